@@ -21,6 +21,8 @@ type Group struct {
 	Aliases      []string `json:"aliases,omitempty"`
 	Fields       []*Field `json:"fields,omitempty"`
 	Groups       []*Group `json:"groups,omitempty"`
+	// Former lists those of Aliases that are earlier paths, left by a rename or a move.
+	Former []string `json:"former,omitempty"`
 
 	// Path and Parent are set by NewIndex.
 	Path   string `json:"-"`
@@ -36,10 +38,37 @@ type Field struct {
 	Aliases      []string            `json:"aliases,omitempty"`
 	Choices      []value.Alternative `json:"choices,omitempty"`
 	value.Options
+	// Former lists those of Aliases that are earlier paths, left by a rename or a move.
+	Former []string `json:"former,omitempty"`
 	// Untyped marks an inferred field that has had no value yet, so that a later upload may type it.
 	Untyped bool `json:"untyped,omitempty"`
 
 	// Path and Group are set by NewIndex.
 	Path  string `json:"-"`
 	Group *Group `json:"-"`
+}
+
+// Table returns the nearest repeating group at or above g, or nil outside tables. It needs an indexed taxonomy.
+func (g *Group) Table() *Group {
+	for g != nil && !g.Repeating {
+		g = g.Parent
+	}
+	return g
+}
+
+// Tables returns the repeating groups at or above g, outermost first. It needs an indexed taxonomy.
+func (g *Group) Tables() []*Group {
+	table := g.Table()
+	if table == nil {
+		return nil
+	}
+	return append(table.Parent.Tables(), table)
+}
+
+// Join returns the path of name within the group at parentPath.
+func Join(parentPath, name string) string {
+	if parentPath == "" {
+		return name
+	}
+	return parentPath + "." + name
 }

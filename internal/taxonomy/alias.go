@@ -1,0 +1,83 @@
+package taxonomy
+
+import (
+	"slices"
+	"strings"
+)
+
+// addAliases makes aliases lead to their members. An alias that people wrote is read as a name beside its member and
+// as a whole path; a former path only as the latter. No alias takes what a name or an earlier reading has.
+func (ix *Index) addAliases() {
+	members := slices.DeleteFunc(ix.members(), func(m member) bool { return len(*m.aliases) == 0 })
+	firstField := slices.IndexFunc(members, func(m member) bool { return m.field != nil })
+	if firstField < 0 {
+		firstField = len(members)
+	}
+	// Groups go first, because the aliases of fields may lead through theirs.
+	ix.addAliasesOf(members[:firstField])
+	ix.addAliasesOf(members[firstField:])
+}
+
+func (ix *Index) addAliasesOf(members []member) {
+	type claim struct {
+		table *Group
+		alias string
+	}
+	claims := map[claim]int{}
+	for _, m := range members {
+		for _, alias := range m.given() {
+			claims[claim{m.parent.Table(), alias}]++
+			if !strings.HasPrefix(alias, m.parent.Path+".") {
+				ix.addAlias(ix.places[m.parent.Path], alias, m)
+			}
+		}
+	}
+	for _, m := range members {
+		for _, alias := range *m.former {
+			ix.addAlias(ix.root, alias, m)
+		}
+	}
+	for _, m := range members {
+		table := m.parent.Table()
+		for _, alias := range m.given() {
+			if claims[claim{table, alias}] > 1 {
+				continue
+			}
+			if table != nil && !strings.Contains(alias, ".") {
+				ix.addAlias(ix.places[table.Path], alias, m)
+				continue
+			}
+			// The column "Items.Description" of another tool also says what that tool calls the table.
+			if dot := strings.LastIndex(alias, "."); table == m.parent && ix.root.find(strings.Split(alias[:dot], ".")) == nil {
+				ix.addAlias(ix.root, alias[:dot], groupMember(table))
+			}
+			ix.addAlias(ix.root, alias, m)
+		}
+	}
+}
+
+func (ix *Index) addAlias(from *place, alias string, m member) {
+	steps := strings.Split(alias, ".")
+	for len(steps) > 1 {
+		next := from.find(steps[:1])
+		if next == nil {
+			break
+		}
+		from, steps = next, steps[1:]
+	}
+	// A value cannot cross into another table: there is no telling which row it belongs to.
+	if from.rows() != m.parent.Table() {
+		return
+	}
+	for ; len(steps) > 1; steps = steps[1:] {
+		from = ix.grow(from, steps[0], true)
+	}
+	switch taken := from.exact[steps[0]]; {
+	case taken == nil && m.group != nil:
+		from.link(steps[0], ix.places[m.path], true)
+	case taken == nil:
+		ix.grow(from, steps[0], true).field = m.field
+	case taken.field == nil && taken.group == nil:
+		taken.field, taken.group = m.field, m.group
+	}
+}
