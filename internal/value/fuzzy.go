@@ -1,0 +1,72 @@
+package value
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"github.com/cockroachdb/apd/v3"
+)
+
+// kept is what a value needs beside its key to be compared by similarity or tolerance.
+type kept struct {
+	start, end int // in Scratch.keptText
+	isNumber   bool
+	size       float64 // the number, roughly, or the text's length in characters
+	letters    letterSet
+}
+
+func (s *Scratch) keepText(text []byte) uint32 {
+	start := len(s.keptText)
+	s.keptText = append(s.keptText, text...)
+	s.kept = append(s.kept, kept{start: start, end: len(s.keptText), size: float64(utf8.RuneCount(text)), letters: lettersOf(text)})
+	return uint32(len(s.kept))
+}
+
+// near compares two fuzzy values whose keys differ.
+func (m *Matcher) near(s *Scratch, annotated, predicted Value) bool {
+	a, p := &s.kept[annotated.kept-1], &s.kept[predicted.kept-1]
+	if a.isNumber != p.isNumber {
+		return false
+	}
+	textA, textP := s.keptText[a.start:a.end], s.keptText[p.start:p.end]
+	if a.isNumber {
+		return m.tolerance.allows(a.size, p.size, textA, textP) && m.detailsFit(annotated.Detail, predicted.Detail)
+	}
+	edits := allowedEdits(m.similarity, int(max(a.size, p.size)))
+	return math.Abs(a.size-p.size) <= float64(edits) && a.letters.leastEdits(p.letters) <= edits && s.withinEdits(textA, textP, edits)
+}
+
+// allowedEdits is the most edits that leave a text of the given length similar enough.
+func allowedEdits(similarity float64, length int) int {
+	const slack = 1e-9 // 1 - 0.8 is just under 0.2 in binary
+	return int((1-similarity)*float64(length) + slack)
+}
+
+// tolerance is how far a number may be from its annotation: by an amount, or by a percentage of it.
+type tolerance struct{ absolute, percent float64 }
+
+// allows decides in floating point unless the gap is close to the limit, and then in decimal.
+func (t tolerance) allows(a, p float64, exactA, exactP []byte) bool {
+	gap, limit := math.Abs(a-p), max(t.absolute, math.Abs(a)*t.percent/100)
+	if doubt := 1e-14*(math.Abs(a)+math.Abs(p)+limit) + 1e-300; math.Abs(gap-limit) > doubt {
+		return gap < limit
+	}
+	// Longer numbers, and exponents past those of apd, match only when they are equal.
+	const longest = 1000
+	if len(exactA) > longest || len(exactP) > longest {
+		return false
+	}
+	annotated, _, errA := apd.NewFromString(string(exactA))
+	predicted, _, errP := apd.NewFromString(string(exactP))
+	if errA != nil || errP != nil {
+		return false
+	}
+	var distance, absolute, relative apd.Decimal
+	_, errA = absolute.SetFloat64(t.absolute)
+	_, errP = relative.SetFloat64(t.percent)
+	relative.Exponent -= 2
+	exact := apd.MakeErrDecimal(&apd.BaseContext) // its precision is unlimited
+	exact.Abs(&distance, exact.Sub(&distance, annotated, predicted))
+	exact.Abs(&relative, exact.Mul(&relative, &relative, annotated))
+	return errA == nil && errP == nil && exact.Err() == nil && (distance.Cmp(&absolute) <= 0 || distance.Cmp(&relative) <= 0)
+}

@@ -1,0 +1,142 @@
+package value
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// Doubt names the option that a field lacks, where setting it would have made a wrong value right.
+type Doubt uint8
+
+// The kinds of doubt.
+const (
+	NoDoubt Doubt = iota
+	DoubtSeparator
+	DoubtDateOrder
+)
+
+const (
+	typoLength     = 5
+	typoSimilarity = 0.8
+	// typoEdits bounds the time spent on two very long texts, which no one compares for typos.
+	typoEdits = 10_000
+)
+
+// Explain says why two values do not match, as far as they alone can tell. It is ReasonOther if they cannot.
+func (m *Matcher) Explain(s *Scratch, annotated, predicted Raw) (Reason, Doubt) {
+	s.sides[0] = append(s.sides[0][:0], s.normalize(annotated.Text)...)
+	s.sides[1] = append(s.sides[1][:0], s.normalize(predicted.Text)...)
+	textA, textP := s.sides[0], s.sides[1]
+	switch m.class {
+	case classNumber:
+		a, okA := m.number(s, 0, textA, annotated.Kind)
+		p, okP := m.number(s, 1, textP, predicted.Kind)
+		if okA && okP {
+			return m.explainNumbers(s, a, p)
+		}
+	case classDate:
+		a, okA := m.date(s, textA)
+		p, okP := m.date(s, textP)
+		switch {
+		case okA && okP && a.year != 0 && p.year != 0:
+			return m.explainDates(a, p)
+		case okA && okP && a.year != p.year && sameDayOfYear(a, p):
+			return ReasonYearMissing, NoDoubt
+		}
+	}
+	return m.explainTexts(s), NoDoubt
+}
+
+func (m *Matcher) explainNumbers(s *Scratch, writtenA, writtenP number) (Reason, Doubt) {
+	same := func(a, p number) bool {
+		kept, text := len(s.kept), len(s.keptText)
+		matches := m.Match(s, m.numberValue(s, a), m.numberValue(s, p))
+		s.kept, s.keptText = s.kept[:kept], s.keptText[:text]
+		return matches
+	}
+	sameDigits := bytes.Equal(writtenA.digits, writtenP.digits)
+	if !sameDigits && m.tolerance == (tolerance{}) {
+		return ReasonOther, NoDoubt
+	}
+	a, p := writtenA.readBy(m.decimal), writtenP.readBy(m.decimal)
+	flipped := p
+	if flipped.negative = a.negative; a.negative != p.negative && same(a, flipped) {
+		return ReasonSign, NoDoubt
+	}
+	for _, decimal := range []byte{'.', ',', 0} {
+		if same(writtenA.readBy(decimal), writtenP.readBy(decimal)) {
+			if m.decimalSet {
+				return ReasonSeparator, NoDoubt
+			}
+			return ReasonSeparator, DoubtSeparator
+		}
+	}
+	if sameDigits && a.negative == p.negative && a.exp != p.exp {
+		return ReasonScale, NoDoubt
+	}
+	if p.unit = a.unit; same(a, p) {
+		return ReasonUnit, NoDoubt
+	}
+	return ReasonOther, NoDoubt
+}
+
+func (m *Matcher) explainDates(a, p date) (Reason, Doubt) {
+	same := func(a, p Value) bool { return a.Key == p.Key && dateDetailsFit(a.Detail, p.Detail) }
+	if m.order == noOrder && (same(a.value(dayFirst), p.value(dayFirst)) || same(a.value(monthFirst), p.value(monthFirst))) {
+		return ReasonDayMonthSwapped, DoubtDateOrder
+	}
+	if p.day <= 12 && same(a.value(m.order), p.swapped().value(m.order)) {
+		return ReasonDayMonthSwapped, NoDoubt
+	}
+	return ReasonOther, NoDoubt
+}
+
+func sameDayOfYear(a, p date) bool {
+	return a.day == p.day && a.month == p.month || (a.doubtful || p.doubtful) && a.day == p.month && a.month == p.day
+}
+
+// explainTexts compares s.sides. Case, whitespace and punctuation are each tried alone, so that the reason names
+// an option that would cure the mismatch.
+func (m *Matcher) explainTexts(s *Scratch) Reason {
+	if !lettersDiffer(s.sides[0], s.sides[1]) {
+		for i, how := range [...]folding{foldCase, foldWhitespace, foldPunctuation} {
+			if how == foldPunctuation && m.class != classText {
+				break
+			}
+			s.held = append(s.held[:0], s.fold(s.sides[0], m.folding|how)...)
+			if bytes.Equal(s.held, s.fold(s.sides[1], m.folding|how)) {
+				return ReasonCase + Reason(i)
+			}
+		}
+	}
+	s.held = append(s.held[:0], s.fold(s.sides[0], m.folding)...)
+	a, p := s.held, s.fold(s.sides[1], m.folding)
+	if len(a) > 0 && len(p) > 0 && (bytes.Contains(a, p) || bytes.Contains(p, a)) {
+		return ReasonPartial
+	}
+	length := max(utf8.RuneCount(a), utf8.RuneCount(p))
+	edits := min(allowedEdits(typoSimilarity, length), typoEdits)
+	if length >= typoLength && lettersOf(a).leastEdits(lettersOf(p)) <= edits && s.withinEdits(a, p, edits) {
+		return ReasonTypo
+	}
+	return ReasonOther
+}
+
+// lettersDiffer reports a difference in ASCII letters or digits, which no folding removes. It may miss one.
+func lettersDiffer(a, b []byte) bool {
+	skip := func(text []byte) []byte {
+		for len(text) > 0 && text[0] < utf8.RuneSelf && !isLetter(text[0]) && !isDigit(text[0]) {
+			text = text[1:]
+		}
+		return text
+	}
+	for {
+		if a, b = skip(a), skip(b); len(a) == 0 || len(b) == 0 || a[0]|b[0] >= utf8.RuneSelf {
+			return false
+		}
+		if a[0]|lowerBit != b[0]|lowerBit {
+			return true
+		}
+		a, b = a[1:], b[1:]
+	}
+}

@@ -1,0 +1,193 @@
+package value
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Blank reports whether text has only whitespace, and so is no value.
+func Blank(text []byte) bool {
+	if len(text) > 0 && text[0] > ' ' && text[0] < utf8.RuneSelf {
+		return false
+	}
+	return len(bytes.TrimSpace(text)) == 0
+}
+
+// isPlain reports whether text is printable ASCII with single spaces inside it only, which is normal already.
+func isPlain(text []byte) bool {
+	n := len(text)
+	if n == 0 || text[0] == ' ' || text[n-1] == ' ' {
+		return false
+	}
+	if n < 8 {
+		for i, c := range text {
+			if c-'!' >= utf8.RuneSelf-'!' && (c != ' ' || text[i+1] == ' ') {
+				return false
+			}
+		}
+		return true
+	}
+	// Words overlap by a byte, so that two spaces in a row always share one.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for i := 0; ; i += 7 {
+		w := binary.LittleEndian.Uint64(text[min(i, n-8):])
+		spaces := ^(w + ones*(0x80-'!')) & tops
+		if (w|^(w+ones*(0x80-' ')))&tops != 0 || spaces&(spaces>>8) != 0 {
+			return false
+		}
+		if i >= n-8 {
+			return true
+		}
+	}
+}
+
+// normalize returns text in NFC, trimmed, with single spaces and plain dashes and quotes.
+// The result is text itself or valid until the next call.
+func (s *Scratch) normalize(text []byte) []byte {
+	if isPlain(text) {
+		return text
+	}
+	if norm.NFC.QuickSpan(text) < len(text) {
+		s.composed = norm.NFC.Append(s.composed[:0], text...)
+		text = s.composed
+	}
+	out := s.normal[:0]
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		text = text[size:]
+		out = appendSpaced(out, plainRune(r))
+	}
+	s.normal = out
+	return bytes.TrimSuffix(out, []byte{' '})
+}
+
+// appendSpaced appends r unless it is a space at the start or after another.
+func appendSpaced(out []byte, r rune) []byte {
+	if r == ' ' && (len(out) == 0 || out[len(out)-1] == ' ') {
+		return out
+	}
+	return utf8.AppendRune(out, r)
+}
+
+func plainRune(r rune) rune {
+	switch r {
+	case '‐', '‑', '‒', '–', '—', '―', '−', '﹘', '﹣':
+		return '-'
+	case '‘', '’', '‚', '‛', '‹', '›', '′', 'ʼ':
+		return '\''
+	case '“', '”', '„', '‟', '«', '»', '″':
+		return '"'
+	}
+	if unicode.IsSpace(r) {
+		return ' '
+	}
+	return r
+}
+
+// folding is a set of differences that a comparison of texts overlooks.
+type folding uint8
+
+const (
+	foldCase folding = 1 << iota
+	foldWhitespace
+	foldPunctuation
+)
+
+var caseFolder = cases.Fold() // stateless, so it can be shared
+
+// fold drops the given differences from normal text. The result is text itself or valid until the next call.
+func (s *Scratch) fold(text []byte, how folding) []byte {
+	if how == 0 {
+		return text
+	}
+	if how&foldCase != 0 && !isPlain(text) {
+		// Full folding, so that ß equals SS. It cannot fail on a whole text.
+		s.cased, _, _ = transform.Append(caseFolder, s.cased[:0], text)
+		text = s.cased
+	}
+	out := s.folded[:0]
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		text = text[size:]
+		switch {
+		case how&foldWhitespace != 0 && r == ' ', how&foldPunctuation != 0 && unicode.IsPunct(r):
+		case how&foldCase != 0 && 'A' <= r && r <= 'Z':
+			out = append(out, byte(r)|lowerBit)
+		default:
+			out = appendSpaced(out, r)
+		}
+	}
+	s.folded = out
+	return bytes.TrimSuffix(out, []byte{' '})
+}
+
+// narrow turns full-width forms and the digits of other scripts in normal text into ASCII.
+// The result is text itself or valid until the next call.
+func (s *Scratch) narrow(text []byte) []byte {
+	if isPlain(text) {
+		return text
+	}
+	out := s.narrowed[:0]
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		text = text[size:]
+		switch {
+		case r < utf8.RuneSelf:
+		case '！' <= r && r <= '～':
+			r += '!' - '！'
+		case r == '٫':
+			r = '.'
+		case r == '٬':
+			r = '\''
+		case r == '٪':
+			r = '%'
+		case unicode.Is(unicode.Bidi_Control, r):
+			continue
+		case unicode.IsDigit(r):
+			// Unicode lays out every script's digits in order from zero.
+			zero := r
+			for unicode.IsDigit(zero - 1) {
+				zero--
+			}
+			r = '0' + (r-zero)%10
+		}
+		out = utf8.AppendRune(out, r)
+	}
+	s.narrowed = out
+	return out
+}
+
+const lowerBit = 'a' - 'A'
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isLetter(c byte) bool { return c|lowerBit-'a' < 26 }
+
+// trigramSet is a set of three-letter beginnings, in any case. It rules out most words without a map look-up.
+type trigramSet [1 << 15 / 64]uint64
+
+// trigram returns the number of text's first three bytes, or 0 unless they are ASCII letters.
+func trigram[T string | []byte](text T) uint32 {
+	if len(text) < 3 || !isLetter(text[0]) || !isLetter(text[1]) || !isLetter(text[2]) {
+		return 0
+	}
+	return uint32(text[0]&31)<<10 | uint32(text[1]&31)<<5 | uint32(text[2]&31)
+}
+
+func (t *trigramSet) add(word string) { n := trigram(word); t[n/64] |= 1 << (n % 64) }
+
+func (t *trigramSet) has(n uint32) bool { return t[n/64]&(1<<(n%64)) != 0 }
+
+// excludes reports whether text starts with three letters that are not in the set.
+func (t *trigramSet) excludes(text []byte) bool { n := trigram(text); return n != 0 && !t.has(n) }
+
+func endsInLetter(text []byte) bool {
+	r, _ := utf8.DecodeLastRune(text)
+	return unicode.IsLetter(r) || r == '/'
+}
