@@ -38,6 +38,7 @@ import (
 	_ "github.com/vikstrous/dataloadgen"
 	_ "github.com/xuri/excelize/v2"
 	_ "github.com/zeebo/xxh3"
+	_ "go.yaml.in/yaml/v3"
 	_ "golang.org/x/sync/errgroup"
 	_ "golang.org/x/sys/unix"
 	_ "golang.org/x/term"
