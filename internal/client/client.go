@@ -13,6 +13,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
 // Client is safe for concurrent use.
@@ -38,11 +40,25 @@ type Request struct {
 // Response is the server's answer to a Request.
 type Response struct {
 	Data   json.RawMessage `json:"data"`
-	Errors []struct {
-		Message string `json:"message"`
-	} `json:"errors"`
+	Errors []Error         `json:"errors"`
 	// Body is the whole answer as it was sent.
 	Body []byte `json:"-"`
+}
+
+// Error is one that the server reported.
+type Error struct {
+	Message    string `json:"message"`
+	Extensions struct {
+		Code fault.Code `json:"code"`
+	} `json:"extensions"`
+}
+
+func (e Error) Error() string { return e.Message }
+
+// IsBadInput reports whether the server refused what it was given, as opposed to failing.
+func IsBadInput(err error) bool {
+	reported, ok := errors.AsType[Error](err)
+	return ok && reported.Extensions.Code == fault.BadInput
 }
 
 // Err returns the response's distinct errors as one, or nil.
@@ -52,7 +68,7 @@ func (r *Response) Err() error {
 	for _, e := range r.Errors {
 		if !seen[e.Message] {
 			seen[e.Message] = true
-			distinct = append(distinct, errors.New(e.Message))
+			distinct = append(distinct, e)
 		}
 	}
 	return errors.Join(distinct...)

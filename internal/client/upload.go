@@ -51,9 +51,6 @@ func Open(name string) (*File, error) {
 	return f, nil
 }
 
-// IsFolder reports whether f is sent as a zip.
-func (f *File) IsFolder() bool { return f.folder }
-
 // Close releases the file.
 func (f *File) Close() error { return f.file.Close() }
 
@@ -75,18 +72,13 @@ func (c *Client) Upload(ctx context.Context, f *File) (string, error) {
 	var body io.Reader = f.file
 	readErr := make(chan error, 1)
 	if f.Size < 0 {
-		// The pipe also lets a cancellation end the request while a read of standard input is blocked.
-		r, w := io.Pipe()
-		defer r.Close()
-		defer context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })()
-		go func() {
+		body = Interruptible(ctx, func(w io.Writer) error {
 			err := f.writeTo(w)
 			if err != nil && !errors.Is(err, io.ErrClosedPipe) {
 				readErr <- err
 			}
-			w.CloseWithError(err)
-		}()
-		body = r
+			return err
+		})
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/uploads?name="+url.QueryEscape(f.Name), body)
 	if err != nil {
@@ -111,6 +103,16 @@ func (c *Client) Upload(ctx context.Context, f *File) (string, error) {
 	var upload struct{ ID string }
 	err = json.NewDecoder(answer.Body).Decode(&upload)
 	return upload.ID, err
+}
+
+// Interruptible returns a reader of what write writes. It ends with ctx even while write is blocked, as on standard input.
+func Interruptible(ctx context.Context, write func(io.Writer) error) io.ReadCloser {
+	r, w := io.Pipe()
+	go func() {
+		defer context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })()
+		w.CloseWithError(write(w))
+	}()
+	return r
 }
 
 func (f *File) writeTo(w io.Writer) error {

@@ -66,10 +66,16 @@ func (s *Screen) animated() bool { return s.Interactive && os.Getenv("TERM") != 
 // Err returns the first error in writing.
 func (s *Screen) Err() error { return s.err }
 
-func (s *Screen) write(text string) {
-	if s.err == nil {
-		_, s.err = io.WriteString(s.Out, text)
+func (s *Screen) write(text string) { _, _ = (*output)(s).Write([]byte(text)) }
+
+// output writes to a screen as it is told, and keeps the first error.
+type output Screen
+
+func (o *output) Write(data []byte) (n int, _ error) {
+	if o.err == nil {
+		n, o.err = o.Out.Write(data)
 	}
+	return n, o.err
 }
 
 // Printf writes formatted text as one paragraph.
@@ -106,9 +112,9 @@ func (s *Screen) Block(label Span, text string) {
 // it is; a terminal gets control characters made visible.
 func (s *Screen) Data(write func(io.Writer) error) error {
 	if !s.Interactive {
-		return write(s.Out)
+		return write((*output)(s))
 	}
-	w := transform.NewWriter(s.Out, transform.Chain(runes.Remove(runes.Predicate(isReturn)), runes.Map(inertInBlock)))
+	w := transform.NewWriter((*output)(s), transform.Chain(runes.Remove(runes.Predicate(isReturn)), runes.Map(inertInBlock)))
 	if err := write(w); err != nil {
 		return err
 	}
