@@ -1,0 +1,40 @@
+package input
+
+import (
+	"os"
+	"testing"
+
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// BenchmarkLoad reads the file or folder that FIELDSCORE_BENCH_INPUT names.
+func BenchmarkLoad(b *testing.B) {
+	for b.Loop() {
+		benchmarkInput(b).Close()
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	spool := benchmarkInput(b)
+	defer spool.Close()
+	var r record.Record
+	var buf []byte
+	for i := 0; b.Loop(); i++ {
+		at, _ := spool.Find(spool.ID(i % spool.Len()))
+		if err := spool.Read(at, &r, &buf); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func benchmarkInput(b *testing.B) *Spool {
+	path := os.Getenv("FIELDSCORE_BENCH_INPUT")
+	if path == "" {
+		b.Skip("FIELDSCORE_BENCH_INPUT is not set")
+	}
+	spool, err := Load(b.Context(), path, Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	return spool
+}

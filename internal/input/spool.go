@@ -1,0 +1,200 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// Spool holds records in a temporary file, in input order, with only their ids in memory.
+// All its methods are safe to call concurrently.
+type Spool struct {
+	mu      sync.RWMutex
+	data    *scratch
+	entries []entry
+	index   map[string]int32
+	files   []string
+	sources map[int32]*record.Source
+	closers []io.Closer // of what sources read from
+	packing []byte
+
+	form    string
+	notices []string
+}
+
+type entry struct {
+	id string
+	extent
+	file, line int32
+}
+
+// NewSpool returns an empty spool in tempDir, or in the system's folder for temporary files if that is "".
+func NewSpool(tempDir string) (*Spool, error) {
+	data, err := newScratch(tempDir)
+	if err != nil {
+		return nil, err
+	}
+	return &Spool{data: data, index: map[string]int32{}, sources: map[int32]*record.Source{}}, nil
+}
+
+// Add appends a record. An id that is there already is ignored if its content is the same, and an error if not.
+func (s *Spool) Add(r *record.Record) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.packing = r.Pack(s.packing[:0])
+	err := s.add(r.ID, s.packing, r.Origin, r.Source)
+	if _, bad := errors.AsType[*problem](err); bad {
+		return report(err)
+	}
+	return err
+}
+
+func (s *Spool) add(id string, packed []byte, origin record.Origin, source *record.Source) error {
+	if i, known := s.index[id]; known {
+		first := s.entries[i]
+		before, err := s.data.read(nil, first.extent)
+		if err != nil || sameContent(before, packed) {
+			return err
+		}
+		where := place{file: s.files[first.file], line: int(first.line)}.String()
+		if where != "" {
+			where = " (" + where + ")"
+		}
+		return place{file: origin.File, line: origin.Line, document: id}.
+			errorf("the id is a duplicate: it was given before%s with different content", where)
+	}
+	at, err := s.data.add(packed)
+	if err != nil {
+		return err
+	}
+	if len(s.files) == 0 || s.files[len(s.files)-1] != origin.File {
+		s.files = append(s.files, origin.File)
+	}
+	i := int32(len(s.entries))
+	s.index[id] = i
+	s.entries = append(s.entries, entry{id, at, int32(len(s.files) - 1), int32(origin.Line)})
+	if source != nil {
+		s.sources[i] = source
+	}
+	return nil
+}
+
+// sameContent reports whether two packed records differ at most in the order of keys and rows, and in empty values.
+func sameContent(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	var x, y record.Record
+	if x.Unpack(a) != nil || y.Unpack(b) != nil {
+		return false
+	}
+	same := x.Values.Hash() == y.Values.Hash() && x.Confidence.Hash() == y.Confidence.Hash() && x.Extra.Hash() == y.Extra.Hash()
+	x.Values, x.Confidence, x.Extra = y.Values, y.Confidence, y.Extra
+	return same && bytes.Equal(x.Pack(nil), b)
+}
+
+// Len returns the number of documents.
+func (s *Spool) Len() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.entries)
+}
+
+// ID returns the id of document i.
+func (s *Spool) ID(i int) string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.entries[i].id
+}
+
+// Find returns the position of the document with this normalized id.
+func (s *Spool) Find(id string) (int, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	i, found := s.index[id]
+	return int(i), found
+}
+
+// Packed returns document i as Record.Pack wrote it, in *buf, which it grows as needed.
+func (s *Spool) Packed(i int, buf *[]byte) (packed []byte, err error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	*buf, err = s.data.read((*buf)[:0], s.entries[i].extent)
+	return *buf, err
+}
+
+// Read sets r to document i. Its trees alias *buf, which then holds the packed record. Its Source works until Close.
+func (s *Spool) Read(i int, r *record.Record, buf *[]byte) error {
+	packed, err := s.Packed(i, buf)
+	if err != nil {
+		return err
+	}
+	s.describe(i, r)
+	return r.Unpack(packed)
+}
+
+// Each calls visit with the documents from start up to end, reading many at a time. A record is valid during its call.
+func (s *Spool) Each(ctx context.Context, start, end int, visit func(*record.Record)) error {
+	var r record.Record
+	var buf []byte
+	for start < end {
+		s.mu.RLock()
+		entries, n := s.entries[start:end], 1
+		span := entries[0].extent
+		for ; n < len(entries) && span.size < batchSize; n++ {
+			span.size += entries[n].size
+		}
+		var err error
+		buf, err = s.data.read(buf[:0], span)
+		s.mu.RUnlock()
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for i, e := range entries[:n] {
+			s.describe(start+i, &r)
+			if err := r.Unpack(buf[e.offset-span.offset:][:e.size]); err != nil {
+				return err
+			}
+			visit(&r)
+		}
+		start += n
+	}
+	return nil
+}
+
+// describe sets the parts of r that are not packed.
+func (s *Spool) describe(i int, r *record.Record) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	e := s.entries[i]
+	r.ID, r.Source, r.Origin = e.id, s.sources[int32(i)], record.Origin{File: s.files[e.file], Line: int(e.line)}
+}
+
+// Form names what the input was read as, such as "JSON Lines" or "wide CSV".
+func (s *Spool) Form() string { return s.form }
+
+// Notices says what the reader decided or left out, in sentences for the user.
+func (s *Spool) Notices() []string { return s.notices }
+
+// Close removes the temporary files. It does nothing on a nil or closed spool.
+func (s *Spool) Close() error {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.index == nil {
+		return nil
+	}
+	err := s.data.Close()
+	for _, c := range s.closers {
+		err = errors.Join(err, c.Close())
+	}
+	s.index, s.closers = nil, nil
+	return err
+}
