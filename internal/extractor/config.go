@@ -23,28 +23,28 @@ const (
 
 // Config is one extractor in the server's config file. Zero values take the defaults.
 type Config struct {
-	Name string `yaml:"name"`
-	Kind string `yaml:"kind"`
+	Name string `yaml:"name" json:"name,omitempty"`
+	Kind string `yaml:"kind" json:"kind,omitempty"`
 	// URL is the endpoint. For KindOpenAI the base URL will do, with or without /chat/completions.
-	URL string `yaml:"url"`
+	URL string `yaml:"url" json:"url,omitempty"`
 	// Model serves definitions that name none.
-	Model string `yaml:"model"`
+	Model string `yaml:"model" json:"model,omitempty"`
 	// KeyEnv names the environment variable that holds the key.
-	KeyEnv string `yaml:"keyEnv"`
+	KeyEnv string `yaml:"keyEnv" json:"keyEnv,omitempty"`
 	// KeyHeader names a header to carry the bare key, in place of "Authorization: Bearer".
-	KeyHeader string `yaml:"keyHeader"`
+	KeyHeader string `yaml:"keyHeader" json:"keyHeader,omitempty"`
 	// Concurrency bounds the documents in flight, over all runs together.
-	Concurrency int `yaml:"concurrency"`
+	Concurrency int `yaml:"concurrency" json:"concurrency,omitempty"`
 	// Timeout bounds one attempt.
-	Timeout time.Duration `yaml:"timeout"`
+	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"`
 	// Retries is the number of attempts after the first.
-	Retries *int `yaml:"retries"`
+	Retries *int `yaml:"retries" json:"retries,omitempty"`
 	// RetryDelay is the wait before the first retry. It doubles with each one.
-	RetryDelay time.Duration `yaml:"retryDelay"`
+	RetryDelay time.Duration `yaml:"retryDelay" json:"retryDelay,omitempty"`
 	// MaxResponseBytes bounds one answer.
-	MaxResponseBytes int64 `yaml:"maxResponseBytes"`
+	MaxResponseBytes int64 `yaml:"maxResponseBytes" json:"maxResponseBytes,omitempty"`
 	// AllowSettings adds to the settings that a definition may pass to a chat endpoint.
-	AllowSettings []string `yaml:"allowSettings"`
+	AllowSettings []string `yaml:"allowSettings" json:"allowSettings,omitempty"`
 }
 
 const (
