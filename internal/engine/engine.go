@@ -39,7 +39,7 @@ type Engine struct {
 
 // Start runs an engine on a folder, until Close. The context bounds only the start.
 func Start(ctx context.Context, config Config) (*Engine, error) {
-	library, err := library(ctx, config.Progress)
+	library, err := Library(ctx, config.Progress)
 	if err != nil {
 		return nil, err
 	}

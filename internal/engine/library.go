@@ -28,8 +28,8 @@ var builds = map[string]npmcache.Package{
 	"darwin/arm64": {Name: "@chdb/lib-darwin-arm64"},
 }
 
-// library returns the path of chDB, ClickHouse as a shared library, and fetches it at first use.
-func library(ctx context.Context, progress io.Writer) (string, error) {
+// Library returns the path of chDB, ClickHouse as a shared library, and fetches it at first use.
+func Library(ctx context.Context, progress io.Writer) (string, error) {
 	if path := os.Getenv("CHDB_LIB_PATH"); path != "" {
 		if info, err := os.Stat(path); err != nil || info.IsDir() {
 			return "", fault.New(fault.BadInput, "CHDB_LIB_PATH is %q, which is not a file; it must name %s itself", path, libraryFile)
