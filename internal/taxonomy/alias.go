@@ -8,7 +8,7 @@ import (
 // addAliases makes aliases lead to their members. An alias that people wrote is read as a name beside its member and
 // as a whole path; a former path only as the latter. No alias takes what a name or an earlier reading has.
 func (ix *Index) addAliases() {
-	members := slices.DeleteFunc(ix.members(), func(m member) bool { return len(*m.aliases) == 0 })
+	members := slices.DeleteFunc(ix.members(), func(m member) bool { return len(*m.aliases)+len(*m.former) == 0 })
 	firstField := slices.IndexFunc(members, func(m member) bool { return m.field != nil })
 	if firstField < 0 {
 		firstField = len(members)
@@ -25,7 +25,7 @@ func (ix *Index) addAliasesOf(members []member) {
 	}
 	claims := map[claim]int{}
 	for _, m := range members {
-		for _, alias := range m.given() {
+		for _, alias := range *m.aliases {
 			claims[claim{m.parent.Table(), alias}]++
 			if !strings.HasPrefix(alias, m.parent.Path+".") {
 				ix.addAlias(ix.places[m.parent.Path], alias, m)
@@ -39,7 +39,7 @@ func (ix *Index) addAliasesOf(members []member) {
 	}
 	for _, m := range members {
 		table := m.parent.Table()
-		for _, alias := range m.given() {
+		for _, alias := range *m.aliases {
 			if claims[claim{table, alias}] > 1 {
 				continue
 			}

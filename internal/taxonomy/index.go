@@ -1,9 +1,5 @@
 package taxonomy
 
-import (
-	"slices"
-)
-
 // Index finds a taxonomy's fields and groups by id, by path and by the keys of documents. It is safe to share.
 type Index struct {
 	Taxonomy *Taxonomy
@@ -92,17 +88,25 @@ type member struct {
 	group *Group
 
 	id              *ID
-	path            string
+	name, path      string
+	instructions    string
+	forget          *bool
 	parent          *Group
 	aliases, former *[]string
 }
 
 func fieldMember(f *Field) member {
-	return member{field: f, id: &f.ID, path: f.Path, parent: f.Group, aliases: &f.Aliases, former: &f.Former}
+	return member{
+		field: f, id: &f.ID, name: f.Name, path: f.Path, parent: f.Group,
+		instructions: f.Instructions, aliases: &f.Aliases, former: &f.Former, forget: &f.forget,
+	}
 }
 
 func groupMember(g *Group) member {
-	return member{group: g, id: &g.ID, path: g.Path, parent: g.Parent, aliases: &g.Aliases, former: &g.Former}
+	return member{
+		group: g, id: &g.ID, name: g.Name, path: g.Path, parent: g.Parent,
+		instructions: g.Instructions, aliases: &g.Aliases, former: &g.Former, forget: &g.forget,
+	}
 }
 
 // members returns the groups, outermost first, and then the fields.
@@ -117,11 +121,6 @@ func (ix *Index) members() []member {
 	return all
 }
 
-// given returns the aliases that people wrote.
-func (m member) given() []string {
-	return slices.DeleteFunc(slices.Clone(*m.aliases), func(alias string) bool { return slices.Contains(*m.former, alias) })
-}
-
 func (m member) is(t Target) bool { return t.Field == m.field && t.Group == m.group }
 
 func (m member) noun() string {
@@ -129,4 +128,27 @@ func (m member) noun() string {
 		return "field"
 	}
 	return "group"
+}
+
+// memberAt returns the field or group that a path leads to.
+func (ix *Index) memberAt(path string) (member, bool) {
+	switch t := ix.Resolve("", path); {
+	case t.Field != nil:
+		return fieldMember(t.Field), true
+	case t.Group != nil && t.Group.Parent != nil:
+		return groupMember(t.Group), true
+	}
+	return member{}, false
+}
+
+// children returns the group's own fields, then its groups.
+func (g *Group) children() []member {
+	members := make([]member, 0, len(g.Fields)+len(g.Groups))
+	for _, f := range g.Fields {
+		members = append(members, fieldMember(f))
+	}
+	for _, child := range g.Groups {
+		members = append(members, groupMember(child))
+	}
+	return members
 }

@@ -1,0 +1,132 @@
+package taxonomy
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// YAML returns the taxonomy in the form that Parse reads, with its ids, and with former paths among the aliases.
+func (t *Taxonomy) YAML() []byte {
+	root := newMapping()
+	root.text("instructions", t.Instructions)
+	defaults := newMapping()
+	if defaults.options(t.Defaults); len(defaults.Content) > 0 {
+		root.put("defaults", defaults.Node)
+	}
+	if root.content(&t.Group); len(t.Fields)+len(t.Groups) == 0 {
+		root.put("fields", &yaml.Node{Kind: yaml.SequenceNode})
+	}
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	// Neither call can fail on nodes made here and a writer in memory.
+	_ = encoder.Encode(root.Node)
+	_ = encoder.Close()
+	return out.Bytes()
+}
+
+type mapping struct{ *yaml.Node }
+
+func newMapping() mapping { return mapping{&yaml.Node{Kind: yaml.MappingNode}} }
+
+func literal(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
+
+func textNode(text string) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(text, "\uFFFD")}
+	// Block style does not keep every run of white space.
+	odd := func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }
+	if strings.ContainsFunc(text, odd) || text != strings.TrimLeft(text, " \n") || strings.HasSuffix(text, "\n\n") || text == "<<" {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	return n
+}
+
+func (m mapping) put(key string, n *yaml.Node) { m.Content = append(m.Content, literal(key), n) }
+
+func (m mapping) text(key, text string) {
+	if text != "" {
+		m.put(key, textNode(text))
+	}
+}
+
+func (m mapping) list(key string, items []*yaml.Node, style yaml.Style) {
+	if len(items) > 0 {
+		m.put(key, &yaml.Node{Kind: yaml.SequenceNode, Content: items, Style: style})
+	}
+}
+
+func (m mapping) texts(key string, texts []string) {
+	var items []*yaml.Node
+	for _, text := range texts {
+		items = append(items, textNode(text))
+	}
+	m.list(key, items, yaml.FlowStyle)
+}
+
+func (m mapping) identity(name string, id ID) {
+	if m.text("name", name); id != 0 {
+		m.put("id", literal(strconv.Itoa(int(id))))
+	}
+}
+
+// options goes by way of JSON, so that the keys and their order are those of value.Options.
+func (m mapping) options(o value.Options) {
+	text, _ := json.Marshal(o)
+	if n := new(reader).jsonDocument(text); n != nil {
+		for i := 1; i < len(n.Content); i += 2 {
+			if key, option := n.Content[i-1].Value, n.Content[i]; len(option.Content) > 0 {
+				m.texts(key, o.EmptyValues)
+			} else {
+				m.put(key, option)
+			}
+		}
+	}
+}
+
+func (m mapping) content(g *Group) {
+	var fields, groups []*yaml.Node
+	for _, f := range g.Fields {
+		fields = append(fields, printField(f))
+	}
+	for _, child := range g.Groups {
+		n := newMapping()
+		if n.identity(child.Name, child.ID); child.Repeating {
+			n.put("repeating", literal("true"))
+		}
+		n.texts("aliases", child.AllAliases())
+		n.text("instructions", child.Instructions)
+		n.content(child)
+		groups = append(groups, n.Node)
+	}
+	m.list("fields", fields, 0)
+	m.list("groups", groups, 0)
+}
+
+func printField(f *Field) *yaml.Node {
+	n := newMapping()
+	if f.Instructions == "" && len(f.Choices) == 0 {
+		n.Style = yaml.FlowStyle
+	}
+	n.identity(f.Name, f.ID)
+	n.text("type", strings.ToLower(string(f.Type)))
+	n.options(f.Options)
+	n.texts("aliases", f.AllAliases())
+	var choices []*yaml.Node
+	for _, c := range f.Choices {
+		choice := newMapping()
+		choice.Style = yaml.FlowStyle
+		choice.put("value", textNode(c.Value))
+		choice.texts("aliases", c.Aliases)
+		choices = append(choices, choice.Node)
+	}
+	n.list("choices", choices, 0)
+	n.text("instructions", f.Instructions)
+	return n.Node
+}
