@@ -1,0 +1,104 @@
+package annotate
+
+import (
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Canonical returns the values nested and named as the taxonomy has them now. Unknown keys are kept.
+func Canonical(values record.Tree, ix *taxonomy.Index) record.Tree {
+	root := unpack(values)
+	if root.kind != record.Object {
+		return values
+	}
+	w := rewriter{ix: ix, members: map[slot]*node{}}
+	out := &frame{group: ix.Groups[0], object: newObject()}
+	w.copy(root, "", out)
+	return out.object.pack()
+}
+
+type rewriter struct {
+	ix      *taxonomy.Index
+	members map[slot]*node
+}
+
+type slot struct {
+	object *node
+	key    string
+}
+
+// frame is the object being written for a group, within those of the groups around it.
+type frame struct {
+	group  *taxonomy.Group
+	object *node
+	outer  *frame
+}
+
+// member returns the object's member with the key, which starts as null.
+func (w *rewriter) member(object *node, key string) *node {
+	at := slot{object, key}
+	if w.members[at] == nil {
+		w.members[at] = object.add(key, &node{})
+	}
+	return w.members[at]
+}
+
+// reach returns the frame of a group, from that of a key which leads to it.
+func (w *rewriter) reach(from *frame, g *taxonomy.Group) *frame {
+	for f := from; f != nil; f = f.outer {
+		if f.group == g {
+			return f
+		}
+	}
+	outer := w.reach(from, g.Parent)
+	holder := w.member(outer.object, g.Name)
+	if holder.blank() && holder.kind != record.Object && !g.Repeating {
+		holder.become(newObject())
+	}
+	for _, item := range holder.items() {
+		if item.kind == record.Object {
+			return &frame{g, item, outer}
+		}
+	}
+	return &frame{g, holder.asList().add("", newObject()), outer}
+}
+
+func (w *rewriter) copy(from *node, path string, to *frame) {
+	for _, member := range from.children {
+		switch t := w.ix.Resolve(path, member.key); {
+		case t.Within && member.kind == record.Object:
+			w.copy(member, t.Path, to)
+		case t.Field != nil:
+			w.member(w.reach(to, t.Field.Group).object, t.Field.Name).join(member)
+		case t.Group != nil:
+			w.copyGroup(member, t.Group, to)
+		case path == to.group.Path:
+			w.member(to.object, member.key).join(member)
+		default:
+			w.member(to.object, strings.TrimPrefix(t.Path, to.group.Path+".")).join(member)
+		}
+	}
+}
+
+func (w *rewriter) copyGroup(from *node, g *taxonomy.Group, at *frame) {
+	if from.kind == record.Object && !g.Repeating {
+		w.copy(from, g.Path, w.reach(at, g))
+		return
+	}
+	outer := w.reach(at, g.Parent)
+	holder := w.member(outer.object, g.Name)
+	if from.kind != record.Object && from.kind != record.Array {
+		holder.join(from)
+		return
+	}
+	holder.asList()
+	for _, item := range from.items() {
+		if item.kind == record.Object {
+			w.copy(item, g.Path, &frame{g, holder.add("", newObject()), outer})
+		} else {
+			holder.add("", item)
+		}
+	}
+}
