@@ -1,0 +1,163 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	gqlgen "github.com/99designs/gqlgen/graphql/executor"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/server/respond"
+)
+
+// maxErrors is how many errors a response lists.
+const maxErrors = 20
+
+// executor is gqlgen's, behind rights and limits. Every transport and the dashboard go through it.
+type executor struct {
+	*gqlgen.Executor
+	backend Backend
+	access  *access
+	limits  Limits
+	metrics *metrics
+}
+
+func newExecutor(backend Backend, access *access, limits Limits, metrics *metrics) *executor {
+	e := &executor{Executor: gqlgen.New(backend.Schema), backend: backend, access: access, limits: limits, metrics: metrics}
+	e.SetParserTokenLimit(limits.Tokens)
+	e.SetQueryCache(lru.New[*ast.QueryDocument](100))
+	e.SetErrorPresenter(present)
+	e.SetRecoverFunc(func(_ context.Context, cause any) error { return panicked(cause) })
+	e.Use(extension.Introspection{})
+	e.AroundFields(spend)
+	return e
+}
+
+// CreateOperationContext parses and checks a request.
+func (e *executor) CreateOperationContext(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+	if err := e.limits.checkShape(params.Query, params.Variables); err != nil {
+		return &graphql.OperationContext{}, gqlerror.List{respond.Present(ctx, err)}
+	}
+	op, errs := e.Executor.CreateOperationContext(ctx, params)
+	if errs != nil {
+		for _, err := range errs {
+			if len(err.Path) > 0 {
+				err.Message = fmt.Sprintf("%s: %s", err.Path, err.Message) // "must be defined" alone names no cause
+			}
+			err.Message = clip(err.Message)
+		}
+		return op, errs[:min(len(errs), maxErrors)]
+	}
+	needs := read
+	if op.Operation.Operation == ast.Mutation {
+		needs = write
+	}
+	err := e.access.check(ctx, needs)
+	if err == nil {
+		err = e.limits.checkOperation(e.backend.Schema.Schema(), op)
+	}
+	if err != nil {
+		return op, gqlerror.List{respond.Present(ctx, err)}
+	}
+	return op, nil
+}
+
+// DispatchError answers a request that was not run.
+func (e *executor) DispatchError(_ context.Context, errs gqlerror.List) *graphql.Response {
+	return e.finish(&graphql.Response{Errors: errs})
+}
+
+// DispatchOperation returns the operation's responses, one for each call and then nil.
+func (e *executor) DispatchOperation(ctx context.Context, op *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
+	next, ctx := e.Executor.DispatchOperation(e.backend.WithRequest(ctx), op)
+	kind, done := op.Operation.Operation, false
+	return func(ctx context.Context) *graphql.Response {
+		if done {
+			return nil
+		}
+		start := time.Now()
+		response, stopped := e.respond(ctx, kind, next)
+		if kind != ast.Subscription {
+			e.metrics.opSeconds.WithLabelValues(string(kind)).Observe(time.Since(start).Seconds())
+		} else if ctx.Err() != nil {
+			return nil
+		}
+		if stopped != nil {
+			// Lists may have been cut short, so none of the data can be trusted.
+			response = &graphql.Response{Errors: gqlerror.List{respond.Present(ctx, stopped)}}
+		}
+		done = kind != ast.Subscription || stopped != nil
+		return e.finish(response)
+	}, ctx
+}
+
+// respond computes one response within the limits, or says what stopped it.
+func (e *executor) respond(ctx context.Context, kind ast.Operation, next graphql.ResponseHandler) (*graphql.Response, error) {
+	ctx, stop := e.limits.withBudget(ctx)
+	defer stop(nil)
+	if kind == ast.Query {
+		timer := time.AfterFunc(e.limits.QueryTime, func() {
+			stop(exceeded("the query took longer than %s (--max-query-time)", e.limits.QueryTime))
+		})
+		defer timer.Stop()
+	}
+	// Fresh loaders for each response keep a subscription's events from repeating the first one's figures.
+	response := next(e.backend.WithRequest(ctx))
+	return response, context.Cause(ctx)
+}
+
+func (e *executor) finish(response *graphql.Response) *graphql.Response {
+	if response != nil {
+		response.Errors = response.Errors[:min(len(response.Errors), maxErrors)]
+		for _, err := range response.Errors {
+			e.metrics.errors.WithLabelValues(fmt.Sprint(err.Extensions["code"])).Inc()
+		}
+	}
+	return response
+}
+
+// Execute runs a query or a mutation in process, with the rights of the request that ctx belongs to.
+func (e *executor) Execute(ctx context.Context, query string, variables map[string]any) *graphql.Response {
+	ctx = graphql.StartOperationTrace(ctx)
+	op, errs := e.CreateOperationContext(ctx, &graphql.RawParams{Query: query, Variables: variables})
+	if errs != nil {
+		return e.DispatchError(ctx, errs)
+	}
+	next, ctx := e.DispatchOperation(ctx, op)
+	return next(ctx)
+}
+
+// CanWrite reports whether the request that ctx belongs to may run mutations.
+func (e *executor) CanWrite(ctx context.Context) bool { return e.access.check(ctx, write) == nil }
+
+// present gives an error of one field its code, and keeps its place in the response.
+func present(ctx context.Context, err error) *gqlerror.Error {
+	located, ok := errors.AsType[*gqlerror.Error](err)
+	if !ok {
+		return respond.Present(ctx, err)
+	}
+	// A path that goes on past the field ends in an argument, which gqlgen could not read.
+	if _, coded := errors.AsType[*fault.Error](err); !coded && len(located.Path) > len(graphql.GetPath(ctx)) {
+		err = fault.New(fault.BadInput, "%s", clip(located.Message))
+	}
+	shown := respond.Present(ctx, err)
+	shown.Path, shown.Locations = located.Path, located.Locations
+	return shown
+}
+
+// clip shortens text that may repeat a client's own input.
+func clip(text string) string {
+	const longest = 500
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
+}

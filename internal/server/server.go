@@ -1,0 +1,184 @@
+// Package server is the HTTP face of fieldscore: who may ask, how much they may ask for, and where each request goes.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/server/respond"
+	"github.com/fieldscore/fieldscore/internal/web"
+)
+
+// Config says where a server listens and whom it serves.
+type Config struct {
+	// Listen is host:port. Port 0 picks a free one.
+	Listen string
+	// With no token at all, every request may read and write, and Listen must be a loopback address.
+	WriteTokens, ReadTokens []string
+	// ReadOnly refuses every write, whatever the token.
+	ReadOnly bool
+	// AllowedHosts are names, besides localhost, by which clients may call the server.
+	AllowedHosts []string
+	// AllowedOrigins are other sites whose pages may use the API, such as "https://ui.example.com".
+	AllowedOrigins []string
+	Limits         Limits
+	Logger         *slog.Logger
+}
+
+// Backend is what a server serves.
+type Backend struct {
+	Schema graphql.ExecutableSchema
+	// WithRequest prepares the context in which one response is computed.
+	WithRequest func(context.Context) context.Context
+	SaveUpload  func(ctx context.Context, name string, body io.Reader) (id string, err error)
+	OpenSource  func(ctx context.Context, node, documentID string) (*record.Source, error)
+	Exports     http.Handler
+	// Ping fails while the store cannot be reached.
+	Ping       func(context.Context) error
+	Collectors []prometheus.Collector
+}
+
+// Server is an open port. It answers from Serve until Close.
+type Server struct {
+	config   Config
+	listener net.Listener
+	access   *access
+	sites    *sites
+	metrics  *metrics
+	http     *http.Server
+
+	// closing ends subscriptions, which never finish by themselves. abort ends every other request.
+	closing             context.Context
+	beginClosing, abort context.CancelFunc
+	// serving is held for reading by each request, so Close can wait for them all.
+	serving sync.RWMutex
+}
+
+// Listen checks the configuration and opens the port.
+func Listen(config Config) (*Server, error) {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	config.Limits = config.Limits.withDefaults()
+	address, err := net.ResolveTCPAddr("tcp", config.Listen)
+	if err != nil {
+		return nil, fault.New(fault.BadInput, "cannot listen on %q: %v; the form is host:port, as in 127.0.0.1:8080", config.Listen, err)
+	}
+	s := &Server{config: config, metrics: newMetrics()}
+	if s.access, err = newAccess(config); err != nil {
+		return nil, err
+	}
+	if s.access.open() && !address.IP.IsLoopback() {
+		return nil, fault.New(fault.BadInput,
+			"other machines can reach %s, so it needs a token: set FIELDSCORE_TOKEN (or FIELDSCORE_READ_TOKEN), or listen on 127.0.0.1", config.Listen)
+	}
+	if s.sites, err = newSites(config, address.IP.IsLoopback()); err != nil {
+		return nil, err
+	}
+	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+		return nil, fault.Wrap(err, fault.Unavailable, "cannot listen on %s (%v); choose another address with --listen", config.Listen, errors.Unwrap(err))
+	}
+	return s, nil
+}
+
+// URL returns the address at which this machine reaches the server.
+func (s *Server) URL() string {
+	address := s.listener.Addr().(*net.TCPAddr).AddrPort()
+	if address.Addr().IsUnspecified() {
+		address = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
+	}
+	return "http://" + address.String()
+}
+
+// Serve starts answering requests, and returns.
+func (s *Server) Serve(backend Backend) {
+	var base context.Context
+	base, s.abort = context.WithCancel(respond.WithLogger(context.Background(), s.config.Logger))
+	s.closing, s.beginClosing = context.WithCancel(base)
+	s.http = &http.Server{
+		Handler:           s.observe(withSecurityHeaders(s.sites.guard(s.access.identify(s.routes(backend))))),
+		BaseContext:       func(net.Listener) context.Context { return base },
+		ErrorLog:          slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+	}
+	go func() { _ = s.http.Serve(s.listener) }()
+}
+
+func (s *Server) routes(backend Backend) http.Handler {
+	exec := newExecutor(backend, s.access, s.config.Limits, s.metrics)
+	dashboard := web.Handler(exec)
+	mux := http.NewServeMux()
+	route := func(pattern string, needs right, handler http.Handler) {
+		mux.Handle(pattern, s.access.require(needs, handler))
+	}
+	route("GET /healthz", none, probe(func(context.Context) error { return nil }))
+	route("GET /readyz", none, probe(backend.Ping))
+	route("POST /login", none, http.HandlerFunc(s.access.signIn))
+	route("POST /logout", none, http.HandlerFunc(signOut))
+	route("GET /static/", none, dashboard)
+	// A WebSocket may bring its token in its first message, so this handler checks rights itself.
+	route("/graphql", none, newEndpoint(s.closing, exec))
+	route("GET /metrics", read, s.metrics.handler(backend.Collectors))
+	route("GET /playground", read, http.HandlerFunc(servePlayground))
+	route("GET /playground/{file}", read, http.HandlerFunc(servePlaygroundFile))
+	route("GET /sources", read, failing(backend.serveSource))
+	route("GET /exports", read, backend.Exports)
+	route("POST /uploads", write, failing(backend.serveUpload))
+	route("/", read, dashboard)
+	return mux
+}
+
+// failing is a handler that leaves the answer to an error to its caller.
+type failing func(http.ResponseWriter, *http.Request) error
+
+func (f failing) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := f(w, r); err != nil {
+		respond.Error(w, r, err)
+	}
+}
+
+func probe(check func(context.Context) error) failing {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
+		defer cancel()
+		if err := check(ctx); err != nil {
+			return fault.Wrap(err, fault.Unavailable, "ClickHouse does not answer")
+		}
+		_, _ = io.WriteString(w, "ok\n")
+		return nil
+	}
+}
+
+// Close stops taking requests, gives those under way some time to finish, cancels the rest and waits for them.
+func (s *Server) Close(grace time.Duration) {
+	_ = s.listener.Close()
+	if s.http == nil {
+		return
+	}
+	s.beginClosing()
+	cut := func() {
+		s.abort()
+		_ = s.http.Close()
+	}
+	timer := time.AfterFunc(grace, cut)
+	defer timer.Stop()
+	s.serving.Lock() // for good: later requests are turned away
+
+	// Shutdown lets the last answers leave, but would wait seconds for a browser's spare connections.
+	ctx, cancel := context.WithTimeout(context.Background(), min(grace, 100*time.Millisecond))
+	defer cancel()
+	_ = s.http.Shutdown(ctx)
+	cut()
+}
