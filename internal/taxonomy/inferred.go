@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -21,16 +20,29 @@ type Seen struct {
 
 // Taxonomy returns the base with the new fields, which have no ids. It is not validated: Validate tells whether the
 // annotations had too many fields.
-func (in *Inference) Taxonomy() *Taxonomy { return in.finish().taxonomy }
+func (in *Inference) Taxonomy() *Taxonomy {
+	t := in.draft(in.baseTaxonomy()).taxonomy
+	// New names can change what a dotted or loosely spelt key means, and leave it without a field. Another round adds that.
+	const rounds = 4
+	for i := 0; i < rounds && t.Validate(maxMembers) == nil; i++ {
+		next := in.draft(t).taxonomy
+		if Same(t, next) {
+			break
+		}
+		t = next
+	}
+	return t
+}
+
+func (in *Inference) baseTaxonomy() *Taxonomy {
+	if in.base == nil {
+		return &Taxonomy{}
+	}
+	return in.base.Taxonomy
+}
 
 // Paths returns the fields that the annotations mention, in the order in which they do.
-func (in *Inference) Paths() []Seen { return in.finish().seen }
-
-// Lists reports whether the documents are bare lists; see Taxonomy.ForLists.
-func (in *Inference) Lists() bool {
-	rows := in.root.children[record.RowsGroup]
-	return len(in.root.children) == 1 && rows != nil && rows.rows > 0
-}
+func (in *Inference) Paths() []Seen { return in.draft(in.baseTaxonomy()).seen }
 
 // draft turns keys as they were spelt into fields and groups.
 type draft struct {
@@ -42,11 +54,8 @@ type draft struct {
 	seen  []Seen
 }
 
-func (in *Inference) finish() *draft {
-	d := &draft{base: NewIndex(&Taxonomy{}), root: &usage{}}
-	if in.base != nil {
-		d.base = NewIndex(in.base.Taxonomy.Clone())
-	}
+func (in *Inference) draft(base *Taxonomy) *draft {
+	d := &draft{base: NewIndex(base.Clone()), root: &usage{}}
 	d.taxonomy = d.base.Taxonomy
 	if in.size <= maxKeys {
 		d.gather(in.root, d.root, "", true)
@@ -82,7 +91,9 @@ func (d *draft) gather(src, dst *usage, path string, known bool) {
 			}
 		}
 		from.add(&u.tally)
-		if t.Field == nil || t.Field.Untyped || t.Within {
+		// Objects in a typed field are its values, and so are a few rows among many scalars.
+		typed := t.Field != nil && !t.Field.Untyped
+		if t.Group != nil || ((!typed || t.Within) && (u.rows == 0 || (!typed && u.values <= u.objects))) {
 			d.gather(u, from, t.Path, t.Group != nil || t.Within)
 		}
 	}
@@ -153,10 +164,10 @@ func (d *draft) emit(u *usage, g *Group, groupPath, name string) {
 		d.emitChildren(u, known.Group, known.Path, "")
 		return
 	case u.isGroup() && (f == nil || (f.Untyped && f.Path == path)):
-		group := &Group{Name: name, Repeating: u.rows > 0}
+		group := &Group{Name: name, Repeating: u.rows > 0 && !known.Within}
 		if f != nil {
 			// All that was known of this key was null or an empty list.
-			g.Fields, group.Instructions = without(g.Fields, f), f.Instructions
+			f.Group.Fields, group.Instructions = without(f.Group.Fields, f), f.Instructions
 		}
 		if d.emitChildren(u, group, path, ""); len(group.Fields)+len(group.Groups) > 0 {
 			g.Groups = append(g.Groups, group)
@@ -173,10 +184,8 @@ func (d *draft) emit(u *usage, g *Group, groupPath, name string) {
 		g.Fields = append(g.Fields, f)
 		d.seen = append(d.seen, Seen{Path: path, Values: u.values})
 	}
-	// What lies below a key that is no group gets a dotted name. Rows cannot: they are values of the field.
-	if u.rows == 0 {
-		d.emitChildren(u, g, groupPath, name+".")
-	}
+	// What lies below a key that is no group gets a dotted name.
+	d.emitChildren(u, g, groupPath, name+".")
 }
 
 // isGroup reports whether the key mostly holds objects, or only starts dotted keys other than those like "Amt. due".

@@ -58,7 +58,7 @@ func (r *reader) jsonSchema(root *yaml.Node) *Taxonomy {
 		into = &Group{Name: record.RowsGroup, Repeating: true}
 		t.Groups = []*Group{into}
 	}
-	r.addProperties(into, &s)
+	r.addProperties(into, into.Name, &s)
 	return t
 }
 
@@ -177,8 +177,9 @@ func (r *schemaReader) anchor(name string) *yaml.Node {
 	return nil
 }
 
-func (r *reader) addProperties(g *Group, s *shape) {
+func (r *reader) addProperties(g *Group, path string, s *shape) {
 	for _, p := range s.properties {
+		p.name = withoutParent(p.name, path)
 		if len(p.shape.properties) == 0 {
 			f := &Field{Name: p.name, Instructions: p.shape.description}
 			f.Type, f.Choices = p.shape.fieldType()
@@ -187,7 +188,7 @@ func (r *reader) addProperties(g *Group, s *shape) {
 		}
 		child := &Group{Name: p.name, Instructions: p.shape.description, Repeating: p.shape.list}
 		g.Groups, r.lines[child] = append(g.Groups, child), p.line
-		r.addProperties(child, p.shape)
+		r.addProperties(child, Join(path, p.name), p.shape)
 	}
 }
 

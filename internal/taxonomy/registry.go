@@ -121,6 +121,16 @@ func (a *assignment) match() {
 			a.keep(m, old)
 		}
 	}
+	// What lies in a group follows it to its new path.
+	for _, m := range a.members {
+		if parent, ok := a.was[&m.parent.ID]; ok {
+			for _, name := range slices.Concat([]string{m.name}, *m.aliases) {
+				if old, ok := oldByPath[Join(parent.path, name)]; ok {
+					a.keep(m, old)
+				}
+			}
+		}
+	}
 	for _, m := range a.members {
 		if old, ok := a.current.memberAt(m.path); ok && *old.id != 0 {
 			a.keep(m, old)
@@ -247,6 +257,12 @@ func (a *assignment) carryPaths() error {
 	for _, m := range a.members {
 		*m.former = slices.DeleteFunc(union(a.earlierPaths(m), *m.former), func(path string) bool { return path == m.path })
 		*m.forget = false
+		// A printed taxonomy lists former paths as aliases, and uploading it does not make them more than that.
+		if old, ok := a.was[m.id]; ok {
+			*m.aliases = slices.DeleteFunc(*m.aliases, func(alias string) bool {
+				return alias != m.path && slices.Contains(*old.former, alias) && !slices.Contains(*old.aliases, alias)
+			})
+		}
 	}
 	a.next = NewIndex(a.next.Taxonomy)
 	for _, m := range a.members {

@@ -120,7 +120,7 @@ func (ix *Index) Resolve(parentPath, key string) Target {
 	}
 	for len(steps) > 1 {
 		next := parent.find(steps[:1])
-		if next == nil || next.field != nil {
+		if next == nil {
 			break
 		}
 		parent, steps = next, steps[1:]

@@ -31,6 +31,7 @@ type validator struct {
 	err     error
 	culprit any
 	paths   map[string]bool
+	tables  map[string]bool
 	ids     map[ID]string
 	steps   int
 }
@@ -46,7 +47,10 @@ func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
 		maxFields = DefaultMaxFields
 	}
 	fields, groups := 0, -1
-	t.walk("", func(g *Group, _ string) { fields, groups = fields+len(g.Fields), groups+1 })
+	tables := map[string]bool{}
+	t.walk("", func(g *Group, path string) {
+		fields, groups, tables[path] = fields+len(g.Fields), groups+1, g.Repeating
+	})
 	switch {
 	case t.incomplete:
 		return nil, fault.New(fault.LimitExceeded, "the annotations have more than %d different keys, which is past the limit on fields "+
@@ -59,7 +63,7 @@ func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
 	if err := (value.Rule{Type: value.Text, Options: t.Defaults}).Validate(); err != nil {
 		return nil, fault.New(fault.BadInput, "defaults: %v", err)
 	}
-	v := validator{paths: map[string]bool{}, ids: map[ID]string{}}
+	v := validator{tables: tables, paths: map[string]bool{}, ids: map[ID]string{}}
 	t.walk("", v.group)
 	return v.culprit, v.err
 }
@@ -73,26 +77,27 @@ func (v *validator) group(g *Group, path string) {
 		return
 	}
 	members := g.children()
-	owners := map[string]member{}
+	named, aliased := map[string]member{}, map[string]member{}
 	for i := range members {
 		m := &members[i]
 		m.path = Join(path, m.name)
 		v.member(*m, path)
-		owners[m.name] = *m
+		named[m.path] = *m
 	}
 	for _, m := range members {
 		for _, alias := range *m.aliases {
-			name := strings.TrimPrefix(alias, path+".")
-			owner, taken := owners[name]
-			switch {
-			case strings.TrimSpace(alias) == "":
+			owner, taken := named[alias]
+			if !taken || owner.claimsPath() {
+				owner, taken = aliased[alias]
+				taken = taken && !owner.claimsPath() && !m.claimsPath()
+			}
+			if strings.TrimSpace(alias) == "" {
 				v.fail(m.pointer(), fault.BadInput, "%s %q has an empty alias", m.noun(), m.path)
-			case !taken:
-				owners[name] = m
-			case owner.path != m.path && (owner.name != name || !owner.claimsPath()):
+			} else if taken && owner.path != m.path {
 				v.fail(m.pointer(), fault.BadInput, "the alias %q of %s %q also names the %s %q; a key can stand for only one of them",
 					alias, m.noun(), m.path, owner.noun(), owner.path)
 			}
+			aliased[alias] = m
 		}
 	}
 }
@@ -112,6 +117,11 @@ func (v *validator) member(m member, parentPath string) {
 			v.fail(m.pointer(), fault.LimitExceeded, "the path %.60q… is too long: the limits are %d bytes and %d steps", path, maxPathBytes, maxPathSteps)
 		}
 		v.steps += 1 + strings.Count(strings.TrimPrefix(path, parentPath+"."), ".")
+	}
+	for i := len(m.path) - len(m.name); v.err == nil && i < len(m.path); i++ {
+		if m.path[i] == '.' && v.tables[m.path[:i]] {
+			v.fail(m.pointer(), fault.BadInput, "the path of the %s %q leads into the table %q; list it in that group", m.noun(), m.path, m.path[:i])
+		}
 	}
 	if v.steps > maxSteps {
 		v.fail(nil, fault.LimitExceeded, "the taxonomy's names and aliases have more than %d parts in all", maxSteps)
