@@ -14,7 +14,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/input"
 )
 
 // Stdin is the path that stands for standard input.
@@ -146,7 +147,7 @@ func (z folderZip) add(dir string) error {
 		return unreadable(filepath.Join(z.root, dir), err)
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		if input.Hidden(entry.Name()) {
 			continue
 		}
 		name, mode := path.Join(dir, entry.Name()), entry.Type()

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+func init() { register(groupScore, evalCommand) }
+
+func evalCommand(cfg *app.ClientConfig) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "eval PREDICTIONS",
+		Short: "Score predictions against annotations",
+		Long: `Scores predictions against annotations and prints the figures of each field.
+
+An input is JSON Lines, JSON, CSV, TSV, xlsx, an extraction service's output,
+or a folder or zip with one file for each document. It may be gzipped, and "-"
+is standard input. Without --taxonomy, one is inferred from the annotations.
+
+With --node, the run is kept and the node is created if need be. --truth then
+adds and updates the node's documents; without it, the stored ones serve. With
+no --node, nothing is kept.
+
+--id-key, --values-at, --id-pattern, --encoding and --map apply to both inputs.
+Their --truth- forms take their place for the annotations.`,
+		Example: `  fieldscore eval --truth truth.jsonl predictions.jsonl
+  fieldscore eval --truth truth/ --id-pattern '^(.*)_out' answers/
+  fieldscore eval --node invoices --truth truth.xlsx --model small run1.jsonl
+  fieldscore eval --node invoices --filter 'F1 < 80' --sort f1 run2.jsonl
+  fieldscore eval --node invoices --fail-on-regression --format markdown run3.jsonl`,
+		Args: arguments(1, 1),
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	truth := flags.String("truth", "", "the annotations, at this `PATH`")
+	taxonomy := flags.String("taxonomy", "", "the fields to score, in this `FILE`: YAML, JSON, JSON Schema or UiPath IXP")
+	nodeFlag(cmd, cfg, "keep the run in the node of this `NAME`")
+	replace := flags.Bool("replace-dataset", false, "make the node's dataset equal to --truth, deleting other documents and undoing corrections")
+	options := bindRunOptions(cmd)
+	report := bindReport(cmd)
+	bindReading(cmd, "")
+	bindReading(cmd, truthPrefix)
+	bindLimits(cmd, &cfg.Limits)
+
+	cmd.RunE = action(cfg, func(s *session, args []string) error {
+		switch {
+		case args[0] == "" || flags.Changed("truth") && *truth == "" || flags.Changed("taxonomy") && *taxonomy == "":
+			return usageError("a path is empty")
+		case *truth == "" && s.node == "":
+			return usageError("give the annotations with --truth, or a --node that has some")
+		case *truth == "" && *replace:
+			return usageError("--replace-dataset needs --truth")
+		case s.node == "" && report.gate.compares():
+			return usageError("--fail-on-regression and --baseline need --node, since without it there is no earlier run")
+		}
+		s.scratchNode()
+		predictions, annotations, taxonomy := records(cmd, "", args[0]), records(cmd, truthPrefix, *truth), plainFile(*taxonomy)
+		if err := s.upload([]*input{predictions, annotations, taxonomy}, func() error { return report.prepare(s) }); err != nil {
+			return err
+		}
+		var run struct {
+			Number int
+			Node   struct {
+				InfersTaxonomy bool
+				Definition     struct{ Taxonomy struct{ Fields []fieldRule } }
+			}
+		}
+		err := s.commit(predictions, `
+			mutation($node: String!, $predictions: RecordsInput!, $annotations: RecordsInput, $taxonomy: TaxonomyFile,
+			         $replace: Boolean!, $options: RunOptions, $annotated: Boolean!) {
+				evaluate(node: $node, predictions: $predictions, annotations: $annotations, taxonomy: $taxonomy,
+				         replaceDataset: $replace, options: $options) {
+					number
+					node @include(if: $annotated) { infersTaxonomy definition { taxonomy { fields { `+fieldRuleFields+` } } } }
+				}
+			}`, client.Vars{
+			"predictions": predictions.variable(), "annotations": annotations.variable(), "taxonomy": taxonomy.variable(),
+			"replace": *replace, "options": options(), "annotated": annotations != nil,
+		}, "evaluate", &run)
+		if err != nil {
+			return err
+		}
+		if run.Node.InfersTaxonomy {
+			printInferred(run.Node.Definition.Taxonomy.Fields)
+		}
+		return report.print(s, run.Number)
+	})
+	return cmd
+}
+
+// bindRunOptions adds the flags that name a new run and choose its documents, and returns a way to the API's RunOptions.
+func bindRunOptions(cmd *cobra.Command) func() client.Vars {
+	flags := cmd.Flags()
+	flags.String("name", "", "the run's `NAME`; by default that of its predictions or extractor")
+	flags.String("model", "", "the model's `NAME`")
+	tags := flags.StringArray("tag", nil, "cover only documents with this `TAG`; repeatable")
+	ids := flags.StringArray("id", nil, "cover only the document with this `ID`; repeatable")
+	subset := flags.Bool("subset", false, "cover only the documents that the predictions name")
+	return func() client.Vars {
+		options := given(cmd, "name", "model")
+		options["tags"], options["ids"], options["predictedOnly"] = *tags, *ids, *subset
+		return options
+	}
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+func init() { register(groupManage, exportCommand) }
+
+var (
+	runFormats    = []string{"json", "csv", "documents", "results", "parquet", "xlsx", "predictions"}
+	nodeFormats   = []string{"dataset", "dataset-zip", "taxonomy"}
+	binaryFormats = []string{"parquet", "xlsx", "dataset-zip"}
+	// formatOfExtension has no .jsonl, which could be predictions or the dataset.
+	formatOfExtension = map[string]string{
+		".json": "json", ".csv": "csv", ".parquet": "parquet", ".xlsx": "xlsx", ".zip": "dataset-zip", ".yaml": "taxonomy", ".yml": "taxonomy"}
+)
+
+func exportCommand(cfg *app.ClientConfig) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export",
+		Short: "Write a run, the dataset or the taxonomy to a file",
+		Long: `Writes a run, the dataset or the taxonomy to a file, which appears only once it
+is whole.
+
+Of a run:
+  json         the run and its fields
+  csv          the field table
+  documents    the document table, as CSV
+  results      every scored value, as CSV
+  parquet      every scored value, as Parquet
+  xlsx         an Excel workbook with all tables
+  predictions  the predictions, as JSON Lines that eval reads
+
+Of the node, each in a form that fieldscore reads again:
+  dataset      the documents, as JSON Lines
+  dataset-zip  the documents with their source files
+  taxonomy     the taxonomy, as YAML`,
+		Example: `  fieldscore export --node invoices --output latest.xlsx
+  fieldscore export --node invoices --run 2 --format results --output run2.csv
+  fieldscore export --node invoices --format dataset > truth.jsonl`,
+		Args: arguments(0, 0),
+	}
+	run := cmd.Flags().String("run", "", "the `RUN`: a number, a version such as v2, live or staging; by default the latest full run")
+	output := cmd.Flags().StringP("output", "o", "-", "the `FILE` to write; - is standard output")
+	format := choiceFlag(cmd, "format", "", "what to write, if the file's extension does not say", slices.Concat(runFormats, nodeFormats)...)
+
+	cmd.RunE = action(cfg, func(s *session, _ []string) error {
+		format := cmp.Or(*format, formatOfExtension[strings.ToLower(filepath.Ext(*output))])
+		switch {
+		case format == "":
+			return usageError("say what to export with --format")
+		case *run != "" && slices.Contains(nodeFormats, format):
+			return usageError("--format %s exports the node as it is now, and takes no --run", format)
+		case *output == "":
+			return usageError("--output is empty")
+		case *output == "-" && stdout.Interactive && slices.Contains(binaryFormats, format):
+			return usageError("--format %s is not text; name a file with --output", format)
+		}
+		url, err := exportURL(s, *run, format)
+		if err != nil {
+			return err
+		}
+		if *output == "-" {
+			return s.printExport(url)
+		}
+		return writeFile(*output, func(w io.Writer) error { return s.api.Download(s.ctx, url, w) })
+	})
+	return requireNode(cmd, cfg)
+}
+
+func exportURL(s *session, reference, format string) (url string, err error) {
+	if slices.Contains(nodeFormats, format) {
+		err = s.get(`query($node: String!, $format: NodeExportFormat!) { extractNode(name: $node) { exportUrl(format: $format) } }`,
+			client.Vars{"format": enum(format)}, "extractNode.exportUrl", &url)
+		return url, err
+	}
+	run, err := s.findRun(reference)
+	if err != nil {
+		return "", err
+	}
+	err = s.get(`query($node: String!, $run: Int, $format: RunExportFormat!) { extractNode(name: $node) { run(number: $run) { exportUrl(format: $format) } } }`,
+		client.Vars{"run": run, "format": enum(format)}, "extractNode.run.exportUrl", &url)
+	return url, err
+}
+
+// writeFile replaces the file at path only once write has succeeded. A link is followed and permissions are kept;
+// a pipe or device is written as it is.
+func writeFile(path string, write func(io.Writer) error) error {
+	target, temporary := path, ""
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	var file *os.File
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		file, err = os.OpenFile(path, os.O_WRONLY, 0)
+	} else {
+		temporary = filepath.Join(filepath.Dir(target), ".fieldscore-"+rand.Text())
+		file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	if err != nil {
+		return unwritable(path, err)
+	}
+	defer file.Close()
+	if temporary == "" {
+		return unwritable(path, write(file))
+	}
+	defer os.Remove(temporary)
+	if old != nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = write(file)
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err == nil {
+		err = os.Rename(temporary, target)
+	}
+	return unwritable(path, err)
+}
+
+// unwritable names the user's file in an error of the temporary one.
+func unwritable(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w", path, failure.Err)
+	}
+	return err
+}

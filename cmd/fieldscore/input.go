@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/terminal"
+)
+
+// readingFlags say how to read an input. Each sets a member of the API's RecordsInput.
+var readingFlags = []struct{ name, member, usage string }{
+	{"id-key", "idKey", "the `KEY` or column that holds a document's id"},
+	{"values-at", "valuesAt", "the `PATH` or column that holds the values, such as data or result.fields"},
+	{"id-pattern", "idPattern", "a `REGEXP` whose first group takes the id from the file names that it matches"},
+	{"encoding", "encoding", "the `NAME` of the text encoding, if not UTF-8 or UTF-16 with a byte order mark"},
+	{"map", "map", "read a name as another, given as `FROM=TO`; repeatable"},
+}
+
+// truthPrefix starts the flags that take the place of readingFlags for annotations.
+const truthPrefix = "truth-"
+
+func bindReading(cmd *cobra.Command, prefix string) {
+	for _, flag := range readingFlags {
+		usage := flag.usage
+		if prefix != "" {
+			usage = "--" + flag.name + " for the annotations alone, with this `" + strings.Split(usage, "`")[1] + "`"
+		}
+		if flag.name == "map" {
+			cmd.Flags().StringArray(prefix+flag.name, nil, usage)
+		} else {
+			cmd.Flags().String(prefix+flag.name, "", usage)
+		}
+	}
+}
+
+// input is a file to upload, and the API's input object that will name the upload.
+type input struct {
+	path   string
+	object client.Vars
+}
+
+// plainFile returns a taxonomy or source file, or nil for an empty path.
+func plainFile(path string) *input {
+	if path == "" {
+		return nil
+	}
+	return &input{path, client.Vars{}}
+}
+
+// records returns annotations or predictions with the flags that say how to read them, or nil for an empty path.
+// A flag with the prefix wins over the one without, even if it is empty.
+func records(cmd *cobra.Command, prefix, path string) *input {
+	in := plainFile(path)
+	if in == nil {
+		return nil
+	}
+	flags := cmd.Flags()
+	for _, flag := range readingFlags {
+		name := flag.name
+		if flags.Changed(prefix + name) {
+			name = prefix + name
+		}
+		if flag.name == "map" {
+			pairs, _ := flags.GetStringArray(name)
+			in.object[flag.member] = nonEmpty(pairs)
+		} else {
+			in.object[flag.member] = optional(flags.Lookup(name).Value.String())
+		}
+	}
+	return in
+}
+
+func nonEmpty(texts []string) []string {
+	kept := []string{}
+	for _, text := range texts {
+		if text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// variable is the input as a GraphQL variable, which names the upload once that is done.
+func (in *input) variable() any {
+	if in == nil {
+		return nil
+	}
+	return in.object
+}
+
+// upload sends the inputs that are not nil, side by side. It finds a wrong path before it connects, and
+// calls the checks, which can refuse the command, before it sends a byte.
+func (s *session) upload(inputs []*input, checks ...func() error) error {
+	files, fromStdin := map[*input]*client.File{}, false
+	for _, in := range inputs {
+		if in == nil {
+			continue
+		}
+		if in.path == client.Stdin && fromStdin {
+			return usageError("only one input can come from standard input")
+		}
+		file, err := client.Open(in.path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		files[in], fromStdin = file, fromStdin || in.path == client.Stdin
+	}
+	for _, check := range append(checks, s.connect) {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	defer stderr.Watch(s.ctx, func(context.Context) terminal.Progress { return sent(files) })()
+	group, ctx := errgroup.WithContext(s.ctx)
+	for in, file := range files {
+		group.Go(func() (err error) {
+			in.object["upload"], err = s.api.Upload(ctx, file)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func sent(files map[*input]*client.File) terminal.Progress {
+	progress := terminal.Progress{Stage: "uploading"}
+	for _, file := range files {
+		if file.Size < 0 {
+			return terminal.Progress{Stage: progress.Stage}
+		}
+		progress.Done, progress.Total = progress.Done+file.Sent(), progress.Total+file.Size
+	}
+	return progress
+}
+
+// commit is get for a mutation that reads an upload, with a progress bar.
+func (s *session) commit(in *input, mutation string, vars client.Vars, path string, out any) error {
+	if in != nil {
+		defer stderr.Watch(s.ctx, func(ctx context.Context) terminal.Progress {
+			var data struct{ UploadProgress terminal.Progress }
+			// A failed poll only leaves the bar as it is; the mutation reports what is wrong.
+			_ = s.api.Do(ctx, `query($id: ID!) { uploadProgress(id: $id) { stage done total } }`, client.Vars{"id": in.object["upload"]}, &data)
+			return data.UploadProgress
+		})()
+	}
+	return s.get(mutation, vars, path, out)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

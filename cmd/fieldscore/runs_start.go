@@ -1,0 +1,197 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/terminal"
+)
+
+const cancelMutation = `mutation($node: String!, $run: Int!) { cancelRun(node: $node, number: $run) { number } }`
+
+// launchFlags are those of a command that sets a run going, and then follows and prints it.
+type launchFlags struct {
+	report *reportFlags
+	detach bool
+}
+
+func bindLaunch(cmd *cobra.Command, cfg *app.ClientConfig) *launchFlags {
+	l := &launchFlags{}
+	cmd.Flags().BoolVar(&l.detach, "detach", false, "print the run's number and return at once; needs a running 'fieldscore serve'")
+	l.report = bindReport(cmd)
+	bindLimits(cmd, &cfg.Limits)
+	return l
+}
+
+// prepare finds what would go wrong after the run has started.
+func (l *launchFlags) prepare(s *session) error {
+	if l.detach && l.report.gate.enforced() {
+		return usageError("a gate needs the run's end: give it to 'fieldscore runs follow' or 'fieldscore runs finish' instead")
+	}
+	if err := l.report.prepare(s); err != nil {
+		return err
+	}
+	if err := s.connect(); err != nil {
+		return err
+	}
+	if l.detach && !s.connection.Lasting {
+		return errors.New("the run would end with this command, since no server is running; start one with 'fieldscore serve'")
+	}
+	return nil
+}
+
+// launch runs a mutation whose field run is the run that it set going. Interrupting the command cancels that run.
+func (l *launchFlags) launch(s *session, in *input, mutation string, vars client.Vars) error {
+	var run int
+	if err := s.commit(in, mutation, vars, "run.number", &run); err != nil {
+		return err
+	}
+	if l.detach {
+		stdout.Printf("%d", run)
+		return nil
+	}
+	err := follow(s, run, l.report)
+	if s.ctx.Err() != nil && s.cleanUp(cancelMutation, client.Vars{"run": run}) == nil {
+		stderr.Printf("Cancelled run %d; 'fieldscore runs resume' continues it.", run)
+	}
+	return err
+}
+
+// follow shows a run's progress until it ends, and then prints it. A run that does not complete is an error.
+func follow(s *session, run int, report *reportFlags) error {
+	type state struct {
+		Status, Error string
+		Progress      terminal.Progress
+	}
+	var latest atomic.Pointer[state]
+	latest.Store(&state{Status: "RUNNING"})
+	stop := stderr.Watch(s.ctx, func(context.Context) terminal.Progress {
+		p := latest.Load().Progress
+		p.Stage = fmt.Sprintf("run %d: %s", run, p.Stage)
+		return p
+	})
+	err := client.Subscribe(s.ctx, s.api, `subscription($node: String!, $run: Int!) {
+		runProgress(node: $node, number: $run) { status error progress { stage done total } } }`, s.withNode(client.Vars{"run": run}),
+		func(event struct{ RunProgress state }) { latest.Store(&event.RunProgress) })
+	stop()
+	if err != nil {
+		return err
+	}
+	end := latest.Load()
+	at := fmt.Sprintf("at %s of %s", count(end.Progress.Done), counted(int(end.Progress.Total), "document"))
+	switch end.Status {
+	case "COMPLETED":
+		return report.print(s, run)
+	case "FAILED":
+		return fmt.Errorf("run %d failed %s: %s", run, at, end.Error)
+	case "CANCELLED":
+		return fmt.Errorf("run %d was cancelled %s", run, at)
+	}
+	return fmt.Errorf("run %d was deleted, or the server stopped, %s", run, at)
+}
+
+func runsStart(cfg *app.ClientConfig) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "start [PREDICTIONS]", Short: "Start a run, follow it and print its figures", Args: arguments(0, 1),
+		Long: `Starts a run, shows its progress and prints its figures. Without PREDICTIONS or
+--batches, an extractor calls the model for each document. Ctrl-C cancels the
+run, and 'fieldscore runs resume' continues it.`,
+		Example: `  fieldscore runs start --node invoices --extractor local
+  fieldscore runs start --node invoices --tag scan --detach
+  run=$(fieldscore runs start --node invoices --batches)`,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	extractor := flags.String("extractor", "", "call the extractor of this `NAME`, which becomes the node's")
+	batches := flags.Bool("batches", false, "print the run's number and wait for 'runs add' and 'runs finish'; needs a running 'fieldscore serve'")
+	options := bindRunOptions(cmd)
+	l := bindLaunch(cmd, cfg)
+	bindReading(cmd, "")
+	cmd.RunE = action(cfg, func(s *session, args []string) error {
+		if len(nonEmpty([]string{argument(args, 0), *extractor, when(*batches, "batches")})) > 1 {
+			return usageError("give one of PREDICTIONS, --extractor and --batches")
+		}
+		l.detach = l.detach || *batches
+		in := records(cmd, "", argument(args, 0))
+		if err := s.upload([]*input{in}, func() error { return l.prepare(s) }); err != nil {
+			return err
+		}
+		return l.launch(s, in, `mutation($node: String!, $in: RecordsInput, $batches: Boolean!, $extractor: String, $options: RunOptions) {
+			run: startRun(node: $node, predictions: $in, batches: $batches, extractor: $extractor, options: $options) { number } }`,
+			client.Vars{"in": in.variable(), "batches": *batches, "extractor": optional(*extractor), "options": options()})
+	})
+	return cmd
+}
+
+// relaunch makes a command set a run going by a mutation that takes the number of one.
+func relaunch(cmd *cobra.Command, cfg *app.ClientConfig, mutation string) *cobra.Command {
+	l := bindLaunch(cmd, cfg)
+	cmd.Args = arguments(1, 1)
+	cmd.RunE = numbered(cfg, "run", func(s *session, n int, _ []string) error {
+		if err := l.prepare(s); err != nil {
+			return err
+		}
+		return l.launch(s, nil, `mutation($node: String!, $run: Int!) { run: `+mutation+`(node: $node, number: $run) { number } }`, client.Vars{"run": n})
+	})
+	return cmd
+}
+
+func runsResume(cfg *app.ClientConfig) *cobra.Command {
+	return relaunch(&cobra.Command{Use: "resume RUN", Short: "Continue a failed or cancelled run with the documents that it lacks"}, cfg, "resumeRun")
+}
+
+func runsRerun(cfg *app.ClientConfig) *cobra.Command {
+	return relaunch(&cobra.Command{
+		Use: "rerun RUN", Short: "Start a run like another, on the current definition and annotations",
+		Long: `Starts a new run like another, against the current definition and annotations.
+An extractor is called again; uploaded predictions are scored again.`,
+	}, cfg, "rerun")
+}
+
+func runsFinish(cfg *app.ClientConfig) *cobra.Command {
+	return relaunch(&cobra.Command{
+		Use: "finish RUN", Short: "Complete a run that takes batches",
+		Long: "Completes a run that takes batches. A document that got no prediction is scored\nagainst an empty one.",
+	}, cfg, "finishRun")
+}
+
+func runsAdd(cfg *app.ClientConfig) *cobra.Command {
+	cmd := &cobra.Command{Use: "add RUN PREDICTIONS", Short: "Add a batch to a run; one that is sent twice counts once", Args: arguments(2, 2)}
+	bindReading(cmd, "")
+	cmd.RunE = numbered(cfg, "run", func(s *session, n int, rest []string) error {
+		in := records(cmd, "", rest[0])
+		if err := s.upload([]*input{in}); err != nil {
+			return err
+		}
+		var progress struct{ Done, Total int }
+		err := s.commit(in, `mutation($node: String!, $run: Int!, $in: RecordsInput!) {
+			addPredictions(node: $node, number: $run, predictions: $in) { progress { done total } } }`,
+			client.Vars{"run": n, "in": in.variable()}, "addPredictions.progress", &progress)
+		if err == nil {
+			stdout.Printf("Run %d has scored %s of %s.", n, count(progress.Done), counted(progress.Total, "document"))
+		}
+		return err
+	})
+	return cmd
+}
+
+func runsFollow(cfg *app.ClientConfig) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "follow RUN", Short: "Wait for a run to end, and print its figures", Args: arguments(1, 1),
+		Long: "Shows a run's progress until it ends, and prints its figures. Ctrl-C leaves the\nrun going.",
+	}
+	report := bindReport(cmd)
+	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
+		if err := report.prepare(s); err != nil {
+			return err
+		}
+		return follow(s, run, report)
+	})
+	return cmd
+}
