@@ -158,6 +158,9 @@ func (p *place) find(steps []string) *place {
 	return found[0]
 }
 
+// maxSpellings is how many namesakes are followed before a loosely spelt key counts as ambiguous.
+const maxSpellings = 16
+
 func (p *place) findLoosely(steps []string, aliases bool) []*place {
 	found := []*place{p}
 	for i := 0; len(found) > 0 && i < len(steps); i++ {
@@ -166,6 +169,9 @@ func (p *place) findLoosely(steps []string, aliases bool) []*place {
 			for _, e := range at.loose[Fold(steps[i])] {
 				if (aliases || !e.alias) && !slices.ContainsFunc(next, e.to.means) {
 					next = append(next, e.to)
+				}
+				if len(next) > maxSpellings {
+					return next
 				}
 			}
 		}
