@@ -30,10 +30,11 @@ const longestDate = 80 // bytes
 // The detail of a date is its time of day and the ways in which it can match. Its key leaves open which of
 // the two numbers is the day, so that 03/04/2024 can match 03.04.2024 by spelling, and that 2024-04-03 by meaning.
 const (
-	timeMask      = 1<<20 - 1
-	lowerIsDay    = 1 << 20
-	lowerIsFirst  = 1 << 22
-	otherwiseMove = 1 // each of the two has its opposite in the next bit
+	timeMask     = 1<<20 - 1
+	lowerIsDay   = 1 << 20
+	lowerIsFirst = 1 << 22
+	dayBits      = 3 * lowerIsDay // each of the two has its opposite in the next bit
+	firstBits    = 3 * lowerIsFirst
 )
 
 func (d date) swapped() date {
@@ -55,7 +56,7 @@ func (d date) value(by order) Value {
 			ways |= lowerIsFirst
 		}
 		if d.day == high {
-			ways <<= otherwiseMove
+			ways <<= 1
 		}
 	}
 	return Value{Key: fingerprint(classDate, uint64(d.year<<16|low<<8|high)), Detail: uint32(ways | d.seconds)}

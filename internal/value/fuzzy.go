@@ -1,7 +1,9 @@
 package value
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
@@ -36,6 +38,31 @@ func (m *Matcher) near(s *Scratch, annotated, predicted Value) bool {
 	return math.Abs(a.size-p.size) <= float64(edits) && a.letters.leastEdits(p.letters) <= edits && s.withinEdits(textA, textP, edits)
 }
 
+// Buckets returns a number for each of a field's Fuzzy values, such that values in different buckets never match.
+// Texts all share one bucket; numbers are parted wherever the gap between neighbours is past the tolerance.
+func (m *Matcher) Buckets(s *Scratch, values []Value) []uint64 {
+	size := func(i int) float64 { return s.kept[values[i].kept-1].size }
+	var numbers []int
+	for i, v := range values {
+		if s.kept[v.kept-1].isNumber {
+			numbers = append(numbers, i)
+		}
+	}
+	slices.SortFunc(numbers, func(i, j int) int { return cmp.Compare(size(i), size(j)) })
+	buckets, bucket := make([]uint64, len(values)), uint64(1)
+	for at, i := range numbers {
+		if at > 0 && m.tolerance.percent < 100 {
+			low, high := size(numbers[at-1]), size(i)
+			larger := max(-low, high)
+			if limit := m.tolerance.around(larger); high-low > limit+roundingError(larger+limit) {
+				bucket++
+			}
+		}
+		buckets[i] = bucket
+	}
+	return buckets
+}
+
 // allowedEdits is the most edits that leave a text of the given length similar enough.
 func allowedEdits(similarity float64, length int) int {
 	const slack = 1e-9 // 1 - 0.8 is just under 0.2 in binary
@@ -45,10 +72,15 @@ func allowedEdits(similarity float64, length int) int {
 // tolerance is how far a number may be from its annotation: by an amount, or by a percentage of it.
 type tolerance struct{ absolute, percent float64 }
 
+func (t tolerance) around(a float64) float64 { return max(t.absolute, math.Abs(a)/100*t.percent) }
+
+// roundingError is more than a few floating-point steps can lose on numbers of the given size.
+func roundingError(size float64) float64 { return 1e-14*size + 1e-300 }
+
 // allows decides in floating point unless the gap is close to the limit, and then in decimal.
 func (t tolerance) allows(a, p float64, exactA, exactP []byte) bool {
-	gap, limit := math.Abs(a-p), max(t.absolute, math.Abs(a)*t.percent/100)
-	if doubt := 1e-14*(math.Abs(a)+math.Abs(p)+limit) + 1e-300; math.Abs(gap-limit) > doubt {
+	gap, limit := math.Abs(a-p), t.around(a)
+	if math.Abs(gap-limit) > roundingError(math.Abs(a)+math.Abs(p)+limit) {
 		return gap < limit
 	}
 	// Longer numbers, and exponents past those of apd, match only when they are equal.

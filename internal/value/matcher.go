@@ -111,9 +111,9 @@ func NewMatcher(rule Rule) *Matcher {
 		m.class = classBoolean
 	case Choice:
 		m.class, m.choices = classChoice, map[string]uint64{}
-		for i, choice := range rule.Choices {
+		for _, choice := range rule.Choices {
 			for _, name := range choice.names() {
-				m.choices[string(s.fold(s.normalize([]byte(name)), m.folding|foldCase))] = fingerprint(classChoice, uint64(i))
+				m.choices[string(s.fold(s.normalize([]byte(name)), m.folding|foldCase))] = fingerprint(classChoice, xxh3.HashString(choice.Value))
 			}
 		}
 	default:
@@ -133,6 +133,21 @@ func NewMatcher(rule Rule) *Matcher {
 
 // Fuzzy reports whether the value can match one with another key, by similarity or tolerance.
 func (v Value) Fuzzy() bool { return v.kept != 0 }
+
+// Unsettled is the Slack of a fuzzy value, and of a date whose day and month are in doubt.
+const Unsettled = ^uint32(0)
+
+// Slack is the part of the Detail that a matching value may lack, or Unsettled. Values without slack match only when
+// they are equal. Matching is transitive among values that have no slack or the same, unless that is Unsettled.
+func (v Value) Slack() uint32 {
+	if v.Fuzzy() || v.Detail&firstBits != 0 {
+		return Unsettled
+	}
+	return v.Detail &^ dayBits
+}
+
+// Sense is a fingerprint of the value without its unit or time of day, for comparing across fields.
+func (v Value) Sense() uint64 { return v.Key + uint64(v.Detail&dayBits) }
 
 // Parse reads a scalar. The Value is valid until s is Reset.
 func (m *Matcher) Parse(s *Scratch, text []byte, kind record.Kind) Value {

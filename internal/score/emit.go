@@ -1,0 +1,198 @@
+package score
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// rowPair is a row of one group on both sides, where either may be none.
+type rowPair struct {
+	rows [2]int32
+	// annotated is also set for a group that does not repeat and is absent from an annotated row.
+	annotated bool
+	pair      uint32
+	// scope is the innermost annotated row of a table here or above, else the document.
+	scope int32
+	// path has the positions of the rows of tables down to here, as Pair's Parents do.
+	path [2][]byte
+}
+
+func (s *Scorer) emitRow(g *group, at rowPair) {
+	a, p := &s.sheets[annotated], &s.sheets[predicted]
+	var cellsA, cellsP []cell
+	if at.rows[annotated] != none {
+		cellsA = a.cellsOf(&a.rows[at.rows[annotated]])
+	}
+	if at.rows[predicted] != none {
+		cellsP = p.cellsOf(&p.rows[at.rows[predicted]])
+	}
+	for slot, f := range g.fields {
+		var x, y cell
+		if cellsA != nil {
+			x = cellsA[slot]
+		}
+		if cellsP != nil {
+			y = cellsP[slot]
+		}
+		switch {
+		case x.count > 1 || y.count > 1:
+			s.emitList(f, x, y, &at)
+		case x.count == 1 && y.count == 1:
+			leafA, leafP := &a.leaves[x.first], &p.leaves[y.first]
+			if leafA.Value == leafP.Value || f.matcher.Match(&s.scratch, leafA.Value, leafP.Value) {
+				s.emit(f, Correct, at.pair, leafA.text, leafP.text, leafP.confidence)
+			} else {
+				s.emitIncorrect(f, leafA, leafP, &at)
+			}
+		case x.count == 1:
+			s.emitMissed(f, &a.leaves[x.first], &at)
+		case y.count == 1:
+			s.emitExtra(f, &p.leaves[y.first], at.annotated, &at)
+		case at.annotated && !f.pending:
+			s.emit(f, CorrectMissing, at.pair, nil, nil, NoConfidence).AnnotatedAsMissing = true
+		}
+	}
+	for _, child := range g.groups {
+		s.emitGroup(child, &at)
+	}
+}
+
+func (s *Scorer) emit(f *field, kind Kind, pair uint32, textA, textP []byte, confidence float32) *Outcome {
+	s.result.Outcomes = grow(s.result.Outcomes, 1)
+	o := &s.result.Outcomes[len(s.result.Outcomes)-1]
+	o.Field, o.Kind, o.AnnotatedAsMissing, o.Reason, o.OtherField = f.ID, kind, false, value.ReasonNone, 0
+	o.Pair, o.Annotated, o.Predicted, o.Confidence = pair, textA, textP, confidence
+	return o
+}
+
+func (s *Scorer) emitMissed(f *field, a *leaf, at *rowPair) {
+	s.errors++
+	s.emit(f, Missed, at.pair, a.text, nil, NoConfidence)
+}
+
+func (s *Scorer) emitExtra(f *field, p *leaf, asMissing bool, at *rowPair) {
+	s.errors++
+	o := s.emit(f, Extra, at.pair, nil, p.text, p.confidence)
+	o.AnnotatedAsMissing, o.Reason = asMissing, value.ReasonOther
+	s.others.want(len(s.result.Outcomes)-1, f, p, at.scope)
+}
+
+func (s *Scorer) emitIncorrect(f *field, a, p *leaf, at *rowPair) {
+	s.errors++
+	reason, doubt := f.matcher.Explain(&s.scratch, a.raw(), p.raw())
+	s.emit(f, Incorrect, at.pair, a.text, p.text, p.confidence).Reason = reason
+	if reason == value.ReasonOther {
+		s.others.want(len(s.result.Outcomes)-1, f, p, at.scope)
+	}
+	if doubt == value.NoDoubt {
+		return
+	}
+	code := AmbiguousNumber
+	if doubt == value.DoubtDateOrder {
+		code = AmbiguousDate
+	}
+	if note := s.note(code, f.Path, predicted, 1); note != nil {
+		note.Detail = fmt.Sprintf("annotated %q, predicted %q", excerpt(a.text), excerpt(p.text))
+	}
+}
+
+// emitGroup aligns and scores the rows of g within a pair of its parent's rows.
+func (s *Scorer) emitGroup(g *group, parent *rowPair) {
+	var tables [2]table
+	for side, row := range parent.rows {
+		if row != none {
+			tables[side] = *s.sheets[side].tableOf(row, g)
+		}
+	}
+	countA, countP := tables[annotated].count, tables[predicted].count
+	if !g.Repeating && countA <= 1 && countP <= 1 {
+		at := *parent
+		for side, t := range tables {
+			if at.rows[side] = none; t.count == 1 {
+				at.rows[side] = t.first
+			}
+		}
+		if at.annotated || countP == 1 {
+			s.emitRow(g, at)
+		}
+		return
+	}
+	if countA+countP == 0 {
+		return
+	}
+	al := s.alignerOf(g).load(tables)
+	al.align(true)
+	rowsA, rowsP := al.rows[annotated], al.rows[predicted]
+	if s.err != nil {
+		return
+	}
+	if !g.Repeating && countA == 0 && parent.annotated {
+		// The group's one annotated row is empty, so any predicted row fits it as well as another.
+		chosen := al.byContent(predicted)[0]
+		al.partners[predicted][chosen] = 0
+		s.emitPair(g, parent, none, rowsP[chosen], true)
+	}
+	for i, row := range rowsA {
+		partner := al.partners[annotated][i]
+		if partner != none {
+			partner = rowsP[partner]
+		}
+		s.emitPair(g, parent, row, partner, true)
+	}
+	for j, row := range rowsP {
+		if al.partners[predicted][j] == none {
+			s.emitPair(g, parent, none, row, false)
+		}
+	}
+}
+
+func (s *Scorer) emitPair(g *group, parent *rowPair, rowA, rowP int32, isAnnotated bool) {
+	if s.stopped(len(g.fields)) {
+		return
+	}
+	at := rowPair{rows: [2]int32{rowA, rowP}, annotated: isAnnotated, pair: uint32(len(s.result.Pairs)), scope: parent.scope}
+	var positions [2]uint32
+	var parents [2][]byte
+	for side, row := range at.rows {
+		switch {
+		case row != none:
+			positions[side] = s.sheets[side].rows[row].position
+		case side == annotated && isAnnotated:
+			positions[side] = 1
+		default:
+			continue
+		}
+		parents[side], at.path[side] = parent.path[side], parent.path[side]
+		if g.Repeating && len(g.groups) > 0 {
+			at.path[side] = s.extendPath(parent.path[side], positions[side])
+		}
+	}
+	if g.Repeating && rowA != none {
+		at.scope = rowA
+	}
+	s.result.Pairs = append(s.result.Pairs, Pair{positions[annotated], positions[predicted], parents[annotated], parents[predicted]})
+	errors := s.errors
+	s.emitRow(g, at)
+	switch {
+	case rowA == none:
+		g.rows.Extra++
+	case rowP == none:
+		g.rows.Missed++
+	case s.errors == errors:
+		g.rows.Exact++
+		fallthrough
+	default:
+		g.rows.Paired++
+	}
+}
+
+func (s *Scorer) extendPath(path []byte, position uint32) []byte {
+	start := len(s.parents)
+	if len(path) > 0 {
+		s.parents = append(append(s.parents, path...), '.')
+	}
+	s.parents = strconv.AppendUint(s.parents, uint64(position), 10)
+	return s.parents[start:len(s.parents):len(s.parents)]
+}

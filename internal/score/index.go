@@ -1,0 +1,246 @@
+package score
+
+import (
+	"math"
+
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// The two ends of a large alignment, as indexes: the side with fewer rows, and the other.
+const (
+	source = 0
+	sink   = 1
+)
+
+// index tells which rows of a large table can have a correct value together, without looking at every pair.
+//
+// Each value has a token, and values with different tokens never match. A token that few pairs of rows share is rare;
+// those pairs are weighed one by one. The other tokens are common. Rows that differ only in which rare values they
+// have form a class, and all pairs from two classes that share no rare token have the same weight. A column of ids
+// thus costs one pair for each row, and a column with ten values a hundred pairs of classes.
+type index struct {
+	sheets [2]*sheet
+	rows   [2][]int32
+
+	numbers numbering
+	tokens  []token
+	// bags holds each row's tokens.
+	bags    [2]runs[entry]
+	classOf [2][]int32
+	members [2]runs[int32]
+	// postings holds the sink rows that have each rare token, and the sink classes that have each common one.
+	postings runs[entry]
+	// Tokens that at most mostShared pairs of rows share are rare.
+	mostShared int64
+	fuzzy      map[*field][]*leaf
+}
+
+type token struct {
+	rows [2]int32
+	// seen is the token's latest entry in the bags being filled. held is its count in the row being compared.
+	seen, held int32
+}
+
+// entry is a token or a holder of one, with the number of values.
+type entry struct{ id, count int32 }
+
+// runs is a list of lists in one slice.
+type runs[T any] struct {
+	items []T
+	ends  []int32
+}
+
+func (r *runs[T]) at(i int32) []T {
+	if i == 0 {
+		return r.items[:r.ends[0]]
+	}
+	return r.items[r.ends[i-1]:r.ends[i]]
+}
+
+// fill makes n lists of what visit puts into them. It calls visit twice.
+func (r *runs[T]) fill(n int, visit func(put func(list int32, item T))) {
+	r.ends = extend(r.ends[:0], n)
+	visit(func(list int32, _ T) { r.ends[list]++ })
+	total := int32(0)
+	for i, size := range r.ends {
+		r.ends[i], total = total, total+size
+	}
+	r.items = grow(r.items[:0], int(total))
+	visit(func(list int32, item T) {
+		r.items[r.ends[list]] = item
+		r.ends[list]++
+	})
+}
+
+func (ix *index) rare(id int32) bool {
+	t := &ix.tokens[id]
+	return int64(t.rows[source])*int64(t.rows[sink]) <= ix.mostShared
+}
+
+// each visits the values of all rows on both ends.
+func (ix *index) each(visit func(*field, *leaf)) {
+	for end, rows := range ix.rows {
+		for _, at := range rows {
+			ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 { visit(f, l); return 0 })
+		}
+	}
+}
+
+// build indexes ix.rows, and returns the number of pairs that may need weighing.
+func (ix *index) build(s *Scorer) int64 {
+	ix.tokenize(s)
+	ix.fillBags()
+	// Try thresholds until one is cheap enough, or no token is common any more.
+	enough := int64(16 * (len(ix.rows[source]) + len(ix.rows[sink])))
+	best, bestShared, lastRare := int64(math.MaxInt64), int64(0), int64(-1)
+	for ix.mostShared = firstShared; best > enough && !s.stopped(len(ix.tokens)); ix.mostShared *= 8 {
+		rarePairs, common := int64(0), false
+		for id, t := range ix.tokens {
+			if ix.rare(int32(id)) {
+				rarePairs += int64(t.rows[source]) * int64(t.rows[sink])
+			} else {
+				common = true
+			}
+		}
+		if rarePairs >= best {
+			break
+		}
+		if rarePairs != lastRare {
+			if pairs := rarePairs + int64(ix.classify(source))*int64(ix.classify(sink)); pairs < best {
+				best, bestShared = pairs, ix.mostShared
+			}
+		}
+		if lastRare = rarePairs; !common {
+			break
+		}
+	}
+	ix.mostShared = bestShared
+	ix.fillClasses()
+	return best
+}
+
+// firstShared is the lowest threshold between rare and common that is tried. Tests lower it.
+var firstShared int64 = 16
+
+func (ix *index) tokenize(s *Scorer) {
+	values := 0
+	for end, rows := range ix.rows {
+		for _, at := range rows {
+			values += int(ix.sheets[end].rows[at].values)
+		}
+	}
+	ix.numbers.reset(values)
+	clear(ix.fuzzy)
+	ix.each(func(f *field, l *leaf) {
+		if !l.Fuzzy() {
+			l.token = ix.numbers.add(value.Mix(l.Key + f.salt))
+			return
+		}
+		if ix.fuzzy == nil {
+			ix.fuzzy = map[*field][]*leaf{}
+		}
+		ix.fuzzy[f] = append(ix.fuzzy[f], l)
+	})
+	for f, leaves := range ix.fuzzy {
+		values := make([]value.Value, len(leaves))
+		for i, l := range leaves {
+			values[i] = l.Value
+		}
+		for i, bucket := range f.matcher.Buckets(&s.scratch, values) {
+			leaves[i].token = ix.numbers.add(value.Mix(bucket + f.salt))
+		}
+	}
+	ix.tokens = extend(ix.tokens[:0], ix.numbers.len())
+}
+
+func (ix *index) fillBags() {
+	for end, rows := range ix.rows {
+		bags := &ix.bags[end]
+		bags.items, bags.ends = bags.items[:0], bags.ends[:0]
+		for _, at := range rows {
+			start := int32(len(bags.items))
+			ix.sheets[end].digest(at, func(_ *field, l *leaf) uint64 {
+				if t := &ix.tokens[l.token]; t.rows[end] > 0 && t.seen >= start {
+					bags.items[t.seen].count++
+				} else {
+					t.rows[end]++
+					t.seen = int32(len(bags.items))
+					bags.items = append(bags.items, entry{l.token, 1})
+				}
+				return 0
+			})
+			bags.ends = append(bags.ends, int32(len(bags.items)))
+		}
+	}
+}
+
+// classify puts one end's rows into classes and returns how many there are.
+func (ix *index) classify(end int) int {
+	ix.numbers.reset(len(ix.rows[end]))
+	ix.classOf[end] = ix.classOf[end][:0]
+	for _, at := range ix.rows[end] {
+		ix.classOf[end] = append(ix.classOf[end], ix.numbers.add(ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 {
+			if ix.rare(l.token) {
+				return f.salt
+			}
+			return identity(f, l)
+		})))
+	}
+	return ix.numbers.len()
+}
+
+func (ix *index) fillClasses() {
+	for end := range ix.rows {
+		ix.members[end].fill(ix.classify(end), func(put func(int32, int32)) {
+			for i, class := range ix.classOf[end] {
+				put(class, int32(i))
+			}
+		})
+	}
+	ix.postings.fill(len(ix.tokens), func(put func(int32, entry)) {
+		for j, class := range ix.classOf[sink] {
+			leads := ix.members[sink].at(class)[0] == int32(j)
+			for _, e := range ix.bags[sink].at(int32(j)) {
+				if ix.rare(e.id) {
+					put(e.id, entry{int32(j), e.count})
+				} else if leads {
+					put(e.id, entry{class, e.count})
+				}
+			}
+		}
+	})
+}
+
+// hold makes a source row the one that shared compares with, or with 0 for times lets it go.
+func (ix *index) hold(i, times int32) {
+	for _, e := range ix.bags[source].at(i) {
+		ix.tokens[e.id].held = e.count * times
+	}
+}
+
+// shared returns the most correct values that the held row can have with a sink row, by rare tokens and in all.
+func (ix *index) shared(j int32) (rare, all int32) {
+	for _, e := range ix.bags[sink].at(j) {
+		if count := min(e.count, ix.tokens[e.id].held); count > 0 {
+			if all += count; ix.rare(e.id) {
+				rare += count
+			}
+		}
+	}
+	return rare, all
+}
+
+// strangers returns a row of each class such that the two share no rare token, if there is such a pair.
+func (ix *index) strangers(sourceClass, sinkClass int32) (i, j int32, ok bool) {
+	for _, i := range ix.members[source].at(sourceClass) {
+		ix.hold(i, 1)
+		for _, j := range ix.members[sink].at(sinkClass) {
+			if rare, _ := ix.shared(j); rare == 0 {
+				ix.hold(i, 0)
+				return i, j, true
+			}
+		}
+		ix.hold(i, 0)
+	}
+	return 0, 0, false
+}

@@ -1,0 +1,135 @@
+package score
+
+import (
+	"github.com/zeebo/xxh3"
+
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// otherFields finds the wrong predictions that are the annotated value of another field.
+type otherFields struct {
+	wrong []wrongValue
+	// wanted holds the fingerprints of the wrong values; found numbers those that occur, joined with a scope.
+	wanted, found numbering
+	sightings     []sighting
+	holders       []holders
+}
+
+type wrongValue struct {
+	outcome int
+	field   *field
+	scope   int32
+	// fingerprints are of the meaning and of the spelling, which is what fields of different types can share.
+	fingerprints [2]uint64
+}
+
+type sighting struct {
+	fingerprint uint64
+	leaf        int32
+}
+
+// holders are the first two fields, by path, that have a value in a scope. One may be the wrong value's own.
+type holders [2]*field
+
+// anywhere is the scope of all of a document's values.
+const anywhere = none
+
+func (o *otherFields) want(outcome int, f *field, p *leaf, scope int32) {
+	o.wrong = append(o.wrong, wrongValue{outcome, f, scope, [2]uint64{p.Sense(), xxh3.Hash(p.text)}})
+}
+
+func inScope(fingerprint uint64, scope int32) uint64 {
+	return value.Mix(fingerprint + uint64(scope)<<32)
+}
+
+// spellingBit is a cheap sign of a text, which spares hashing most of those that no one wants.
+func spellingBit(text []byte) uint64 {
+	return 1 << ((uint(len(text))*11 + uint(text[0])*5 + uint(text[len(text)/2])*23 + uint(text[len(text)-1])) & 63)
+}
+
+// findOtherFields looks in the wrong value's own row, then in those that enclose it, then in the whole document.
+func (s *Scorer) findOtherFields() {
+	o, h := &s.others, &s.sheets[annotated]
+	if len(o.wrong) == 0 || !s.sightWrongValues() {
+		return
+	}
+	o.found.reset(2 * len(o.sightings))
+	o.holders = extend(o.holders[:0], 2*len(o.sightings))
+	for _, seen := range o.sightings {
+		l := &h.leaves[seen.leaf]
+		r := &h.rows[l.row]
+		for _, scope := range [...]int32{h.scopeOf(l.row), anywhere} {
+			o.holders[o.found.add(inScope(seen.fingerprint, scope))].add(r.group.fields[l.cell-r.cells])
+		}
+	}
+	for _, w := range o.wrong {
+		scope := w.scope
+		other := o.holder(w, scope)
+		for other == nil && scope != anywhere {
+			scope = h.scopeOf(h.rows[scope].parent)
+			other = o.holder(w, scope)
+		}
+		if other != nil {
+			outcome := &s.result.Outcomes[w.outcome]
+			outcome.Reason, outcome.OtherField = value.ReasonOtherField, other.ID
+		}
+	}
+}
+
+// sightWrongValues lists the annotated values that equal a wrong one, and reports whether there are any.
+func (s *Scorer) sightWrongValues() bool {
+	o, leaves := &s.others, s.sheets[annotated].leaves
+	o.wanted.reset(2 * len(o.wrong))
+	var senses, spellings uint64
+	for _, w := range o.wrong {
+		o.wanted.add(w.fingerprints[0])
+		o.wanted.add(w.fingerprints[1])
+		senses |= 1 << (w.fingerprints[0] >> 58)
+		spellings |= spellingBit(s.result.Outcomes[w.outcome].Predicted)
+	}
+	o.sightings = o.sightings[:0]
+	for i := range leaves {
+		l := &leaves[i]
+		if sense := l.Sense(); senses&(1<<(sense>>58)) != 0 && o.wanted.find(sense) != none {
+			o.sightings = append(o.sightings, sighting{sense, int32(i)})
+		}
+		if spellings&spellingBit(l.text) != 0 {
+			if spelling := xxh3.Hash(l.text); o.wanted.find(spelling) != none {
+				o.sightings = append(o.sightings, sighting{spelling, int32(i)})
+			}
+		}
+	}
+	return len(o.sightings) > 0
+}
+
+// scopeOf returns the innermost row of a table at or above a row, else the document. Above that is anywhere.
+func (h *sheet) scopeOf(at int32) int32 {
+	for at > 0 && !h.rows[at].group.Repeating {
+		at = h.rows[at].parent
+	}
+	return at
+}
+
+func (h *holders) add(f *field) {
+	switch {
+	case f == h[0] || f == h[1]:
+	case h[0] == nil || f.Path < h[0].Path:
+		h[0], h[1] = f, h[0]
+	case h[1] == nil || f.Path < h[1].Path:
+		h[1] = f
+	}
+}
+
+func (o *otherFields) holder(w wrongValue, scope int32) *field {
+	var others holders
+	for _, fingerprint := range w.fingerprints {
+		if at := o.found.find(inScope(fingerprint, scope)); at != none {
+			for _, f := range o.holders[at] {
+				if f != nil && f != w.field {
+					others.add(f)
+				}
+			}
+		}
+	}
+	return others[0]
+}

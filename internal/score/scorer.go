@@ -1,0 +1,185 @@
+package score
+
+import (
+	"context"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// DefaultMaxRowPairs is the MaxRowPairs of the zero Limits.
+const DefaultMaxRowPairs = 100_000_000
+
+// Limits bound the work that one document can cause.
+type Limits struct {
+	// MaxRowPairs is how many pairs of rows may be left to compare in one table. It also bounds a document's cells.
+	MaxRowPairs int64
+}
+
+// Document is the two sides of one document.
+type Document struct {
+	// Predicted is nil for an empty prediction. Confidence has the shape of Predicted, or is nil.
+	Annotated, Predicted, Confidence record.Tree
+	// Pending are the fields added after the document was submitted. They are not scored, unless the annotation
+	// mentions their key, even with null.
+	Pending map[taxonomy.ID]bool
+}
+
+// The sides of a document, as indexes.
+const (
+	annotated = 0
+	predicted = 1
+)
+
+// Scorer scores documents by one taxonomy. It reuses its memory, so each goroutine needs its own.
+type Scorer struct {
+	layout
+	limits  Limits
+	scratch value.Scratch
+	reader  reader
+	sheets  [2]sheet
+	others  otherFields
+	lists   listMemory
+
+	result  Result
+	notes   map[noteKey]int
+	parents []byte // holds the Parents of Pairs
+	errors  int    // so far in this document
+
+	ctx  context.Context
+	err  error // once set, all work returns early with results that mean nothing
+	work int   // since the context was last checked
+}
+
+// NewScorer returns a scorer for the taxonomy.
+func NewScorer(ix *taxonomy.Index, limits Limits) *Scorer {
+	if limits.MaxRowPairs <= 0 {
+		limits.MaxRowPairs = DefaultMaxRowPairs
+	}
+	s := &Scorer{layout: newLayout(ix), limits: limits, notes: map[noteKey]int{}}
+	s.reader.Scorer = s
+	s.scratch.Stop = func() bool { return s.stopped(workPerCheck) }
+	return s
+}
+
+// Score gives every value of the document its outcome. It fails only at a limit, or with the context's error.
+// The result points into the document's trees.
+func (s *Scorer) Score(ctx context.Context, doc Document) (*Result, error) {
+	s.begin(ctx, doc)
+	s.reader.read(annotated, doc.Annotated, nil)
+	s.reader.read(predicted, doc.Predicted, doc.Confidence)
+	if s.err == nil {
+		s.result.Pairs = append(s.result.Pairs, Pair{})
+		s.emitRow(s.groups[0], rowPair{rows: [2]int32{0, 0}, annotated: true})
+		s.findOtherFields()
+		s.finish(doc)
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	return &s.result, nil
+}
+
+func (s *Scorer) begin(ctx context.Context, doc Document) {
+	s.ctx, s.err, s.errors = ctx, ctx.Err(), 0
+	s.scratch.Reset()
+	s.forgetRareKeys()
+	if len(s.result.Notes) > 0 {
+		clear(s.notes)
+	}
+	r := &s.result
+	r.Outcomes, r.Pairs, r.Rows, r.Notes = r.Outcomes[:0], r.Pairs[:0], r.Rows[:0], r.Notes[:0]
+	s.parents, s.others.wrong = s.parents[:0], s.others.wrong[:0]
+	for _, g := range s.groups {
+		g.rows, g.trialPairs = Rows{Group: g.ID}, 0
+	}
+	if len(doc.Pending) > 0 || s.anyPending {
+		s.anyPending = len(doc.Pending) > 0
+		for _, f := range s.fields {
+			f.pending, f.unscored = doc.Pending[f.ID], 0
+		}
+	}
+}
+
+func (s *Scorer) finish(doc Document) {
+	for _, g := range s.groups {
+		if g.Repeating && g.rows != (Rows{Group: g.ID}) {
+			s.result.Rows = append(s.result.Rows, g.rows)
+		}
+	}
+	if len(doc.Pending) == 0 {
+		return
+	}
+	for _, f := range s.fields {
+		if f.pending {
+			s.note(UnannotatedField, f.Path, predicted, max(1, f.unscored))
+		}
+	}
+}
+
+const workPerCheck = 1 << 14
+
+// stopped counts work, in steps of about one comparison, and reports whether to give up.
+func (s *Scorer) stopped(work int) bool {
+	if s.work += work; s.work >= workPerCheck {
+		s.checkContext()
+	}
+	return s.err != nil
+}
+
+func (s *Scorer) checkContext() {
+	if s.work = 0; s.err == nil {
+		s.err = s.ctx.Err()
+	}
+}
+
+// withinPairs reports whether so many pairs of g's rows may be compared, and fails the document if not.
+func (s *Scorer) withinPairs(g *group, pairs int64) bool {
+	if pairs > s.limits.MaxRowPairs && s.err == nil {
+		s.err = fault.New(fault.LimitExceeded, "aligning %q needs more than the limit of %s pairs of rows; --max-row-pairs raises it",
+			g.Path, humanize.Comma(s.limits.MaxRowPairs))
+	}
+	return s.err == nil
+}
+
+// withinCells is the like for a side's cells: a short document can have many sparse rows of a very wide table.
+func (s *Scorer) withinCells(g *group, cells int) bool {
+	limit := min(max(s.limits.MaxRowPairs, DefaultMaxRowPairs), math.MaxInt32/2)
+	if int64(cells) > limit && s.err == nil {
+		s.err = fault.New(fault.LimitExceeded, "the rows of %q times its fields pass the limit of %s cells in a document; --max-row-pairs raises it",
+			g.Path, humanize.Comma(limit))
+	}
+	return s.err == nil
+}
+
+type noteKey struct {
+	code Code
+	path string
+	side int
+}
+
+// note counts values under a warning. It returns the note if it is new, so that the caller can give it a Detail.
+func (s *Scorer) note(code Code, path string, side, count int) *Note {
+	key := noteKey{code, path, side}
+	if i, known := s.notes[key]; known {
+		s.result.Notes[i].Count += count
+		return nil
+	}
+	s.notes[key] = len(s.result.Notes)
+	s.result.Notes = append(s.result.Notes, Note{Code: code, Path: path, InAnnotation: side == annotated, Count: count})
+	return &s.result.Notes[len(s.result.Notes)-1]
+}
+
+// excerpt returns the start of a value, for a Detail.
+func excerpt(text []byte) string {
+	const longest = 80
+	if runes := []rune(string(text[:min(len(text), 4*longest+4)])); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return string(text)
+}
