@@ -53,7 +53,11 @@ func action(cfg *app.ClientConfig, run func(s *session, args []string) error) fu
 
 // nodeFlag adds --node to a command and those below it.
 func nodeFlag(cmd *cobra.Command, cfg *app.ClientConfig, usage string) {
-	cmd.PersistentFlags().StringP("node", "n", "", usage)
+	flags := cmd.Flags()
+	if cmd.HasSubCommands() {
+		flags = cmd.PersistentFlags()
+	}
+	flags.StringP("node", "n", "", usage)
 	_ = cmd.RegisterFlagCompletionFunc("node", completeNodes(cfg))
 }
 
