@@ -77,7 +77,25 @@ func (ix *Index) addAlias(from *place, alias string, m member) {
 		from.link(steps[0], ix.places[m.path], true)
 	case taken == nil:
 		ix.grow(from, steps[0], true).field = m.field
-	case taken.field == nil && taken.group == nil:
-		taken.field, taken.group = m.field, m.group
+	case taken.field != nil || taken.group != nil:
+	case m.field != nil:
+		taken.field = m.field
+	case !m.group.Repeating:
+		from.relink(steps[0], ix.places[m.path])
+	}
+}
+
+// relink points a step that only led on to longer aliases at a group, which then leads on to them.
+func (p *place) relink(step string, group *place) {
+	old, edges := p.exact[step], p.loose[Fold(step)]
+	i := slices.Index(edges, edge{old, true})
+	if i < 0 {
+		return
+	}
+	p.exact[step], edges[i].to = group, group
+	for next, child := range old.exact {
+		if group.exact[next] == nil {
+			group.link(next, child, true)
+		}
 	}
 }
