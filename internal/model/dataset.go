@@ -1,0 +1,88 @@
+package model
+
+import (
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// Dataset is one revision of a node's documents: for each, the row in the latest of its batches.
+type Dataset struct {
+	Node     uint32  `json:"node"`
+	Revision int     `json:"revision"`
+	Batches  Batches `json:"batches"`
+	LastDoc  uint32  `json:"lastDoc"`
+	Tally
+}
+
+// Tally sums up a dataset's documents, or what a change does to them.
+type Tally struct {
+	Full    int64 `json:"full"`
+	Partial int64 `json:"partial"`
+	None    int64 `json:"none"`
+	// Digest is equal for datasets that score alike. Edits counts the changes to it.
+	Digest uint64 `json:"digest"`
+	Edits  int64  `json:"edits"`
+}
+
+// Documents returns how many documents there are.
+func (t Tally) Documents() int64 { return t.Full + t.Partial + t.None }
+
+// Add adds another tally.
+func (t *Tally) Add(other Tally) {
+	t.Full += other.Full
+	t.Partial += other.Partial
+	t.None += other.None
+	t.Digest += other.Digest
+	t.Edits += other.Edits
+}
+
+// Replace counts a document in place of its earlier state, which is nil for a new one.
+func (t *Tally) Replace(before, after *Document) {
+	digest := t.Digest
+	t.count(before, -1)
+	t.count(after, 1)
+	if t.Digest != digest {
+		t.Edits++
+	}
+}
+
+func (t *Tally) count(d *Document, sign int64) {
+	if d == nil || d.Deleted {
+		return
+	}
+	switch d.Annotation {
+	case record.Full:
+		t.Full += sign
+		// The odd factor ties the hash to its document, so that swapped annotations give another sum.
+		const golden = 0x9e3779b97f4a7c15
+		t.Digest += uint64(sign) * (d.Hash + uint64(d.FieldSet+1)*golden) * (uint64(d.Doc)*golden<<1 | 1)
+	case record.Partial:
+		t.Partial += sign
+	default:
+		t.None += sign
+	}
+}
+
+// Document is one state of a document in a dataset.
+type Document struct {
+	record.Record
+	// Doc numbers the document within its node, from 1. It stays the same through every change.
+	Doc     uint32
+	Deleted bool
+	// Hash is that of the values.
+	Hash uint64
+	// FieldSet indexes the node's FieldSets.
+	FieldSet uint32
+	// Corrected is set from a correction until an upload agrees with it or overwrites it.
+	Corrected bool
+	File      *File
+}
+
+// File is a document's stored source.
+type File struct {
+	Name      string `json:"name"`
+	MediaType string `json:"mediaType"`
+	Size      int64  `json:"size"`
+	SHA256    string `json:"sha256"`
+	// Batch is the one that holds its bytes.
+	Batch uint32 `json:"batch"`
+}

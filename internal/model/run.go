@@ -1,0 +1,118 @@
+package model
+
+import (
+	"time"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+)
+
+// Status is where a run stands.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "RUNNING"
+	Completed Status = "COMPLETED"
+	Failed    Status = "FAILED"
+	Cancelled Status = "CANCELLED"
+)
+
+// Source is where a run's predictions come from.
+type Source string
+
+// The sources.
+const (
+	Upload    Source = "UPLOAD"
+	Extractor Source = "EXTRACTOR"
+)
+
+// MinPartialDocuments is how many documents an unfinished run must have scored to show figures.
+const MinPartialDocuments = 10
+
+// Run is one evaluation.
+type Run struct {
+	ID      uint32 `json:"id"`
+	Number  int    `json:"number"`
+	Name    string `json:"name"`
+	Version int    `json:"version"`
+	Source  Source `json:"source"`
+	// Dataset is the revision that the run is pinned to.
+	Dataset Dataset `json:"dataset"`
+	// Subset is nil for a run over all annotated documents.
+	Subset *Subset `json:"subset,omitempty"`
+	// Covered is how many documents the run is to score.
+	Covered int64 `json:"covered"`
+
+	Status     Status    `json:"status"`
+	Error      string    `json:"error,omitempty"`
+	StartedAt  time.Time `json:"startedAt"`
+	DurationMs int64     `json:"durationMs"`
+	GateFailed bool      `json:"gateFailed,omitempty"`
+
+	Batches  Batches  `json:"batches"`
+	Summary  Summary  `json:"summary"`
+	Warnings Warnings `json:"warnings,omitempty"`
+	Notices  []string `json:"notices,omitempty"`
+}
+
+// CompletedFull reports whether the run has scored all documents that were annotated at its start.
+func (r *Run) CompletedFull() bool { return r.Status == Completed && r.Subset == nil }
+
+// HasFigures reports whether the run has scored enough to show any.
+func (r *Run) HasFigures() bool {
+	return r.Status == Completed || r.Summary.Documents >= MinPartialDocuments
+}
+
+// Subset chooses documents by all of the parts that are set.
+type Subset struct {
+	Tags          []string `json:"tags,omitempty"`
+	IDs           []string `json:"ids,omitempty"`
+	PredictedOnly bool     `json:"predictedOnly,omitempty"`
+}
+
+// Summary holds the figures of a whole run, as SQL gave them.
+type Summary struct {
+	Documents         int64         `json:"documents"`
+	Counts            metric.Counts `json:"counts"`
+	Score             *float64      `json:"score"`
+	SupportedScore    *float64      `json:"supportedScore"`
+	DocumentErrorRate *float64      `json:"documentErrorRate"`
+	Latency           *Latency      `json:"latency"`
+	InputTokens       int64         `json:"inputTokens"`
+	OutputTokens      int64         `json:"outputTokens"`
+	// FieldWarnings counts the fields that have each of metric.FieldWarnings, by kind, where any has.
+	FieldWarnings map[string]int64 `json:"fieldWarnings,omitempty"`
+}
+
+// Healthy reports whether the score is good and no field has a warning.
+func (s *Summary) Healthy() bool {
+	rating := metric.RateProject(s.Score)
+	return rating != nil && (*rating == metric.Good || *rating == metric.Excellent) && len(s.FieldWarnings) == 0
+}
+
+// Latency describes how long extractions took, in milliseconds.
+type Latency struct {
+	Mean float64 `json:"mean"`
+	P50  float64 `json:"p50"`
+	P90  float64 `json:"p90"`
+	P95  float64 `json:"p95"`
+	P99  float64 `json:"p99"`
+	Max  float64 `json:"max"`
+}
+
+// DocumentStatus says whether a document of a run had a prediction.
+type DocumentStatus string
+
+// The document statuses. Unscored marks a prediction that is kept for a document which the run does not cover.
+const (
+	Predicted         DocumentStatus = "PREDICTED"
+	MissingPrediction DocumentStatus = "MISSING_PREDICTION"
+	FailedExtraction  DocumentStatus = "FAILED_EXTRACTION"
+	Unscored          DocumentStatus = "UNSCORED"
+)
+
+// Progress is how far some work has come.
+type Progress struct {
+	Stage       string
+	Done, Total int64
+}

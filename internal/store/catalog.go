@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/fieldscore/fieldscore/internal/model"
+)
+
+// Catalog is all nodes at one moment, by id. It never changes.
+type Catalog map[uint32]*model.Node
+
+// Named returns the node of this name, or nil.
+func (c Catalog) Named(name string) *model.Node {
+	for _, node := range c {
+		if node.Name == name {
+			return node
+		}
+	}
+	return nil
+}
+
+// Sorted returns the nodes by name.
+func (c Catalog) Sorted() []*model.Node {
+	return slices.SortedFunc(maps.Values(c), func(a, b *model.Node) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// catalog mirrors the table of that name in memory.
+type catalog struct {
+	// current is nil while the table may hold commits that the mirror lacks.
+	current atomic.Pointer[Catalog]
+
+	mu    sync.Mutex // guards all below, and is held through each commit
+	nodes Catalog
+	seq   uint32 // of the last row applied
+	state storeState
+	// nextID counts up to state.ReservedIDs; 0 until this process has reserved some.
+	nextID uint32
+	// lastBatch has the last batch begun for each node and run, and open those that are not yet ended.
+	lastBatch map[uint32]uint32
+	open      map[uint32]bool
+}
+
+// storeState is the catalog's one row about the store itself.
+type storeState struct {
+	// ReservedIDs is above every id that was ever handed out, committed or not.
+	ReservedIDs uint32 `json:"reservedIds"`
+}
+
+// The kinds of catalog row.
+const (
+	storeKind   = "STORE"
+	nodeKind    = "NODE"
+	versionKind = "VERSION"
+	runKind     = "RUN"
+)
+
+// Catalog returns the nodes as last committed. The writer has them at hand; other servers ask for what is new.
+func (s *Store) Catalog(ctx context.Context) (Catalog, error) {
+	if current := s.catalog.current.Load(); current != nil && !s.config.ReadOnly {
+		return *current, nil
+	}
+	s.catalog.mu.Lock()
+	defer s.catalog.mu.Unlock()
+	err := s.refresh(ctx)
+	return s.catalog.nodes, err
+}
+
+// refresh applies the rows that the mirror has not seen.
+func (s *Store) refresh(ctx context.Context) error {
+	c := &s.catalog
+	var (
+		row      entry
+		seq      uint32
+		latest   = c.seq
+		state    = c.state
+		nodes    = Catalog{}
+		unshared = map[uint32]bool{}
+	)
+	maps.Copy(nodes, c.nodes)
+	err := s.each(ctx, statement{name: "catalog", bulk: true, sql: fmt.Sprintf(
+		"SELECT node, kind, id, seq, body FROM catalog WHERE seq > %d ORDER BY node, kind, id, seq DESC LIMIT 1 BY node, kind, id", c.seq,
+	)}, []any{&row.node, &row.kind, &row.id, &seq, &row.body}, func() error {
+		latest = max(latest, seq)
+		if row.kind == storeKind {
+			return json.Unmarshal([]byte(row.body), &state)
+		}
+		if node := nodes[row.node]; node != nil && !unshared[row.node] {
+			nodes[row.node] = &model.Node{State: node.State, Versions: slices.Clone(node.Versions), Runs: slices.Clone(node.Runs)}
+		}
+		unshared[row.node] = true
+		return row.applyTo(nodes)
+	})
+	if err != nil {
+		return err
+	}
+	c.nodes, c.seq, c.state = nodes, latest, state
+	c.current.Store(&nodes)
+	return nil
+}
+
+// entry is a row of the catalog. Versions and runs have their number as id.
+type entry struct {
+	node uint32
+	kind string
+	id   uint32
+	body string
+}
+
+func (e entry) applyTo(nodes Catalog) error {
+	node := nodes[e.node]
+	switch {
+	case e.kind == nodeKind && e.body == "":
+		delete(nodes, e.node)
+	case e.kind == nodeKind:
+		if node == nil {
+			node = &model.Node{}
+			nodes[e.node] = node
+		}
+		node.State = model.State{}
+		return json.Unmarshal([]byte(e.body), &node.State)
+	case node == nil:
+	case e.kind == versionKind:
+		version := &model.Version{}
+		if int(e.id) > len(node.Versions) {
+			node.Versions = append(node.Versions, nil)
+		}
+		node.Versions[e.id-1] = version
+		return json.Unmarshal([]byte(e.body), version)
+	case e.body == "":
+		node.RemoveRun(int(e.id))
+	default:
+		run := &model.Run{}
+		if err := json.Unmarshal([]byte(e.body), run); err != nil {
+			return err
+		}
+		if n := len(node.Runs); n == 0 || node.Runs[n-1].Number < run.Number {
+			node.Runs = append(node.Runs, run)
+		} else {
+			node.PutRun(run)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/ClickHouse/ch-go/proto"
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+)
+
+var errReadOnly = fault.New(fault.Forbidden, "this server is read-only; send changes to the server that writes")
+
+// exception returns ClickHouse's code for an error, or 0.
+func exception(err error) proto.Error {
+	if ex, ok := errors.AsType[*clickhouse.Exception](err); ok {
+		return proto.Error(ex.Code)
+	}
+	return 0
+}
+
+// translate gives the errors that users can act on a code and words that hold no SQL.
+func translate(err error) error {
+	if _, coded := errors.AsType[*fault.Error](err); err == nil || coded ||
+		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	switch code := exception(err); code {
+	case proto.ErrMemoryLimitExceeded:
+		return fault.Wrap(err, fault.LimitExceeded, "the query needs more memory than its limit; narrow it, or raise the limit")
+	case proto.ErrTimeoutExceeded, proto.ErrTooSlow:
+		return fault.Wrap(err, fault.LimitExceeded, "the query took longer than its time limit; narrow it, or raise the limit")
+	case proto.ErrAuthenticationFailed, proto.ErrWrongPassword, proto.ErrRequiredPassword, proto.ErrUnknownUser:
+		return fault.Wrap(err, fault.Unavailable, "ClickHouse refused the user name or password")
+	case proto.ErrUnknownDatabase:
+		return fault.Wrap(err, fault.Unavailable, "the ClickHouse database does not exist; create it first")
+	case proto.ErrAllConnectionTriesFailed, proto.ErrNetworkError, proto.ErrSocketTimeout, proto.ErrAttemptToReadAfterEOF:
+		return fault.Wrap(err, fault.Unavailable, "a shard of the ClickHouse cluster cannot be reached")
+	case proto.ErrTooManySimultaneousQueries:
+		return fault.Wrap(err, fault.Unavailable, "ClickHouse is busy; try again")
+	case 0:
+		_, network := errors.AsType[net.Error](err)
+		if network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, clickhouse.ErrAcquireConnTimeout) {
+			return fault.Wrap(err, fault.Unavailable, "ClickHouse cannot be reached; try again once it is back")
+		}
+	default:
+		if code == proto.ErrNotEnoughSpace || strings.Contains(err.Error(), "No space left on device") {
+			return fault.Wrap(err, fault.StorageFull, "ClickHouse's disk is full; nothing was changed. Free some space and try again")
+		}
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Item is a field or a group in one run.
+type Item struct {
+	ID     taxonomy.ID
+	Counts metric.Counts
+	Rows   RowCounts
+}
+
+// RowCounts says how the rows of a repeating group were paired.
+type RowCounts struct{ Paired, Exact, Missed, Extra int64 }
+
+// Annotated returns the number of rows in the annotations.
+func (r RowCounts) Annotated() int64 { return r.Paired + r.Missed }
+
+// Predicted returns the number of rows in the predictions.
+func (r RowCounts) Predicted() int64 { return r.Paired + r.Extra }
+
+// ItemQuery asks for fields, or for groups.
+type ItemQuery struct {
+	Groups bool
+	// Candidates returns the ids to choose from, in their natural order. If it is nil, all are.
+	Candidates func(*taxonomy.Index) []taxonomy.ID
+	Filter     *metric.Filter
+	Order      Order
+	Window     Window
+}
+
+func (q ItemQuery) candidates(ix *taxonomy.Index) (ids []taxonomy.ID) {
+	switch {
+	case q.Candidates != nil:
+		return q.Candidates(ix)
+	case q.Groups:
+		for _, group := range ix.Groups {
+			ids = append(ids, group.ID)
+		}
+		return ids
+	}
+	return model.FieldIDs(ix.Fields)
+}
+
+// items returns a table expression with one row for each candidate, even one without outcomes: run, item, its
+// natural position, and the columns of totals.
+func (v View) items(p *params, q ItemQuery) string {
+	var keys []uint64
+	for _, run := range v.Runs {
+		for _, id := range q.candidates(run.Index) {
+			keys = append(keys, itemKey(run.ID, id))
+		}
+	}
+	columns := metric.Columns[:]
+	if q.Groups {
+		columns = slices.Concat(columns, rowColumns)
+	}
+	return fmt.Sprintf(`(SELECT run, item, max(place) AS position, %s FROM (
+			SELECT run, item, 0 AS place, %s FROM %s
+			UNION ALL SELECT toUInt32(intDiv(key, 65536)), toUInt16(key %% 65536), place, %s
+			FROM (SELECT CAST(%s, 'Array(UInt64)') AS keys) ARRAY JOIN keys AS key, arrayEnumerate(keys) AS place
+		) GROUP BY run, item HAVING position > 0)`,
+		eachColumn("sum(%[1]s) AS %[1]s", columns), eachColumn("%s", columns), v.totals(p, q.Groups),
+		eachColumn("0 AS %s", columns), numbers(keys))
+}
+
+// Items returns a page of fields or groups for each run of the view.
+func (s *Store) Items(ctx context.Context, v View, q ItemQuery) (map[uint32]*Page[Item], error) {
+	p := &params{}
+	var item Item
+	columns, dest := "item, "+countsForGo, countsDest(&item.Counts, &item.ID)
+	if q.Groups {
+		columns += ", " + eachColumn("toInt64(%s)", rowColumns)
+		dest = append(dest, &item.Rows.Paired, &item.Rows.Exact, &item.Rows.Missed, &item.Rows.Extra)
+	}
+	return pages(ctx, s, listing{
+		name: "fields and groups", columns: columns, from: v.items(p, q) + " WHERE " + q.Filter.SQL(p.bind),
+		owner: "run", owners: v.runIDs(), order: q.Order.then("position"), params: p,
+	}, q.Window, dest, func() Item { return item })
+}
+
+// CountFields returns, for each run of the view, how many fields satisfy each condition.
+func (s *Store) CountFields(ctx context.Context, v View, conditions []metric.Condition) (map[uint32][]int64, error) {
+	p := &params{}
+	result := map[uint32][]int64{}
+	for _, run := range v.Runs {
+		result[run.ID] = make([]int64, len(conditions))
+	}
+	var run uint32
+	var counts []int64
+	return result, s.each(ctx, statement{
+		name: "count fields", params: p,
+		sql: fmt.Sprintf("SELECT run, %s FROM %s GROUP BY run", countEach(p, conditions), v.items(p, ItemQuery{})),
+	}, []any{&run, &counts}, func() error {
+		copy(result[run], counts)
+		return nil
+	})
+}
+
+// countEach returns an array of the number of rows that satisfy each condition.
+func countEach(p *params, conditions []metric.Condition) string {
+	filters := make([]string, len(conditions))
+	for i, condition := range conditions {
+		filters[i] = condition.Filter.SQL(p.bind)
+	}
+	return "[" + eachColumn("toInt64(countIf(ifNull(%s, false)))", filters) + "]"
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// Outcome is one scored value. Its parts mean what those of score.Outcome and score.Pair do.
+type Outcome struct {
+	Doc                                uint32
+	DocumentID                         string
+	Field, OtherField                  taxonomy.ID
+	Pair, AnnotatedRow, PredictedRow   uint32
+	AnnotatedParents, PredictedParents string
+	Kind                               score.Kind
+	Reason                             value.Reason
+	Annotated, Predicted               string // empty where there is no value
+	Confidence                         float32
+}
+
+const (
+	// predictedText restores the predictions that are stored only as their annotation.
+	predictedText = "if(outcome = 'CORRECT' AND predicted = '', annotated, predicted)"
+	// outcomeRow is the select list that Outcome.dest scans.
+	outcomeRow = "doc, field, other_field, pair, annotated_row, predicted_row, annotated_parents, predicted_parents, " +
+		"toUInt8(outcome), reason, annotated, " + predictedText + ", confidence"
+	// withinCell orders the several values that a cell can have.
+	withinCell = "outcome, annotated, predicted, confidence"
+	isError    = "outcome IN ('INCORRECT', 'MISSED', 'EXTRA')"
+)
+
+func (o *Outcome) dest() []any {
+	return []any{
+		&o.Doc, &o.Field, &o.OtherField, &o.Pair, &o.AnnotatedRow, &o.PredictedRow, &o.AnnotatedParents, &o.PredictedParents,
+		(*uint8)(&o.Kind), (*uint8)(&o.Reason), &o.Annotated, &o.Predicted, &o.Confidence,
+	}
+}
+
+// OutcomeQuery asks for scored values. Each list that is not nil keeps to its members.
+type OutcomeQuery struct {
+	Fields  []taxonomy.ID
+	Docs    []uint32
+	Kinds   []string
+	Reasons []value.Reason
+	Window  Window
+}
+
+func (q OutcomeQuery) from(p *params, v View) string {
+	conditions := []string{v.where(p)}
+	if q.Fields != nil {
+		conditions = append(conditions, "field IN "+numbers(q.Fields))
+	}
+	if q.Docs != nil {
+		conditions = append(conditions, "doc IN "+numbers(q.Docs))
+	}
+	if q.Kinds != nil {
+		conditions = append(conditions, oneOf(p, "outcome", q.Kinds))
+	}
+	if q.Reasons != nil {
+		conditions = append(conditions, "reason IN "+numbers(q.Reasons))
+	}
+	return "outcomes WHERE " + all(conditions...)
+}
+
+// readingOrder orders the values of one document of the view's one run.
+func (v View) readingOrder() string {
+	return fmt.Sprintf("pair, indexOf(%s, field), %s", numbers(model.FieldIDs(v.Runs[0].Index.Fields)), withinCell)
+}
+
+// Outcomes returns a page of values for each run of the view if the query has neither fields nor documents.
+// Otherwise the view has one run, and there is a page for each of the query's documents, or else each of its fields.
+func (s *Store) Outcomes(ctx context.Context, v View, q OutcomeQuery) (map[uint32]*Page[*Outcome], error) {
+	p := &params{}
+	l := listing{name: "outcomes", columns: outcomeRow, from: q.from(p, v), params: p}
+	switch {
+	case q.Docs != nil:
+		l.owner, l.owners, l.order = "doc", q.Docs, v.readingOrder()
+	case q.Fields != nil:
+		l.owner, l.owners, l.order = "field", widen(q.Fields), "doc, pair, "+withinCell
+	default:
+		l.owner, l.owners, l.order = "run", v.runIDs(), "field, doc, pair, "+withinCell
+	}
+	var row Outcome
+	var docs []uint32
+	result, err := pages(ctx, s, l, q.Window, row.dest(), func() *Outcome {
+		docs = append(docs, row.Doc)
+		return new(row)
+	})
+	if err != nil || q.Docs != nil { // who names the documents has their ids
+		return result, err
+	}
+	ids, err := s.DocumentIDs(ctx, v, docs)
+	for _, page := range result {
+		for _, outcome := range page.Items {
+			outcome.DocumentID = ids[outcome.Doc]
+		}
+	}
+	return result, err
+}
+
+// AlignedRow is the values of one pair of rows, or of one row without a partner.
+type AlignedRow struct {
+	Pair     uint32
+	Outcomes []*Outcome
+}
+
+// AlignedRows returns a page of whole rows for each of the query's documents, in the view's one run.
+func (s *Store) AlignedRows(ctx context.Context, v View, q OutcomeQuery, withErrors bool) (map[uint32]*Page[*AlignedRow], error) {
+	p := &params{}
+	from := q.from(p, v)
+	having := "true"
+	if withErrors {
+		having = "countIf(" + isError + ") > 0"
+	}
+	var (
+		doc, pair uint32
+		keys      []uint64
+		rows      = map[uint64]*AlignedRow{}
+	)
+	key := func(doc, pair uint32) uint64 { return uint64(doc)<<32 | uint64(pair) }
+	result, err := pages(ctx, s, listing{
+		name: "aligned rows", columns: "doc, pair", owner: "doc", owners: q.Docs, order: "pair", params: p,
+		from: fmt.Sprintf("(SELECT doc, pair FROM %s GROUP BY doc, pair HAVING %s)", from, having),
+	}, q.Window, []any{&doc, &pair}, func() *AlignedRow {
+		keys = append(keys, key(doc, pair))
+		rows[key(doc, pair)] = &AlignedRow{Pair: pair}
+		return rows[key(doc, pair)]
+	})
+	if err != nil || len(keys) == 0 {
+		return result, err
+	}
+	var outcome Outcome
+	return result, s.each(ctx, statement{name: "outcomes of rows", params: p, sql: fmt.Sprintf(
+		"SELECT %s FROM %s AND bitShiftLeft(toUInt64(doc), 32) + pair IN %s ORDER BY doc, %s", outcomeRow, from, numbers(keys), v.readingOrder(),
+	)}, outcome.dest(), func() error {
+		row := rows[key(outcome.Doc, outcome.Pair)]
+		row.Outcomes = append(row.Outcomes, new(outcome))
+		return nil
+	})
+}

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+)
+
+// Window is the part of a list that a page shows.
+type Window struct{ Offset, Limit int }
+
+// Everything is the window of a whole list.
+var Everything = Window{Limit: 1 << 40}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items   []T
+	Window  Window
+	HasNext bool
+	// Total counts the whole list. It asks the database only if it must.
+	Total func(context.Context) (int64, error)
+}
+
+// PageOf cuts a page from a list that is at hand.
+func PageOf[T any](list []T, w Window) *Page[T] {
+	from := min(w.Offset, len(list))
+	to := min(from+w.Limit, len(list))
+	return &Page[T]{
+		Items: list[from:to], Window: w, HasNext: to < len(list),
+		Total: func(context.Context) (int64, error) { return int64(len(list)), nil },
+	}
+}
+
+// WithItems returns the same page with its items in another form.
+func WithItems[T, U any](page *Page[T], items []U) *Page[U] {
+	return &Page[U]{Items: items, Window: page.Window, HasNext: page.HasNext, Total: page.Total}
+}
+
+// Order sorts by a term, with nulls last. The zero Order leaves a list in its natural order.
+type Order struct {
+	Term       *metric.Term
+	Descending bool
+}
+
+// then returns the ORDER BY list with the tie-breakers, which make the order total so that pages do not overlap.
+func (o Order) then(tieBreakers string) string {
+	switch {
+	case o.Term == nil:
+		return tieBreakers
+	case o.Descending:
+		return o.Term.SQL + " DESC NULLS LAST, " + tieBreakers
+	}
+	return o.Term.SQL + " ASC NULLS LAST, " + tieBreakers
+}
+
+// listing describes one list for each of several owners (runs, fields or documents), which one query reads together.
+type listing struct {
+	name    string
+	columns string
+	from    string // with its WHERE, which keeps to the owners
+	owner   string // the column that tells the lists apart
+	owners  []uint32
+	order   string
+	params  *params
+}
+
+// pages reads the same window of each list. Each row is scanned into dest, and item makes an item of it.
+func pages[T any](ctx context.Context, s *Store, l listing, w Window, dest []any, item func() T) (map[uint32]*Page[T], error) {
+	sql := fmt.Sprintf("SELECT toUInt32(%s), %s FROM %s ORDER BY ", l.owner, l.columns, l.from)
+	limit := fmt.Sprintf(" LIMIT %d OFFSET %d", w.Limit+1, w.Offset) // one more tells whether a page follows
+	if len(l.owners) == 1 {
+		sql += l.order + limit
+	} else {
+		sql += l.owner + ", " + l.order + limit + " BY " + l.owner
+	}
+	totals := s.lazyTotals(l)
+	result := make(map[uint32]*Page[T], len(l.owners))
+	for _, owner := range l.owners {
+		page := &Page[T]{Items: []T{}, Window: w}
+		page.Total = func(ctx context.Context) (int64, error) {
+			if !page.HasNext && (len(page.Items) > 0 || w.Offset == 0) {
+				return int64(w.Offset + len(page.Items)), nil
+			}
+			counts, err := totals(ctx)
+			return counts[owner], err
+		}
+		result[owner] = page
+	}
+	if len(l.owners) == 0 {
+		return result, nil
+	}
+	var owner uint32
+	return result, s.each(ctx, statement{name: l.name, sql: sql, params: l.params}, append([]any{&owner}, dest...), func() error {
+		if page := result[owner]; len(page.Items) < w.Limit {
+			page.Items = append(page.Items, item())
+		} else {
+			page.HasNext = true
+		}
+		return nil
+	})
+}
+
+// lazyTotals returns a function that counts all lists at its first call.
+func (s *Store) lazyTotals(l listing) func(context.Context) (map[uint32]int64, error) {
+	var (
+		once   sync.Once
+		counts = map[uint32]int64{}
+		err    error
+	)
+	return func(ctx context.Context) (map[uint32]int64, error) {
+		once.Do(func() {
+			sql := fmt.Sprintf("SELECT toUInt32(%s), toInt64(count()) FROM %s GROUP BY %[1]s", l.owner, l.from)
+			if len(l.owners) == 1 {
+				sql = fmt.Sprintf("SELECT toUInt32(%d), toInt64(count()) FROM %s", l.owners[0], l.from)
+			}
+			var owner uint32
+			var count int64
+			err = s.each(ctx, statement{name: "count " + l.name, sql: sql, params: l.params}, []any{&owner, &count}, func() error {
+				counts[owner] = count
+				return nil
+			})
+		})
+		return counts, err
+	}
+}

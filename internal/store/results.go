@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// DocumentTerms is the vocabulary of filters on a run's documents.
+var DocumentTerms = metric.Terms.With(&metric.Term{Name: "latencyMs", Label: "Latency", SQL: "latency_ms"})
+
+// DocumentResult is a document in one run.
+type DocumentResult struct {
+	Doc            uint32
+	ID             string
+	Status         model.DocumentStatus
+	Error          string
+	Tags           []string
+	AnnotationHash uint64
+	LatencyMs      *float64
+	Counts         metric.Counts
+}
+
+var documentResultColumns = "doc, id, status, error, tags, annotation_hash, latency_ms, " + countsForGo
+
+// documentResultScanner returns the destinations of documentResultColumns, and a function that gives the scanned row.
+func documentResultScanner() ([]any, func() *DocumentResult) {
+	var d DocumentResult
+	return countsDest(&d.Counts, &d.Doc, &d.ID, (*string)(&d.Status), &d.Error, &d.Tags, &d.AnnotationHash, &d.LatencyMs),
+		func() *DocumentResult {
+			row := d
+			d = DocumentResult{}
+			return &row
+		}
+}
+
+// DocumentQuery asks for documents of a run.
+type DocumentQuery struct {
+	Filter   *metric.Filter
+	Search   string
+	Statuses []model.DocumentStatus // nil for all
+	Order    Order
+	Window   Window
+}
+
+// onDocuments returns the conditions that need the table document_totals.
+func (q DocumentQuery) onDocuments(p *params) (conditions []string) {
+	if q.Search != "" {
+		conditions = append(conditions, contains(p, "id", q.Search))
+	}
+	if q.Statuses != nil {
+		conditions = append(conditions, oneOf(p, "status", q.Statuses))
+	}
+	return conditions
+}
+
+// DocumentResults returns a page of documents for each run of the view.
+func (s *Store) DocumentResults(ctx context.Context, v View, q DocumentQuery) (map[uint32]*Page[*DocumentResult], error) {
+	p := &params{}
+	dest, item := documentResultScanner()
+	return pages(ctx, s, listing{
+		name: "documents of runs", columns: documentResultColumns,
+		from:  "document_totals WHERE " + all(append(q.onDocuments(p), v.documents(p), q.Filter.SQL(p.bind))...),
+		owner: "run", owners: v.runIDs(), order: q.Order.then("doc"), params: p,
+	}, q.Window, dest, item)
+}
+
+// FieldDocuments returns a page of documents for each of some fields of the view's one run, with that field's counts.
+func (s *Store) FieldDocuments(ctx context.Context, v View, fields []taxonomy.ID, q DocumentQuery) (map[uint32]*Page[*DocumentResult], error) {
+	p := &params{}
+	var cell DocumentResult
+	var docs []uint32
+	result, err := pages(ctx, s, listing{
+		name: "documents of fields", columns: "doc, " + countsForGo,
+		from:  "cells WHERE " + all(v.where(p, q.onDocuments(p)...), "field IN "+numbers(fields), q.Filter.SQL(p.bind)),
+		owner: "field", owners: widen(fields), order: q.Order.then("doc"), params: p,
+	}, q.Window, countsDest(&cell.Counts, &cell.Doc), func() *DocumentResult {
+		docs = append(docs, cell.Doc)
+		return new(cell)
+	})
+	if err != nil {
+		return nil, err
+	}
+	whole, err := s.DocumentResultsAt(ctx, v, docs)
+	if err != nil {
+		return nil, err
+	}
+	for _, page := range result {
+		for _, item := range page.Items {
+			if d := whole[item.Doc]; d != nil {
+				counts := item.Counts
+				*item = *d
+				item.Counts = counts
+			}
+		}
+	}
+	return result, nil
+}
+
+// DocumentResultsAt returns documents of the view's one run by their numbers.
+func (s *Store) DocumentResultsAt(ctx context.Context, v View, docs []uint32) (map[uint32]*DocumentResult, error) {
+	result := map[uint32]*DocumentResult{}
+	if len(docs) == 0 {
+		return result, nil
+	}
+	dest, item := documentResultScanner()
+	return result, s.each(ctx, statement{name: "documents by number", sql: fmt.Sprintf(
+		"SELECT %s FROM document_totals WHERE %s AND doc IN %s", documentResultColumns, v.committed(), numbers(docs),
+	)}, dest, func() error {
+		d := item()
+		result[d.Doc] = d
+		return nil
+	})
+}
+
+// DocumentIDs returns the ids of documents of the view's runs, which are of one node, by their numbers.
+func (s *Store) DocumentIDs(ctx context.Context, v View, docs []uint32) (map[uint32]string, error) {
+	ids := map[uint32]string{}
+	if len(docs) == 0 {
+		return ids, nil
+	}
+	var doc uint32
+	var id string
+	return ids, s.each(ctx, statement{name: "document ids", sql: fmt.Sprintf(
+		"SELECT doc, id FROM document_totals WHERE %s AND doc IN %s", v.committed(), numbers(docs),
+	)}, []any{&doc, &id}, func() error {
+		ids[doc] = id
+		return nil
+	})
+}
+
+func widen(ids []taxonomy.ID) []uint32 {
+	wide := make([]uint32, len(ids))
+	for i, id := range ids {
+		wide[i] = uint32(id)
+	}
+	return wide
+}

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+)
+
+// The first six base counts are counts of outcomes. The two others count documents.
+var (
+	outcomeColumns = metric.Columns[:6]
+	rowColumns     = []string{"rows_paired", "rows_exact", "rows_missed", "rows_extra"}
+	// documentFlags derives those two where a row is about one document.
+	documentFlags = metric.TotalErrors.SQL("") + " > 0, " + metric.AnnotatedValues.SQL("") + " > 0"
+)
+
+// RollUp sums a batch's outcomes into cells, and those into the totals of documents, fields and groups.
+func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch) error {
+	only := *run.Run
+	only.Batches = model.Batches{{From: batch.ID, To: batch.ID}}
+	v := View{Runs: []Scored{{&only, run.Index}}}
+	insert := func(ctx context.Context, table, selected string, settings clickhouse.Settings) error {
+		return s.exec(ctx, statement{
+			name: "roll up " + table, bulk: true, settings: settings,
+			sql: fmt.Sprintf("INSERT INTO %s SELECT %d, %d, %s", table, run.ID, batch.ID, selected),
+		})
+	}
+	err := insert(ctx, "cells", fmt.Sprintf(`field, doc,
+		countIf(outcome = 'CORRECT') AS correct, countIf(outcome = 'CORRECT_MISSING') AS correct_missing,
+		countIf(outcome = 'INCORRECT') AS incorrect, countIf(outcome = 'MISSED') AS missed, countIf(outcome = 'EXTRA') AS extra,
+		countIf(annotated_as_missing) AS as_missing, %s
+		FROM outcomes WHERE %s GROUP BY field, doc`, documentFlags, v.committed()),
+		clickhouse.Settings{"max_bytes_before_external_group_by": 1 << 30})
+	if err != nil {
+		return err
+	}
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() error {
+		// A document can be without cells, so the join starts from its prediction.
+		return insert(ctx, "document_totals", fmt.Sprintf(`doc, id, status, error, tags, annotation_hash,
+			latency_ms, input_tokens, output_tokens, table_rows, %s, %s
+			FROM (SELECT * EXCEPT record FROM predictions WHERE %s AND doc != 0) AS p
+			LEFT JOIN (SELECT doc, %s FROM cells WHERE %[3]s GROUP BY doc) AS c USING doc`,
+			eachColumn("%s", outcomeColumns), documentFlags, v.committed(), eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns)), nil)
+	})
+	g.Go(func() error { return insert(ctx, "totals", "* EXCEPT run FROM ("+v.sumCells(nil, true)+")", nil) })
+	return g.Wait()
+}
+
+// totals returns a table expression with the view's rows in the form of the table totals, without the batch.
+// Those of groups may be left out unless they are asked for.
+func (v View) totals(p *params, groups bool) string {
+	if len(v.Narrowings) > 0 {
+		return "(" + v.sumCells(p, groups) + ")"
+	}
+	return "(SELECT * EXCEPT batch FROM totals WHERE " + v.committed() + ")"
+}
+
+func (v View) sumCells(p *params, groups bool) string {
+	cells, noRows := v.where(p), eachColumn("0 AS %s", rowColumns)
+	sql := fmt.Sprintf("SELECT run, field AS item, %s, %s FROM cells WHERE %s GROUP BY run, field", summedCounts, noRows, cells)
+	if !groups {
+		return sql
+	}
+	fields, groupOfField := []uint64{0}, []uint16{0}
+	for _, run := range v.Runs {
+		for _, field := range run.Index.Fields {
+			fields, groupOfField = append(fields, itemKey(run.ID, field.ID)), append(groupOfField, field.Group.ID)
+		}
+	}
+	return sql + fmt.Sprintf(`
+		UNION ALL SELECT run, toUInt16(transform(run * 65536 + field, %s, %s, 0)) AS item, %s, %s, %s
+		FROM cells WHERE %s GROUP BY run, item
+		UNION ALL SELECT run, toUInt16(table_rows[at]) AS item, %s,
+			sum(table_rows[at + 1]), sum(table_rows[at + 2]), sum(table_rows[at + 3]), sum(table_rows[at + 4])
+		FROM predictions ARRAY JOIN range(1, length(table_rows), 5) AS at WHERE %s GROUP BY run, item`,
+		numbers(fields), numbers(groupOfField), eachColumn("sum(%s)", outcomeColumns),
+		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells,
+		eachColumn("0 AS %s", metric.Columns[:]), v.documents(p))
+}
+
+// itemKey packs a run and one of its fields or groups into one number.
+func itemKey(run uint32, item uint16) uint64 { return uint64(run)<<16 | uint64(item) }

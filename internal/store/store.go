@@ -1,0 +1,105 @@
+// Package store holds all SQL. ClickHouse has no transactions, so rows are written under a fresh batch id and
+// count only once one insert into the catalog lists that batch.
+package store
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+)
+
+// The default limits of a query that reads.
+const (
+	DefaultQueryTimeout = 30 * time.Second
+	DefaultQueryMemory  = 2 << 30
+)
+
+// Config says where the store is and how it is used.
+type Config struct {
+	Options *clickhouse.Options
+	// Cluster names the ClickHouse cluster to shard over; empty for one server.
+	Cluster string
+	// ReadOnly opens the store beside its writer.
+	ReadOnly bool
+	// Temporary gives up durability, for a store that is thrown away.
+	Temporary bool
+	// QueryTimeout and QueryMemory bound each query that reads; 0 takes the default.
+	QueryTimeout time.Duration
+	QueryMemory  int64
+	Logger       *slog.Logger
+}
+
+// Store is the database. It is safe for concurrent use.
+type Store struct {
+	config  Config
+	conn    driver.Conn
+	log     *slog.Logger
+	catalog catalog
+	lease   lease
+	cache   cache
+}
+
+// sessionSettings pins what differs between the embedded engine and a stock server, or would make a figure wrong.
+var sessionSettings = clickhouse.Settings{
+	"async_insert":                  0,
+	"mutations_sync":                1,
+	"distributed_foreground_insert": 1,
+	"skip_unavailable_shards":       0,
+	"join_use_nulls":                0,
+	"use_query_cache":               0,
+	"max_query_size":                64 << 20, // lists of ids
+	"log_queries":                   0,
+}
+
+// Open connects, brings the tables up to date and, unless read-only, becomes the database's one writer.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	config.QueryTimeout = cmp.Or(config.QueryTimeout, DefaultQueryTimeout)
+	config.QueryMemory = cmp.Or(config.QueryMemory, DefaultQueryMemory)
+	options := *config.Options
+	options.Settings = clickhouse.Settings{}
+	maps.Copy(options.Settings, config.Options.Settings)
+	maps.Copy(options.Settings, sessionSettings)
+	// A scoring worker reads on one connection while it inserts on another, so the pool must never be the limit.
+	options.MaxOpenConns, options.MaxIdleConns = 512, 32
+	options.ReadTimeout = 24 * time.Hour
+	conn, err := clickhouse.Open(&options)
+	if err != nil {
+		return nil, translate(err)
+	}
+	s := &Store{config: config, conn: conn, log: cmp.Or(config.Logger, slog.Default()), cache: newCache()}
+	if err := s.prepare(ctx); err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) prepare(ctx context.Context) error {
+	if !s.config.ReadOnly {
+		if _, err := s.holdLease(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	_, err := s.Catalog(ctx)
+	return err
+}
+
+// ReadOnly reports whether the store refuses writes.
+func (s *Store) ReadOnly() bool { return s.config.ReadOnly }
+
+// Ping reports whether ClickHouse answers.
+func (s *Store) Ping(ctx context.Context) error { return translate(s.conn.Ping(ctx)) }
+
+// Close gives up the connections and the right to write.
+func (s *Store) Close() error {
+	s.lease.release()
+	return s.conn.Close()
+}
