@@ -46,8 +46,6 @@ Their --truth- forms take their place for the annotations.`,
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
 		switch {
-		case args[0] == "" || flags.Changed("truth") && *truth == "" || flags.Changed("taxonomy") && *taxonomy == "":
-			return usageError("a path is empty")
 		case *truth == "" && s.node == "":
 			return usageError("give the annotations with --truth, or a --node that has some")
 		case *truth == "" && *replace:

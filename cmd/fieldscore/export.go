@@ -65,8 +65,6 @@ Of the node, each in a form that fieldscore reads again:
 			return usageError("say what to export with --format")
 		case *run != "" && slices.Contains(nodeFormats, format):
 			return usageError("--format %s exports the node as it is now, and takes no --run", format)
-		case *output == "":
-			return usageError("--output is empty")
 		case *output == "-" && stdout.Interactive && slices.Contains(binaryFormats, format):
 			return usageError("--format %s is not text; name a file with --output", format)
 		}

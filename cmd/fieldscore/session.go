@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,17 +39,31 @@ const cleanUpTime = 10 * time.Second
 func action(cfg *app.ClientConfig, run func(s *session, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s := &session{ctx: cmd.Context(), cfg: *cfg}
+		if err := refuseEmpty(cmd, args); err != nil {
+			return err
+		}
 		if flag := cmd.Flag("node"); flag != nil {
-			// An unset shell variable must not turn a run that was to be kept into a temporary one.
-			if s.node = flag.Value.String(); flag.Changed && s.node == "" {
-				return usageError("--node is empty")
-			}
+			s.node = flag.Value.String()
 		} else if strings.HasPrefix(cmd.Use, cmd.Name()+" NODE") {
 			s.node, args = args[0], args[1:]
 		}
 		err := run(s, args)
 		return errors.Join(err, s.close())
 	}
+}
+
+// refuseEmpty keeps an unset shell variable from passing for something left out, which would, say, make a run
+// temporary that was to be kept. Only an argument named TEXT may be empty.
+func refuseEmpty(cmd *cobra.Command, args []string) error {
+	for _, name := range []string{"node", "truth", "taxonomy", "baseline", "run", "output", "data"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return usageError("--%s is empty", name)
+		}
+	}
+	if slices.Contains(args, "") && !strings.HasSuffix(cmd.Use, " TEXT") {
+		return usageError("an argument is empty; usage: %s", cmd.UseLine())
+	}
+	return nil
 }
 
 // nodeFlag adds --node to a command and those below it.
