@@ -70,7 +70,7 @@ func (e *Extractor) extract(ctx context.Context, p protocol, doc *record.Record)
 	// Hidden before parsing, since a parser's error may quote a part of its input.
 	prediction, err := p.answer(doc, e.secrets.hide(body, shortestInAnswer))
 	if err != nil {
-		return nil, &failure{blame: onRequest, cause: e.secrets.quote(err.Error())}
+		return nil, &failure{blame: onEither, cause: e.secrets.quote(err.Error())}
 	}
 	return &record.Record{
 		ID:           doc.ID,

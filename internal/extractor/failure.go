@@ -17,7 +17,7 @@ type blame int
 
 const (
 	onDocument blame = iota
-	// onRequest is a request turned down: the document's fault if others are accepted, else the definition's.
+	// onRequest is a request turned down as invalid: the fault of the document, the definition or the account.
 	onRequest
 	// onEither is an error or a silence that one document or an outage can cause.
 	onEither
@@ -30,8 +30,8 @@ type failure struct {
 	cause string
 	retry bool
 	wait  time.Duration
-	// busy marks an endpoint that says it cannot serve just now.
-	busy        bool
+	// closed marks an endpoint that says it cannot or will not serve.
+	closed      bool
 	rateLimited bool
 }
 
@@ -43,7 +43,7 @@ func (e *Extractor) statusFailure(response *http.Response, body string) *failure
 	status := response.StatusCode
 	name := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 	message, code := errorInBody(body)
-	f := &failure{blame: onRequest, cause: name}
+	f := &failure{blame: onEither, cause: name, closed: status == http.StatusForbidden}
 	if message = e.secrets.quote(message); message != "" {
 		f.cause += ": " + message
 	}
@@ -60,10 +60,12 @@ func (e *Extractor) statusFailure(response *http.Response, body string) *failure
 		f.blame = onEndpoint
 	case status == http.StatusRequestEntityTooLarge || code == "context_length_exceeded" || code == "content_filter":
 		f.blame = onDocument
+	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
+		f.blame = onRequest
 	case status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500:
-		f.blame, f.retry, f.wait = onEither, true, retryAfter(response.Header, time.Now())
+		f.retry, f.wait = true, retryAfter(response.Header, time.Now())
 		f.rateLimited = status == http.StatusTooManyRequests
-		f.busy = f.rateLimited || status == http.StatusBadGateway || status == http.StatusServiceUnavailable
+		f.closed = f.rateLimited || status == http.StatusBadGateway || status == http.StatusServiceUnavailable
 	}
 	return f
 }

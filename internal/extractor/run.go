@@ -3,6 +3,7 @@ package extractor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"sync"
 
@@ -133,7 +134,8 @@ func (t *triage) fail(id string, err error) error {
 	switch {
 	case f.blame == onEndpoint:
 		return fault.New(fault.Unavailable, "extractor %q: %s", t.extractor.Name(), f.cause)
-	case f.blame == onDocument, f.blame == onRequest && (t.answered || t.resumed):
+	// Without the second case, a long stretch of invalid documents would stop the run at each resumption.
+	case f.blame == onDocument, f.blame == onRequest && t.resumed && !t.answered:
 		return t.emit(failed)
 	}
 	t.held, t.last = append(t.held, failed), f
@@ -156,15 +158,19 @@ func (t *triage) release() error {
 
 func (t *triage) finish() error {
 	// What is left of a resumed run may be just the documents that always fail.
-	if len(t.held) > 0 && !t.answered && (!t.resumed || t.last.busy) {
+	if len(t.held) > 0 && !t.answered && (!t.resumed || t.last.closed) {
 		return t.outage()
 	}
 	return t.release()
 }
 
 func (t *triage) outage() error {
-	if len(t.held) == 1 {
-		return fault.New(fault.Unavailable, "extractor %q gave no answer: %s", t.extractor.Name(), t.last.cause)
+	what, advice := "gave no answer", ""
+	if len(t.held) > 1 {
+		what = fmt.Sprintf("failed on %d documents in a row", len(t.held))
 	}
-	return fault.New(fault.Unavailable, "extractor %q failed on %d documents in a row: %s", t.extractor.Name(), len(t.held), t.last.cause)
+	if t.last.blame == onRequest && t.answered {
+		advice = " (mend the cause before resuming: documents that are turned down again then count as failed extractions)"
+	}
+	return fault.New(fault.Unavailable, "extractor %q %s: %s%s", t.extractor.Name(), what, t.last.cause, advice)
 }

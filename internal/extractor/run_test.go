@@ -235,16 +235,18 @@ func TestAnEndpointThatIsDownFailsTheRun(t *testing.T) {
 }
 
 func TestAnOutageIsNotScoredAsTheModelsErrors(t *testing.T) {
-	model, docs := extractortest.Start(t), invoices(50)
-	for _, doc := range docs[20:] {
-		model.Script(doc.ID, extractortest.Error(502, "", "Down."))
-	}
-	config := model.Config("m", extractor.KindHTTP)
-	config.Concurrency = 1
-	got, err := run(t, config, job(""), docs)
-	wantError(t, err, fault.Unavailable, "Down.")
-	if len(got) != 20 {
-		t.Errorf("%d documents were emitted, want the 20 that were answered", len(got))
+	for _, status := range []int{400, 403, 404, 500, 502} {
+		model, docs := extractortest.Start(t), invoices(50)
+		for _, doc := range docs[20:] {
+			model.Script(doc.ID, extractortest.Error(status, "", "Down."))
+		}
+		config := model.Config("m", extractor.KindHTTP)
+		config.Concurrency = 1
+		got, err := run(t, config, job(""), docs)
+		wantError(t, err, fault.Unavailable, "Down.")
+		if len(got) != 20 {
+			t.Errorf("status %d: %d documents were emitted, want the 20 that were answered", status, len(got))
+		}
 	}
 }
 
@@ -256,9 +258,16 @@ func TestAResumedRunCanEndOnDocumentsThatAlwaysFail(t *testing.T) {
 	if got := mustRun(t, config, resumed, invoices(1))["d0"]; !strings.Contains(got.Error, "Oops.") {
 		t.Errorf("got error %q", got.Error)
 	}
-	model.Script("d0", extractortest.Error(503, "", "Still down."))
-	_, err := run(t, config, resumed, invoices(1))
-	wantError(t, err, fault.Unavailable, "Still down.")
+	for _, status := range []int{403, 503} {
+		model.Script("d0", extractortest.Error(status, "", "Still down."))
+		_, err := run(t, config, resumed, invoices(1))
+		wantError(t, err, fault.Unavailable, "Still down.")
+	}
+	docs := invoices(40)
+	for _, doc := range docs {
+		model.Script(doc.ID, extractortest.Error(422, "", "Unreadable."))
+	}
+	mustRun(t, config, resumed, docs)
 }
 
 func TestRunsShareTheConcurrencyLimit(t *testing.T) {
