@@ -40,8 +40,10 @@ func (r *row) enter(s scope) {
 
 func (r *row) add(e entry) {
 	t := e.target
-	if t.Within && e.value.kind == record.Object {
-		r.enter(scope{e.value, t.Path})
+	if t.Within && e.value.objects() != nil {
+		for _, object := range e.value.objects() {
+			r.enter(scope{object, t.Path})
+		}
 		return
 	}
 	r.entries = append(r.entries, e)

@@ -9,6 +9,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -26,7 +27,11 @@ groups:
 	if err != nil {
 		t.Fatal(err)
 	}
-	return taxonomy.NewIndex(parsed)
+	numbered, _, err := taxonomy.Registry{}.Assign(parsed, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return taxonomy.NewIndex(numbered)
 }
 
 func tree(t *testing.T, text string) record.Tree {
@@ -52,6 +57,7 @@ var cases = []struct {
 	{"{'other':1.50,'SUM':1}", "total", nil, "1", "{'other':1.50,'SUM':9}"},
 	{"{'total':1,'old':{'total':2}}", "total", nil, "[1,2]", "{'total':9,'old':{}}"},
 	{"{'g':{'moved':1}}", "moved", nil, "1", "{'g':{'moved':9}}"},
+	{"{'old':[{'total':1}]}", "total", nil, "1", "{'old':[{'total':9}]}"},
 	{"{'g.a':1}", "g.a", nil, "1", "{'g.a':9}"},
 	{"{'G':{'g.a':[1,2]}}", "g.a", nil, "[1,2]", "{'G':{'g.a':9}}"},
 	{"{'G':[{'a':1}]}", "g.b", nil, "null", "{'G':[{'a':1,'b':9}]}"},
@@ -138,7 +144,7 @@ func cells(values record.Tree, ix *taxonomy.Index) map[string]string {
 
 func TestSetChangesOneCell(t *testing.T) {
 	ix := index(t)
-	random := rand.New(rand.NewPCG(1, 0))
+	random, scorer := rand.New(rand.NewPCG(1, 0)), score.NewScorer(ix, score.Limits{})
 	for range 200 {
 		values := tree(t, cases[random.IntN(len(cases))].before)
 		for step := range 8 {
@@ -156,6 +162,22 @@ func TestSetChangesOneCell(t *testing.T) {
 				}
 			}
 			values = after
+			result, err := scorer.Score(t.Context(), score.Document{Annotated: values, Predicted: annotate.Canonical(values, ix)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			found := false
+			for _, o := range result.Outcomes {
+				if o.Kind != score.Correct && o.Kind != score.CorrectMissing {
+					t.Fatalf("%s scores %s against its canonical form", show(values), o.Kind)
+				}
+				if o.Field == f.ID && string(o.Annotated) == fmt.Sprint(100+step) {
+					found = len(rows) == 0 || int(result.Pairs[o.Pair].AnnotatedRow) == rows[len(rows)-1]+1
+				}
+			}
+			if !found {
+				t.Fatalf("the scorer does not find %s%v where it was set in %s", f.Path, rows, show(values))
+			}
 		}
 	}
 }

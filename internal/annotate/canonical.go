@@ -68,8 +68,10 @@ func (w *rewriter) reach(from *frame, g *taxonomy.Group) *frame {
 func (w *rewriter) copy(from *node, path string, to *frame) {
 	for _, member := range from.children {
 		switch t := w.ix.Resolve(path, member.key); {
-		case t.Within && member.kind == record.Object:
-			w.copy(member, t.Path, to)
+		case t.Within && member.objects() != nil:
+			for _, object := range member.objects() {
+				w.copy(object, t.Path, to)
+			}
 		case t.Field != nil:
 			w.member(w.reach(to, t.Field.Group).object, t.Field.Name).join(member)
 		case t.Group != nil:

@@ -91,6 +91,19 @@ func (n *node) items() []*node {
 	return items
 }
 
+// objects returns the object that n is, or those that it lists, if it holds no other value.
+func (n *node) objects() []*node {
+	var objects []*node
+	for _, item := range n.items() {
+		if item.kind == record.Object {
+			objects = append(objects, item)
+		} else if !item.blank() {
+			return nil
+		}
+	}
+	return objects
+}
+
 // asList turns n into a list of what it holds.
 func (n *node) asList() *node {
 	if n.kind != record.Array {

@@ -25,6 +25,8 @@ type model struct {
 	recase      func(string) string
 	orderPrefix string
 	strayCharge string
+	// strayDigits is how many digits it misreads along with a sign or a separator.
+	strayDigits int
 	timesOutOn  []string
 	// overconfidence is what it adds to its confidence in a wrong value.
 	overconfidence float64
@@ -34,19 +36,20 @@ var models = []model{
 	{
 		run: "First try", name: "sparrow-1", latencyMs: 900, noise: 0.05,
 		misread:       map[string]float64{"vendor.bank_account": 0.78, "items.sku": 0.36, "vendor.address": 0.28},
-		dueDateMissed: 0.03, orderInvented: 0.8, nameRecased: 0.34, lastInstalmentLost: 0.95, chargeInvented: 0.6, faxAmounts: 0.97,
-		recase: strings.ToLower, orderPrefix: "DN-", strayCharge: "Carried forward", timesOutOn: []string{"d61", "d202"}, overconfidence: 0.2,
+		dueDateMissed: 0.03, orderInvented: 0.8, nameRecased: 0.34, lastInstalmentLost: 1, chargeInvented: 0.75, faxAmounts: 0.97,
+		recase: strings.ToLower, orderPrefix: "DN-", strayCharge: "Carried forward", strayDigits: 1,
+		timesOutOn: []string{"d61", "d202"}, overconfidence: 0.2,
 	},
 	{
 		run: "Larger model", name: "heron-2", latencyMs: 2100, noise: 0.014,
 		misread:       map[string]float64{"vendor.bank_account": 0.66, "items.sku": 0.07, "vendor.address": 0.09},
-		dueDateMissed: 0.55, orderInvented: 0.66, nameRecased: 0.27, lastInstalmentLost: 0.9, chargeInvented: 0.5, faxAmounts: 0.95,
+		dueDateMissed: 0.55, orderInvented: 0.66, nameRecased: 0.27, lastInstalmentLost: 0.98, chargeInvented: 0.65, faxAmounts: 0.95,
 		recase: strings.ToUpper, orderPrefix: "INV-", strayCharge: "Subtotal", overconfidence: 0.12,
 	},
 	{
 		run: "Tuned model", name: "heron-2-tuned", latencyMs: 1600, noise: 0.004,
 		misread:       map[string]float64{"vendor.bank_account": 0.45},
-		dueDateMissed: 0.48, orderInvented: 0.55, nameRecased: 0.19, lastInstalmentLost: 0.8, chargeInvented: 0.42, faxAmounts: 0.9,
+		dueDateMissed: 0.48, orderInvented: 0.55, nameRecased: 0.19, lastInstalmentLost: 0.95, chargeInvented: 0.58, faxAmounts: 0.9,
 		recase: strings.ToUpper, orderPrefix: "INV-", strayCharge: "Subtotal", overconfidence: 0.06,
 	},
 }
@@ -144,23 +147,15 @@ func (m *modelReader) garble(inv *invoice, c cell, turn int) string {
 		day, _ := time.Parse(inv.locale.dateLayout, c.text) // it was printed with this layout
 		return day.AddDate(0, 0, 1+m.random.IntN(9)).Format(inv.locale.dateLayout)
 	case c.kind == amount && turn%3 == 0:
-		return "-" + m.smudge(letters, m.signAndDigit())
+		return "-" + m.smudge(letters, m.strayDigits)
 	case c.kind == amount && turn%3 == 1 && strings.ContainsAny(c.text, ".,"):
-		return strings.NewReplacer(".", "", ",", "").Replace(m.smudge(letters, m.signAndDigit()))
+		return strings.NewReplacer(".", "", ",", "").Replace(m.smudge(letters, m.strayDigits))
 	case c.kind == amount || turn%3 == 0:
 		return m.smudge(letters, 1)
 	case turn%3 == 1:
 		return strings.TrimSpace(string(letters[:len(letters)/2+m.random.IntN(len(letters)/2)]))
 	}
 	return m.smudge(letters, len(letters))
-}
-
-// signAndDigit is how many digits go wrong along with a sign or a separator. Only the first model adds any.
-func (m *modelReader) signAndDigit() int {
-	if m.name == models[0].name {
-		return 1
-	}
-	return 0
 }
 
 // smudge changes up to n of the digits, or drops a letter if there are none.

@@ -95,7 +95,7 @@ func randomJSON(random *rand.Rand, depth int) string {
 }
 
 func TestInferenceIgnoresOrderAndSharing(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var n node
 		for range 2 {

@@ -173,7 +173,8 @@ func TestForLists(t *testing.T) {
 	equal(t, NewIndex(named).FieldAt("rows.a").Path, "claims.a")
 }
 
-func corpus(t *testing.T, path string) string {
+// Corpus returns a path in the folder of public data, or skips the test.
+func Corpus(t *testing.T, path string) string {
 	t.Helper()
 	folder := os.Getenv("FIELDSCORE_CORPUS")
 	if folder == "" {
@@ -192,7 +193,7 @@ func read(t *testing.T, path string) string {
 }
 
 func TestCorpusIXP(t *testing.T) {
-	got := parse(t, read(t, corpus(t, "services/uipath/taxonomy.json")))
+	got := parse(t, read(t, Corpus(t, "services/uipath/taxonomy.json")))
 	equal(t, outline(got), "Invoice Header[Invoice Number:text Invoice Date:date Vendor Name:text Vendor Address:text Bill-To Name:text "+
 		"Bill-To Address:text Subtotal:money Tax Amount:money Total Amount:money Payment Terms:text PO Number:text]")
 	equal(t, Same(got, parse(t, string(got.YAML()))), true)
@@ -207,7 +208,7 @@ func TestCorpusSchemas(t *testing.T) {
 			"meta.report_period_end_date": "date", "balance_sheet.cash.value": "number", "income_statement.revenue_growth.comparison_type": "choice",
 		},
 	} {
-		got := parse(t, read(t, corpus(t, "nested/"+file)))
+		got := parse(t, read(t, Corpus(t, "nested/"+file)))
 		equal(t, Same(got, parse(t, string(got.YAML()))), true)
 		ix := NewIndex(got)
 		for path, want := range types {

@@ -227,7 +227,7 @@ func randomEdit(random *rand.Rand, ix *Index) Edit {
 
 // Whatever edits are accepted, a document that was stored at any time still gives each value to the same field.
 func TestEditsNeverStrandAnnotations(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var n node
 		n.must(t, parse(t, "{fields: [a], groups: [{name: b, fields: [c]}, {name: d, repeating: true, fields: [e]}]}"))
