@@ -106,7 +106,10 @@ func (l *loader) readArchive(in stream) error {
 	has := func(name string) bool { return slices.ContainsFunc(files, func(f file) bool { return f.name == name }) }
 	switch {
 	case has("[Content_Types].xml"):
-		return l.readWorkbook(in, files)
+		if err := l.weigh(files); err != nil {
+			return err
+		}
+		return l.readWorkbook(in.name, archive)
 	case has("mimetype") && has("content.xml"):
 		return errors.New("this is an OpenDocument file; save it as .xlsx or CSV")
 	case in.nested:
@@ -219,7 +222,10 @@ func (l *loader) parseMember(p *parser, b *batch, f file, r *bufio.Reader) error
 	if r, err = l.inflate(r, true); err != nil {
 		return err
 	}
-	text, chars := l.decode(r)
+	text, chars, err := l.decode(r)
+	if err != nil {
+		return err
+	}
 	if b.input, err = l.readDocument(b.input[:0], text); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 type jsonFile struct {
 	name  string
 	chars charset
-	first naming // of the first record, which may be all of the file
+	first naming // of a record that is all of the file
 }
 
 // readJSON reads JSON Lines, a list of records, or records that span lines. head is its first text.
@@ -125,7 +125,10 @@ func (l *loader) readLines(file jsonFile, r io.Reader) error {
 		}
 		rest = append(rest[:0], b.input[end:]...)
 		lines, first, own := b.input[:end], line, file
-		line, file.first = line+bytes.Count(lines, newline), naming{}
+		if !ended || line > 1 || bytes.Contains(bytes.TrimSpace(lines), newline) {
+			own.first = naming{}
+		}
+		line += bytes.Count(lines, newline)
 		l.submit(b, func(p *parser, b *batch) {
 			for text := range bytes.Lines(lines) {
 				// Files that were joined keep their byte order marks.
@@ -157,12 +160,13 @@ type documentGuard struct {
 	io.Reader
 	limits     Limits
 	read, mark int64
+	slack      int64
 	err        error
 }
 
 func (g *documentGuard) Read(p []byte) (int, error) {
-	const slack = 64 << 10 // for what lies between documents; their exact size is checked later
-	if g.read-g.mark > g.limits.MaxDocumentBytes+slack {
+	const between = 64 << 10 // for what lies between documents; their exact size is checked later
+	if g.read-g.mark > g.limits.MaxDocumentBytes+g.slack+between {
 		g.err = g.limits.documentError()
 		return 0, g.err
 	}
@@ -220,15 +224,17 @@ func (l *loader) readValues(file jsonFile, r io.Reader) error {
 			return err
 		}
 		var spans []span
-		for len(b.input) < batchSize && err == nil {
+		for (len(b.input) < batchSize || file.first.id != "" && len(spans) == 1) && err == nil {
 			if last, err = v.next(last); err == nil {
 				b.input = append(b.input, last...)
 				spans = append(spans, span{len(b.input), v.line})
 				guard.mark = v.InputOffset()
 			}
 		}
+		if len(spans) > 1 {
+			file.first = naming{}
+		}
 		own := file
-		file.first = naming{}
 		l.submit(b, func(p *parser, b *batch) {
 			start := 0
 			for _, s := range spans {

@@ -16,8 +16,9 @@ import (
 type naming struct {
 	id string // what the name gives; service output takes it
 	// whole marks a file that is one document. Its id is that of its name, unless it is a full record with its own.
-	whole   bool
-	matched bool // by --id-pattern, which overrules the record
+	whole      bool
+	matched    bool // by --id-pattern, which overrules the record
+	fromColumn bool // the id is that of a table's lines, and no key of the record
 }
 
 // parser turns one document at a time into a record, reusing its buffers. Each goroutine has its own.
@@ -196,8 +197,8 @@ func (p *parser) fill(doc *document, values, other record.Tree, placed view, nam
 		failure = fmt.Errorf("the record has nothing at %s", quote(p.ValuesAt))
 	}
 	if p.inspect(values).service {
-		if output := viewOf(values); p.serviceOf(output) != nil {
-			return p.serviceRecords(doc, output, name)
+		if s, results := recognise(viewOf(values)); s != nil {
+			return p.serviceRecords(doc, placed, s, results, name)
 		}
 	}
 	if r.ID == "" && !p.idOptional {
@@ -265,6 +266,10 @@ func asRows(list record.Tree) record.Tree {
 
 // identify sets the record's id, if it has one.
 func (p *parser) identify(doc *document, name naming) error {
+	if name.fromColumn {
+		p.record.ID = name.id
+		return nil
+	}
 	var id view
 	if p.IDKey != "" {
 		if id = doc.meta.member(p.IDKey); id.exists() {
@@ -321,7 +326,7 @@ func (p *parser) missingID(doc *document) error {
 	}
 	for name, member := range doc.other.members() {
 		lower := strings.ToLower(string(name))
-		if member.Text() != nil && (strings.HasSuffix(lower, "_id") || idRank(lower) > 0) {
+		if member.Text() != nil && (strings.HasSuffix(lower, "_id") || isIDHeading(lower)) {
 			cure = "if it is " + quote(string(name)) + ", say so with --id-key"
 			break
 		}

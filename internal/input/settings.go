@@ -87,6 +87,7 @@ const (
 	sourcesAlone   topic = "These source files have no annotations, and were added as documents to annotate: %s."
 	columnsIgnored topic = "These columns were left out, having no heading or no meaning in this form: %s."
 	sheetsIgnored  topic = "These sheets were left out: %s."
+	totalsIgnored  topic = "These lines of totals were left out: %s."
 	linesIgnored   topic = "These lines above the header were left out: %s."
 )
 

@@ -58,7 +58,10 @@ func (l *loader) readStream(in stream) error {
 	case starts(r, "%PDF-"):
 		return errors.New("this is a PDF; put it in a folder or zip, beside the JSON file that has its values")
 	}
-	decoded, chars := l.decode(r)
+	decoded, chars, err := l.decode(r)
+	if err != nil {
+		return err
+	}
 	text := bufio.NewReaderSize(decoded, lookAhead)
 	head, err := text.Peek(lookAhead)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -137,23 +140,34 @@ func unreadable(err error) error {
 // charset is the name of the encoding that text was converted from, or "" if it came as UTF-8.
 type charset string
 
+// unchecked is for a first look at text that will be read again.
+const unchecked charset = "-"
+
 // decode returns r as UTF-8 without a byte order mark. Bytes that are not valid are left for check to find.
-func (s *settings) decode(r *bufio.Reader) (io.Reader, charset) {
+func (s *settings) decode(r *bufio.Reader) (io.Reader, charset, error) {
 	from, chars := encoding.Nop, charset("")
 	switch {
 	case starts(r, "\xff\xfe"), starts(r, "\xfe\xff"):
 		chars = "UTF-16"
 	case starts(r, byteOrderMark):
 	case s.encoding != nil:
+		// One command may name an encoding for two files, and UTF-8 read as another gives wrong letters without an error.
+		head, _ := r.Peek(r.Size())
+		if head = head[:bytes.LastIndexAny(head, "\n\" ,")+1]; utf8.Valid(head) && utf8.RuneCount(head) < len(head) {
+			return nil, "", fmt.Errorf("it is UTF-8, not %s as --encoding says; --truth-encoding names that of the annotations alone", s.Encoding)
+		}
 		from, chars = s.encoding, charset(s.Encoding)
 	default:
-		return r, ""
+		return r, "", nil
 	}
-	return transform.NewReader(r, unicode.BOMOverride(from.NewDecoder())), chars
+	return transform.NewReader(r, unicode.BOMOverride(from.NewDecoder())), chars, nil
 }
 
 // check returns an error if text has bytes that were not valid in its encoding.
 func (c charset) check(text []byte) error {
+	if c == unchecked {
+		return nil
+	}
 	if c != "" {
 		if at := bytes.IndexRune(text, utf8.RuneError); at >= 0 {
 			return &textError{at, fmt.Errorf("it has bytes that are not valid in the encoding %s; --encoding names another", c)}
