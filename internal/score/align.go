@@ -70,7 +70,7 @@ func (al *aligner) align(settle bool) {
 		for i := range rows {
 			r := al.row(side, int32(i))
 			values[side] += int64(r.values)
-			flat = flat && !r.loose
+			flat = flat && !r.lists
 		}
 	}
 	n, m := len(al.rows[al.few]), len(al.rows[al.many])
@@ -160,7 +160,8 @@ func (al *aligner) clearWinners() bool {
 	return true
 }
 
-// sketch packs seven bits of each cell's key into a byte. Empty cells and padding differ between the sides.
+// sketch packs seven bits of each cell's key into a byte. Empty cells and padding differ between the sides;
+// fuzzy values all get the same byte, since any two may match.
 func (al *aligner) sketch(side, words int) []uint64 {
 	h := &al.s.sheets[side]
 	sketches := grow(al.sketches[side][:0], len(al.rows[side])*words)

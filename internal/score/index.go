@@ -2,6 +2,7 @@ package score
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -86,37 +87,60 @@ func (ix *index) each(visit func(*field, *leaf)) {
 	}
 }
 
-// build indexes ix.rows, and returns the number of pairs that may need weighing.
-func (ix *index) build(s *Scorer) int64 {
+// build indexes ix.rows, and returns the most pairs, of rows and of classes, that the alignment can look at.
+// If that is past the limit whatever counts as rare, it keeps the pairs of rows few, in the hope that most rows
+// will find their partner among those and never turn to their class.
+func (ix *index) build(s *Scorer, limit int64) int64 {
 	ix.tokenize(s)
 	ix.fillBags()
-	// Try thresholds until one is cheap enough, or no token is common any more.
-	enough := int64(16 * (len(ix.rows[source]) + len(ix.rows[sink])))
-	best, bestShared, lastRare := int64(math.MaxInt64), int64(0), int64(-1)
-	for ix.mostShared = firstShared; best > enough && !s.stopped(len(ix.tokens)); ix.mostShared *= 8 {
-		rarePairs, common := int64(0), false
-		for id, t := range ix.tokens {
-			if ix.rare(int32(id)) {
-				rarePairs += int64(t.rows[source]) * int64(t.rows[sink])
-			} else {
-				common = true
-			}
-		}
-		if rarePairs >= best {
+	few := int64(16 * (len(ix.rows[source]) + len(ix.rows[sink])))
+	best, bestShared, hopefulShared, lastRare := int64(math.MaxInt64), firstShared, firstShared, int64(-1)
+	for ix.mostShared = firstShared; best > few && !s.stopped(len(ix.tokens)); ix.mostShared *= 8 {
+		rare, anyCommon := ix.rarePairs()
+		if rare >= best {
 			break
 		}
-		if rarePairs != lastRare {
-			if pairs := rarePairs + int64(ix.classify(source))*int64(ix.classify(sink)); pairs < best {
+		if rare <= 4*few {
+			hopefulShared = ix.mostShared
+		}
+		if rare != lastRare {
+			if pairs := rare + int64(ix.classify(source))*int64(ix.classify(sink)); pairs < best {
 				best, bestShared = pairs, ix.mostShared
 			}
 		}
-		if lastRare = rarePairs; !common {
+		if lastRare = rare; !anyCommon {
 			break
 		}
 	}
-	ix.mostShared = bestShared
+	if ix.mostShared = bestShared; best > limit {
+		ix.mostShared = hopefulShared
+	}
 	ix.fillClasses()
 	return best
+}
+
+func (ix *index) rarePairs() (pairs int64, anyCommon bool) {
+	for id, t := range ix.tokens {
+		if ix.rare(int32(id)) {
+			pairs += int64(t.rows[source]) * int64(t.rows[sink])
+		} else {
+			anyCommon = true
+		}
+	}
+	return pairs, anyCommon
+}
+
+// leastPairs returns the pairs that the alignment is sure to look at: a row that shares no rare token needs its class.
+func (ix *index) leastPairs() int64 {
+	var classes int64
+	for class := range ix.members[source].ends {
+		if slices.ContainsFunc(ix.members[source].at(int32(class)), func(i int32) bool {
+			return !slices.ContainsFunc(ix.bags[source].at(i), func(e entry) bool { return ix.rare(e.id) && ix.tokens[e.id].rows[sink] > 0 })
+		}) {
+			classes++
+		}
+	}
+	return classes * int64(len(ix.members[sink].ends))
 }
 
 // firstShared is the lowest threshold between rare and common that is tried. Tests lower it.

@@ -71,7 +71,7 @@ func (s *Scorer) alignValues(f *field, cells [2]cell, settle bool) []int32 {
 		al.rows[side] = al.rows[side][:0]
 		for i := range c.count {
 			at := h.addRow(f.list, none, 0)
-			h.rows[at].values, h.rows[at].loose = 1, true
+			h.rows[at].values = 1
 			h.cells[len(h.cells)-1] = cell{first: c.first + i, count: 1}
 			al.rows[side] = append(al.rows[side], at)
 		}

@@ -28,8 +28,8 @@ type sighting struct {
 	leaf        int32
 }
 
-// holders are the first two fields, by path, that have a value in a scope. One may be the wrong value's own.
-type holders [2]*field
+// holders are the first few fields, by path, that have a value in a scope. One may be the wrong value's own.
+type holders [6]*field
 
 // anywhere is the scope of all of a document's values.
 const anywhere = none
@@ -54,15 +54,18 @@ func (s *Scorer) findOtherFields() {
 		return
 	}
 	o.found.reset(2 * len(o.sightings))
-	o.holders = extend(o.holders[:0], 2*len(o.sightings))
+	o.holders = o.holders[:0]
 	for _, seen := range o.sightings {
 		l := &h.leaves[seen.leaf]
 		r := &h.rows[l.row]
 		for _, scope := range [...]int32{h.scopeOf(l.row), anywhere} {
-			o.holders[o.found.add(inScope(seen.fingerprint, scope))].add(r.group.fields[l.cell-r.cells])
+			at := o.found.add(inScope(seen.fingerprint, scope))
+			o.holders = extend(o.holders, o.found.len()-len(o.holders))
+			o.holders[at].add(r.group.fields[l.cell-r.cells])
 		}
 	}
-	for _, w := range o.wrong {
+	for i := range o.wrong {
+		w := &o.wrong[i]
 		scope := w.scope
 		other := o.holder(w, scope)
 		for other == nil && scope != anywhere {
@@ -84,17 +87,18 @@ func (s *Scorer) sightWrongValues() bool {
 	for _, w := range o.wrong {
 		o.wanted.add(w.fingerprints[0])
 		o.wanted.add(w.fingerprints[1])
-		senses |= 1 << (w.fingerprints[0] >> 58)
+		senses |= 1<<(w.fingerprints[0]>>58) | 1<<(w.fingerprints[1]>>58)
 		spellings |= spellingBit(s.result.Outcomes[w.outcome].Predicted)
 	}
 	o.sightings = o.sightings[:0]
 	for i := range leaves {
 		l := &leaves[i]
-		if sense := l.Sense(); senses&(1<<(sense>>58)) != 0 && o.wanted.find(sense) != none {
+		sense := l.Sense()
+		if senses&(1<<(sense>>58)) != 0 && o.wanted.find(sense) != none {
 			o.sightings = append(o.sightings, sighting{sense, int32(i)})
 		}
 		if spellings&spellingBit(l.text) != 0 {
-			if spelling := xxh3.Hash(l.text); o.wanted.find(spelling) != none {
+			if spelling := xxh3.Hash(l.text); spelling != sense && o.wanted.find(spelling) != none {
 				o.sightings = append(o.sightings, sighting{spelling, int32(i)})
 			}
 		}
@@ -111,25 +115,42 @@ func (h *sheet) scopeOf(at int32) int32 {
 }
 
 func (h *holders) add(f *field) {
-	switch {
-	case f == h[0] || f == h[1]:
-	case h[0] == nil || f.Path < h[0].Path:
-		h[0], h[1] = f, h[0]
-	case h[1] == nil || f.Path < h[1].Path:
-		h[1] = f
+	for i := 0; i < len(h) && f != nil && f != h[i]; i++ {
+		if h[i] == nil || f.Path < h[i].Path {
+			h[i], f = f, h[i]
+		}
 	}
 }
 
-func (o *otherFields) holder(w wrongValue, scope int32) *field {
-	var others holders
+// holder returns the field in a scope that has a wrong value. Of several, the likeliest to have been confused with
+// the value's own field is the one named most alike: total_price, not cash_price, for subtotal_price.
+func (o *otherFields) holder(w *wrongValue, scope int32) (best *field) {
+	most := -1
 	for _, fingerprint := range w.fingerprints {
-		if at := o.found.find(inScope(fingerprint, scope)); at != none {
-			for _, f := range o.holders[at] {
-				if f != nil && f != w.field {
-					others.add(f)
-				}
+		at := o.found.find(inScope(fingerprint, scope))
+		if at == none {
+			continue
+		}
+		for _, f := range &o.holders[at] {
+			if f == nil || f == w.field {
+				continue
+			}
+			if alike := likeness(f.Name, w.field.Name); alike > most || alike == most && f.Path < best.Path {
+				best, most = f, alike
 			}
 		}
 	}
-	return others[0]
+	return best
+}
+
+// likeness is the length of the start and the end that two names share.
+func likeness(a, b string) int {
+	start, end, shorter := 0, 0, min(len(a), len(b))
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return start + end
 }

@@ -29,7 +29,7 @@ type row struct {
 	parent, next  int32
 	values        int32  // those of nested rows too
 	position      uint32 // in the input's list, from 1
-	loose         bool   // one of its cells has several values, or a fuzzy one
+	lists         bool   // one of its cells has several values
 }
 
 type cell struct {
@@ -121,7 +121,7 @@ func (h *sheet) addLeaf(rowAt int32, f *field, v value.Value, text []byte, kind 
 	c := &h.cells[cellAt]
 	if c.count == 0 {
 		if *c = (cell{key: v.Key, first: leafAt, count: 1}); v.Fuzzy() {
-			c.key, r.loose = 0, true
+			c.key = 0
 		}
 		return
 	}
@@ -129,7 +129,7 @@ func (h *sheet) addLeaf(rowAt int32, f *field, v value.Value, text []byte, kind 
 		h.lists = append(h.lists, cellAt)
 	}
 	h.scattered = h.scattered || c.first+c.count != leafAt
-	c.key, r.loose = 0, true
+	c.key, r.lists = 0, true
 	c.count++
 }
 

@@ -2,6 +2,7 @@ package score
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/value"
@@ -26,7 +27,9 @@ type sparseAligner struct {
 	counts, touched            []int32
 	cuts                       []cut
 	batch                      []candidate
-	arcs                       int64
+	// metered says that the table could pass the limit, so that the pairs looked at are counted against it.
+	metered      bool
+	looked, arcs int64
 }
 
 // candidate is an arc that has not been weighed. Candidates are taken by falling bound.
@@ -67,7 +70,11 @@ func (al *aligner) alignSparse() {
 		if sp.transitive() {
 			sp.dropTwins()
 		}
-		if pairs = min(pairs, sp.build(al.s)); !al.s.withinPairs(al.group, pairs) {
+		limit := al.s.limits.MaxRowPairs
+		if pairs <= limit {
+			limit = math.MaxInt64
+		}
+		if sp.metered = sp.build(al.s, limit) > limit; sp.metered && !al.s.withinPairs(al.group, sp.leastPairs()) {
 			return
 		}
 		sp.solve()
@@ -93,7 +100,7 @@ func (sp *sparseAligner) loadRows() {
 // pairTwins pairs identical rows, notes the twin of each source row, and returns the number of pairs.
 func (sp *sparseAligner) pairTwins() (count int) {
 	sources, sinks := sp.index.rows[source], sp.index.rows[sink]
-	sp.arcs = 0
+	sp.looked, sp.arcs = 0, 0
 	sp.numbers.reset(len(sinks))
 	sp.twins, sp.twinHeads, sp.twinNext = unpaired(sp.twins, len(sources)), unpaired(sp.twinHeads, len(sinks)), grow(sp.twinNext[:0], len(sinks))
 	for j, at := range slices.Backward(sinks) {
@@ -185,8 +192,10 @@ func (sp *sparseAligner) deepen(node int32) int64 {
 	const growth = 8
 	from := &sp.cuts[node]
 	pick := picker{node: node, from: *from, size: growth*from.taken + 2, best: sp.batch[:0]}
+	offered := len(sp.classValues)
 	if node < sp.sourceClasses {
 		sp.offerRows(node, &pick)
+		offered = len(sp.touched)
 	} else {
 		sp.offerClasses(node-sp.sourceClasses, &pick)
 	}
@@ -196,8 +205,12 @@ func (sp *sparseAligner) deepen(node int32) int64 {
 		batch, from.next = batch[:pick.size-1], batch[pick.size-1]
 		floor = from.next.bound
 	}
+	if from.taken == 0 && sp.metered {
+		sp.looked += int64(offered)
+	}
 	from.taken += len(batch)
-	if sp.arcs += int64(len(batch)); !sp.s.withinPairs(sp.group, sp.arcs) {
+	sp.arcs += int64(len(batch))
+	if sp.s.stopped(offered) || !sp.s.withinPairs(sp.group, max(sp.looked, sp.arcs)) {
 		return exhausted
 	}
 	sp.network.reserve(node, len(batch))
@@ -240,7 +253,6 @@ func (sp *sparseAligner) offerRows(i int32, pick *picker) {
 		pick.offer(sp.sinks+j, sp.bound(shared, values, sp.classValues[sp.classOf[sink][j]]))
 	}
 	sp.hold(i, 0)
-	sp.s.stopped(len(sp.touched))
 }
 
 // offerClasses offers every sink class to a source class.
@@ -258,7 +270,6 @@ func (sp *sparseAligner) offerClasses(class int32, pick *picker) {
 		pick.offer(sp.sinkClasses+int32(other), sp.bound(sp.counts[other], values, theirs))
 	}
 	clear(sp.counts[:len(sp.classValues)])
-	sp.s.stopped(len(sp.classValues))
 }
 
 // picker keeps the first size candidates from a cut on, in whatever order they are offered.

@@ -1,8 +1,6 @@
 package value
 
 import (
-	"strconv"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -228,8 +226,7 @@ func (m *Matcher) numberValue(s *Scratch, n number) Value {
 	if m.tolerance != (tolerance{}) {
 		start := len(s.keptText)
 		s.keptText = n.appendTo(s.keptText)
-		approximate, _ := strconv.ParseFloat(string(s.keptText[start:]), 64) // out of range gives an infinity, as wanted
-		s.kept = append(s.kept, kept{start: start, end: len(s.keptText), isNumber: true, size: approximate})
+		s.kept = append(s.kept, kept{start: start, end: len(s.keptText), isNumber: true, size: n.roughly(s.keptText[start:])})
 		v.kept = uint32(len(s.kept))
 	}
 	return v

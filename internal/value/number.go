@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -38,11 +39,27 @@ func (n number) key() uint64 {
 	if len(n.digits) > smallDigits {
 		return smallKey(xxh3.Hash(n.digits), n.exp, n.negative)
 	}
-	var mantissa uint64
+	return smallKey(n.mantissa(), n.exp, n.negative)
+}
+
+func (n number) mantissa() (m uint64) {
 	for _, c := range n.digits {
-		mantissa = mantissa*10 + uint64(c-'0')
+		m = m*10 + uint64(c-'0')
 	}
-	return smallKey(mantissa, n.exp, n.negative)
+	return m
+}
+
+// roughly returns the number to within a few roundings, or an infinity. It is given what appendTo wrote.
+func (n number) roughly(written []byte) float64 {
+	if len(n.digits) > smallDigits || n.exp < -smallDigits || n.exp > smallDigits {
+		size, _ := strconv.ParseFloat(string(written), 64)
+		return size
+	}
+	size := float64(n.mantissa()) * math.Pow10(int(n.exp))
+	if n.negative {
+		return -size
+	}
+	return size
 }
 
 func smallKey(mantissa uint64, exp int64, negative bool) uint64 {
