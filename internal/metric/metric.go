@@ -3,7 +3,7 @@ package metric
 import "fmt"
 
 // Category is the heading that a metric is listed under.
-type Category string
+type Category = string
 
 // The categories.
 const (

@@ -86,6 +86,11 @@ func (n *Node) VersionRun(version int) *Run {
 	return n.LatestRun(func(r *Run) bool { return r.Version == version && r.CompletedFull() })
 }
 
+// PreviousRun returns the completed run before this one, or nil.
+func (n *Node) PreviousRun(run *Run) *Run {
+	return n.LatestRun(func(r *Run) bool { return r.Number < run.Number && r.Status == Completed })
+}
+
 // HealthRun returns the run that the node's health comes from, or nil.
 func (n *Node) HealthRun() *Run {
 	return cmp.Or(n.VersionRun(n.CurrentVersion), n.LatestRun((*Run).CompletedFull))

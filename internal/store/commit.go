@@ -40,6 +40,11 @@ func (s *Store) write(ctx context.Context, do func(c *catalog) error) error {
 	return do(c)
 }
 
+// Writable returns why a change would be refused, or nil. After it, Catalog is the state that a change starts from.
+func (s *Store) Writable(ctx context.Context) error {
+	return s.write(ctx, func(*catalog) error { return nil })
+}
+
 // nextID returns an id that was never used, for a node, run, batch or commit.
 func (s *Store) nextID(ctx context.Context) (uint32, error) {
 	c := &s.catalog

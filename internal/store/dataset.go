@@ -68,12 +68,17 @@ func (s *Store) EachDocument(ctx context.Context, ds model.Dataset, docs []uint3
 	if int(last-first) >= len(docs) {
 		condition = "doc IN " + numbers(docs)
 	}
+	st := statement{name: "documents", bulk: true, settings: streaming, sql: heads(ds, documentColumns, condition)}
+	return s.scanDocuments(ctx, st, func(_ uint32, d *model.Document) error { return visit(d) })
+}
+
+const documentColumns = "node, doc, id, deleted, hash, field_set, corrected, file, record"
+
+func (s *Store) scanDocuments(ctx context.Context, st statement, visit func(node uint32, d *model.Document) error) error {
+	var node uint32
 	var d model.Document
 	var id, file, packed string
-	return s.each(ctx, statement{
-		name: "documents", bulk: true, settings: streaming,
-		sql: heads(ds, "doc, id, deleted, hash, field_set, corrected, file, record", condition),
-	}, []any{&d.Doc, &id, &d.Deleted, &d.Hash, &d.FieldSet, &d.Corrected, &file, &packed}, func() error {
+	return s.each(ctx, st, []any{&node, &d.Doc, &id, &d.Deleted, &d.Hash, &d.FieldSet, &d.Corrected, &file, &packed}, func() error {
 		if d.Deleted {
 			return nil
 		}
@@ -85,7 +90,7 @@ func (s *Store) EachDocument(ctx context.Context, ds model.Dataset, docs []uint3
 				return err
 			}
 		}
-		return visit(&d)
+		return visit(node, &d)
 	})
 }
 
@@ -133,8 +138,8 @@ func present(datasets []model.Dataset) (from string, nodes []uint32) {
 	return "(" + strings.Join(parts, " UNION ALL ") + ") WHERE NOT deleted", nodes
 }
 
-// DatasetPages returns a page of document numbers for each dataset, by its node.
-func (s *Store) DatasetPages(ctx context.Context, datasets []model.Dataset, q DatasetQuery) (map[uint32]*Page[uint32], error) {
+// DatasetPages returns a page of documents for each dataset, by its node.
+func (s *Store) DatasetPages(ctx context.Context, datasets []model.Dataset, q DatasetQuery) (map[uint32]*Page[*model.Document], error) {
 	p := &params{}
 	from, nodes := present(datasets)
 	if q.Tags != nil {
@@ -147,8 +152,27 @@ func (s *Store) DatasetPages(ctx context.Context, datasets []model.Dataset, q Da
 		from += " AND " + contains(p, "id", q.Search)
 	}
 	var doc uint32
-	return pages(ctx, s, listing{name: "documents of datasets", columns: "doc", from: from, owner: "node", owners: nodes, order: "doc", params: p},
+	numbered, err := pages(ctx, s, listing{name: "documents of datasets", columns: "doc", from: from, owner: "node", owners: nodes, order: "doc", params: p},
 		q.Window, []any{&doc}, func() uint32 { return doc })
+	if err != nil {
+		return nil, err
+	}
+	result := map[uint32]*Page[*model.Document]{}
+	var wanted []string
+	for _, ds := range datasets {
+		page := numbered[ds.Node]
+		if result[ds.Node] = WithItems(page, []*model.Document{}); len(page.Items) > 0 {
+			wanted = append(wanted, "("+heads(ds, documentColumns, "doc IN "+numbers(page.Items))+")")
+		}
+	}
+	if wanted == nil {
+		return result, nil
+	}
+	sql := "SELECT * FROM (" + strings.Join(wanted, " UNION ALL ") + ") ORDER BY doc"
+	return result, s.scanDocuments(ctx, statement{name: "documents of pages", sql: sql}, func(node uint32, d *model.Document) error {
+		result[node].Items = append(result[node].Items, new(*d))
+		return nil
+	})
 }
 
 // TagCount is a tag with the number of documents that have it.

@@ -95,9 +95,12 @@ func (s *Store) Outcomes(ctx context.Context, v View, q OutcomeQuery) (map[uint3
 		return result, err
 	}
 	ids, err := s.DocumentIDs(ctx, v, docs)
-	for _, page := range result {
+	for run, page := range result {
+		if q.Fields != nil {
+			run = v.Runs[0].ID
+		}
 		for _, outcome := range page.Items {
-			outcome.DocumentID = ids[outcome.Doc]
+			outcome.DocumentID = ids[RunDoc{run, outcome.Doc}]
 		}
 	}
 	return result, err

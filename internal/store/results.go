@@ -116,18 +116,21 @@ func (s *Store) DocumentResultsAt(ctx context.Context, v View, docs []uint32) (m
 	})
 }
 
-// DocumentIDs returns the ids of documents of the view's runs, which are of one node, by their numbers.
-func (s *Store) DocumentIDs(ctx context.Context, v View, docs []uint32) (map[uint32]string, error) {
-	ids := map[uint32]string{}
+// RunDoc is a document of a run.
+type RunDoc struct{ Run, Doc uint32 }
+
+// DocumentIDs returns the ids of the documents with these numbers, in each run of the view.
+func (s *Store) DocumentIDs(ctx context.Context, v View, docs []uint32) (map[RunDoc]string, error) {
+	ids := map[RunDoc]string{}
 	if len(docs) == 0 {
 		return ids, nil
 	}
-	var doc uint32
+	var key RunDoc
 	var id string
 	return ids, s.each(ctx, statement{name: "document ids", sql: fmt.Sprintf(
-		"SELECT doc, id FROM document_totals WHERE %s AND doc IN %s", v.committed(), numbers(docs),
-	)}, []any{&doc, &id}, func() error {
-		ids[doc] = id
+		"SELECT run, doc, id FROM document_totals WHERE %s AND doc IN %s", v.committed(), numbers(docs),
+	)}, []any{&key.Run, &key.Doc, &id}, func() error {
+		ids[key] = id
 		return nil
 	})
 }

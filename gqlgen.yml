@@ -1,0 +1,80 @@
+# The schema is bound straight to Go types: those of graph/object, found by name, and the ones listed below.
+schema:
+  - schema.graphqls
+  - graph/*.graphqls
+exec:
+  package: generated
+  layout: single-file
+  filename: graph/generated/generated.go
+autobind:
+  - github.com/fieldscore/fieldscore/graph/object
+omit_complexity: true
+skip_mod_tidy: true
+skip_validation: true
+
+models:
+  ID: {model: github.com/99designs/gqlgen/graphql.ID}
+  Int:
+    model:
+      - github.com/fieldscore/fieldscore/graph/object.Int
+      - github.com/99designs/gqlgen/graphql.Int32
+      - github.com/99designs/gqlgen/graphql.Uint16
+  Long:
+    model: [github.com/99designs/gqlgen/graphql.Int64, github.com/99designs/gqlgen/graphql.Int]
+  JSON: {model: github.com/fieldscore/fieldscore/graph/object.JSON}
+
+  MetricFilter: {model: "map[string]interface{}"}
+  RunFilter: {model: "map[string]interface{}"}
+  Bounds: {model: github.com/fieldscore/fieldscore/internal/metric.Bounds}
+  Metrics: {model: github.com/fieldscore/fieldscore/internal/metric.Counts}
+  Metric:
+    model: [github.com/fieldscore/fieldscore/graph/object.Metric, github.com/99designs/gqlgen/graphql.String]
+  MetricDefinition:
+    model: github.com/fieldscore/fieldscore/internal/metric.Metric
+    fields:
+      metric: {fieldName: Enum}
+  Rating: {model: github.com/fieldscore/fieldscore/internal/metric.Rating}
+  ProjectRating: {model: github.com/fieldscore/fieldscore/internal/metric.Rating}
+
+  Field:
+    model: github.com/fieldscore/fieldscore/internal/taxonomy.Field
+    fields:
+      aliases: {fieldName: AllAliases}
+  Group:
+    model: github.com/fieldscore/fieldscore/internal/taxonomy.Group
+    fields:
+      aliases: {fieldName: AllAliases}
+      name: {resolver: true}
+  Change: {model: github.com/fieldscore/fieldscore/internal/taxonomy.Change}
+  ChangeKind: {model: github.com/fieldscore/fieldscore/internal/taxonomy.ChangeKind}
+  TaxonomyEdit: {model: github.com/fieldscore/fieldscore/internal/taxonomy.Edit}
+  AddField: {model: github.com/fieldscore/fieldscore/internal/taxonomy.AddField}
+  ChangeField: {model: github.com/fieldscore/fieldscore/internal/taxonomy.ChangeField}
+  AddGroup: {model: github.com/fieldscore/fieldscore/internal/taxonomy.AddGroup}
+  ChangeGroup: {model: github.com/fieldscore/fieldscore/internal/taxonomy.ChangeGroup}
+  FieldType: {model: github.com/fieldscore/fieldscore/internal/value.Type}
+  Choice: {model: github.com/fieldscore/fieldscore/internal/value.Alternative}
+  ChoiceInput: {model: github.com/fieldscore/fieldscore/internal/value.Alternative}
+  MatchOptions: {model: github.com/fieldscore/fieldscore/internal/value.Options}
+  MatchOptionsInput: {model: github.com/fieldscore/fieldscore/internal/value.Options}
+
+  AnnotationState: {model: github.com/fieldscore/fieldscore/internal/record.Annotation}
+  WarningCode: {model: github.com/fieldscore/fieldscore/internal/score.Code}
+  Extractor: {model: github.com/fieldscore/fieldscore/internal/extractor.Extractor}
+  RowCounts: {model: github.com/fieldscore/fieldscore/internal/store.RowCounts}
+  TagCount: {model: github.com/fieldscore/fieldscore/internal/store.TagCount}
+
+  DocumentStatus: {model: github.com/fieldscore/fieldscore/internal/model.DocumentStatus}
+  Latency: {model: github.com/fieldscore/fieldscore/internal/model.Latency}
+  Progress: {model: github.com/fieldscore/fieldscore/internal/model.Progress}
+  RunSource: {model: github.com/fieldscore/fieldscore/internal/model.Source}
+  RunStatus: {model: github.com/fieldscore/fieldscore/internal/model.Status}
+  Subset: {model: github.com/fieldscore/fieldscore/internal/model.Subset}
+  VersionTag: {model: github.com/fieldscore/fieldscore/internal/model.VersionTag}
+  WarningExample: {model: github.com/fieldscore/fieldscore/internal/model.Example}
+
+  FieldCount: {model: github.com/fieldscore/fieldscore/internal/evaluation.FieldCount}
+  ModelConfigurationInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.ModelChange}
+  RecordsInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.Records}
+  RunOptions: {model: github.com/fieldscore/fieldscore/internal/evaluation.RunOptions}
+  TaxonomyFile: {model: github.com/fieldscore/fieldscore/internal/evaluation.TaxonomyFile}

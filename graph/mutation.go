@@ -1,0 +1,173 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/fieldscore/fieldscore/graph/object"
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// The helpers node, run and change take a call's results as they come.
+
+func (m mutation) node(node *model.Node, err error) (*object.ExtractNode, error) {
+	if err != nil {
+		return nil, err
+	}
+	return object.NewNode(m.service, node), nil
+}
+
+func (m mutation) run(node *model.Node, run *model.Run, err error) (*object.Run, error) {
+	if err != nil {
+		return nil, err
+	}
+	return object.NewNode(m.service, node).RunOf(run), nil
+}
+
+func (m mutation) change(change *evaluation.DatasetChange, err error) (*object.DatasetChange, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &object.DatasetChange{DatasetChange: change, Node: object.NewNode(m.service, change.Node)}, nil
+}
+
+func (m mutation) version(node *model.Node, number int, err error) (*object.Version, error) {
+	if err != nil {
+		return nil, err
+	}
+	return object.NewNode(m.service, node).VersionAt(number), nil
+}
+
+func (m mutation) document(ctx context.Context, change *evaluation.DatasetChange, id string, err error) (*object.Document, error) {
+	if err != nil {
+		return nil, err
+	}
+	return object.NewNode(m.service, change.Node).Dataset().Document(ctx, id)
+}
+
+func (m mutation) CreateExtractNode(ctx context.Context, name string, file *evaluation.TaxonomyFile, change *evaluation.ModelChange) (*object.ExtractNode, error) {
+	return m.node(m.service.CreateNode(ctx, name, file, object.Or(change)))
+}
+
+func (m mutation) RenameExtractNode(ctx context.Context, node, name string) (*object.ExtractNode, error) {
+	return m.node(m.service.RenameNode(ctx, node, name))
+}
+
+func (m mutation) DeleteExtractNode(ctx context.Context, node string) (bool, error) {
+	return true, m.service.DeleteNode(ctx, node)
+}
+
+func (m mutation) SetTaxonomy(ctx context.Context, node string, file evaluation.TaxonomyFile) (*object.ExtractNode, error) {
+	return m.node(m.service.SetTaxonomy(ctx, node, file))
+}
+
+func (m mutation) EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit) (*object.ExtractNode, error) {
+	values := make([]taxonomy.Edit, len(edits))
+	for i, edit := range edits {
+		values[i] = *edit
+	}
+	return m.node(m.service.EditTaxonomy(ctx, node, values))
+}
+
+func (m mutation) SetModelConfiguration(ctx context.Context, node string, change evaluation.ModelChange) (*object.ExtractNode, error) {
+	return m.node(m.service.SetModel(ctx, node, change))
+}
+
+func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections bool) (*object.DatasetChange, error) {
+	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections}))
+}
+
+func (m mutation) TagDocuments(ctx context.Context, node string, ids, add, remove []string) (*object.DatasetChange, error) {
+	return m.change(m.service.TagDocuments(ctx, node, ids, add, remove))
+}
+
+func (m mutation) DeleteDocuments(ctx context.Context, node string, ids []string) (*object.DatasetChange, error) {
+	return m.change(m.service.DeleteDocuments(ctx, node, ids))
+}
+
+func (m mutation) SetAnnotationState(ctx context.Context, node string, ids []string, state record.Annotation) (*object.DatasetChange, error) {
+	return m.change(m.service.SetAnnotationState(ctx, node, ids, state))
+}
+
+func (m mutation) AttachSource(ctx context.Context, node, id, upload string) (*object.Document, error) {
+	change, err := m.service.AttachSource(ctx, node, id, upload)
+	return m.document(ctx, change, id, err)
+}
+
+func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage) (*object.Document, error) {
+	change, err := m.service.CorrectAnnotation(ctx, node, id, path, rows, value)
+	return m.document(ctx, change, id, err)
+}
+
+func (m mutation) ConfirmMissing(ctx context.Context, node, path string, ids []string) (*object.DatasetChange, error) {
+	return m.change(m.service.ConfirmMissing(ctx, node, path, ids))
+}
+
+func (m mutation) Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records,
+	replaceDataset bool, file *evaluation.TaxonomyFile, options *evaluation.RunOptions,
+) (*object.Run, error) {
+	return m.run(m.service.Evaluate(ctx, node, evaluation.Evaluation{
+		Predictions: predictions, Annotations: annotations, ReplaceDataset: replaceDataset, Taxonomy: file, Options: object.Or(options),
+	}))
+}
+
+func (m mutation) StartRun(ctx context.Context, node string, predictions *evaluation.Records, batches bool, extractor *string,
+	options *evaluation.RunOptions,
+) (*object.Run, error) {
+	return m.run(m.service.StartRun(ctx, node, evaluation.Start{
+		Predictions: predictions, Batches: batches, Extractor: extractor, Options: object.Or(options),
+	}))
+}
+
+func (m mutation) AddPredictions(ctx context.Context, node string, number int, predictions evaluation.Records) (*object.Run, error) {
+	return m.run(m.service.AddPredictions(ctx, node, number, predictions))
+}
+
+func (m mutation) FinishRun(ctx context.Context, node string, number int) (*object.Run, error) {
+	return m.run(m.service.FinishRun(ctx, node, number))
+}
+
+func (m mutation) CancelRun(ctx context.Context, node string, number int) (*object.Run, error) {
+	return m.run(m.service.CancelRun(ctx, node, number))
+}
+
+func (m mutation) ResumeRun(ctx context.Context, node string, number int) (*object.Run, error) {
+	return m.run(m.service.ResumeRun(ctx, node, number))
+}
+
+func (m mutation) Rerun(ctx context.Context, node string, number int) (*object.Run, error) {
+	return m.run(m.service.Rerun(ctx, node, number))
+}
+
+func (m mutation) DeleteRun(ctx context.Context, node string, number int) (bool, error) {
+	return true, m.service.DeleteRun(ctx, node, number)
+}
+
+func (m mutation) StarVersion(ctx context.Context, node string, number int, starred bool) (*object.Version, error) {
+	changed, err := m.service.StarVersion(ctx, node, number, starred)
+	return m.version(changed, number, err)
+}
+
+func (m mutation) PublishVersion(ctx context.Context, node string, number int, tag model.VersionTag) (*object.Version, error) {
+	changed, err := m.service.PublishVersion(ctx, node, number, tag)
+	return m.version(changed, number, err)
+}
+
+func (m mutation) Unpublish(ctx context.Context, node string, tag model.VersionTag) (*object.ExtractNode, error) {
+	return m.node(m.service.Unpublish(ctx, node, tag))
+}
+
+func (m mutation) RevertToVersion(ctx context.Context, node string, number int) (*object.ExtractNode, error) {
+	return m.node(m.service.Revert(ctx, node, number))
+}
+
+func (m mutation) CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, file *evaluation.TaxonomyFile, node *string) (*object.InputReport, error) {
+	report, err := m.service.CheckRecords(ctx, evaluation.Check{Records: records, Predictions: predictions, Taxonomy: file, Node: node})
+	if err != nil {
+		return nil, err
+	}
+	return &object.InputReport{Report: report}, nil
+}

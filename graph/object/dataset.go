@@ -1,0 +1,142 @@
+package object
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+
+	"github.com/fieldscore/fieldscore/internal/annotate"
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Dataset is a node's documents.
+type Dataset struct {
+	model.Dataset
+	node *ExtractNode
+}
+
+// DocumentCount counts all documents.
+func (d *Dataset) DocumentCount() int64 { return d.Dataset.Documents() }
+
+// FullyAnnotated counts those that are scored.
+func (d *Dataset) FullyAnnotated() int64 { return d.Full }
+
+// PartlyAnnotated counts those marked as partial.
+func (d *Dataset) PartlyAnnotated() int64 { return d.Partial }
+
+// Unannotated counts those without annotations.
+func (d *Dataset) Unannotated() int64 { return d.None }
+
+func datasetsOf(nodes []*ExtractNode) []model.Dataset {
+	return each(nodes, func(n *ExtractNode) model.Dataset { return n.Node.Dataset })
+}
+
+// Tags lists the tags in use.
+func (d *Dataset) Tags(ctx context.Context) ([]store.TagCount, error) {
+	pages, err := shared(d.node.family, []any{"tags"}, func(nodes []*ExtractNode) (map[uint32]*store.Page[store.TagCount], error) {
+		return d.node.service.Store.Tags(ctx, datasetsOf(nodes), store.Window{Limit: MaxPageSize})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return pages[d.Node].Items, nil
+}
+
+// Documents lists documents.
+func (d *Dataset) Documents(ctx context.Context, tags []string, annotation []record.Annotation, search *string, first int, after *string) (*DocumentPage, error) {
+	w, err := Window(first, after)
+	if err != nil {
+		return nil, err
+	}
+	pages, err := shared(d.node.family, []any{"documents", tags, annotation, search, w}, func(nodes []*ExtractNode) (map[uint32]*store.Page[*model.Document], error) {
+		q := store.DatasetQuery{Tags: orAll(tags), Annotations: orAll(annotation), Search: searchText(search), Window: w}
+		return d.node.service.Store.DatasetPages(ctx, datasetsOf(nodes), q)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &DocumentPage{pageOf(pages[d.Node], func(docs []*model.Document) []*Document { return each(docs, d.node.newDocument) })}, nil
+}
+
+// Document finds one by id.
+func (d *Dataset) Document(ctx context.Context, id string) (*Document, error) {
+	doc, err := d.node.service.Store.Document(ctx, d.Dataset, input.NormalizeID(id))
+	return d.node.newDocument(doc), err
+}
+
+// Document is a document of a dataset.
+type Document struct {
+	*model.Document
+	node *ExtractNode
+}
+
+func (n *ExtractNode) newDocument(doc *model.Document) *Document {
+	if doc == nil {
+		return nil
+	}
+	return &Document{doc, n}
+}
+
+// Values returns the annotations.
+func (d *Document) Values(canonical bool) json.RawMessage {
+	values := d.Document.Values
+	if values == nil {
+		return nil
+	}
+	if canonical {
+		values = annotate.Canonical(values, d.node.Node.Definition.Index)
+	}
+	return values.JSON()
+}
+
+// PendingFields lists the fields that are not scored in it.
+func (d *Document) PendingFields(ctx context.Context) ([]*taxonomy.Field, error) {
+	return d.node.service.PendingFields(ctx, d.node.Node, d.Document)
+}
+
+// Source is a document's source file.
+type Source struct {
+	*model.File
+	URL string
+}
+
+// Source returns its source file, or nil.
+func (d *Document) Source() *Source {
+	if d.File == nil {
+		return nil
+	}
+	return &Source{d.File, "/sources?" + url.Values{"node": {d.node.Name}, "document": {d.ID}}.Encode()}
+}
+
+// DatasetChange says what a mutation did to a dataset.
+type DatasetChange struct {
+	*evaluation.DatasetChange
+	Node *ExtractNode
+}
+
+// InputReport says what an input was read as.
+type InputReport struct{ *evaluation.Report }
+
+// Taxonomy returns the one that it was read by.
+func (r *InputReport) Taxonomy() *Taxonomy { return NewTaxonomy(r.Index) }
+
+// Warnings lists what scoring would warn of.
+func (r *InputReport) Warnings() []*Warning { return newWarnings(r.Report.Warnings, r.Index) }
+
+// Warning is something in the inputs that users should know of.
+type Warning struct {
+	*model.Warning
+	index *taxonomy.Index
+}
+
+func newWarnings(warnings model.Warnings, ix *taxonomy.Index) []*Warning {
+	return each(warnings, func(w *model.Warning) *Warning { return &Warning{w, ix} })
+}
+
+// Message puts it in words.
+func (w *Warning) Message() string { return w.Warning.Message(w.index.FieldPaths()) }

@@ -1,0 +1,134 @@
+package object
+
+import (
+	"context"
+
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// DocumentResult is one document in one run. A family is of one run, and of one field or none.
+type DocumentResult struct {
+	*store.DocumentResult
+	run *Run
+	// field is the one that its metrics and values are of; nil for all.
+	field  *taxonomy.Field
+	family *family[*DocumentResult]
+}
+
+func (r *Run) newDocuments(rows []*store.DocumentResult, field *taxonomy.Field) []*DocumentResult {
+	return adopt(each(rows, func(row *store.DocumentResult) *DocumentResult {
+		return &DocumentResult{DocumentResult: row, run: r, field: field}
+	}), func(d *DocumentResult, f *family[*DocumentResult]) { d.family = f })
+}
+
+func (r *Run) documentPage(page *store.Page[*store.DocumentResult], field *taxonomy.Field) *DocumentResultPage {
+	return &DocumentResultPage{pageOf(page, func(rows []*store.DocumentResult) []*DocumentResult { return r.newDocuments(rows, field) })}
+}
+
+func documentNumbers(documents []*DocumentResult) []uint32 {
+	return each(documents, func(d *DocumentResult) uint32 { return d.Doc })
+}
+
+// documentArguments are those by which documents are chosen, sorted and paged.
+type documentArguments struct {
+	Filter  *string
+	Where   map[string]any
+	Search  *string
+	Status  []model.DocumentStatus
+	OrderBy *Order
+	First   int
+	After   *string
+}
+
+func (a documentArguments) query(terms metric.Vocabulary) (q store.DocumentQuery, err error) {
+	q = store.DocumentQuery{Search: searchText(a.Search), Statuses: orAll(a.Status), Order: a.OrderBy.order()}
+	if q.Window, err = Window(a.First, a.After); err != nil {
+		return q, err
+	}
+	q.Filter, err = terms.Compile(a.Filter, a.Where)
+	return q, err
+}
+
+type documentPages = map[uint32]*store.Page[*store.DocumentResult]
+
+// Documents lists the run's documents.
+func (r *Run) Documents(ctx context.Context, filter *string, where map[string]any, search *string, status []model.DocumentStatus,
+	orderBy *Order, first int, after *string,
+) (*DocumentResultPage, error) {
+	a := documentArguments{filter, where, search, status, orderBy, first, after}
+	page, err := ofFamily(r, []any{"documents", a}, func(v store.View) (documentPages, error) {
+		q, err := a.query(store.DocumentTerms)
+		if err != nil {
+			return nil, err
+		}
+		return r.store().DocumentResults(ctx, v, q)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.documentPage(page, nil), nil
+}
+
+// Documents lists the documents in which the field was scored.
+func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[string]any, search *string, status []model.DocumentStatus,
+	orderBy *Order, first int, after *string,
+) (*DocumentResultPage, error) {
+	a := documentArguments{filter, where, search, status, orderBy, first, after}
+	pages, err := shared(f.family, []any{"documents", a}, func(fields []*FieldResult) (documentPages, error) {
+		q, err := a.query(metric.Terms)
+		if err != nil {
+			return nil, err
+		}
+		return f.run.store().FieldDocuments(ctx, f.run.view(), fieldIDs(fields), q)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f.run.documentPage(pages[uint32(f.ID)], f.Field), nil
+}
+
+// Document finds one by id.
+func (r *Run) Document(ctx context.Context, id string) (*DocumentResult, error) {
+	page, err := ofFamily(r, []any{"document", id}, func(v store.View) (documentPages, error) {
+		v = v.Narrow(store.Narrowing{IDs: []string{input.NormalizeID(id)}})
+		return r.store().DocumentResults(ctx, v, store.DocumentQuery{Window: store.Window{Limit: 1}})
+	})
+	if err != nil || page == nil {
+		return nil, err
+	}
+	return only(r.newDocuments(page.Items, nil)), nil
+}
+
+// DocumentID returns the document's id.
+func (d *DocumentResult) DocumentID() string { return d.ID }
+
+// Error says why its extraction failed.
+func (d *DocumentResult) Error() *string { return nonEmpty(d.DocumentResult.Error) }
+
+// Metrics returns its counts.
+func (d *DocumentResult) Metrics() metric.Counts { return d.Counts }
+
+// Rating rates its F1.
+func (d *DocumentResult) Rating() *metric.Rating { return metric.Rate(d.Counts.F1()) }
+
+// Document returns it as the dataset has it now.
+func (d *DocumentResult) Document(ctx context.Context) (*Document, error) {
+	node := d.run.Node
+	docs, err := shared(d.family, []any{"document"}, func(documents []*DocumentResult) (map[uint32]*model.Document, error) {
+		return d.run.store().Documents(ctx, node.Node.Dataset, documentNumbers(documents))
+	})
+	return node.newDocument(docs[d.Doc]), err
+}
+
+// AnnotationChanged reports whether the run scored other annotations than the dataset has now.
+func (d *DocumentResult) AnnotationChanged(ctx context.Context) (bool, error) {
+	if d.run.Dataset.Revision == d.run.Node.Node.Dataset.Revision {
+		return false, nil
+	}
+	current, err := d.Document(ctx)
+	return current == nil || current.Hash != d.AnnotationHash, err
+}

@@ -1,0 +1,216 @@
+package object
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Run is a run, perhaps narrowed to some documents. The runs of a family are all narrowed alike.
+type Run struct {
+	*model.Run
+	Node       *ExtractNode
+	narrowings []store.Narrowing
+	family     *family[*Run]
+}
+
+func adoptRuns(runs []*Run) []*Run {
+	return adopt(runs, func(r *Run, f *family[*Run]) { r.family = f })
+}
+
+// relatedRuns returns the runs that pick gives for one member of a family, leaving out nil ones. Those of all
+// members become one family.
+func relatedRuns[T comparable](f *family[T], member T, key []any, pick func(T) (*ExtractNode, []*model.Run)) []*Run {
+	byMember, _ := shared(f, key, func(members []T) (map[T][]*Run, error) {
+		byMember := map[T][]*Run{}
+		var all []*Run
+		for _, member := range members {
+			node, runs := pick(member)
+			for _, run := range runs {
+				if run != nil {
+					object := &Run{Run: run, Node: node}
+					byMember[member], all = append(byMember[member], object), append(all, object)
+				}
+			}
+		}
+		adoptRuns(all)
+		return byMember, nil
+	})
+	return byMember[member]
+}
+
+func only[T any](list []*T) *T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list[0]
+}
+
+func (r *Run) store() *store.Store { return r.Node.service.Store }
+
+func (r *Run) index() *taxonomy.Index { return r.Node.Index(r.Run) }
+
+// view returns the rows of this run alone.
+func (r *Run) view() store.View {
+	v := store.ViewOf(r.Node.Node, r.Run)
+	v.Narrowings = r.narrowings
+	return v
+}
+
+// ofFamily loads something for each run of the family that has figures, and returns this run's: the zero value if
+// it has none.
+func ofFamily[V any](r *Run, key []any, load func(store.View) (map[uint32]V, error)) (V, error) {
+	byRun, err := shared(r.family, key, func(runs []*Run) (map[uint32]V, error) {
+		v := store.View{Narrowings: r.narrowings}
+		listed := map[uint32]bool{}
+		for _, run := range runs {
+			if run.HasFigures() && !listed[run.Run.ID] {
+				v.Runs, listed[run.Run.ID] = append(v.Runs, store.Scored{Run: run.Run, Index: run.index()}), true
+			}
+		}
+		return load(v)
+	})
+	return byRun[r.Run.ID], err
+}
+
+// ID is unique on the server.
+func (r *Run) ID() string { return strconv.FormatUint(uint64(r.Run.ID), 10) }
+
+// Error says why it failed.
+func (r *Run) Error() *string { return nonEmpty(r.Run.Error) }
+
+// Version returns the version that it evaluates.
+func (r *Run) Version() *Version { return r.Node.VersionAt(r.Run.Version) }
+
+// MatchesCurrent reports whether that version's definition is the node's.
+func (r *Run) MatchesCurrent() bool { return r.Node.CurrentVersion == r.Run.Version }
+
+// Previous returns the completed run before it, or nil.
+func (r *Run) Previous() *Run {
+	return only(relatedRuns(r.family, r, []any{"previous"}, func(r *Run) (*ExtractNode, []*model.Run) {
+		return r.Node, []*model.Run{r.Node.PreviousRun(r.Run)}
+	}))
+}
+
+// DatasetRevision returns the revision that it is pinned to.
+func (r *Run) DatasetRevision() int { return r.Dataset.Revision }
+
+// DurationMs is nil while it runs.
+func (r *Run) DurationMs() *int64 {
+	if r.Status == model.Running {
+		return nil
+	}
+	return &r.Run.DurationMs
+}
+
+// Progress says how many documents are scored.
+func (r *Run) Progress() *model.Progress { return r.Node.service.Progress(r.Run) }
+
+// Partial reports whether it has not completed.
+func (r *Run) Partial() bool { return r.Status != model.Completed }
+
+// Warnings lists what was not scored, or may have been misread.
+func (r *Run) Warnings() []*Warning { return newWarnings(r.Run.Warnings, r.index()) }
+
+// ExportURL returns where the whole run can be fetched.
+func (r *Run) ExportURL(format RunExportFormat) string {
+	return r.Node.exportURL(string(format), url.Values{"run": {strconv.Itoa(r.Number)}})
+}
+
+// Narrow returns the run with fewer documents.
+func (r *Run) Narrow(tags, documentIDs []string) (*Run, error) {
+	n := store.Narrowing{Tags: orAll(each(tags, input.NormalizeID))}
+	if documentIDs != nil {
+		n.IDs = each(documentIDs, input.NormalizeID)
+	}
+	if n.Tags == nil && n.IDs == nil {
+		return r, nil
+	}
+	narrowed, err := shared(r.family, []any{"narrow", n}, func(runs []*Run) ([]*Run, error) {
+		narrowings := r.view().Narrow(n).Narrowings
+		return adoptRuns(each(runs, func(r *Run) *Run { return &Run{Run: r.Run, Node: r.Node, narrowings: narrowings} })), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return narrowed[slices.Index(r.family.members, r)], nil
+}
+
+// summary returns the run's figures. Those of an unfinished run with too few documents are left out.
+func (r *Run) summary(ctx context.Context) (*model.Summary, error) {
+	switch {
+	case !r.HasFigures():
+		return &model.Summary{Documents: r.Summary.Documents, InputTokens: r.Summary.InputTokens, OutputTokens: r.Summary.OutputTokens}, nil
+	case r.narrowings == nil:
+		return &r.Summary, nil
+	}
+	return ofFamily(r, []any{"summary"}, func(v store.View) (map[uint32]*model.Summary, error) { return r.store().Summaries(ctx, v) })
+}
+
+func figure[T any](ctx context.Context, r *Run, pick func(*model.Summary) T) (value T, err error) {
+	summary, err := r.summary(ctx)
+	if err != nil {
+		return value, err
+	}
+	return pick(summary), nil
+}
+
+// Score returns the mean F1 of its fields.
+func (r *Run) Score(ctx context.Context) (*float64, error) {
+	return figure(ctx, r, func(s *model.Summary) *float64 { return s.Score })
+}
+
+// SupportedScore returns the mean F1 of its fields with enough values.
+func (r *Run) SupportedScore(ctx context.Context) (*float64, error) {
+	return figure(ctx, r, func(s *model.Summary) *float64 { return s.SupportedScore })
+}
+
+// Rating rates the score as a field's F1.
+func (r *Run) Rating(ctx context.Context) (*metric.Rating, error) {
+	return figure(ctx, r, func(s *model.Summary) *metric.Rating { return metric.Rate(s.Score) })
+}
+
+// ProjectRating rates the score on the scale of projects.
+func (r *Run) ProjectRating(ctx context.Context) (*metric.Rating, error) {
+	return figure(ctx, r, func(s *model.Summary) *metric.Rating { return metric.RateProject(s.Score) })
+}
+
+// DocumentErrorRate returns the mean error rate of its documents.
+func (r *Run) DocumentErrorRate(ctx context.Context) (*float64, error) {
+	return figure(ctx, r, func(s *model.Summary) *float64 { return s.DocumentErrorRate })
+}
+
+// DocumentCount counts the scored documents.
+func (r *Run) DocumentCount(ctx context.Context) (int64, error) {
+	return figure(ctx, r, func(s *model.Summary) int64 { return s.Documents })
+}
+
+// Metrics pools all its values.
+func (r *Run) Metrics(ctx context.Context) (*metric.Counts, error) {
+	if !r.HasFigures() {
+		return nil, nil
+	}
+	return figure(ctx, r, func(s *model.Summary) *metric.Counts { return &s.Counts })
+}
+
+// Latency describes how long extractions took.
+func (r *Run) Latency(ctx context.Context) (*model.Latency, error) {
+	return figure(ctx, r, func(s *model.Summary) *model.Latency { return s.Latency })
+}
+
+// InputTokens counts the tokens sent to the model.
+func (r *Run) InputTokens(ctx context.Context) (int64, error) {
+	return figure(ctx, r, func(s *model.Summary) int64 { return s.InputTokens })
+}
+
+// OutputTokens counts the tokens that the model produced.
+func (r *Run) OutputTokens(ctx context.Context) (int64, error) {
+	return figure(ctx, r, func(s *model.Summary) int64 { return s.OutputTokens })
+}

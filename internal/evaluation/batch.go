@@ -1,0 +1,173 @@
+package evaluation
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// AddPredictions scores a batch of a run that waits for them.
+func (s *Service) AddPredictions(ctx context.Context, name string, number int, in Records) (*model.Node, *model.Run, error) {
+	defer s.DiscardUpload(in.Upload)
+	return s.feed(ctx, name, number, func(ctx context.Context, n *session) error {
+		predictions, err := s.load(ctx, in, input.Predictions, n.index, &meter{}, nil)
+		if err != nil {
+			return err
+		}
+		defer predictions.close()
+		if err := n.roster.checkDocuments(predictions, false); err != nil {
+			return err
+		}
+		if err := n.checkFields(ctx, predictions); err != nil {
+			return err
+		}
+		return n.add(ctx, predictions.Spool, false)
+	})
+}
+
+// FinishRun completes a run that waits for batches. Finishing it again changes nothing, so that a call can be retried.
+func (s *Service) FinishRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
+	if node, run, err := s.Run(ctx, name, number); err == nil && run.Number == number && run.Status == model.Completed {
+		return node, run, nil
+	}
+	return s.feed(ctx, name, number, func(ctx context.Context, n *session) error { return n.addRecords(ctx, nil, true) })
+}
+
+// feed runs do on a session that waits for batches, until either the caller or the session ends.
+func (s *Service) feed(ctx context.Context, name string, number int, do func(context.Context, *session) error) (*model.Node, *model.Run, error) {
+	n, err := s.running(ctx, name, number)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !n.takesBatches {
+		return nil, nil, fault.New(fault.Conflict, "run %d does not take batches; start one with batches: true", number)
+	}
+	both, cancel := context.WithCancelCause(n.ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })()
+	if err := do(both, n); err != nil {
+		return nil, nil, err
+	}
+	return s.Run(ctx, name, number)
+}
+
+func (n *session) addRecords(ctx context.Context, predictions []*record.Record, last bool) error {
+	spool, err := input.NewSpool(n.service.tempDir)
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	for _, prediction := range predictions {
+		if err := spool.Add(prediction); err != nil {
+			return err
+		}
+	}
+	return n.add(ctx, spool, last)
+}
+
+// add scores and commits the predictions that the run does not have yet. The last batch completes the run.
+func (n *session) add(ctx context.Context, predictions *input.Spool, last bool) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	st := n.service.Store
+	run, err := n.committed(ctx)
+	if err != nil {
+		return err
+	}
+	hashes, err := n.unseen(predictions, last)
+	if err != nil || (len(hashes) == 0 && !last) {
+		return err
+	}
+	batch, err := st.BeginBatch(ctx, n.run)
+	if err != nil {
+		return err
+	}
+	defer st.EndBatch(batch)
+	stage := n.meter.stage.Load()
+	defer func() { n.meter.begin(*stage, run.Summary.Documents, run.Covered) }()
+	scored, err := n.batch(ctx, *run, batch, n.plan(predictions, func(id string) bool { _, seen := n.seen[id]; return seen }, last))
+	if err != nil {
+		return err
+	}
+	_, err = n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
+		run.Batches, run.Summary, run.Warnings = scored.Batches, scored.Summary, scored.Warnings
+		if run.DurationMs = time.Since(n.started).Milliseconds(); last {
+			run.Status = model.Completed
+		}
+	})
+	if err != nil {
+		n.seen = nil // the commit may have landed all the same
+		return err
+	}
+	run = scored
+	maps.Copy(n.seen, hashes)
+	if last {
+		n.cancel(errCompleted)
+	}
+	return nil
+}
+
+// committed returns the run as the store has it, and brings seen up to date. The caller holds mu.
+func (n *session) committed(ctx context.Context) (*model.Run, error) {
+	catalog, err := n.service.Store.Catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var run *model.Run
+	if node := catalog[n.node]; node != nil {
+		run = node.Run(n.number)
+	}
+	switch {
+	case run != nil && run.Status == model.Completed:
+		n.cancel(errCompleted)
+		return nil, errCompleted
+	case run == nil || run.Status != model.Running:
+		return nil, errCancelled
+	case n.seen != nil:
+		return run, nil
+	}
+	seen := map[string]uint64{}
+	if len(run.Batches) > 0 {
+		var packed []byte
+		err = n.service.Store.EachPrediction(ctx, run, func(r *record.Record) error {
+			packed = r.Pack(packed[:0])
+			seen[r.ID] = xxh3.Hash(packed)
+			return nil
+		})
+	}
+	if err == nil {
+		n.seen = seen
+	}
+	return run, err
+}
+
+// unseen returns the hashes of the predictions that are new to the run, unless no batch will follow. It refuses
+// a second, different prediction for a document.
+func (n *session) unseen(predictions *input.Spool, last bool) (map[string]uint64, error) {
+	hashes := map[string]uint64{}
+	var buf []byte
+	for i := range predictions.Len() {
+		id := predictions.ID(i)
+		earlier, seen := n.seen[id]
+		if last && !seen {
+			continue
+		}
+		packed, err := predictions.Packed(i, &buf)
+		if err != nil {
+			return nil, err
+		}
+		if hash := xxh3.Hash(packed); !seen {
+			hashes[id] = hash
+		} else if hash != earlier {
+			return nil, fault.New(fault.Conflict, "run %d already has another prediction for document %.200q; nothing of this batch was stored", n.number, id)
+		}
+	}
+	return hashes, nil
+}

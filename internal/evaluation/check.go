@@ -1,0 +1,117 @@
+package evaluation
+
+import (
+	"context"
+	"iter"
+	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Check is all that one call of CheckRecords takes.
+type Check struct {
+	Records     Records
+	Predictions bool
+	Taxonomy    *TaxonomyFile
+	Node        *string
+}
+
+// Report says what an input was read as.
+type Report struct {
+	Form          string
+	DocumentCount int64
+	SampleIDs     []string
+	Index         *taxonomy.Index
+	Fields        []FieldCount
+	Notices       []string
+	Warnings      model.Warnings
+}
+
+// FieldCount is how many values an input has of a field, with the first of them.
+type FieldCount struct {
+	Field   *taxonomy.Field
+	Values  int64
+	Example string
+	at      int // the document of the example
+}
+
+// CheckRecords reads an input as a commit would, and stores nothing.
+func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
+	defer s.DiscardUpload(c.Records.Upload)
+	d := &draft{Node: model.Node{State: emptyState()}}
+	if c.Node != nil {
+		node, err := s.Node(ctx, *c.Node)
+		if err != nil {
+			return nil, err
+		}
+		d.State = node.State
+		d.InfersTaxonomy = d.InfersTaxonomy && !c.Predictions
+	}
+	if err := s.giveTaxonomy(d, c.Taxonomy); err != nil {
+		return nil, err
+	}
+	role := input.Annotations
+	if c.Predictions {
+		role = input.Predictions
+	}
+	in, _, err := s.loadAndFit(ctx, d, c.Records, role, &meter{}, false)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	report := &Report{Form: in.Form(), DocumentCount: int64(in.Len()), Index: d.Definition.Index, Notices: in.Notices()}
+	for i := range min(in.Len(), 5) {
+		report.SampleIDs = append(report.SampleIDs, in.ID(i))
+	}
+	return report, s.survey(ctx, in, report)
+}
+
+// survey counts an input's values by scoring each document against nothing.
+func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error {
+	place := map[taxonomy.ID]int{}
+	for i, field := range report.Index.Fields {
+		place[field.ID] = i
+		report.Fields = append(report.Fields, FieldCount{Field: field})
+	}
+	positions := make([]int, in.Len())
+	for i := range positions {
+		positions[i] = i
+	}
+	var mu sync.Mutex
+	return spread(ctx, positions, func(ctx context.Context, chunks iter.Seq[[]int]) error {
+		scorer := s.newScorer(report.Index)
+		var r record.Record
+		var buf []byte
+		for chunk := range chunks {
+			for _, i := range chunk {
+				if err := in.Read(i, &r, &buf); err != nil {
+					return err
+				}
+				result, err := scorer.Score(ctx, score.Document{Predicted: r.Values})
+				if err != nil {
+					return err
+				}
+				mu.Lock()
+				for _, o := range result.Outcomes {
+					if count := &report.Fields[place[o.Field]]; o.Kind == score.Extra {
+						if count.Values++; count.Values == 1 || i < count.at {
+							count.Example, count.at = string(o.Predicted), i
+						}
+					}
+				}
+				for _, note := range result.Notes {
+					report.Warnings.Note(r.ID, note)
+				}
+				if r.Error != "" {
+					report.Warnings.Note(r.ID, score.Note{Code: score.FailedExtraction, Detail: r.Error})
+				}
+				mu.Unlock()
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,180 @@
+package evaluation
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/extractor"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// TaxonomyFile is a taxonomy in any form, given as text or as an upload.
+type TaxonomyFile struct{ Text, Upload *string }
+
+// ReadTaxonomy parses a taxonomy and stores nothing.
+func (s *Service) ReadTaxonomy(file TaxonomyFile) (*taxonomy.Taxonomy, error) {
+	if (file.Text == nil) == (file.Upload == nil) {
+		return nil, fault.New(fault.BadInput, "give a taxonomy as either text or upload")
+	}
+	if file.Text != nil {
+		return taxonomy.Parse("taxonomy", []byte(*file.Text))
+	}
+	u, err := s.uploads.take(*file.Upload)
+	if err != nil {
+		return nil, err
+	}
+	defer s.uploads.discard(u)
+	if u.size > s.limits.MaxDocumentBytes {
+		return nil, fault.New(fault.LimitExceeded, "%s: a taxonomy has at most %d bytes; --max-document-size raises the limit", u.name, s.limits.MaxDocumentBytes)
+	}
+	data, err := os.ReadFile(u.path)
+	if err != nil {
+		return nil, err
+	}
+	return taxonomy.Parse(u.name, data)
+}
+
+// SetTaxonomy replaces a node's taxonomy.
+func (s *Service) SetTaxonomy(ctx context.Context, name string, file TaxonomyFile) (*model.Node, error) {
+	return s.edit(ctx, name, func(d *draft) error { return s.giveTaxonomy(d, &file) })
+}
+
+// giveTaxonomy sets the taxonomy of a file, if there is one.
+func (s *Service) giveTaxonomy(d *draft, file *TaxonomyFile) error {
+	if file == nil {
+		return nil
+	}
+	next, err := s.ReadTaxonomy(*file)
+	if err != nil {
+		return err
+	}
+	d.InfersTaxonomy = false
+	return s.setTaxonomy(d, next)
+}
+
+// EditTaxonomy applies edits to a node's taxonomy.
+func (s *Service) EditTaxonomy(ctx context.Context, name string, edits []taxonomy.Edit) (*model.Node, error) {
+	return s.edit(ctx, name, func(d *draft) error {
+		next, err := taxonomy.Apply(d.Definition.Index.Taxonomy, edits)
+		if err != nil {
+			return err
+		}
+		// Inference would bring back what was removed.
+		if slices.ContainsFunc(edits, func(e taxonomy.Edit) bool { return e.RemoveField != nil || e.RemoveGroup != nil }) {
+			d.InfersTaxonomy = false
+		}
+		return s.setTaxonomy(d, next)
+	})
+}
+
+func (s *Service) setTaxonomy(d *draft, next *taxonomy.Taxonomy) error {
+	if err := next.Validate(s.limits.MaxFields); err != nil {
+		return err
+	}
+	next, registry, err := d.Registry.Assign(next, d.Definition.Index.Taxonomy)
+	if err != nil {
+		return err
+	}
+	d.Definition.Index, d.Registry = taxonomy.NewIndex(next), registry
+	d.CurrentVersion = d.versionOf(d.Definition)
+	return nil
+}
+
+// versionOf returns the number of the version with a definition, or 0.
+func (d *draft) versionOf(definition model.Definition) int {
+	return 1 + slices.IndexFunc(d.Versions, func(v *model.Version) bool { return v.Definition.Same(definition) })
+}
+
+// snapshot returns the number of the version with a definition, making it if there is none.
+func (d *draft) snapshot(definition model.Definition) int {
+	number := d.versionOf(definition)
+	if number == 0 {
+		number = len(d.Versions) + 1
+		d.Versions = append(d.Versions, &model.Version{Number: number, CreatedAt: now(), Definition: definition})
+		d.CurrentVersion = d.versionOf(d.Definition)
+	}
+	return number
+}
+
+// ModelChange changes the parts of a model configuration that are not nil.
+type ModelChange struct {
+	Name, Extractor *string
+	Settings        json.RawMessage
+}
+
+// SetModel changes a node's model configuration.
+func (s *Service) SetModel(ctx context.Context, name string, change ModelChange) (*model.Node, error) {
+	return s.edit(ctx, name, func(d *draft) error { return s.configure(d, change) })
+}
+
+func (s *Service) configure(d *draft, change ModelChange) error {
+	config := &d.Definition.Model
+	if change.Name != nil {
+		if config.Name = strings.TrimSpace(*change.Name); config.Name != "" {
+			if err := checkName("model's name", config.Name); err != nil {
+				return err
+			}
+		}
+	}
+	if change.Extractor != nil {
+		if config.Extractor = *change.Extractor; config.Extractor != "" {
+			if _, err := s.extractor(config.Extractor); err != nil {
+				return err
+			}
+		}
+	}
+	if change.Settings != nil {
+		settings, err := parseSettings(string(change.Settings))
+		if err != nil {
+			return err
+		}
+		if config.Settings = ""; len(settings) > 0 {
+			sorted, err := json.Marshal(settings)
+			if err != nil {
+				return err
+			}
+			config.Settings = string(sorted)
+		}
+	}
+	d.CurrentVersion = d.versionOf(d.Definition)
+	return nil
+}
+
+func parseSettings(text string) (settings map[string]any, err error) {
+	if text == "" {
+		return nil, nil
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber() // a seed can have more digits than a float
+	if err := decoder.Decode(&settings); err != nil {
+		return nil, fault.Wrap(err, fault.BadInput, "a model's settings must be a JSON object")
+	}
+	return settings, nil
+}
+
+func (s *Service) extractor(name string) (*extractor.Extractor, error) {
+	var names []string
+	for _, e := range s.extractors {
+		if e.Name() == name {
+			return e, nil
+		}
+		names = append(names, e.Name())
+	}
+	if len(names) == 0 {
+		return nil, fault.New(fault.NotFound, "this server has no extractors; the operator names them in its config file")
+	}
+	return nil, fault.New(fault.NotFound, "there is no extractor %.200q; this server has %s", name, strings.Join(names, ", "))
+}
+
+// FindField returns the field at a path, or an error that suggests another.
+func FindField(ix *taxonomy.Index, path string) (*taxonomy.Field, error) {
+	if field := ix.FieldAt(path); field != nil {
+		return field, nil
+	}
+	return nil, fault.New(fault.NotFound, "there is no field %.200q%s", path, fault.DidYouMean(path, ix.FieldPaths()))
+}

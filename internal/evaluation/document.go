@@ -1,0 +1,238 @@
+package evaluation
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"mime"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/annotate"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+func normalizeAll(ids []string) []string {
+	if ids == nil {
+		return nil
+	}
+	normal := make([]string, len(ids))
+	for i, id := range ids {
+		normal[i] = input.NormalizeID(id)
+	}
+	return normal
+}
+
+// numbersOf returns the numbers of documents, all of which the dataset must have. Nil ids stand for all documents.
+func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string) (docs []uint32, err error) {
+	ids = normalizeAll(ids)
+	found := map[string]bool{}
+	err = s.Store.EachHead(ctx, node.Dataset, ids, nil, func(h store.Head) {
+		if !h.Deleted {
+			if docs = append(docs, h.Doc); ids != nil {
+				found[h.ID] = true
+			}
+		}
+	})
+	missing := slices.IndexFunc(ids, func(id string) bool { return !found[id] })
+	if err != nil || missing < 0 {
+		return docs, err
+	}
+	var known []string
+	if err := s.Store.EachHead(ctx, node.Dataset, nil, nil, func(h store.Head) {
+		if !h.Deleted {
+			known = append(known, h.ID)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return nil, fault.New(fault.NotFound, "node %q has no document %.200q%s", node.Name, ids[missing], fault.DidYouMean(ids[missing], known))
+}
+
+// editDocuments commits a revision in which some documents are altered. prepare sees the draft first.
+func (s *Service) editDocuments(ctx context.Context, name string, ids []string, prepare func(*draft) (alter, error)) (*DatasetChange, error) {
+	var change *DatasetChange
+	node, err := s.edit(ctx, name, func(d *draft) error {
+		alteration, err := prepare(d)
+		if err != nil {
+			return err
+		}
+		docs, err := s.numbersOf(ctx, &d.Node, ids)
+		if err != nil {
+			return err
+		}
+		r, err := s.beginRevision(ctx, d)
+		if err != nil {
+			return err
+		}
+		err = r.revise(ctx, docs, alteration)
+		change = r.finish()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	change.Node = node
+	return change, nil
+}
+
+func always(alteration alter) func(*draft) (alter, error) {
+	return func(*draft) (alter, error) { return alteration, nil }
+}
+
+// listed keeps an empty list of ids from standing for all documents.
+func listed(ids []string) []string { return append([]string{}, ids...) }
+
+// TagDocuments adds tags to documents and removes others.
+func (s *Service) TagDocuments(ctx context.Context, name string, ids, add, drop []string) (*DatasetChange, error) {
+	add, drop = normalizeAll(add), normalizeAll(drop)
+	for _, tag := range add {
+		if err := checkName("tag", tag); err != nil {
+			return nil, err
+		}
+	}
+	return s.editDocuments(ctx, name, listed(ids), always(func(_ context.Context, _ *reviser, d *model.Document) error {
+		d.Tags = slices.DeleteFunc(slices.Clone(d.Tags), func(tag string) bool { return slices.Contains(drop, tag) })
+		for _, tag := range add {
+			if !slices.Contains(d.Tags, tag) {
+				d.Tags = append(d.Tags, tag)
+			}
+		}
+		return nil
+	}))
+}
+
+// DeleteDocuments takes documents out of the dataset.
+func (s *Service) DeleteDocuments(ctx context.Context, name string, ids []string) (*DatasetChange, error) {
+	return s.editDocuments(ctx, name, listed(ids), always(remove))
+}
+
+// SetAnnotationState marks documents as fully, partly or not annotated.
+func (s *Service) SetAnnotationState(ctx context.Context, name string, ids []string, state record.Annotation) (*DatasetChange, error) {
+	return s.editDocuments(ctx, name, listed(ids), always(func(_ context.Context, _ *reviser, d *model.Document) error {
+		d.Corrected = d.Corrected || d.Annotation != state
+		d.Annotation = state
+		return nil
+	}))
+}
+
+// AttachSource makes an upload a document's source file.
+func (s *Service) AttachSource(ctx context.Context, name, id, uploadID string) (*DatasetChange, error) {
+	u, err := s.uploads.take(uploadID)
+	if err != nil {
+		return nil, err
+	}
+	defer s.uploads.discard(u)
+	if u.size > s.limits.MaxDocumentBytes {
+		return nil, fault.New(fault.LimitExceeded, "%s: a source file has at most %d bytes; --max-document-size raises the limit", u.name, s.limits.MaxDocumentBytes)
+	}
+	source := &record.Source{
+		Name: path.Base(strings.ReplaceAll(u.name, `\`, "/")), MediaType: cmp.Or(mime.TypeByExtension(path.Ext(u.name)), "application/octet-stream"),
+		Open: func() (io.ReadCloser, error) { return os.Open(u.path) },
+	}
+	return s.editDocuments(ctx, name, []string{id}, always(func(ctx context.Context, w *reviser, d *model.Document) (err error) {
+		d.File, err = w.AddSource(ctx, d, source)
+		return err
+	}))
+}
+
+// OpenSource returns a document's source file.
+func (s *Service) OpenSource(ctx context.Context, name, id string) (*record.Source, error) {
+	node, err := s.Node(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	d, err := s.Store.Document(ctx, node.Dataset, input.NormalizeID(id))
+	if err != nil {
+		return nil, err
+	}
+	if d == nil || d.File == nil {
+		return nil, fault.New(fault.NotFound, "node %q has no source file for document %.200q", node.Name, id)
+	}
+	return s.Store.Source(ctx, node.ID, d), nil
+}
+
+// CorrectAnnotation replaces one cell. A nil or null value marks it as missing.
+func (s *Service) CorrectAnnotation(ctx context.Context, name, id, fieldPath string, rows []int, value json.RawMessage) (*DatasetChange, error) {
+	var cell record.Tree
+	if value != nil {
+		var err error
+		if cell, err = record.FromJSON(value); err != nil {
+			return nil, fault.Wrap(err, fault.BadInput, "the value is not valid JSON")
+		}
+	}
+	return s.editDocuments(ctx, name, []string{id}, func(d *draft) (alter, error) {
+		ix := d.Definition.Index
+		field, err := FindField(ix, fieldPath)
+		return func(_ context.Context, _ *reviser, doc *model.Document) error {
+			values, err := annotate.Set(doc.Values, ix, field, rows, cell)
+			if err != nil {
+				return err
+			}
+			doc.Corrected = doc.Corrected || values.Hash() != doc.Hash
+			doc.Values, doc.Hash = values, values.Hash()
+			// One cell does not make a document fully annotated: the others would count as missing.
+			if doc.Annotation == record.None {
+				doc.Annotation = record.Partial
+			}
+			// An emptied cell leaves the hash as it was, so this is what shows that the field now counts.
+			doc.FieldSet = d.withField(doc.FieldSet, field.ID)
+			return nil
+		}, err
+	})
+}
+
+// withField returns the field set that has one more field.
+func (d *draft) withField(set uint32, field taxonomy.ID) uint32 {
+	return d.FieldSet(append(slices.Clone(d.FieldSets[set]), field))
+}
+
+// ConfirmMissing ends a field's pending state in documents, or in all if ids is nil.
+func (s *Service) ConfirmMissing(ctx context.Context, name, fieldPath string, ids []string) (*DatasetChange, error) {
+	return s.editDocuments(ctx, name, ids, func(d *draft) (alter, error) {
+		field, err := FindField(d.Definition.Index, fieldPath)
+		if err != nil {
+			return nil, err
+		}
+		var mu sync.Mutex
+		confirmed := map[uint32]uint32{}
+		return func(_ context.Context, _ *reviser, doc *model.Document) error {
+			mu.Lock()
+			defer mu.Unlock()
+			if _, known := confirmed[doc.FieldSet]; !known {
+				confirmed[doc.FieldSet] = d.withField(doc.FieldSet, field.ID)
+			}
+			doc.FieldSet = confirmed[doc.FieldSet]
+			return nil
+		}, nil
+	})
+}
+
+// PendingFields returns the fields that are not scored in a document.
+func (s *Service) PendingFields(ctx context.Context, node *model.Node, d *model.Document) (fields []*taxonomy.Field, err error) {
+	ix := node.Definition.Index
+	pending := node.Pending(ix, d.FieldSet)
+	if pending == nil {
+		return nil, nil
+	}
+	result, err := s.newScorer(ix).Score(ctx, score.Document{Annotated: d.Values, Pending: pending})
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range result.Notes {
+		if note.Code == score.UnannotatedField {
+			fields = append(fields, ix.FieldAt(note.Path))
+		}
+	}
+	return fields, nil
+}

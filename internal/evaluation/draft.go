@@ -1,0 +1,99 @@
+package evaluation
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/model"
+)
+
+// draft is a node that is being changed. While it exists nothing else changes the node's state or versions,
+// though running runs go on committing their batches.
+type draft struct {
+	model.Node
+	// run is a run to add or replace.
+	run *model.Run
+	// cleanups run once the draft is committed, with the error if it is not.
+	cleanups []func(error)
+}
+
+func (d *draft) afterwards(cleanup func(error)) { d.cleanups = append(d.cleanups, cleanup) }
+
+// edit commits what change does to a node.
+func (s *Service) edit(ctx context.Context, name string, change func(*draft) error) (*model.Node, error) {
+	return s.editOrCreate(ctx, name, false, change)
+}
+
+func (s *Service) editOrCreate(ctx context.Context, name string, create bool, change func(*draft) error) (node *model.Node, err error) {
+	unlock, err := s.lockNode(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	node, err = s.Node(ctx, name)
+	if create && fault.Is(err, fault.NotFound) {
+		node, err = s.newNode(ctx, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{Node: model.Node{State: node.State, Versions: slices.Clone(node.Versions), Runs: node.Runs}}
+	defer func() {
+		for _, cleanup := range d.cleanups {
+			cleanup(err)
+		}
+	}()
+	if err := change(d); err != nil {
+		return nil, err
+	}
+	return s.Store.Update(ctx, d.ID, func(n *model.Node) error {
+		n.State, n.Versions = d.State, d.Versions
+		if d.run != nil {
+			n.PutRun(d.run)
+		}
+		return nil
+	})
+}
+
+func (s *Service) lockNode(ctx context.Context, name string) (unlock func(), err error) {
+	if err := s.Store.Writable(ctx); err != nil {
+		return nil, err
+	}
+	return s.nodeLocks.lock(ctx, NormalizeName(name))
+}
+
+// locks is a mutex for each name, which a caller can stop waiting for.
+type locks struct {
+	mu   sync.Mutex
+	held map[string]chan struct{}
+}
+
+func (l *locks) lock(ctx context.Context, name string) (unlock func(), err error) {
+	for {
+		l.mu.Lock()
+		released, held := l.held[name]
+		if !held {
+			if l.held == nil {
+				l.held = map[string]chan struct{}{}
+			}
+			released = make(chan struct{})
+			l.held[name] = released
+		}
+		l.mu.Unlock()
+		if !held {
+			return func() {
+				l.mu.Lock()
+				defer l.mu.Unlock()
+				delete(l.held, name)
+				close(released)
+			}, nil
+		}
+		select {
+		case <-released:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}

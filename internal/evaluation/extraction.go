@@ -1,0 +1,136 @@
+package evaluation
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fieldscore/fieldscore/internal/extractor"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+const (
+	// batchInterval is how often answers are scored and committed, and so the most that a crash can lose.
+	batchInterval = 500 * time.Millisecond
+	// documentsAhead is how many documents are read at once. No query stays open while the model works.
+	documentsAhead = 64
+)
+
+// extraction drives a session whose predictions come from an extractor.
+type extraction struct {
+	*session
+	extractor *extractor.Extractor
+	job       extractor.Job
+	dataset   model.Dataset
+
+	answersMu sync.Mutex
+	answers   []*record.Record // not yet committed
+}
+
+func (s *Service) newExtraction(n *session, run *model.Run, config model.Configuration) (*extraction, error) {
+	if config.Extractor == "" {
+		return nil, fault.New(fault.BadInput, "the run needs predictions or an extractor, and the node names none")
+	}
+	e, err := s.extractor(config.Extractor)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := parseSettings(config.Settings)
+	if err != nil {
+		return nil, err
+	}
+	job := extractor.Job{Taxonomy: n.index, Model: config.Name, Settings: settings, Resumed: run.Summary.Documents > 0}
+	return &extraction{session: n, extractor: e, job: job, dataset: run.Dataset}, e.Check(job)
+}
+
+func (x *extraction) drive() error {
+	docs, err := x.remaining()
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(x.ctx)
+	defer stop(nil)
+	extracted := make(chan error, 1)
+	go func() {
+		extracted <- x.extractor.Run(ctx, x.job, x.documents(ctx, docs), func(answer *record.Record) error {
+			x.answersMu.Lock()
+			defer x.answersMu.Unlock()
+			x.answers = append(x.answers, answer)
+			return nil
+		})
+	}()
+	ticker := time.NewTicker(batchInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			if err := x.commit(false); err != nil {
+				stop(err)
+			}
+		case err := <-extracted:
+			err = cmp.Or(context.Cause(ctx), err)
+			stored := x.commit(err == nil)
+			return cmp.Or(err, stored)
+		}
+	}
+}
+
+// commit scores the answers so far. They are paid for, so it goes on even if the run is cancelled.
+func (x *extraction) commit(last bool) error {
+	x.answersMu.Lock()
+	answers := slices.Clone(x.answers)
+	x.answersMu.Unlock()
+	if len(answers) == 0 && !last {
+		return nil
+	}
+	if err := x.addRecords(context.WithoutCancel(x.ctx), answers, last); err != nil {
+		return err
+	}
+	x.answersMu.Lock()
+	defer x.answersMu.Unlock()
+	x.answers = slices.Delete(x.answers, 0, len(answers))
+	return nil
+}
+
+// remaining returns the documents that have no committed answer.
+func (x *extraction) remaining() (docs []uint32, err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if _, err := x.committed(x.ctx); err != nil {
+		return nil, err
+	}
+	for i, id := range x.roster.ids {
+		if _, answered := x.seen[id]; !answered {
+			docs = append(docs, x.roster.docs[i])
+		}
+	}
+	return docs, nil
+}
+
+// documents yields what the extractor may see of each document, which is never its annotations.
+func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[*record.Record, error] {
+	st := x.service.Store
+	return func(yield func(*record.Record, error) bool) {
+		for chunk := range slices.Chunk(docs, documentsAhead) {
+			var ahead []*record.Record
+			err := st.EachDocument(ctx, x.dataset, chunk, func(d *model.Document) error {
+				ahead = append(ahead, &record.Record{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d)})
+				return nil
+			})
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, document := range ahead {
+				if !yield(document, nil) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package evaluation
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store"
+)
+
+// roster lists a dataset's documents, and which of them a run covers.
+type roster struct {
+	byID map[string]rosterEntry
+	// docs and ids are those that are covered, in order.
+	docs []uint32
+	ids  []string
+}
+
+type rosterEntry struct {
+	doc     uint32
+	covered bool
+}
+
+// newRoster chooses the fully annotated documents of a subset, which may be nil. So may predictions, unless the
+// subset is to be of them.
+func (s *Service) newRoster(ctx context.Context, ds model.Dataset, subset *model.Subset, predictions *input.Spool) (*roster, error) {
+	if subset == nil {
+		subset = &model.Subset{}
+	}
+	wanted := map[string]bool{}
+	for _, id := range subset.IDs {
+		wanted[id] = true
+	}
+	r := &roster{byID: make(map[string]rosterEntry, ds.Documents())}
+	return r, s.Store.EachHead(ctx, ds, nil, subset.Tags, func(h store.Head) {
+		if h.Deleted {
+			return
+		}
+		covered := h.Annotation == record.Full && h.Tagged && (len(wanted) == 0 || wanted[h.ID])
+		if covered && subset.PredictedOnly && predictions != nil {
+			_, covered = predictions.Find(h.ID)
+		}
+		if r.byID[h.ID] = (rosterEntry{h.Doc, covered}); covered {
+			r.docs, r.ids = append(r.docs, h.Doc), append(r.ids, h.ID)
+		}
+	})
+}
+
+// noneCovered explains why a run would have no documents.
+func (s *Service) noneCovered(ctx context.Context, node *model.Node, subset *model.Subset) error {
+	if node.Dataset.Full == 0 {
+		return fault.New(fault.BadInput, "node %q has no fully annotated document to score against; add annotations first, such as with --truth", node.Name)
+	}
+	hint := ""
+	if len(subset.Tags) > 0 {
+		pages, err := s.Store.Tags(ctx, []model.Dataset{node.Dataset}, store.Window{Limit: 1000})
+		if err != nil {
+			return err
+		}
+		var tags []string
+		for _, tag := range pages[node.ID].Items {
+			tags = append(tags, tag.Tag)
+		}
+		if i := slices.IndexFunc(subset.Tags, func(tag string) bool { return !slices.Contains(tags, tag) }); i >= 0 {
+			hint = fmt.Sprintf(": no document has the tag %.200q%s", subset.Tags[i], fault.DidYouMean(subset.Tags[i], tags))
+		}
+	}
+	return fault.New(fault.BadInput, "no fully annotated document is in the chosen subset%s", hint)
+}
+
+// checkDocuments refuses predictions none of which is for a document of the roster.
+func (r *roster) checkDocuments(in *loaded, covered bool) error {
+	var predicted, known sample
+	for i := range in.Len() {
+		if entry, found := r.byID[in.ID(i)]; found && (entry.covered || !covered) {
+			return nil
+		}
+		predicted.add(in.ID(i))
+	}
+	if in.Len() == 0 {
+		return fault.New(fault.BadInput, "%s has no predictions", in.name)
+	}
+	ids := r.ids
+	if len(ids) == 0 {
+		ids = slices.Sorted(maps.Keys(r.byID))
+	}
+	for _, id := range ids {
+		known.add(id)
+	}
+	return fault.New(fault.BadInput, "%s: no prediction matches a document to be scored. Its ids are %s, and the documents' are %s%s "+
+		"(--id-key and --id-pattern say where ids come from)", in.name, &predicted, &known, fault.DidYouMean(in.ID(0), ids))
+}
+
+// checkFields refuses predictions that have values, but none of any field.
+func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
+	var (
+		scorer     = sc.service.newScorer(sc.index)
+		warnings   model.Warnings
+		prediction record.Record
+		buf        []byte
+		envelope   string
+	)
+	for i := range in.Len() {
+		if err := in.Read(i, &prediction, &buf); err != nil {
+			return err
+		}
+		result, err := scorer.Score(ctx, score.Document{Predicted: prediction.Values})
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(result.Outcomes, func(o score.Outcome) bool { return o.Kind == score.Extra }) {
+			return nil
+		}
+		for _, note := range result.Notes {
+			warnings.Note(prediction.ID, note)
+		}
+		if envelope == "" && len(result.Notes) > 0 {
+			envelope = sc.findEnvelope(prediction.Values.Root(), prediction.Values.Keys(nil), nil)
+		}
+	}
+	if len(warnings) == 0 {
+		return nil
+	}
+	cure := "Use --values-at if the values lie under a key, or --map from=to if the fields have other names."
+	if envelope != "" {
+		cure = fmt.Sprintf("The fields seem to lie under a key: try --values-at %.200s", envelope)
+	}
+	return fault.New(fault.BadInput, "%s: no predicted value matches any field. %s %s", in.name, warnings[0].Message(sc.index.FieldPaths()), cure)
+}
+
+// findEnvelope returns the path of an object, or of a model's answer as text, that has keys of the taxonomy; or "".
+func (sc *scoring) findEnvelope(n record.Node, keys [][]byte, path []string) string {
+	if n.Kind() == record.String {
+		answer, err := input.ParseAnswer(string(n.Text()))
+		if err != nil || answer.Root().Kind() != record.Object {
+			return ""
+		}
+		n, keys = answer.Root(), answer.Keys(nil)
+	}
+	for key := range n.Members() {
+		if target := sc.index.Resolve("", string(keys[key])); len(path) > 0 && (target.Field != nil || target.Group != nil) {
+			return strings.Join(path, ".")
+		}
+	}
+	for key, member := range n.Members() {
+		if found := sc.findEnvelope(member, keys, append(slices.Clip(path), string(keys[key]))); found != "" {
+			return found
+		}
+	}
+	return ""
+}

@@ -1,0 +1,346 @@
+package evaluation
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// RunOptions are the name, model and documents of a new run.
+type RunOptions struct {
+	Name          string
+	Model         *string
+	Tags, IDs     []string
+	PredictedOnly bool
+}
+
+func (o RunOptions) subset() *model.Subset {
+	if len(o.Tags)+len(o.IDs) == 0 && !o.PredictedOnly {
+		return nil
+	}
+	return &model.Subset{Tags: normalizeAll(o.Tags), IDs: normalizeAll(o.IDs), PredictedOnly: o.PredictedOnly}
+}
+
+// Evaluation is all that one call of Evaluate takes.
+type Evaluation struct {
+	Predictions    Records
+	Annotations    *Records
+	ReplaceDataset bool
+	Taxonomy       *TaxonomyFile
+	Options        RunOptions
+}
+
+// Evaluate creates the node if need be, updates its taxonomy and dataset, and scores the predictions, all in one commit.
+func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*model.Node, *model.Run, error) {
+	defer s.DiscardUpload(e.Predictions.Upload)
+	if e.Annotations != nil {
+		defer s.DiscardUpload(e.Annotations.Upload)
+	} else if _, err := s.Node(ctx, name); err != nil {
+		return nil, nil, fault.Wrap(err, fault.From(err).Code, "%s (a new node needs annotations, such as from --truth)", fault.From(err).Message)
+	}
+	started := time.Now()
+	var run *model.Run
+	node, err := s.editOrCreate(ctx, name, true, func(d *draft) error {
+		m := s.track(d, e.Predictions.Upload)
+		if err := s.giveTaxonomy(d, e.Taxonomy); err != nil {
+			return err
+		}
+		notices, err := s.takeAnnotations(ctx, d, e, m)
+		if err != nil {
+			return err
+		}
+		if err := s.configure(d, ModelChange{Name: e.Options.Model}); err != nil {
+			return err
+		}
+		predictions, err := s.load(ctx, e.Predictions, input.Predictions, d.Definition.Index, m, nil)
+		if err != nil {
+			return err
+		}
+		defer predictions.close()
+		sc, err := s.addRun(ctx, d, newRun{name: e.Options.Name, subset: e.Options.subset(), definition: d.Definition, predictions: predictions}, m)
+		if err != nil {
+			return err
+		}
+		batch, err := s.Store.BeginBatch(ctx, d.run.ID)
+		if err != nil {
+			return err
+		}
+		d.afterwards(func(error) { s.Store.EndBatch(batch) })
+		if run, err = sc.batch(ctx, *d.run, batch, sc.plan(predictions.Spool, func(string) bool { return false }, true)); err != nil {
+			return err
+		}
+		run.Status, run.Notices = model.Completed, slices.Concat(notices, run.Notices)
+		run.StartedAt, run.DurationMs = started.UTC().Truncate(time.Millisecond), time.Since(started).Milliseconds()
+		d.run = run
+		return nil
+	})
+	return node, run, err
+}
+
+func (s *Service) takeAnnotations(ctx context.Context, d *draft, e Evaluation, m *meter) (notices []string, err error) {
+	if e.Annotations == nil {
+		return nil, nil
+	}
+	annotations, _, err := s.loadAndFit(ctx, d, *e.Annotations, input.Annotations, m, false)
+	if err != nil {
+		return nil, err
+	}
+	defer annotations.close()
+	_, err = s.mergeAnnotations(ctx, d, annotations, Merge{Replace: e.ReplaceDataset, requireAll: e.Options.subset() == nil}, m)
+	return annotations.Notices(), err
+}
+
+// newRun describes a run to add. predictions is nil where they are still to come.
+type newRun struct {
+	name        string
+	subset      *model.Subset
+	definition  model.Definition
+	source      model.Source
+	predictions *loaded
+}
+
+// addRun checks that a run can be scored, and puts it in the draft.
+func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*scoring, error) {
+	run := &model.Run{
+		Number: d.LastRun + 1, Name: strings.TrimSpace(n.name), Source: cmp.Or(n.source, model.Upload),
+		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(),
+	}
+	if run.Name != "" {
+		if err := checkName("run's name", run.Name); err != nil {
+			return nil, err
+		}
+	}
+	var spool *input.Spool
+	if n.predictions != nil {
+		spool, run.Notices = n.predictions.Spool, n.predictions.Notices()
+		run.Name = cmp.Or(run.Name, runName(n.predictions.name))
+	} else if n.subset != nil && n.subset.PredictedOnly {
+		return nil, fault.New(fault.BadInput, "predictedOnly needs all predictions at the start; choose the documents by ids or tags instead")
+	}
+	r, err := s.newRoster(ctx, d.Dataset, n.subset, spool)
+	if err != nil {
+		return nil, err
+	}
+	if n.predictions != nil && d.Dataset.Full > 0 {
+		if err := r.checkDocuments(n.predictions, len(r.docs) > 0); err != nil {
+			return nil, err
+		}
+	}
+	if len(r.docs) == 0 {
+		return nil, s.noneCovered(ctx, &d.Node, n.subset)
+	}
+	if len(n.definition.Index.Fields) == 0 {
+		return nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
+	}
+	sc := s.newScoring(&d.Node, n.definition.Index, r, m)
+	if n.predictions != nil {
+		if err := sc.checkFields(ctx, n.predictions); err != nil {
+			return nil, err
+		}
+	}
+	if run.ID, err = s.Store.NewID(ctx); err != nil {
+		return nil, err
+	}
+	run.Name = cmp.Or(run.Name, n.definition.Model.Name, n.definition.Model.Extractor, "Run "+strconv.Itoa(run.Number))
+	run.Version, run.Covered = d.snapshot(n.definition), int64(len(r.docs))
+	d.run, d.LastRun = run, run.Number
+	m.begin("Scoring", 0, run.Covered)
+	return sc, nil
+}
+
+// runName returns a file's name without its folder and endings.
+func runName(file string) string {
+	name := strings.TrimSuffix(path.Base(file), ".gz")
+	if name = strings.TrimSuffix(name, path.Ext(name)); name == "-" || name == "records" || checkName("name", name) != nil {
+		return ""
+	}
+	return name
+}
+
+// Start is all that one call of StartRun takes.
+type Start struct {
+	Predictions *Records
+	Batches     bool
+	Extractor   *string
+	Options     RunOptions
+}
+
+// StartRun commits a running run, which goes on by itself or waits for batches.
+func (s *Service) StartRun(ctx context.Context, name string, start Start) (*model.Node, *model.Run, error) {
+	ways := 0
+	for _, given := range []bool{start.Predictions != nil, start.Batches, start.Extractor != nil} {
+		if given {
+			ways++
+		}
+	}
+	if start.Predictions != nil {
+		defer s.DiscardUpload(start.Predictions.Upload)
+	}
+	if ways > 1 {
+		return nil, nil, fault.New(fault.BadInput, "give only one of predictions, batches and extractor")
+	}
+	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
+		if err := s.configure(d, ModelChange{Name: start.Options.Model, Extractor: start.Extractor}); err != nil {
+			return n, err
+		}
+		n = newRun{name: start.Options.Name, subset: start.Options.subset(), definition: d.Definition}
+		if n.subset != nil && len(n.subset.IDs) > 0 {
+			if _, err := s.numbersOf(ctx, &d.Node, n.subset.IDs); err != nil {
+				return n, err
+			}
+		}
+		if start.Predictions != nil {
+			n.predictions, err = s.load(ctx, *start.Predictions, input.Predictions, d.Definition.Index, s.track(d, start.Predictions.Upload), nil)
+		} else if !start.Batches {
+			n.source = model.Extractor
+		}
+		return n, err
+	})
+}
+
+// Rerun starts a run like an earlier one, against the current definition and annotations.
+func (s *Service) Rerun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
+	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
+		earlier, err := findRun(&d.Node, number)
+		if err != nil {
+			return n, err
+		}
+		n = newRun{name: earlier.Name, subset: earlier.Subset, definition: d.Definition, source: earlier.Source}
+		madeBy := d.Version(earlier.Version).Definition.Model
+		if earlier.Source == model.Extractor {
+			n.definition.Model.Extractor = cmp.Or(n.definition.Model.Extractor, madeBy.Extractor)
+			return n, nil
+		}
+		if earlier.Status == model.Running {
+			return n, fault.New(fault.Conflict, "run %d is still running", number)
+		}
+		n.definition.Model = madeBy // the predictions are that model's, whichever the node has now
+		spool, err := input.NewSpool(s.tempDir)
+		if err != nil {
+			return n, err
+		}
+		n.predictions = &loaded{Spool: spool, name: "run " + strconv.Itoa(number), discard: func() {}}
+		return n, diskFault(s.Store.EachPrediction(ctx, earlier, spool.Add))
+	})
+}
+
+// launch commits the run that describe gives and opens its session.
+func (s *Service) launch(ctx context.Context, name string, describe func(*draft) (newRun, error)) (*model.Node, *model.Run, error) {
+	var run *model.Run
+	node, err := s.edit(ctx, name, func(d *draft) error {
+		n, err := describe(d)
+		if n.predictions != nil {
+			d.afterwards(func(err error) {
+				if err != nil {
+					n.predictions.close()
+				}
+			})
+		}
+		if err != nil {
+			return err
+		}
+		sc, err := s.addRun(ctx, d, n, &meter{})
+		if err != nil {
+			return err
+		}
+		run = d.run
+		return s.openSession(d, sc, n.definition.Model, n.predictions)
+	})
+	return node, run, err
+}
+
+// ResumeRun continues a failed or cancelled run.
+func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
+	var run model.Run
+	node, err := s.edit(ctx, name, func(d *draft) error {
+		stopped, err := findRun(&d.Node, number)
+		if err != nil {
+			return err
+		}
+		if run = *stopped; run.Status == model.Completed || s.session(run.ID) != nil {
+			return fault.New(fault.Conflict, "run %d is %s; only a failed or cancelled run can be resumed", number, strings.ToLower(string(run.Status)))
+		}
+		if run.Subset != nil && run.Subset.PredictedOnly {
+			return fault.New(fault.Conflict, "run %d stopped before its predictions were stored; upload them again", number)
+		}
+		r, err := s.newRoster(ctx, run.Dataset, run.Subset, nil)
+		if err != nil {
+			return err
+		}
+		// The version's taxonomy lacks the names that its fields had later, and that the run's documents may use.
+		definition := d.Version(run.Version).Definition
+		readable, _, err := d.Registry.Assign(definition.Index.Taxonomy, d.Definition.Index.Taxonomy)
+		if err != nil {
+			return err
+		}
+		run.Status, run.Error = model.Running, ""
+		d.run = &run
+		return s.openSession(d, s.newScoring(&d.Node, taxonomy.NewIndex(readable), r, &meter{}), definition.Model, nil)
+	})
+	return node, &run, err
+}
+
+// updateRun commits what change does to a copy of a run.
+func (s *Service) updateRun(ctx context.Context, nodeID uint32, number int, change func(*model.Run)) (*model.Node, error) {
+	return s.Store.Update(ctx, nodeID, func(node *model.Node) error {
+		run, err := findRun(node, number)
+		if err != nil {
+			return err
+		}
+		changed := *run
+		change(&changed)
+		node.PutRun(&changed)
+		return nil
+	})
+}
+
+// SetGateFailed records whether a run failed a gate.
+func (s *Service) SetGateFailed(ctx context.Context, node *model.Node, number int, failed bool) (*model.Node, error) {
+	return s.updateRun(ctx, node.ID, number, func(run *model.Run) { run.GateFailed = failed })
+}
+
+// CancelRun stops a running run and waits until it has.
+func (s *Service) CancelRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
+	session, err := s.running(ctx, name, number)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := session.stop(ctx, errCancelled); err != nil {
+		return nil, nil, err
+	}
+	return s.Run(ctx, name, number)
+}
+
+// DeleteRun deletes a run, cancelling it first if it is running.
+func (s *Service) DeleteRun(ctx context.Context, name string, number int) error {
+	unlock, err := s.lockNode(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	node, err := s.Node(ctx, name)
+	if err != nil {
+		return err
+	}
+	run, err := findRun(node, number)
+	if err != nil {
+		return err
+	}
+	if err := s.cancelSessions(ctx, func(other *session) bool { return other.run == run.ID }); err != nil {
+		return err
+	}
+	_, err = s.Store.Update(ctx, node.ID, func(node *model.Node) error {
+		node.RemoveRun(number)
+		return nil
+	})
+	return err
+}

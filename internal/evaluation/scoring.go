@@ -1,0 +1,196 @@
+package evaluation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// scoring turns predictions into the batches of one run.
+type scoring struct {
+	service *Service
+	// index has the ids of the run's version, and the aliases by which the stored documents are read.
+	index *taxonomy.Index
+	// pending has the fields that are not scored, for each field set.
+	pending []map[taxonomy.ID]bool
+	roster  *roster
+	meter   *meter
+}
+
+func (s *Service) newScoring(node *model.Node, ix *taxonomy.Index, r *roster, m *meter) *scoring {
+	sc := &scoring{service: s, index: ix, roster: r, meter: m}
+	for set := range node.FieldSets {
+		sc.pending = append(sc.pending, node.Pending(ix, uint32(set)))
+	}
+	return sc
+}
+
+func (s *Service) newScorer(ix *taxonomy.Index) *score.Scorer {
+	return score.NewScorer(ix, score.Limits{MaxRowPairs: s.limits.MaxRowPairs})
+}
+
+// work is what one batch has to do.
+type work struct {
+	predictions *input.Spool
+	// docs are the documents to score, with a prediction or without. unscored are predictions that are only kept.
+	docs     []uint32
+	unscored []int
+	warnings model.Warnings
+}
+
+// plan sorts out predictions, leaving out the documents that earlier batches had. The last batch also takes all
+// documents that are left.
+func (sc *scoring) plan(predictions *input.Spool, earlier func(id string) bool, last bool) *work {
+	w := &work{predictions: predictions}
+	var unknown []string
+	for i := range predictions.Len() {
+		id := predictions.ID(i)
+		if earlier(id) {
+			continue
+		}
+		switch entry, known := sc.roster.byID[id]; {
+		case !entry.covered:
+			if w.unscored = append(w.unscored, i); !known {
+				unknown = append(unknown, id)
+			}
+		case !last:
+			w.docs = append(w.docs, entry.doc)
+		}
+	}
+	var unpredicted []string
+	if last {
+		for i, id := range sc.roster.ids {
+			if earlier(id) {
+				continue
+			}
+			w.docs = append(w.docs, sc.roster.docs[i])
+			if len(unknown) > 0 {
+				if _, found := predictions.Find(id); !found {
+					unpredicted = append(unpredicted, id)
+				}
+			}
+		}
+	}
+	slices.Sort(w.docs)
+	for _, id := range unknown {
+		w.warnings.Note(id, score.Note{Code: score.UnknownDocument})
+	}
+	for _, warning := range w.warnings {
+		for i, example := range warning.Examples {
+			if nearest := fault.Nearest(example.DocumentID, unpredicted); nearest != "" {
+				warning.Examples[i].Detail = fmt.Sprintf("did you mean %q?", nearest)
+			}
+		}
+	}
+	return w
+}
+
+// batch does the work under a batch of its own, and returns the run as it is once that is committed.
+func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, w *work) (*model.Run, error) {
+	st := sc.service.Store
+	var mu sync.Mutex
+	var warnings model.Warnings
+	warnings.Merge(run.Warnings)
+	warnings.Merge(w.warnings)
+	err := spread(ctx, w.docs, func(ctx context.Context, chunks iter.Seq[[]uint32]) error {
+		worker := &worker{scoring: sc, predictions: w.predictions, scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch)}
+		for chunk := range chunks {
+			if err := st.EachDocument(ctx, run.Dataset, chunk, func(d *model.Document) error { return worker.score(ctx, d) }); err != nil {
+				return err
+			}
+		}
+		mu.Lock()
+		warnings.Merge(worker.warnings)
+		mu.Unlock()
+		return worker.out.Flush(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := keepUnscored(ctx, st.NewResultWriter(run.ID, batch), w); err != nil {
+		return nil, err
+	}
+	sc.meter.stage.Store(new("Summing up"))
+	scored := store.Scored{Run: &run, Index: sc.index}
+	if err := st.RollUp(ctx, scored, batch); err != nil {
+		return nil, err
+	}
+	expected := run.Summary.Documents + int64(len(w.docs))
+	run.Batches, run.Warnings = run.Batches.With(batch), warnings
+	summaries, err := st.Summaries(ctx, store.View{Runs: []store.Scored{scored}})
+	if err != nil {
+		return nil, err
+	}
+	if run.Summary = *summaries[run.ID]; run.Summary.Documents != expected {
+		return nil, fmt.Errorf("run %d has %d documents in the store instead of %d", run.ID, run.Summary.Documents, expected)
+	}
+	return &run, nil
+}
+
+func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {
+	var prediction record.Record
+	var packed []byte
+	for _, i := range w.unscored {
+		if err := w.predictions.Read(i, &prediction, &packed); err != nil {
+			return err
+		}
+		if err := out.AddUnscored(ctx, &prediction, packed); err != nil {
+			return err
+		}
+	}
+	return out.Flush(ctx)
+}
+
+// worker is one goroutine's share of a batch.
+type worker struct {
+	*scoring
+	predictions *input.Spool
+	scorer      *score.Scorer
+	out         *store.ResultWriter
+	warnings    model.Warnings
+	prediction  record.Record
+	packed      []byte
+}
+
+func (w *worker) score(ctx context.Context, d *model.Document) error {
+	w.prediction, w.packed = record.Record{}, w.packed[:0]
+	i, found := w.predictions.Find(d.ID)
+	if found {
+		if err := w.predictions.Read(i, &w.prediction, &w.packed); err != nil {
+			return err
+		}
+	}
+	status, document := model.Predicted, score.Document{Annotated: d.Values, Pending: w.pending[d.FieldSet]}
+	switch {
+	case !found:
+		status = model.MissingPrediction
+		w.warnings.Note(d.ID, score.Note{Code: score.MissingPrediction})
+	case w.prediction.Error != "":
+		status = model.FailedExtraction
+		w.warnings.Note(d.ID, score.Note{Code: score.FailedExtraction, Detail: w.prediction.Error})
+	default:
+		document.Predicted, document.Confidence = w.prediction.Values, w.prediction.Confidence
+	}
+	result, err := w.scorer.Score(ctx, document)
+	if coded, ok := errors.AsType[*fault.Error](err); ok {
+		return fault.Wrap(err, coded.Code, "document %.200q: %s", d.ID, coded.Message)
+	} else if err != nil {
+		return err
+	}
+	for _, note := range result.Notes {
+		w.warnings.Note(d.ID, note)
+	}
+	w.meter.done.Add(1)
+	return w.out.Add(ctx, d, status, &w.prediction, w.packed, result)
+}

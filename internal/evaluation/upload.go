@@ -1,0 +1,210 @@
+package evaluation
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// uploadLife is how long an upload waits for its mutation.
+const uploadLife = time.Hour
+
+type upload struct {
+	id, name, path string
+	size           int64
+	expiry         *time.Timer
+}
+
+// uploads holds the files that wait for a mutation, and the progress of those that one is reading.
+type uploads struct {
+	waiting  sync.Map // id to *upload
+	progress sync.Map // id to *meter
+}
+
+// SaveUpload keeps a file until a mutation takes it by the returned id.
+func (s *Service) SaveUpload(_ context.Context, name string, body io.Reader) (id string, err error) {
+	if s.Store.ReadOnly() {
+		return "", fault.New(fault.Forbidden, "this server is read-only; send files to the server that writes")
+	}
+	u := &upload{id: rand.Text(), name: cmp.Or(strings.ToValidUTF8(name, "?"), "-")}
+	u.path = filepath.Join(s.tempDir, u.id)
+	file, err := os.OpenFile(u.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return "", diskFault(err)
+	}
+	// Hiding the file's ReadFrom makes the copy use the larger buffer.
+	u.size, err = io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(body, s.limits.MaxUploadBytes+1), make([]byte, 256<<10))
+	if err = errors.Join(err, file.Close()); err == nil && u.size > s.limits.MaxUploadBytes {
+		err = fault.New(fault.LimitExceeded, "%s is larger than the limit of %s for an upload; --max-upload-size raises it",
+			u.name, humanize.IBytes(uint64(s.limits.MaxUploadBytes)))
+	}
+	if err != nil {
+		_ = os.Remove(u.path)
+		return "", diskFault(err)
+	}
+	u.expiry = time.AfterFunc(uploadLife, func() { s.DiscardUpload(&u.id) })
+	s.uploads.waiting.Store(u.id, u)
+	return u.id, nil
+}
+
+// diskFault gives a full disk its code.
+func diskFault(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fault.Wrap(err, fault.StorageFull, "the server's disk is full; nothing was changed. Free some space and try again")
+	}
+	return err
+}
+
+// DiscardUpload removes an upload that is still waiting. A nil id does nothing.
+func (s *Service) DiscardUpload(id *string) {
+	if id == nil {
+		return
+	}
+	if u, err := s.uploads.take(*id); err == nil {
+		s.uploads.discard(u)
+	}
+}
+
+func (us *uploads) take(id string) (*upload, error) {
+	u, found := us.waiting.LoadAndDelete(id)
+	if !found {
+		return nil, fault.New(fault.NotFound, "there is no upload %.100q; an upload serves one mutation, within an hour", id)
+	}
+	return u.(*upload), nil
+}
+
+func (*uploads) discard(u *upload) {
+	u.expiry.Stop()
+	_ = os.Remove(u.path) // Close removes the folder in any case
+}
+
+// meter is the progress of one mutation or run.
+type meter struct {
+	stage       atomic.Pointer[string]
+	done, total atomic.Int64
+}
+
+func (m *meter) begin(stage string, done, total int64) {
+	m.stage.Store(&stage)
+	m.done.Store(done)
+	m.total.Store(total)
+}
+
+func (m *meter) read() *model.Progress {
+	stage := m.stage.Load()
+	if stage == nil {
+		return nil
+	}
+	return &model.Progress{Stage: *stage, Done: m.done.Load(), Total: m.total.Load()}
+}
+
+// track returns a meter that UploadProgress shows under an upload's id until the draft ends.
+func (s *Service) track(d *draft, id *string) *meter {
+	m := &meter{}
+	if id != nil {
+		s.uploads.progress.Store(*id, m)
+		d.afterwards(func(error) { s.uploads.progress.Delete(*id) })
+	}
+	return m
+}
+
+// UploadProgress returns how far the mutation that reads an upload has come, or nil.
+func (s *Service) UploadProgress(id string) *model.Progress {
+	if m, found := s.uploads.progress.Load(id); found {
+		return m.(*meter).read()
+	}
+	return nil
+}
+
+// Records is annotations or predictions, as an upload or in place, and how to read them.
+type Records struct {
+	Upload                               *string
+	Records                              []json.RawMessage
+	IDKey, ValuesAt, IDPattern, Encoding string
+	Map                                  []string
+}
+
+// loaded is an input that has proved sound.
+type loaded struct {
+	*input.Spool
+	name    string
+	discard func()
+}
+
+func (l *loaded) close() {
+	_ = l.Close()
+	l.discard()
+}
+
+// load reads records by a taxonomy. The caller closes the result.
+func (s *Service) load(ctx context.Context, in Records, role input.Role, ix *taxonomy.Index, m *meter, visit func() func(*record.Record)) (*loaded, error) {
+	if (in.Upload == nil) == (in.Records == nil) {
+		return nil, fault.New(fault.BadInput, "give either upload or records")
+	}
+	if in.Upload == nil {
+		var lines bytes.Buffer
+		for _, r := range in.Records {
+			lines.Write(r)
+			lines.WriteByte('\n')
+		}
+		id, err := s.SaveUpload(ctx, "records.jsonl", &lines)
+		if err != nil {
+			return nil, err
+		}
+		in.Upload = &id
+	}
+	u, err := s.uploads.take(*in.Upload)
+	if err != nil {
+		return nil, err
+	}
+	l := &loaded{name: u.name, discard: func() { s.uploads.discard(u) }}
+	options := input.Options{
+		Role: role, Name: u.name, IDKey: in.IDKey, ValuesAt: in.ValuesAt, IDPattern: in.IDPattern, Encoding: in.Encoding,
+		Limits: s.limits.Limits, TempDir: s.tempDir, Visit: visit,
+		Progress: func(done, total int64) { m.begin("Reading "+u.name, done, total) },
+	}
+	if ix != nil && len(ix.Fields) > 0 {
+		options.Taxonomy = ix
+	}
+	if options.Map, err = parseMap(in.Map); err == nil {
+		l.Spool, err = input.Load(ctx, u.path, options)
+	}
+	if err != nil {
+		l.discard()
+		return nil, diskFault(err)
+	}
+	return l, nil
+}
+
+func parseMap(pairs []string) (names map[string]string, err error) {
+	for _, pair := range pairs {
+		from, to, found := strings.Cut(pair, "=")
+		if from, to = strings.TrimSpace(from), strings.TrimSpace(to); !found || from == "" || to == "" {
+			return nil, fault.New(fault.BadInput, "a mapping has the form from=to, not %.200q", pair)
+		}
+		if names == nil {
+			names = map[string]string{}
+		}
+		names[from] = to
+	}
+	return names, nil
+}
