@@ -1,0 +1,121 @@
+package web
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// span is a stretch of a value. It differs if the value that it is compared with lacks it.
+type span struct {
+	Text    string
+	Differs bool
+}
+
+// markedPair is two values for showing side by side. A side that has no value has no spans.
+type markedPair struct {
+	Left, Right []span
+	Cut         bool
+}
+
+// markDifferences compares two values, each a string or a *string, and shows about limit characters of each,
+// from shortly before they first differ.
+func markDifferences(limit int, leftValue, rightValue any) markedPair {
+	left, right := textOf(leftValue), textOf(rightValue)
+	if left == "" || right == "" || left == right {
+		return unmarked(limit, left, right)
+	}
+	var pair markedPair
+	if skip := farPrefix(left, right, limit); skip > 0 {
+		left, right, pair.Cut = "…"+left[skip:], "…"+right[skip:], true
+	}
+	// Comparing more than is shown keeps the cut itself from looking like a difference.
+	leftSpans, rightSpans := diff(clip(3*limit, left), clip(3*limit, right))
+	pair.add(&pair.Left, leftSpans, limit)
+	pair.add(&pair.Right, rightSpans, limit)
+	return pair
+}
+
+func unmarked(limit int, left, right string) (pair markedPair) {
+	pair.add(&pair.Left, []span{{Text: left}}, limit)
+	pair.add(&pair.Right, []span{{Text: right}}, limit)
+	return pair
+}
+
+func textOf(value any) string {
+	if text, ok := value.(*string); ok && text != nil {
+		return *text
+	}
+	text, _ := value.(string)
+	return text
+}
+
+func (p *markedPair) add(side *[]span, spans []span, limit int) {
+	for _, s := range spans {
+		length := utf8.RuneCountInString(s.Text)
+		if length > limit {
+			*side, p.Cut = append(*side, span{clip(limit, s.Text), s.Differs}), true
+			return
+		}
+		if length > 0 {
+			*side = append(*side, s)
+		}
+		limit -= length
+	}
+}
+
+// farPrefix returns how many bytes to leave out so that the first difference of long values comes into view.
+func farPrefix(left, right string, limit int) int {
+	common := 0
+	for common < min(len(left), len(right)) && left[common] == right[common] {
+		common++
+	}
+	if utf8.RuneCountInString(left[:common]) <= limit*3/4 || max(utf8.RuneCountInString(left), utf8.RuneCountInString(right)) <= limit {
+		return 0
+	}
+	for range limit / 4 {
+		_, size := utf8.DecodeLastRuneInString(left[:common])
+		common -= size
+	}
+	for common > 0 && !utf8.RuneStart(left[min(common, len(left)-1)]) {
+		common--
+	}
+	return common
+}
+
+// diff compares by whole characters as people see them, so that no mark parts a letter from its accent.
+func diff(left, right string) (leftSpans, rightSpans []span) {
+	const firstCode = 0x10000 // above the surrogates, so that every code survives in a string
+	var characters []string
+	codes := map[string]rune{}
+	encode := func(text string) (encoded []rune) {
+		for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
+			character := graphemes.Str()
+			if _, known := codes[character]; !known {
+				codes[character] = firstCode + rune(len(characters))
+				characters = append(characters, character)
+			}
+			encoded = append(encoded, codes[character])
+		}
+		return encoded
+	}
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 20 * time.Millisecond // after which the marks are coarser
+	for _, d := range differ.DiffCleanupSemantic(differ.DiffMainRunes(encode(left), encode(right), false)) {
+		var text strings.Builder
+		for _, code := range d.Text {
+			text.WriteString(characters[code-firstCode])
+		}
+		s := span{text.String(), d.Type != diffmatchpatch.DiffEqual}
+		if d.Type != diffmatchpatch.DiffInsert {
+			leftSpans = append(leftSpans, s)
+		}
+		if d.Type != diffmatchpatch.DiffDelete {
+			rightSpans = append(rightSpans, s)
+		}
+	}
+	return leftSpans, rightSpans
+}

@@ -1,0 +1,128 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// link is an address in the dashboard. Names, ids and paths go in its query, where any character is safe.
+type link struct {
+	Path  string
+	query url.Values
+}
+
+// pagingKeys say which page of a list is shown. Any other change starts the lists again.
+var pagingKeys = []string{"after", "page", "fieldsAfter", "slicesAfter"}
+
+func (l link) String() string {
+	if len(l.query) == 0 {
+		return l.Path
+	}
+	return l.Path + "?" + l.query.Encode()
+}
+
+// Get returns the first value of a key.
+func (l link) Get(key string) string { return l.query.Get(key) }
+
+// All returns the values of a key that are not empty.
+func (l link) All(key string) []string {
+	return slices.DeleteFunc(slices.Clone(l.query[key]), func(value string) bool { return value == "" })
+}
+
+// Has reports whether value is among those of key.
+func (l link) Has(key, value string) bool { return slices.Contains(l.query[key], value) }
+
+// set returns the link with pairs of keys and values replaced. An empty value removes its key.
+func (l link) set(pairs ...any) link {
+	query := url.Values{}
+	maps.Copy(query, l.query)
+	for pair := range slices.Chunk(pairs, 2) {
+		key, value := fmt.Sprint(pair[0]), fmt.Sprint(pair[1])
+		if value == "" {
+			query.Del(key)
+		} else {
+			query.Set(key, value)
+		}
+	}
+	return link{l.Path, query}
+}
+
+// With is set for a change of what is listed: it returns to the first page.
+func (l link) With(pairs ...any) link {
+	changed := l.set(pairs...)
+	for _, key := range pagingKeys {
+		changed.query.Del(key)
+	}
+	return changed
+}
+
+// Toggle adds a value to those of key, or takes it away if it is there.
+func (l link) Toggle(key, value string) link {
+	changed := l.With()
+	if values := l.All(key); l.Has(key, value) {
+		changed.query[key] = slices.DeleteFunc(values, func(v string) bool { return v == value })
+	} else {
+		changed.query[key] = append(values, value)
+	}
+	return changed
+}
+
+// Node returns the link to another page of the same node.
+func (l link) Node(path string, pairs ...any) link { return l.keep(path, "node").set(pairs...) }
+
+// Run returns the link to another page of the same run, narrowed and compared in the same way.
+func (l link) Run(path string, pairs ...any) link {
+	return l.keep(path, "node", "run", "tag", "baseline", "show").set(pairs...)
+}
+
+func (l link) keep(path string, keys ...string) link {
+	query := url.Values{}
+	for _, key := range keys {
+		query[key] = l.query[key]
+	}
+	return link{path, query}
+}
+
+// Except returns what a form must carry in hidden inputs, given the keys that it has inputs for.
+func (l link) Except(keys ...string) url.Values {
+	query := l.With().query
+	for _, key := range keys {
+		query.Del(key)
+	}
+	return query
+}
+
+// The methods below turn a key into a variable, which is nil if the key is absent.
+
+func (l link) text(key string) any {
+	if value := l.Get(key); strings.TrimSpace(value) != "" {
+		return value
+	}
+	return nil
+}
+
+func (l link) number(key string) any {
+	if n, err := strconv.Atoi(strings.TrimSpace(l.Get(key))); err == nil {
+		return n
+	}
+	return l.text(key) // for the API to refuse
+}
+
+func (l link) texts(key string) any { return list(l.All(key), func(s string) string { return s }) }
+
+func (l link) enums(key string) any { return list(l.All(key), strings.ToUpper) }
+
+func list[T, U any](values []T, convert func(T) U) any {
+	if len(values) == 0 {
+		return nil
+	}
+	items := make([]any, len(values))
+	for i, value := range values {
+		items[i] = convert(value)
+	}
+	return items
+}

@@ -1,0 +1,185 @@
+package web
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// How many characters of a value a document's page shows.
+const (
+	cellLimit  = 200
+	fieldLimit = 1000
+	fullLimit  = 200_000 // on request
+)
+
+// sheet lays a document's values out: those outside tables as a list, and each table as a table.
+type sheet struct {
+	Fields []*sheetCell
+	Tables []*sheetTable
+	Cut    bool // whether a value is shown in part
+}
+
+type sheetTable struct {
+	Path    string
+	Columns []*place
+	Empty   []string // the columns left out, since no row shown has a value in them
+	Rows    []*sheetRow
+}
+
+type sheetRow struct {
+	Key                  string // names it in the address
+	Annotated, Predicted string // its positions; empty on a side that lacks it
+	Cells                []*sheetCell
+	Correctable          bool
+
+	position []int // in the annotation; for an extra row, that of the row around it
+	byField  map[int]*sheetCell
+}
+
+type sheetCell struct {
+	*place
+	Key    string
+	Values []sheetValue
+	Now    *string // the annotation as the dataset has it now, if that is another
+}
+
+type sheetValue struct {
+	prediction
+	markedPair
+}
+
+// Wrong reports whether a value of the cell is an error.
+func (c *sheetCell) Wrong() bool { return slices.ContainsFunc(c.Values, sheetValue.Wrong) }
+
+// Wrong reports whether the value is an error.
+func (v sheetValue) Wrong() bool {
+	return v.Outcome == "INCORRECT" || v.Outcome == "MISSED" || v.Outcome == "EXTRA"
+}
+
+func (c *sheetCell) texts(side func(sheetValue) *string) (texts []string) {
+	for _, v := range c.Values {
+		if text := side(v); text != nil {
+			texts = append(texts, *text)
+		}
+	}
+	return texts
+}
+
+func annotatedSide(v sheetValue) *string { return v.Annotated }
+func predictedSide(v sheetValue) *string { return v.Predicted }
+
+func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
+	s := &sheet{}
+	tables := map[*group]*sheetTable{}
+	outside := &sheetRow{byField: map[int]*sheetCell{}}
+	for _, aligned := range rows {
+		var row *sheetRow
+		for _, p := range aligned.Predictions {
+			at := o.byID[p.Field.ID]
+			if at.table == nil {
+				s.add(outside, at, p, fieldLimit, inFull)
+				continue
+			}
+			if row == nil {
+				row = newSheetRow(aligned.Number, at, p)
+				if tables[at.table] == nil {
+					tables[at.table] = &sheetTable{Path: at.table.Path}
+				}
+				tables[at.table].Rows = append(tables[at.table].Rows, row)
+			}
+			s.add(row, at, p, cellLimit, inFull)
+		}
+	}
+	for _, at := range o.places {
+		if c := outside.byField[at.ID]; c != nil {
+			s.Fields = append(s.Fields, c)
+		} else if t := tables[at.table]; t != nil {
+			if !slices.Contains(s.Tables, t) {
+				s.Tables = append(s.Tables, t)
+			}
+			t.addColumn(at)
+		}
+	}
+	return s
+}
+
+func newSheetRow(number int, at *place, first prediction) *sheetRow {
+	row := &sheetRow{Key: fmt.Sprint("row-", number), position: first.AnnotatedRows, byField: map[int]*sheetCell{}}
+	if first.AnnotatedRow != nil {
+		row.Annotated = position(first.AnnotatedRows)
+	}
+	if first.PredictedRow != nil {
+		row.Predicted = position(first.PredictedRows)
+	}
+	row.Correctable = len(row.position) >= at.depth-1 // an extra row within an extra row has nowhere to go
+	return row
+}
+
+func (s *sheet) add(row *sheetRow, at *place, p prediction, limit int, inFull bool) {
+	if inFull {
+		limit = fullLimit
+	}
+	if row.byField[at.ID] == nil {
+		row.byField[at.ID] = &sheetCell{place: at, Key: fmt.Sprint("field-", at.ID)}
+	}
+	value := sheetValue{prediction: p}
+	if value.Wrong() {
+		value.markedPair = markDifferences(limit, p.Annotated, p.Predicted)
+	} else { // two spellings of one value have no difference that counts
+		value.markedPair = unmarked(limit, textOf(p.Annotated), textOf(p.Predicted))
+	}
+	s.Cut = s.Cut || value.Cut
+	row.byField[at.ID].Values = append(row.byField[at.ID].Values, value)
+}
+
+func (t *sheetTable) addColumn(at *place) {
+	hasValue := func(row *sheetRow) bool {
+		c := row.byField[at.ID]
+		return c != nil && slices.ContainsFunc(c.Values, func(v sheetValue) bool { return v.Annotated != nil || v.Predicted != nil })
+	}
+	if !slices.ContainsFunc(t.Rows, hasValue) {
+		t.Empty = append(t.Empty, at.Heading())
+		return
+	}
+	t.Columns = append(t.Columns, at)
+	for _, row := range t.Rows {
+		if row.byField[at.ID] == nil { // the field is pending here
+			row.byField[at.ID] = &sheetCell{place: at}
+		}
+		row.Cells = append(row.Cells, row.byField[at.ID])
+	}
+}
+
+// noteChanges marks the cells whose annotation is no longer the one that was scored.
+func (s *sheet) noteChanges(current outline, values any) {
+	note := func(c *sheetCell, rows []int) {
+		at := current.byID[c.ID]
+		if at == nil || at.depth != len(rows) {
+			return
+		}
+		now := allWritten(at.follow(values, rows))
+		if !slices.Equal(comparableTexts(now), comparableTexts(c.texts(annotatedSide))) {
+			c.Now = new(clip(cellLimit, strings.Join(now, ", ")))
+		}
+	}
+	for _, c := range s.Fields {
+		note(c, nil)
+	}
+	for _, t := range s.Tables {
+		for _, row := range t.Rows {
+			for _, c := range row.Cells {
+				note(c, row.position)
+			}
+		}
+	}
+}
+
+func comparableTexts(texts []string) []string {
+	trimmed := make([]string, len(texts))
+	for i, text := range texts {
+		trimmed[i] = strings.TrimSpace(text)
+	}
+	slices.Sort(trimmed)
+	return trimmed
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+)
+
+// view is one request for a page: what its loader asks with, and what its template shows.
+type view struct {
+	Here     link
+	CanWrite bool
+	SignedIn bool
+	Node     *node
+	Run      *run
+	Metrics  []metricDefinition
+	Problems map[string]string // by variable: why the API refused it, so that the page is shown without it
+	Data     any
+
+	ctx        context.Context
+	exec       Executor
+	operations []string
+	variables  variables
+}
+
+func newView(exec Executor, r *http.Request) *view {
+	return &view{
+		Here:      link{r.URL.Path, r.URL.Query()},
+		CanWrite:  exec.CanWrite(r.Context()),
+		SignedIn:  len(r.CookiesNamed(SessionCookie)) > 0,
+		Problems:  map[string]string{},
+		ctx:       r.Context(),
+		exec:      exec,
+		variables: variables{},
+	}
+}
+
+// typed are the variables that people type, so that a mistake in one is shown beside its box.
+var typed = []string{"filter", "baseline", "from", "to"}
+
+// query runs an operation, and notes it for the link to the playground.
+func (v *view) query(operation string, vars variables) (*answer, error) {
+	a, err := execute(v.ctx, v.exec, operation, vars)
+	if fault.Is(err, fault.BadInput) || fault.Is(err, fault.NotFound) || fault.Is(err, fault.LimitExceeded) {
+		for _, name := range typed {
+			if vars[name] == nil {
+				continue
+			}
+			without := maps.Clone(vars)
+			without[name] = nil
+			if rest, again := execute(v.ctx, v.exec, operation, without); again == nil {
+				v.Problems[name] = err.Error()
+				a, vars, err = rest, without, nil
+				break
+			}
+		}
+	}
+	if !slices.Contains(v.operations, operation) {
+		v.operations = append(v.operations, operation)
+	}
+	maps.Copy(v.variables, vars)
+	return a, err
+}
+
+// queryNode is query for an operation on the node that the address names, which it keeps in v.
+func (v *view) queryNode(operation string, vars variables) (*answer, error) {
+	name := v.Here.Get("node")
+	vars["node"] = name
+	a, err := v.query(operation, vars)
+	if err != nil {
+		return nil, err
+	}
+	if a.ExtractNode == nil {
+		return nil, fault.New(fault.NotFound, "there is no node named %q", name)
+	}
+	v.Node, v.Metrics = a.ExtractNode, a.MetricDefinitions
+	return a, nil
+}
+
+// queryRun is queryNode for an operation on a run: the one that the address names, else the latest full one.
+func (v *view) queryRun(operation string, vars variables) error {
+	vars["run"] = v.Here.number("run")
+	if _, err := v.queryNode(operation, vars); err != nil {
+		return err
+	}
+	switch v.Run = v.Node.Run; {
+	case v.Run == nil && vars["run"] == nil:
+		return fault.New(fault.NotFound, "this node has no completed run over all its documents")
+	case v.Run == nil:
+		return fault.New(fault.NotFound, "this node has no run %v", vars["run"])
+	case v.Run.Narrow != nil:
+		v.Run = v.Run.Narrow
+	}
+	v.Here = v.Here.set("run", v.Run.Number)
+	return nil
+}
+
+// Playground returns the address that opens the page's operations in the playground, or "" if it has none.
+func (v *view) Playground() string {
+	if len(v.operations) == 0 {
+		return ""
+	}
+	vars, _ := json.MarshalIndent(given(v.variables), "", "  ") // they are plain JSON values
+	return link{Path: "/playground"}.With("query", source(v.operations...), "variables", string(vars)).String()
+}
+
+// Metric returns the definition of the metric with this name in Metrics.
+func (v *view) Metric(name string) metricDefinition {
+	for _, definition := range v.Metrics {
+		if definition.Name == name {
+			return definition
+		}
+	}
+	return metricDefinition{}
+}
