@@ -39,13 +39,16 @@ func (s *Store) tableSettings() string {
 
 func (s *Store) migrate(ctx context.Context) error {
 	var stored uint32
-	err := s.one(ctx, statement{name: "format version", sql: "SELECT max(version) FROM migrations"}, &stored)
+	var layout string
+	err := s.one(ctx, statement{name: "format version", sql: "SELECT version, layout FROM migrations ORDER BY version DESC LIMIT 1"}, &stored, &layout)
 	if err != nil && exception(err) != proto.ErrUnknownTable {
 		return err
 	}
 	switch version := int(stored); {
 	case version > FormatVersion:
 		return fault.New(fault.Conflict, "the store has format version %d, and this fieldscore reads up to %d; use a newer fieldscore", version, FormatVersion)
+	case version > 0 && layout != s.layout():
+		return fault.New(fault.Conflict, "the store was made for %s, not for %s; backup and restore move it", layout, s.layout())
 	case version < FormatVersion && s.config.ReadOnly:
 		return fault.New(fault.Conflict, "the store has format version %d, not %d; start the server that writes first", version, FormatVersion)
 	}
@@ -63,11 +66,11 @@ func (s *Store) apply(ctx context.Context, file string, version int) error {
 		return err
 	}
 	statements := append(strings.Split(strings.TrimSuffix(script.String(), ";\n"), ";\n"),
-		"CREATE TABLE IF NOT EXISTS migrations (version UInt32) ENGINE = MergeTree ORDER BY version SETTINGS "+s.tableSettings(),
-		fmt.Sprintf("INSERT INTO migrations SELECT %d", version))
+		"CREATE TABLE IF NOT EXISTS migrations (version UInt32, layout String) ENGINE = MergeTree ORDER BY version SETTINGS "+s.tableSettings(),
+		fmt.Sprintf("INSERT INTO migrations SELECT %d, '%s'", version, s.layout()))
 	settings := clickhouse.Settings{"fsync_metadata": !s.config.Temporary}
 	for _, sql := range statements {
-		if err := s.exec(ctx, statement{name: file, sql: sql, bulk: true, settings: settings}); err != nil {
+		if err := s.migrateTable(ctx, statement{name: file, sql: sql, bulk: true, settings: settings}); err != nil {
 			return err
 		}
 	}

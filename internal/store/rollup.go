@@ -20,12 +20,13 @@ var (
 )
 
 // RollUp sums a batch's outcomes into cells, and those into the totals of documents, fields and groups.
+// Each shard sums its own documents.
 func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch) error {
 	only := *run.Run
 	only.Batches = model.Batches{{From: batch.ID, To: batch.ID}}
 	v := View{Runs: []Scored{{&only, run.Index}}}
 	insert := func(ctx context.Context, table, selected string, settings clickhouse.Settings) error {
-		return s.exec(ctx, statement{
+		return s.execOnShards(ctx, statement{
 			name: "roll up " + table, bulk: true, settings: settings,
 			sql: fmt.Sprintf("INSERT INTO %s SELECT %d, %d, %s", table, run.ID, batch.ID, selected),
 		})

@@ -5,12 +5,15 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
 // The default limits of a query that reads.
@@ -36,12 +39,15 @@ type Config struct {
 
 // Store is the database. It is safe for concurrent use.
 type Store struct {
-	config  Config
-	conn    driver.Conn
-	log     *slog.Logger
-	catalog catalog
-	lease   lease
-	cache   cache
+	config Config
+	conn   driver.Conn
+	// shards and database are set on a cluster.
+	shards   []driver.Conn
+	database string
+	log      *slog.Logger
+	catalog  catalog
+	lease    lease
+	cache    cache
 }
 
 // sessionSettings pins what differs between the embedded engine and a stock server, or would make a figure wrong.
@@ -50,6 +56,7 @@ var sessionSettings = clickhouse.Settings{
 	"mutations_sync":                1,
 	"distributed_foreground_insert": 1,
 	"skip_unavailable_shards":       0,
+	"distributed_product_mode":      "global",
 	"join_use_nulls":                0,
 	"use_query_cache":               0,
 	"max_query_size":                64 << 20, // lists of ids
@@ -72,14 +79,22 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, translate(err)
 	}
 	s := &Store{config: config, conn: conn, log: cmp.Or(config.Logger, slog.Default()), cache: newCache()}
-	if err := s.prepare(ctx); err != nil {
+	if err := s.prepare(ctx, options); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context) error {
+func (s *Store) prepare(ctx context.Context, options clickhouse.Options) error {
+	if len(options.Addr) > 1 {
+		return fault.New(fault.BadInput, "the ClickHouse DSN must name one server, which keeps the catalog; --cluster shards over more")
+	}
+	if s.config.Cluster != "" {
+		if err := s.connectShards(ctx, options); err != nil {
+			return err
+		}
+	}
 	if !s.config.ReadOnly {
 		if _, err := s.holdLease(ctx); err != nil {
 			return err
@@ -95,11 +110,22 @@ func (s *Store) prepare(ctx context.Context) error {
 // ReadOnly reports whether the store refuses writes.
 func (s *Store) ReadOnly() bool { return s.config.ReadOnly }
 
-// Ping reports whether ClickHouse answers.
-func (s *Store) Ping(ctx context.Context) error { return translate(s.conn.Ping(ctx)) }
+// Ping reports whether ClickHouse answers, on every shard.
+func (s *Store) Ping(ctx context.Context) error {
+	for _, conn := range append([]driver.Conn{s.conn}, s.shards...) {
+		if err := conn.Ping(ctx); err != nil {
+			return translate(err)
+		}
+	}
+	return nil
+}
 
 // Close gives up the connections and the right to write.
 func (s *Store) Close() error {
 	s.lease.release()
-	return s.conn.Close()
+	err := s.conn.Close()
+	for _, conn := range s.shards {
+		err = errors.Join(err, conn.Close())
+	}
+	return err
 }
