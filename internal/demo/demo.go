@@ -93,7 +93,7 @@ func Generate() Demo {
 	}
 	for n, m := range models {
 		run := Run{Name: m.run, Model: m.name}
-		reader := modelReader{model: m, random: rand.New(rand.NewPCG(seed, uint64(n+1))), mistakes: map[string]int{}}
+		reader := modelReader{persona: m, random: rand.New(rand.NewPCG(seed, uint64(n+1))), mistakes: map[string]int{}}
 		for _, inv := range invoices[:Scored] {
 			run.Predictions = appendLine(run.Predictions, reader.predict(inv))
 		}

@@ -9,8 +9,8 @@ import (
 	"unicode"
 )
 
-// model is a made-up extractor, described by how often it makes each mistake.
-type model struct {
+// persona is a made-up model, described by how often it makes each mistake.
+type persona struct {
 	run, name string
 	latencyMs float64
 	// noise is the share of all values that it misreads, on a clean document.
@@ -32,7 +32,7 @@ type model struct {
 	overconfidence float64
 }
 
-var models = []model{
+var models = []persona{
 	{
 		run: "First try", name: "sparrow-1", latencyMs: 900, noise: 0.05,
 		misread:       map[string]float64{"vendor.bank_account": 0.78, "items.sku": 0.36, "vendor.address": 0.28},
@@ -56,7 +56,7 @@ var models = []model{
 
 // modelReader makes one run's predictions.
 type modelReader struct {
-	model
+	persona
 	random *rand.Rand
 	// mistakes counts them by field. Their kinds take turns, so that none becomes a pattern by chance.
 	mistakes map[string]int
