@@ -1,6 +1,8 @@
 // Package sheet streams tables as CSV and as Excel workbooks, in which users' text stays text.
 package sheet
 
+import "strconv"
+
 // Cell is one value of a row. The zero Cell is empty.
 type Cell struct {
 	text     string
@@ -43,6 +45,13 @@ func Decimal(n *float64) Cell {
 func (c Cell) In(tone Tone) Cell {
 	c.tone = tone
 	return c
+}
+
+func (c Cell) appendNumber(dst []byte) []byte {
+	if c.decimal {
+		return strconv.AppendFloat(dst, c.number, 'f', -1, 64)
+	}
+	return strconv.AppendInt(dst, int64(c.number), 10)
 }
 
 // Column is a table's column.

@@ -5,15 +5,21 @@ import (
 	"strings"
 )
 
-// forms are the attributes of a style apart from its tone. A cell's style is numbered tone*len(forms) + form.
+// forms are the attributes of a style apart from its tone. A cell's style is numbered tone*len(forms) + form,
+// and the same styles follow once more for prose.
 var forms = [...]string{
 	`numFmtId="0"`,
 	`numFmtId="2" applyNumberFormat="1"`, // 0.00
 	`numFmtId="0" quotePrefix="1"`,       // stays text when the cell is edited
 }
 
-func styleOf(cell Cell) int {
+const stylesPerSet = int(tones) * len(forms)
+
+func styleOf(cell Cell, prose bool) int {
 	style := int(cell.tone) * len(forms)
+	if prose {
+		style += stylesPerSet
+	}
 	switch {
 	case cell.decimal:
 		return style + 1
@@ -33,7 +39,7 @@ var colours = [tones]struct{ text, fill string }{
 
 func styles() string {
 	const builtInFills = 2 // the format reserves the first two
-	var fonts, fills, cells strings.Builder
+	var fonts, fills, cells, prose strings.Builder
 	for tone := range tones {
 		bold, alignment, fill := "", "", int(tone)+builtInFills
 		switch tone {
@@ -45,14 +51,15 @@ func styles() string {
 		fmt.Fprintf(&fonts, `<font>%s<sz val="11"/><color rgb="FF%s"/><name val="Calibri"/><family val="2"/></font>`, bold, colours[tone].text)
 		fmt.Fprintf(&fills, `<fill><patternFill patternType="solid"><fgColor rgb="FF%s"/></patternFill></fill>`, colours[tone].fill)
 		for _, form := range forms {
-			fmt.Fprintf(&cells, `<xf %s fontId="%d" fillId="%d" borderId="0" xfId="0" applyFont="1" applyFill="1" applyAlignment="1">%s</xf>`,
-				form, tone, fill, alignment)
+			const style = `<xf %s fontId="%d" fillId="%d" borderId="0" xfId="0" applyFont="1" applyFill="1" applyAlignment="1">%s</xf>`
+			fmt.Fprintf(&cells, style, form, tone, fill, alignment)
+			fmt.Fprintf(&prose, style, form, tone, fill, `<alignment horizontal="left" vertical="top" wrapText="1"/>`)
 		}
 	}
 	return fmt.Sprintf(`<styleSheet xmlns="%s"><fonts count="%d">%s</fonts>`+
 		`<fills count="%d"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>%s</fills>`+
 		`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>`+
 		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>`+
-		`<cellXfs count="%d">%s</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`,
-		mainNamespace, tones, &fonts, tones+builtInFills, &fills, int(tones)*len(forms), &cells)
+		`<cellXfs count="%d">%s%s</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`,
+		mainNamespace, tones, &fonts, tones+builtInFills, &fills, 2*stylesPerSet, &cells, &prose)
 }

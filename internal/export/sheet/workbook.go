@@ -35,8 +35,9 @@ type Table struct {
 	Name    string
 	Columns []Column
 	// Frozen is how many columns stay in view, as the header does.
-	Frozen   int
-	NoFilter bool
+	Frozen int
+	// Prose marks a sheet for reading, not for filtering: its cells wrap, and numbers stand at the left as text does.
+	Prose bool
 }
 
 // Add writes a table. Rows past Excel's limit go on in sheets named "Name 2", "Name 3" and so on.
@@ -105,16 +106,19 @@ func (s *worksheet) add(cells ...Cell) error {
 	row := strconv.AppendInt(digits[:0], int64(s.rows), 10)
 	buf := append(append(append(s.buf, `<row r="`...), row...), `">`...)
 	for i, cell := range cells {
-		if !cell.isNumber && cell.text == "" {
+		if cell == (Cell{}) {
 			continue
 		}
 		buf = append(append(append(buf, `<c r="`...), s.letters[i]...), row...)
-		if style := styleOf(cell); style != 0 {
+		if style := styleOf(cell, s.table.Prose); style != 0 {
 			buf = strconv.AppendInt(append(buf, `" s="`...), int64(style), 10)
 		}
-		if cell.isNumber {
-			buf = append(strconv.AppendFloat(append(buf, `"><v>`...), cell.number, 'f', -1, 64), `</v></c>`...)
-		} else {
+		switch {
+		case cell.isNumber:
+			buf = append(cell.appendNumber(append(buf, `"><v>`...)), `</v></c>`...)
+		case cell.text == "":
+			buf = append(buf, `"/>`...)
+		default:
 			buf = append(appendText(append(buf, `" t="inlineStr"><is>`...), cell.text), `</is></c>`...)
 		}
 	}
@@ -139,7 +143,7 @@ func (s *worksheet) end() error {
 	}
 	fmt.Fprintf(&s.book.listed, `<sheet name="%s" sheetId="%d" r:id="rId%d"/>`, name, n, n)
 	s.buf = append(s.buf, `</sheetData>`...)
-	if !s.table.NoFilter {
+	if !s.table.Prose {
 		s.buf = fmt.Appendf(s.buf, `<autoFilter ref="A1:%s%d"/>`, last, s.rows)
 		fmt.Fprintf(&s.book.defined, `<definedName name="_xlnm._FilterDatabase" localSheetId="%d" hidden="1">'%s'!$A$1:$%s$%d</definedName>`,
 			n-1, name, last, s.rows)

@@ -1,0 +1,184 @@
+// Package export streams runs, datasets and taxonomies as files.
+package export
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"maps"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/server/respond"
+	"github.com/fieldscore/fieldscore/internal/store"
+)
+
+// subject is what a format is made from.
+type subject int
+
+const (
+	ofNode subject = iota
+	ofRun
+	// ofFigures needs a run that has scored enough documents to show figures.
+	ofFigures
+)
+
+type format struct {
+	subject   subject
+	filters   bool
+	suffix    string
+	mediaType string
+	write     func(*export, context.Context, io.Writer) error
+}
+
+const (
+	csvType   = "text/csv; charset=utf-8"
+	linesType = "application/jsonl; charset=utf-8"
+	xlsxType  = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
+
+var formats = map[string]format{
+	"json":        {ofRun, true, ".json", respond.JSON, (*export).report},
+	"csv":         {ofFigures, true, "-fields.csv", csvType, asCSV(fieldTable)},
+	"documents":   {ofFigures, false, "-documents.csv", csvType, asCSV(documentTable)},
+	"results":     {ofFigures, false, "-results.csv", csvType, asCSV(resultTable)},
+	"parquet":     {ofFigures, false, "-results.parquet", "application/vnd.apache.parquet", (*export).parquet},
+	"xlsx":        {ofFigures, false, ".xlsx", xlsxType, (*export).workbook},
+	"predictions": {ofRun, false, "-predictions.jsonl", linesType, (*export).predictions},
+	"dataset":     {ofNode, false, "-dataset.jsonl", linesType, (*export).dataset},
+	"dataset-zip": {ofNode, false, "-dataset.zip", "application/zip", (*export).datasetZip},
+	"taxonomy":    {ofNode, false, "-taxonomy.yaml", "application/yaml; charset=utf-8", (*export).taxonomy},
+}
+
+// export is one request for a file.
+type export struct {
+	store  *store.Store
+	format format
+	node   *model.Node
+	run    *model.Run // nil for a format of the node
+	filter *metric.Filter
+}
+
+// Handler serves GET /exports?node=NAME&run=N&format=F.
+func Handler(svc *evaluation.Service) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		e, err := parse(r.Context(), svc, r.URL.Query())
+		if err != nil {
+			respond.Error(w, r, err)
+			return
+		}
+		w.Header().Set("Content-Type", e.format.mediaType)
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": e.fileName()}))
+		if r.Method == http.MethodHead {
+			return
+		}
+		body := &watched{Writer: w}
+		switch err := e.write(r.Context(), body); {
+		case err == nil:
+		case !body.started:
+			respond.Error(w, r, err)
+		default:
+			if !body.broken {
+				_ = respond.Present(r.Context(), err) // for the log
+			}
+			// The status is sent, so only a broken connection can tell the client that the file is not whole.
+			panic(http.ErrAbortHandler)
+		}
+	})
+}
+
+// watched notes whether a response has begun, and whether its client has gone.
+type watched struct {
+	io.Writer
+	started, broken bool
+}
+
+func (w *watched) Write(b []byte) (int, error) {
+	n, err := w.Writer.Write(b)
+	w.started, w.broken = true, err != nil
+	return n, err
+}
+
+func (e *export) write(ctx context.Context, w io.Writer) error {
+	buffer := bufio.NewWriterSize(w, 256<<10)
+	if err := e.format.write(e, ctx, buffer); err != nil {
+		return err
+	}
+	// The rows of what is deleted are swept, which would end the file early with no error.
+	catalog, err := e.store.Catalog(ctx)
+	if err != nil {
+		return err
+	}
+	if node := catalog[e.node.ID]; node == nil || e.run != nil && node.Run(e.run.Number) == nil {
+		return fault.New(fault.NotFound, "what was being exported has been deleted")
+	}
+	return buffer.Flush()
+}
+
+func parse(ctx context.Context, svc *evaluation.Service, query url.Values) (*export, error) {
+	name := strings.ReplaceAll(strings.ToLower(query.Get("format")), "_", "-")
+	chosen, known := formats[name]
+	switch {
+	case !known:
+		names := slices.Sorted(maps.Keys(formats))
+		return nil, fault.New(fault.BadInput, "the format %.200q is not one of %s%s", name, strings.Join(names, ", "), fault.DidYouMean(name, names))
+	case query.Get("node") == "":
+		return nil, fault.New(fault.BadInput, "name the node to export, as in /exports?node=NAME&run=1&format=json")
+	case query.Get("filter") != "" && !chosen.filters:
+		return nil, fault.New(fault.BadInput, "a filter picks fields in the formats json and csv, and not in %s", name)
+	case query.Get("run") != "" && chosen.subject == ofNode:
+		return nil, fault.New(fault.BadInput, "the format %s exports the node as it is now, and takes no run", name)
+	}
+	e := &export{store: svc.Store, format: chosen}
+	var err error
+	if e.filter, err = metric.Terms.Compile(new(query.Get("filter")), nil); err != nil {
+		return nil, err
+	}
+	if chosen.subject == ofNode {
+		e.node, err = svc.Node(ctx, query.Get("node"))
+		return e, err
+	}
+	number := 0
+	if text := query.Get("run"); text != "" {
+		if number, err = strconv.Atoi(text); err != nil || number < 1 {
+			return nil, fault.New(fault.BadInput, "the run %.200q is not a number from 1", text)
+		}
+	}
+	if e.node, e.run, err = svc.Run(ctx, query.Get("node"), number); err != nil {
+		return nil, err
+	}
+	if chosen.subject == ofFigures && !e.run.HasFigures() {
+		return nil, fault.New(fault.Conflict, "run %d has not completed and has scored %s; it has figures to export from %d on",
+			e.run.Number, model.Plural(e.run.Summary.Documents, "document"), model.MinPartialDocuments)
+	}
+	return e, nil
+}
+
+// fileName keeps only the letters and digits of the node's name, which any file system and shell takes.
+func (e *export) fileName() string {
+	const longest = 50 // characters, of up to 4 bytes each
+	words := strings.FieldsFunc(e.node.Name, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) && r != '_' })
+	letters := []rune(strings.Join(words, "-"))
+	name := string(letters[:min(len(letters), longest)])
+	if name == "" {
+		name = "node"
+	}
+	if e.run != nil {
+		name += "-run-" + strconv.Itoa(e.run.Number)
+		if e.run.Status != model.Completed {
+			name += "-partial"
+		}
+	}
+	return name + e.format.suffix
+}
+
+func (e *export) view() store.View { return store.ViewOf(e.node, e.run) }

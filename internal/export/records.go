@@ -1,0 +1,107 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"time"
+
+	"github.com/klauspost/compress/zip"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// lines returns a function that writes a record as one line of JSON.
+func lines(w io.Writer) func(*record.Record) error {
+	var line []byte
+	return func(r *record.Record) error {
+		line = append(r.AppendJSON(line[:0]), '\n')
+		_, err := w.Write(line)
+		return err
+	}
+}
+
+func (e *export) predictions(ctx context.Context, w io.Writer) error {
+	return e.store.EachPrediction(ctx, e.run, lines(w))
+}
+
+func (e *export) taxonomy(_ context.Context, w io.Writer) error {
+	_, err := w.Write(e.node.Definition.Index.Taxonomy.YAML())
+	return err
+}
+
+func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) error) error {
+	dataset := e.node.Dataset
+	docs := make([]uint32, dataset.LastDoc)
+	for i := range docs {
+		docs[i] = uint32(i + 1)
+	}
+	left := dataset.Documents()
+	err := e.store.EachDocument(ctx, dataset, docs, func(d *model.Document) error {
+		left--
+		return visit(d)
+	})
+	if err == nil && left != 0 { // only a run keeps an old revision from being swept
+		return fault.New(fault.Conflict, "the dataset changed while it was being exported; export it again")
+	}
+	return err
+}
+
+func (e *export) dataset(ctx context.Context, w io.Writer) error {
+	write := lines(w)
+	return e.eachDocument(ctx, func(d *model.Document) error { return write(&d.Record) })
+}
+
+func (e *export) datasetZip(ctx context.Context, w io.Writer) error {
+	archive, now := zip.NewWriter(w), time.Now()
+	annotations, err := archive.CreateHeader(&zip.FileHeader{Name: "annotations.jsonl", Method: zip.Deflate, Modified: now})
+	if err != nil {
+		return err
+	}
+	type member struct {
+		name   string
+		source *record.Source
+	}
+	var members []member
+	write := lines(annotations)
+	if err := e.eachDocument(ctx, func(d *model.Document) error {
+		if source := e.store.Source(ctx, e.node.ID, d); source != nil {
+			members = append(members, member{"sources/" + pathPart(d.ID) + "/" + pathPart(source.Name), source})
+		}
+		return write(&d.Record)
+	}); err != nil {
+		return err
+	}
+	for _, m := range members {
+		// Scans and PDFs are compressed already.
+		to, err := archive.CreateHeader(&zip.FileHeader{Name: m.name, Method: zip.Store, Modified: now})
+		if err != nil {
+			return err
+		}
+		if err := copySource(to, m.source); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+func copySource(to io.Writer, source *record.Source) error {
+	from, err := source.Open()
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	_, err = io.Copy(to, from)
+	return err
+}
+
+// unsafeInPath matches what a file system forbids or an import skips as hidden, and the escape character itself.
+var unsafeInPath = regexp.MustCompile(`^[.~]|^__MACOSX$|^Thumbs\.db$|^desktop\.ini$|[. ]$|[\x00-\x1f"%*/:<>?\\|]`)
+
+// pathPart percent-encodes what cannot stand in a file's name.
+func pathPart(name string) string {
+	return unsafeInPath.ReplaceAllStringFunc(name, func(found string) string { return fmt.Sprintf("%%%02X%s", found[0], found[1:]) })
+}

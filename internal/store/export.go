@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+)
+
+// EachDocumentResult calls visit for every document of the view's one run, in the order in which they were added.
+func (s *Store) EachDocumentResult(ctx context.Context, v View, visit func(*DocumentResult) error) error {
+	p := &params{}
+	dest, item := documentResultScanner()
+	return s.each(ctx, statement{name: "export documents", bulk: true, params: p, settings: clickhouse.Settings{"max_block_size": 8192}, sql: fmt.Sprintf(
+		"SELECT %s FROM document_totals WHERE %s ORDER BY doc", documentResultColumns, v.documents(p),
+	)}, dest, func() error { return visit(item()) })
+}
+
+// The table is sorted by field and an export by document, so it is sorted a stretch of documents at a time.
+const (
+	// rowsPerField keeps a stretch wide enough that most of each granule that it reads is of use.
+	rowsPerField     = 8192
+	fewestRowsSorted = 1 << 17
+	mostRowsSorted   = 1 << 21
+	// mostBytesSorted sends the sort to disk where values are long.
+	mostBytesSorted  = 256 << 20
+	documentsPerRead = 1 << 15
+)
+
+// stretch is consecutive documents of a run.
+type stretch struct {
+	docs []uint32
+	ids  []string
+	rows int64
+}
+
+// EachOutcome calls visit for every scored value of the view's one run: by document, and in reading order within each.
+// The outcome is visit's to keep only if it is copied.
+func (s *Store) EachOutcome(ctx context.Context, v View, visit func(*Outcome) error) error {
+	rows := min(max(rowsPerField*int64(len(v.Runs[0].Index.Fields)), fewestRowsSorted), mostRowsSorted)
+	for after := uint32(0); ; {
+		stretches, err := s.stretches(ctx, v, after, rows)
+		if err != nil || len(stretches) == 0 {
+			return err
+		}
+		for _, part := range stretches {
+			if err := s.eachOutcomeIn(ctx, v, part, visit); err != nil {
+				return err
+			}
+			after = part.docs[len(part.docs)-1]
+		}
+	}
+}
+
+// stretches cuts the next documents into stretches of about so many outcomes.
+func (s *Store) stretches(ctx context.Context, v View, after uint32, rows int64) ([]*stretch, error) {
+	var (
+		p      = &params{}
+		result []*stretch
+		last   *stretch
+		doc    uint32
+		id     string
+		count  int64
+	)
+	outcomes := metric.TotalErrors.SQL("") + " + " + metric.CorrectValues.SQL("") + " + " + metric.CorrectMissing.SQL("")
+	err := s.each(ctx, statement{name: "export document ids", bulk: true, params: p, sql: fmt.Sprintf(
+		"SELECT doc, id, toInt64(%s) FROM document_totals WHERE %s AND doc > %d ORDER BY doc LIMIT %d", outcomes, v.documents(p), after, documentsPerRead,
+	)}, []any{&doc, &id, &count}, func() error {
+		if last == nil || last.rows >= rows {
+			last = &stretch{}
+			result = append(result, last)
+		}
+		last.docs, last.ids, last.rows = append(last.docs, doc), append(last.ids, id), last.rows+count
+		return nil
+	})
+	return result, err
+}
+
+func (s *Store) eachOutcomeIn(ctx context.Context, v View, part *stretch, visit func(*Outcome) error) error {
+	fields := model.FieldIDs(v.Runs[0].Index.Fields)
+	if len(fields) == 0 {
+		return nil
+	}
+	// A look-up by id, where readingOrder searches the list for each row.
+	places := make([]uint16, int(slices.Max(fields))+1)
+	for place, field := range fields {
+		places[field] = uint16(place)
+	}
+	p := &params{}
+	var outcome Outcome
+	at := 0
+	return s.each(ctx, statement{
+		name: "export outcomes", bulk: true, params: p,
+		settings: clickhouse.Settings{"max_bytes_before_external_sort": mostBytesSorted, "max_block_size": 8192},
+		sql: fmt.Sprintf("SELECT %s FROM outcomes WHERE %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY doc, pair, %s[field + 1], %s",
+			outcomeRow, v.where(p), numbers(fields), part.docs[0], part.docs[len(part.docs)-1], numbers(places), withinCell),
+	}, outcome.dest(), func() error {
+		for part.docs[at] < outcome.Doc {
+			at++
+		}
+		outcome.DocumentID = part.ids[at]
+		return visit(&outcome)
+	})
+}
