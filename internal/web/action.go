@@ -80,7 +80,7 @@ func (s submission) openRun(operation string, vars variables) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{Location: link{Path: "/run"}.set("node", a.Run.Node.Name, "run", a.Run.Number).String()}, nil
+	return outcome{Location: link{Path: "/run"}.Set("node", a.Run.Node.Name, "run", a.Run.Number).String()}, nil
 }
 
 // records returns the upload of a file input with its reading options, or nil if no file was chosen.

@@ -59,6 +59,18 @@ func loadAnnotation(v *view) (any, error) {
 	return documentPage{Document: d, Sheet: s, Pager: pager, Correction: v.correction(s, o, d)}, nil
 }
 
+// Link leads to the value in its document. Past the first page of rows, those without errors are left out.
+func (p prediction) Link(here link, fieldID int) string {
+	to := here.Run("/document", "document", p.DocumentID)
+	switch {
+	case p.AlignedRow == 0:
+		return to.String() + "#" + fieldKey(fieldID)
+	case p.AlignedRow >= rowsPerPage:
+		to = to.Set("rows", "wrong")
+	}
+	return to.String() + "#" + rowKey(p.AlignedRow)
+}
+
 // annotatedRows returns a page of an annotation in the shape of a run's rows, with no predictions.
 func annotatedRows(here link, o outline, values any) ([]alignedRow, pager) {
 	type row struct {

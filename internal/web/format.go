@@ -22,10 +22,12 @@ const none = "–"
 var functions = template.FuncMap{
 	"static":    func(name string) string { return staticURLs[name] },
 	"operation": source,
-	"link":      func(path string, pairs ...any) link { return link{Path: path}.set(pairs...) },
+	"link":      func(path string, pairs ...any) link { return link{Path: path}.Set(pairs...) },
 	"dict":      dict,
 	"list":      func(items ...any) []any { return items },
 	"lower":     strings.ToLower,
+	"upper":     strings.ToUpper,
+	"json":      compactJSON,
 	"join":      strings.Join,
 	"contains":  slices.Contains[[]string],
 	"words":     words,

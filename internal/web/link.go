@@ -36,8 +36,8 @@ func (l link) All(key string) []string {
 // Has reports whether value is among those of key.
 func (l link) Has(key, value string) bool { return slices.Contains(l.query[key], value) }
 
-// set returns the link with pairs of keys and values replaced. An empty value removes its key.
-func (l link) set(pairs ...any) link {
+// Set returns the link with pairs of keys and values replaced. An empty value removes its key.
+func (l link) Set(pairs ...any) link {
 	query := url.Values{}
 	maps.Copy(query, l.query)
 	for pair := range slices.Chunk(pairs, 2) {
@@ -51,9 +51,9 @@ func (l link) set(pairs ...any) link {
 	return link{l.Path, query}
 }
 
-// With is set for a change of what is listed: it returns to the first page.
+// With is Set for a change of what is listed: it returns to the first page.
 func (l link) With(pairs ...any) link {
-	changed := l.set(pairs...)
+	changed := l.Set(pairs...)
 	for _, key := range pagingKeys {
 		changed.query.Del(key)
 	}
@@ -72,11 +72,11 @@ func (l link) Toggle(key, value string) link {
 }
 
 // Node returns the link to another page of the same node.
-func (l link) Node(path string, pairs ...any) link { return l.keep(path, "node").set(pairs...) }
+func (l link) Node(path string, pairs ...any) link { return l.keep(path, "node").Set(pairs...) }
 
 // Run returns the link to another page of the same run, narrowed and compared in the same way.
 func (l link) Run(path string, pairs ...any) link {
-	return l.keep(path, "node", "run", "tag", "baseline", "show").set(pairs...)
+	return l.keep(path, "node", "run", "tag", "baseline", "show").Set(pairs...)
 }
 
 func (l link) keep(path string, keys ...string) link {

@@ -125,7 +125,7 @@ func loadRunDocuments(v *view) (any, error) {
 		return nil, err
 	}
 
-	sorted := v.Here.set("sort", cmp.Or(here.Get("sort"), worstFirst))
+	sorted := v.Here.Set("sort", cmp.Or(here.Get("sort"), worstFirst))
 	table := resultTable{Columns: newColumns(sorted, v.Metrics, defaultDocumentColumns), Pager: documents.Pager(v.Here, "after")}
 	shown, most := table.Columns.Shown(), 0.0
 	for _, d := range documents.Items {

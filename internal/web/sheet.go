@@ -39,9 +39,10 @@ type sheetRow struct {
 
 type sheetCell struct {
 	*place
-	Key    string
-	Values []sheetValue
-	Now    *string // the annotation as the dataset has it now, if that is another
+	Key     string
+	Values  []sheetValue
+	Changed bool // whether the dataset has another annotation now
+	Now     string
 }
 
 type sheetValue struct {
@@ -68,6 +69,9 @@ func (c *sheetCell) texts(side func(sheetValue) *string) (texts []string) {
 
 func annotatedSide(v sheetValue) *string { return v.Annotated }
 func predictedSide(v sheetValue) *string { return v.Predicted }
+
+func rowKey(number int) string { return fmt.Sprint("row-", number) }
+func fieldKey(id int) string   { return fmt.Sprint("field-", id) }
 
 func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
 	s := &sheet{}
@@ -105,7 +109,7 @@ func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
 }
 
 func newSheetRow(number int, at *place, first prediction) *sheetRow {
-	row := &sheetRow{Key: fmt.Sprint("row-", number), position: first.AnnotatedRows, byField: map[int]*sheetCell{}}
+	row := &sheetRow{Key: rowKey(number), position: first.AnnotatedRows, byField: map[int]*sheetCell{}}
 	if first.AnnotatedRow != nil {
 		row.Annotated = position(first.AnnotatedRows)
 	}
@@ -121,7 +125,7 @@ func (s *sheet) add(row *sheetRow, at *place, p prediction, limit int, inFull bo
 		limit = fullLimit
 	}
 	if row.byField[at.ID] == nil {
-		row.byField[at.ID] = &sheetCell{place: at, Key: fmt.Sprint("field-", at.ID)}
+		row.byField[at.ID] = &sheetCell{place: at, Key: fieldKey(at.ID)}
 	}
 	value := sheetValue{prediction: p}
 	if value.Wrong() {
@@ -160,7 +164,7 @@ func (s *sheet) noteChanges(current outline, values any) {
 		}
 		now := allWritten(at.follow(values, rows))
 		if !slices.Equal(comparableTexts(now), comparableTexts(c.texts(annotatedSide))) {
-			c.Now = new(clip(cellLimit, strings.Join(now, ", ")))
+			c.Changed, c.Now = true, clip(cellLimit, strings.Join(now, ", "))
 		}
 	}
 	for _, c := range s.Fields {

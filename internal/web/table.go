@@ -154,10 +154,10 @@ func (p page[T]) Pager(here link, key string) pager {
 func newPager(here link, key string, offset, length, total int, previous, next any) pager {
 	p := pager{From: offset + 1, To: offset + length, Total: total}
 	if offset > 0 {
-		p.First, p.Previous = new(here.set(key, "")), new(here.set(key, previous))
+		p.First, p.Previous = new(here.Set(key, "")), new(here.Set(key, previous))
 	}
 	if p.To < total {
-		p.Next = new(here.set(key, next))
+		p.Next = new(here.Set(key, next))
 	}
 	return p
 }

@@ -95,7 +95,7 @@ func (v *view) queryRun(operation string, vars variables) error {
 	case v.Run.Narrow != nil:
 		v.Run = v.Run.Narrow
 	}
-	v.Here = v.Here.set("run", v.Run.Number)
+	v.Here = v.Here.Set("run", v.Run.Number)
 	return nil
 }
 
