@@ -162,7 +162,7 @@ func (s *settings) settleDecimals(t *table) {
 			declared = separator(rule)
 		}
 		c.decimalComma = (rule.Type == value.Number || rule.Type == value.Money) && (declared == "" || declared == value.DecimalPoint) &&
-			(own == value.DecimalComma && c.field != nil || own == "" && shown[value.DecimalComma] && !shown[value.DecimalPoint])
+			(own == value.DecimalComma && c.field != nil || own != value.DecimalComma && shown[value.DecimalComma] && !shown[value.DecimalPoint])
 	}
 }
 

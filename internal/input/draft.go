@@ -185,8 +185,12 @@ func (w *draftWriter) value(d *draft) {
 			if len(row.members) > 0 {
 				w.object(row)
 			}
-			if len(row.members) == 0 || len(row.values) > 0 || row.isList {
+			if row.isList || len(row.members)+len(row.values) == 0 {
 				w.value(row)
+				continue
+			}
+			for _, v := range row.values {
+				w.scalar(v)
 			}
 		}
 		for _, v := range d.values {

@@ -15,8 +15,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-
-	"github.com/fieldscore/fieldscore/internal/record"
 )
 
 // file is a member of a folder or zip.
@@ -135,13 +133,18 @@ func (l *loader) readFiles(files []file) error {
 	}
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	var documents, datasets, tables []file
+	isLines := func(f file) bool { return extension(f.name) == ".jsonl" || extension(f.name) == ".ndjson" }
+	hasLines := slices.ContainsFunc(files, func(f file) bool { return isLines(f) && !strings.Contains("/"+f.name, "/sources/") })
 	for _, f := range files {
-		switch extension(f.name) {
-		case ".json":
+		_, _, filed := filedSource(f.name)
+		switch ext := extension(f.name); {
+		case filed && hasLines:
+			l.sources = append(l.sources, f)
+		case ext == ".json":
 			documents = append(documents, f)
-		case ".jsonl", ".ndjson":
+		case isLines(f):
 			datasets = append(datasets, f)
-		case ".csv", ".tsv", ".xlsx":
+		case ext == ".csv" || ext == ".tsv" || ext == ".xlsx":
 			tables = append(tables, f)
 		default:
 			l.sources = append(l.sources, f)
@@ -237,7 +240,7 @@ func (l *loader) parseMember(p *parser, b *batch, f file, r *bufio.Reader) error
 func (p *parser) parseFile(b *batch, file jsonFile, text []byte) {
 	switch trimmed := bytes.TrimSpace(text); {
 	case len(trimmed) == 0:
-		b.fail(place{file: file.name}.errorf("the file is empty; a document with no values is {}"))
+		b.fail(place{file: file.name}.errorf("the file is empty"))
 	case bytes.HasPrefix(trimmed, fence) && file.chars.check(text) == nil:
 		// A model's answer, saved as it came.
 		b.at = place{file: file.name}
@@ -281,52 +284,4 @@ func (s *settings) nameOf(name string) naming {
 		base = base[:len(base)-len(".gz")]
 	}
 	return naming{id: NormalizeID(strings.TrimSuffix(base, path.Ext(base))), whole: true}
-}
-
-// mediaTypes are those of source files, the most faithful to the original first.
-var mediaTypes = [][2]string{
-	{".pdf", "application/pdf"}, {".png", "image/png"}, {".jpg", "image/jpeg"}, {".jpeg", "image/jpeg"}, {".webp", "image/webp"},
-	{".tif", "image/tiff"}, {".tiff", "image/tiff"}, {".gif", "image/gif"}, {".bmp", "image/bmp"},
-	{".docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"},
-	{".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"},
-	{".eml", "message/rfc822"}, {".html", "text/html"}, {".htm", "text/html"}, {".xml", "text/xml"},
-	{".md", "text/markdown"}, {".txt", "text/plain"}, {".csv", "text/csv"}, {".tsv", "text/tab-separated-values"},
-}
-
-func mediaRank(name string) int {
-	ext := strings.ToLower(path.Ext(name))
-	return slices.IndexFunc(mediaTypes, func(t [2]string) bool { return t[0] == ext })
-}
-
-// attachSources gives each document its source file. Among annotations, a scan on its own is a document to annotate.
-func (l *loader) attachSources() error {
-	files, annotated := l.sources, l.spool.Len()
-	slices.SortStableFunc(files, func(a, b file) int { return mediaRank(a.name) - mediaRank(b.name) })
-	for _, f := range files {
-		rank, id := mediaRank(f.name), l.nameOf(f.name).id
-		if rank < 0 || id == "" || !utf8.ValidString(f.name) {
-			l.notes.add(filesIgnored, f.name)
-			continue
-		}
-		source := &record.Source{Name: path.Base(f.name), MediaType: mediaTypes[rank][1], Open: f.open}
-		i, found := l.spool.Find(id)
-		if !found {
-			i, found = l.spool.Find(NormalizeID(source.Name))
-		}
-		isScan := rank <= mediaRank(".bmp")
-		switch {
-		case !found && (l.Role == Predictions || !isScan && annotated > 0), found && l.spool.sources[int32(i)] != nil:
-			l.notes.add(filesIgnored, f.name)
-		case f.size > l.Limits.MaxDocumentBytes:
-			return report(place{file: f.name}.wrap(l.Limits.documentError()))
-		case found:
-			l.spool.sources[int32(i)] = source
-		default:
-			l.notes.add(sourcesAlone, f.name)
-			if err := l.spool.Add(&record.Record{ID: id, Annotation: record.None, Source: source, Origin: record.Origin{File: f.name}}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

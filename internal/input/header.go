@@ -180,8 +180,8 @@ func (s *settings) canonicalHeading(heading string) string {
 		return s.ValuesAt
 	}
 	for _, key := range recordKeys {
-		if sameName(strings.TrimSuffix(heading, "[]"), key) && !s.hasField(key) {
-			return key
+		if name := strings.TrimSuffix(heading, "[]"); sameName(name, key) && !s.hasField(key) {
+			return key + heading[len(name):]
 		}
 	}
 	return heading

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -37,22 +36,25 @@ func (l *loader) readJSON(name string, r *bufio.Reader, head []byte, chars chars
 		return l.readWhole(file, r)
 	}
 	file.first = naming{id: file.first.id}
-	line, _, _ := bytes.Cut(head, newline)
-	line = bytes.TrimRight(line, jsonSpace)
-	isLines := bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")) && !bytes.Contains(line, []byte("}\r"))
-	if isLines && extension(name) == ".json" && !jx.Valid(line) {
-		isLines = false
-	}
-	if isLines {
-		l.notes.add(formRead, "JSON Lines")
-		return l.readLines(file, r)
-	}
-	if ext := extension(name); bytes.HasPrefix(line, []byte("{")) && (ext == ".jsonl" || ext == ".ndjson") {
-		l.notes.add(formRead, "JSON Lines")
-	} else {
+	if !startsWithLine(head, extension(name)) {
 		l.notes.add(formRead, "JSON")
+		return l.readValues(file, r)
 	}
-	return l.readValues(file, r)
+	l.notes.add(formRead, "JSON Lines")
+	return l.readLines(file, r)
+}
+
+// startsWithLine reports whether the first record of a file is on a line of its own, even if it is broken.
+func startsWithLine(head []byte, ext string) bool {
+	line, rest, ended := bytes.Cut(head, newline)
+	line, rest = bytes.TrimRight(line, jsonSpace), bytes.TrimLeft(rest, "\r\n")
+	switch {
+	case len(line) < 2 || line[0] != '{' || bytes.IndexByte(line, '\r') >= 0:
+		return false
+	case !ended || len(rest) == 0:
+		return ext == ".jsonl" || ext == ".ndjson"
+	}
+	return jx.Valid(line) || rest[0] == '{' && bytes.IndexAny(line[len(line)-1:], "[,:") < 0
 }
 
 // readWhole reads a file that is one document.
@@ -247,51 +249,12 @@ func (l *loader) readValues(file jsonFile, r io.Reader) error {
 			return place{file: file.name, line: v.line}.wrap(guard.err)
 		case errors.Is(err, io.EOF):
 			return nil
+		case err != nil && strings.Contains(err.Error(), "exceeded max depth"): // the decoder's own, far above ours
+			return place{file: file.name, line: v.line}.wrap(l.Limits.depthError())
 		case err != nil:
 			return v.explain(file.name, err)
 		}
 	}
-}
-
-// syntaxError says what is wrong with text, which the fast decoder has refused without saying where.
-func syntaxError(text []byte) error {
-	d := jsontext.NewDecoder(bytes.NewBuffer(text), lenient...)
-	if _, err := d.ReadValue(); err != nil {
-		at, cause := describeSyntax(err, text, 0)
-		return &textError{at, cause}
-	}
-	rest := bytes.TrimLeft(text[d.InputOffset():], jsonSpace)
-	return &textError{len(text) - len(rest), fmt.Errorf("not valid JSON: %s follows the end of the value", excerpt(rest))}
-}
-
-// describeSyntax returns the position in text, which starts at offset, and the cause of a syntax error.
-func describeSyntax(err error, text []byte, offset int64) (int, error) {
-	syntax, is := errors.AsType[*jsontext.SyntacticError](err)
-	if !is || errors.Is(err, io.ErrUnexpectedEOF) {
-		return len(bytes.TrimRight(text, jsonSpace)), fmt.Errorf("not valid JSON: it is cut short (%w)", io.ErrUnexpectedEOF)
-	}
-	at := int(min(max(syntax.ByteOffset-offset, 0), int64(len(text))))
-	cure := ""
-	for start, hint := range syntaxHints {
-		if bytes.HasPrefix(bytes.TrimPrefix(text[at:], []byte("-")), []byte(start)) {
-			cure = "; " + hint
-		}
-	}
-	if bytes.HasPrefix(text[at:], []byte(",")) && bytes.IndexAny(bytes.TrimLeft(text[at+1:], jsonSpace), "]}") == 0 {
-		cure = "; remove the trailing comma"
-	}
-	return at, fmt.Errorf("not valid JSON: %w, at %s%s", syntax.Err, excerpt(text[at:]), cure)
-}
-
-var syntaxHints = map[string]string{
-	"NaN": "JSON has no NaN, so write null", "Infinity": "JSON has no Infinity, so write null",
-	"None": "Python's None is null in JSON", "True": "JSON spells it true", "False": "JSON spells it false",
-	"'": "JSON needs double quotes", "“": "JSON needs plain double quotes", "/": "JSON has no comments", "#": "JSON has no comments",
-}
-
-func excerpt(text []byte) string {
-	line, _, _ := bytes.Cut(text[:min(len(text), 30)], newline)
-	return quote(strings.ToValidUTF8(string(line), ""))
 }
 
 // leadingID returns the id of a record that is broken further on, or "".

@@ -136,18 +136,20 @@ func tagsOf(v view) ([]string, error) {
 	if v.is(record.Object) {
 		return nil, wrongKind("tags", "a list of text", v)
 	}
-	given := strings.FieldsFunc(v.text(), func(r rune) bool { return r == ',' || r == ';' || r == '|' })
-	for _, item := range v.items() {
-		if item.Text() == nil && !item.is(record.Null) {
-			return nil, wrongKind("each of tags", "text", item)
-		}
-		given = append(given, item.text())
-	}
-	tags, seen := make([]string, 0, len(given)), map[string]bool{"": true}
-	for _, tag := range given {
+	tags, seen := make([]string, 0, 4), map[string]bool{"": true}
+	add := func(tag string) {
 		if tag = NormalizeID(tag); !seen[tag] {
 			tags, seen[tag] = append(tags, tag), true
 		}
+	}
+	for tag := range strings.FieldsFuncSeq(v.text(), func(r rune) bool { return r == ',' || r == ';' || r == '|' }) {
+		add(tag)
+	}
+	for _, item := range v.items() {
+		if item.Text() == nil && !item.is(record.Null) {
+			return nil, wrongKind("tags", "a list of text", item)
+		}
+		add(item.text())
 	}
 	return tags, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/go-faster/jx"
@@ -118,7 +117,7 @@ func (p *parser) parse(text []byte, name naming) error {
 	if errors.Is(err, record.ErrTooDeep) {
 		return p.Limits.depthError()
 	}
-	if err != nil || d.Skip() != io.EOF { //nolint:errorlint // a wrapped EOF is a value that breaks off
+	if err != nil || !record.AtEnd(d) {
 		return syntaxError(text)
 	}
 	return p.interpret(name)

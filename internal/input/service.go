@@ -84,7 +84,10 @@ func (p *parser) serviceRecords(doc *document, placed view, s *service, results 
 		if w.object(root); w.err != nil {
 			return p.Limits.depthError()
 		}
-		r.Values, r.Confidence, r.Error = values.Finish(nil), nil, cmp.Or(res.failure, r.Error)
+		r.Values, r.Confidence = values.Finish(nil), nil
+		if res.failure != "" {
+			r.Error = strings.TrimSuffix(res.failure+": "+r.Error, ": ")
+		}
 		if p.drafts.confident && p.Role == Predictions {
 			w.Builder, w.confidences = &confidence, true
 			w.object(root)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/value"
@@ -338,9 +337,8 @@ func (t *table) isHeader(ln line) bool {
 
 // formName returns the name of a table's form, such as "wide CSV".
 func (t *table) formName(format string) string {
-	layout := "wide"
 	if t.long != nil {
-		layout = "long"
+		return "long " + format
 	}
-	return strings.Join([]string{layout, format}, " ")
+	return "wide " + format
 }

@@ -31,23 +31,28 @@ func (b *Builder) JSON(d *jx.Decoder, maxDepth int) error {
 			return ErrTooDeep
 		}
 		b.BeginObject()
-		defer b.End()
-		return d.ObjBytes(func(d *jx.Decoder, key []byte) error {
+		err := d.ObjBytes(func(d *jx.Decoder, key []byte) error {
 			b.Key(key)
 			return b.JSON(d, maxDepth)
 		})
+		b.End()
+		return err
 	case jx.Array:
 		if b.Depth() >= maxDepth {
 			return ErrTooDeep
 		}
 		b.BeginArray()
-		defer b.End()
-		return d.Arr(func(d *jx.Decoder) error { return b.JSON(d, maxDepth) })
+		err := d.Arr(func(d *jx.Decoder) error { return b.JSON(d, maxDepth) })
+		b.End()
+		return err
 	default:
 		b.Null()
 		return d.Null()
 	}
 }
+
+// AtEnd reports whether the decoder has only white space left.
+func AtEnd(d *jx.Decoder) bool { return d.Next() == jx.Invalid && errors.Is(d.Skip(), io.EOF) }
 
 // FromJSON packs one JSON text that is already trusted to be of a sensible size.
 func FromJSON(text []byte) (Tree, error) {
@@ -57,7 +62,7 @@ func FromJSON(text []byte) (Tree, error) {
 	if err := b.JSON(d, maxDepth); err != nil {
 		return nil, err
 	}
-	if err := d.Skip(); !errors.Is(err, io.EOF) {
+	if !AtEnd(d) {
 		return nil, errors.New("text follows the JSON value")
 	}
 	return b.Finish(nil), nil

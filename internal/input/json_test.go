@@ -1,0 +1,175 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+)
+
+const two = `{"id":"a","values":{"n":1.50,"s":"é"}}
+{"id":"b","values":{"t":[{"x":null}]}}`
+
+func utf16(order unicode.Endianness, bom unicode.BOMPolicy, text string) string {
+	return must(unicode.UTF16(order, bom).NewEncoder().String(text))
+}
+
+func TestJSONForms(t *testing.T) {
+	list := "[\n " + strings.Replace(two, "\n", ",\n ", 1) + "\n]\n"
+	runExamples(t, []example{
+		{about: "lines", name: "t.jsonl", content: two, want: two, form: "JSON Lines"},
+		{about: "lines from Windows", name: "T.JSONL", content: byteOrderMark + strings.ReplaceAll(two, "\n", " \r\n\r\n  \r\n") + "\r\n", want: two},
+		{about: "lines with carriage returns alone", name: "t.jsonl", content: strings.ReplaceAll(two, "\n", "\r"), want: two},
+		{about: "joined files", name: "t.jsonl", content: byteOrderMark + strings.ReplaceAll(two, "\n", "\n"+byteOrderMark), want: two},
+		{about: "lines named as JSON", name: "t.json", content: two, want: two, form: "JSON Lines"},
+		{about: "a list", name: "t.json", content: list, want: two, form: "JSON"},
+		{about: "a list on standard input", name: "-", content: list, want: two},
+		{about: "indented records", name: "t.jsonl", content: strings.ReplaceAll(two, `{"`, "{\n  \""), want: two},
+		{about: "gzip", name: "-", content: gzipped(two), want: two},
+		{about: "UTF-16", name: "t.jsonl", content: utf16(unicode.LittleEndian, unicode.UseBOM, two), want: two},
+		{about: "UTF-16, big end first, gzipped", name: "t.json.gz", content: gzipped(utf16(unicode.BigEndian, unicode.UseBOM, list)), want: two},
+		{about: "UTF-16 by name", name: "t.jsonl", content: utf16(unicode.LittleEndian, unicode.IgnoreBOM, two), opts: Options{Encoding: "utf-16le"}, want: two},
+		{about: "another encoding", name: "t.jsonl", content: strings.ReplaceAll(two, "é", "\xe9"), opts: Options{Encoding: "Latin-1"}, want: two},
+		{about: "a zip of one file", name: "t.zip", content: zipped(map[string]string{"x/t.jsonl": two}), want: two, form: "JSON Lines"},
+		{about: "a zip of one list", name: "t.zip", content: zipped(map[string]string{"t.json": list}), want: two},
+	})
+}
+
+func TestRecords(t *testing.T) {
+	withText := index(`fields: [{name: text, type: text}, {name: total, type: money}]`)
+	const full = `{"id":"a","values":{"x":1},"tags":["scan"],"annotation":"partial","text":"T","uri":"u","note":{"by":"x"}}`
+	const prediction = `{"id":"a","values":{"x":1},"confidence":{"x":0.5},"latencyMs":12.5,"error":"late","inputTokens":3,"outputTokens":4,"tags":5}`
+	runExamples(t, []example{
+		{about: "every key of annotations", content: full, want: full},
+		{about: "every key of predictions", content: prediction, opts: predicted, want: prediction},
+		{about: "ids are trimmed and composed", content: `{"id":" e\u0301 ","values":{}}` + "\n" + `{"id":7.0,"values":{}}`,
+			want: `{"id":"é","values":{}}` + "\n" + `{"id":"7","values":{}}`},
+		{about: "a list is rows", content: `{"id":1,"values":[{"x":1}]}`, want: `{"id":"1","values":{"rows":[{"x":1}]}}`},
+		{about: "an empty list is annotated", content: `{"id":1,"values":[]}`, want: `{"id":"1","values":{}}`},
+		{about: "tags as text, and cleared", content: `{"id":1,"values":{},"tags":"a; b,a"}` + "\n" + `{"id":2,"values":{},"tags":[]}`,
+			want: `{"id":"1","values":{},"tags":["a","b"]}` + "\n" + `{"id":"2","values":{},"tags":[]}`},
+		{about: "bare", content: `{"total":1,"ID":"a"}`, want: `{"id":"a","values":{"total":1}}`},
+		{about: "bare with a record's keys", content: `{"id":"a","text":"T","total":1}`, want: `{"id":"a","values":{"total":1},"text":"T"}`, notice: `"text"`},
+		{about: "bare with such a field", content: `{"id":"a","text":"T","total":1}`, opts: Options{Taxonomy: withText}, want: `{"id":"a","values":{"text":"T","total":1}}`},
+		{about: "bare with no value", content: `{"id":"a"}`, want: `{"id":"a","values":null}`},
+		{about: "the same id and content", content: `{"id":"a","values":{"x":1,"y":2}}` + "\n" + `{"values":{"y":2,"x":1,"z":null},"id":"a"}`, want: `{"id":"a","values":{"x":1,"y":2}}`},
+		{about: "another id key", content: `{"doc":"a","id":"INV-1"}`, opts: Options{IDKey: "doc"}, want: `{"id":"a","values":{"id":"INV-1"}}`},
+		{about: "an id key that is a path", content: `{"m":{"f":"a"},"id":9,"values":{}}`, opts: Options{IDKey: "m.f"}, want: `{"id":"a","values":{},"_id":9,"m":{"f":"a"}}`},
+		{about: "an id key that the file lacks", content: two, opts: Options{IDKey: "doc"}, want: two},
+		{about: "an envelope", content: `{"id":"a","result":{"fields":{"x":1},"ms":3},"values":2}`, opts: Options{ValuesAt: "result.fields"},
+			want: `{"id":"a","values":{"x":1},"_values":2,"result":{"fields":null,"ms":3}}`},
+		{about: "an envelope that the annotations lack", content: `{"id":"a","x":1}`, opts: Options{ValuesAt: "data"}, want: `{"id":"a","values":{"x":1}}`, notice: `"data"`},
+		{about: "an envelope that records lack", content: two, opts: Options{Role: Predictions, ValuesAt: "data"}, want: two},
+		{about: "answers", opts: Options{Role: Predictions, ValuesAt: "choices[0].text"},
+			content: `{"id":"a","choices":[{"text":"Sure:\n` + "```json" + `\n{\"x\": 1}\n` + "```" + `\nDone."}]}
+				{"id":"b","choices":[{"text":"No."}]}
+				{"id":"c","choices":[]}
+				{"id":"d","error":{"code":429}}`,
+			want: `{"id":"a","values":{"x":1},"choices":[{"text":null}]}
+				{"id":"b","values":null,"error":"the answer is not a JSON object or list: it starts with \"No.\"","_answer":"No.","choices":[{"text":null}]}
+				{"id":"c","values":null,"error":"the record has nothing at \"choices[0].text\"","choices":[]}
+				{"id":"d","values":null,"error":"{\"code\":429}"}`},
+		{about: "confidences in leaves", opts: predicted,
+			content: `{"id":"a","values":{"x":{"value":1,"confidence":0.9},"y":2,"t":[{"z":{"confidence":"0.25","value":["p","q"]}}]},"confidence":{"y":1}}`,
+			want:    `{"id":"a","values":{"x":1,"y":2,"t":[{"z":["p","q"]}]},"confidence":{"x":0.9,"y":1,"t":[{"z":[0.25,0.25]}]}}`},
+		{about: "a row that only looks like a leaf", opts: predicted, content: `{"id":"a","values":{"t":[{"k":"a","value":1,"confidence":0.9}]}}`,
+			want: `{"id":"a","values":{"t":[{"k":"a","value":1,"confidence":0.9}]}}`},
+		{about: "a field's leaf with more keys", opts: Options{Role: Predictions, Taxonomy: invoices}, content: `{"id":"a","total":{"value":1,"confidence":0.9,"page":2}}`,
+			want: `{"id":"a","values":{"total":1},"confidence":{"total":0.9},"_leaves":{"total":{"value":1,"confidence":0.9,"page":2}}}`},
+		{about: "a confidence for the whole document", opts: predicted, content: `{"id":"a","values":{"x":1},"confidence":0.5}`, want: `{"id":"a","values":{"x":1},"_confidence":0.5}`},
+		{about: "mapped names", opts: Options{Role: Predictions, Map: map[string]string{"Sum": "totals.total", "Lines.Count": "items.qty", "descr": "name", "Tax": "tax"}},
+			content: `{"id":"a","values":{"sum":1,"Lines":[{"Count":2,"Descr":"x"}]},"confidence":{"sum":0.5}}`,
+			want:    `{"id":"a","values":{"totals.total":1,"items":[{"qty":2,"name":"x"}]},"confidence":{"totals.total":0.5}}`, notice: `"Tax"`},
+	})
+}
+
+func TestBadJSON(t *testing.T) {
+	runExamples(t, []example{
+		{about: "syntax", name: "t.jsonl", content: two + "\n\n" + `{"id":"c","values":{"x":NaN}}`, errs: []string{`t.jsonl, line 4, document "c"`, "write null"}},
+		{about: "syntax on the first line", name: "t.jsonl", content: `{"id":"c","values":{"x":1` + "\n" + two, errs: []string{`t.jsonl, line 1, document "c"`, "cut short"}},
+		{about: "syntax in a list", name: "t.json", content: "[\n{\"id\":1,\n\"x\":1},\n\n{\"id\":\"b\",\n\"x\":1,}]", errs: []string{`t.json, line 6, document "b"`, "trailing comma"}},
+		{about: "a list cut short", name: "t.json", content: `[{"id":1,"x":1},`, errs: []string{"cut short"}},
+		{about: "a list never closed", name: "t.json", content: `[{"id":1,"x":1}`, errs: []string{"cut short"}},
+		{about: "text after a record", name: "-", content: two + " }", errs: []string{"standard input, line 2", "follows the end"}},
+		{about: "no object", name: "t.json", content: "[\n1]", errs: []string{"line 2", "must be a JSON object"}},
+		{about: "a missing id", name: "t.jsonl", content: `{"doc_id":"a","x":1}`, errs: []string{"line 1", "id is missing", `"doc_id"`, "--id-key"}},
+		{about: "an empty id", name: "t.jsonl", content: `{"id":" ","x":1}`, errs: []string{"id is missing"}},
+		{about: "an id that is a list", content: `{"id":[1],"x":1}`, errs: []string{"text or a number"}},
+		{about: "two ids", content: `{"id":1,"id":2,"x":1}`, errs: []string{`"id" is there twice`}},
+		{about: "values twice", content: `{"id":1,"values":{},"values":{}}`, errs: []string{`"values" is there twice`}},
+		{about: "one id twice", name: "t.jsonl", content: two + "\n" + `{"id":"a","values":{"n":2}}`, errs: []string{`line 3, document "a"`, "t.jsonl, line 1", "different content"}},
+		{about: "an unknown state", content: `{"id":1,"values":{},"annotation":"done"}`, errs: []string{"full, partial or none", `"done"`}},
+		{about: "an answer among annotations", content: `{"id":1,"values":"none"}`, errs: []string{"not a JSON object"}},
+		{about: "a percentage as confidence", opts: predicted, content: `{"id":1,"values":{"t":[{"x":1}]},"confidence":{"t":[{"x":95}]}}`, errs: []string{`"t.x"`, "0 to 1", "95"}},
+		{about: "a negative latency", opts: predicted, content: `{"id":1,"values":{},"latencyMs":-1}`, errs: []string{"latencyMs"}},
+		{about: "a misspelt envelope", opts: Options{Role: Predictions, ValuesAt: "date"}, content: `{"id":1,"data":{}}`, errs: []string{"--values-at", `did you mean "data"`}},
+		{about: "invalid UTF-8", name: "t.jsonl", content: two + "\n{\"id\":\"c\",\"x\":\"\xe9\"}", errs: []string{`line 3, document "c"`, "0xE9", "--encoding"}},
+		{about: "invalid UTF-16", content: utf16(unicode.LittleEndian, unicode.UseBOM, `{"id":"a`) + "\x00\xd8" + utf16(unicode.LittleEndian, unicode.IgnoreBOM, `b"}`), errs: []string{"not valid in the encoding UTF-16"}},
+		{about: "invalid in the named encoding", content: "{\"id\":\"\x81\x20\"}", opts: Options{Encoding: "shift_jis"}, errs: []string{"shift_jis"}},
+		{about: "UTF-8 under another name", content: two, opts: Options{Encoding: "latin1"}, errs: []string{"it is UTF-8"}},
+		{about: "an unknown encoding", content: two, opts: Options{Encoding: "utf-9"}, errs: []string{`"utf-9" is not known`}},
+		{about: "a bad pattern", content: two, opts: Options{IDPattern: "("}, errs: []string{"--id-pattern"}},
+		{about: "nothing", name: "t.jsonl", content: "\n", errs: []string{"t.jsonl: it has no documents"}},
+		{about: "gzip cut short", name: "t.gz", content: gzipped(two)[:30], errs: []string{"cut short"}},
+		{about: "gzip without its end", name: "t.gz", content: strings.TrimSuffix(gzipped(strings.Repeat(two+"\n", 2000)), "\x00"), errs: []string{"cut short"}},
+		{about: "binary", name: "t.parquet", content: "PAR1\x00\x00", errs: []string{"not JSON, CSV"}},
+	})
+}
+
+func TestFirstProblemsInOrder(t *testing.T) {
+	var content strings.Builder
+	for line := 1; line <= 30_000; line++ {
+		if line%1000 == 0 {
+			content.WriteString("{oops}\n")
+		} else {
+			fmt.Fprintf(&content, `{"id":%d,"values":{"x":"some text to fill batches"}}`+"\n", line)
+		}
+	}
+	_, err := upload(t, "t.jsonl", content.String(), Options{})
+	lines := strings.Split(fault.From(err).Message, "\n")
+	if len(lines) != 21 || !strings.Contains(lines[0], "first 20") {
+		t.Fatal(err)
+	}
+	for i, line := range lines[1:] {
+		if want := fmt.Sprintf("t.jsonl, line %d:", 1000*(i+1)); !strings.Contains(line, want) {
+			t.Errorf("%q lacks %q", line, want)
+		}
+	}
+}
+
+func TestParseAnswer(t *testing.T) {
+	for answer, want := range map[string]string{
+		` {"a": 1} `:                       `{"a":1}`,
+		"```\n[{\"a\": 1}]\n```":           `{"rows":[{"a":1}]}`,
+		"```JSON{\"a\": \"```\"}```":       "{\"a\":\"```\"}",
+		"```json\n{\"a\": 1}":              `{"a":1}`,
+		"```py\nx\n```\n```json\n{}\n```.": `{}`,
+		"```json\n{\"a\": 1\n```":          "",
+		`{"a": 1} {"a": 2}`:                "",
+		`"a"`:                              "",
+		"":                                 "",
+	} {
+		tree, err := ParseAnswer(answer)
+		if want == "" && !fault.Is(err, fault.BadInput) || want != "" && (err != nil || string(tree.JSON()) != want) {
+			t.Errorf("%q gives %s, %v; want %s", answer, tree.JSON(), err, want)
+		}
+	}
+}
+
+func TestParseRecord(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"x":{"value":1,"confidence":1}}`: `{"id":"","values":{"x":1},"confidence":{"x":1}}`,
+		`{"id":"a","values":{"x":1}}`:      `{"id":"a","values":{"x":1}}`,
+		`[{"x":1}]`:                        `{"id":"","values":{"rows":[{"x":1}]}}`,
+	} {
+		if got := must(ParseRecord([]byte(text), predicted)).AppendJSON(nil); string(got) != want {
+			t.Errorf("%s gives %s, want %s", text, got, want)
+		}
+	}
+	if _, err := ParseRecord([]byte(`{"x":`), predicted); !fault.Is(err, fault.BadInput) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,148 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+func joined(n int, format, separator string) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = strings.ReplaceAll(format, "#", fmt.Sprint(i))
+	}
+	return strings.Join(parts, separator)
+}
+
+func TestLimits(t *testing.T) {
+	document, upload := Options{Limits: Limits{MaxDocumentBytes: 1000}}, Options{Limits: Limits{MaxUploadBytes: 20_000}}
+	depth, fields := Options{Limits: Limits{MaxDepth: 3}}, Options{Limits: Limits{MaxFields: 3}}
+	tooLarge, tooMuch, tooDeep, tooMany := []string{"1000 B", "--max-document-size"}, []string{"--max-upload-size"}, []string{"of 3", "--max-depth"}, []string{"of 3", "--max-fields"}
+	long, many := strings.Repeat("x", 1000), joined(2000, `{"id":#,"x":1}`, "\n")
+	atLimit := `{"id":"a","values":{"x":"` + long[:972] + `"}}`
+	runExamples(t, []example{
+		{about: "a document at the limit", content: atLimit + "\r\n", opts: document, want: atLimit},
+		{about: "a line", content: `{"id":1,"x":"` + long + `"}`, opts: document, errs: tooLarge},
+		{about: "an element", content: `[{"id":1,"x":"` + long + `"}]`, opts: document, errs: tooLarge},
+		{about: "a member", content: zipped(map[string]string{"a.json": `"` + long + `"`}), opts: document, errs: tooLarge},
+		{about: "a gzipped member", content: zipped(map[string]string{"a.json.gz": gzipped(`"` + long + `"`)}), opts: document, errs: tooLarge},
+		{about: "a source", content: zipped(map[string]string{"a.json": "{}", "a.pdf": long + "x"}), opts: document, errs: tooLarge},
+		{about: "the lines of a document", content: "id,t[].x\n" + joined(300, "a,#\nb,#", "\n"), opts: document, errs: tooLarge},
+		{about: "a cell", content: workbookOf([][]any{{"id", "x"}, {"a", long}}), opts: document, errs: tooLarge},
+
+		{about: "a file", content: many, opts: upload, errs: tooMuch},
+		{about: "gzip", content: gzipped(many), opts: upload, errs: tooMuch},
+		{about: "a zip", content: zipped(map[string]string{"a.jsonl": many}), opts: upload, errs: tooMuch},
+		{about: "gzip in a zip", content: zipped(map[string]string{"a.json.gz": gzipped(strings.Repeat(" ", 30_000))}), opts: upload, errs: tooMuch},
+		{about: "a workbook", content: workbookOf([][]any{{"id", "x"}, {"a", strings.Repeat(long, 30)}}), opts: upload, errs: tooMuch},
+
+		{about: "depth at the limit", content: `{"id":"a","d":{"a":[{"b":1}]}}`, opts: Options{ValuesAt: "d", Limits: depth.Limits}, want: `{"id":"a","values":{"a":[{"b":1}]}}`},
+		{about: "deep values", content: `{"id":1,"values":{"a":[{"b":{}}]}}`, opts: depth, errs: tooDeep},
+		{about: "a deep bare record", content: `{"id":1,"a":[{"b":{}}]}`, opts: depth, errs: tooDeep},
+		{about: "a deep answer", content: `{"id":1,"values":"[[[[1]]]]"}`, opts: Options{Role: Predictions, Limits: depth.Limits}, errs: tooDeep},
+		{about: "a deep heading", content: "id,a.b.c.d\n1,2\n", opts: depth, errs: tooDeep},
+		{about: "a very deep list", content: strings.Repeat("[", 100_000), errs: []string{"--max-depth"}},
+
+		{about: "fields at the limit", content: `{"id":"a","g":{"a":1,"b":1},"c":1}`, opts: fields, want: `{"id":"a","values":{"g":{"a":1,"b":1},"c":1}}`},
+		{about: "fields over documents", content: joined(4, `{"id":#,"f#":1}`, "\n"), opts: fields, errs: tooMany},
+		{about: "columns", content: "id,a,b,c,d\n1\n", opts: fields, errs: tooMany},
+		{about: "field names", content: "id,field,value\n" + joined(4, "a,f#,", "\n"), opts: fields, errs: tooMany},
+	})
+}
+
+// TestBombs reads small files that unpack to one huge document, and bounds what that allocates.
+func TestBombs(t *testing.T) {
+	const size = 48 << 20
+	filler, megabyte := strings.Repeat("x", size), gzipped(strings.Repeat("x", 1<<20))
+	endless := func(start string) string { return gzipped(start) + strings.Repeat(megabyte, size>>20) }
+	book := workbookOf([][]any{{"id", "x"}, {"a", "text"}})
+	for name, content := range map[string]string{
+		"lines":          endless(two + "\n" + `{"id":"`),
+		"list":           endless(`[{"id":"`),
+		"CSV":            endless("id,x\na,\""),
+		"zip":            zipped(map[string]string{"a.json": filler}),
+		"shared strings": editPart(book, "xl/sharedStrings.xml", ">text<", ">"+filler+"<"),
+		"sheet":          editPart(book, "xl/worksheets/sheet1.xml", "</row></sheetData>", "<c t=\"str\"><v>"+filler+"</v></c></row></sheetData>"),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := upload(t, name, content, Options{Limits: Limits{MaxDocumentBytes: 1 << 20}})
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; !fault.Is(err, fault.LimitExceeded) || allocated > size/2 {
+			t.Errorf("%s: %d MiB allocated, and %v", name, allocated>>20, err)
+		}
+	}
+}
+
+func TestVisitAndProgress(t *testing.T) {
+	content := joined(40_000, `{"id":#,"x":#}`, "\n") + "\n" + `{"id":7,"x":7}`
+	var visited atomic.Int64
+	var done, total int64
+	spool := must(upload(t, "t.jsonl", content, Options{
+		Visit: func() func(*record.Record) {
+			return func(r *record.Record) {
+				if string(r.Values.JSON()) == `{"x":`+r.ID+`}` {
+					visited.Add(1)
+				}
+			}
+		},
+		Progress: func(d, all int64) {
+			if d < done {
+				t.Errorf("progress fell from %d to %d", done, d)
+			}
+			done, total = d, all
+		},
+	}))
+	if visited.Load() != 40_000 || done != total || total != int64(len(content)) {
+		t.Errorf("visited %d, with progress %d of %d", visited.Load(), done, total)
+	}
+	for i := range spool.Len() {
+		if at, found := spool.Find(fmt.Sprint(i)); !found || at != i || spool.ID(i) != fmt.Sprint(i) {
+			t.Fatalf("document %d is at %d", i, at)
+		}
+	}
+}
+
+func TestCancel(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.jsonl")
+	must(0, os.WriteFile(path, []byte(joined(100_000, `{"id":#}`, "\n")), 0o600))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if _, err := Load(ctx, path, Options{Progress: func(int64, int64) { cancel() }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSpoolFromManyGoroutines(t *testing.T) {
+	spool := must(NewSpool(t.TempDir()))
+	defer spool.Close()
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			var got record.Record
+			var buf []byte
+			for i := range 1000 {
+				r := record.Record{ID: fmt.Sprint(i), Text: strings.Repeat("x", i)}
+				must(0, spool.Add(&r))
+				at, _ := spool.Find(r.ID)
+				if err := spool.Read(at, &got, &buf); err != nil || got.ID != r.ID || got.Text != r.Text {
+					t.Errorf("document %d reads as %s: %v", i, got.ID, err)
+				}
+			}
+		})
+	}
+	group.Wait()
+	if err := spool.Add(&record.Record{ID: "1"}); spool.Len() != 1000 || !fault.Is(err, fault.BadInput) {
+		t.Errorf("%d documents, and %v", spool.Len(), err)
+	}
+}
