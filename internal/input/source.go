@@ -51,9 +51,17 @@ func mediaRank(name string) int {
 	return slices.IndexFunc(mediaTypes, func(t [2]string) bool { return t[0] == ext })
 }
 
+// MediaType returns that of a source file by its name, or application/octet-stream.
+func MediaType(name string) string {
+	if rank := mediaRank(name); rank >= 0 {
+		return mediaTypes[rank][1]
+	}
+	return "application/octet-stream"
+}
+
 // sourceOf returns a file as a source, and the id of its document, or "" if it can be the source of none.
 func (l *loader) sourceOf(f file) (*record.Source, string) {
-	source := &record.Source{Name: path.Base(f.name), MediaType: "application/octet-stream", Open: f.open}
+	source := &record.Source{Name: path.Base(f.name), Open: f.open}
 	id, name, filed := filedSource(f.name)
 	if _, found := l.spool.Find(id); filed && found {
 		source.Name = name
@@ -66,9 +74,7 @@ func (l *loader) sourceOf(f file) (*record.Source, string) {
 			id = NormalizeID(source.Name)
 		}
 	}
-	if rank := mediaRank(source.Name); rank >= 0 {
-		source.MediaType = mediaTypes[rank][1]
-	}
+	source.MediaType = MediaType(source.Name)
 	return source, id
 }
 
