@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Charts place everything in percent of their frame, so that they fit any width and their text keeps its size.
@@ -40,8 +42,8 @@ type tick struct {
 
 func (a axis) ticks() (ticks []tick) {
 	for i := range int(math.Round((a.high-a.low)/a.step)) + 1 {
-		value := a.low + float64(i)*a.step
-		ticks = append(ticks, tick{a.at(value), strings.Replace(fmt.Sprint(round(value)+0), "-", "−", 1)})
+		value := (math.Round(a.low/a.step) + float64(i)) * a.step
+		ticks = append(ticks, tick{a.at(value), withMinus(humanize.Ftoa(value))})
 	}
 	return ticks
 }

@@ -111,14 +111,16 @@ func signed(value any) string {
 	switch v, ok := figure(value); {
 	case !ok:
 		return none
-	case math.Abs(v) < 0.05:
+	case math.Abs(v) < 0.005:
 		return "0.0"
-	case v < 0:
-		return fmt.Sprintf("−%.1f", -v)
+	case math.Abs(v) < 0.05: // which side of 0 an interval ends on matters
+		return withMinus(fmt.Sprintf("%+.2f", v))
 	default:
-		return fmt.Sprintf("+%.1f", v)
+		return withMinus(fmt.Sprintf("%+.1f", v))
 	}
 }
+
+func withMinus(number string) string { return strings.Replace(number, "-", "−", 1) }
 
 // decimal shows a confidence or a threshold, which the API reads to four decimals.
 func decimal(value any) string {

@@ -40,23 +40,14 @@ func newView(exec Executor, r *http.Request) *view {
 }
 
 // typed are the variables that people type, so that a mistake in one is shown beside its box.
-var typed = []string{"filter", "baseline", "from", "to"}
+var typed = []string{"baseline", "filter", "from", "to"}
 
 // query runs an operation, and notes it for the link to the playground.
 func (v *view) query(operation string, vars variables) (*answer, error) {
 	a, err := execute(v.ctx, v.exec, operation, vars)
-	if fault.Is(err, fault.BadInput) || fault.Is(err, fault.NotFound) || fault.Is(err, fault.LimitExceeded) {
-		for _, name := range typed {
-			if vars[name] == nil {
-				continue
-			}
-			without := maps.Clone(vars)
-			without[name] = nil
-			if rest, again := execute(v.ctx, v.exec, operation, without); again == nil {
-				v.Problems[name] = err.Error()
-				a, vars, err = rest, without, nil
-				break
-			}
+	if isMistake(err) {
+		if rest, kept := v.withoutMistakes(operation, vars); rest != nil {
+			a, vars, err = rest, kept, nil
 		}
 	}
 	if !slices.Contains(v.operations, operation) {
@@ -64,6 +55,35 @@ func (v *view) query(operation string, vars variables) (*answer, error) {
 	}
 	maps.Copy(v.variables, vars)
 	return a, err
+}
+
+func isMistake(err error) bool {
+	return fault.Is(err, fault.BadInput) || fault.Is(err, fault.NotFound) || fault.Is(err, fault.LimitExceeded)
+}
+
+// withoutMistakes runs an operation without its typed variables, then puts back each one that the API accepts.
+// Its answer is nil if the mistake is elsewhere.
+func (v *view) withoutMistakes(operation string, vars variables) (*answer, variables) {
+	kept := given(vars)
+	maps.DeleteFunc(kept, func(name string, _ any) bool { return slices.Contains(typed, name) })
+	if len(kept) == len(given(vars)) {
+		return nil, nil
+	}
+	a, err := execute(v.ctx, v.exec, operation, kept)
+	if err != nil {
+		return nil, nil
+	}
+	for _, name := range typed {
+		if kept[name] = vars[name]; kept[name] == nil {
+			continue
+		}
+		if with, err := execute(v.ctx, v.exec, operation, kept); err == nil {
+			a = with
+		} else {
+			v.Problems[name], kept[name] = err.Error(), nil
+		}
+	}
+	return a, kept
 }
 
 // queryNode is query for an operation on the node that the address names, which it keeps in v.

@@ -1,0 +1,198 @@
+package web_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/fieldscore/fieldscore/internal/app/apptest"
+)
+
+var (
+	links  = regexp.MustCompile(`(?:href|src)="(/[^"#]*)`)
+	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
+	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document",
+		"/run", "/run/documents", "/run/insights", "/run/compare", "/field", "/document"}
+)
+
+// crawl follows links from the list of nodes: for each node, one to every path with every set of up to 4 keys.
+func crawl(t *testing.T, s *apptest.Server) {
+	queue, seen, visited := []string{"/"}, map[string]bool{}, map[string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		from, _ := url.Parse(queue[0])
+		page := string(s.Get(t, queue[0]))
+		if !slices.Contains(pages, from.Path) {
+			continue
+		}
+		if found := inline.FindString(page); found != "" {
+			t.Errorf("%s has %q", from, found)
+		}
+		for _, match := range links.FindAllStringSubmatch(page, -1) {
+			to, err := url.Parse(html.UnescapeString(match[1]))
+			if err != nil {
+				t.Fatal(err)
+			}
+			query := to.Query()
+			kind := fmt.Sprint(to.Path, query.Get("node"), slices.Sorted(maps.Keys(query)))
+			switch {
+			case to.Path == "/playground" && !visited[from.Path]:
+				runAsThePlaygroundWould(t, s, query)
+			case to.Path != "/playground" && !seen[kind] && len(query) <= 4 && len(from.Query()) <= 3:
+				seen[kind], queue = true, append(queue, to.String())
+			}
+		}
+		visited[from.Path] = true
+	}
+	for _, path := range pages {
+		if !visited[path] {
+			t.Errorf("no link leads to %s", path)
+		}
+	}
+}
+
+var operationName = regexp.MustCompile(`(?m)^query (\w+)`)
+
+func runAsThePlaygroundWould(t *testing.T, s *apptest.Server, link url.Values) {
+	for _, name := range operationName.FindAllStringSubmatch(link.Get("query"), -1) {
+		request, _ := json.Marshal(map[string]any{"query": link.Get("query"), "operationName": name[1], "variables": json.RawMessage(link.Get("variables"))})
+		_, body := s.Send(t, http.MethodPost, "/graphql", request, "Content-Type", "application/json")
+		var response apptest.Response
+		if err := json.Unmarshal(body, &response); err != nil || len(response.Errors) > 0 || !strings.Contains(string(response.Data), "extractNode") {
+			t.Errorf("%s in the playground gives %.300s", name[1], body)
+		}
+	}
+}
+
+func TestEveryLinkOfTheDemoLeadsToAPage(t *testing.T) {
+	crawl(t, apptest.Start(t, apptest.WithDemo()))
+}
+
+func TestEveryLinkOfCORDLeadsToAPage(t *testing.T) {
+	corpus := os.Getenv("FIELDSCORE_CORPUS")
+	if corpus == "" {
+		t.Skip("FIELDSCORE_CORPUS names no folder of public data")
+	}
+	read := func(name string) string {
+		content, err := os.ReadFile(filepath.Join(corpus, "cord", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(content)
+	}
+	s := apptest.Start(t)
+	s.Query(t, `mutation($text: String) { createExtractNode(name: "cord", taxonomy: {text: $text}) { id } }`, map[string]any{"text": read("taxonomy.yaml")}, nil)
+	load(t, s, "cord", read("truth.jsonl"), read("qwen-vl-72b.jsonl"))
+	if page := string(s.Get(t, "/run?node=cord")); !strings.Contains(page, "<strong>77.1</strong>") {
+		t.Error("the run's page lacks the published F1")
+	}
+	crawl(t, s)
+}
+
+func TestAddressesThatNameNothing(t *testing.T) {
+	s := apptest.Start(t)
+	loadSmallNode(t, s)
+	s.Query(t, `mutation { createExtractNode(name: "empty") { id } startRun(node: "small", batches: true) { number } }`, nil, nil)
+	for _, c := range []struct {
+		path   string
+		status int
+		text   string
+	}{
+		{"/nowhere", 404, "no page at this address"},
+		{"/node?node=smal", 404, `no node named "smal"`},
+		{"/run?node=small&run=9", 404, "no run 9"},
+		{"/run?node=small&run=x", 400, "x"},
+		{"/run?node=small&sort=colour", 400, "COLOUR"},
+		{"/runs?node=small&after=x", 400, "cursor"},
+		{"/run?node=empty", 404, "no completed run"},
+		{"/field?node=small&field=totl", 404, `"total"`},
+		{"/field?node=small&run=2&field=total", 404, "no figures yet"},
+		{"/document?node=small&document=z", 404, `document "z"`},
+		{"/dataset/document?node=small&document=z", 404, `document "z"`},
+		{"/document?node=small&document=a&correct=row-9", 200, "cannot be corrected"},
+		{"/versions?node=small&from=7", 200, "version 7"},
+		{"/runs?node=small&filter=scor+%3E+1", 200, "The filter is not applied"},
+		{"/run?node=small&filter=x&baseline=9", 200, "The filter is not applied"},
+		{"/run?node=small&page=99", 200, "3 fields"},
+		{"/run/compare?node=small", 200, "Nothing to compare with"},
+		{"/run?node=small&run=2", 200, "no figures yet"},
+		{"/run/documents?node=small&run=2", 200, "no figures yet"},
+		{"/run/insights?node=small&run=2", 200, "no figures yet"},
+		{"/run/compare?node=small&run=2", 200, "no figures yet"},
+		{"/node?node=empty", 200, "Not evaluated yet"},
+		{"/runs?node=empty", 200, "no runs yet"},
+		{"/taxonomy?node=empty", 200, "no fields yet"},
+		{"/versions?node=empty", 200, "no versions yet"},
+		{"/dataset?node=empty", 200, "no documents yet"},
+	} {
+		response, body := s.Send(t, http.MethodGet, c.path, nil)
+		_, main, _ := strings.Cut(html.UnescapeString(string(body)), "<main")
+		if response.StatusCode != c.status || !strings.Contains(main, c.text) {
+			t.Errorf("%s: want %d with %q, got %s with %.600s", c.path, c.status, c.text, response.Status, main)
+		}
+	}
+}
+
+func TestEveryMetricCanBeAColumn(t *testing.T) {
+	s := apptest.Start(t)
+	loadSmallNode(t, s)
+	var answer struct {
+		MetricDefinitions []struct{ Metric, Label string }
+	}
+	s.Query(t, `{ metricDefinitions { metric label } }`, nil, &answer)
+	for _, definition := range answer.MetricDefinitions {
+		key := strings.ToLower(definition.Metric)
+		for _, path := range []string{"/run", "/runs"} {
+			page := string(s.Get(t, path+"?node=small&column="+key+"&sort="+key))
+			if !strings.Contains(page, ">"+definition.Label+"</a></th>") || strings.Contains(page, ">–</td>") {
+				t.Errorf("%s has no figures under %s", path, definition.Label)
+			}
+		}
+	}
+}
+
+func TestLongListsArePaged(t *testing.T) {
+	record := func(wrongRow int) string {
+		values := map[string]any{}
+		for i := range 500 {
+			values[fmt.Sprintf("field%03d", i)] = i
+		}
+		var rows []any
+		for i := range 1200 {
+			row := map[string]any{"name": fmt.Sprint("item ", i), "qty": i, "parts": []any{}}
+			if i == wrongRow {
+				row["qty"] = -1
+			}
+			if i == 0 {
+				row["parts"] = []any{map[string]any{"code": "x"}, map[string]any{"code": "y"}}
+			}
+			rows = append(rows, row)
+		}
+		values["items"] = rows
+		line, _ := json.Marshal(map[string]any{"id": "big", "values": values})
+		return string(line)
+	}
+	s := apptest.Start(t)
+	load(t, s, "wide", record(-1), record(1100))
+	for path, want := range map[string]string{
+		"/run?node=wide":                                   "1–100 of 503",
+		"/run?node=wide&page=6":                            "501–503 of 503",
+		"/taxonomy?node=wide&page=2":                       "101–200 of 503",
+		"/document?node=wide&document=big":                 "1–100 of 1,203",
+		"/document?node=wide&document=big&rows=wrong":      "item 1100",
+		"/dataset/document?node=wide&document=big&page=13": `<th scope="row" class="tight">1.2</th>`,
+		"/field?node=wide&field=items.qty":                 "rows=wrong&amp;run=1#row-",
+	} {
+		if page := string(s.Get(t, path)); !strings.Contains(page, want) || len(page) > 500_000 {
+			t.Errorf("%s has %d bytes, and should have %q in under 500,000", path, len(page), want)
+		}
+	}
+}
