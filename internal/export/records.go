@@ -2,14 +2,13 @@ package export
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"regexp"
 	"time"
 
 	"github.com/klauspost/compress/zip"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
@@ -69,7 +68,7 @@ func (e *export) datasetZip(ctx context.Context, w io.Writer) error {
 	write := lines(annotations)
 	if err := e.eachDocument(ctx, func(d *model.Document) error {
 		if source := e.store.Source(ctx, e.node.ID, d); source != nil {
-			members = append(members, member{"sources/" + pathPart(d.ID) + "/" + pathPart(source.Name), source})
+			members = append(members, member{input.SourcePath(d.ID, source.Name), source})
 		}
 		return write(&d.Record)
 	}); err != nil {
@@ -96,12 +95,4 @@ func copySource(to io.Writer, source *record.Source) error {
 	defer from.Close()
 	_, err = io.Copy(to, from)
 	return err
-}
-
-// unsafeInPath matches what a file system forbids or an import skips as hidden, and the escape character itself.
-var unsafeInPath = regexp.MustCompile(`^[.~]|^__MACOSX$|^Thumbs\.db$|^desktop\.ini$|[. ]$|[\x00-\x1f"%*/:<>?\\|]`)
-
-// pathPart percent-encodes what cannot stand in a file's name.
-func pathPart(name string) string {
-	return unsafeInPath.ReplaceAllStringFunc(name, func(found string) string { return fmt.Sprintf("%%%02X%s", found[0], found[1:]) })
 }
