@@ -16,12 +16,14 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/fieldscore/fieldscore/graph/object"
+	"github.com/fieldscore/fieldscore/internal/analysis"
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/stats"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
@@ -85,6 +87,7 @@ type MutationResolver interface {
 	Unpublish(ctx context.Context, node string, tag model.VersionTag) (*object.ExtractNode, error)
 	RevertToVersion(ctx context.Context, node string, number int) (*object.ExtractNode, error)
 	CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, taxonomy *evaluation.TaxonomyFile, node *string) (*object.InputReport, error)
+	CheckGate(ctx context.Context, node string, number int, rules analysis.Rules) (*object.Gate, error)
 }
 type QueryResolver interface {
 	ExtractNodes(ctx context.Context, search *string, first int, after *string) (*object.ExtractNodePage, error)
@@ -94,6 +97,7 @@ type QueryResolver interface {
 	ReadTaxonomy(ctx context.Context, file evaluation.TaxonomyFile) (*object.Taxonomy, error)
 	UploadProgress(ctx context.Context, id string) (*model.Progress, error)
 	ReadOnly(ctx context.Context) (bool, error)
+	ValidGateRules(ctx context.Context, rules analysis.Rules) (bool, error)
 }
 type SubscriptionResolver interface {
 	RunProgress(ctx context.Context, node string, number int) (<-chan *object.Run, error)
@@ -128,7 +132,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("Bounds", ec.unmarshalInputBounds),
 			graphql.NewInputUnmarshaler("ChangeField", ec.unmarshalInputChangeField),
 			graphql.NewInputUnmarshaler("ChangeGroup", ec.unmarshalInputChangeGroup),
+			graphql.NewInputUnmarshaler("ChangeOrder", ec.unmarshalInputChangeOrder),
 			graphql.NewInputUnmarshaler("ChoiceInput", ec.unmarshalInputChoiceInput),
+			graphql.NewInputUnmarshaler("GateRules", ec.unmarshalInputGateRules),
 			graphql.NewInputUnmarshaler("MatchOptionsInput", ec.unmarshalInputMatchOptionsInput),
 			graphql.NewInputUnmarshaler("MetricFilter", ec.unmarshalInputMetricFilter),
 			graphql.NewInputUnmarshaler("ModelConfigurationInput", ec.unmarshalInputModelConfigurationInput),
@@ -2047,6 +2053,834 @@ input RunFilter {
   latencyMs: Bounds
 }
 `, BuiltIn: false},
+	{Name: "../analysis.graphqls", Input: `"Binds a type to its Go type."
+directive @goModel(
+  "The Go type."
+  model: String
+) on OBJECT | INPUT_OBJECT | ENUM
+
+extend type Query {
+  "True if the rules are valid, else the error that a gate would give. For finding a mistake before a run is stored."
+  validGateRules(
+    "The rules."
+    rules: GateRules!
+  ): Boolean!
+}
+
+extend type Mutation {
+  "Checks a run as ` + "`" + `Run.gate` + "`" + ` does, and records a failure on it, so that it is no baseline for a retry."
+  checkGate(
+    "The node's name."
+    node: String!
+    "The run's number."
+    number: Int!
+    "What the run must meet."
+    rules: GateRules!
+  ): Gate!
+}
+
+extend type ExtractNode {
+  "Several completed runs side by side, best score first."
+  leaderboard(
+    "The runs' numbers, at most 20. Without them, the latest 10 completed full runs."
+    runs: [Int!]
+  ): Leaderboard!
+  "Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first."
+  suspectAnnotations(
+    "The runs' numbers, at most 20. Without them, the latest 3 completed full runs, counting an upload that was scored again once."
+    runs: [Int!]
+    "How many runs must agree, 2 or more. Without it, all."
+    minRuns: Int
+    "Keeps the field with this path."
+    path: String
+    "The kinds of error to look at. Runs also agree on ` + "`" + `MISSED` + "`" + ` where a value is merely hard to find."
+    outcomes: [Outcome!]! = [INCORRECT, EXTRA]
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): SuspectAnnotationPage!
+}
+
+extend type Version {
+  """
+  How much its figures vary when it is run again: over its completed full runs on the dataset revision of the latest.
+  Null with fewer than two. Uploaded runs count only if the version names a model.
+  """
+  spread: VersionSpread
+}
+
+extend type Run {
+  "What changed against another run. Null if there is no earlier run to default to, or while either has no figures."
+  comparison(
+    "The other run's number. Without it or ` + "`" + `version` + "`" + `, the previous completed run."
+    baseline: Int
+    "The number of a version, whose latest completed full run, other than this one, is the baseline."
+    version: Int
+  ): Comparison
+  "Whether it meets the rules. This records nothing; the mutation ` + "`" + `checkGate` + "`" + ` does."
+  gate(
+    "What the run must meet."
+    rules: GateRules!
+  ): Gate!
+  "The 95% interval of the score."
+  scoreVariability: Interval
+  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "The diagnoses of the run, its groups and its fields, each once: the run's first, then by the number of errors that they explain."
+  diagnoses(
+    "How many, at most 1,000."
+    first: Int! = 100
+  ): [Diagnosis!]!
+  "Why its incorrect and extra values are wrong, most frequent first."
+  mismatchReasons: [ReasonCount!]!
+  "The fields that have errors, by their ` + "`" + `scoreGain` + "`" + `, largest first."
+  fieldsByGain(
+    "How many, at most 1,000."
+    first: Int! = 10
+  ): [FieldResult!]!
+  "Its metrics by tag. A document counts under each of its tags."
+  slices(
+    "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
+    filter: String
+    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps tags that contain this text, in any case."
+    search: String
+    "The order. Without it, by tag."
+    orderBy: Order
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): SlicePage!
+  "What the model's confidence is worth. Null if no prediction has one."
+  confidence: Confidence
+}
+
+extend type GroupResult {
+  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "What is wrong with the group as a whole."
+  diagnoses: [Diagnosis!]!
+}
+
+extend type FieldResult {
+  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "Why it fails, and what to try. Where its table's rows are the cause, the table's diagnosis is listed."
+  diagnoses: [Diagnosis!]!
+  "Why its incorrect and extra values are wrong, most frequent first."
+  mismatchReasons: [ReasonCount!]!
+  "Its most frequent pairs of annotation and wrong prediction."
+  wrongPairs(
+    "How many, at most 100."
+    first: Int! = 10
+  ): [WrongPair!]!
+  "Its F1 if values that differ only in case, whitespace, punctuation or a separator counted as correct."
+  f1IfForgiven: Float
+  "The points that the run's score would gain if this field had no errors."
+  scoreGain: Float!
+  "Its metrics over all documents in the node's latest completed full runs, oldest first. Runs that lack it are left out."
+  trend(
+    "How many runs, at most 1,000."
+    first: Int! = 30
+  ): [TrendPoint!]!
+  "Its metrics by tag. A document counts under each of its tags."
+  slices(
+    "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
+    filter: String
+    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps tags that contain this text, in any case."
+    search: String
+    "The order. Without it, by tag."
+    orderBy: Order
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): SlicePage!
+  "What the model's confidence is worth on this field. Null if none of its predictions has one."
+  confidence: Confidence
+}
+
+# Comparisons
+
+"A run beside its baseline. Deltas are like for like: on the documents that both scored against the same annotations."
+type Comparison {
+  "The run."
+  run: Run!
+  "The run that it is compared with."
+  baseline: Run!
+  "How many documents both runs scored against the same annotations."
+  documentsCompared: Long!
+  "What the deltas do not cover."
+  leftOut: LeftOut!
+  "Fields whose type, choices or matching options differ from the baseline's, so that a change need not be the model's."
+  fieldsWithOtherRules: [Field!]!
+  "` + "`" + `leftOut` + "`" + ` and ` + "`" + `fieldsWithOtherRules` + "`" + ` in words; empty if there is nothing to say."
+  notes: [String!]!
+  "How the score changed, on the fields that both runs have."
+  score: MetricChange!
+  "How the document error rate changed."
+  documentErrorRate: MetricChange!
+  "How one pooled metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several pooled metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+  "The run's fields, sorted across the run. One that the baseline lacks is ` + "`" + `NOT_COMPARABLE` + "`" + `."
+  fields(
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `, ` + "`" + `regressed` + "`" + ` or ` + "`" + `baseline F1 >= 80 and F1 < 80` + "`" + `."
+    filter: String
+    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Keeps fields that match any of these."
+    quickFilters: [QuickFilterKind!]
+    "The order. Without it, that of the taxonomy."
+    orderBy: ChangeOrder
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): FieldComparisonPage!
+  "The groups that have matching fields, with those fields sorted within each."
+  fieldGroups(
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `, ` + "`" + `regressed` + "`" + ` or ` + "`" + `baseline F1 >= 80 and F1 < 80` + "`" + `."
+    filter: String
+    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Keeps fields that match any of these."
+    quickFilters: [QuickFilterKind!]
+    "The order. Without it, that of the taxonomy."
+    orderBy: ChangeOrder
+  ): [GroupComparison!]!
+  "One field. An unknown path is an error that names the nearest one."
+  field(
+    "The field's path, or an alias."
+    path: String!
+  ): FieldComparison!
+  "The documents that are compared."
+  documents(
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. Here ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean more and fewer errors."
+    filter: String
+    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps documents whose id contains this text, in any case."
+    search: String
+    "Keeps these documents, such as those of a page of ` + "`" + `Run.documents` + "`" + `."
+    documentIds: [String!]
+    "The order. Without it, that in which the documents were added."
+    orderBy: ChangeOrder
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): DocumentComparisonPage!
+  "How many values were fixed, were broken and are still wrong."
+  changedCounts: ChangedCounts!
+  "The values that are wrong in either run, by field and then by document."
+  changedPredictions(
+    "Keeps one kind. Without it, all three."
+    kind: PredictionChange
+    "Keeps the field with this path."
+    path: String
+    "Keeps this document."
+    documentId: String
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): ChangedPredictionPage!
+}
+
+"What a comparison's deltas do not cover."
+type LeftOut {
+  "Documents that only the run scored."
+  onlyInRun: Long!
+  "Documents that only the baseline scored."
+  onlyInBaseline: Long!
+  "Documents whose annotations differ between the two, on fields that both scored."
+  annotationsChanged: Long!
+  "Fields that only the run scored."
+  addedFields: [Field!]!
+  "Fields that only the baseline scored, as it defines them."
+  removedFields: [Field!]!
+}
+
+"How one figure changed. Differences of rates are in points."
+type MetricChange {
+  "The metric; null for the score and the document error rate."
+  metric: Metric
+  "The run's own figure."
+  value: Float
+  "The baseline's own figure."
+  baseline: Float
+  "` + "`" + `value` + "`" + ` minus ` + "`" + `baseline` + "`" + `, which a change of annotations, documents or fields moves too."
+  recordedDelta: Float
+  "The change, like for like."
+  delta: Float
+  "Whether ` + "`" + `delta` + "`" + ` is for the better."
+  direction: ChangeDirection!
+  "The 95% interval of ` + "`" + `delta` + "`" + `. Null where ` + "`" + `verdict` + "`" + ` is null, ` + "`" + `NOT_COMPARABLE` + "`" + ` or ` + "`" + `TOO_FEW_DOCUMENTS` + "`" + `."
+  interval: Interval
+  "The chance of a change this large between runs of the same quality. Null where ` + "`" + `interval` + "`" + ` is."
+  pValue: Float
+  "Whether the change is real. Only the five performance rates, the score and the document error rate have one, and no single document does."
+  verdict: Verdict
+  "How a table should show ` + "`" + `delta` + "`" + `. By default it shows performance metrics only, and hides changes within variability."
+  display(
+    "Shows changes of all metrics."
+    allMetrics: Boolean! = false
+    "Shows changes within variability, in grey."
+    withinVariability: Boolean! = false
+    "Colours every change that is shown and has a direction."
+    colorAll: Boolean! = false
+  ): ChangeDisplay!
+}
+
+"A 95% confidence interval."
+type Interval @goModel(model: "github.com/fieldscore/fieldscore/internal/stats.Interval") {
+  "Its lower end."
+  low: Float!
+  "Its upper end."
+  high: Float!
+}
+
+"Whether a change is real, by a paired test whose unit is the document."
+enum Verdict @goModel(model: "github.com/fieldscore/fieldscore/internal/stats.Verdict") {
+  "The rate is null or absent on one side."
+  NOT_COMPARABLE
+  "No document differs."
+  UNCHANGED
+  "Fewer than 6 documents have the field, so no test can tell."
+  TOO_FEW_DOCUMENTS
+  "Better: the interval leaves out 0, and at least 6 documents differ."
+  IMPROVED
+  "Worse: the interval leaves out 0, and at least 6 documents differ."
+  REGRESSED
+  "Chance could explain the change."
+  WITHIN_VARIABILITY
+}
+
+"Which way a figure moved."
+enum ChangeDirection @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Direction") {
+  "Towards fewer errors."
+  BETTER
+  "Towards more errors."
+  WORSE
+  "It did not move, or neither way is better."
+  NEUTRAL
+}
+
+"How to show a change."
+enum ChangeDisplay @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Display") {
+  "Not at all."
+  HIDDEN
+  "Without colour: it is not known to be real."
+  GREY
+  "In the colour of its direction."
+  COLORED
+}
+
+"An order by a metric or its change. Nulls come last in both directions."
+input ChangeOrder {
+  "The metric."
+  metric: Metric!
+  "Which of its figures."
+  by: ChangeFigure! = DELTA
+  "The direction."
+  direction: Direction! = ASC
+}
+
+"The figures of a change that can be sorted by."
+enum ChangeFigure @goModel(model: "github.com/fieldscore/fieldscore/internal/store.Figure") {
+  "The run's own."
+  VALUE
+  "The baseline's own."
+  BASELINE
+  "The change, like for like."
+  DELTA
+}
+
+"One field in a run and its baseline."
+type FieldComparison {
+  "The field as the run's version defines it."
+  field: Field!
+  "The field's path in the run."
+  path: String!
+  "Its path in the baseline; null if that lacks it."
+  baselinePath: String
+  "The field in the run, with its metrics, rating and diagnoses."
+  result: FieldResult!
+  "Whether its type, choices or matching options differ from the baseline's."
+  otherRules: Boolean!
+  "How one metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+  "How many of its values were fixed, were broken and are still wrong."
+  changedCounts: ChangedCounts!
+}
+
+"A page of compared fields."
+type FieldComparisonPage {
+  "This page's items."
+  items: [FieldComparison!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"One group in a run and its baseline."
+type GroupComparison {
+  "The group's path; empty for the root."
+  path: String!
+  "The group's name; ` + "`" + `Document` + "`" + ` for the root."
+  name: String!
+  "The group in the run, with its metrics, rating and rows."
+  result: GroupResult!
+  "How one metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+  "Its matching fields."
+  fields: [FieldComparison!]!
+}
+
+"One document in a run and its baseline."
+type DocumentComparison {
+  "The document's id."
+  documentId: String!
+  "The document in the run."
+  result: DocumentResult!
+  "How one metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+}
+
+"A page of compared documents."
+type DocumentComparisonPage {
+  "This page's items."
+  items: [DocumentComparison!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"What became of a value that is wrong in either run."
+enum PredictionChange @goModel(model: "github.com/fieldscore/fieldscore/internal/store.ValueChange") {
+  "Wrong in the baseline only."
+  FIXED
+  "Wrong in the run only."
+  BROKEN
+  "Wrong in both, the same way or another."
+  STILL_WRONG
+}
+
+"How many values there are of each ` + "`" + `PredictionChange` + "`" + `."
+type ChangedCounts @goModel(model: "github.com/fieldscore/fieldscore/internal/store.ChangedCounts") {
+  "Wrong in the baseline only."
+  fixed: Long!
+  "Wrong in the run only."
+  broken: Long!
+  "Wrong in both."
+  stillWrong: Long!
+}
+
+"An annotation beside the predictions of two runs."
+type ChangedPrediction {
+  "What became of it."
+  kind: PredictionChange!
+  "The document's id."
+  documentId: String!
+  "The field."
+  field: Field!
+  "The annotated position in each table around the field, outermost first, from 0. Empty outside tables and in an extra row."
+  annotatedRows: [Int!]!
+  "The annotated value, or null."
+  annotated: String
+  "What the baseline predicted, or null."
+  before: String
+  "What the run predicted, or null."
+  after: String
+}
+
+"A page of changed values."
+type ChangedPredictionPage {
+  "This page's items."
+  items: [ChangedPrediction!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+# Gates
+
+"What a run must meet. A run that has not completed, or has no score, meets no rules."
+input GateRules @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Rules") {
+  "The lowest score that passes, from 0 to 100."
+  minScore: Float
+  """
+  Fails if the score, the pooled F1 or a field's F1 regressed after Holm's correction; if a field that was correct in 6
+  or more documents now is in none; if the pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `; or if no document can be compared.
+  """
+  failOnRegression: Boolean! = false
+  "The points by which the pooled F1 may fall, significant or not, once 50 or more correct values are lost."
+  maxDrop: Float! = 5
+  """
+  Conditions as ` + "`" + `Comparison.fields` + "`" + ` takes them, which no field may match. They may also use the run's ` + "`" + `score` + "`" + `,
+  ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + ` and ` + "`" + `score delta` + "`" + `.
+  """
+  failIf: [String!]
+  "The baseline's number. Without it, the latest earlier completed full run that failed no gate."
+  baseline: Int
+}
+
+"Whether a run meets some rules."
+type Gate {
+  "Whether it meets all of them."
+  passed: Boolean!
+  "Why not; empty if it passed."
+  reasons: [GateReason!]!
+  "What else to know, such as that there was no run to compare with."
+  notes: [String!]!
+  "The run."
+  run: Run!
+  "The comparison with the baseline; null if there is none."
+  comparison: Comparison
+  "A report in GitHub's Markdown for a pull request: the verdict, its reasons, what changed and some broken values."
+  markdown: String!
+}
+
+"One reason why a run failed a gate."
+type GateReason @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Reason") {
+  "The rule that it broke."
+  kind: GateReasonKind!
+  "The reason in words, with its figures."
+  message: String!
+  "The field that it concerns, if it is one."
+  field: Field
+}
+
+"The ways to fail a gate."
+enum GateReasonKind @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.ReasonKind") {
+  "The run has not completed, or its score is null."
+  NO_SCORE
+  "The score is under ` + "`" + `minScore` + "`" + `."
+  MIN_SCORE
+  "No document was scored by both runs against the same annotations."
+  NOTHING_TO_COMPARE
+  "The score, the pooled F1 or a field's F1 regressed."
+  REGRESSION
+  "A field that worked is now correct in no document."
+  FIELD_LOST
+  "The pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `."
+  MAX_DROP
+  "A condition of ` + "`" + `failIf` + "`" + ` holds."
+  CONDITION
+}
+
+# Across runs
+
+"A field's metrics in one run."
+type TrendPoint {
+  "The run."
+  run: Run!
+  "The field's metrics in it."
+  metrics: Metrics!
+}
+
+"Several runs side by side."
+type Leaderboard {
+  "The runs, best score first."
+  entries: [LeaderboardEntry!]!
+  "The fields of the newest of the runs."
+  fields: [LeaderboardField!]!
+}
+
+"A run's place on a leaderboard."
+type LeaderboardEntry {
+  "Its place, from 1. Equal scores share one."
+  rank: Int!
+  "The run."
+  run: Run!
+  "Its comparison with the first entry, which says whether the gap is real and like for like. Null for the first."
+  versusLeader: Comparison
+}
+
+"One field in the runs of a leaderboard."
+type LeaderboardField {
+  "The field's path."
+  path: String!
+  "Its metrics in each run, in the order of ` + "`" + `entries` + "`" + `; null where a run lacks it."
+  metrics: [Metrics]!
+}
+
+"How the figures of one version vary between its runs."
+type VersionSpread {
+  "The runs, oldest first."
+  runs: [Run!]!
+  "The spread of the score."
+  score: Spread
+  "The spread of a pooled metric."
+  spread(
+    "The metric."
+    metric: Metric! = F1
+  ): Spread
+  "The fields."
+  fields: [FieldSpread!]!
+}
+
+"How one field's figures vary between runs."
+type FieldSpread {
+  "The field's path."
+  path: String!
+  "The spread of a metric."
+  spread(
+    "The metric."
+    metric: Metric! = F1
+  ): Spread
+}
+
+"One figure over repeated runs, leaving out nulls."
+type Spread @goModel(model: "github.com/fieldscore/fieldscore/internal/stats.Spread") {
+  "How many runs have the figure."
+  runs: Int!
+  "Its mean."
+  mean: Float!
+  "Its sample standard deviation; null if one run has it."
+  standardDeviation: Float
+  "Its lowest."
+  min: Float!
+  "Its highest."
+  max: Float!
+}
+
+"A value on which runs agree with each other against the annotation."
+type SuspectAnnotation {
+  "The document's id."
+  documentId: String!
+  "The field."
+  field: Field!
+  "The annotated position in each table around the field, as ` + "`" + `correctAnnotation` + "`" + ` takes them. Empty outside tables and in an extra row."
+  annotatedRows: [Int!]!
+  "The annotated value, or null."
+  annotated: String
+  "What the runs predicted, or null."
+  predicted: String
+  "The numbers of the runs that agree."
+  runs: [Int!]!
+}
+
+"A page of suspect annotations."
+type SuspectAnnotationPage {
+  "This page's items."
+  items: [SuspectAnnotation!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+# Diagnoses
+
+"Why a field, a group or a run scores as it does."
+type Diagnosis @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Diagnosis") {
+  "What was found."
+  kind: DiagnosisKind!
+  "The path of the field or group; empty for the run."
+  path: String!
+  "The field, if it is about one."
+  field: Field
+  "The group, if it is about one."
+  group: Group
+  "The figures that show it, in words."
+  evidence: String!
+  "The likely causes."
+  causes: String!
+  "The next step."
+  advice: String!
+  "Lines of YAML for the field in the taxonomy that would cure it; null if none would."
+  cure: String
+  "The documents to look at, worst first, at most 20; empty unless the errors are concentrated."
+  documentIds: [String!]!
+}
+
+"What a diagnosis found."
+enum DiagnosisKind @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Kind") {
+  "Values are predicted where there are none."
+  OVER_EXTRACTION
+  "Annotated values are not predicted."
+  UNDER_EXTRACTION
+  "Values are found, but differ from their annotations."
+  WRONG_VALUES
+  "Most incorrect values differ in the same way."
+  SYSTEMATIC_MISMATCH
+  "Whole rows of a table are not predicted."
+  ROWS_MISSING
+  "A table is predicted with rows that it does not have."
+  ROWS_EXTRA
+  "A few documents hold most errors."
+  CONCENTRATED_ERRORS
+  "There are too few annotated values or documents to trust the figures."
+  LOW_SUPPORT
+}
+
+"How many values are wrong for one reason."
+type ReasonCount {
+  "The reason."
+  reason: MismatchReason!
+  "The field whose value was predicted. A field's reasons count ` + "`" + `OTHER_FIELD` + "`" + ` for each such field apart; in a run's it is null."
+  otherField: Field
+  "The number of incorrect and extra values."
+  count: Long!
+  "How many of them are extra."
+  extra: Long!
+  "The F1 if this reason were forgiven. Null unless it is harmless: case, whitespace, punctuation or a separator."
+  f1IfForgiven: Float
+}
+
+"An annotation and a wrong prediction that occur together."
+type WrongPair {
+  "The annotated value; null for an extra one."
+  annotated: String
+  "The predicted value."
+  predicted: String!
+  "Why it is wrong."
+  reason: MismatchReason!
+  "How often the pair occurs."
+  count: Long!
+}
+
+# Slices and confidence
+
+"The documents that have one tag."
+type Slice @goModel(model: "github.com/fieldscore/fieldscore/internal/store.Slice") {
+  "The tag."
+  tag: String!
+  "How many scored documents have it; in a field's slices, those in which the field was scored."
+  documentCount: Long!
+  "Their metrics, pooled."
+  metrics: Metrics!
+  "The rating of their F1; null if that is."
+  rating: Rating
+}
+
+"A page of slices."
+type SlicePage {
+  "This page's items."
+  items: [Slice!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"What a model's confidence is worth. Confidences are read to four decimals."
+type Confidence @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Confidence") {
+  "Predicted values that have a confidence."
+  values: Long!
+  "Predicted values that have none. No threshold accepts them."
+  valuesWithout: Long!
+  "The figures at evenly spaced thresholds from 0 to 1."
+  curve(
+    "How many steps, from 1 to 1,000; there is one more point."
+    steps: Int! = 20
+  ): [Threshold!]!
+  "The lowest threshold that reaches a precision; null if none does."
+  threshold(
+    "The precision wanted, from 0 to 100."
+    precision: Float!
+  ): Threshold
+  "Whether values are correct as often as their confidence says."
+  calibration(
+    "How many bins of equal width, from 1 to 100."
+    bins: Int! = 10
+  ): Calibration!
+}
+
+"What follows from accepting the values that have at least some confidence, and reviewing the others."
+type Threshold @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Threshold") {
+  "The least confidence that is accepted, from 0 to 1."
+  threshold: Float!
+  "The share of accepted values that are correct."
+  precision: Float
+  "The share of annotated values that are accepted and correct."
+  recall: Float
+  "The F1 of the accepted values."
+  f1: Float
+  "How many values are accepted."
+  acceptedValues: Long!
+  "The share of predicted values that need no review."
+  percentValuesAccepted: Float!
+  "The share of documents that need no review: they have predicted values, and all are accepted. A field counts only documents with a value of it on either side."
+  percentDocumentsAccepted: Float!
+}
+
+"Confidence against correctness."
+type Calibration @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Calibration") {
+  "The expected calibration error, in points: the gap between the bins' confidence and precision, weighted by their values."
+  ece: Float!
+  "The bins that hold values, lowest first."
+  bins: [CalibrationBin!]!
+}
+
+"The values whose confidence is from ` + "`" + `low` + "`" + ` to under ` + "`" + `high` + "`" + `; the last bin includes 1."
+type CalibrationBin @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Bin") {
+  "Its lower end, from 0 to 1."
+  low: Float!
+  "Its upper end."
+  high: Float!
+  "How many values it holds."
+  values: Long!
+  "Their mean confidence, from 0 to 1."
+  meanConfidence: Float!
+  "The share of them that are correct, from 0 to 100."
+  precision: Float!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -2076,6 +2910,32 @@ func (ec *executionContext) childFields_AlignedRowPage(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type AlignedRowPage", field.Name)
 }
 
+func (ec *executionContext) childFields_Calibration(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ece":
+		return ec.fieldContext_Calibration_ece(ctx, field)
+	case "bins":
+		return ec.fieldContext_Calibration_bins(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Calibration", field.Name)
+}
+
+func (ec *executionContext) childFields_CalibrationBin(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "low":
+		return ec.fieldContext_CalibrationBin_low(ctx, field)
+	case "high":
+		return ec.fieldContext_CalibrationBin_high(ctx, field)
+	case "values":
+		return ec.fieldContext_CalibrationBin_values(ctx, field)
+	case "meanConfidence":
+		return ec.fieldContext_CalibrationBin_meanConfidence(ctx, field)
+	case "precision":
+		return ec.fieldContext_CalibrationBin_precision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CalibrationBin", field.Name)
+}
+
 func (ec *executionContext) childFields_Change(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -2092,6 +2952,50 @@ func (ec *executionContext) childFields_Change(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Change", field.Name)
 }
 
+func (ec *executionContext) childFields_ChangedCounts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "fixed":
+		return ec.fieldContext_ChangedCounts_fixed(ctx, field)
+	case "broken":
+		return ec.fieldContext_ChangedCounts_broken(ctx, field)
+	case "stillWrong":
+		return ec.fieldContext_ChangedCounts_stillWrong(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangedCounts", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangedPrediction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_ChangedPrediction_kind(ctx, field)
+	case "documentId":
+		return ec.fieldContext_ChangedPrediction_documentId(ctx, field)
+	case "field":
+		return ec.fieldContext_ChangedPrediction_field(ctx, field)
+	case "annotatedRows":
+		return ec.fieldContext_ChangedPrediction_annotatedRows(ctx, field)
+	case "annotated":
+		return ec.fieldContext_ChangedPrediction_annotated(ctx, field)
+	case "before":
+		return ec.fieldContext_ChangedPrediction_before(ctx, field)
+	case "after":
+		return ec.fieldContext_ChangedPrediction_after(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangedPrediction", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangedPredictionPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_ChangedPredictionPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_ChangedPredictionPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ChangedPredictionPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangedPredictionPage", field.Name)
+}
+
 func (ec *executionContext) childFields_Choice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -2100,6 +3004,60 @@ func (ec *executionContext) childFields_Choice(ctx context.Context, field graphq
 		return ec.fieldContext_Choice_aliases(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Choice", field.Name)
+}
+
+func (ec *executionContext) childFields_Comparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "run":
+		return ec.fieldContext_Comparison_run(ctx, field)
+	case "baseline":
+		return ec.fieldContext_Comparison_baseline(ctx, field)
+	case "documentsCompared":
+		return ec.fieldContext_Comparison_documentsCompared(ctx, field)
+	case "leftOut":
+		return ec.fieldContext_Comparison_leftOut(ctx, field)
+	case "fieldsWithOtherRules":
+		return ec.fieldContext_Comparison_fieldsWithOtherRules(ctx, field)
+	case "notes":
+		return ec.fieldContext_Comparison_notes(ctx, field)
+	case "score":
+		return ec.fieldContext_Comparison_score(ctx, field)
+	case "documentErrorRate":
+		return ec.fieldContext_Comparison_documentErrorRate(ctx, field)
+	case "change":
+		return ec.fieldContext_Comparison_change(ctx, field)
+	case "changes":
+		return ec.fieldContext_Comparison_changes(ctx, field)
+	case "fields":
+		return ec.fieldContext_Comparison_fields(ctx, field)
+	case "fieldGroups":
+		return ec.fieldContext_Comparison_fieldGroups(ctx, field)
+	case "field":
+		return ec.fieldContext_Comparison_field(ctx, field)
+	case "documents":
+		return ec.fieldContext_Comparison_documents(ctx, field)
+	case "changedCounts":
+		return ec.fieldContext_Comparison_changedCounts(ctx, field)
+	case "changedPredictions":
+		return ec.fieldContext_Comparison_changedPredictions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Comparison", field.Name)
+}
+
+func (ec *executionContext) childFields_Confidence(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "values":
+		return ec.fieldContext_Confidence_values(ctx, field)
+	case "valuesWithout":
+		return ec.fieldContext_Confidence_valuesWithout(ctx, field)
+	case "curve":
+		return ec.fieldContext_Confidence_curve(ctx, field)
+	case "threshold":
+		return ec.fieldContext_Confidence_threshold(ctx, field)
+	case "calibration":
+		return ec.fieldContext_Confidence_calibration(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Confidence", field.Name)
 }
 
 func (ec *executionContext) childFields_Dataset(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2152,6 +3110,30 @@ func (ec *executionContext) childFields_Definition(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type Definition", field.Name)
 }
 
+func (ec *executionContext) childFields_Diagnosis(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Diagnosis_kind(ctx, field)
+	case "path":
+		return ec.fieldContext_Diagnosis_path(ctx, field)
+	case "field":
+		return ec.fieldContext_Diagnosis_field(ctx, field)
+	case "group":
+		return ec.fieldContext_Diagnosis_group(ctx, field)
+	case "evidence":
+		return ec.fieldContext_Diagnosis_evidence(ctx, field)
+	case "causes":
+		return ec.fieldContext_Diagnosis_causes(ctx, field)
+	case "advice":
+		return ec.fieldContext_Diagnosis_advice(ctx, field)
+	case "cure":
+		return ec.fieldContext_Diagnosis_cure(ctx, field)
+	case "documentIds":
+		return ec.fieldContext_Diagnosis_documentIds(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Diagnosis", field.Name)
+}
+
 func (ec *executionContext) childFields_Document(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2174,6 +3156,32 @@ func (ec *executionContext) childFields_Document(ctx context.Context, field grap
 		return ec.fieldContext_Document_source(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Document", field.Name)
+}
+
+func (ec *executionContext) childFields_DocumentComparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "documentId":
+		return ec.fieldContext_DocumentComparison_documentId(ctx, field)
+	case "result":
+		return ec.fieldContext_DocumentComparison_result(ctx, field)
+	case "change":
+		return ec.fieldContext_DocumentComparison_change(ctx, field)
+	case "changes":
+		return ec.fieldContext_DocumentComparison_changes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DocumentComparison", field.Name)
+}
+
+func (ec *executionContext) childFields_DocumentComparisonPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_DocumentComparisonPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_DocumentComparisonPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_DocumentComparisonPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DocumentComparisonPage", field.Name)
 }
 
 func (ec *executionContext) childFields_DocumentPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2258,6 +3266,10 @@ func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field g
 		return ec.fieldContext_ExtractNode_run(ctx, field)
 	case "exportUrl":
 		return ec.fieldContext_ExtractNode_exportUrl(ctx, field)
+	case "leaderboard":
+		return ec.fieldContext_ExtractNode_leaderboard(ctx, field)
+	case "suspectAnnotations":
+		return ec.fieldContext_ExtractNode_suspectAnnotations(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ExtractNode", field.Name)
 }
@@ -2310,6 +3322,40 @@ func (ec *executionContext) childFields_Field(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Field", field.Name)
 }
 
+func (ec *executionContext) childFields_FieldComparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "field":
+		return ec.fieldContext_FieldComparison_field(ctx, field)
+	case "path":
+		return ec.fieldContext_FieldComparison_path(ctx, field)
+	case "baselinePath":
+		return ec.fieldContext_FieldComparison_baselinePath(ctx, field)
+	case "result":
+		return ec.fieldContext_FieldComparison_result(ctx, field)
+	case "otherRules":
+		return ec.fieldContext_FieldComparison_otherRules(ctx, field)
+	case "change":
+		return ec.fieldContext_FieldComparison_change(ctx, field)
+	case "changes":
+		return ec.fieldContext_FieldComparison_changes(ctx, field)
+	case "changedCounts":
+		return ec.fieldContext_FieldComparison_changedCounts(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FieldComparison", field.Name)
+}
+
+func (ec *executionContext) childFields_FieldComparisonPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_FieldComparisonPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_FieldComparisonPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_FieldComparisonPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FieldComparisonPage", field.Name)
+}
+
 func (ec *executionContext) childFields_FieldCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "field":
@@ -2342,6 +3388,24 @@ func (ec *executionContext) childFields_FieldResult(ctx context.Context, field g
 		return ec.fieldContext_FieldResult_documents(ctx, field)
 	case "predictions":
 		return ec.fieldContext_FieldResult_predictions(ctx, field)
+	case "variability":
+		return ec.fieldContext_FieldResult_variability(ctx, field)
+	case "diagnoses":
+		return ec.fieldContext_FieldResult_diagnoses(ctx, field)
+	case "mismatchReasons":
+		return ec.fieldContext_FieldResult_mismatchReasons(ctx, field)
+	case "wrongPairs":
+		return ec.fieldContext_FieldResult_wrongPairs(ctx, field)
+	case "f1IfForgiven":
+		return ec.fieldContext_FieldResult_f1IfForgiven(ctx, field)
+	case "scoreGain":
+		return ec.fieldContext_FieldResult_scoreGain(ctx, field)
+	case "trend":
+		return ec.fieldContext_FieldResult_trend(ctx, field)
+	case "slices":
+		return ec.fieldContext_FieldResult_slices(ctx, field)
+	case "confidence":
+		return ec.fieldContext_FieldResult_confidence(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FieldResult", field.Name)
 }
@@ -2358,6 +3422,16 @@ func (ec *executionContext) childFields_FieldResultPage(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type FieldResultPage", field.Name)
 }
 
+func (ec *executionContext) childFields_FieldSpread(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "path":
+		return ec.fieldContext_FieldSpread_path(ctx, field)
+	case "spread":
+		return ec.fieldContext_FieldSpread_spread(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FieldSpread", field.Name)
+}
+
 func (ec *executionContext) childFields_FieldWarningCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -2366,6 +3440,36 @@ func (ec *executionContext) childFields_FieldWarningCount(ctx context.Context, f
 		return ec.fieldContext_FieldWarningCount_count(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FieldWarningCount", field.Name)
+}
+
+func (ec *executionContext) childFields_Gate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "passed":
+		return ec.fieldContext_Gate_passed(ctx, field)
+	case "reasons":
+		return ec.fieldContext_Gate_reasons(ctx, field)
+	case "notes":
+		return ec.fieldContext_Gate_notes(ctx, field)
+	case "run":
+		return ec.fieldContext_Gate_run(ctx, field)
+	case "comparison":
+		return ec.fieldContext_Gate_comparison(ctx, field)
+	case "markdown":
+		return ec.fieldContext_Gate_markdown(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Gate", field.Name)
+}
+
+func (ec *executionContext) childFields_GateReason(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_GateReason_kind(ctx, field)
+	case "message":
+		return ec.fieldContext_GateReason_message(ctx, field)
+	case "field":
+		return ec.fieldContext_GateReason_field(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GateReason", field.Name)
 }
 
 func (ec *executionContext) childFields_Group(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2390,6 +3494,24 @@ func (ec *executionContext) childFields_Group(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Group", field.Name)
 }
 
+func (ec *executionContext) childFields_GroupComparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "path":
+		return ec.fieldContext_GroupComparison_path(ctx, field)
+	case "name":
+		return ec.fieldContext_GroupComparison_name(ctx, field)
+	case "result":
+		return ec.fieldContext_GroupComparison_result(ctx, field)
+	case "change":
+		return ec.fieldContext_GroupComparison_change(ctx, field)
+	case "changes":
+		return ec.fieldContext_GroupComparison_changes(ctx, field)
+	case "fields":
+		return ec.fieldContext_GroupComparison_fields(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupComparison", field.Name)
+}
+
 func (ec *executionContext) childFields_GroupResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "group":
@@ -2406,6 +3528,10 @@ func (ec *executionContext) childFields_GroupResult(ctx context.Context, field g
 		return ec.fieldContext_GroupResult_rows(ctx, field)
 	case "fields":
 		return ec.fieldContext_GroupResult_fields(ctx, field)
+	case "variability":
+		return ec.fieldContext_GroupResult_variability(ctx, field)
+	case "diagnoses":
+		return ec.fieldContext_GroupResult_diagnoses(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type GroupResult", field.Name)
 }
@@ -2454,6 +3580,16 @@ func (ec *executionContext) childFields_InputReport(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type InputReport", field.Name)
 }
 
+func (ec *executionContext) childFields_Interval(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "low":
+		return ec.fieldContext_Interval_low(ctx, field)
+	case "high":
+		return ec.fieldContext_Interval_high(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Interval", field.Name)
+}
+
 func (ec *executionContext) childFields_Latency(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "mean":
@@ -2470,6 +3606,54 @@ func (ec *executionContext) childFields_Latency(ctx context.Context, field graph
 		return ec.fieldContext_Latency_max(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Latency", field.Name)
+}
+
+func (ec *executionContext) childFields_Leaderboard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entries":
+		return ec.fieldContext_Leaderboard_entries(ctx, field)
+	case "fields":
+		return ec.fieldContext_Leaderboard_fields(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Leaderboard", field.Name)
+}
+
+func (ec *executionContext) childFields_LeaderboardEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_LeaderboardEntry_rank(ctx, field)
+	case "run":
+		return ec.fieldContext_LeaderboardEntry_run(ctx, field)
+	case "versusLeader":
+		return ec.fieldContext_LeaderboardEntry_versusLeader(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LeaderboardEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_LeaderboardField(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "path":
+		return ec.fieldContext_LeaderboardField_path(ctx, field)
+	case "metrics":
+		return ec.fieldContext_LeaderboardField_metrics(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LeaderboardField", field.Name)
+}
+
+func (ec *executionContext) childFields_LeftOut(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "onlyInRun":
+		return ec.fieldContext_LeftOut_onlyInRun(ctx, field)
+	case "onlyInBaseline":
+		return ec.fieldContext_LeftOut_onlyInBaseline(ctx, field)
+	case "annotationsChanged":
+		return ec.fieldContext_LeftOut_annotationsChanged(ctx, field)
+	case "addedFields":
+		return ec.fieldContext_LeftOut_addedFields(ctx, field)
+	case "removedFields":
+		return ec.fieldContext_LeftOut_removedFields(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LeftOut", field.Name)
 }
 
 func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2496,6 +3680,32 @@ func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field 
 		return ec.fieldContext_MatchOptions_dateOrder(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MatchOptions", field.Name)
+}
+
+func (ec *executionContext) childFields_MetricChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "metric":
+		return ec.fieldContext_MetricChange_metric(ctx, field)
+	case "value":
+		return ec.fieldContext_MetricChange_value(ctx, field)
+	case "baseline":
+		return ec.fieldContext_MetricChange_baseline(ctx, field)
+	case "recordedDelta":
+		return ec.fieldContext_MetricChange_recordedDelta(ctx, field)
+	case "delta":
+		return ec.fieldContext_MetricChange_delta(ctx, field)
+	case "direction":
+		return ec.fieldContext_MetricChange_direction(ctx, field)
+	case "interval":
+		return ec.fieldContext_MetricChange_interval(ctx, field)
+	case "pValue":
+		return ec.fieldContext_MetricChange_pValue(ctx, field)
+	case "verdict":
+		return ec.fieldContext_MetricChange_verdict(ctx, field)
+	case "display":
+		return ec.fieldContext_MetricChange_display(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetricChange", field.Name)
 }
 
 func (ec *executionContext) childFields_MetricDefinition(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2656,6 +3866,22 @@ func (ec *executionContext) childFields_QuickFilterCount(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type QuickFilterCount", field.Name)
 }
 
+func (ec *executionContext) childFields_ReasonCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "reason":
+		return ec.fieldContext_ReasonCount_reason(ctx, field)
+	case "otherField":
+		return ec.fieldContext_ReasonCount_otherField(ctx, field)
+	case "count":
+		return ec.fieldContext_ReasonCount_count(ctx, field)
+	case "extra":
+		return ec.fieldContext_ReasonCount_extra(ctx, field)
+	case "f1IfForgiven":
+		return ec.fieldContext_ReasonCount_f1IfForgiven(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReasonCount", field.Name)
+}
+
 func (ec *executionContext) childFields_RowCounts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "annotated":
@@ -2750,6 +3976,24 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_predictions(ctx, field)
 	case "exportUrl":
 		return ec.fieldContext_Run_exportUrl(ctx, field)
+	case "comparison":
+		return ec.fieldContext_Run_comparison(ctx, field)
+	case "gate":
+		return ec.fieldContext_Run_gate(ctx, field)
+	case "scoreVariability":
+		return ec.fieldContext_Run_scoreVariability(ctx, field)
+	case "variability":
+		return ec.fieldContext_Run_variability(ctx, field)
+	case "diagnoses":
+		return ec.fieldContext_Run_diagnoses(ctx, field)
+	case "mismatchReasons":
+		return ec.fieldContext_Run_mismatchReasons(ctx, field)
+	case "fieldsByGain":
+		return ec.fieldContext_Run_fieldsByGain(ctx, field)
+	case "slices":
+		return ec.fieldContext_Run_slices(ctx, field)
+	case "confidence":
+		return ec.fieldContext_Run_confidence(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -2766,6 +4010,32 @@ func (ec *executionContext) childFields_RunPage(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type RunPage", field.Name)
 }
 
+func (ec *executionContext) childFields_Slice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tag":
+		return ec.fieldContext_Slice_tag(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_Slice_documentCount(ctx, field)
+	case "metrics":
+		return ec.fieldContext_Slice_metrics(ctx, field)
+	case "rating":
+		return ec.fieldContext_Slice_rating(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Slice", field.Name)
+}
+
+func (ec *executionContext) childFields_SlicePage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_SlicePage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_SlicePage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SlicePage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SlicePage", field.Name)
+}
+
 func (ec *executionContext) childFields_Source(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2780,6 +4050,22 @@ func (ec *executionContext) childFields_Source(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Source", field.Name)
 }
 
+func (ec *executionContext) childFields_Spread(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "runs":
+		return ec.fieldContext_Spread_runs(ctx, field)
+	case "mean":
+		return ec.fieldContext_Spread_mean(ctx, field)
+	case "standardDeviation":
+		return ec.fieldContext_Spread_standardDeviation(ctx, field)
+	case "min":
+		return ec.fieldContext_Spread_min(ctx, field)
+	case "max":
+		return ec.fieldContext_Spread_max(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Spread", field.Name)
+}
+
 func (ec *executionContext) childFields_Subset(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "tags":
@@ -2790,6 +4076,36 @@ func (ec *executionContext) childFields_Subset(ctx context.Context, field graphq
 		return ec.fieldContext_Subset_predictedOnly(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Subset", field.Name)
+}
+
+func (ec *executionContext) childFields_SuspectAnnotation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "documentId":
+		return ec.fieldContext_SuspectAnnotation_documentId(ctx, field)
+	case "field":
+		return ec.fieldContext_SuspectAnnotation_field(ctx, field)
+	case "annotatedRows":
+		return ec.fieldContext_SuspectAnnotation_annotatedRows(ctx, field)
+	case "annotated":
+		return ec.fieldContext_SuspectAnnotation_annotated(ctx, field)
+	case "predicted":
+		return ec.fieldContext_SuspectAnnotation_predicted(ctx, field)
+	case "runs":
+		return ec.fieldContext_SuspectAnnotation_runs(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuspectAnnotation", field.Name)
+}
+
+func (ec *executionContext) childFields_SuspectAnnotationPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_SuspectAnnotationPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_SuspectAnnotationPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SuspectAnnotationPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SuspectAnnotationPage", field.Name)
 }
 
 func (ec *executionContext) childFields_TagCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2818,6 +4134,36 @@ func (ec *executionContext) childFields_Taxonomy(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Taxonomy", field.Name)
 }
 
+func (ec *executionContext) childFields_Threshold(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "threshold":
+		return ec.fieldContext_Threshold_threshold(ctx, field)
+	case "precision":
+		return ec.fieldContext_Threshold_precision(ctx, field)
+	case "recall":
+		return ec.fieldContext_Threshold_recall(ctx, field)
+	case "f1":
+		return ec.fieldContext_Threshold_f1(ctx, field)
+	case "acceptedValues":
+		return ec.fieldContext_Threshold_acceptedValues(ctx, field)
+	case "percentValuesAccepted":
+		return ec.fieldContext_Threshold_percentValuesAccepted(ctx, field)
+	case "percentDocumentsAccepted":
+		return ec.fieldContext_Threshold_percentDocumentsAccepted(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Threshold", field.Name)
+}
+
+func (ec *executionContext) childFields_TrendPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "run":
+		return ec.fieldContext_TrendPoint_run(ctx, field)
+	case "metrics":
+		return ec.fieldContext_TrendPoint_metrics(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrendPoint", field.Name)
+}
+
 func (ec *executionContext) childFields_Version(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "number":
@@ -2836,6 +4182,8 @@ func (ec *executionContext) childFields_Version(ctx context.Context, field graph
 		return ec.fieldContext_Version_matchesCurrent(ctx, field)
 	case "run":
 		return ec.fieldContext_Version_run(ctx, field)
+	case "spread":
+		return ec.fieldContext_Version_spread(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Version", field.Name)
 }
@@ -2850,6 +4198,20 @@ func (ec *executionContext) childFields_VersionPage(ctx context.Context, field g
 		return ec.fieldContext_VersionPage_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type VersionPage", field.Name)
+}
+
+func (ec *executionContext) childFields_VersionSpread(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "runs":
+		return ec.fieldContext_VersionSpread_runs(ctx, field)
+	case "score":
+		return ec.fieldContext_VersionSpread_score(ctx, field)
+	case "spread":
+		return ec.fieldContext_VersionSpread_spread(ctx, field)
+	case "fields":
+		return ec.fieldContext_VersionSpread_fields(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type VersionSpread", field.Name)
 }
 
 func (ec *executionContext) childFields_Warning(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2876,6 +4238,20 @@ func (ec *executionContext) childFields_WarningExample(ctx context.Context, fiel
 		return ec.fieldContext_WarningExample_detail(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WarningExample", field.Name)
+}
+
+func (ec *executionContext) childFields_WrongPair(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "annotated":
+		return ec.fieldContext_WrongPair_annotated(ctx, field)
+	case "predicted":
+		return ec.fieldContext_WrongPair_predicted(ctx, field)
+	case "reason":
+		return ec.fieldContext_WrongPair_reason(ctx, field)
+	case "count":
+		return ec.fieldContext_WrongPair_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WrongPair", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2994,6 +4370,306 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 
 // region    ***************************** args.gotpl *****************************
 
+func (ec *executionContext) field_Comparison_change_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_changedPredictions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
+		func(ctx context.Context, v any) (*store.ValueChange, error) {
+			return ec.unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kind"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "documentId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["documentId"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_changes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metrics",
+		func(ctx context.Context, v any) ([]object.Metric, error) {
+			return ec.unmarshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metrics"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_documents_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "where",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOMetricFilter2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["where"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "documentIds",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["documentIds"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
+			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg6
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_fieldGroups_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "where",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOMetricFilter2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["where"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
+		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
+			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["quickFilters"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
+			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_field_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_fields_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "where",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOMetricFilter2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["where"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
+		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
+			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["quickFilters"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
+			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg6
+	return args, nil
+}
+
+func (ec *executionContext) field_Confidence_calibration_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "bins",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["bins"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Confidence_curve_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "steps",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["steps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Confidence_threshold_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "precision",
+		func(ctx context.Context, v any) (float64, error) {
+			return ec.unmarshalNFloat2float64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["precision"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Dataset_document_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3051,6 +4727,34 @@ func (ec *executionContext) field_Dataset_documents_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_DocumentComparison_change_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_DocumentComparison_changes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metrics",
+		func(ctx context.Context, v any) ([]object.Metric, error) {
+			return ec.unmarshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metrics"] = arg0
 	return args, nil
 }
 
@@ -3150,6 +4854,20 @@ func (ec *executionContext) field_ExtractNode_exportUrl_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_ExtractNode_leaderboard_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_ExtractNode_run_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3234,6 +4952,60 @@ func (ec *executionContext) field_ExtractNode_runs_args(ctx context.Context, raw
 	return args, nil
 }
 
+func (ec *executionContext) field_ExtractNode_suspectAnnotations_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "minRuns",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["minRuns"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "outcomes",
+		func(ctx context.Context, v any) ([]object.Outcome, error) {
+			return ec.unmarshalNOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcomeᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["outcomes"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg5
+	return args, nil
+}
+
 func (ec *executionContext) field_ExtractNode_versionDifference_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3305,6 +5077,34 @@ func (ec *executionContext) field_ExtractNode_versions_args(ctx context.Context,
 		return nil, err
 	}
 	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_FieldComparison_change_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_FieldComparison_changes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metrics",
+		func(ctx context.Context, v any) ([]object.Metric, error) {
+			return ec.unmarshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metrics"] = arg0
 	return args, nil
 }
 
@@ -3408,6 +5208,158 @@ func (ec *executionContext) field_FieldResult_predictions_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_FieldResult_slices_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "where",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOMetricFilter2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["where"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*object.Order, error) {
+			return ec.unmarshalOOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_FieldResult_trend_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_FieldResult_variability_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_FieldResult_wrongPairs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_FieldSpread_spread_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_GroupComparison_change_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_GroupComparison_changes_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metrics",
+		func(ctx context.Context, v any) ([]object.Metric, error) {
+			return ec.unmarshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metrics"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_GroupResult_variability_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Health_trend_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3419,6 +5371,36 @@ func (ec *executionContext) field_Health_trend_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_MetricChange_display_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "allMetrics",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["allMetrics"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "withinVariability",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["withinVariability"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "colorAll",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["colorAll"] = arg2
 	return args, nil
 }
 
@@ -3501,6 +5483,36 @@ func (ec *executionContext) field_Mutation_cancelRun_args(ctx context.Context, r
 		return nil, err
 	}
 	args["number"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_checkGate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "number",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["number"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "rules",
+		func(ctx context.Context, v any) (analysis.Rules, error) {
+			return ec.unmarshalNGateRules2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐRules(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rules"] = arg2
 	return args, nil
 }
 
@@ -4256,6 +6268,56 @@ func (ec *executionContext) field_Query_uploadProgress_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_validGateRules_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "rules",
+		func(ctx context.Context, v any) (analysis.Rules, error) {
+			return ec.unmarshalNGateRules2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐRules(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rules"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_comparison_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "baseline",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["baseline"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_diagnoses_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Run_document_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4430,6 +6492,20 @@ func (ec *executionContext) field_Run_field_args(ctx context.Context, rawArgs ma
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_fieldsByGain_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Run_fields_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4489,6 +6565,20 @@ func (ec *executionContext) field_Run_fields_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["after"] = arg6
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_gate_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "rules",
+		func(ctx context.Context, v any) (analysis.Rules, error) {
+			return ec.unmarshalNGateRules2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐRules(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rules"] = arg0
 	return args, nil
 }
 
@@ -4552,6 +6642,74 @@ func (ec *executionContext) field_Run_predictions_args(ctx context.Context, rawA
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_slices_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "where",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOMetricFilter2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["where"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*object.Order, error) {
+			return ec.unmarshalOOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_variability_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Subscription_runProgress_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4585,6 +6743,20 @@ func (ec *executionContext) field_Taxonomy_yaml_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["ids"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_VersionSpread_spread_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
 	return args, nil
 }
 
@@ -4804,6 +6976,176 @@ func (ec *executionContext) fieldContext_AlignedRowPage_pageInfo(_ context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Calibration_ece(ctx context.Context, field graphql.CollectedField, obj *analysis.Calibration) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Calibration_ece(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ECE, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Calibration_ece(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Calibration", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Calibration_bins(ctx context.Context, field graphql.CollectedField, obj *analysis.Calibration) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Calibration_bins(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Bins, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Bin) graphql.Marshaler {
+			return ec.marshalNCalibrationBin2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐBinᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Calibration_bins(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Calibration",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CalibrationBin(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CalibrationBin_low(ctx context.Context, field graphql.CollectedField, obj *analysis.Bin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CalibrationBin_low(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Low, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CalibrationBin_low(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CalibrationBin", field, false, false, "Float")
+}
+
+func (ec *executionContext) _CalibrationBin_high(ctx context.Context, field graphql.CollectedField, obj *analysis.Bin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CalibrationBin_high(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.High, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CalibrationBin_high(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CalibrationBin", field, false, false, "Float")
+}
+
+func (ec *executionContext) _CalibrationBin_values(ctx context.Context, field graphql.CollectedField, obj *analysis.Bin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CalibrationBin_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Values, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CalibrationBin_values(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CalibrationBin", field, false, false, "Long")
+}
+
+func (ec *executionContext) _CalibrationBin_meanConfidence(ctx context.Context, field graphql.CollectedField, obj *analysis.Bin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CalibrationBin_meanConfidence(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MeanConfidence, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CalibrationBin_meanConfidence(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CalibrationBin", field, false, false, "Float")
+}
+
+func (ec *executionContext) _CalibrationBin_precision(ctx context.Context, field graphql.CollectedField, obj *analysis.Bin) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CalibrationBin_precision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Precision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CalibrationBin_precision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CalibrationBin", field, false, false, "Float")
+}
+
 func (ec *executionContext) _Change_kind(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4919,6 +7261,332 @@ func (ec *executionContext) fieldContext_Change_after(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Change", field, false, false, "String")
 }
 
+func (ec *executionContext) _ChangedCounts_fixed(ctx context.Context, field graphql.CollectedField, obj *store.ChangedCounts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedCounts_fixed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fixed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedCounts_fixed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedCounts", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ChangedCounts_broken(ctx context.Context, field graphql.CollectedField, obj *store.ChangedCounts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedCounts_broken(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Broken, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedCounts_broken(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedCounts", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ChangedCounts_stillWrong(ctx context.Context, field graphql.CollectedField, obj *store.ChangedCounts) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedCounts_stillWrong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StillWrong, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedCounts_stillWrong(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedCounts", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ChangedPrediction_kind(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ValueChange) graphql.Marshaler {
+			return ec.marshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPrediction", field, false, false, "PredictionChange")
+}
+
+func (ec *executionContext) _ChangedPrediction_documentId(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_documentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_documentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPrediction", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangedPrediction_field(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalNField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangedPrediction",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ChangedPrediction_annotatedRows(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_annotatedRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AnnotatedRows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_annotatedRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPrediction", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ChangedPrediction_annotated(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_annotated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_annotated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPrediction", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangedPrediction_before(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_before(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Before, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_before(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPrediction", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangedPrediction_after(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPrediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPrediction_after(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.After, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPrediction_after(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPrediction", field, false, false, "String")
+}
+
+func (ec *executionContext) _ChangedPredictionPage_items(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPredictionPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPredictionPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.ChangedPrediction) graphql.Marshaler {
+			return ec.marshalNChangedPrediction2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPredictionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPredictionPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangedPredictionPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangedPrediction(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ChangedPredictionPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPredictionPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPredictionPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPredictionPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangedPredictionPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _ChangedPredictionPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.ChangedPredictionPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangedPredictionPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangedPredictionPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangedPredictionPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Choice_value(ctx context.Context, field graphql.CollectedField, obj *value.Alternative) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4963,6 +7631,762 @@ func (ec *executionContext) _Choice_aliases(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Choice_aliases(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Choice", field, false, false, "String")
+}
+
+func (ec *executionContext) _Comparison_run(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_baseline(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_baseline(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Baseline, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_baseline(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_documentsCompared(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_documentsCompared(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentsCompared, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_documentsCompared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comparison", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Comparison_leftOut(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_leftOut(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LeftOut, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.LeftOut) graphql.Marshaler {
+			return ec.marshalNLeftOut2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeftOut(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_leftOut(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LeftOut(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_fieldsWithOtherRules(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_fieldsWithOtherRules(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FieldsWithOtherRules, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*taxonomy.Field) graphql.Marshaler {
+			return ec.marshalNField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐFieldᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_fieldsWithOtherRules(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_notes(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_notes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notes(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_notes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comparison", field, true, false, "String")
+}
+
+func (ec *executionContext) _Comparison_score(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_documentErrorRate(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_documentErrorRate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentErrorRate(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_documentErrorRate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_change(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Change(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_change(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_change_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_changes(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Changes(ctx, fc.Args["metrics"].([]object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_changes(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_changes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_fields(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_fields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldComparisonPage) graphql.Marshaler {
+			return ec.marshalNFieldComparisonPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparisonPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_fields(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldComparisonPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_fields_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_fieldGroups(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_fieldGroups(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.GroupComparison) graphql.Marshaler {
+			return ec.marshalNGroupComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupComparisonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_fieldGroups(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupComparison(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_fieldGroups_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_field(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Field(ctx, fc.Args["path"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldComparison) graphql.Marshaler {
+			return ec.marshalNFieldComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparison(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_field(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldComparison(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_field_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_documents(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_documents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentComparisonPage) graphql.Marshaler {
+			return ec.marshalNDocumentComparisonPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparisonPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_documents(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DocumentComparisonPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_documents_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_changedCounts(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_changedCounts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ChangedCounts(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ChangedCounts) graphql.Marshaler {
+			return ec.marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐChangedCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_changedCounts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangedCounts(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_changedPredictions(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_changedPredictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*store.ValueChange), fc.Args["path"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ChangedPredictionPage) graphql.Marshaler {
+			return ec.marshalNChangedPredictionPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPredictionPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_changedPredictions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangedPredictionPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_changedPredictions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Confidence_values(ctx context.Context, field graphql.CollectedField, obj *analysis.Confidence) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confidence_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Values, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confidence_values(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Confidence", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Confidence_valuesWithout(ctx context.Context, field graphql.CollectedField, obj *analysis.Confidence) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confidence_valuesWithout(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ValuesWithout, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confidence_valuesWithout(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Confidence", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Confidence_curve(ctx context.Context, field graphql.CollectedField, obj *analysis.Confidence) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confidence_curve(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Curve(fc.Args["steps"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Threshold) graphql.Marshaler {
+			return ec.marshalNThreshold2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThresholdᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confidence_curve(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Confidence",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Threshold(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Confidence_curve_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Confidence_threshold(ctx context.Context, field graphql.CollectedField, obj *analysis.Confidence) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confidence_threshold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Threshold(fc.Args["precision"].(float64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *analysis.Threshold) graphql.Marshaler {
+			return ec.marshalOThreshold2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThreshold(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Confidence_threshold(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Confidence",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Threshold(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Confidence_threshold_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Confidence_calibration(ctx context.Context, field graphql.CollectedField, obj *analysis.Confidence) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confidence_calibration(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Calibration(fc.Args["bins"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *analysis.Calibration) graphql.Marshaler {
+			return ec.marshalNCalibration2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐCalibration(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confidence_calibration(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Confidence",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Calibration(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Confidence_calibration_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Dataset_revision(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
@@ -5411,6 +8835,231 @@ func (ec *executionContext) fieldContext_Definition_model(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Diagnosis_kind(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v analysis.Kind) graphql.Marshaler {
+			return ec.marshalNDiagnosisKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "DiagnosisKind")
+}
+
+func (ec *executionContext) _Diagnosis_path(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, true, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_field(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalOField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Diagnosis",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Diagnosis_group(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_group(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Group, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_group(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Diagnosis",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Diagnosis_evidence(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_evidence(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Evidence, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_evidence(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_causes(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_causes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Causes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_causes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_advice(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_advice(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Advice, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_advice(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_cure(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_cure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cure, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_cure(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_documentIds(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_documentIds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentIDs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_documentIds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
 func (ec *executionContext) _Document_id(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5652,6 +9301,236 @@ func (ec *executionContext) fieldContext_Document_source(_ context.Context, fiel
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Source(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentComparison_documentId(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparison_documentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparison_documentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _DocumentComparison_result(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparison_result(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Result, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentResult) graphql.Marshaler {
+			return ec.marshalNDocumentResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparison_result(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DocumentResult(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentComparison_change(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparison_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Change(fc.Args["metric"].(object.Metric)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparison_change(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_DocumentComparison_change_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentComparison_changes(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparison_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Changes(fc.Args["metrics"].([]object.Metric)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparison_changes(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_DocumentComparison_changes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentComparisonPage_items(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparisonPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparisonPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.DocumentComparison) graphql.Marshaler {
+			return ec.marshalNDocumentComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparisonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparisonPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentComparisonPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DocumentComparison(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentComparisonPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparisonPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparisonPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparisonPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentComparisonPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _DocumentComparisonPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.DocumentComparisonPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentComparisonPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentComparisonPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentComparisonPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
 		},
 	}
 	return fc, nil
@@ -6628,6 +10507,94 @@ func (ec *executionContext) fieldContext_ExtractNode_exportUrl(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _ExtractNode_leaderboard(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_leaderboard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Leaderboard(fc.Args["runs"].([]int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Leaderboard) graphql.Marshaler {
+			return ec.marshalNLeaderboard2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboard(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_leaderboard(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Leaderboard(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_leaderboard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_suspectAnnotations(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_suspectAnnotations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.SuspectAnnotations(ctx, fc.Args["runs"].([]int), fc.Args["minRuns"].(*int), fc.Args["path"].(*string), fc.Args["outcomes"].([]object.Outcome), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.SuspectAnnotationPage) graphql.Marshaler {
+			return ec.marshalNSuspectAnnotationPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotationPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_suspectAnnotations(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SuspectAnnotationPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_suspectAnnotations_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ExtractNodePage_items(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNodePage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7018,6 +10985,346 @@ func (ec *executionContext) fieldContext_Field_group(_ context.Context, field gr
 	return fc, nil
 }
 
+func (ec *executionContext) _FieldComparison_field(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalNField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldComparison_path(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _FieldComparison_baselinePath(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_baselinePath(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BaselinePath, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_baselinePath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _FieldComparison_result(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_result(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Result, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldResult) graphql.Marshaler {
+			return ec.marshalNFieldResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_result(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldResult(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldComparison_otherRules(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_otherRules(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OtherRules, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_otherRules(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldComparison", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _FieldComparison_change(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Change(fc.Args["metric"].(object.Metric)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_change(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldComparison_change_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldComparison_changes(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Changes(fc.Args["metrics"].([]object.Metric)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_changes(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldComparison_changes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldComparison_changedCounts(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparison_changedCounts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ChangedCounts(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ChangedCounts) graphql.Marshaler {
+			return ec.marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐChangedCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparison_changedCounts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangedCounts(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldComparisonPage_items(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparisonPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparisonPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.FieldComparison) graphql.Marshaler {
+			return ec.marshalNFieldComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparisonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparisonPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparisonPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldComparison(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldComparisonPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparisonPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparisonPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparisonPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldComparisonPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _FieldComparisonPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.FieldComparisonPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldComparisonPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldComparisonPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldComparisonPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _FieldCount_field(ctx context.Context, field graphql.CollectedField, obj *evaluation.FieldCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7363,6 +11670,324 @@ func (ec *executionContext) fieldContext_FieldResult_predictions(ctx context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _FieldResult_variability(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_variability(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Variability(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_variability(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldResult_variability_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_diagnoses(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_diagnoses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Diagnoses(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Diagnosis) graphql.Marshaler {
+			return ec.marshalNDiagnosis2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosisᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_diagnoses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Diagnosis(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_mismatchReasons(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_mismatchReasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MismatchReasons(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.ReasonCount) graphql.Marshaler {
+			return ec.marshalNReasonCount2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_mismatchReasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReasonCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_wrongPairs(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_wrongPairs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.WrongPairs(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.WrongPair) graphql.Marshaler {
+			return ec.marshalNWrongPair2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPairᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_wrongPairs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WrongPair(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldResult_wrongPairs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_f1IfForgiven(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_f1IfForgiven(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.F1IfForgiven(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_f1IfForgiven(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldResult", field, true, false, "Float")
+}
+
+func (ec *executionContext) _FieldResult_scoreGain(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_scoreGain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ScoreGain(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_scoreGain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldResult", field, true, false, "Float")
+}
+
+func (ec *executionContext) _FieldResult_trend(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_trend(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Trend(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.TrendPoint) graphql.Marshaler {
+			return ec.marshalNTrendPoint2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTrendPointᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_trend(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrendPoint(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldResult_trend_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_slices(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_slices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Slices(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.SlicePage) graphql.Marshaler {
+			return ec.marshalNSlicePage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSlicePage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_slices(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SlicePage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldResult_slices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_confidence(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_confidence(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Confidence(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *analysis.Confidence) graphql.Marshaler {
+			return ec.marshalOConfidence2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfidence(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_confidence(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Confidence(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _FieldResultPage_items(ctx context.Context, field graphql.CollectedField, obj *object.FieldResultPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7450,6 +12075,73 @@ func (ec *executionContext) fieldContext_FieldResultPage_pageInfo(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _FieldSpread_path(ctx context.Context, field graphql.CollectedField, obj *object.FieldSpread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldSpread_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldSpread_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldSpread", field, false, false, "String")
+}
+
+func (ec *executionContext) _FieldSpread_spread(ctx context.Context, field graphql.CollectedField, obj *object.FieldSpread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldSpread_spread(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Spread(fc.Args["metric"].(object.Metric)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Spread) graphql.Marshaler {
+			return ec.marshalOSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐSpread(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_FieldSpread_spread(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldSpread",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Spread(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_FieldSpread_spread_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _FieldWarningCount_kind(ctx context.Context, field graphql.CollectedField, obj *object.FieldWarningCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7494,6 +12186,249 @@ func (ec *executionContext) _FieldWarningCount_count(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_FieldWarningCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("FieldWarningCount", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Gate_passed(ctx context.Context, field graphql.CollectedField, obj *object.Gate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Gate_passed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Passed(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Gate_passed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Gate", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Gate_reasons(ctx context.Context, field graphql.CollectedField, obj *object.Gate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Gate_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Reason) graphql.Marshaler {
+			return ec.marshalNGateReason2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReasonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Gate_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Gate",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GateReason(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Gate_notes(ctx context.Context, field graphql.CollectedField, obj *object.Gate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Gate_notes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notes(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Gate_notes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Gate", field, true, false, "String")
+}
+
+func (ec *executionContext) _Gate_run(ctx context.Context, field graphql.CollectedField, obj *object.Gate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Gate_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Gate_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Gate",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Gate_comparison(ctx context.Context, field graphql.CollectedField, obj *object.Gate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Gate_comparison(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Comparison, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Comparison) graphql.Marshaler {
+			return ec.marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐComparison(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Gate_comparison(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Gate",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Comparison(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Gate_markdown(ctx context.Context, field graphql.CollectedField, obj *object.Gate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Gate_markdown(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Markdown(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Gate_markdown(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Gate", field, true, false, "String")
+}
+
+func (ec *executionContext) _GateReason_kind(ctx context.Context, field graphql.CollectedField, obj *analysis.Reason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateReason_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v analysis.ReasonKind) graphql.Marshaler {
+			return ec.marshalNGateReasonKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReasonKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateReason_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateReason", field, false, false, "GateReasonKind")
+}
+
+func (ec *executionContext) _GateReason_message(ctx context.Context, field graphql.CollectedField, obj *analysis.Reason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateReason_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GateReason_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GateReason", field, true, false, "String")
+}
+
+func (ec *executionContext) _GateReason_field(ctx context.Context, field graphql.CollectedField, obj *analysis.Reason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GateReason_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalOField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_GateReason_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GateReason",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Group_id(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
@@ -7698,6 +12633,204 @@ func (ec *executionContext) fieldContext_Group_parent(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _GroupComparison_path(ctx context.Context, field graphql.CollectedField, obj *object.GroupComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupComparison_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupComparison_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GroupComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _GroupComparison_name(ctx context.Context, field graphql.CollectedField, obj *object.GroupComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupComparison_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupComparison_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("GroupComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _GroupComparison_result(ctx context.Context, field graphql.CollectedField, obj *object.GroupComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupComparison_result(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Result, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.GroupResult) graphql.Marshaler {
+			return ec.marshalNGroupResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupResult(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupComparison_result(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupResult(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _GroupComparison_change(ctx context.Context, field graphql.CollectedField, obj *object.GroupComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupComparison_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Change(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupComparison_change(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_GroupComparison_change_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _GroupComparison_changes(ctx context.Context, field graphql.CollectedField, obj *object.GroupComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupComparison_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Changes(ctx, fc.Args["metrics"].([]object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupComparison_changes(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupComparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_GroupComparison_changes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _GroupComparison_fields(ctx context.Context, field graphql.CollectedField, obj *object.GroupComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupComparison_fields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fields, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.FieldComparison) graphql.Marshaler {
+			return ec.marshalNFieldComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparisonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupComparison_fields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldComparison(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _GroupResult_group(ctx context.Context, field graphql.CollectedField, obj *object.GroupResult) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7890,6 +13023,82 @@ func (ec *executionContext) fieldContext_GroupResult_fields(_ context.Context, f
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_FieldResult(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _GroupResult_variability(ctx context.Context, field graphql.CollectedField, obj *object.GroupResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupResult_variability(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Variability(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_GroupResult_variability(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_GroupResult_variability_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _GroupResult_diagnoses(ctx context.Context, field graphql.CollectedField, obj *object.GroupResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupResult_diagnoses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Diagnoses(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Diagnosis) graphql.Marshaler {
+			return ec.marshalNDiagnosis2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosisᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupResult_diagnoses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Diagnosis(ctx, field)
 		},
 	}
 	return fc, nil
@@ -8338,6 +13547,52 @@ func (ec *executionContext) fieldContext_InputReport_warnings(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Interval_low(ctx context.Context, field graphql.CollectedField, obj *stats.Interval) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Interval_low(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Low, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Interval_low(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Interval", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Interval_high(ctx context.Context, field graphql.CollectedField, obj *stats.Interval) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Interval_high(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.High, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Interval_high(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Interval", field, false, false, "Float")
+}
+
 func (ec *executionContext) _Latency_mean(ctx context.Context, field graphql.CollectedField, obj *model.Latency) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8474,6 +13729,345 @@ func (ec *executionContext) _Latency_max(ctx context.Context, field graphql.Coll
 }
 func (ec *executionContext) fieldContext_Latency_max(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Latency", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Leaderboard_entries(ctx context.Context, field graphql.CollectedField, obj *object.Leaderboard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Leaderboard_entries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Entries, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.LeaderboardEntry) graphql.Marshaler {
+			return ec.marshalNLeaderboardEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Leaderboard_entries(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Leaderboard",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LeaderboardEntry(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Leaderboard_fields(ctx context.Context, field graphql.CollectedField, obj *object.Leaderboard) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Leaderboard_fields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fields(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.LeaderboardField) graphql.Marshaler {
+			return ec.marshalNLeaderboardField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardFieldᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Leaderboard_fields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Leaderboard",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LeaderboardField(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeaderboardEntry_rank(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_rank(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rank, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_rank(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeaderboardEntry", field, false, false, "Int")
+}
+
+func (ec *executionContext) _LeaderboardEntry_run(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardEntry",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeaderboardEntry_versusLeader(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_versusLeader(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.VersusLeader(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Comparison) graphql.Marshaler {
+			return ec.marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐComparison(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_versusLeader(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Comparison(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeaderboardField_path(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardField_path(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Path, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardField_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeaderboardField", field, false, false, "String")
+}
+
+func (ec *executionContext) _LeaderboardField_metrics(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardField_metrics(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metrics, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*metric.Counts) graphql.Marshaler {
+			return ec.marshalNMetrics2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardField_metrics(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardField",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Metrics(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeftOut_onlyInRun(ctx context.Context, field graphql.CollectedField, obj *object.LeftOut) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeftOut_onlyInRun(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OnlyInRun, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeftOut_onlyInRun(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeftOut", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LeftOut_onlyInBaseline(ctx context.Context, field graphql.CollectedField, obj *object.LeftOut) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeftOut_onlyInBaseline(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OnlyInBaseline, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeftOut_onlyInBaseline(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeftOut", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LeftOut_annotationsChanged(ctx context.Context, field graphql.CollectedField, obj *object.LeftOut) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeftOut_annotationsChanged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AnnotationsChanged, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeftOut_annotationsChanged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeftOut", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LeftOut_addedFields(ctx context.Context, field graphql.CollectedField, obj *object.LeftOut) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeftOut_addedFields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AddedFields, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*taxonomy.Field) graphql.Marshaler {
+			return ec.marshalNField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐFieldᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeftOut_addedFields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeftOut",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeftOut_removedFields(ctx context.Context, field graphql.CollectedField, obj *object.LeftOut) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeftOut_removedFields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RemovedFields, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*taxonomy.Field) graphql.Marshaler {
+			return ec.marshalNField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐFieldᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeftOut_removedFields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeftOut",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _MatchOptions_ignoreCase(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
@@ -8704,6 +14298,266 @@ func (ec *executionContext) _MatchOptions_dateOrder(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_MatchOptions_dateOrder(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "String")
+}
+
+func (ec *executionContext) _MetricChange_metric(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_metric(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metric(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Metric) graphql.Marshaler {
+			return ec.marshalOMetric2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_metric(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, true, false, "Metric")
+}
+
+func (ec *executionContext) _MetricChange_value(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, false, false, "Float")
+}
+
+func (ec *executionContext) _MetricChange_baseline(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_baseline(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Baseline, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_baseline(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, false, false, "Float")
+}
+
+func (ec *executionContext) _MetricChange_recordedDelta(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_recordedDelta(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RecordedDelta(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_recordedDelta(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, true, false, "Float")
+}
+
+func (ec *executionContext) _MetricChange_delta(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_delta(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Delta, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_delta(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, false, false, "Float")
+}
+
+func (ec *executionContext) _MetricChange_direction(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_direction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Direction(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v analysis.Direction) graphql.Marshaler {
+			return ec.marshalNChangeDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDirection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_direction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, true, false, "ChangeDirection")
+}
+
+func (ec *executionContext) _MetricChange_interval(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_interval(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Interval, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_interval(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetricChange",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _MetricChange_pValue(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_pValue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PValue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_pValue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, false, false, "Float")
+}
+
+func (ec *executionContext) _MetricChange_verdict(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_verdict(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Verdict(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Verdict) graphql.Marshaler {
+			return ec.marshalOVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐVerdict(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_verdict(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, true, false, "Verdict")
+}
+
+func (ec *executionContext) _MetricChange_display(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_display(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Display(fc.Args["allMetrics"].(bool), fc.Args["withinVariability"].(bool), fc.Args["colorAll"].(bool)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v analysis.Display) graphql.Marshaler {
+			return ec.marshalNChangeDisplay2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDisplay(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_display(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetricChange",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type ChangeDisplay does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_MetricChange_display_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _MetricDefinition_metric(ctx context.Context, field graphql.CollectedField, obj *metric.Metric) (ret graphql.Marshaler) {
@@ -10517,6 +16371,50 @@ func (ec *executionContext) fieldContext_Mutation_checkRecords(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_checkGate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_checkGate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CheckGate(ctx, fc.Args["node"].(string), fc.Args["number"].(int), fc.Args["rules"].(analysis.Rules))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Gate) graphql.Marshaler {
+			return ec.marshalNGate2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGate(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_checkGate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Gate(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_checkGate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *object.PageInfo) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11345,6 +17243,50 @@ func (ec *executionContext) fieldContext_Query_readOnly(_ context.Context, field
 	return graphql.NewScalarFieldContext("Query", field, true, true, "Boolean")
 }
 
+func (ec *executionContext) _Query_validGateRules(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_validGateRules(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().ValidGateRules(ctx, fc.Args["rules"].(analysis.Rules))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_validGateRules(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_validGateRules_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11488,6 +17430,130 @@ func (ec *executionContext) _QuickFilterCount_count(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_QuickFilterCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QuickFilterCount", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ReasonCount_reason(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReasonCount_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.MismatchReason) graphql.Marshaler {
+			return ec.marshalNMismatchReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMismatchReason(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReasonCount_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "MismatchReason")
+}
+
+func (ec *executionContext) _ReasonCount_otherField(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReasonCount_otherField(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OtherField, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalOField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReasonCount_otherField(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReasonCount",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReasonCount_count(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReasonCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReasonCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ReasonCount_extra(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReasonCount_extra(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Extra, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReasonCount_extra(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ReasonCount_f1IfForgiven(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReasonCount_f1IfForgiven(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.F1IfForgiven, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReasonCount_f1IfForgiven(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Float")
 }
 
 func (ec *executionContext) _RowCounts_annotated(ctx context.Context, field graphql.CollectedField, obj *store.RowCounts) (ret graphql.Marshaler) {
@@ -12728,6 +18794,366 @@ func (ec *executionContext) fieldContext_Run_exportUrl(ctx context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_comparison(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_comparison(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Comparison(ctx, fc.Args["baseline"].(*int), fc.Args["version"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Comparison) graphql.Marshaler {
+			return ec.marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐComparison(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_comparison(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Comparison(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_comparison_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_gate(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_gate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Gate(ctx, fc.Args["rules"].(analysis.Rules))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Gate) graphql.Marshaler {
+			return ec.marshalNGate2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGate(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_gate(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Gate(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_gate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_scoreVariability(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_scoreVariability(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ScoreVariability(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_scoreVariability(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_variability(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_variability(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Variability(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_variability(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_variability_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_diagnoses(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_diagnoses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Diagnoses(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Diagnosis) graphql.Marshaler {
+			return ec.marshalNDiagnosis2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosisᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_diagnoses(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Diagnosis(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_diagnoses_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_mismatchReasons(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_mismatchReasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MismatchReasons(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.ReasonCount) graphql.Marshaler {
+			return ec.marshalNReasonCount2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_mismatchReasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReasonCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_fieldsByGain(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_fieldsByGain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.FieldsByGain(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.FieldResult) graphql.Marshaler {
+			return ec.marshalNFieldResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldResultᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_fieldsByGain(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldResult(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_fieldsByGain_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_slices(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_slices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Slices(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.SlicePage) graphql.Marshaler {
+			return ec.marshalNSlicePage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSlicePage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_slices(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SlicePage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_slices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_confidence(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_confidence(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Confidence(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *analysis.Confidence) graphql.Marshaler {
+			return ec.marshalOConfidence2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfidence(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_confidence(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Confidence(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _RunPage_items(ctx context.Context, field graphql.CollectedField, obj *object.RunPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12805,6 +19231,194 @@ func (ec *executionContext) _RunPage_pageInfo(ctx context.Context, field graphql
 func (ec *executionContext) fieldContext_RunPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "RunPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_tag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tag, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Slice", field, false, false, "String")
+}
+
+func (ec *executionContext) _Slice_documentCount(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Slice", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Slice_metrics(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_metrics(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metrics, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v metric.Counts) graphql.Marshaler {
+			return ec.marshalNMetrics2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_metrics(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Slice",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Metrics(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Slice_rating(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_rating(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rating(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *metric.Rating) graphql.Marshaler {
+			return ec.marshalORating2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐRating(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_rating(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Slice", field, true, false, "Rating")
+}
+
+func (ec *executionContext) _SlicePage_items(ctx context.Context, field graphql.CollectedField, obj *object.SlicePage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SlicePage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*store.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSliceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SlicePage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SlicePage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Slice(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SlicePage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.SlicePage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SlicePage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SlicePage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SlicePage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _SlicePage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.SlicePage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SlicePage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SlicePage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SlicePage",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -12905,6 +19519,121 @@ func (ec *executionContext) _Source_url(ctx context.Context, field graphql.Colle
 }
 func (ec *executionContext) fieldContext_Source_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Source", field, false, false, "String")
+}
+
+func (ec *executionContext) _Spread_runs(ctx context.Context, field graphql.CollectedField, obj *stats.Spread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Spread_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Spread_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Spread", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Spread_mean(ctx context.Context, field graphql.CollectedField, obj *stats.Spread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Spread_mean(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Mean, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Spread_mean(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Spread", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Spread_standardDeviation(ctx context.Context, field graphql.CollectedField, obj *stats.Spread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Spread_standardDeviation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StandardDeviation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Spread_standardDeviation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Spread", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Spread_min(ctx context.Context, field graphql.CollectedField, obj *stats.Spread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Spread_min(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Min, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Spread_min(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Spread", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Spread_max(ctx context.Context, field graphql.CollectedField, obj *stats.Spread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Spread_max(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Max, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Spread_max(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Spread", field, false, false, "Float")
 }
 
 func (ec *executionContext) _Subscription_runProgress(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
@@ -13018,6 +19747,240 @@ func (ec *executionContext) _Subset_predictedOnly(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_Subset_predictedOnly(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Subset", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SuspectAnnotation_documentId(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_documentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_documentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "String")
+}
+
+func (ec *executionContext) _SuspectAnnotation_field(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalNField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuspectAnnotation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuspectAnnotation_annotatedRows(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_annotatedRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AnnotatedRows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_annotatedRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuspectAnnotation_annotated(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_annotated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_annotated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "String")
+}
+
+func (ec *executionContext) _SuspectAnnotation_predicted(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_predicted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predicted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_predicted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "String")
+}
+
+func (ec *executionContext) _SuspectAnnotation_runs(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuspectAnnotationPage_items(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotationPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotationPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.SuspectAnnotation) graphql.Marshaler {
+			return ec.marshalNSuspectAnnotation2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotationPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuspectAnnotationPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SuspectAnnotation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SuspectAnnotationPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotationPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotationPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotationPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotationPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _SuspectAnnotationPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotationPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotationPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotationPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SuspectAnnotationPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _TagCount_tag(ctx context.Context, field graphql.CollectedField, obj *store.TagCount) (ret graphql.Marshaler) {
@@ -13229,6 +20192,231 @@ func (ec *executionContext) fieldContext_Taxonomy_yaml(ctx context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Threshold_threshold(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_threshold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Threshold, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_threshold(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Threshold_precision(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_precision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Precision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_precision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Threshold_recall(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_recall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recall, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_recall(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Threshold_f1(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_f1(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.F1, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_f1(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Threshold_acceptedValues(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_acceptedValues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AcceptedValues, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_acceptedValues(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Threshold_percentValuesAccepted(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_percentValuesAccepted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentValuesAccepted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_percentValuesAccepted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Threshold_percentDocumentsAccepted(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_percentDocumentsAccepted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentDocumentsAccepted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_percentDocumentsAccepted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _TrendPoint_run(ctx context.Context, field graphql.CollectedField, obj *object.TrendPoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrendPoint_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrendPoint_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrendPoint",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrendPoint_metrics(ctx context.Context, field graphql.CollectedField, obj *object.TrendPoint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrendPoint_metrics(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metrics, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v metric.Counts) graphql.Marshaler {
+			return ec.marshalNMetrics2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrendPoint_metrics(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrendPoint",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Metrics(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Version_number(ctx context.Context, field graphql.CollectedField, obj *object.Version) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13431,6 +20619,38 @@ func (ec *executionContext) fieldContext_Version_run(_ context.Context, field gr
 	return fc, nil
 }
 
+func (ec *executionContext) _Version_spread(ctx context.Context, field graphql.CollectedField, obj *object.Version) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Version_spread(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Spread(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.VersionSpread) graphql.Marshaler {
+			return ec.marshalOVersionSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersionSpread(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Version_spread(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Version",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_VersionSpread(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _VersionPage_items(ctx context.Context, field graphql.CollectedField, obj *object.VersionPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13513,6 +20733,146 @@ func (ec *executionContext) fieldContext_VersionPage_pageInfo(_ context.Context,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _VersionSpread_runs(ctx context.Context, field graphql.CollectedField, obj *object.VersionSpread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_VersionSpread_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_VersionSpread_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "VersionSpread",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _VersionSpread_score(ctx context.Context, field graphql.CollectedField, obj *object.VersionSpread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_VersionSpread_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Spread) graphql.Marshaler {
+			return ec.marshalOSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐSpread(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_VersionSpread_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "VersionSpread",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Spread(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _VersionSpread_spread(ctx context.Context, field graphql.CollectedField, obj *object.VersionSpread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_VersionSpread_spread(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Spread(fc.Args["metric"].(object.Metric)), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Spread) graphql.Marshaler {
+			return ec.marshalOSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐSpread(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_VersionSpread_spread(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "VersionSpread",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Spread(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_VersionSpread_spread_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _VersionSpread_fields(ctx context.Context, field graphql.CollectedField, obj *object.VersionSpread) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_VersionSpread_fields(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fields(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.FieldSpread) graphql.Marshaler {
+			return ec.marshalNFieldSpread2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldSpreadᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_VersionSpread_fields(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "VersionSpread",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldSpread(ctx, field)
 		},
 	}
 	return fc, nil
@@ -13686,6 +21046,98 @@ func (ec *executionContext) _WarningExample_detail(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_WarningExample_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WarningExample", field, false, false, "String")
+}
+
+func (ec *executionContext) _WrongPair_annotated(ctx context.Context, field graphql.CollectedField, obj *object.WrongPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WrongPair_annotated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WrongPair_annotated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WrongPair", field, false, false, "String")
+}
+
+func (ec *executionContext) _WrongPair_predicted(ctx context.Context, field graphql.CollectedField, obj *object.WrongPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WrongPair_predicted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predicted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WrongPair_predicted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WrongPair", field, false, false, "String")
+}
+
+func (ec *executionContext) _WrongPair_reason(ctx context.Context, field graphql.CollectedField, obj *object.WrongPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WrongPair_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.MismatchReason) graphql.Marshaler {
+			return ec.marshalNMismatchReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMismatchReason(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WrongPair_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WrongPair", field, false, false, "MismatchReason")
+}
+
+func (ec *executionContext) _WrongPair_count(ctx context.Context, field graphql.CollectedField, obj *object.WrongPair) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WrongPair_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WrongPair_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WrongPair", field, false, false, "Long")
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
@@ -15181,6 +22633,69 @@ func UnmarshalChangeGroup(ctx context.Context, raw any) (taxonomy.ChangeGroup, e
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputChangeOrder(ctx context.Context, obj any) (object.ChangeOrder, error) {
+	var it object.ChangeOrder
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["by"]; !present {
+		asMap["by"] = "DELTA"
+	}
+	if _, present := asMap["direction"]; !present {
+		asMap["direction"] = "ASC"
+	}
+
+	fieldsInOrder := [...]string{"metric", "by", "direction"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "metric":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metric"))
+			data, err := ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metric = data
+		case "by":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("by"))
+			data, err := ec.unmarshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐFigure(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.By = data
+		case "direction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("direction"))
+			data, err := ec.unmarshalNDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDirection(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Direction = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalChangeOrder unmarshals raw into the ChangeOrder input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalChangeOrder(ctx context.Context, raw any) (object.ChangeOrder, error) {
+	var out object.ChangeOrder
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ChangeOrder", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputChoiceInput(ctx context.Context, obj any) (value.Alternative, error) {
 	var it value.Alternative
 	if obj == nil {
@@ -15227,6 +22742,83 @@ func (ec *executionContext) unmarshalInputChoiceInput(ctx context.Context, obj a
 func UnmarshalChoiceInput(ctx context.Context, raw any) (value.Alternative, error) {
 	var out value.Alternative
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ChoiceInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputGateRules(ctx context.Context, obj any) (analysis.Rules, error) {
+	var it analysis.Rules
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["failOnRegression"]; !present {
+		asMap["failOnRegression"] = false
+	}
+	if _, present := asMap["maxDrop"]; !present {
+		asMap["maxDrop"] = 5
+	}
+
+	fieldsInOrder := [...]string{"minScore", "failOnRegression", "maxDrop", "failIf", "baseline"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "minScore":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("minScore"))
+			data, err := ec.unmarshalOFloat2ᚖfloat64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MinScore = data
+		case "failOnRegression":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("failOnRegression"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.FailOnRegression = data
+		case "maxDrop":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("maxDrop"))
+			data, err := ec.unmarshalNFloat2float64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MaxDrop = data
+		case "failIf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("failIf"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.FailIf = data
+		case "baseline":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("baseline"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Baseline = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalGateRules unmarshals raw into the GateRules input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalGateRules(ctx context.Context, raw any) (analysis.Rules, error) {
+	var out analysis.Rules
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "GateRules", raw, &out)
 	return out, err
 }
 
@@ -16321,6 +23913,97 @@ func (ec *executionContext) _AlignedRowPage(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var calibrationImplementors = []string{"Calibration"}
+
+func (ec *executionContext) _Calibration(ctx context.Context, sel ast.SelectionSet, obj *analysis.Calibration) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, calibrationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Calibration")
+		case "ece":
+			out.Values[i] = ec._Calibration_ece(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "bins":
+			out.Values[i] = ec._Calibration_bins(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var calibrationBinImplementors = []string{"CalibrationBin"}
+
+func (ec *executionContext) _CalibrationBin(ctx context.Context, sel ast.SelectionSet, obj *analysis.Bin) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, calibrationBinImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CalibrationBin")
+		case "low":
+			out.Values[i] = ec._CalibrationBin_low(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "high":
+			out.Values[i] = ec._CalibrationBin_high(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "values":
+			out.Values[i] = ec._CalibrationBin_values(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "meanConfidence":
+			out.Values[i] = ec._CalibrationBin_meanConfidence(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "precision":
+			out.Values[i] = ec._CalibrationBin_precision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var changeImplementors = []string{"Change"}
 
 func (ec *executionContext) _Change(ctx context.Context, sel ast.SelectionSet, obj *taxonomy.Change) graphql.Marshaler {
@@ -16374,6 +24057,156 @@ func (ec *executionContext) _Change(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var changedCountsImplementors = []string{"ChangedCounts"}
+
+func (ec *executionContext) _ChangedCounts(ctx context.Context, sel ast.SelectionSet, obj *store.ChangedCounts) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changedCountsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangedCounts")
+		case "fixed":
+			out.Values[i] = ec._ChangedCounts_fixed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "broken":
+			out.Values[i] = ec._ChangedCounts_broken(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stillWrong":
+			out.Values[i] = ec._ChangedCounts_stillWrong(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var changedPredictionImplementors = []string{"ChangedPrediction"}
+
+func (ec *executionContext) _ChangedPrediction(ctx context.Context, sel ast.SelectionSet, obj *object.ChangedPrediction) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changedPredictionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangedPrediction")
+		case "kind":
+			out.Values[i] = ec._ChangedPrediction_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentId":
+			out.Values[i] = ec._ChangedPrediction_documentId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._ChangedPrediction_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "annotatedRows":
+			out.Values[i] = ec._ChangedPrediction_annotatedRows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "annotated":
+			out.Values[i] = ec._ChangedPrediction_annotated(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "before":
+			out.Values[i] = ec._ChangedPrediction_before(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "after":
+			out.Values[i] = ec._ChangedPrediction_after(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var changedPredictionPageImplementors = []string{"ChangedPredictionPage"}
+
+func (ec *executionContext) _ChangedPredictionPage(ctx context.Context, sel ast.SelectionSet, obj *object.ChangedPredictionPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changedPredictionPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangedPredictionPage")
+		case "items":
+			out.Values[i] = ec._ChangedPredictionPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ChangedPredictionPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._ChangedPredictionPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var choiceImplementors = []string{"Choice"}
 
 func (ec *executionContext) _Choice(ctx context.Context, sel ast.SelectionSet, obj *value.Alternative) graphql.Marshaler {
@@ -16392,6 +24225,177 @@ func (ec *executionContext) _Choice(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "aliases":
 			out.Values[i] = ec._Choice_aliases(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var comparisonImplementors = []string{"Comparison"}
+
+func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSet, obj *object.Comparison) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, comparisonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Comparison")
+		case "run":
+			out.Values[i] = ec._Comparison_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "baseline":
+			out.Values[i] = ec._Comparison_baseline(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "documentsCompared":
+			out.Values[i] = ec._Comparison_documentsCompared(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "leftOut":
+			out.Values[i] = ec._Comparison_leftOut(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "fieldsWithOtherRules":
+			out.Values[i] = ec._Comparison_fieldsWithOtherRules(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "notes":
+			out.Values[i] = ec._Comparison_notes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "score":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_score(ctx, field, obj)
+				})
+		case "documentErrorRate":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_documentErrorRate(ctx, field, obj)
+				})
+		case "change":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_change(ctx, field, obj)
+				})
+		case "changes":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_changes(ctx, field, obj)
+				})
+		case "fields":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_fields(ctx, field, obj)
+				})
+		case "fieldGroups":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_fieldGroups(ctx, field, obj)
+				})
+		case "field":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_field(ctx, field, obj)
+				})
+		case "documents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_documents(ctx, field, obj)
+				})
+		case "changedCounts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_changedCounts(ctx, field, obj)
+				})
+		case "changedPredictions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_changedPredictions(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var confidenceImplementors = []string{"Confidence"}
+
+func (ec *executionContext) _Confidence(ctx context.Context, sel ast.SelectionSet, obj *analysis.Confidence) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, confidenceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Confidence")
+		case "values":
+			out.Values[i] = ec._Confidence_values(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "valuesWithout":
+			out.Values[i] = ec._Confidence_valuesWithout(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "curve":
+			out.Values[i] = ec._Confidence_curve(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "threshold":
+			out.Values[i] = ec._Confidence_threshold(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "calibration":
+			out.Values[i] = ec._Confidence_calibration(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -16579,6 +24583,79 @@ func (ec *executionContext) _Definition(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var diagnosisImplementors = []string{"Diagnosis"}
+
+func (ec *executionContext) _Diagnosis(ctx context.Context, sel ast.SelectionSet, obj *analysis.Diagnosis) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, diagnosisImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Diagnosis")
+		case "kind":
+			out.Values[i] = ec._Diagnosis_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "path":
+			out.Values[i] = ec._Diagnosis_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._Diagnosis_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "group":
+			out.Values[i] = ec._Diagnosis_group(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "evidence":
+			out.Values[i] = ec._Diagnosis_evidence(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "causes":
+			out.Values[i] = ec._Diagnosis_causes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "advice":
+			out.Values[i] = ec._Diagnosis_advice(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cure":
+			out.Values[i] = ec._Diagnosis_cure(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "documentIds":
+			out.Values[i] = ec._Diagnosis_documentIds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var documentImplementors = []string{"Document"}
 
 func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet, obj *object.Document) graphql.Marshaler {
@@ -16634,6 +24711,98 @@ func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet,
 		case "source":
 			out.Values[i] = ec._Document_source(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var documentComparisonImplementors = []string{"DocumentComparison"}
+
+func (ec *executionContext) _DocumentComparison(ctx context.Context, sel ast.SelectionSet, obj *object.DocumentComparison) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, documentComparisonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DocumentComparison")
+		case "documentId":
+			out.Values[i] = ec._DocumentComparison_documentId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "result":
+			out.Values[i] = ec._DocumentComparison_result(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "change":
+			out.Values[i] = ec._DocumentComparison_change(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "changes":
+			out.Values[i] = ec._DocumentComparison_changes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var documentComparisonPageImplementors = []string{"DocumentComparisonPage"}
+
+func (ec *executionContext) _DocumentComparisonPage(ctx context.Context, sel ast.SelectionSet, obj *object.DocumentComparisonPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, documentComparisonPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DocumentComparisonPage")
+		case "items":
+			out.Values[i] = ec._DocumentComparisonPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DocumentComparisonPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._DocumentComparisonPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
@@ -16910,6 +25079,17 @@ func (ec *executionContext) _ExtractNode(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "leaderboard":
+			out.Values[i] = ec._ExtractNode_leaderboard(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "suspectAnnotations":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_suspectAnnotations(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17087,6 +25267,119 @@ func (ec *executionContext) _Field(ctx context.Context, sel ast.SelectionSet, ob
 	return out
 }
 
+var fieldComparisonImplementors = []string{"FieldComparison"}
+
+func (ec *executionContext) _FieldComparison(ctx context.Context, sel ast.SelectionSet, obj *object.FieldComparison) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, fieldComparisonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FieldComparison")
+		case "field":
+			out.Values[i] = ec._FieldComparison_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "path":
+			out.Values[i] = ec._FieldComparison_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "baselinePath":
+			out.Values[i] = ec._FieldComparison_baselinePath(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "result":
+			out.Values[i] = ec._FieldComparison_result(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "otherRules":
+			out.Values[i] = ec._FieldComparison_otherRules(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "change":
+			out.Values[i] = ec._FieldComparison_change(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "changes":
+			out.Values[i] = ec._FieldComparison_changes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "changedCounts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldComparison_changedCounts(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var fieldComparisonPageImplementors = []string{"FieldComparisonPage"}
+
+func (ec *executionContext) _FieldComparisonPage(ctx context.Context, sel ast.SelectionSet, obj *object.FieldComparisonPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, fieldComparisonPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FieldComparisonPage")
+		case "items":
+			out.Values[i] = ec._FieldComparisonPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldComparisonPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._FieldComparisonPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var fieldCountImplementors = []string{"FieldCount"}
 
 func (ec *executionContext) _FieldCount(ctx context.Context, sel ast.SelectionSet, obj *evaluation.FieldCount) graphql.Marshaler {
@@ -17188,6 +25481,60 @@ func (ec *executionContext) _FieldResult(ctx context.Context, sel ast.SelectionS
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._FieldResult_predictions(ctx, field, obj)
 				})
+		case "variability":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_variability(ctx, field, obj)
+				})
+		case "diagnoses":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_diagnoses(ctx, field, obj)
+				})
+		case "mismatchReasons":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_mismatchReasons(ctx, field, obj)
+				})
+		case "wrongPairs":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_wrongPairs(ctx, field, obj)
+				})
+		case "f1IfForgiven":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_f1IfForgiven(ctx, field, obj)
+				})
+		case "scoreGain":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_scoreGain(ctx, field, obj)
+				})
+		case "trend":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_trend(ctx, field, obj)
+				})
+		case "slices":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_slices(ctx, field, obj)
+				})
+		case "confidence":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_confidence(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17249,6 +25596,44 @@ func (ec *executionContext) _FieldResultPage(ctx context.Context, sel ast.Select
 	return out
 }
 
+var fieldSpreadImplementors = []string{"FieldSpread"}
+
+func (ec *executionContext) _FieldSpread(ctx context.Context, sel ast.SelectionSet, obj *object.FieldSpread) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, fieldSpreadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FieldSpread")
+		case "path":
+			out.Values[i] = ec._FieldSpread_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "spread":
+			out.Values[i] = ec._FieldSpread_spread(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var fieldWarningCountImplementors = []string{"FieldWarningCount"}
 
 func (ec *executionContext) _FieldWarningCount(ctx context.Context, sel ast.SelectionSet, obj *object.FieldWarningCount) graphql.Marshaler {
@@ -17268,6 +25653,108 @@ func (ec *executionContext) _FieldWarningCount(ctx context.Context, sel ast.Sele
 		case "count":
 			out.Values[i] = ec._FieldWarningCount_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var gateImplementors = []string{"Gate"}
+
+func (ec *executionContext) _Gate(ctx context.Context, sel ast.SelectionSet, obj *object.Gate) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, gateImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Gate")
+		case "passed":
+			out.Values[i] = ec._Gate_passed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "reasons":
+			out.Values[i] = ec._Gate_reasons(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "notes":
+			out.Values[i] = ec._Gate_notes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "run":
+			out.Values[i] = ec._Gate_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "comparison":
+			out.Values[i] = ec._Gate_comparison(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "markdown":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Gate_markdown(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var gateReasonImplementors = []string{"GateReason"}
+
+func (ec *executionContext) _GateReason(ctx context.Context, sel ast.SelectionSet, obj *analysis.Reason) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, gateReasonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("GateReason")
+		case "kind":
+			out.Values[i] = ec._GateReason_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._GateReason_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._GateReason_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -17356,6 +25843,66 @@ func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, ob
 	return out
 }
 
+var groupComparisonImplementors = []string{"GroupComparison"}
+
+func (ec *executionContext) _GroupComparison(ctx context.Context, sel ast.SelectionSet, obj *object.GroupComparison) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, groupComparisonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("GroupComparison")
+		case "path":
+			out.Values[i] = ec._GroupComparison_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._GroupComparison_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "result":
+			out.Values[i] = ec._GroupComparison_result(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "change":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._GroupComparison_change(ctx, field, obj)
+				})
+		case "changes":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._GroupComparison_changes(ctx, field, obj)
+				})
+		case "fields":
+			out.Values[i] = ec._GroupComparison_fields(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var groupResultImplementors = []string{"GroupResult"}
 
 func (ec *executionContext) _GroupResult(ctx context.Context, sel ast.SelectionSet, obj *object.GroupResult) graphql.Marshaler {
@@ -17370,38 +25917,50 @@ func (ec *executionContext) _GroupResult(ctx context.Context, sel ast.SelectionS
 		case "group":
 			out.Values[i] = ec._GroupResult_group(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "path":
 			out.Values[i] = ec._GroupResult_path(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "name":
 			out.Values[i] = ec._GroupResult_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "metrics":
 			out.Values[i] = ec._GroupResult_metrics(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "rating":
 			out.Values[i] = ec._GroupResult_rating(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "rows":
 			out.Values[i] = ec._GroupResult_rows(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "fields":
 			out.Values[i] = ec._GroupResult_fields(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "variability":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._GroupResult_variability(ctx, field, obj)
+				})
+		case "diagnoses":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._GroupResult_diagnoses(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17555,6 +26114,44 @@ func (ec *executionContext) _InputReport(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var intervalImplementors = []string{"Interval"}
+
+func (ec *executionContext) _Interval(ctx context.Context, sel ast.SelectionSet, obj *stats.Interval) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, intervalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Interval")
+		case "low":
+			out.Values[i] = ec._Interval_low(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "high":
+			out.Values[i] = ec._Interval_high(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var latencyImplementors = []string{"Latency"}
 
 func (ec *executionContext) _Latency(ctx context.Context, sel ast.SelectionSet, obj *model.Latency) graphql.Marshaler {
@@ -17593,6 +26190,180 @@ func (ec *executionContext) _Latency(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "max":
 			out.Values[i] = ec._Latency_max(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var leaderboardImplementors = []string{"Leaderboard"}
+
+func (ec *executionContext) _Leaderboard(ctx context.Context, sel ast.SelectionSet, obj *object.Leaderboard) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, leaderboardImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Leaderboard")
+		case "entries":
+			out.Values[i] = ec._Leaderboard_entries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "fields":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Leaderboard_fields(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var leaderboardEntryImplementors = []string{"LeaderboardEntry"}
+
+func (ec *executionContext) _LeaderboardEntry(ctx context.Context, sel ast.SelectionSet, obj *object.LeaderboardEntry) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, leaderboardEntryImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LeaderboardEntry")
+		case "rank":
+			out.Values[i] = ec._LeaderboardEntry_rank(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "run":
+			out.Values[i] = ec._LeaderboardEntry_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "versusLeader":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LeaderboardEntry_versusLeader(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var leaderboardFieldImplementors = []string{"LeaderboardField"}
+
+func (ec *executionContext) _LeaderboardField(ctx context.Context, sel ast.SelectionSet, obj *object.LeaderboardField) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, leaderboardFieldImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LeaderboardField")
+		case "path":
+			out.Values[i] = ec._LeaderboardField_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "metrics":
+			out.Values[i] = ec._LeaderboardField_metrics(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var leftOutImplementors = []string{"LeftOut"}
+
+func (ec *executionContext) _LeftOut(ctx context.Context, sel ast.SelectionSet, obj *object.LeftOut) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, leftOutImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LeftOut")
+		case "onlyInRun":
+			out.Values[i] = ec._LeftOut_onlyInRun(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "onlyInBaseline":
+			out.Values[i] = ec._LeftOut_onlyInBaseline(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "annotationsChanged":
+			out.Values[i] = ec._LeftOut_annotationsChanged(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "addedFields":
+			out.Values[i] = ec._LeftOut_addedFields(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "removedFields":
+			out.Values[i] = ec._LeftOut_removedFields(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -17672,6 +26443,84 @@ func (ec *executionContext) _MatchOptions(ctx context.Context, sel ast.Selection
 		case "dateOrder":
 			out.Values[i] = ec._MatchOptions_dateOrder(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var metricChangeImplementors = []string{"MetricChange"}
+
+func (ec *executionContext) _MetricChange(ctx context.Context, sel ast.SelectionSet, obj *object.MetricChange) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, metricChangeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("MetricChange")
+		case "metric":
+			out.Values[i] = ec._MetricChange_metric(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._MetricChange_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "baseline":
+			out.Values[i] = ec._MetricChange_baseline(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "recordedDelta":
+			out.Values[i] = ec._MetricChange_recordedDelta(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "delta":
+			out.Values[i] = ec._MetricChange_delta(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "direction":
+			out.Values[i] = ec._MetricChange_direction(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "interval":
+			out.Values[i] = ec._MetricChange_interval(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "pValue":
+			out.Values[i] = ec._MetricChange_pValue(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "verdict":
+			out.Values[i] = ec._MetricChange_verdict(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "display":
+			out.Values[i] = ec._MetricChange_display(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -18121,6 +26970,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "checkGate":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_checkGate(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -18427,6 +27283,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_readOnly(ctx, field)
 				})
+		case "validGateRules":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_validGateRules(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -18482,6 +27344,59 @@ func (ec *executionContext) _QuickFilterCount(ctx context.Context, sel ast.Selec
 		case "count":
 			out.Values[i] = ec._QuickFilterCount_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reasonCountImplementors = []string{"ReasonCount"}
+
+func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionSet, obj *object.ReasonCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reasonCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReasonCount")
+		case "reason":
+			out.Values[i] = ec._ReasonCount_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "otherField":
+			out.Values[i] = ec._ReasonCount_otherField(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._ReasonCount_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "extra":
+			out.Values[i] = ec._ReasonCount_extra(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "f1IfForgiven":
+			out.Values[i] = ec._ReasonCount_f1IfForgiven(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -18772,6 +27687,60 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "comparison":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_comparison(ctx, field, obj)
+				})
+		case "gate":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_gate(ctx, field, obj)
+				})
+		case "scoreVariability":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_scoreVariability(ctx, field, obj)
+				})
+		case "variability":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_variability(ctx, field, obj)
+				})
+		case "diagnoses":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_diagnoses(ctx, field, obj)
+				})
+		case "mismatchReasons":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_mismatchReasons(ctx, field, obj)
+				})
+		case "fieldsByGain":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_fieldsByGain(ctx, field, obj)
+				})
+		case "slices":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_slices(ctx, field, obj)
+				})
+		case "confidence":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_confidence(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -18813,6 +27782,98 @@ func (ec *executionContext) _RunPage(ctx context.Context, sel ast.SelectionSet, 
 				})
 		case "pageInfo":
 			out.Values[i] = ec._RunPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var sliceImplementors = []string{"Slice"}
+
+func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *store.Slice) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sliceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Slice")
+		case "tag":
+			out.Values[i] = ec._Slice_tag(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentCount":
+			out.Values[i] = ec._Slice_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "metrics":
+			out.Values[i] = ec._Slice_metrics(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rating":
+			out.Values[i] = ec._Slice_rating(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var slicePageImplementors = []string{"SlicePage"}
+
+func (ec *executionContext) _SlicePage(ctx context.Context, sel ast.SelectionSet, obj *object.SlicePage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, slicePageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SlicePage")
+		case "items":
+			out.Values[i] = ec._SlicePage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._SlicePage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._SlicePage_pageInfo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -18881,6 +27942,59 @@ func (ec *executionContext) _Source(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var spreadImplementors = []string{"Spread"}
+
+func (ec *executionContext) _Spread(ctx context.Context, sel ast.SelectionSet, obj *stats.Spread) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, spreadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Spread")
+		case "runs":
+			out.Values[i] = ec._Spread_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "mean":
+			out.Values[i] = ec._Spread_mean(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "standardDeviation":
+			out.Values[i] = ec._Spread_standardDeviation(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "min":
+			out.Values[i] = ec._Spread_min(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "max":
+			out.Values[i] = ec._Spread_max(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var subscriptionImplementors = []string{"Subscription"}
 
 func (ec *executionContext) _Subscription(ctx context.Context, sel ast.SelectionSet) func(ctx context.Context) graphql.Marshaler {
@@ -18926,6 +28040,108 @@ func (ec *executionContext) _Subset(ctx context.Context, sel ast.SelectionSet, o
 			out.Values[i] = ec._Subset_predictedOnly(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var suspectAnnotationImplementors = []string{"SuspectAnnotation"}
+
+func (ec *executionContext) _SuspectAnnotation(ctx context.Context, sel ast.SelectionSet, obj *object.SuspectAnnotation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, suspectAnnotationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SuspectAnnotation")
+		case "documentId":
+			out.Values[i] = ec._SuspectAnnotation_documentId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._SuspectAnnotation_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "annotatedRows":
+			out.Values[i] = ec._SuspectAnnotation_annotatedRows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "annotated":
+			out.Values[i] = ec._SuspectAnnotation_annotated(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "predicted":
+			out.Values[i] = ec._SuspectAnnotation_predicted(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runs":
+			out.Values[i] = ec._SuspectAnnotation_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var suspectAnnotationPageImplementors = []string{"SuspectAnnotationPage"}
+
+func (ec *executionContext) _SuspectAnnotationPage(ctx context.Context, sel ast.SelectionSet, obj *object.SuspectAnnotationPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, suspectAnnotationPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SuspectAnnotationPage")
+		case "items":
+			out.Values[i] = ec._SuspectAnnotationPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._SuspectAnnotationPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._SuspectAnnotationPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -19035,6 +28251,107 @@ func (ec *executionContext) _Taxonomy(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var thresholdImplementors = []string{"Threshold"}
+
+func (ec *executionContext) _Threshold(ctx context.Context, sel ast.SelectionSet, obj *analysis.Threshold) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, thresholdImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Threshold")
+		case "threshold":
+			out.Values[i] = ec._Threshold_threshold(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "precision":
+			out.Values[i] = ec._Threshold_precision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "recall":
+			out.Values[i] = ec._Threshold_recall(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "f1":
+			out.Values[i] = ec._Threshold_f1(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "acceptedValues":
+			out.Values[i] = ec._Threshold_acceptedValues(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "percentValuesAccepted":
+			out.Values[i] = ec._Threshold_percentValuesAccepted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "percentDocumentsAccepted":
+			out.Values[i] = ec._Threshold_percentDocumentsAccepted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trendPointImplementors = []string{"TrendPoint"}
+
+func (ec *executionContext) _TrendPoint(ctx context.Context, sel ast.SelectionSet, obj *object.TrendPoint) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trendPointImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrendPoint")
+		case "run":
+			out.Values[i] = ec._TrendPoint_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "metrics":
+			out.Values[i] = ec._TrendPoint_metrics(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var versionImplementors = []string{"Version"}
 
 func (ec *executionContext) _Version(ctx context.Context, sel ast.SelectionSet, obj *object.Version) graphql.Marshaler {
@@ -19086,6 +28403,11 @@ func (ec *executionContext) _Version(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "spread":
+			out.Values[i] = ec._Version_spread(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -19130,6 +28452,55 @@ func (ec *executionContext) _VersionPage(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var versionSpreadImplementors = []string{"VersionSpread"}
+
+func (ec *executionContext) _VersionSpread(ctx context.Context, sel ast.SelectionSet, obj *object.VersionSpread) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, versionSpreadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("VersionSpread")
+		case "runs":
+			out.Values[i] = ec._VersionSpread_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "score":
+			out.Values[i] = ec._VersionSpread_score(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "spread":
+			out.Values[i] = ec._VersionSpread_spread(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "fields":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._VersionSpread_fields(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -19218,6 +28589,54 @@ func (ec *executionContext) _WarningExample(ctx context.Context, sel ast.Selecti
 			}
 		case "detail":
 			out.Values[i] = ec._WarningExample_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var wrongPairImplementors = []string{"WrongPair"}
+
+func (ec *executionContext) _WrongPair(ctx context.Context, sel ast.SelectionSet, obj *object.WrongPair) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, wrongPairImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WrongPair")
+		case "annotated":
+			out.Values[i] = ec._WrongPair_annotated(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "predicted":
+			out.Values[i] = ec._WrongPair_predicted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._WrongPair_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._WrongPair_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -19661,6 +29080,38 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) marshalNCalibration2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐCalibration(ctx context.Context, sel ast.SelectionSet, v *analysis.Calibration) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Calibration!")
+		return graphql.Null
+	}
+	return ec._Calibration(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNCalibrationBin2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐBinᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Bin) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCalibrationBin2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐBin(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCalibrationBin2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐBin(ctx context.Context, sel ast.SelectionSet, v *analysis.Bin) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CalibrationBin!")
+		return graphql.Null
+	}
+	return ec._CalibrationBin(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐChange(ctx context.Context, sel ast.SelectionSet, v taxonomy.Change) graphql.Marshaler {
 	return ec._Change(ctx, sel, &v)
 }
@@ -19681,6 +29132,51 @@ func (ec *executionContext) marshalNChange2ᚕgithubᚗcomᚋfieldscoreᚋfields
 	return ret
 }
 
+func (ec *executionContext) unmarshalNChangeDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDirection(ctx context.Context, v any) (analysis.Direction, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := analysis.Direction(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNChangeDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDirection(ctx context.Context, sel ast.SelectionSet, v analysis.Direction) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ChangeDirection!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNChangeDisplay2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDisplay(ctx context.Context, v any) (analysis.Display, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := analysis.Display(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNChangeDisplay2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDisplay(ctx context.Context, sel ast.SelectionSet, v analysis.Display) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ChangeDisplay!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐFigure(ctx context.Context, v any) (store.Figure, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := store.Figure(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐFigure(ctx context.Context, sel ast.SelectionSet, v store.Figure) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ChangeFigure!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNChangeKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐChangeKind(ctx context.Context, v any) (taxonomy.ChangeKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := taxonomy.ChangeKind(tmp)
@@ -19694,6 +29190,42 @@ func (ec *executionContext) marshalNChangeKind2githubᚗcomᚋfieldscoreᚋfield
 		graphql.AddInvalidNullFromMarshaler(ctx, "ChangeKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐChangedCounts(ctx context.Context, sel ast.SelectionSet, v store.ChangedCounts) graphql.Marshaler {
+	return ec._ChangedCounts(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNChangedPrediction2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPredictionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ChangedPrediction) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNChangedPrediction2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPrediction(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNChangedPrediction2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPrediction(ctx context.Context, sel ast.SelectionSet, v *object.ChangedPrediction) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ChangedPrediction!")
+		return graphql.Null
+	}
+	return ec._ChangedPrediction(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNChangedPredictionPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPredictionPage(ctx context.Context, sel ast.SelectionSet, v *object.ChangedPredictionPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ChangedPredictionPage!")
+		return graphql.Null
+	}
+	return ec._ChangedPredictionPage(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNChoice2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternative(ctx context.Context, sel ast.SelectionSet, v value.Alternative) graphql.Marshaler {
@@ -19745,6 +29277,45 @@ func (ec *executionContext) marshalNDefinition2ᚖgithubᚗcomᚋfieldscoreᚋfi
 	return ec._Definition(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNDiagnosis2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosisᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Diagnosis) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDiagnosis2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosis(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDiagnosis2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosis(ctx context.Context, sel ast.SelectionSet, v *analysis.Diagnosis) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Diagnosis!")
+		return graphql.Null
+	}
+	return ec._Diagnosis(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNDiagnosisKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐKind(ctx context.Context, v any) (analysis.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := analysis.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDiagnosisKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐKind(ctx context.Context, sel ast.SelectionSet, v analysis.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "DiagnosisKind!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDirection(ctx context.Context, v any) (object.Direction, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := object.Direction(tmp)
@@ -19782,6 +29353,38 @@ func (ec *executionContext) marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfiel
 		return graphql.Null
 	}
 	return ec._Document(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNDocumentComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.DocumentComparison) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDocumentComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparison(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDocumentComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparison(ctx context.Context, sel ast.SelectionSet, v *object.DocumentComparison) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DocumentComparison!")
+		return graphql.Null
+	}
+	return ec._DocumentComparison(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNDocumentComparisonPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparisonPage(ctx context.Context, sel ast.SelectionSet, v *object.DocumentComparisonPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DocumentComparisonPage!")
+		return graphql.Null
+	}
+	return ec._DocumentComparisonPage(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNDocumentPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentPage(ctx context.Context, sel ast.SelectionSet, v *object.DocumentPage) graphql.Marshaler {
@@ -19919,6 +29522,38 @@ func (ec *executionContext) marshalNField2ᚖgithubᚗcomᚋfieldscoreᚋfieldsc
 	return ec._Field(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNFieldComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.FieldComparison) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFieldComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparison(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNFieldComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparison(ctx context.Context, sel ast.SelectionSet, v *object.FieldComparison) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FieldComparison!")
+		return graphql.Null
+	}
+	return ec._FieldComparison(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNFieldComparisonPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparisonPage(ctx context.Context, sel ast.SelectionSet, v *object.FieldComparisonPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FieldComparisonPage!")
+		return graphql.Null
+	}
+	return ec._FieldComparisonPage(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNFieldCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐFieldCount(ctx context.Context, sel ast.SelectionSet, v evaluation.FieldCount) graphql.Marshaler {
 	return ec._FieldCount(ctx, sel, &v)
 }
@@ -19969,6 +29604,30 @@ func (ec *executionContext) marshalNFieldResultPage2ᚖgithubᚗcomᚋfieldscore
 		return graphql.Null
 	}
 	return ec._FieldResultPage(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNFieldSpread2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldSpreadᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.FieldSpread) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFieldSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldSpread(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNFieldSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldSpread(ctx context.Context, sel ast.SelectionSet, v *object.FieldSpread) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FieldSpread!")
+		return graphql.Null
+	}
+	return ec._FieldSpread(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNFieldType2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐType(ctx context.Context, v any) (value.Type, error) {
@@ -20065,6 +29724,58 @@ func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.S
 	return graphql.WrapContextMarshaler(ctx, res)
 }
 
+func (ec *executionContext) marshalNGate2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGate(ctx context.Context, sel ast.SelectionSet, v *object.Gate) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Gate!")
+		return graphql.Null
+	}
+	return ec._Gate(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNGateReason2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReasonᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Reason) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGateReason2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReason(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNGateReason2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReason(ctx context.Context, sel ast.SelectionSet, v *analysis.Reason) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "GateReason!")
+		return graphql.Null
+	}
+	return ec._GateReason(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNGateReasonKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReasonKind(ctx context.Context, v any) (analysis.ReasonKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := analysis.ReasonKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNGateReasonKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReasonKind(ctx context.Context, sel ast.SelectionSet, v analysis.ReasonKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "GateReasonKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNGateRules2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐRules(ctx context.Context, v any) (analysis.Rules, error) {
+	res, err := ec.unmarshalInputGateRules(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNGroup2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []*taxonomy.Group) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -20087,6 +29798,30 @@ func (ec *executionContext) marshalNGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldsc
 		return graphql.Null
 	}
 	return ec._Group(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNGroupComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.GroupComparison) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGroupComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupComparison(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNGroupComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupComparison(ctx context.Context, sel ast.SelectionSet, v *object.GroupComparison) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "GroupComparison!")
+		return graphql.Null
+	}
+	return ec._GroupComparison(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNGroupResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.GroupResult) graphql.Marshaler {
@@ -20210,6 +29945,70 @@ func (ec *executionContext) marshalNJSON2encodingᚋjsonᚐRawMessage(ctx contex
 	return res
 }
 
+func (ec *executionContext) marshalNLeaderboard2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboard(ctx context.Context, sel ast.SelectionSet, v *object.Leaderboard) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Leaderboard!")
+		return graphql.Null
+	}
+	return ec._Leaderboard(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNLeaderboardEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.LeaderboardEntry) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLeaderboardEntry2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardEntry(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNLeaderboardEntry2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardEntry(ctx context.Context, sel ast.SelectionSet, v *object.LeaderboardEntry) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "LeaderboardEntry!")
+		return graphql.Null
+	}
+	return ec._LeaderboardEntry(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNLeaderboardField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardFieldᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.LeaderboardField) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLeaderboardField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardField(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNLeaderboardField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardField(ctx context.Context, sel ast.SelectionSet, v *object.LeaderboardField) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "LeaderboardField!")
+		return graphql.Null
+	}
+	return ec._LeaderboardField(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNLeftOut2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeftOut(ctx context.Context, sel ast.SelectionSet, v *object.LeftOut) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "LeftOut!")
+		return graphql.Null
+	}
+	return ec._LeftOut(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNLong2int(ctx context.Context, v any) (int, error) {
 	res, err := graphql.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -20271,6 +30070,30 @@ func (ec *executionContext) marshalNMetric2string(ctx context.Context, sel ast.S
 	return res
 }
 
+func (ec *executionContext) marshalNMetricChange2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.MetricChange) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx context.Context, sel ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "MetricChange!")
+		return graphql.Null
+	}
+	return ec._MetricChange(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNMetricDefinition2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐMetricᚄ(ctx context.Context, sel ast.SelectionSet, v []*metric.Metric) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -20302,6 +30125,16 @@ func (ec *executionContext) unmarshalNMetricFilter2map(ctx context.Context, v an
 
 func (ec *executionContext) marshalNMetrics2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx context.Context, sel ast.SelectionSet, v metric.Counts) graphql.Marshaler {
 	return ec._Metrics(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNMetrics2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx context.Context, sel ast.SelectionSet, v []*metric.Counts) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOMetrics2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, sel, v[i])
+	})
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNMismatchReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMismatchReason(ctx context.Context, v any) (object.MismatchReason, error) {
@@ -20358,6 +30191,36 @@ func (ec *executionContext) marshalNOutcome2githubᚗcomᚋfieldscoreᚋfieldsco
 	return res
 }
 
+func (ec *executionContext) unmarshalNOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcomeᚄ(ctx context.Context, v any) ([]object.Outcome, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]object.Outcome, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNOutcome2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcome(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcomeᚄ(ctx context.Context, sel ast.SelectionSet, v []object.Outcome) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNOutcome2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcome(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
 	return ec._PageInfo(ctx, sel, &v)
 }
@@ -20384,6 +30247,21 @@ func (ec *executionContext) marshalNPrediction2ᚖgithubᚗcomᚋfieldscoreᚋfi
 		return graphql.Null
 	}
 	return ec._Prediction(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, v any) (store.ValueChange, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := store.ValueChange(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, sel ast.SelectionSet, v store.ValueChange) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "PredictionChange!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNPredictionPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictionPage(ctx context.Context, sel ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -20435,6 +30313,30 @@ func (ec *executionContext) marshalNQuickFilterKind2githubᚗcomᚋfieldscoreᚋ
 		graphql.AddInvalidNullFromMarshaler(ctx, "QuickFilterKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNReasonCount2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ReasonCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReasonCount2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNReasonCount2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCount(ctx context.Context, sel ast.SelectionSet, v *object.ReasonCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ReasonCount!")
+		return graphql.Null
+	}
+	return ec._ReasonCount(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRecordsInput2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx context.Context, v any) (evaluation.Records, error) {
@@ -20524,6 +30426,38 @@ func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋfieldscoreᚋfields
 	return res
 }
 
+func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*store.Slice) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSlice(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSlice(ctx context.Context, sel ast.SelectionSet, v *store.Slice) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Slice!")
+		return graphql.Null
+	}
+	return ec._Slice(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSlicePage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSlicePage(ctx context.Context, sel ast.SelectionSet, v *object.SlicePage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SlicePage!")
+		return graphql.Null
+	}
+	return ec._SlicePage(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -20565,6 +30499,38 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNSuspectAnnotation2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotationᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.SuspectAnnotation) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSuspectAnnotation2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotation(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNSuspectAnnotation2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotation(ctx context.Context, sel ast.SelectionSet, v *object.SuspectAnnotation) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SuspectAnnotation!")
+		return graphql.Null
+	}
+	return ec._SuspectAnnotation(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNSuspectAnnotationPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotationPage(ctx context.Context, sel ast.SelectionSet, v *object.SuspectAnnotationPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SuspectAnnotationPage!")
+		return graphql.Null
+	}
+	return ec._SuspectAnnotationPage(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCount(ctx context.Context, sel ast.SelectionSet, v store.TagCount) graphql.Marshaler {
@@ -20619,6 +30585,30 @@ func (ec *executionContext) unmarshalNTaxonomyFile2githubᚗcomᚋfieldscoreᚋf
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNThreshold2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThresholdᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Threshold) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNThreshold2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThreshold(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNThreshold2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThreshold(ctx context.Context, sel ast.SelectionSet, v *analysis.Threshold) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Threshold!")
+		return graphql.Null
+	}
+	return ec._Threshold(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
 	res, err := graphql.UnmarshalTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -20631,6 +30621,30 @@ func (ec *executionContext) marshalNTime2timeᚐTime(ctx context.Context, sel as
 		graphql.AddInvalidNullFromMarshaler(ctx, "Time!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNTrendPoint2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTrendPointᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.TrendPoint) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrendPoint2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTrendPoint(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrendPoint2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTrendPoint(ctx context.Context, sel ast.SelectionSet, v *object.TrendPoint) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrendPoint!")
+		return graphql.Null
+	}
+	return ec._TrendPoint(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNVersion2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Version) graphql.Marshaler {
@@ -20767,6 +30781,30 @@ func (ec *executionContext) marshalNWarningExample2ᚕgithubᚗcomᚋfieldscore�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNWrongPair2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPairᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.WrongPair) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNWrongPair2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPair(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNWrongPair2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPair(ctx context.Context, sel ast.SelectionSet, v *object.WrongPair) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "WrongPair!")
+		return graphql.Null
+	}
+	return ec._WrongPair(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {
@@ -21017,6 +31055,14 @@ func (ec *executionContext) unmarshalOChangeGroup2ᚖgithubᚗcomᚋfieldscore�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx context.Context, v any) (*object.ChangeOrder, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputChangeOrder(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalOChoiceInput2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx context.Context, v any) ([]value.Alternative, error) {
 	if v == nil {
 		return nil, nil
@@ -21032,6 +31078,20 @@ func (ec *executionContext) unmarshalOChoiceInput2ᚕgithubᚗcomᚋfieldscore�
 		}
 	}
 	return res, nil
+}
+
+func (ec *executionContext) marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐComparison(ctx context.Context, sel ast.SelectionSet, v *object.Comparison) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Comparison(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOConfidence2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfidence(ctx context.Context, sel ast.SelectionSet, v *analysis.Confidence) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Confidence(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalODocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx context.Context, sel ast.SelectionSet, v *object.Document) graphql.Marshaler {
@@ -21244,6 +31304,13 @@ func (ec *executionContext) marshalOInt2ᚖint32(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx context.Context, sel ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Interval(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx context.Context, v any) (json.RawMessage, error) {
 	if v == nil {
 		return nil, nil
@@ -21328,6 +31395,42 @@ func (ec *executionContext) unmarshalOMatchOptionsInput2ᚖgithubᚗcomᚋfields
 	}
 	res, err := ec.unmarshalInputMatchOptionsInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx context.Context, v any) ([]object.Metric, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]object.Metric, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx context.Context, sel ast.SelectionSet, v []object.Metric) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOMetric2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx context.Context, v any) (*object.Metric, error) {
@@ -21486,6 +31589,25 @@ func (ec *executionContext) marshalOOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfield
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, v any) (*store.ValueChange, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := store.ValueChange(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, sel ast.SelectionSet, v *store.ValueChange) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) marshalOProgress2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐProgress(ctx context.Context, sel ast.SelectionSet, v *model.Progress) graphql.Marshaler {
@@ -21694,6 +31816,13 @@ func (ec *executionContext) marshalOSource2ᚖgithubᚗcomᚋfieldscoreᚋfields
 	return ec._Source(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐSpread(ctx context.Context, sel ast.SelectionSet, v *stats.Spread) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Spread(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -21774,11 +31903,44 @@ func (ec *executionContext) unmarshalOTaxonomyFile2ᚖgithubᚗcomᚋfieldscore�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOThreshold2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThreshold(ctx context.Context, sel ast.SelectionSet, v *analysis.Threshold) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Threshold(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐVerdict(ctx context.Context, v any) (*stats.Verdict, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := stats.Verdict(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐVerdict(ctx context.Context, sel ast.SelectionSet, v *stats.Verdict) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) marshalOVersion2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersion(ctx context.Context, sel ast.SelectionSet, v *object.Version) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Version(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOVersionSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersionSpread(ctx context.Context, sel ast.SelectionSet, v *object.VersionSpread) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._VersionSpread(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOVersionTag2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐVersionTag(ctx context.Context, v any) (*model.VersionTag, error) {

@@ -143,6 +143,9 @@ func (p Paired) Delta() float64 {
 	return 0
 }
 
+// Steady reports whether the variance is zero, so that the test goes by Up and Down.
+func (p Paired) Steady() bool { return p.Variance < noise*noise }
+
 // Test says whether the change is more than the choice of documents would explain.
 func (p Paired) Test(scale Scale) Test {
 	delta := p.Delta()
@@ -158,7 +161,7 @@ func (p Paired) Test(scale Scale) Test {
 	switch se := math.Sqrt(max(p.Variance, 0)); {
 	case math.IsNaN(se):
 		margin, pValue = 100+math.Abs(delta), 1
-	case se < noise:
+	case p.Steady():
 		margin, pValue = p.signTest(delta)
 	default:
 		t := student(p.Documents)

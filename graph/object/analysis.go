@@ -1,0 +1,194 @@
+package object
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+func (r *Run) analysis() *analysis.Run {
+	return analysis.NewRun(r.store(), r.Node.Node, r.Run, r.narrowings)
+}
+
+func (m Metric) definition() *metric.Metric { return metric.ByEnum(string(m)) }
+
+// head returns the start of a list.
+func head[T any](list []T, first int) ([]T, error) {
+	w, err := Window(first, nil)
+	if err != nil {
+		return nil, err
+	}
+	return store.PageOf(list, w).Items, nil
+}
+
+// ScoreVariability returns the interval of the score.
+func (r *Run) ScoreVariability(ctx context.Context) (*stats.Interval, error) {
+	return r.analysis().ScoreVariability(ctx)
+}
+
+// Variability returns the interval of a pooled rate.
+func (r *Run) Variability(ctx context.Context, metric Metric) (*stats.Interval, error) {
+	return r.analysis().Variability(ctx, store.ByRun, 0, metric.definition())
+}
+
+// Variability returns the interval of one of its rates.
+func (g *GroupResult) Variability(ctx context.Context, metric Metric) (*stats.Interval, error) {
+	return g.run.analysis().Variability(ctx, store.ByGroup, g.Group.ID, metric.definition())
+}
+
+// Variability returns the interval of one of its rates.
+func (f *FieldResult) Variability(ctx context.Context, metric Metric) (*stats.Interval, error) {
+	return f.run.analysis().Variability(ctx, store.ByField, f.ID, metric.definition())
+}
+
+// Diagnoses lists those of the run, its groups and its fields.
+func (r *Run) Diagnoses(ctx context.Context, first int) ([]*analysis.Diagnosis, error) {
+	diagnoses, err := r.analysis().Diagnose(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return head(diagnoses.All, first)
+}
+
+func (r *Run) diagnosesOf(ctx context.Context, id taxonomy.ID) ([]*analysis.Diagnosis, error) {
+	diagnoses, err := r.analysis().Diagnose(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return diagnoses.Of[id], nil
+}
+
+// Diagnoses says what is wrong with the group as a whole.
+func (g *GroupResult) Diagnoses(ctx context.Context) ([]*analysis.Diagnosis, error) {
+	return g.run.diagnosesOf(ctx, g.Group.ID)
+}
+
+// Diagnoses says why the field fails.
+func (f *FieldResult) Diagnoses(ctx context.Context) ([]*analysis.Diagnosis, error) {
+	return f.run.diagnosesOf(ctx, f.ID)
+}
+
+// ReasonCount is how many values are wrong for one reason.
+type ReasonCount struct {
+	*analysis.ReasonCount
+	Reason MismatchReason
+}
+
+func newReasons(reasons []*analysis.ReasonCount, err error) ([]*ReasonCount, error) {
+	return each(reasons, func(c *analysis.ReasonCount) *ReasonCount { return &ReasonCount{c, MismatchReason(c.Why.String())} }), err
+}
+
+// MismatchReasons says why the run's values are wrong.
+func (r *Run) MismatchReasons(ctx context.Context) ([]*ReasonCount, error) {
+	return newReasons(r.analysis().Reasons(ctx))
+}
+
+// MismatchReasons says why the field's values are wrong.
+func (f *FieldResult) MismatchReasons(ctx context.Context) ([]*ReasonCount, error) {
+	return newReasons(f.run.analysis().FieldReasons(ctx, f.ID, f.Metrics))
+}
+
+// F1IfForgiven returns its F1 without the harmless mismatches.
+func (f *FieldResult) F1IfForgiven(ctx context.Context) (*float64, error) {
+	reasons, err := f.run.analysis().FieldReasons(ctx, f.ID, f.Metrics)
+	return analysis.F1IfForgiven(f.Metrics, reasons), err
+}
+
+// WrongPair is an annotation and a wrong prediction that occur together.
+type WrongPair struct {
+	Annotated *string
+	Predicted string
+	Reason    MismatchReason
+	Count     int64
+}
+
+// WrongPairs lists its most frequent ones.
+func (f *FieldResult) WrongPairs(ctx context.Context, first int) ([]*WrongPair, error) {
+	if first > store.WrongPairsKept {
+		return nil, fault.New(fault.LimitExceeded, "first is at most %d here; predictions lists all wrong values", store.WrongPairsKept)
+	}
+	pairs, err := shared(f.family, []any{"wrongPairs"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.WrongPair, error) {
+		return f.run.store().WrongPairs(ctx, f.run.view(), fieldIDs(fields))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return head(each(pairs[f.ID], func(w store.WrongPair) *WrongPair {
+		return &WrongPair{nonEmpty(w.Annotated), w.Predicted, MismatchReason(w.Reason.String()), w.Count}
+	}), first)
+}
+
+// ScoreGain returns what the score would gain if the field had no errors.
+func (f *FieldResult) ScoreGain(ctx context.Context) (float64, error) {
+	gains, err := shared(f.family, []any{"gains"}, func([]*FieldResult) (map[taxonomy.ID]float64, error) {
+		return f.run.analysis().ScoreGains(ctx)
+	})
+	return gains[f.ID], err
+}
+
+// FieldsByGain lists the fields that hold the score back most.
+func (r *Run) FieldsByGain(ctx context.Context, first int) ([]*FieldResult, error) {
+	page, err := r.fieldItems(ctx, fieldArguments{}, store.Everything)
+	if err != nil || page == nil {
+		return nil, err
+	}
+	gains, err := r.analysis().ScoreGains(ctx)
+	if err != nil {
+		return nil, err
+	}
+	items := slices.DeleteFunc(slices.Clone(page.Items), func(item store.Item) bool { return item.Counts.TotalErrors() == 0 })
+	slices.SortStableFunc(items, func(a, b store.Item) int { return cmp.Compare(gains[b.ID], gains[a.ID]) })
+	items, err = head(items, first)
+	return r.newFields(items), err
+}
+
+// SlicePage is a page of slices.
+type SlicePage struct{ Page[*store.Slice] }
+
+type slicePages = map[uint32]*store.Page[*store.Slice]
+
+func (r *Run) slices(ctx context.Context, fields []taxonomy.ID, a documentArguments) (slicePages, error) {
+	q, err := a.query(metric.Terms)
+	if err != nil || !r.HasFigures() {
+		return nil, err
+	}
+	return r.store().Slices(ctx, r.view(), fields, q)
+}
+
+// Slices lists its metrics by tag.
+func (r *Run) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string) (*SlicePage, error) {
+	pages, err := r.slices(ctx, nil, documentArguments{filter, where, search, nil, orderBy, first, after})
+	return &SlicePage{pageOf(pages[0], slices.Clone)}, err
+}
+
+// Slices lists its metrics by tag.
+func (f *FieldResult) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string) (*SlicePage, error) {
+	a := documentArguments{filter, where, search, nil, orderBy, first, after}
+	pages, err := shared(f.family, []any{"slices", a}, func(fields []*FieldResult) (slicePages, error) { return f.run.slices(ctx, fieldIDs(fields), a) })
+	return &SlicePage{pageOf(pages[uint32(f.ID)], slices.Clone)}, err
+}
+
+// Confidence says what the model's confidence is worth.
+func (r *Run) Confidence(ctx context.Context) (*analysis.Confidence, error) {
+	summary, err := r.summary(ctx)
+	if err != nil || !r.HasFigures() {
+		return nil, err
+	}
+	levels, err := r.store().ConfidenceCounts(ctx, r.view(), nil)
+	return analysis.NewConfidence(levels[0], summary.Counts.AnnotatedValues(), summary.Documents), err
+}
+
+// Confidence says what the model's confidence is worth on this field.
+func (f *FieldResult) Confidence(ctx context.Context) (*analysis.Confidence, error) {
+	levels, err := shared(f.family, []any{"confidence"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.ConfidenceCount, error) {
+		return f.run.store().ConfidenceCounts(ctx, f.run.view(), fieldIDs(fields))
+	})
+	return analysis.NewConfidence(levels[f.ID], f.Metrics.AnnotatedValues(), 0), err
+}

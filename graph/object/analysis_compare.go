@@ -1,0 +1,339 @@
+package object
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Comparison is a run beside its baseline.
+type Comparison struct {
+	Run, Baseline        *Run
+	DocumentsCompared    int64
+	LeftOut              *LeftOut
+	FieldsWithOtherRules []*taxonomy.Field
+	of                   *analysis.Comparison
+}
+
+// LeftOut is what a comparison's deltas do not cover.
+type LeftOut struct{ *analysis.Overlap }
+
+func (r *Run) newComparison(c *analysis.Comparison) *Comparison {
+	if c == nil {
+		return nil
+	}
+	baseline := r.Node.RunOf(c.Baseline.Run)
+	baseline.narrowings = r.narrowings
+	return &Comparison{r, baseline, c.Documents, &LeftOut{c.Overlap}, c.FieldsWithOtherRules, c}
+}
+
+// Comparison says what changed against another run.
+func (r *Run) Comparison(ctx context.Context, baseline, version *int) (*Comparison, error) {
+	other, err := r.analysis().BaselineOf(baseline, version)
+	if err != nil {
+		return nil, err
+	}
+	c, err := r.analysis().Compare(ctx, other)
+	if err != nil {
+		return nil, err
+	}
+	return r.newComparison(c), nil
+}
+
+// MetricChange is how one figure changed.
+type MetricChange struct{ *analysis.Change }
+
+// Metric is nil for the score and the document error rate.
+func (c *MetricChange) Metric() *Metric {
+	if c.Change.Metric == nil {
+		return nil
+	}
+	return new(Metric(c.Change.Metric.Enum))
+}
+
+// Verdict is nil where the figure is not tested.
+func (c *MetricChange) Verdict() *stats.Verdict { return (*stats.Verdict)(nonEmpty(string(c.Change.Verdict))) }
+
+// Changed gives the fields change and changes to the types that have them.
+type Changed struct{ changes analysis.Changes }
+
+// Change says how one metric changed.
+func (c Changed) Change(metric Metric) *MetricChange {
+	return &MetricChange{c.changes.Of(metric.definition())}
+}
+
+// Changes says how some metrics changed, or all.
+func (c Changed) Changes(metrics []Metric) []*MetricChange {
+	if metrics == nil {
+		metrics = each(metric.All, func(m *metric.Metric) Metric { return Metric(m.Enum) })
+	}
+	return each(metrics, c.Change)
+}
+
+// Notes says in words what the deltas leave out.
+func (c *Comparison) Notes() []string { return c.of.Notes() }
+
+// Score says how the score changed.
+func (c *Comparison) Score(ctx context.Context) (*MetricChange, error) {
+	change, err := c.of.Score(ctx)
+	return &MetricChange{change}, err
+}
+
+// DocumentErrorRate says how the document error rate changed.
+func (c *Comparison) DocumentErrorRate(ctx context.Context) (*MetricChange, error) {
+	change, err := c.of.DocumentErrorRate(ctx)
+	return &MetricChange{change}, err
+}
+
+// Change says how one pooled metric changed.
+func (c *Comparison) Change(ctx context.Context, metric Metric) (*MetricChange, error) {
+	changes, err := c.of.ChangesBy(ctx, store.ByRun)
+	return Changed{changes[0]}.Change(metric), err
+}
+
+// Changes says how some pooled metrics changed, or all.
+func (c *Comparison) Changes(ctx context.Context, metrics []Metric) ([]*MetricChange, error) {
+	changes, err := c.of.ChangesBy(ctx, store.ByRun)
+	return Changed{changes[0]}.Changes(metrics), err
+}
+
+// ChangeOrder sorts by a metric or its change.
+type ChangeOrder struct {
+	Metric    Metric
+	By        store.Figure
+	Direction Direction
+}
+
+func (o *ChangeOrder) order(terms metric.Vocabulary) store.Order {
+	if o == nil {
+		return store.Order{}
+	}
+	return store.Order{Term: terms.Find(store.ChangeTerm(o.Metric.definition(), o.By).Name), Descending: o.Direction == descending}
+}
+
+// FieldComparison is one field in a run and its baseline.
+type FieldComparison struct {
+	Changed
+	Field        *taxonomy.Field
+	Path         string
+	BaselinePath *string
+	Result       *FieldResult
+	OtherRules   bool
+	comparison   *Comparison
+}
+
+// FieldComparisonPage is a page of compared fields.
+type FieldComparisonPage struct{ Page[*FieldComparison] }
+
+func (c *Comparison) newFields(fields []analysis.FieldChanges) []*FieldComparison {
+	results := c.Run.newFields(each(fields, func(f analysis.FieldChanges) store.Item { return store.Item{ID: f.Field.ID, Counts: f.Now} }))
+	compared := make([]*FieldComparison, len(fields))
+	for i, f := range fields {
+		compared[i] = &FieldComparison{
+			Changed: Changed{f.Changes}, Field: f.Field, Path: f.Field.Path, Result: results[i], comparison: c,
+			OtherRules: slices.ContainsFunc(c.FieldsWithOtherRules, func(other *taxonomy.Field) bool { return other.ID == f.Field.ID }),
+		}
+		if before := c.Baseline.index().Field(f.Field.ID); before != nil {
+			compared[i].BaselinePath = &before.Path
+		}
+	}
+	return compared
+}
+
+func (c *Comparison) fields(ctx context.Context, a fieldArguments, orderBy *ChangeOrder) ([]analysis.FieldChanges, error) {
+	filter, err := analysis.FieldTerms.Compile(a.Filter, a.Where)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := c.of.Fields(ctx, metric.And(filter, metric.AnyQuickFilter(convert[string](a.QuickFilters))), orderBy.order(analysis.FieldTerms))
+	return slices.DeleteFunc(fields, func(f analysis.FieldChanges) bool { return !matches(a.Search, f.Field.Path) }), err
+}
+
+// Fields lists fields across the run.
+func (c *Comparison) Fields(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
+	orderBy *ChangeOrder, first int, after *string,
+) (*FieldComparisonPage, error) {
+	w, err := Window(first, after)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, orderBy)
+	return &FieldComparisonPage{pageOf(store.PageOf(fields, w), c.newFields)}, err
+}
+
+// Field finds one by path.
+func (c *Comparison) Field(ctx context.Context, path string) (*FieldComparison, error) {
+	field, err := evaluation.FindField(c.Run.index(), path)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := c.of.ChangesBy(ctx, store.ByField)
+	return c.newFields([]analysis.FieldChanges{{Field: field, Changes: changes[field.ID]}})[0], err
+}
+
+// GroupComparison is one group in a run and its baseline.
+type GroupComparison struct {
+	Path, Name string
+	Result     *GroupResult
+	Fields     []*FieldComparison
+	comparison *Comparison
+}
+
+// FieldGroups lists groups with their matching fields.
+func (c *Comparison) FieldGroups(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
+	orderBy *ChangeOrder,
+) ([]*GroupComparison, error) {
+	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, orderBy)
+	if err != nil {
+		return nil, err
+	}
+	byGroup := map[taxonomy.ID][]*FieldComparison{}
+	for _, field := range c.newFields(fields) {
+		byGroup[field.Field.Group.ID] = append(byGroup[field.Field.Group.ID], field)
+	}
+	results, err := c.Run.FieldGroups(ctx, nil, nil, nil, nil, nil, nil, nil, nil)
+	var groups []*GroupComparison
+	for _, result := range results {
+		// A table that holds only groups is listed while no field is filtered out.
+		if own := byGroup[result.Group.ID]; len(own) > 0 || len(fields) == len(c.Run.index().Fields) {
+			result.Fields = each(own, func(f *FieldComparison) *FieldResult { return f.Result })
+			groups = append(groups, &GroupComparison{result.Path(), result.Name(), result, own, c})
+		}
+	}
+	return groups, err
+}
+
+// Change says how one metric changed.
+func (g *GroupComparison) Change(ctx context.Context, metric Metric) (*MetricChange, error) {
+	changes, err := g.comparison.of.ChangesBy(ctx, store.ByGroup)
+	return Changed{changes[g.Result.Group.ID]}.Change(metric), err
+}
+
+// Changes says how some metrics changed, or all.
+func (g *GroupComparison) Changes(ctx context.Context, metrics []Metric) ([]*MetricChange, error) {
+	changes, err := g.comparison.of.ChangesBy(ctx, store.ByGroup)
+	return Changed{changes[g.Result.Group.ID]}.Changes(metrics), err
+}
+
+// DocumentComparison is one document in a run and its baseline.
+type DocumentComparison struct {
+	Changed
+	DocumentID string
+	Result     *DocumentResult
+}
+
+// DocumentComparisonPage is a page of compared documents.
+type DocumentComparisonPage struct{ Page[*DocumentComparison] }
+
+// Documents lists the documents that are compared.
+func (c *Comparison) Documents(ctx context.Context, filter *string, where map[string]any, search *string, documentIDs []string,
+	orderBy *ChangeOrder, first int, after *string,
+) (*DocumentComparisonPage, error) {
+	q, err := documentArguments{Filter: filter, Where: where, Search: search, First: first, After: after}.query(store.ComparedDocumentTerms)
+	if err != nil {
+		return nil, err
+	}
+	if q.Order = orderBy.order(store.ComparedDocumentTerms); documentIDs != nil {
+		documentIDs = each(documentIDs, input.NormalizeID)
+	}
+	page, err := c.Run.store().ComparedDocuments(ctx, c.of.Sample, q, documentIDs)
+	if err != nil {
+		return nil, err
+	}
+	return &DocumentComparisonPage{pageOf(page, func(rows []*store.ComparedDocument) []*DocumentComparison {
+		results := c.Run.newDocuments(each(rows, func(d *store.ComparedDocument) *store.DocumentResult { return d.DocumentResult }), nil)
+		compared := make([]*DocumentComparison, len(rows))
+		for i, row := range rows {
+			compared[i] = &DocumentComparison{Changed{analysis.DocumentChanges(row)}, row.ID, results[i]}
+		}
+		return compared
+	})}, nil
+}
+
+// ChangedCounts counts the values that were fixed, were broken and are still wrong.
+func (c *Comparison) ChangedCounts(ctx context.Context) (store.ChangedCounts, error) {
+	return c.Run.store().CountChanges(ctx, c.of.Sample, nil)
+}
+
+// ChangedCounts counts the field's values that were fixed, were broken and are still wrong.
+func (f *FieldComparison) ChangedCounts(ctx context.Context) (store.ChangedCounts, error) {
+	return f.comparison.Run.store().CountChanges(ctx, f.comparison.of.Sample, f.Field)
+}
+
+// PlacedValue is an annotation with its place in a document.
+type PlacedValue struct {
+	DocumentID    string
+	Field         *taxonomy.Field
+	AnnotatedRows []int
+	Annotated     *string
+}
+
+func placedValue(ix *taxonomy.Index, o *store.Outcome) PlacedValue {
+	v := PlacedValue{DocumentID: o.DocumentID, Field: ix.Field(o.Field), Annotated: nonEmpty(o.Annotated)}
+	if o.AnnotatedRow > 0 {
+		v.AnnotatedRows = positions(v.Field, o.AnnotatedParents, o.AnnotatedRow)
+	}
+	return v
+}
+
+// ChangedPrediction is an annotation beside the predictions of two runs.
+type ChangedPrediction struct {
+	PlacedValue
+	Kind          store.ValueChange
+	Before, After *string
+}
+
+// ChangedPredictionPage is a page of changed values.
+type ChangedPredictionPage struct{ Page[*ChangedPrediction] }
+
+// optionalField returns the field at a path, or nil if none is given.
+func optionalField(ix *taxonomy.Index, path *string) (*taxonomy.Field, error) {
+	if path == nil {
+		return nil, nil
+	}
+	return evaluation.FindField(ix, *path)
+}
+
+// ChangedPredictions lists the values that are wrong in either run.
+func (c *Comparison) ChangedPredictions(ctx context.Context, kind *store.ValueChange, path, documentID *string, first int, after *string,
+) (_ *ChangedPredictionPage, err error) {
+	q := store.ChangeQuery{Kind: Or(kind)}
+	if documentID != nil {
+		q.DocumentID = new(input.NormalizeID(*documentID))
+	}
+	if q.Field, err = optionalField(c.Run.index(), path); err != nil {
+		return nil, err
+	}
+	if q.Window, err = Window(first, after); err != nil {
+		return nil, err
+	}
+	page, err := c.Run.store().ChangedValues(ctx, c.of.Sample, q)
+	return &ChangedPredictionPage{pageOf(page, func(values []*store.ChangedValue) []*ChangedPrediction {
+		return each(values, func(v *store.ChangedValue) *ChangedPrediction {
+			return &ChangedPrediction{placedValue(c.Run.index(), v.Outcome), v.Kind, nonEmpty(v.Before), nonEmpty(v.After)}
+		})
+	})}, err
+}
+
+// Gate says whether a run meets some rules.
+type Gate struct {
+	*analysis.Gate
+	Run        *Run
+	Comparison *Comparison
+}
+
+// Gate checks the run against rules.
+func (r *Run) Gate(ctx context.Context, rules analysis.Rules) (*Gate, error) {
+	gate, err := r.analysis().Gate(ctx, rules)
+	if err != nil {
+		return nil, err
+	}
+	return &Gate{gate, r, r.newComparison(gate.Comparison)}, nil
+}

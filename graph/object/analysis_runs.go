@@ -1,0 +1,184 @@
+package object
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+func (n *ExtractNode) fieldTotals(ctx context.Context, runs []*model.Run) (map[uint32]analysis.Totals, error) {
+	if len(runs) == 0 {
+		return nil, nil
+	}
+	return analysis.FieldTotals(ctx, n.service.Store, analysis.ViewOf(n.Node, runs))
+}
+
+// TrendPoint is a field's metrics in one run.
+type TrendPoint struct {
+	Run     *Run
+	Metrics metric.Counts
+}
+
+// Trend lists its metrics in the node's latest runs.
+func (f *FieldResult) Trend(ctx context.Context, first int) ([]*TrendPoint, error) {
+	if _, err := Window(first, nil); err != nil {
+		return nil, err
+	}
+	node := f.run.Node
+	trends, err := shared(f.family, []any{"trend", first}, func([]*FieldResult) (map[taxonomy.ID][]*TrendPoint, error) {
+		runs := analysis.LatestRuns(node.Node, first, func(*model.Run) bool { return true })
+		totals, err := node.fieldTotals(ctx, runs)
+		trends := map[taxonomy.ID][]*TrendPoint{}
+		for _, run := range node.newRuns(runs) {
+			for id, counts := range totals[run.Run.ID] {
+				trends[id] = append(trends[id], &TrendPoint{run, counts})
+			}
+		}
+		return trends, err
+	})
+	return trends[f.ID], err
+}
+
+// Leaderboard is several runs side by side.
+type Leaderboard struct {
+	Entries []*LeaderboardEntry
+	node    *ExtractNode
+	runs    []*model.Run
+}
+
+// LeaderboardEntry is a run's place on a leaderboard.
+type LeaderboardEntry struct {
+	Rank   int
+	Run    *Run
+	leader *model.Run
+}
+
+// Leaderboard ranks runs by their score.
+func (n *ExtractNode) Leaderboard(runs []int) (*Leaderboard, error) {
+	ranked, ranks, err := analysis.Leaderboard(n.Node, runs)
+	board := &Leaderboard{node: n, runs: ranked}
+	for i, run := range n.newRuns(ranked) {
+		board.Entries = append(board.Entries, &LeaderboardEntry{ranks[i], run, ranked[0]})
+	}
+	return board, err
+}
+
+// VersusLeader compares the run with the first.
+func (e *LeaderboardEntry) VersusLeader(ctx context.Context) (*Comparison, error) {
+	if e.Run.Run == e.leader {
+		return nil, nil
+	}
+	return e.Run.Comparison(ctx, &e.leader.Number, nil)
+}
+
+// LeaderboardField is one field in the runs of a leaderboard.
+type LeaderboardField struct {
+	Path    string
+	Metrics []*metric.Counts
+}
+
+// Fields lists those of the newest run.
+func (l *Leaderboard) Fields(ctx context.Context) ([]*LeaderboardField, error) {
+	totals, err := l.node.fieldTotals(ctx, l.runs)
+	if err != nil || len(l.runs) == 0 {
+		return nil, err
+	}
+	newest := slices.MaxFunc(l.runs, func(a, b *model.Run) int { return cmp.Compare(a.Number, b.Number) })
+	return each(l.node.Index(newest).Fields, func(field *taxonomy.Field) *LeaderboardField {
+		return &LeaderboardField{field.Path, each(l.runs, func(run *model.Run) *metric.Counts {
+			if counts, found := totals[run.ID][field.ID]; found {
+				return &counts
+			}
+			return nil
+		})}
+	}), nil
+}
+
+// VersionSpread is how the figures of one version vary between its runs.
+type VersionSpread struct {
+	version *Version
+	runs    []*model.Run
+}
+
+// Spread is nil until the version has been run twice.
+func (v *Version) Spread() *VersionSpread {
+	if runs := analysis.Repeats(v.node.Node, v.Version); runs != nil {
+		return &VersionSpread{v, runs}
+	}
+	return nil
+}
+
+// Runs lists them, oldest first.
+func (s *VersionSpread) Runs() []*Run { return s.version.node.newRuns(s.runs) }
+
+// Score returns the spread of the score.
+func (s *VersionSpread) Score() *stats.Spread {
+	return analysis.SpreadOf(s.runs, func(run *model.Run) *float64 { return run.Summary.Score })
+}
+
+// Spread returns that of a pooled metric.
+func (s *VersionSpread) Spread(metric Metric) *stats.Spread {
+	return analysis.SpreadOf(s.runs, func(run *model.Run) *float64 { return metric.definition().Value(run.Summary.Counts) })
+}
+
+// FieldSpread is how one field's figures vary between runs.
+type FieldSpread struct {
+	*taxonomy.Field
+	runs   []*model.Run
+	totals map[uint32]analysis.Totals
+}
+
+// Fields lists the version's fields.
+func (s *VersionSpread) Fields(ctx context.Context) ([]*FieldSpread, error) {
+	node := s.version.node
+	totals, err := shared(s.version.family, []any{"spread"}, func(versions []*Version) (map[uint32]analysis.Totals, error) {
+		return node.fieldTotals(ctx, slices.Concat(each(versions, func(v *Version) []*model.Run { return analysis.Repeats(node.Node, v.Version) })...))
+	})
+	return each(node.Index(s.runs[0]).Fields, func(field *taxonomy.Field) *FieldSpread { return &FieldSpread{field, s.runs, totals} }), err
+}
+
+// Spread returns that of one metric.
+func (f *FieldSpread) Spread(metric Metric) *stats.Spread {
+	return analysis.SpreadOf(f.runs, func(run *model.Run) *float64 { return metric.definition().Value(f.totals[run.ID][f.ID]) })
+}
+
+// SuspectAnnotation is a value on which runs agree against the annotation.
+type SuspectAnnotation struct {
+	PlacedValue
+	Predicted *string
+	Runs      []int
+}
+
+// SuspectAnnotationPage is a page of suspect annotations.
+type SuspectAnnotationPage struct{ Page[*SuspectAnnotation] }
+
+// SuspectAnnotations lists the values on which runs agree against the annotation.
+func (n *ExtractNode) SuspectAnnotations(ctx context.Context, runs []int, minRuns *int, path *string, outcomes []Outcome, first int, after *string,
+) (*SuspectAnnotationPage, error) {
+	q := store.SuspectQuery{Kinds: convert[string](orAll(outcomes))}
+	var witnesses []*model.Run
+	var errs [3]error
+	witnesses, q.MinRuns, errs[0] = analysis.Witnesses(n.Node, runs, minRuns)
+	ix := n.Node.Definition.Index
+	if len(witnesses) > 0 {
+		ix = n.Index(witnesses[len(witnesses)-1])
+	}
+	q.Field, errs[1] = optionalField(ix, path)
+	q.Window, errs[2] = Window(first, after)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	page, err := n.service.Store.Suspects(ctx, analysis.ViewOf(n.Node, witnesses), q)
+	return &SuspectAnnotationPage{pageOf(page, func(suspects []*store.Suspect) []*SuspectAnnotation {
+		return each(suspects, func(s *store.Suspect) *SuspectAnnotation {
+			return &SuspectAnnotation{placedValue(ix, s.Outcome), nonEmpty(s.Outcome.Predicted), s.Runs}
+		})
+	})}, err
+}

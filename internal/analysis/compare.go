@@ -1,0 +1,274 @@
+package analysis
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Comparison is a run beside its baseline.
+type Comparison struct {
+	Run, Baseline *Run
+	*Overlap
+}
+
+// Overlap is what two runs have in common, and what they do not.
+type Overlap struct {
+	*store.Sample
+	AddedFields, RemovedFields, FieldsWithOtherRules []*taxonomy.Field
+	// shared are the fields that both scored.
+	shared []*taxonomy.Field
+}
+
+// findRun returns the run with this number, or an error.
+func findRun(node *model.Node, number int) (*model.Run, error) {
+	if run := node.Run(number); run != nil {
+		return run, nil
+	}
+	return nil, fault.New(fault.NotFound, "node %q has no run %d", node.Name, number)
+}
+
+// BaselineOf returns the run with the number, or a version's, or with neither the previous completed one or nil.
+func (r *Run) BaselineOf(number, version *int) (*model.Run, error) {
+	switch {
+	case number != nil && version != nil:
+		return nil, fault.New(fault.BadInput, "give either baseline or version")
+	case number != nil:
+		return findRun(r.node, *number)
+	case version == nil:
+		return r.node.PreviousRun(r.Run), nil
+	}
+	run := r.node.LatestRun(func(o *model.Run) bool { return o.Version == *version && o.CompletedFull() && o.ID != r.ID })
+	if run == nil {
+		return nil, fault.New(fault.NotFound, "node %q has no other completed full run of version %d", r.node.Name, *version)
+	}
+	return run, nil
+}
+
+// Compare returns nil if baseline is nil, or if either run has no figures.
+func (r *Run) Compare(ctx context.Context, baseline *model.Run) (c *Comparison, err error) {
+	if baseline == nil || !baseline.HasFigures() || !r.HasFigures() {
+		return nil, nil
+	}
+	c = &Comparison{Run: r, Baseline: r.sibling(baseline)}
+	c.Overlap, err = store.Cached(ctx, r.store, "overlap "+r.view().Key()+"|"+c.Baseline.view().Key(), c.overlap)
+	return c, err
+}
+
+// side returns the run as a side of a sample, and its fields but for those that were pending in all its documents.
+func (r *Run) side(ctx context.Context) (side store.Side, scored map[taxonomy.ID]bool, err error) {
+	side, scored = store.Side{Scored: r.Scored}, map[taxonomy.ID]bool{}
+	for _, field := range r.Index.Fields {
+		scored[field.ID] = true
+	}
+	warning := r.warning(score.UnannotatedField)
+	if warning == nil {
+		return side, scored, nil
+	}
+	unnamed := warning.Count // a warning names only so many paths
+	for _, count := range warning.Paths {
+		unnamed -= count
+	}
+	totals, err := NewRun(r.store, r.node, r.Run, nil).totals(ctx, store.ByField)
+	for _, field := range r.Index.Fields {
+		switch {
+		case unnamed == 0 && warning.Paths[field.Path] == 0:
+		case totals[field.ID] == metric.Counts{}:
+			delete(scored, field.ID)
+		default:
+			side.Pending = append(side.Pending, field.ID)
+		}
+	}
+	return side, scored, err
+}
+
+func (r *Run) warning(code score.Code) *model.Warning {
+	if i := slices.IndexFunc(r.Warnings, func(w *model.Warning) bool { return w.Code == code }); i >= 0 {
+		return r.Warnings[i]
+	}
+	return nil
+}
+
+func (c *Comparison) overlap(ctx context.Context) (*Overlap, int, error) {
+	before, scoredBefore, err := c.Baseline.side(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	after, scoredAfter, err := c.Run.side(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	o := &Overlap{}
+	for _, field := range after.Index.Fields {
+		switch {
+		case !scoredAfter[field.ID]:
+		case !scoredBefore[field.ID]:
+			o.AddedFields = append(o.AddedFields, field)
+		default:
+			o.shared = append(o.shared, field)
+			if !reflect.DeepEqual(after.Index.Rule(field), before.Index.Rule(before.Index.Field(field.ID))) {
+				o.FieldsWithOtherRules = append(o.FieldsWithOtherRules, field)
+			}
+		}
+	}
+	for _, field := range before.Index.Fields {
+		if scoredBefore[field.ID] && !scoredAfter[field.ID] {
+			o.RemovedFields = append(o.RemovedFields, field)
+		}
+	}
+	var fields []taxonomy.ID
+	if len(o.AddedFields)+len(o.RemovedFields) > 0 {
+		fields = model.FieldIDs(o.shared)
+	}
+	if o.Sample, err = c.Run.store.Pair(ctx, before, after, c.Run.narrowings, fields); err != nil {
+		return nil, 0, err
+	}
+	return o, o.Size() + 8*len(after.Index.Fields), nil
+}
+
+// level is the like-for-like figures of all fields, of all groups, or of the run.
+type level struct {
+	items map[taxonomy.ID]*paired
+	// f1 and documentErrorRate are those of the run.
+	f1, documentErrorRate stats.Paired
+}
+
+func (c *Comparison) level(ctx context.Context, by store.Level) (*level, error) {
+	return store.Cached(ctx, c.Run.store, "paired "+string(by)+c.Key(), func(ctx context.Context) (*level, int, error) {
+		histogram, err := c.Run.store.Histogram(ctx, c.Sample, by)
+		l := &level{items: map[taxonomy.ID]*paired{}}
+		for _, field := range c.shared {
+			id := map[store.Level]taxonomy.ID{store.ByField: field.ID, store.ByGroup: field.Group.ID}[by]
+			if c.Documents > 0 && l.items[id] == nil {
+				l.items[id] = pair(histogram[id])
+			}
+		}
+		if by == store.ByRun {
+			l.f1, l.documentErrorRate = pairRates(histogram[0], metric.F1), pairsOf(histogram[0], documentErrorRate)
+		}
+		return l, 8 * itemBytes * len(l.items), err
+	})
+}
+
+// documentErrorRate is a document's part of the mean of the documents' error rates.
+func documentErrorRate(c metric.Counts) stats.Ratio {
+	if rate := c.ErrorRate(); rate != nil {
+		return stats.Ratio{Num: *rate / 100, Den: 1}
+	}
+	return stats.Ratio{}
+}
+
+// ChangesBy returns the changes of each of the run's fields or groups, or under 0 those of the run.
+func (c *Comparison) ChangesBy(ctx context.Context, by store.Level) (map[taxonomy.ID]Changes, error) {
+	now, err := c.Run.totals(ctx, by)
+	if err != nil {
+		return nil, err
+	}
+	was, err := c.Baseline.totals(ctx, by)
+	if err != nil {
+		return nil, err
+	}
+	l, err := c.level(ctx, by)
+	if err != nil {
+		return nil, err
+	}
+	result := make(map[taxonomy.ID]Changes, len(now))
+	for id, counts := range now {
+		changes := Changes{Now: counts, paired: l.items[id]}
+		if counts, found := was[id]; found {
+			changes.Was = &counts
+		}
+		result[id] = changes
+	}
+	return result, nil
+}
+
+// overall returns the change of a figure that is no metric.
+func (c *Comparison) overall(ctx context.Context, p stats.Paired, better metric.Direction, own func(*model.Summary) *float64) (*Change, error) {
+	now, err := c.Run.summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	was, err := c.Baseline.summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Change{
+		Value: own(now), Baseline: own(was), Delta: difference(orNil(p.After), orNil(p.Before)), Test: p.Test(scaleOf(better)), better: better,
+	}, nil
+}
+
+// DocumentErrorRate returns the change of the mean of the documents' error rates.
+func (c *Comparison) DocumentErrorRate(ctx context.Context) (*Change, error) {
+	run, err := c.level(ctx, store.ByRun)
+	if err != nil {
+		return nil, err
+	}
+	return c.overall(ctx, run.documentErrorRate, metric.Lower, func(s *model.Summary) *float64 { return s.DocumentErrorRate })
+}
+
+// Score returns the change of the score on the fields that both runs scored.
+func (c *Comparison) Score(ctx context.Context) (*Change, error) {
+	p, err := store.Cached(ctx, c.Run.store, "paired score "+c.Key(), func(ctx context.Context) (p stats.Paired, _ int, err error) {
+		fields, err := c.level(ctx, store.ByField)
+		if err != nil {
+			return p, 0, err
+		}
+		before, after := Totals{}, Totals{}
+		for id, field := range fields.items {
+			before[id], after[id] = field.before, field.after
+		}
+		p.Before, _ = meanF1(c.shared, before)
+		p.After, _ = meanF1(c.shared, after)
+		spread, err := c.Run.store.ScoreSpread(ctx, c.Sample, before, after)
+		p.Variance, p.Documents, p.Differing = stats.Jackknife(spread.Variance, spread.Documents), spread.Documents, spread.Differing
+		if err != nil || !p.Steady() {
+			return p, 0, err
+		}
+		run, err := c.level(ctx, store.ByRun) // the sign test goes by each document's own F1
+		if err == nil {
+			p.Up, p.Down = run.f1.Up, run.f1.Down
+		}
+		return p, 0, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.overall(ctx, p, metric.Higher, func(s *model.Summary) *float64 { return s.Score })
+}
+
+// Notes says in words what the deltas leave out or may owe to something other than the model.
+func (c *Comparison) Notes() []string { return plainAll(c.notes()) }
+
+func (c *Comparison) notes() (notes []sentence) {
+	for _, part := range []struct {
+		documents int64
+		why       sentence
+	}{
+		{c.OnlyInRun, say("that only run %d scored", c.Run.Number)},
+		{c.OnlyInBaseline, say("that only run %d scored", c.Baseline.Number)},
+		{c.AnnotationsChanged, say("whose annotations changed between the runs")},
+	} {
+		if part.documents > 0 {
+			notes = append(notes, say("The changes leave out %s %s.", model.Plural(part.documents, "document"), part.why))
+		}
+	}
+	if len(c.AddedFields) > 0 {
+		notes = append(notes, say("The changes leave out what only run %d scored: %s.", c.Run.Number, paths(c.AddedFields)))
+	}
+	if len(c.RemovedFields) > 0 {
+		notes = append(notes, say("The changes leave out what only run %d scored: %s.", c.Baseline.Number, paths(c.RemovedFields)))
+	}
+	if len(c.FieldsWithOtherRules) > 0 {
+		notes = append(notes, say("Matched by other rules than in run %d, so a change need not be the model's: %s.", c.Baseline.Number, paths(c.FieldsWithOtherRules)))
+	}
+	return notes
+}

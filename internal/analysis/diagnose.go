@@ -1,0 +1,313 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// The thresholds of diagnoses, besides metric.GoodF1 and metric.EnoughValues.
+const (
+	// nearlyPerfect is the F1 from which scattered errors need no explanation.
+	nearlyPerfect = 95
+	// enoughErrors is how many errors it takes to speak of a pattern.
+	enoughErrors    = 10
+	enoughDocuments = 10
+	// leadingShare is how large a class of errors must be, beside the largest, to be named too.
+	leadingShare = 0.8
+	// Errors are concentrated if documents with manyErrors each, one in fewDocuments at most, hold concentratedShare.
+	manyErrors        = 3
+	fewDocuments      = 10
+	concentratedShare = 0.8
+	listedDocuments   = 20
+	// notableMove is the change of a rare field's F1, in points, that is pointed out.
+	notableMove = 10
+)
+
+// Kind is what a diagnosis found.
+type Kind string
+
+// The kinds of diagnosis.
+const (
+	OverExtraction     Kind = "OVER_EXTRACTION"
+	UnderExtraction    Kind = "UNDER_EXTRACTION"
+	WrongValues        Kind = "WRONG_VALUES"
+	SystematicMismatch Kind = "SYSTEMATIC_MISMATCH"
+	RowsMissing        Kind = "ROWS_MISSING"
+	RowsExtra          Kind = "ROWS_EXTRA"
+	ConcentratedErrors Kind = "CONCENTRATED_ERRORS"
+	LowSupport         Kind = "LOW_SUPPORT"
+)
+
+// Diagnosis says why a field, a group or, with neither, a run scores as it does.
+type Diagnosis struct {
+	Kind                     Kind
+	Field                    *taxonomy.Field
+	Group                    *taxonomy.Group
+	Evidence, Causes, Advice string
+	// Cure is lines of the taxonomy's YAML, or nil.
+	Cure        *string
+	DocumentIDs []string
+	// errors is how many it explains.
+	errors int64
+}
+
+// Path returns that of the field or group.
+func (d *Diagnosis) Path() string {
+	switch {
+	case d.Field != nil:
+		return d.Field.Path
+	case d.Group != nil:
+		return d.Group.Path
+	}
+	return ""
+}
+
+// Diagnoses are all those of a run.
+type Diagnoses struct {
+	// All has the run's own first, and then those that explain most errors.
+	All []*Diagnosis
+	// Of has those of each field and group. A field's include its table's, where they replace its own.
+	Of map[taxonomy.ID][]*Diagnosis
+}
+
+// examination is the making of a run's diagnoses.
+type examination struct {
+	*Run
+	Diagnoses
+	summary        *model.Summary
+	fields, groups Totals
+	// previous is nil for a node's first run.
+	previous *Run
+	errors   map[taxonomy.ID][]store.ErrorCount
+}
+
+// Diagnose examines the run, its groups and its fields.
+func (r *Run) Diagnose(ctx context.Context) (*Diagnoses, error) {
+	if !r.HasFigures() {
+		return &Diagnoses{}, nil
+	}
+	e, key := &examination{Run: r, Diagnoses: Diagnoses{Of: map[taxonomy.ID][]*Diagnosis{}}}, "diagnoses "+r.view().Key()
+	if previous := r.node.PreviousRun(r.Run); previous != nil {
+		e.previous, key = r.sibling(previous), fmt.Sprint(key, "|", previous.ID)
+	}
+	return store.Cached(ctx, r.store, key, func(ctx context.Context) (*Diagnoses, int, error) {
+		for _, step := range []func(context.Context) error{e.load, e.rows, e.values, e.concentration, e.support} {
+			if err := step(ctx); err != nil {
+				return nil, 0, err
+			}
+		}
+		slices.SortStableFunc(e.All, func(a, b *Diagnosis) int { return cmp.Compare(b.errors, a.errors) })
+		return new(e.Diagnoses), 1024 * len(e.All), nil
+	})
+}
+
+func (e *examination) load(ctx context.Context) error {
+	var errs [4]error
+	e.summary, errs[0] = e.Run.summary(ctx)
+	e.fields, errs[1] = e.totals(ctx, store.ByField)
+	e.groups, errs[2] = e.totals(ctx, store.ByGroup)
+	e.errors, errs[3] = e.store.ErrorCounts(ctx, e.view())
+	return cmp.Or(errs[:]...)
+}
+
+func (e *examination) add(d *Diagnosis) {
+	e.All = append(e.All, d)
+	switch {
+	case d.Field != nil:
+		e.Of[d.Field.ID] = append(e.Of[d.Field.ID], d)
+	case d.Group != nil:
+		e.Of[d.Group.ID] = append(e.Of[d.Group.ID], d)
+	}
+}
+
+func below(c metric.Counts, f1 float64) bool { return c.F1() != nil && *c.F1() < f1 }
+
+// unpaired counts a field's errors of one kind that lie in rows without a partner.
+func (e *examination) unpaired(field *taxonomy.Field, kind score.Kind) (n int64) {
+	for _, count := range e.errors[field.ID] {
+		if count.Unpaired && count.Kind == kind {
+			n += count.Count
+		}
+	}
+	return n
+}
+
+// rows finds the tables whose errors lie mostly in rows without a partner.
+func (e *examination) rows(ctx context.Context) error {
+	type table struct {
+		counts        metric.Counts
+		missed, extra int64
+	}
+	tables := map[*taxonomy.Group]table{}
+	for _, field := range e.Index.Fields {
+		if g := field.Group.Table(); g != nil {
+			t := tables[g]
+			tables[g] = table{t.counts.Add(e.fields[field.ID]), t.missed + e.unpaired(field, score.Missed), t.extra + e.unpaired(field, score.Extra)}
+		}
+	}
+	affected := func(ix *taxonomy.Index) (ids []taxonomy.ID) {
+		for _, g := range ix.Groups {
+			if t := tables[g]; below(t.counts, nearlyPerfect) && 2*(t.missed+t.extra) >= t.counts.TotalErrors() {
+				ids = append(ids, g.ID)
+			}
+		}
+		return ids
+	}
+	if len(affected(e.Index)) == 0 {
+		return nil
+	}
+	pages, err := e.store.Items(ctx, e.view(), store.ItemQuery{Groups: true, Candidates: affected, Window: store.Everything})
+	if err != nil {
+		return err
+	}
+	for _, item := range pages[e.ID].Items {
+		g := e.Index.Group(item.ID)
+		t := tables[g]
+		all := t.counts.TotalErrors()
+		// Each side is named if it has a quarter of the errors, which one of them must.
+		if 4*t.missed >= all {
+			e.add(&Diagnosis{
+				Kind: RowsMissing, Group: g, errors: t.missed,
+				Evidence: fmt.Sprintf("%s were not predicted. They hold %s.", of(item.Rows.Missed, item.Rows.Annotated(), "annotated row"), ofIts(t.missed, all, "the table's", "error")) + e.emptyDocuments(),
+				Causes:   "The answer is cut off, rows after a page break are overlooked, or rows that look alike are merged.",
+				Advice:   "Ask for every row on every page, repeated ones too. If long documents lose their last rows, raise the output limit or extract page by page.",
+			})
+		}
+		if 4*t.extra >= all {
+			e.add(&Diagnosis{
+				Kind: RowsExtra, Group: g, errors: t.extra,
+				Evidence: fmt.Sprintf("%s have no annotated row. They hold %s.", of(item.Rows.Extra, item.Rows.Predicted(), "predicted row"), ofIts(t.extra, all, "the table's", "error")),
+				Causes:   "Headings, totals or lines of another table are taken for rows, or a row is split or given twice.",
+				Advice:   "Say in the table's instructions what makes one row, and which lines to leave out.",
+			})
+		}
+	}
+	return nil
+}
+
+// emptyDocuments points out that some documents had no prediction at all, which no instruction would mend.
+func (e *examination) emptyDocuments() string {
+	var n int64
+	for _, code := range []score.Code{score.MissingPrediction, score.FailedExtraction} {
+		if w := e.warning(code); w != nil {
+			n += w.Count
+		}
+	}
+	if n == 0 || e.narrowings != nil {
+		return ""
+	}
+	return fmt.Sprintf(" The run has no prediction at all for %s.", of(n, e.summary.Documents, "document"))
+}
+
+// concentration finds the fields whose errors lie mostly in a few documents.
+func (e *examination) concentration(ctx context.Context) error {
+	var found []taxonomy.ID
+	worst := map[taxonomy.ID]int64{}
+	for _, field := range e.Index.Fields {
+		counts := e.fields[field.ID]
+		// A document with one value has one error at most.
+		if !below(counts, nearlyPerfect) || counts.TotalErrors() < max(enoughErrors, counts.DocumentsWithErrors()+manyErrors-1) {
+			continue
+		}
+		histogram, err := e.histogram(ctx, store.ByField)
+		if err != nil {
+			return err
+		}
+		documents, few, errors, annotations := worstDocuments(histogram[field.ID])
+		if float64(errors) < concentratedShare*float64(counts.TotalErrors()) || 2*annotations >= counts.TotalAnnotations() {
+			continue
+		}
+		found, worst[field.ID] = append(found, field.ID), few
+		e.add(&Diagnosis{
+			Kind: ConcentratedErrors, Field: field, errors: errors,
+			Evidence: fmt.Sprintf("%s with this field hold %s, but only %.0f%% of its annotations.",
+				of(few, documents, "document"), ofIts(errors, counts.TotalErrors(), "its", "error"), percent(annotations, counts.TotalAnnotations())),
+			Causes: "Those documents have an unusual layout or a bad scan, or their extraction failed.",
+			Advice: "Open the worst documents and see what they share before changing an instruction that works on the others.",
+		})
+	}
+	if found == nil {
+		return nil
+	}
+	pages, err := e.store.FieldDocuments(ctx, e.view(), found, store.DocumentQuery{
+		Order: store.Order{Term: metric.Terms.Find(metric.TotalErrors.Name), Descending: true}, Window: store.Window{Limit: listedDocuments},
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range found {
+		d := e.Of[id][len(e.Of[id])-1]
+		for _, document := range pages[uint32(id)].Items[:min(worst[id], listedDocuments)] {
+			d.DocumentIDs = append(d.DocumentIDs, document.ID)
+		}
+	}
+	return nil
+}
+
+// worstDocuments counts the documents that have a field, and sums up the worst of them.
+func worstDocuments(histogram []store.Alike) (documents, few, errors, annotations int64) {
+	for _, alike := range histogram {
+		if alike.After.F1() != nil {
+			documents += alike.Documents
+		}
+	}
+	for _, alike := range slices.SortedStableFunc(slices.Values(histogram), func(a, b store.Alike) int {
+		return cmp.Compare(b.After.TotalErrors(), a.After.TotalErrors())
+	}) {
+		if alike.After.TotalErrors() >= manyErrors {
+			n := min(alike.Documents, (documents+fewDocuments-1)/fewDocuments-few)
+			few, errors, annotations = few+n, errors+n*alike.After.TotalErrors(), annotations+n*alike.After.TotalAnnotations()
+		}
+	}
+	return documents, few, errors, annotations
+}
+
+// support finds what rests on too few documents or values.
+func (e *examination) support(ctx context.Context) (err error) {
+	const causes = "With so little to go on, a figure is only a direction: one document can move it by many points."
+	if n := e.summary.Documents; n < enoughDocuments {
+		e.add(&Diagnosis{
+			Kind: LowSupport, errors: math.MaxInt64, Evidence: fmt.Sprintf("The run has only %s.", model.Plural(n, "document")),
+			Causes: causes, Advice: fmt.Sprintf("Annotate at least %d documents, of all the layouts that you expect.", enoughDocuments),
+		})
+	} else {
+		for _, g := range e.Index.Groups {
+			if n := e.groups[g.ID].AnnotatedDocuments(); n > 0 && n < enoughDocuments {
+				e.add(&Diagnosis{
+					Kind: LowSupport, Group: g, Evidence: fmt.Sprintf("The group is annotated in only %s.", model.Plural(n, "document")),
+					Causes: causes, Advice: "Annotate more documents that have this group.",
+				})
+			}
+		}
+	}
+	var before Totals
+	for _, field := range e.Index.Fields {
+		counts := e.fields[field.ID]
+		if counts.AnnotatedValues() >= metric.EnoughValues {
+			continue
+		}
+		if before == nil && e.previous != nil {
+			if before, err = e.previous.totals(ctx, store.ByField); err != nil {
+				return err
+			}
+		}
+		evidence := fmt.Sprintf("The field has only %s.", model.Plural(counts.AnnotatedValues(), "annotated value"))
+		if counts.AnnotatedValues() == 0 {
+			evidence = "The field has no annotated value."
+		}
+		if move := difference(counts.F1(), before[field.ID].F1()); move != nil && math.Abs(*move) >= notableMove {
+			evidence += fmt.Sprintf(" Its F1 moved by %s points against run %d, which so few values cannot tell from chance.", signed(move), e.previous.Number)
+		}
+		e.add(&Diagnosis{Kind: LowSupport, Field: field, Evidence: evidence, Causes: causes, Advice: "Annotate more documents that have this field."})
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// figures says how each term of FieldTerms is read from a field's changes. Verdicts exist only here and not in SQL,
+// so these filters are evaluated in Go.
+var figures = map[*metric.Term]func(Changes) *float64{}
+
+// FieldTerms is the vocabulary of filters on compared fields. Its flags are the verdicts of F1.
+var FieldTerms = func() (terms metric.Vocabulary) {
+	add := func(term *metric.Term, figure func(Changes) *float64) {
+		terms, figures[term] = append(terms, term), figure
+	}
+	for i, m := range metric.All {
+		add(metric.Terms[i], func(c Changes) *float64 { return c.Of(m).Value })
+		add(store.ChangeTerm(m, store.Baseline), func(c Changes) *float64 { return c.Of(m).Baseline })
+		add(store.ChangeTerm(m, store.Delta), func(c Changes) *float64 { return c.Of(m).Delta })
+	}
+	add(&metric.Term{Name: "pValue", Label: "P value"}, func(c Changes) *float64 { return c.Of(metric.F1).PValue })
+	for _, verdict := range []stats.Verdict{
+		stats.Regressed, stats.Improved, stats.WithinVariability, stats.Unchanged, stats.TooFewDocuments, stats.NotComparable,
+	} {
+		add(&metric.Term{Name: words(verdict), Label: words(verdict), Flag: true}, func(c Changes) *float64 {
+			if c.Of(metric.F1).Verdict == verdict {
+				return new(1.0)
+			}
+			return new(0.0)
+		})
+	}
+	return terms
+}()
+
+func words(verdict stats.Verdict) string {
+	return strings.ReplaceAll(strings.ToLower(string(verdict)), "_", " ")
+}
+
+// FieldChanges is one of the run's fields beside the baseline.
+type FieldChanges struct {
+	Field *taxonomy.Field
+	Changes
+}
+
+// Fields returns the run's fields that satisfy a filter, in an order. Both use terms of FieldTerms.
+func (c *Comparison) Fields(ctx context.Context, filter *metric.Filter, order store.Order) ([]FieldChanges, error) {
+	changes, err := c.ChangesBy(ctx, store.ByField)
+	var fields []FieldChanges
+	for _, field := range c.Run.Index.Fields {
+		if filter.Holds(func(t *metric.Term) *float64 { return figures[t](changes[field.ID]) }) {
+			fields = append(fields, FieldChanges{field, changes[field.ID]})
+		}
+	}
+	if order.Term != nil {
+		figure := figures[order.Term]
+		slices.SortStableFunc(fields, func(a, b FieldChanges) int { return nullsLast(figure(a.Changes), figure(b.Changes), order.Descending) })
+	}
+	return fields, err
+}
+
+func nullsLast(a, b *float64, descending bool) int {
+	switch {
+	case a == nil && b == nil:
+		return 0
+	case a == nil:
+		return 1
+	case b == nil:
+		return -1
+	case descending:
+		return cmp.Compare(*b, *a)
+	}
+	return cmp.Compare(*a, *b)
+}

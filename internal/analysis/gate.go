@@ -1,0 +1,322 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Rules say what a run must meet.
+type Rules struct {
+	MinScore         *float64
+	FailOnRegression bool
+	MaxDrop          float64
+	FailIf           []string
+	Baseline         *int
+}
+
+const maxFailIf = 20
+
+// The terms of a gate's conditions that are about the whole run.
+var (
+	scoreTerm             = &metric.Term{Name: "score", Label: "Score"}
+	supportedScoreTerm    = &metric.Term{Name: "supportedScore", Label: "Supported score"}
+	documentErrorRateTerm = &metric.Term{Name: "documentErrorRate", Label: "Document error rate"}
+	scoreDeltaTerm        = &metric.Term{Name: "scoreDelta", Label: "Score delta"}
+	gateTerms             = FieldTerms.With(scoreTerm, supportedScoreTerm, documentErrorRateTerm, scoreDeltaTerm)
+)
+
+// Validate returns the error that a gate would.
+func (rules Rules) Validate() error {
+	_, err := rules.conditions()
+	return err
+}
+
+func (rules Rules) conditions() ([]*metric.Filter, error) {
+	switch {
+	case rules.MinScore != nil && !(*rules.MinScore >= 0 && *rules.MinScore <= 100):
+		return nil, fault.New(fault.BadInput, "the minimum score must be from 0 to 100")
+	case !(rules.MaxDrop >= 0 && rules.MaxDrop <= 100):
+		return nil, fault.New(fault.BadInput, "the largest drop must be from 0 to 100 points")
+	case len(rules.FailIf) > maxFailIf:
+		return nil, fault.New(fault.LimitExceeded, "a gate has at most %d conditions", maxFailIf)
+	}
+	conditions := make([]*metric.Filter, len(rules.FailIf))
+	for i, condition := range rules.FailIf {
+		var err error
+		if conditions[i], err = gateTerms.Parse(condition); err != nil {
+			return nil, err
+		}
+		if conditions[i] == nil {
+			return nil, fault.New(fault.BadInput, "a condition to fail on is empty; give one such as \"F1 < 50\"")
+		}
+	}
+	return conditions, nil
+}
+
+func (rules Rules) any() bool {
+	return rules.MinScore != nil || rules.FailOnRegression || len(rules.FailIf) > 0
+}
+
+// ReasonKind is a way to fail a gate.
+type ReasonKind string
+
+// The ways to fail a gate.
+const (
+	NoScore          ReasonKind = "NO_SCORE"
+	MinScore         ReasonKind = "MIN_SCORE"
+	NothingToCompare ReasonKind = "NOTHING_TO_COMPARE"
+	Regression       ReasonKind = "REGRESSION"
+	FieldLost        ReasonKind = "FIELD_LOST"
+	MaxDrop          ReasonKind = "MAX_DROP"
+	Condition        ReasonKind = "CONDITION"
+)
+
+// Reason is one reason why a run failed a gate.
+type Reason struct {
+	Kind ReasonKind
+	// Field is nil unless the reason is about one.
+	Field *taxonomy.Field
+	words sentence
+}
+
+// Message gives the reason with its figures.
+func (r *Reason) Message() string { return r.words.String() }
+
+// Gate says whether a run meets some rules.
+type Gate struct {
+	Run *Run
+	// Comparison is nil if there is no baseline.
+	Comparison *Comparison
+	Reasons    []*Reason
+	rules      Rules
+	summary    *model.Summary
+	notes      []sentence
+}
+
+// Passed reports whether the run meets all rules.
+func (g *Gate) Passed() bool { return len(g.Reasons) == 0 }
+
+// Notes says what else to know.
+func (g *Gate) Notes() []string { return plainAll(g.notes) }
+
+func (g *Gate) fail(kind ReasonKind, field *taxonomy.Field, format string, args ...any) {
+	g.Reasons = append(g.Reasons, &Reason{kind, field, say(format, args...)})
+}
+
+// Gate checks the run against rules.
+func (r *Run) Gate(ctx context.Context, rules Rules) (*Gate, error) {
+	conditions, err := rules.conditions()
+	if err != nil {
+		return nil, err
+	}
+	g := &Gate{Run: r, rules: rules, summary: &model.Summary{}}
+	if r.HasFigures() {
+		if g.summary, err = r.summary(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := g.compare(ctx, rules.FailOnRegression || slices.ContainsFunc(conditions, needsBaseline)); err != nil {
+		return nil, err
+	}
+	switch score := g.summary.Score; {
+	case r.Status != model.Completed:
+		g.fail(NoScore, nil, "Run %d has not completed: it is %s.", r.Number, strings.ToLower(string(r.Status)))
+		return g, nil
+	case score == nil:
+		g.fail(NoScore, nil, "Run %d has no score: it has no annotated or predicted value.", r.Number)
+		return g, nil
+	case rules.MinScore != nil && *score < *rules.MinScore:
+		g.fail(MinScore, nil, "The score, %s, is under the minimum of %v.", under(*score, *rules.MinScore), *rules.MinScore)
+	}
+	if rules.FailOnRegression && g.Comparison != nil {
+		if err := g.checkRegression(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return g, g.checkConditions(ctx, conditions)
+}
+
+// under shows a figure with enough decimals not to look like the limit that it misses.
+func under(x, limit float64) string {
+	for decimals := 1; ; decimals++ {
+		if shown := fmt.Sprintf("%.*f", decimals, x); shown != fmt.Sprintf("%.*f", decimals, limit) || decimals > 12 {
+			return shown
+		}
+	}
+}
+
+func needsBaseline(f *metric.Filter) bool {
+	switch {
+	case f.Term == nil:
+		return slices.ContainsFunc(f.Operands, needsBaseline)
+	case figures[f.Term] == nil:
+		return f.Term == scoreDeltaTerm
+	}
+	return !slices.Contains(metric.Terms, f.Term)
+}
+
+// compare finds the baseline. Where a rule needs one, it says why there is none, and fails if nothing can be compared.
+func (g *Gate) compare(ctx context.Context, needed bool) (err error) {
+	r := g.Run
+	earlier := func(o *model.Run) bool { return o.Number < r.Number && o.CompletedFull() }
+	baseline := r.node.LatestRun(func(o *model.Run) bool { return earlier(o) && !o.GateFailed })
+	switch latest := r.node.LatestRun(earlier); {
+	case g.rules.Baseline != nil:
+		if baseline, err = findRun(r.node, *g.rules.Baseline); err != nil {
+			return err
+		}
+		if needed && (baseline.ID == r.ID || baseline.Status != model.Completed) {
+			return fault.New(fault.BadInput, "the baseline of a gate must be another run that has completed, which run %d is not", baseline.Number)
+		}
+	case !needed:
+	case latest == nil:
+		g.notes = append(g.notes, say("There is no earlier full run to compare with, so nothing can have regressed."))
+	case baseline == nil:
+		// A retry of a failed run must not pass for want of a baseline.
+		baseline = r.node.Runs[slices.IndexFunc(r.node.Runs, earlier)]
+		g.notes = append(g.notes, say("All earlier full runs failed a gate, so the baseline is the first of them, run %d.", baseline.Number))
+	case baseline != latest:
+		g.notes = append(g.notes, say("Run %d failed a gate, so the baseline is run %d.", latest.Number, baseline.Number))
+	}
+	if g.Comparison, err = r.Compare(ctx, baseline); err != nil || g.Comparison == nil {
+		return err
+	}
+	if c := g.Comparison; needed && (c.Documents == 0 || len(c.shared) == 0) {
+		g.fail(NothingToCompare, nil, "Runs %d and %d have no document that both scored on the same fields and annotations.", baseline.Number, r.Number)
+	}
+	return nil
+}
+
+func (g *Gate) checkRegression(ctx context.Context) error {
+	c := g.Comparison
+	score, err := c.Score(ctx)
+	if err != nil {
+		return err
+	}
+	run, err := c.ChangesBy(ctx, store.ByRun)
+	if err != nil {
+		return err
+	}
+	fields, err := c.Fields(ctx, nil, store.Order{})
+	if err != nil {
+		return err
+	}
+	type tested struct {
+		name  sentence
+		field *taxonomy.Field
+		*Change
+	}
+	pooled := run[0].Of(metric.F1)
+	family := []tested{{say("The score"), nil, score}, {say("The pooled F1"), nil, pooled}}
+	for _, f := range fields {
+		family = append(family, tested{say("The F1 of %s", text(f.Field.Path)), f.Field, f.Of(metric.F1)})
+	}
+	tests := make([]stats.Test, len(family))
+	for i, member := range family {
+		tests[i] = member.Test
+	}
+	regressions := stats.Regressions(tests)
+	for _, i := range slices.Sorted(maps.Keys(regressions)) {
+		m := family[i]
+		g.fail(Regression, m.field, "%s fell by %.1f points against run %d (95%% interval %s; corrected %s).",
+			m.name, -*m.Delta, c.Baseline.Number, interval(m.Interval), pValue(regressions[i]))
+	}
+	for _, f := range fields {
+		if f.paired != nil && stats.Lost(f.paired.correctBefore, f.paired.correctAfter) {
+			g.fail(FieldLost, f.Field, "%s was correct in %s of run %d, and now is in none.",
+				text(f.Field.Path), model.Plural(f.paired.correctBefore, "document"), c.Baseline.Number)
+		}
+	}
+	if correct := run[0].Of(metric.CorrectValues).Delta; pooled.Delta != nil && stats.Collapsed(*pooled.Delta, *correct, g.rules.MaxDrop) {
+		g.fail(MaxDrop, nil, "The pooled F1 fell by %s points against run %d, more than the %v allowed, and %s correct values were lost.",
+			under(-*pooled.Delta, g.rules.MaxDrop), c.Baseline.Number, g.rules.MaxDrop, humanize.Commaf(-*correct))
+	}
+	return nil
+}
+
+func interval(i *stats.Interval) string {
+	if i == nil {
+		return points(nil)
+	}
+	return signed(&i.Low) + " to " + signed(&i.High)
+}
+
+func pValue(p float64) string {
+	if p < 0.001 {
+		return "p < 0.001"
+	}
+	return fmt.Sprintf("p = %.3f", p)
+}
+
+// fieldChanges returns the changes of each field, which without a baseline hold only the run's own figures.
+func (g *Gate) fieldChanges(ctx context.Context) (map[taxonomy.ID]Changes, error) {
+	if g.Comparison != nil {
+		return g.Comparison.ChangesBy(ctx, store.ByField)
+	}
+	totals, err := g.Run.totals(ctx, store.ByField)
+	changes := map[taxonomy.ID]Changes{}
+	for id, counts := range totals {
+		changes[id] = Changes{Now: counts}
+	}
+	return changes, err
+}
+
+func (g *Gate) checkConditions(ctx context.Context, conditions []*metric.Filter) error {
+	if len(conditions) == 0 {
+		return nil
+	}
+	ofRun := map[*metric.Term]*float64{
+		scoreTerm: g.summary.Score, supportedScoreTerm: g.summary.SupportedScore, documentErrorRateTerm: g.summary.DocumentErrorRate,
+	}
+	if g.Comparison != nil {
+		score, err := g.Comparison.Score(ctx)
+		if err != nil {
+			return err
+		}
+		ofRun[scoreDeltaTerm] = score.Delta
+	}
+	changes, err := g.fieldChanges(ctx)
+	if err != nil {
+		return err
+	}
+	for i, condition := range conditions {
+		// check fails the gate if the condition holds, and shows the figures that it read.
+		check := func(field *taxonomy.Field, subject sentence) bool {
+			var read []string
+			holds := condition.Holds(func(t *metric.Term) *float64 {
+				figure := ofRun[t]
+				if field != nil && figures[t] != nil {
+					figure = figures[t](changes[field.ID])
+				}
+				if figure != nil && !t.Flag {
+					if shown := t.Label + " " + humanize.CommafWithDigits(*figure, 3); !slices.Contains(read, shown) {
+						read = append(read, shown)
+					}
+				}
+				return figure
+			})
+			if holds {
+				g.fail(Condition, field, "%s meets the condition %s%s.", subject, text(g.rules.FailIf[i]), strings.TrimSuffix(": "+strings.Join(read, ", "), ": "))
+			}
+			return holds
+		}
+		if !check(nil, say("The run")) {
+			for _, field := range g.Run.Index.Fields {
+				check(field, say("%s", text(field.Path)))
+			}
+		}
+	}
+	return nil
+}

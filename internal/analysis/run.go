@@ -1,0 +1,175 @@
+// Package analysis says what changed between runs, whether it is real, and why a field fails. The sums come from
+// the store and the tests from package stats. A run's rows never change, so what is derived from them is cached.
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Run is a run to analyse, perhaps narrowed to some documents.
+type Run struct {
+	store.Scored
+	node       *model.Node
+	narrowings []store.Narrowing
+	store      *store.Store
+}
+
+// NewRun returns one of a node's runs.
+func NewRun(st *store.Store, node *model.Node, run *model.Run, narrowings []store.Narrowing) *Run {
+	return &Run{Scored: store.Scored{Run: run, Index: node.Index(run)}, node: node, narrowings: narrowings, store: st}
+}
+
+// sibling returns another run of the node, narrowed alike.
+func (r *Run) sibling(run *model.Run) *Run { return NewRun(r.store, r.node, run, r.narrowings) }
+
+func (r *Run) view() store.View {
+	return store.View{Runs: []store.Scored{r.Scored}, Narrowings: r.narrowings}
+}
+
+// Totals has the counts of each field, or of each group.
+type Totals = map[taxonomy.ID]metric.Counts
+
+// itemBytes is roughly what an entry of Totals takes.
+const itemBytes = 96
+
+func totalsOf(ctx context.Context, st *store.Store, v store.View, groups bool) (map[uint32]Totals, error) {
+	return store.Cached(ctx, st, fmt.Sprint("totals ", groups, v.Key()), func(ctx context.Context) (_ map[uint32]Totals, size int, _ error) {
+		pages, err := st.Items(ctx, v, store.ItemQuery{Groups: groups, Window: store.Everything})
+		byRun := map[uint32]Totals{}
+		for run, page := range pages {
+			byRun[run], size = Totals{}, size+itemBytes*len(page.Items)
+			for _, item := range page.Items {
+				byRun[run][item.ID] = item.Counts
+			}
+		}
+		return byRun, size, err
+	})
+}
+
+// totals returns the counts of each field or group, or under 0 those of the run.
+func (r *Run) totals(ctx context.Context, level store.Level) (Totals, error) {
+	if level == store.ByRun {
+		summary, err := r.summary(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return Totals{0: summary.Counts}, nil
+	}
+	byRun, err := totalsOf(ctx, r.store, r.view(), level == store.ByGroup)
+	return byRun[r.ID], err
+}
+
+func (r *Run) summary(ctx context.Context) (*model.Summary, error) {
+	if r.narrowings == nil {
+		return &r.Summary, nil
+	}
+	return store.Cached(ctx, r.store, "summary "+r.view().Key(), func(ctx context.Context) (*model.Summary, int, error) {
+		byRun, err := r.store.Summaries(ctx, r.view())
+		return byRun[r.ID], 0, err
+	})
+}
+
+func (r *Run) sample(ctx context.Context) (*store.Sample, error) {
+	return store.Cached(ctx, r.store, "sample "+r.view().Key(), func(ctx context.Context) (*store.Sample, int, error) {
+		m, err := r.store.SampleOf(ctx, r.view())
+		return m, 0, err
+	})
+}
+
+func (r *Run) histogram(ctx context.Context, level store.Level) (map[taxonomy.ID][]store.Alike, error) {
+	m, err := r.sample(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return store.Cached(ctx, r.store, "histogram "+string(level)+m.Key(), func(ctx context.Context) (_ map[taxonomy.ID][]store.Alike, size int, _ error) {
+		byItem, err := r.store.Histogram(ctx, m, level)
+		for _, list := range byItem {
+			size += 2 * itemBytes * len(list)
+		}
+		return byItem, size, err
+	})
+}
+
+func ratioOf(m *metric.Metric, c metric.Counts) stats.Ratio {
+	return stats.Ratio{Num: float64(m.Numerator.Of(c)), Den: float64(m.Denominator.Of(c))}
+}
+
+func scaleOf(better metric.Direction) stats.Scale { return better == metric.Lower }
+
+// Variability returns the interval of a performance rate of a field or group, or with id 0 of the run.
+func (r *Run) Variability(ctx context.Context, level store.Level, id taxonomy.ID, m *metric.Metric) (*stats.Interval, error) {
+	if m.Category != metric.Performance || !r.HasFigures() {
+		return nil, nil
+	}
+	byItem, err := r.histogram(ctx, level)
+	samples := make([]stats.Sample, len(byItem[id]))
+	for i, alike := range byItem[id] {
+		samples[i] = stats.Sample{Ratio: ratioOf(m, alike.After), Documents: alike.Documents}
+	}
+	return stats.EstimateRatio(samples).Interval(scaleOf(m.Better)), err
+}
+
+// ScoreVariability returns the interval of the score.
+func (r *Run) ScoreVariability(ctx context.Context) (*stats.Interval, error) {
+	summary, err := r.summary(ctx)
+	if err != nil || summary.Score == nil || !r.HasFigures() {
+		return nil, err
+	}
+	return store.Cached(ctx, r.store, "score variability "+r.view().Key(), func(ctx context.Context) (*stats.Interval, int, error) {
+		m, err := r.sample(ctx)
+		if err != nil {
+			return nil, 0, err
+		}
+		fields, err := r.totals(ctx, store.ByField)
+		if err != nil {
+			return nil, 0, err
+		}
+		spread, err := r.store.ScoreSpread(ctx, m, fields)
+		return stats.Estimate{
+			Value: *summary.Score, Variance: stats.Jackknife(spread.Variance, spread.Documents),
+			Documents: spread.Documents, Least: float64(spread.Documents), Most: float64(metric.F1.Denominator.Of(summary.Counts)),
+		}.Interval(stats.Share), 0, err
+	})
+}
+
+// meanF1 returns the score of some fields, NaN if it is null, and how many of them have an F1.
+func meanF1(order []*taxonomy.Field, fields Totals) (score float64, n int) {
+	for _, field := range order {
+		if f1 := fields[field.ID].F1(); f1 != nil {
+			score, n = score+*f1, n+1
+		}
+	}
+	return score / float64(n), n
+}
+
+// ScoreGains returns the points that the score would gain if a field had no errors, for each field.
+func (r *Run) ScoreGains(ctx context.Context) (map[taxonomy.ID]float64, error) {
+	fields, err := r.totals(ctx, store.ByField)
+	score, n := meanF1(r.Index.Fields, fields)
+	gains := map[taxonomy.ID]float64{}
+	for id, counts := range fields {
+		switch {
+		case counts.AnnotatedValues() > 0:
+			gains[id] = (100 - *counts.F1()) / float64(n)
+		case counts.TotalErrors() > 0 && n > 1: // with nothing annotated and nothing predicted, it would leave the mean
+			gains[id] = score / float64(n-1)
+		}
+	}
+	return gains, err
+}
+
+// orNil turns the NaN that stands for null into nil.
+func orNil(x float64) *float64 {
+	if math.IsNaN(x) {
+		return nil
+	}
+	return &x
+}

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Level is what a document's outcomes are counted by.
+type Level string
+
+// The levels.
+const (
+	ByField Level = "field"
+	ByGroup Level = "group"
+	ByRun   Level = "run"
+)
+
+// Alike is a number of documents that have the same counts. Before is zero in a sample of one run.
+type Alike struct {
+	Before, After metric.Counts
+	Documents     int64
+}
+
+// words returns the expressions that pack a row's counts of outcomes into as few numbers as hold them. Summing and
+// grouping by one number a side is much quicker than by six.
+func (m *Sample) words() (words []string) {
+	for columns := range slices.Chunk(outcomeColumns, m.perWord()) {
+		terms := make([]string, len(columns))
+		for i, column := range columns {
+			terms[i] = fmt.Sprintf("%s * toUInt64(%d)", column, uint64(1)<<(i*m.width))
+		}
+		words = append(words, strings.Join(terms, " + "))
+	}
+	return words
+}
+
+func (m *Sample) perWord() int { return 64 / max(m.width, 1) }
+
+// unpack returns the counts of one document.
+func (m *Sample) unpack(words []uint64) (c metric.Counts) {
+	for i := range outcomeColumns {
+		c[i] = int64(words[i/m.perWord()] >> (i % m.perWord() * m.width) & (1<<m.width - 1))
+	}
+	flags := c[len(outcomeColumns):]
+	flags[0], flags[1] = min(c.TotalErrors(), 1), min(c.AnnotatedValues(), 1)
+	return c
+}
+
+// Histogram returns the distinct counts of the sample's documents for each field or group, or under 0 for the run.
+// Groups are the run's on both sides. A document without outcomes there is left out.
+func (s *Store) Histogram(ctx context.Context, m *Sample, level Level) (map[taxonomy.ID][]Alike, error) {
+	p := &params{}
+	item, from := "field", "cells WHERE "+m.where(p)
+	switch level {
+	case ByGroup:
+		fields, groups := []taxonomy.ID{0}, []taxonomy.ID{0}
+		for _, field := range m.run.Runs[0].Index.Fields {
+			fields, groups = append(fields, field.ID), append(groups, field.Group.ID)
+		}
+		item = fmt.Sprintf("toUInt16(transform(field, %s, %s, 0))", numbers(fields), numbers(groups))
+	case ByRun:
+		if item = "toUInt16(0)"; m.allCells() {
+			from = "document_totals WHERE " + m.where(p)
+		}
+	}
+	// In one run, a row is all that there is of its document, except for groups.
+	sum, byDocument := "%[1]s", ""
+	if len(m.sides) > 1 || level == ByGroup {
+		sum, byDocument = "sumIf(%s, %s)", " GROUP BY item, doc"
+	}
+	var names, sums []string
+	for _, side := range m.sides {
+		for _, word := range m.words() {
+			name := fmt.Sprint("word", len(names))
+			names, sums = append(names, name), append(sums, fmt.Sprintf(sum, word, side.is())+" AS "+name)
+		}
+	}
+	var (
+		result = map[taxonomy.ID][]Alike{}
+		id     taxonomy.ID
+		alike  Alike
+		words  = make([]uint64, len(names))
+		dest   = []any{&id, &alike.Documents}
+		last   = len(words) - len(words)/len(m.sides)
+	)
+	for i := range words {
+		dest = append(dest, &words[i])
+	}
+	// The order is fixed, so that sums of floats made from the result are too.
+	return result, s.each(ctx, s.grouping("counts by "+string(level), p,
+		"SELECT item, toInt64(sum(documents)), %s FROM %s GROUP BY item, %[1]s ORDER BY %[1]s", strings.Join(names, ", "),
+		s.shardwise("SELECT item, count() AS documents, %s FROM (SELECT %s AS item, %s FROM %s%s) GROUP BY item, %[1]s",
+			strings.Join(names, ", "), item, strings.Join(sums, ", "), from, byDocument),
+	), dest, func() error {
+		if alike.After = m.unpack(words[last:]); last > 0 {
+			alike.Before = m.unpack(words)
+		}
+		result[id] = append(result[id], alike)
+		return nil
+	})
+}
+
+// ScoreSpread describes the score, or its change, with each document left out in turn.
+type ScoreSpread struct {
+	// Variance is that of the population of those values. It is NaN if one of them is null.
+	Variance float64
+	// Documents have a value on some side. Differing ones have another numerator or denominator of some field's F1.
+	Documents, Differing int64
+}
+
+// ScoreSpread takes the sums of each field over the sample, one map for each side, the baseline's first.
+func (s *Store) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxonomy.ID]metric.Counts) (spread ScoreSpread, err error) {
+	var slots int
+	for _, side := range totals {
+		for id := range side {
+			slots = max(slots, int(id))
+		}
+	}
+	numerators, denominators := make([]uint64, slots*len(totals)), make([]uint64, slots*len(totals))
+	var sums, moves []string
+	for i, side := range totals {
+		var fields int
+		var score float64
+		for id := range slots {
+			counts := side[taxonomy.ID(id+1)]
+			numerators[i*slots+id], denominators[i*slots+id] = uint64(metric.F1.Numerator.Of(counts)), uint64(metric.F1.Denominator.Of(counts))
+			if f1 := counts.F1(); f1 != nil {
+				fields, score = fields+1, score+*f1
+			}
+		}
+		if fields == 0 {
+			return spread, nil
+		}
+		// Without the document, the F1 of its fields sum to `shift` more, and `lost` of them are null.
+		sums = append(sums, fmt.Sprintf("sumIf(shift, %s) AS shift%d, countIf(rest = 0 AND %[1]s) AS lost%[2]d, sumIf(mark, %[1]s) AS mark%[2]d", m.sides[i].is(), i))
+		moves = append(moves, fmt.Sprintf("if(lost%d = %d, nan, (shift%[1]d + lost%[1]d * %[3]v) / (%[2]d - lost%[1]d))", i, fields, score/float64(fields)))
+	}
+	p, last := &params{}, len(totals)-1
+	slices.Reverse(moves)
+	err = s.one(ctx, s.grouping("spread of the score", p, "SELECT varPop(move), toInt64(count()), toInt64(countIf(differs)) FROM %s", s.shardwise(`
+		WITH %s AS num, %s AS den, field + %d * (%s) AS slot, toFloat64(%s[slot]) AS all_num, toFloat64(%s[slot]) AS all_den,
+			all_den - den AS rest, 100 * (if(rest > 0, (all_num - num) / rest, 0) - all_num / all_den) AS shift,
+			intHash64(bitShiftLeft(toUInt64(field), 48) + bitShiftLeft(num, 24) + den) AS mark
+		SELECT %s AS move, mark0 != mark%d AS differs
+		FROM (SELECT %s FROM cells WHERE %s AND den > 0 GROUP BY doc)`,
+		"toUInt64"+metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), numbers(numerators), numbers(denominators),
+		strings.Join(moves, " - "), last, strings.Join(sums, ", "), m.where(p)),
+	), &spread.Variance, &spread.Documents, &spread.Differing)
+	return spread, err
+}

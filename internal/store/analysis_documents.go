@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+)
+
+// Figure is one side of a metric's change.
+type Figure string
+
+// The figures.
+const (
+	Value    Figure = "VALUE"
+	Baseline Figure = "BASELINE"
+	Delta    Figure = "DELTA"
+)
+
+// ChangeTerm returns the term for a figure of a metric in a table of compared documents.
+func ChangeTerm(m *metric.Metric, figure Figure) *metric.Term {
+	switch figure {
+	case Baseline:
+		return &metric.Term{Name: "baseline " + m.Name, Label: "Baseline " + m.Label, SQL: m.SQL("was_"), Metric: m}
+	case Delta:
+		// Rounded, so that a change of exactly 5 points is not a hair more.
+		sql := fmt.Sprintf("round(%s - %s, 9)", m.SQL("after_"), m.SQL("before_"))
+		return &metric.Term{Name: m.Name + " delta", Label: m.Label + " delta", SQL: sql, Metric: m}
+	}
+	return &metric.Term{Name: m.Name, Label: m.Label, SQL: m.SQL("now_"), Metric: m}
+}
+
+// ComparedDocumentTerms is the vocabulary of filters on compared documents.
+var ComparedDocumentTerms = func() (terms metric.Vocabulary) {
+	for _, figure := range []Figure{Value, Baseline, Delta} {
+		for _, m := range metric.All {
+			terms = append(terms, ChangeTerm(m, figure))
+		}
+	}
+	errors := ChangeTerm(metric.TotalErrors, Delta).SQL
+	return terms.With(
+		&metric.Term{Name: "regressed", Label: "Regressed", Flag: true, SQL: errors + " > 0"},
+		&metric.Term{Name: "improved", Label: "Improved", Flag: true, SQL: errors + " < 0"},
+	)
+}()
+
+// ComparedDocument is a document in a run and its baseline.
+type ComparedDocument struct {
+	*DocumentResult
+	Baseline metric.Counts
+	// Before and After count only the cells that both runs scored.
+	Before, After metric.Counts
+}
+
+// ComparedDocuments returns a page of the documents of a sample of two runs. If ids is not nil, it keeps to those.
+func (s *Store) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuery, ids []string) (*Page[*ComparedDocument], error) {
+	p := &params{}
+	chosen := all()
+	if onDocuments := q.onDocuments(p); ids != nil || len(onDocuments) > 0 {
+		if ids != nil {
+			onDocuments = append(onDocuments, oneOf(p, "id", ids))
+		}
+		chosen = fmt.Sprintf("doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), all(onDocuments...))
+	}
+	rows := fmt.Sprintf("SELECT run, doc, true AS own, %t AS shared, %s FROM document_totals WHERE %s",
+		m.allCells(), countColumns, all(m.whole().committed(), m.hasDocument(p), chosen))
+	if !m.allCells() {
+		rows += fmt.Sprintf(" UNION ALL SELECT run, doc, false, true, %s FROM cells WHERE %s AND %s", countColumns, m.where(p), chosen)
+	}
+	var (
+		row           ComparedDocument
+		doc           uint32
+		docs          []uint32
+		sums, columns = []string{"doc"}, []string{"doc"}
+		before, after = m.sides[0].is(), m.sides[1].is()
+	)
+	for _, part := range [][2]string{{"now_", "own AND " + after}, {"was_", "own AND " + before}, {"before_", "shared AND " + before}, {"after_", "shared AND " + after}} {
+		prefix, condition := part[0], part[1]
+		sums = append(sums,
+			eachColumn("sumIf(%[1]s, "+condition+") AS "+prefix+"%[1]s", outcomeColumns),
+			eachColumn("maxIf(%[1]s, "+condition+") AS "+prefix+"%[1]s", metric.Columns[len(outcomeColumns):]))
+		if prefix != "now_" {
+			columns = append(columns, eachColumn("toInt64("+prefix+"%s)", metric.Columns[:]))
+		}
+	}
+	dest := countsDest(&row.After, countsDest(&row.Before, countsDest(&row.Baseline, &doc)...)...)
+	result, err := pages(ctx, s, listing{
+		name: "compared documents", columns: strings.Join(columns, ", "), owner: "0", owners: []uint32{0}, order: q.Order.then("doc"), params: p,
+		from: s.shardwise("SELECT %s FROM (%s) GROUP BY doc", strings.Join(sums, ", "), rows) + " WHERE " + q.Filter.SQL(p.bind),
+	}, q.Window, dest, func() *ComparedDocument {
+		docs = append(docs, doc)
+		return new(row)
+	})
+	if err != nil {
+		return nil, err
+	}
+	results, err := s.DocumentResultsAt(ctx, m.run, docs)
+	for i, item := range result[0].Items {
+		item.DocumentResult = results[docs[i]]
+	}
+	return result[0], err
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// ErrorCount is a number of a field's errors that are alike.
+type ErrorCount struct {
+	Kind       score.Kind
+	Reason     value.Reason
+	OtherField taxonomy.ID
+	// Unpaired is set if they lie in rows that have no partner.
+	Unpaired bool
+	Count    int64
+}
+
+// ErrorCounts returns the errors of each field of the view's one run.
+func (s *Store) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]ErrorCount, error) {
+	return Cached(ctx, s, "errors "+v.Key(), func(ctx context.Context) (map[taxonomy.ID][]ErrorCount, int, error) {
+		var (
+			p      = &params{}
+			result = map[taxonomy.ID][]ErrorCount{}
+			field  taxonomy.ID
+			row    ErrorCount
+			size   int
+		)
+		err := s.each(ctx, statement{name: "count errors", params: p, sql: fmt.Sprintf(`
+			SELECT field, toUInt8(outcome), reason, other_field, toBool((annotated_row = 0) != (predicted_row = 0)) AS unpaired, toInt64(count())
+			FROM outcomes WHERE %s AND %s GROUP BY field, outcome, reason, other_field, unpaired`, v.where(p), isError,
+		)}, []any{&field, (*uint8)(&row.Kind), (*uint8)(&row.Reason), &row.OtherField, &row.Unpaired, &row.Count}, func() error {
+			result[field], size = append(result[field], row), size+32
+			return nil
+		})
+		return result, size, err
+	})
+}
+
+// WrongPair is an annotation, empty for an extra value, and a wrong prediction.
+type WrongPair struct {
+	Annotated, Predicted string
+	Reason               value.Reason
+	Count                int64
+}
+
+// WrongPairsKept is how many pairs WrongPairs gives of a field: enough for a mapping of all states or currencies.
+const WrongPairsKept = 100
+
+// WrongPairs returns the most frequent wrong pairs of some fields of the view's one run.
+func (s *Store) WrongPairs(ctx context.Context, v View, fields []taxonomy.ID) (map[taxonomy.ID][]WrongPair, error) {
+	return Cached(ctx, s, fmt.Sprint("wrong pairs ", v.Key(), fields), func(ctx context.Context) (map[taxonomy.ID][]WrongPair, int, error) {
+		var (
+			p      = &params{}
+			result = map[taxonomy.ID][]WrongPair{}
+			field  taxonomy.ID
+			row    WrongPair
+			size   int
+		)
+		// Ties go by hash: that is a fair sample of the pairs that occur once, where the alphabet's first are not.
+		err := s.each(ctx, s.grouping("wrong pairs", p, `
+			SELECT field, annotated, predicted, min(reason), toInt64(count()) AS n
+			FROM outcomes WHERE %s AND field IN %s AND outcome IN ('INCORRECT', 'EXTRA')
+			GROUP BY field, annotated, predicted ORDER BY field, n DESC, cityHash64(annotated, predicted) LIMIT %d BY field`,
+			v.where(p), numbers(fields), WrongPairsKept,
+		), []any{&field, &row.Annotated, &row.Predicted, (*uint8)(&row.Reason), &row.Count}, func() error {
+			result[field], size = append(result[field], row), size+64+len(row.Annotated)+len(row.Predicted)
+			return nil
+		})
+		return result, size, err
+	})
+}
+
+// FieldText is a text in one field.
+type FieldText struct {
+	Field taxonomy.ID
+	Text  string
+}
+
+// TextUses counts how often each text is annotated, or predicted for some annotation, in its field of the view's one run.
+func (s *Store) TextUses(ctx context.Context, v View, wanted []FieldText) (map[FieldText]int64, error) {
+	result := map[FieldText]int64{}
+	if len(wanted) == 0 {
+		return result, nil
+	}
+	fields, texts := make([]taxonomy.ID, len(wanted)), make([]string, len(wanted))
+	for i, w := range wanted {
+		fields[i], texts[i] = w.Field, w.Text
+	}
+	var (
+		p    = &params{}
+		at   FieldText
+		uses int64
+	)
+	return result, s.each(ctx, statement{name: "uses of texts", params: p, sql: fmt.Sprintf(`
+		SELECT field, text, toInt64(count()) FROM outcomes ARRAY JOIN [annotated, predicted] AS text
+		WHERE %s AND field IN %s AND annotated != '' AND %s GROUP BY field, text`, v.where(p), numbers(fields), oneOf(p, "text", texts),
+	)}, []any{&at.Field, &at.Text, &uses}, func() error {
+		result[at] = uses
+		return nil
+	})
+}
