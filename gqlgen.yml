@@ -9,6 +9,7 @@ exec:
 autobind:
   - github.com/fieldscore/fieldscore/graph/object
 omit_complexity: true
+omit_root_models: true
 skip_mod_tidy: true
 skip_validation: true
 

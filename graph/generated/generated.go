@@ -2039,6 +2039,8 @@ input RunFilter {
   percentDocumentsWithErrors: Bounds
   "Bounds on the run's number."
   number: Bounds
+  "Bounds on the version's number."
+  version: Bounds
   "Bounds on the score."
   score: Bounds
   "Bounds on the supported score."
@@ -23321,7 +23323,7 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"and", "or", "not", "f1", "precision", "recall", "errorRate", "errorRateExcludingMissing", "totalErrors", "incorrectValues", "missedPredictions", "extraPredictions", "totalPredictions", "predictedValues", "correctValues", "correctMissing", "totalAnnotations", "annotatedValues", "annotatedAsMissing", "documentsWithErrors", "annotatedDocuments", "percentDocumentsWithErrors", "number", "score", "supportedScore", "documentErrorRate", "documentCount", "durationMs", "latencyMs"}
+	fieldsInOrder := [...]string{"and", "or", "not", "f1", "precision", "recall", "errorRate", "errorRateExcludingMissing", "totalErrors", "incorrectValues", "missedPredictions", "extraPredictions", "totalPredictions", "predictedValues", "correctValues", "correctMissing", "totalAnnotations", "annotatedValues", "annotatedAsMissing", "documentsWithErrors", "annotatedDocuments", "percentDocumentsWithErrors", "number", "version", "score", "supportedScore", "documentErrorRate", "documentCount", "durationMs", "latencyMs"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -23490,6 +23492,13 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 				return it, err
 			}
 			it["number"] = data
+		case "version":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("version"))
+			data, err := ec.unmarshalOBounds2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐBounds(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["version"] = data
 		case "score":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("score"))
 			data, err := ec.unmarshalOBounds2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐBounds(ctx, v)

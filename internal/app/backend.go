@@ -4,11 +4,69 @@ import (
 	"context"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/graph"
+	"github.com/fieldscore/fieldscore/internal/demo"
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/export"
+	"github.com/fieldscore/fieldscore/internal/extractor"
+	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/server"
+	"github.com/fieldscore/fieldscore/internal/store"
 )
 
-func (a *App) openBackend(context.Context, *clickhouse.Options, string) (server.Backend, error) {
-	return server.Backend{}, fault.New(fault.Unavailable, "the store is not connected yet")
+// openBackend opens the store and builds on it all that the server serves.
+func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tempDir string) (server.Backend, error) {
+	service, err := a.openService(ctx, database, tempDir)
+	if err != nil {
+		return server.Backend{}, err
+	}
+	if a.config.Demo {
+		if err := demo.Load(ctx, service); err != nil {
+			return server.Backend{}, err
+		}
+	}
+	backend := server.Backend{
+		Schema: graph.NewSchema(service), SaveUpload: service.SaveUpload, OpenSource: service.OpenSource,
+		Exports: export.Handler(service), Ping: service.Store.Ping,
+	}
+	if a.engine != nil {
+		backend.Collectors = append(backend.Collectors, prometheus.NewCounterFunc(prometheus.CounterOpts{
+			Name: "fieldscore_engine_restarts_total", Help: "Times that the embedded ClickHouse died and was started again.",
+		}, func() float64 { return float64(a.engine.Restarts()) }))
+	}
+	return backend, nil
+}
+
+func (a *App) openService(ctx context.Context, database *clickhouse.Options, tempDir string) (*evaluation.Service, error) {
+	c := a.config
+	var extractors []*extractor.Extractor
+	for _, config := range c.Extractors {
+		e, err := extractor.New(config)
+		if err != nil {
+			return nil, err
+		}
+		extractors = append(extractors, e)
+	}
+	st, err := store.Open(ctx, store.Config{
+		Options: database, Cluster: c.Cluster, ReadOnly: c.ReadOnly, Temporary: c.Temporary,
+		QueryTimeout: c.Limits.MaxQueryTime, QueryMemory: int64(c.Limits.MaxQueryMemory), Logger: a.logger,
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(st.Close)
+	service, err := evaluation.New(ctx, st, evaluation.Config{
+		TempDir: tempDir, Extractors: extractors, Logger: a.logger,
+		Limits: evaluation.Limits{MaxRowPairs: c.Limits.MaxRowPairs, Limits: input.Limits{
+			MaxDocumentBytes: int64(c.Limits.MaxDocumentSize), MaxUploadBytes: int64(c.Limits.MaxUploadSize),
+			MaxDepth: c.Limits.MaxDepth, MaxFields: c.Limits.MaxFields,
+		}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(service.Close)
+	return service, nil
 }

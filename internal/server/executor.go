@@ -77,7 +77,7 @@ func (e *executor) DispatchError(_ context.Context, errs gqlerror.List) *graphql
 
 // DispatchOperation returns the operation's responses, one for each call and then nil.
 func (e *executor) DispatchOperation(ctx context.Context, op *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
-	next, ctx := e.Executor.DispatchOperation(e.backend.WithRequest(ctx), op)
+	next, ctx := e.Executor.DispatchOperation(ctx, op)
 	kind, done := op.Operation.Operation, false
 	return func(ctx context.Context) *graphql.Response {
 		if done {
@@ -110,7 +110,7 @@ func (e *executor) respond(ctx context.Context, kind ast.Operation, next graphql
 		defer timer.Stop()
 	}
 	// Fresh loaders for each response keep a subscription's events from repeating the first one's figures.
-	response := next(e.backend.WithRequest(ctx))
+	response := next(ctx)
 	return response, context.Cause(ctx)
 }
 

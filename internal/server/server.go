@@ -40,12 +40,10 @@ type Config struct {
 
 // Backend is what a server serves.
 type Backend struct {
-	Schema graphql.ExecutableSchema
-	// WithRequest prepares the context in which one response is computed.
-	WithRequest func(context.Context) context.Context
-	SaveUpload  func(ctx context.Context, name string, body io.Reader) (id string, err error)
-	OpenSource  func(ctx context.Context, node, documentID string) (*record.Source, error)
-	Exports     http.Handler
+	Schema     graphql.ExecutableSchema
+	SaveUpload func(ctx context.Context, name string, body io.Reader) (id string, err error)
+	OpenSource func(ctx context.Context, node, documentID string) (*record.Source, error)
+	Exports    http.Handler
 	// Ping fails while the store cannot be reached.
 	Ping       func(context.Context) error
 	Collectors []prometheus.Collector

@@ -72,13 +72,6 @@ type statement struct {
 	settings clickhouse.Settings
 }
 
-type counterKey struct{}
-
-// WithQueryCounter returns a context that counts the statements run under it.
-func WithQueryCounter(ctx context.Context, counter *atomic.Int64) context.Context {
-	return context.WithValue(ctx, counterKey{}, counter)
-}
-
 // run is the one place that every statement passes.
 func (s *Store) run(ctx context.Context, st statement, do func(ctx context.Context, args []any) error) error {
 	settings := clickhouse.Settings{"log_comment": "fieldscore: " + st.name}
@@ -88,9 +81,6 @@ func (s *Store) run(ctx context.Context, st statement, do func(ctx context.Conte
 	}
 	for name, value := range st.settings {
 		settings[name] = value
-	}
-	if counter, ok := ctx.Value(counterKey{}).(*atomic.Int64); ok {
-		counter.Add(1)
 	}
 	var args []any
 	if st.params != nil {
