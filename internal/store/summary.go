@@ -13,7 +13,7 @@ import (
 // mean averages what is not null. It sums decimals, so that the result does not depend on the order of the rows,
 // and drops the last digits, so that a mean that is exactly on a rating's threshold is not a hair below it.
 func mean(expression string) string {
-	return fmt.Sprintf("round(toFloat64(sum(toDecimal128(%s, 18))) / nullIf(count(%[1]s), 0), 12)", expression)
+	return fmt.Sprintf("round(toFloat64(sum(toDecimal128(ifNull(%s, 0), 18))) / nullIf(count(%[1]s), 0), 12)", expression)
 }
 
 // Summaries computes the overall figures of each run of the view.
