@@ -271,7 +271,7 @@ func (s *Store) Suspects(ctx context.Context, v View, q SuspectQuery) (*Page[*Su
 	result, err := pages(ctx, s, listing{
 		name: "suspect annotations", columns: "field, doc, key, runs", owner: "0", owners: []uint32{0},
 		order: "bitCount(runs) DESC, field, doc, key", params: p,
-		from: s.shardwise(`SELECT field, doc, %s AS key, groupBitOr(bitShiftLeft(toUInt64(1), indexOf(%s, run) - 1)) AS runs
+		from: s.shardwise(`SELECT field, doc, %s AS key, groupBitOr(bitShiftLeft(toUInt64(1), toUInt8(indexOf(%s, run) - 1))) AS runs
 			FROM outcomes WHERE %s GROUP BY field, doc, key HAVING bitTest(runs, %d) AND bitCount(runs) >= %d`,
 			key, numbers(v.runIDs()), all(conditions...), last, q.MinRuns),
 	}, q.Window, []any{&at.field, &at.doc, &at.key, &agreeing}, func() *Suspect {
