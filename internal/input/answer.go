@@ -87,16 +87,16 @@ func (p *parser) answer(text []byte) (record.Tree, error) {
 
 // answerJSON packs the object or list that text starts with. Only the closing fence, if any, may follow it.
 func (p *parser) answerJSON(text, closing []byte) (record.Tree, error) {
-	p.decoder.ResetBytes(text)
-	if kind := p.decoder.Next(); kind != jx.Object && kind != jx.Array {
+	p.json.ResetBytes(text)
+	if kind := p.json.Next(); kind != jx.Object && kind != jx.Array {
 		return nil, fmt.Errorf("the answer is not a JSON object or list: it starts with %s", quote(string(text[:min(len(text), 200)])))
 	}
-	raw, err := p.decoder.Raw()
+	raw, err := p.json.Raw()
 	if rest := bytes.TrimSpace(text[len(raw):]); err != nil || len(rest) > 0 && (closing == nil || !bytes.HasPrefix(rest, closing)) {
 		return nil, fmt.Errorf("the answer is %w", syntaxError(text))
 	}
-	p.decoder.ResetBytes(raw)
-	if p.aux.JSON(&p.decoder, p.Limits.MaxDepth) != nil {
+	p.json.ResetBytes(raw)
+	if p.aux.JSON(&p.json, p.Limits.MaxDepth) != nil {
 		p.aux.Reset()
 		return nil, p.Limits.depthError()
 	}

@@ -46,10 +46,11 @@ func (p *parser) azureFields(fields view, into *draft, path string, confidence f
 }
 
 // azureField reads a DocumentField. The REST API has its value under "value" and its type, as in valueDate;
-// the Python SDK for v3 has value and value_type, with some types named as in Python.
+// the Python SDK for v3 has value and value_type, with some types named as in Python; that for JavaScript has kind,
+// and value, values or properties.
 func (p *parser) azureField(field view, into *draft, path string, confidence float64) {
-	kind := firstOf(field.get("type"), field.get("valueType")).text()
-	v := firstOf(field.get("value"+kind), field.get("value"))
+	kind := firstOf(field.get("type"), field.get("valueType"), field.get("kind")).text()
+	v := firstOf(field.get("value"+kind), field.get("value"), field.get("values"), field.get("properties"))
 	if own := confidenceOf(field.get("confidence")); own >= 0 {
 		confidence = own
 	}

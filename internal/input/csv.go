@@ -14,7 +14,7 @@ import (
 )
 
 // readDelimited reads CSV or TSV.
-func (l *loader) readDelimited(name string, text *bufio.Reader, chars charset) error {
+func (l *loader) readDelimited(name string, text *bufio.Reader) error {
 	head, _ := text.Peek(text.Size())
 	var r io.Reader = text
 	// Excel's "CSV (Macintosh)" ends its lines with a carriage return alone.
@@ -23,7 +23,7 @@ func (l *loader) readDelimited(name string, text *bufio.Reader, chars charset) e
 	}
 	separator := l.findSeparator(head)
 	t := &table{file: name, semicolons: separator == ';'}
-	next, err := l.openTable(t, l.csvLines(name, r, separator, chars))
+	next, err := l.openTable(t, l.csvLines(name, r, separator, l.checkText))
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (s *settings) findSeparator(head []byte) rune {
 	best, bestWidth := ',', 0
 	for _, separator := range ",;\t|" {
 		var lines []line
-		for next := s.csvLines("", bytes.NewReader(head), separator, unchecked); len(lines) < headerDepth; {
+		for next := s.csvLines("", bytes.NewReader(head), separator, func([]byte) error { return nil }); len(lines) < headerDepth; {
 			ln, err := next()
 			if err != nil {
 				break
@@ -110,7 +110,7 @@ func newCSVReader(r io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
-func (s *settings) csvLines(file string, r io.Reader, separator rune, chars charset) lineReader {
+func (s *settings) csvLines(file string, r io.Reader, separator rune, check func([]byte) error) lineReader {
 	guard := &documentGuard{Reader: r, limits: s.Limits}
 	raw := &recorder{Reader: guard}
 	reader := newCSVReader(bufio.NewReaderSize(raw, 32<<10), separator)
@@ -135,7 +135,7 @@ func (s *settings) csvLines(file string, r io.Reader, separator rune, chars char
 			case err != nil:
 				fields, err = reread(text, separator, err)
 			}
-			if bad := chars.check(text); bad != nil {
+			if bad := check(text); bad != nil {
 				return line{}, located(at, text, bad)
 			} else if err != nil {
 				return line{}, at.wrap(err)

@@ -69,9 +69,10 @@ func typedEntity(normalized view) scalar {
 	number, unit, _ := bytes.Cut(text.Text(), []byte(" "))
 	isNumber := jx.Raw(number).Type() == jx.Number && jx.Valid(number)
 	date := firstOf(normalized.get("dateValue"), normalized.get("datetimeValue"))
+	flag := firstOf(normalized.get("booleanValue"), normalized.get("signatureValue"))
 	switch year := date.get("year").text(); {
-	case normalized.get("booleanValue").Text() != nil:
-		return scalarOf(normalized.get("booleanValue"))
+	case flag.Text() != nil:
+		return scalarOf(flag)
 	case date.exists() && year != "" && year != "0":
 		return scalarOf(text)
 	case isNumber && normalized.get("moneyValue").exists():
@@ -79,5 +80,6 @@ func typedEntity(normalized view) scalar {
 	case isNumber && len(unit) == 0 && !date.exists():
 		return scalar{record.Number, bytes.TrimSpace(number)}
 	}
-	return scalar{}
+	// Some processors write no text for a number.
+	return scalarOf(firstOf(normalized.get("integerValue"), normalized.get("floatValue")))
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/transform"
 )
 
 // file is a member of a folder or zip.
@@ -90,11 +90,7 @@ func (l *loader) readArchive(in stream) error {
 	for _, member := range archive.File {
 		// The zip reader refuses a member that unpacks to more than it declares.
 		size := int64(min(member.UncompressedSize64, uint64(l.Limits.MaxUploadBytes)+1))
-		name := member.Name
-		if !utf8.ValidString(name) {
-			name, _ = charmap.CodePage437.NewDecoder().String(name) // the zip format's own default
-		}
-		if name = strings.ReplaceAll(name, `\`, "/"); !Hidden(name) && !strings.HasSuffix(name, "/") {
+		if name := strings.ReplaceAll(member.Name, `\`, "/"); !Hidden(name) && !strings.HasSuffix(name, "/") {
 			if member.Flags&1 != 0 {
 				return errors.New("it cannot be read: the zip has a password")
 			}
@@ -214,7 +210,7 @@ func (l *loader) readDocuments(files []file) error {
 
 func (l *loader) parseMember(p *parser, b *batch, f file, r *bufio.Reader) error {
 	if !utf8.ValidString(f.name) {
-		return errors.New("the name of the file is not valid UTF-8")
+		return errors.New("the name of the file is not valid UTF-8; if it is in a zip, unpack that and give the folder")
 	}
 	content, err := f.open()
 	if err != nil {
@@ -225,14 +221,13 @@ func (l *loader) parseMember(p *parser, b *batch, f file, r *bufio.Reader) error
 	if r, err = l.inflate(r, true); err != nil {
 		return err
 	}
-	text, chars, err := l.decode(r)
-	if err != nil {
+	if b.input, err = l.readDocument(b.input[:0], r); err != nil {
 		return err
 	}
-	if b.input, err = l.readDocument(b.input[:0], text); err != nil {
-		return err
+	if p.decoded, _, err = transform.Append(l.decoder(), p.decoded[:0], b.input); err != nil {
+		return unreadable(err)
 	}
-	p.parseFile(b, jsonFile{f.name, chars, l.nameOf(f.name)}, b.input)
+	p.parseFile(b, jsonFile{f.name, l.nameOf(f.name)}, p.decoded)
 	return nil
 }
 
@@ -241,7 +236,7 @@ func (p *parser) parseFile(b *batch, file jsonFile, text []byte) {
 	switch trimmed := bytes.TrimSpace(text); {
 	case len(trimmed) == 0:
 		b.fail(place{file: file.name}.errorf("the file is empty"))
-	case bytes.HasPrefix(trimmed, fence) && file.chars.check(text) == nil:
+	case bytes.HasPrefix(trimmed, fence) && p.checkText(text) == nil:
 		// A model's answer, saved as it came.
 		b.at = place{file: file.name}
 		p.begin()

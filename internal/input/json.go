@@ -22,13 +22,12 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 // jsonFile is what the workers need to know of a file of JSON records.
 type jsonFile struct {
 	name  string
-	chars charset
 	first naming // of a record that is all of the file
 }
 
 // readJSON reads JSON Lines, a list of records, or records that span lines. head is its first text.
-func (l *loader) readJSON(name string, r *bufio.Reader, head []byte, chars charset) error {
-	file := jsonFile{name: name, chars: chars}
+func (l *loader) readJSON(name string, r *bufio.Reader, head []byte) error {
+	file := jsonFile{name: name}
 	if name != standardInput {
 		file.first = l.nameOf(name)
 	}
@@ -88,7 +87,7 @@ func (s *settings) readDocument(dst []byte, r io.Reader) ([]byte, error) {
 // parseAt parses the JSON text that starts on a line of file into b.
 func (p *parser) parseAt(b *batch, file *jsonFile, line int, text []byte) {
 	b.at = place{file: file.name, line: line}
-	err := file.chars.check(text)
+	err := p.checkText(text)
 	if int64(len(text)) > p.Limits.MaxDocumentBytes {
 		err = p.Limits.documentError()
 	}

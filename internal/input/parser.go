@@ -26,7 +26,8 @@ type parser struct {
 	notes notes
 	emit  func(*record.Record) // the record is valid during the call
 
-	decoder jx.Decoder
+	decoded []byte // a member of a folder, as UTF-8
+	json    jx.Decoder
 	// A document's top-level members are sorted as they are read, so that the usual record is packed only once.
 	values, meta, other treeMaker
 	aux, confidence     treeMaker
@@ -97,7 +98,7 @@ func (p *parser) route(key []byte) (*record.Builder, int) {
 // parse reads one JSON text, which is valid UTF-8, and emits its record; some service output has several.
 func (p *parser) parse(text []byte, name naming) error {
 	p.begin()
-	d := &p.decoder
+	d := &p.json
 	d.ResetBytes(text)
 	var err error
 	switch kind := d.Next(); {

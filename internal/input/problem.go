@@ -69,7 +69,7 @@ func report(problems ...error) error {
 		if isLimit(p) {
 			code = fault.LimitExceeded
 		}
-		lines = append(lines, p.Error())
+		lines = append(lines, strings.ToValidUTF8(p.Error(), "?")) // a file's name may not be
 	}
 	switch {
 	case len(problems) == 1:

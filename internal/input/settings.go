@@ -19,7 +19,7 @@ import (
 type settings struct {
 	Options
 	pattern       *regexp.Regexp
-	encoding      encoding.Encoding // nil for UTF-8
+	encoding      encoding.Encoding // Nop for UTF-8
 	mapping       mapping
 	envelope      string // the top-level key that ValuesAt starts with
 	envelopeDepth int
@@ -36,7 +36,7 @@ func newSettings(opts Options) (*settings, error) {
 	if opts.ValuesAt == "values" {
 		opts.ValuesAt = ""
 	}
-	s := &settings{Options: opts, mapping: newMapping(opts.Map)}
+	s := &settings{Options: opts, encoding: encoding.Nop, mapping: newMapping(opts.Map)}
 	s.fields.paths = map[string]bool{}
 	if opts.ValuesAt != "" {
 		steps := strings.Split(indexBrackets.Replace(opts.ValuesAt), ".")
@@ -54,12 +54,11 @@ func newSettings(opts Options) (*settings, error) {
 		}
 	}
 	if opts.Encoding != "" {
-		name := strings.NewReplacer("latin-", "latin", "utf16", "utf-16", "-sig", "", "macroman", "macintosh").Replace(strings.ToLower(opts.Encoding))
-		if s.encoding, err = htmlindex.Get(name); err != nil {
-			return nil, fault.New(fault.BadInput, "--encoding %s is not known; examples are utf-8, windows-1252, iso-8859-2, utf-16le, shift_jis and gbk", quote(opts.Encoding))
+		if s.encoding, err = htmlindex.Get(opts.Encoding); err != nil {
+			return nil, fault.New(fault.BadInput, "--encoding %s is not known; examples are utf-8, windows-1252, latin1, iso-8859-2, utf-16le, shift_jis and gbk", quote(opts.Encoding))
 		}
 		if s.encoding == unicode.UTF8 {
-			s.encoding = nil
+			s.encoding = encoding.Nop
 		}
 	}
 	return s, nil

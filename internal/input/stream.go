@@ -58,11 +58,7 @@ func (l *loader) readStream(in stream) error {
 	case starts(r, "%PDF-"):
 		return errors.New("this is a PDF; put it in a folder or zip, beside the JSON file that has its values")
 	}
-	decoded, chars, err := l.decode(r)
-	if err != nil {
-		return err
-	}
-	text := bufio.NewReaderSize(decoded, lookAhead)
+	text := bufio.NewReaderSize(transform.NewReader(r, l.decoder()), lookAhead)
 	head, err := text.Peek(lookAhead)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return unreadable(err)
@@ -73,9 +69,9 @@ func (l *loader) readStream(in stream) error {
 	head = bytes.TrimLeft(head, jsonSpace)
 	ext := extension(in.name)
 	if len(head) > 0 && head[0] != '{' && !strings.Contains(ext, "json") && (head[0] != '[' || ext == ".csv" || ext == ".tsv") {
-		return l.readDelimited(in.name, text, chars)
+		return l.readDelimited(in.name, text)
 	}
-	return l.readJSON(in.name, text, head, chars)
+	return l.readJSON(in.name, text, head)
 }
 
 // inflate returns r, or its content if it is gzipped. What that unpacks to counts towards the upload limit.
@@ -137,53 +133,28 @@ func unreadable(err error) error {
 	return fmt.Errorf("it cannot be read: %w", err)
 }
 
-// charset is the name of the encoding that text was converted from, or "" if it came as UTF-8.
-type charset string
-
-// unchecked is for a first look at text that will be read again.
-const unchecked charset = "-"
-
-// decode returns r as UTF-8 without a byte order mark. Bytes that are not valid are left for check to find.
-func (s *settings) decode(r *bufio.Reader) (io.Reader, charset, error) {
-	from, chars := encoding.Nop, charset("")
-	switch {
-	case starts(r, "\xff\xfe"), starts(r, "\xfe\xff"):
-		chars = "UTF-16"
-	case starts(r, byteOrderMark):
-	case s.encoding != nil:
-		// One command may name an encoding for two files, and UTF-8 read as another gives wrong letters without an error.
-		head, _ := r.Peek(r.Size())
-		if head = head[:bytes.LastIndexAny(head, "\n\" ,")+1]; utf8.Valid(head) && utf8.RuneCount(head) < len(head) {
-			return nil, "", fmt.Errorf("it is UTF-8, not %s as --encoding says; --truth-encoding names that of the annotations alone", s.Encoding)
-		}
-		from, chars = s.encoding, charset(s.Encoding)
-	default:
-		return r, "", nil
-	}
-	return transform.NewReader(r, unicode.BOMOverride(from.NewDecoder())), chars, nil
+// decoder turns a file's bytes into UTF-8. It leaves those that are not valid for checkText, which knows their line.
+func (s *settings) decoder() transform.Transformer {
+	return unicode.BOMOverride(s.encoding.NewDecoder())
 }
 
-// check returns an error if text has bytes that were not valid in its encoding.
-func (c charset) check(text []byte) error {
-	if c == unchecked {
-		return nil
-	}
-	if c != "" {
-		if at := bytes.IndexRune(text, utf8.RuneError); at >= 0 {
-			return &textError{at, fmt.Errorf("it has bytes that are not valid in the encoding %s; --encoding names another", c)}
+// checkText returns an error if decoded text had bytes that are not valid in its encoding.
+func (s *settings) checkText(text []byte) error {
+	if s.encoding == encoding.Nop {
+		if utf8.Valid(text) {
+			return nil
 		}
-		return nil
-	}
-	if utf8.Valid(text) {
-		return nil
-	}
-	for at := 0; ; {
-		r, size := utf8.DecodeRune(text[at:])
-		if r == utf8.RuneError && size == 1 {
-			return &textError{at, fmt.Errorf("the byte 0x%02X is not valid UTF-8; if the file has another encoding, name it, as in --encoding windows-1252", text[at])}
+		_, at, _ := transform.Bytes(encoding.UTF8Validator, text)
+		cure := "--encoding windows-1252"
+		if s.Role == Annotations {
+			cure += " (in eval, --truth-encoding)"
 		}
-		at += size
+		return &textError{at, fmt.Errorf("the byte 0x%02X is not valid UTF-8; if the file has another encoding, name it, as in %s", text[at], cure)}
 	}
+	if at := bytes.IndexRune(text, utf8.RuneError); at >= 0 {
+		return &textError{at, fmt.Errorf("it has bytes that are not valid in the encoding %s; --encoding names another", s.Encoding)}
+	}
+	return nil
 }
 
 // textError is a problem at an offset in the text of one document.
