@@ -3,6 +3,7 @@ package metric
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -211,7 +212,7 @@ func (p *parser) number() float64 {
 	return value
 }
 
-// nearest returns the label that the name misspells, else the one that shares most of its letter pairs.
+// nearest returns the label that the name misspells or is part of, else the one that shares most of its letter pairs.
 func (v Vocabulary) nearest(name string) string {
 	labels := make([]string, len(v))
 	for i, term := range v {
@@ -221,6 +222,9 @@ func (v Vocabulary) nearest(name string) string {
 		return label
 	}
 	name = fold(name)
+	if i := slices.IndexFunc(labels, func(label string) bool { return strings.Contains(fold(label), name) }); i >= 0 && len(name) > 2 {
+		return labels[i]
+	}
 	best, bestShare := labels[0], 0.0
 	for _, label := range labels {
 		folded, shared := fold(label), 0
