@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store"
@@ -32,9 +30,12 @@ func (r *Run) newPredictions(outcomes []*store.Outcome, documentID string) []*Pr
 		field := ix.Field(o.Field)
 		p := &Prediction{
 			DocumentID: cmp.Or(o.DocumentID, documentID), Field: field, Outcome: Outcome(o.Kind.String()),
-			Annotated: nonEmpty(o.Annotated), Predicted: nonEmpty(o.Predicted), Confidence: confidence(o.Confidence), AlignedRow: int(o.Pair),
+			Annotated: nonEmpty(o.Annotated), Predicted: nonEmpty(o.Predicted), AlignedRow: int(o.Pair),
 			AnnotatedRows: positions(field, o.AnnotatedParents, o.AnnotatedRow),
 			PredictedRows: positions(field, o.PredictedParents, o.PredictedRow),
+		}
+		if o.Confidence != score.NoConfidence {
+			p.Confidence = new(store.WrittenConfidence(o.Confidence))
 		}
 		if o.Reason != value.ReasonNone {
 			p.Reason = new(MismatchReason(o.Reason.String()))
@@ -46,29 +47,8 @@ func (r *Run) newPredictions(outcomes []*store.Outcome, documentID string) []*Pr
 	})
 }
 
-// confidence returns the shortest decimal that is stored as c, which is what the model wrote: 0.9, not 0.89999998.
-func confidence(c float32) *float64 {
-	if c == score.NoConfidence {
-		return nil
-	}
-	written, _ := strconv.ParseFloat(strconv.FormatFloat(float64(c), 'g', -1, 32), 64)
-	return &written
-}
-
-// positions returns a value's place in each table around its field, from 0, as far as its side has those rows.
 func positions(field *taxonomy.Field, parents string, row uint32) []int {
-	var rows []int
-	for text := range strings.SplitSeq(parents, ".") {
-		n, _ := strconv.Atoi(text)
-		if n == 0 {
-			break
-		}
-		rows = append(rows, n-1)
-	}
-	if row > 0 {
-		rows = append(rows, int(row)-1)
-	}
-	return rows[:min(len(rows), len(field.Group.Tables()))]
+	return store.Positions(nil, len(field.Group.Tables()), parents, row)
 }
 
 // AnnotatedRow returns the place in the innermost annotated table, or nil.
