@@ -14,7 +14,7 @@ type Column struct {
 	Right bool
 	// Wrap lets the column narrow, with long cells continued on further lines.
 	Wrap bool
-	// Spare, if above 0, lets a narrow screen leave the column out. The highest goes first.
+	// Spare, if above 0, lets a narrow screen leave the column out. The highest goes first, and equal ones together.
 	Spare int
 }
 
@@ -37,12 +37,6 @@ const (
 func (s *Screen) Table(t Table) {
 	rows := make([][]Span, 1, len(t.Rows)+1)
 	widths := make([]int, len(t.Columns))
-	for i, column := range t.Columns {
-		rows[0] = append(rows[0], Span{Line(column.Title), Faint})
-		for word := range strings.FieldsSeq(rows[0][i].Text) {
-			widths[i] = max(widths[i], width(word))
-		}
-	}
 	for _, row := range t.Rows {
 		cells := make([]Span, len(t.Columns))
 		for i, cell := range row {
@@ -51,7 +45,21 @@ func (s *Screen) Table(t Table) {
 		}
 		rows = append(rows, cells)
 	}
-	if s.Width > 0 {
+	// Headings keep to one line if all do, and else break between words. A screen has no use for an empty column.
+	roomy := make([]int, len(t.Columns))
+	for i, column := range t.Columns {
+		title := Line(column.Title)
+		if rows[0] = append(rows[0], Span{title, Faint}); widths[i] == 0 && s.Width > 0 {
+			continue
+		}
+		roomy[i] = max(widths[i], width(title))
+		for word := range strings.FieldsSeq(title) {
+			widths[i] = max(widths[i], width(word))
+		}
+	}
+	if s.Width == 0 || total(roomy) <= s.Width {
+		widths = roomy
+	} else {
 		widths = fit(t.Columns, widths, s.Width)
 	}
 	var out strings.Builder
@@ -61,32 +69,44 @@ func (s *Screen) Table(t Table) {
 	s.write(out.String())
 }
 
+// total is the width of a table with these columns.
+func total(widths []int) int {
+	sum := -gap
+	for _, w := range widths {
+		if w > 0 {
+			sum += w + gap
+		}
+	}
+	return sum
+}
+
 // fit returns each column's width within room, and 0 for one that is left out.
 func fit(columns []Column, natural []int, room int) []int {
 	natural = slices.Clone(natural)
 	capped := func(limit int) (widths []int, fits bool) {
-		total := -gap
 		for i, w := range natural {
 			if columns[i].Wrap {
 				w = min(w, limit)
 			}
-			if widths = append(widths, w); w > 0 {
-				total += w + gap
-			}
+			widths = append(widths, w)
 		}
-		return widths, total <= room
+		return widths, total(widths) <= room
 	}
 	for _, fits := capped(comfortable); !fits; _, fits = capped(comfortable) {
-		spare := -1
+		spare := 0
 		for i, column := range columns {
-			if natural[i] > 0 && column.Spare > 0 && (spare < 0 || column.Spare >= columns[spare].Spare) {
-				spare = i
+			if natural[i] > 0 {
+				spare = max(spare, column.Spare)
 			}
 		}
-		if spare < 0 {
+		if spare == 0 {
 			break
 		}
-		natural[spare] = 0
+		for i, column := range columns {
+			if column.Spare == spare {
+				natural[i] = 0
+			}
+		}
 	}
 	for limit := room; ; limit-- {
 		if widths, fits := capped(max(limit, narrowest)); fits || limit <= narrowest {

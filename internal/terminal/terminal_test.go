@@ -25,6 +25,11 @@ func TestTableNarrows(t *testing.T) {
 	table.Add(Span{Text: "  cafe\u0301"}, Span{Text: "text"}, Span{Text: "100.0"})
 	for room, want := range map[int]string{
 		0: `
+Field            Type   Error rate
+請求書.合計金額  money         7.5
+  cafe` + "\u0301" + `           text        100.0
+`,
+		30: `
                         Error
 Field            Type    rate
 請求書.合計金額  money    7.5
@@ -46,6 +51,16 @@ Field        rate
 	} {
 		if diff := cmp.Diff(want[1:], draw(Screen{Width: room}, func(s *Screen) { s.Table(table) })); diff != "" {
 			t.Errorf("in %d columns:\n%s", room, diff)
+		}
+	}
+}
+
+func TestColumnsThatAScreenLeavesOut(t *testing.T) {
+	table := Table{Columns: []Column{{Title: "Field"}, {Title: "Row"}, {Title: "Fixed", Spare: 1}, {Title: "Broken", Spare: 1}}}
+	table.Add(Span{Text: "total"}, Span{}, Span{Text: "1"}, Span{Text: "2"})
+	for room, want := range map[int]string{0: "Field  Row  Fixed  Broken", 80: "Field  Fixed  Broken", 15: "Field"} {
+		if got, _, _ := strings.Cut(draw(Screen{Width: room}, func(s *Screen) { s.Table(table) }), "\n"); got != want {
+			t.Errorf("in %d columns: %q", room, got)
 		}
 	}
 }
