@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/fieldscore/fieldscore/internal/app/apptest"
+)
+
+// exported is what --format json prints of a run.
+type exported struct {
+	Run struct {
+		Number, DocumentCount int
+		Status                string
+		Metrics               outcomes
+	}
+}
+
+type outcomes struct{ CorrectValues, IncorrectValues, MissedPredictions, ExtraPredictions int }
+
+// corpus returns a function that gives paths within one of the public data sets.
+func corpus(t *testing.T, set string) func(string) string {
+	root := os.Getenv("FIELDSCORE_CORPUS")
+	if root == "" {
+		t.Skip("FIELDSCORE_CORPUS is not set")
+	}
+	return func(name string) string { return filepath.Join(root, set, name) }
+}
+
+func TestCORD(t *testing.T) {
+	t.Parallel()
+	cord, u := corpus(t, "cord"), newUser(t)
+	truth, predictions := cord("truth.jsonl"), cord("qwen-vl-72b.jsonl")
+
+	contains(t, u.run("eval", "--truth", truth, "--taxonomy", cord("taxonomy.yaml"), predictions),
+		"77.07 (precision 75.78, recall 78.40)", "1,020 correct, 167 incorrect, 114 missed, 159 extra")
+	if _, err := os.Stat(u.data); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("eval without a node touched the data folder: %v", err)
+	}
+	u.leftNothing()
+
+	p := u.start("eval", "--node", "cord", "--truth", truth, predictions)
+	contains(t, p.exits(0), "82.43", "1,091 correct, 96 incorrect, 114 missed, 159 extra")
+	contains(t, p.errOut.String(), "Inferred a taxonomy", `decimalSeparator "none"`)
+
+	// The server and the engine ended with that command, so this one starts them again.
+	got := decode[struct {
+		Data struct{ ExtractNode exported }
+	}](t, u.run("query", `{ extractNode(name: "cord") { run { metrics { correctValues incorrectValues missedPredictions extraPredictions } } } }`))
+	if got := got.Data.ExtractNode.Run.Metrics; got != (outcomes{1091, 96, 114, 159}) {
+		t.Errorf("after a restart: %+v", got)
+	}
+}
+
+func TestLongListFromItsFolders(t *testing.T) {
+	t.Parallel()
+	longlist := corpus(t, "longlist")
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t).URL)
+	for run, want := range map[string]outcomes{"run1": {32261, 181, 0, 42}, "run2": {31350, 1092, 0, 78}, "run3": {31191, 1249, 2, 102}} {
+		output := u.run("eval", "--truth", longlist("truth"), "--id-pattern", "^(.*)_ocr_", "--format", "json", longlist(run))
+		if got := decode[exported](t, output).Run.Metrics; got != want {
+			t.Errorf("%s: got %+v, want %+v", run, got, want)
+		}
+	}
+}

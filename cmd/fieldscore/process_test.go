@@ -1,0 +1,198 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
+)
+
+func TestCommandsShareADataFolder(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	var running []*process
+	for _, predictions := range []string{"run1.jsonl", "run2.jsonl", "run1.jsonl"} {
+		running = append(running, u.start("eval", "--node", "invoices", "--truth", "truth.jsonl", "--format", "json", predictions))
+	}
+	var numbers, correct []int
+	for _, p := range running {
+		run := decode[exported](t, p.exits(0)).Run
+		numbers, correct = append(numbers, run.Number), append(correct, run.Metrics.CorrectValues)
+	}
+	if slices.Sort(numbers); !slices.Equal(numbers, []int{1, 2, 3}) || !slices.Equal(correct, []int{70, 62, 70}) {
+		t.Errorf("runs %v have %v correct values", numbers, correct)
+	}
+	// No server is running, so a run that is left to itself would end at once.
+	p := u.start("runs", "start", "--node", "invoices", "--batches")
+	p.exits(exitError)
+	contains(t, p.errOut.String(), "fieldscore serve")
+}
+
+func TestSignalsLeaveNothingBehind(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		u := newUser(t)
+		p := u.command(program, "eval", "--truth", "truth.jsonl", "-")
+		stdin, err := p.StdinPipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.start()
+		// More than a pipe holds, so this returns only once the upload is under way. Then the input stalls.
+		if _, err := io.WriteString(stdin, strings.Repeat("\n", 2<<20)); err != nil {
+			t.Fatal(err)
+		}
+		p.signal(signal).exits(exitError)
+		if got := p.errOut.String(); got != "error: interrupted\n" {
+			t.Errorf("after %v: %q", signal, got)
+		}
+		u.leftNothing()
+	}
+}
+
+func TestOutputThatCannotBeWritten(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t).URL)
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	r.Close()
+	for _, format := range []string{"table", "csv"} {
+		p := u.command(program, "eval", "--truth", "truth.jsonl", "--taxonomy", "taxonomy.yaml", "--format", format, "run1.jsonl")
+		p.Stdout = w
+		if p.start().exits(exitError); p.errOut.Len() > 0 {
+			t.Errorf("%s into a closed pipe: %s", format, &p.errOut)
+		}
+	}
+	if nodes := u.run("node", "list", "--format", "json"); nodes != "[]\n" {
+		t.Errorf("nodes were left: %s", nodes)
+	}
+}
+
+func TestInterruptCancelsOnlyTheCommandsOwnRun(t *testing.T) {
+	t.Parallel()
+	model := extractortest.Start(t)
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t, withModel(model)).URL)
+	u.run("node", "create", "invoices", "--taxonomy", "taxonomy.yaml", "--extractor", "local")
+	u.run("dataset", "add", "-n", "invoices", "truth.jsonl")
+	status := func() string {
+		return decode[[]runRow](t, u.run("runs", "list", "-n", "invoices", "--format", "json"))[0].Status
+	}
+
+	model.HoldAfter(5)
+	starter := u.onTerminal(80, "runs", "start", "-n", "invoices")
+	starter.await("run 1: .* 41%")
+	follower := u.onTerminal(80, "runs", "follow", "-n", "invoices", "1")
+	follower.await("41%")
+	follower.signal(os.Interrupt).exits(exitError)
+	if got := status(); got != "RUNNING" {
+		t.Fatalf("after its follower left, the run is %s", got)
+	}
+	starter.signal(os.Interrupt).exits(exitError)
+	starter.await("Cancelled run 1")
+	if got := status(); got != "CANCELLED" {
+		t.Fatalf("after its starter was interrupted, the run is %s", got)
+	}
+
+	model.Release()
+	run := decode[exported](t, u.run("runs", "resume", "-n", "invoices", "1", "--format", "json")).Run
+	if run.Status != "COMPLETED" || run.DocumentCount != 12 {
+		t.Errorf("the resumed run: %+v", run)
+	}
+
+	model.AcceptKey("another")
+	p := u.start("runs", "start", "-n", "invoices")
+	p.exits(exitError)
+	contains(t, p.errOut.String(), "run 2 failed")
+}
+
+func TestUsersTextOnATerminal(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t).URL)
+	const hostile = `\u001b]0;title\u0007\u009b2J\u202e`
+	for name, record := range map[string]string{
+		"t.jsonl": `{"id": "a` + hostile + `", "tags": ["` + hostile + `"], "values": {"total": "x` + hostile + `"}}`,
+		"p.jsonl": `{"id": "a` + hostile + `", "values": {"total": "y` + hostile + `", "k` + hostile + `": 1}}`,
+	} {
+		if err := os.WriteFile(filepath.Join(u.dir, name), []byte(record), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ours := regexp.MustCompile("\x1b\\[[0-9]*[mK]")
+	for _, command := range []string{
+		"eval -n n --truth t.jsonl p.jsonl", "check t.jsonl", "runs errors -n n", "runs errors -n n --format json", "dataset list -n n",
+		"export -n n --format results", "export -n n --format dataset", "runs show -n n --format markdown",
+	} {
+		p := u.onTerminal(80, strings.Fields(command)...)
+		p.exits(0)
+		if shown := ours.ReplaceAllString(p.all(), ""); strings.ContainsAny(shown, "\x1b\a\u009b\u202e") || !strings.Contains(shown, "title") {
+			t.Errorf("%s shows %q", command, shown)
+		}
+	}
+
+	for env, coloured := range map[string]bool{"NO_COLOR=": true, "NO_COLOR=1": false} {
+		u.env = append(u.env, env)
+		p := u.onTerminal(80, "runs", "show", "-n", "n")
+		if p.exits(0); strings.Contains(p.all(), "\x1b[31mpoor") != coloured {
+			t.Errorf("with %s: %q", env, p.all())
+		}
+	}
+}
+
+// watched is a process that writes to a terminal.
+type watched struct {
+	*process
+	terminal *os.File
+	shown    []byte
+}
+
+func (u *user) onTerminal(columns uint16, args ...string) *watched {
+	u.t.Helper()
+	terminal, line, err := pty.Open()
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	defer line.Close()
+	u.t.Cleanup(func() { terminal.Close() })
+	if err := pty.Setsize(terminal, &pty.Winsize{Rows: 24, Cols: columns}); err != nil {
+		u.t.Fatal(err)
+	}
+	p := u.command(program, args...)
+	p.Env, p.Stdout, p.Stderr = slices.Concat(p.Env, []string{"TERM=xterm"}), line, line
+	return &watched{process: p.start(), terminal: terminal}
+}
+
+// read reports whether the terminal may show more.
+func (w *watched) read() bool {
+	buffer := make([]byte, 4096)
+	n, err := w.terminal.Read(buffer)
+	w.shown = append(w.shown, buffer[:n]...)
+	return err == nil
+}
+
+func (w *watched) await(pattern string) {
+	w.t.Helper()
+	for expected := regexp.MustCompile(pattern); !expected.Match(w.shown); {
+		if !w.read() {
+			w.t.Fatalf("no %q in %q", pattern, w.shown)
+		}
+	}
+}
+
+func (w *watched) all() string {
+	for w.read() {
+		continue
+	}
+	return string(w.shown)
+}
