@@ -63,6 +63,11 @@ func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
 		return nil, err
 	}
 	defer in.close()
+	if c.Predictions && !d.InfersTaxonomy {
+		if err := (&scoring{service: s, index: d.Definition.Index}).checkFields(ctx, in); err != nil {
+			return nil, err
+		}
+	}
 	report := &Report{Form: in.Form(), DocumentCount: int64(in.Len()), Index: d.Definition.Index, Notices: in.Notices()}
 	for i := range min(in.Len(), 5) {
 		report.SampleIDs = append(report.SampleIDs, in.ID(i))

@@ -5,12 +5,23 @@ import (
 	"testing"
 
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // BenchmarkLoad reads the file or folder that FIELDSCORE_BENCH_INPUT names.
 func BenchmarkLoad(b *testing.B) {
 	for b.Loop() {
 		benchmarkInput(b).Close()
+	}
+}
+
+func BenchmarkInfer(b *testing.B) {
+	spool := benchmarkInput(b)
+	defer spool.Close()
+	for b.Loop() {
+		inference := taxonomy.NewInference(nil)
+		must(0, spool.Each(b.Context(), 0, spool.Len(), func(r *record.Record) { inference.Add(r.Values) }))
+		inference.Taxonomy()
 	}
 }
 

@@ -1,14 +1,11 @@
 package input
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-faster/jx"
 
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -106,64 +103,6 @@ func follow(d *draft, steps []step) *draft {
 		}
 	}
 	return d
-}
-
-// ambiguous matches a number whose one separator may be the decimal one or not.
-var ambiguous = regexp.MustCompile(`^(\D*)([1-9]\d{0,2})([.,])(\d{3})(\D*)$`)
-
-// read returns a cell as a value.
-func (c *column) read(cell scalar) scalar {
-	if cell.kind != record.String || len(cell.text) < 2 {
-		return cell
-	}
-	// A list or an object in one cell, as data frames save them.
-	if first := cell.text[0]; first == '[' || first == '{' {
-		if rest := bytes.TrimLeft(cell.text[1:], jsonSpace); bytes.IndexAny(rest, `{"]`) == 0 && jx.Valid(cell.text) {
-			return scalar{record.Object, cell.text}
-		}
-	}
-	if !c.decimalComma {
-		return cell
-	}
-	m := ambiguous.FindStringSubmatch(cell.trimmed())
-	switch {
-	case m == nil:
-		return cell
-	case m[3] == ".":
-		return textValue(m[1] + m[2] + m[4] + m[5])
-	case (m[1] == "" || m[1] == "-") && m[5] == "":
-		return scalar{record.Number, []byte(m[1] + m[2] + "." + m[4])}
-	}
-	return textValue(m[1] + m[2] + "," + m[4] + "0" + m[5])
-}
-
-// settleDecimals finds the number columns of a file with semicolons in which 1,234 has a decimal comma and 1.234
-// has none: those whose other values show it, or all that show nothing where the rest of the file agrees.
-func (s *settings) settleDecimals(t *table) {
-	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return c == nil })
-	if t.long != nil {
-		columns = t.long.all
-	}
-	separator := func(r value.Rule) string {
-		if r.Options.DecimalSeparator == nil {
-			return ""
-		}
-		return *r.Options.DecimalSeparator
-	}
-	shown := map[string]bool{}
-	for _, c := range columns {
-		shown[separator(c.profile.Rule())] = true
-	}
-	for _, c := range columns {
-		rule := c.profile.Rule()
-		own, declared := separator(rule), ""
-		if c.field != nil && !c.field.Untyped {
-			rule = s.Taxonomy.Rule(c.field)
-			declared = separator(rule)
-		}
-		c.decimalComma = (rule.Type == value.Number || rule.Type == value.Money) && (declared == "" || declared == value.DecimalPoint) &&
-			(own == value.DecimalComma && c.field != nil || own != value.DecimalComma && shown[value.DecimalComma] && !shown[value.DecimalPoint])
-	}
 }
 
 // scope is the document, or a table whose rows are lines, with the columns that belong to it.

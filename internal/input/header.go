@@ -84,9 +84,6 @@ func (s *settings) findHeader(lines []line) int {
 	return found
 }
 
-// errNoHeader is the cause of the error for a table without an id column.
-var errNoHeader = errors.New("the id is missing")
-
 // openTable reads up to the header and completes t by it. The reader that it returns goes on below the header.
 func (l *loader) openTable(t *table, next lineReader) (lineReader, error) {
 	var lines []line
@@ -105,7 +102,7 @@ func (l *loader) openTable(t *table, next lineReader) (lineReader, error) {
 	case at < 0 && stopped != nil && !errors.Is(stopped, io.EOF) && (t.sheet == "" || isLimit(stopped)):
 		return nil, stopped
 	case at < 0 && len(lines) == 0:
-		return nil, t.place(line{}, -1, "").errorf("%w: it has no header and no documents", errNoHeader)
+		return nil, t.place(line{}, -1, "").errorf("%w: it has no header and no documents", errNoID)
 	case at < 0:
 		widest := slices.MaxFunc(lines, func(a, b line) int { return a.filled() - b.filled() })
 		headings, wanted := headingsOf(widest), `"id" or "document"`
@@ -113,7 +110,7 @@ func (l *loader) openTable(t *table, next lineReader) (lineReader, error) {
 			wanted = quote(l.IDKey)
 		}
 		return nil, t.place(widest, -1, "").errorf("%w: no column is headed %s; the columns are %s, and --id-key names the one with the ids%s",
-			errNoHeader, wanted, list(headings), fault.DidYouMean(l.IDKey, headings))
+			errNoID, wanted, list(headings), fault.DidYouMean(l.IDKey, headings))
 	}
 	header := lines[at]
 	if err := l.plan(t, headingsOf(header)); err != nil {

@@ -34,7 +34,7 @@ func (l *loader) readJSON(name string, r *bufio.Reader, head []byte) error {
 	if file.first.matched && extension(name) == ".json" {
 		return l.readWhole(file, r)
 	}
-	file.first = naming{id: file.first.id}
+	file.first = naming{id: file.first.id, sole: true}
 	if !startsWithLine(head, extension(name)) {
 		l.notes.add(formRead, "JSON")
 		return l.readValues(file, r)
@@ -86,17 +86,25 @@ func (s *settings) readDocument(dst []byte, r io.Reader) ([]byte, error) {
 
 // parseAt parses the JSON text that starts on a line of file into b.
 func (p *parser) parseAt(b *batch, file *jsonFile, line int, text []byte) {
-	b.at = place{file: file.name, line: line}
-	err := p.checkText(text)
-	if int64(len(text)) > p.Limits.MaxDocumentBytes {
-		err = p.Limits.documentError()
+	at, name := place{file: file.name, line: line}, file.first
+	file.first = naming{}
+	err := p.parseRecord(b, at, text, name)
+	if errors.Is(err, errNoID) && p.parseCollection(b, at, text, name.sole) {
+		return
 	}
-	if err == nil {
-		err = p.parse(text, file.first)
+	if err != nil {
+		b.fail(located(at, text, err))
 	}
-	if file.first = (naming{}); err != nil {
-		b.fail(located(b.at, text, err))
+}
+
+func (p *parser) parseRecord(b *batch, at place, text []byte, name naming) error {
+	if b.at = at; int64(len(text)) > p.Limits.MaxDocumentBytes {
+		return p.Limits.documentError()
 	}
+	if err := p.checkText(text); err != nil {
+		return err
+	}
+	return p.parse(text, name)
 }
 
 // readLines hands whole lines to the workers, looking at nothing but line breaks.
@@ -225,7 +233,7 @@ func (l *loader) readValues(file jsonFile, r io.Reader) error {
 			return err
 		}
 		var spans []span
-		for (len(b.input) < batchSize || file.first.id != "" && len(spans) == 1) && err == nil {
+		for (len(b.input) < batchSize || file.first.sole && len(spans) == 1) && err == nil {
 			if last, err = v.next(last); err == nil {
 				b.input = append(b.input, last...)
 				spans = append(spans, span{len(b.input), v.line})

@@ -72,10 +72,7 @@ func (l *loader) observeLong(t *table, ln line) (err error) {
 		long.rowsVary = long.hasPlain && !bytes.Equal(row, long.plainRow)
 		long.plainRow, long.hasPlain = append(long.plainRow[:0], row...), true
 	}
-	if t.semicolons {
-		c.profile.Add(cell.text, cell.kind)
-	}
-	return nil
+	return l.observeCell(t, c, cell)
 }
 
 // fill adds a line to its document. On an error it returns the column too.

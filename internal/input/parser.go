@@ -17,6 +17,7 @@ type naming struct {
 	// whole marks a file that is one document. Its id is that of its name, unless it is a full record with its own.
 	whole      bool
 	matched    bool // by --id-pattern, which overrules the record
+	sole       bool // the record is all of its file
 	fromColumn bool // the id is that of a table's lines, and no key of the record
 }
 
@@ -324,14 +325,21 @@ func (p *parser) missingID(doc *document) error {
 	if p.IDKey != "" {
 		key = p.IDKey
 	}
+	objects, members := 0, 0
 	for name, member := range doc.other.members() {
+		if members++; member.is(record.Object) || member.is(record.Array) {
+			objects++
+		}
 		lower := strings.ToLower(string(name))
 		if member.Text() != nil && (strings.HasSuffix(lower, "_id") || isIDHeading(lower)) {
 			cure = "if it is " + quote(string(name)) + ", say so with --id-key"
 			break
 		}
 	}
-	return fmt.Errorf("the id is missing: the record has no key %s; %s", quote(key), cure)
+	if objects == members && members > 1 {
+		cure = "if its keys are the ids of documents, say so with --id-key '" + keysAreIDs + "'"
+	}
+	return fmt.Errorf("%w: the record has no key %s; %s", errNoID, quote(key), cure)
 }
 
 func describeJSON(text []byte) string {

@@ -86,6 +86,8 @@ const (
 	sourcesAlone   topic = "These source files have no annotations, and were added as documents to annotate: %s."
 	columnsIgnored topic = "These columns were left out, having no heading or no meaning in this form: %s."
 	sheetsIgnored  topic = "These sheets were left out: %s."
+	keysIgnored    topic = "These keys beside the list of records were left out: %s."
+	dayNumbers     topic = "These columns seem to hold dates as a spreadsheet counts them, 45366 for 2024-03-15, and were read as numbers: %s. A taxonomy that gives them the type date reads them as dates."
 	totalsIgnored  topic = "These lines of totals were left out: %s."
 	linesIgnored   topic = "These lines above the header were left out: %s."
 )

@@ -167,7 +167,7 @@ func (l *loader) gather(g *gathered, t *table, next lineReader) error {
 			return nil
 		case err != nil:
 			return err
-		case t.isHeader(ln):
+		case t.isHeader(ln), len(ln.cells) == 1 && bytes.Equal(ln.cells[0].text, fence):
 			continue
 		case totals != nil:
 			err, totals = keep(*totals), nil
@@ -221,9 +221,12 @@ func (l *loader) observe(t *table, ln line, id string) error {
 	if t.long != nil {
 		return t.place(ln, t.long.field, id).wrap(l.observeLong(t, ln))
 	}
-	for i := 0; t.semicolons && i < len(t.columns); i++ {
-		if c := ln.cell(i); t.columns[i] != nil {
-			t.columns[i].profile.Add(c.text, c.kind)
+	for i, c := range t.columns {
+		if c == nil {
+			continue
+		}
+		if err := l.observeCell(t, c, ln.cell(i)); err != nil {
+			return t.place(ln, i, id).wrap(err)
 		}
 	}
 	return nil

@@ -54,10 +54,14 @@ func TestWideTables(t *testing.T) {
 		{about: "with decimal commas", content: "id;total;vendor;items.qty\na;12,50;1.234;1,250\nb;1.234 €;x;2.000\n", opts: known,
 			want: `{"id":"a","values":{"total":"12,50","vendor":"1.234","items":[{"qty":1.250}]}}
 				{"id":"b","values":{"total":"1234 €","vendor":"x","items":[{"qty":"2000"}]}}`},
+		{about: "in a Markdown fence", content: "```csv\n" + wide + "```\n", want: wideRecords, notice: "```csv"},
+		{about: "with day numbers for dates", content: "id,date,total\na,45366,45366\n", opts: known, want: `{"id":"a","values":{"date":"2024-03-15","total":"45366"}}`},
+		{about: "with day numbers and no taxonomy", content: "id,Due date\na,45366\n", want: `{"id":"a","values":{"Due date":"45366"}}`, notice: `"Due date"`},
 		{about: "with semicolons and no sign of them", content: "id;total\na;1.234\n", opts: known, want: `{"id":"a","values":{"total":"1.234"}}`},
 
 		{about: "without an id column", name: "t.csv", content: "Title\nnumber;total\n1;2\n", errs: []string{"t.csv, line 2", `"number", "total"`, "--id-key"}},
 		{about: "without an id", content: wide + ",7,,\n", errs: []string{"line 5", "id is missing"}},
+		{about: "with Python's lists", content: "id,items\na,[{'qty': 1}]\n", errs: []string{`line 2, document "a"`, "json.dumps"}},
 		{about: "without documents", content: "id,x\n", errs: []string{"no documents"}},
 		{about: "with two values for one field", content: "id,qty\na,1\nb,1\na,2\n", errs: []string{`line 4, document "a"`, `"qty" is "2" here and "1"`, "items[].qty"}},
 		{about: "with one heading twice", content: "id,x,x\na,1,2\n", errs: []string{`two columns are headed "x"`}},

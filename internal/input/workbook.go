@@ -43,9 +43,9 @@ func (l *loader) readWorkbook(name string, archive *zip.Reader) (err error) {
 	var headless error
 	for _, sheet := range book.GetSheetList() {
 		err := l.readSheet(g, book, &table{file: name, sheet: sheet})
-		if errors.Is(err, errNoHeader) || errors.Is(err, errOtherSheet) {
+		if errors.Is(err, errNoID) || errors.Is(err, errOtherSheet) {
 			l.notes.add(sheetsIgnored, sheet)
-			if headless == nil && errors.Is(err, errNoHeader) {
+			if headless == nil && errors.Is(err, errNoID) {
 				headless = err
 			}
 		} else if err != nil {
