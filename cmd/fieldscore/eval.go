@@ -23,8 +23,9 @@ With --node, the run is kept and the node is created if need be. --truth then
 adds and updates the node's documents; without it, the stored ones serve. With
 no --node, nothing is kept.
 
---id-key, --values-at, --id-pattern, --encoding and --map apply to both inputs.
-Their --truth- forms take their place for the annotations.`,
+--id-key, --values-at, --id-pattern and --map apply to both inputs, and their
+--truth- forms take their place for the annotations. --encoding is that of the
+predictions, and --truth-encoding that of the annotations.`,
 		Example: `  fieldscore eval --truth truth.jsonl predictions.jsonl
   fieldscore eval --truth truth/ --id-pattern '^(.*)_out' answers/
   fieldscore eval --node invoices --truth truth.xlsx --model small run1.jsonl

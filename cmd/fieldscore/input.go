@@ -53,7 +53,8 @@ func plainFile(path string) *input {
 }
 
 // records returns annotations or predictions with the flags that say how to read them, or nil for an empty path.
-// A flag with the prefix wins over the one without, even if it is empty.
+// A flag with the prefix wins over the one without, even if it is empty. An encoding is never shared, since text that
+// is read in another file's encoding gives wrong letters and no error.
 func records(cmd *cobra.Command, prefix, path string) *input {
 	in := plainFile(path)
 	if in == nil {
@@ -62,7 +63,7 @@ func records(cmd *cobra.Command, prefix, path string) *input {
 	flags := cmd.Flags()
 	for _, flag := range readingFlags {
 		name := flag.name
-		if flags.Changed(prefix + name) {
+		if flags.Changed(prefix+name) || name == "encoding" {
 			name = prefix + name
 		}
 		if flag.name == "map" {
