@@ -90,10 +90,10 @@ func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error 
 	return spread(ctx, positions, func(ctx context.Context, chunks iter.Seq[[]int]) error {
 		scorer := s.newScorer(report.Index)
 		var r record.Record
-		var buf []byte
+		reader := in.Reader()
 		for chunk := range chunks {
 			for _, i := range chunk {
-				if err := in.Read(i, &r, &buf); err != nil {
+				if _, err := reader.Read(i, &r); err != nil {
 					return err
 				}
 				result, err := scorer.Score(ctx, score.Document{Predicted: r.Values})

@@ -20,21 +20,13 @@ func BenchmarkInfer(b *testing.B) {
 	defer spool.Close()
 	for b.Loop() {
 		inference := taxonomy.NewInference(nil)
-		must(0, spool.Each(b.Context(), 0, spool.Len(), func(r *record.Record) { inference.Add(r.Values) }))
-		inference.Taxonomy()
-	}
-}
-
-func BenchmarkRead(b *testing.B) {
-	spool := benchmarkInput(b)
-	defer spool.Close()
-	var r record.Record
-	var buf []byte
-	for i := 0; b.Loop(); i++ {
-		at, _ := spool.Find(spool.ID(i % spool.Len()))
-		if err := spool.Read(at, &r, &buf); err != nil {
-			b.Fatal(err)
+		reader := spool.Reader()
+		var r record.Record
+		for i := range spool.Len() {
+			must(reader.Read(i, &r))
+			inference.Add(r.Values)
 		}
+		inference.Taxonomy()
 	}
 }
 

@@ -44,7 +44,7 @@ func count(t *testing.T, ix *taxonomy.Index, truth, predictions *Spool) counts {
 	for _, annotated := range records(truth) {
 		var predicted record.Record
 		if i, found := predictions.Find(annotated.ID); found {
-			must(0, predictions.Read(i, &predicted, new([]byte)))
+			must(predictions.Reader().Read(i, &predicted))
 		}
 		for _, o := range must(scorer.Score(t.Context(), score.Document{Annotated: annotated.Values, Predicted: predicted.Values})).Outcomes {
 			kinds[o.Kind]++

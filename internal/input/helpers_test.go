@@ -118,7 +118,7 @@ func records(s *Spool) []*record.Record {
 	all := make([]*record.Record, s.Len())
 	for i := range all {
 		all[i] = &record.Record{}
-		must(0, s.Read(i, all[i], new([]byte)))
+		must(s.Reader().Read(i, all[i]))
 	}
 	return all
 }

@@ -1,9 +1,11 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -130,12 +132,12 @@ func TestSpoolFromManyGoroutines(t *testing.T) {
 	for range 4 {
 		group.Go(func() {
 			var got record.Record
-			var buf []byte
+			reader := spool.Reader()
 			for i := range 1000 {
 				r := record.Record{ID: fmt.Sprint(i), Text: strings.Repeat("x", i)}
 				must(0, spool.Add(&r))
 				at, _ := spool.Find(r.ID)
-				if err := spool.Read(at, &got, &buf); err != nil || got.ID != r.ID || got.Text != r.Text {
+				if _, err := reader.Read(at, &got); err != nil || got.ID != r.ID || got.Text != r.Text {
 					t.Errorf("document %d reads as %s: %v", i, got.ID, err)
 				}
 			}
@@ -144,5 +146,27 @@ func TestSpoolFromManyGoroutines(t *testing.T) {
 	group.Wait()
 	if err := spool.Add(&record.Record{ID: "1"}); spool.Len() != 1000 || !fault.Is(err, fault.BadInput) {
 		t.Errorf("%d documents, and %v", spool.Len(), err)
+	}
+}
+
+func TestReaderInAnyOrder(t *testing.T) {
+	const documents = 500
+	random := rand.New(rand.NewPCG(1, 2))
+	spool := must(NewSpool(t.TempDir()))
+	defer spool.Close()
+	var want [][]byte
+	for i := range documents {
+		r := record.Record{ID: fmt.Sprint(i), Text: strings.Repeat(fmt.Sprint(i), random.IntN(1<<random.IntN(17)))}
+		must(0, spool.Add(&r))
+		want = append(want, r.Pack(nil))
+	}
+	reader, i := spool.Reader(), 0
+	for range 20 * documents {
+		var got record.Record
+		if packed := must(reader.Read(i, &got)); !bytes.Equal(packed, want[i]) || got.ID != fmt.Sprint(i) {
+			t.Fatalf("document %d reads as %s", i, got.ID)
+		}
+		steps := []int{0, 1, 1, 1, 1, 1, 2, documents - 1, random.IntN(documents)}
+		i = (i + steps[random.IntN(len(steps))]) % documents
 	}
 }

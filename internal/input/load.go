@@ -63,7 +63,17 @@ func visit(ctx context.Context, spool *Spool, newVisitor func() func(*record.Rec
 	n := min(workers(), spool.Len())
 	for w := range n {
 		visitor := newVisitor()
-		group.Go(func() error { return spool.Each(ctx, w*spool.Len()/n, (w+1)*spool.Len()/n, visitor) })
+		group.Go(func() error {
+			var r record.Record
+			reader := spool.Reader()
+			for i, end := w*spool.Len()/n, (w+1)*spool.Len()/n; i < end && ctx.Err() == nil; i++ {
+				if _, err := reader.Read(i, &r); err != nil {
+					return err
+				}
+				visitor(&r)
+			}
+			return ctx.Err()
+		})
 	}
 	return group.Wait()
 }

@@ -2,10 +2,9 @@ package input
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -76,6 +75,9 @@ func (s *Spool) add(id string, packed []byte, origin record.Origin, source *reco
 		s.files = append(s.files, origin.File)
 	}
 	i := int32(len(s.entries))
+	if len(s.entries) == cap(s.entries) {
+		s.entries = slices.Grow(s.entries, len(s.entries)) // append alone would copy a long slice five times over
+	}
 	s.index[id] = i
 	s.entries = append(s.entries, entry{id, at, int32(len(s.files) - 1), int32(origin.Line)})
 	if source != nil {
@@ -136,35 +138,6 @@ func (s *Spool) Read(i int, r *record.Record, buf *[]byte) error {
 	}
 	s.describe(i, r)
 	return r.Unpack(packed)
-}
-
-// Each calls visit with the documents from start up to end, reading many at a time. A record is valid during its call.
-func (s *Spool) Each(ctx context.Context, start, end int, visit func(*record.Record)) error {
-	var r record.Record
-	var buf []byte
-	for start < end {
-		s.mu.RLock()
-		entries, n := s.entries[start:end], 1
-		span := entries[0].extent
-		for ; n < len(entries) && span.size < batchSize; n++ {
-			span.size += entries[n].size
-		}
-		var err error
-		buf, err = s.data.read(buf[:0], span)
-		s.mu.RUnlock()
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		for i, e := range entries[:n] {
-			s.describe(start+i, &r)
-			if err := r.Unpack(buf[e.offset-span.offset:][:e.size]); err != nil {
-				return err
-			}
-			visit(&r)
-		}
-		start += n
-	}
-	return nil
 }
 
 // describe sets the parts of r that are not packed.

@@ -45,6 +45,7 @@ var syntaxHints = map[string]string{
 	"NaN": "JSON has no NaN, so write null", "Infinity": "JSON has no Infinity, so write null",
 	"None": "Python's None is null in JSON", "True": "JSON spells it true", "False": "JSON spells it false",
 	"'": "JSON needs double quotes", "“": "JSON needs plain double quotes", "/": "JSON has no comments", "#": "JSON has no comments",
+	"```": "remove the Markdown fence",
 }
 
 func excerpt(text []byte) string {
