@@ -79,18 +79,31 @@ func (r *Run) Fields(ctx context.Context, filter *string, where map[string]any, 
 	return &FieldResultPage{pageOf(page, r.newFields)}, nil
 }
 
+// findField returns the field that has a path in the run or, since it may have been renamed, in the node.
+// It is nil for one that the node got later.
+func (r *Run) findField(path string) (*taxonomy.Field, error) {
+	field, err := evaluation.FindField(r.index(), path)
+	if current := r.Node.Node.Definition.Index.FieldAt(path); err != nil && current != nil {
+		return r.index().Field(current.ID), nil
+	}
+	return field, err
+}
+
 // Field finds one by path.
 func (r *Run) Field(ctx context.Context, path string) (*FieldResult, error) {
-	if _, err := evaluation.FindField(r.index(), path); err != nil {
+	if _, err := r.findField(path); err != nil {
 		return nil, err
 	}
 	page, err := ofFamily(r, []any{"field", path}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
-		return r.store().Items(ctx, v, store.ItemQuery{Window: store.Window{Limit: 1}, Candidates: func(ix *taxonomy.Index) []taxonomy.ID {
-			if field := ix.FieldAt(path); field != nil {
-				return []taxonomy.ID{field.ID}
+		found := map[*taxonomy.Index][]taxonomy.ID{}
+		for _, run := range r.family.members {
+			if field, _ := run.findField(path); field != nil {
+				found[run.index()] = []taxonomy.ID{field.ID}
 			}
-			return nil
-		}})
+		}
+		return r.store().Items(ctx, v, store.ItemQuery{
+			Window: store.Window{Limit: 1}, Candidates: func(ix *taxonomy.Index) []taxonomy.ID { return found[ix] },
+		})
 	})
 	if err != nil || page == nil {
 		return nil, err

@@ -47,12 +47,13 @@ type work struct {
 	docs     []uint32
 	unscored []int
 	warnings model.Warnings
+	last     bool
 }
 
 // plan sorts out predictions, leaving out the documents that earlier batches had. The last batch also takes all
 // documents that are left.
 func (sc *scoring) plan(predictions *input.Spool, earlier func(id string) bool, last bool) *work {
-	w := &work{predictions: predictions}
+	w := &work{predictions: predictions, last: last}
 	var unknown []string
 	for i := range predictions.Len() {
 		id := predictions.ID(i)
@@ -121,9 +122,11 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	if err := keepUnscored(ctx, st.NewResultWriter(run.ID, batch), w); err != nil {
 		return nil, err
 	}
-	sc.meter.stage.Store(new("Summing up"))
+	if w.last {
+		sc.meter.stage.Store(new("Summing up"))
+	}
 	scored := store.Scored{Run: &run, Index: sc.index}
-	if err := st.RollUp(ctx, scored, batch); err != nil {
+	if err := st.RollUp(ctx, scored, batch, w.docs); err != nil {
 		return nil, err
 	}
 	expected := run.Summary.Documents + int64(len(w.docs))

@@ -9,15 +9,19 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 )
 
-// blockBytes is the size at which a writer sends its block.
-const blockBytes = 32 << 20
+// The sizes at which a writer sends a block of outcomes, and one of records or files.
+const (
+	outcomeBlockBytes = 32 << 20
+	recordBlockBytes  = 16 << 20
+)
 
 // wire is a column's values in the form in which the native protocol carries them, so that sending is one copy.
 type wire []byte
 
+// Only an append that is written out updates a slice in place, without storing its pointer again.
 func (w *wire) uint8(v uint8)   { *w = append(*w, v) }
-func (w *wire) uint16(v uint16) { *w = binary.LittleEndian.AppendUint16(*w, v) }
-func (w *wire) uint32(v uint32) { *w = binary.LittleEndian.AppendUint32(*w, v) }
+func (w *wire) uint16(v uint16) { *w = append(*w, byte(v), byte(v>>8)) }
+func (w *wire) uint32(v uint32) { *w = append(*w, byte(v), byte(v>>8), byte(v>>16), byte(v>>24)) }
 
 func (w *wire) float32(v float32) { w.uint32(math.Float32bits(v)) }
 
@@ -31,11 +35,34 @@ func (w *wire) bool(v bool) {
 
 func (w *wire) text(v []byte) {
 	if len(v) < 0x80 {
-		*w = append(append(*w, byte(len(v))), v...)
+		w.uint8(byte(len(v)))
 	} else {
-		*w = append(binary.AppendUvarint(*w, uint64(len(v))), v...)
+		*w = binary.AppendUvarint(*w, uint64(len(v)))
+	}
+	if len(v) > 0 {
+		*w = append(*w, v...)
 	}
 }
+
+// blobs is a String column for long values. proto.ColStr grows by a quarter, which copies such a block five times.
+type blobs struct {
+	rows int
+	data wire
+}
+
+func (c *blobs) add(v []byte) {
+	if need := len(v) + binary.MaxVarintLen32; cap(c.data)-len(c.data) < need {
+		c.data = slices.Grow(c.data, max(need, min(7*len(c.data), recordBlockBytes-len(c.data)+need)))
+	}
+	c.data.text(v)
+	c.rows++
+}
+
+func (c *blobs) Type() proto.ColumnType       { return proto.ColumnTypeString }
+func (c *blobs) Rows() int                    { return c.rows }
+func (c *blobs) EncodeColumn(b *proto.Buffer) { b.PutRaw(c.data) }
+func (c *blobs) WriteColumn(w *proto.Writer)  { w.ChainWrite(c.data) }
+func (c *blobs) Reset()                       { c.rows, c.data = 0, c.data[:0] }
 
 // encoded is a column that its function writes.
 type encoded struct {

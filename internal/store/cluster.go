@@ -59,7 +59,7 @@ func (s *Store) connectShards(ctx context.Context, options clickhouse.Options) e
 			return fault.New(fault.BadInput, "cluster %q has replicas, which fieldscore does not support; name a cluster with one server for each shard", name)
 		}
 		shard := options
-		shard.Addr = []string{net.JoinHostPort(host, strconv.Itoa(int(port)))}
+		shard.Addr, shard.DialContext = []string{net.JoinHostPort(host, strconv.Itoa(int(port)))}, nil
 		conn, err := clickhouse.Open(&shard)
 		if err == nil {
 			s.shards = append(s.shards, conn)

@@ -49,8 +49,8 @@ func (q ItemQuery) candidates(ix *taxonomy.Index) (ids []taxonomy.ID) {
 	return model.FieldIDs(ix.Fields)
 }
 
-// items returns a table expression with one row for each candidate, even one without outcomes: run, item, its
-// natural position, and the columns of totals.
+// items returns a table expression with one row for each candidate: run, item, its natural position, and the
+// columns of totals.
 func (v View) items(p *params, q ItemQuery) string {
 	var keys []uint64
 	for _, run := range v.Runs {
@@ -62,13 +62,8 @@ func (v View) items(p *params, q ItemQuery) string {
 	if q.Groups {
 		columns = slices.Concat(columns, rowColumns)
 	}
-	return fmt.Sprintf(`(SELECT run, item, max(place) AS position, %s FROM (
-			SELECT run, item, 0 AS place, %s FROM %s
-			UNION ALL SELECT toUInt32(intDiv(key, 65536)), toUInt16(key %% 65536), place, %s
-			FROM (SELECT CAST(%s, 'Array(UInt64)') AS keys) ARRAY JOIN keys AS key, arrayEnumerate(keys) AS place
-		) GROUP BY run, item HAVING position > 0)`,
-		eachColumn("sum(%[1]s) AS %[1]s", columns), eachColumn("%s", columns), v.totals(p, q.Groups),
-		eachColumn("0 AS %s", columns), numbers(keys))
+	return fmt.Sprintf("(SELECT run, item, %s AS position, %s FROM %s AND position > 0 GROUP BY run, item)",
+		placeOf("run * 65536 + item", keys), eachColumn("sum(%[1]s) AS %[1]s", columns), v.totals(p, q.Groups))
 }
 
 // Items returns a page of fields or groups for each run of the view.

@@ -69,7 +69,7 @@ func (q OutcomeQuery) from(p *params, v View) string {
 
 // readingOrder orders the values of one document of the view's one run.
 func (v View) readingOrder() string {
-	return fmt.Sprintf("pair, indexOf(%s, field), %s", numbers(model.FieldIDs(v.Runs[0].Index.Fields)), withinCell)
+	return "pair, " + placeOf("field", model.FieldIDs(v.Runs[0].Index.Fields)) + ", " + withinCell
 }
 
 // Outcomes returns a page of values for each run of the view if the query has neither fields nor documents.

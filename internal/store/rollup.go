@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"slices"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
@@ -19,24 +21,45 @@ var (
 	documentFlags = metric.TotalErrors.SQL("") + " > 0, " + metric.AnnotatedValues.SQL("") + " > 0"
 )
 
+// The bounds on the cells of one roll-up, which takes about 200 bytes of memory for each.
+const (
+	minRollUpCells = 50_000
+	maxRollUpCells = 800_000
+	maxRollUps     = 8 // at a time
+)
+
 // RollUp sums a batch's outcomes into cells, and those into the totals of documents, fields and groups.
-// Each shard sums its own documents.
-func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch) error {
+// docs are the batch's, in order. It takes ranges of them on one thread each, which bounds memory and costs half
+// of what threads that share a range do.
+func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch, docs []uint32) error {
 	only := *run.Run
 	only.Batches = model.Batches{{From: batch.ID, To: batch.ID}}
-	v := View{Runs: []Scored{{&only, run.Index}}}
-	insert := func(ctx context.Context, table, selected string, settings clickhouse.Settings) error {
+	cells, threads := len(docs)*len(run.Index.Fields), min(runtime.GOMAXPROCS(0), maxRollUps)
+	ranges := min(1+cells/minRollUpCells, threads*(1+cells/(threads*maxRollUpCells)))
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(threads)
+	for part := range slices.Chunk(docs, 1+len(docs)/ranges) {
+		g.Go(func() error {
+			return s.rollUp(ctx, View{Runs: []Scored{{&only, run.Index}}, within: fmt.Sprintf(" AND doc BETWEEN %d AND %d", part[0], part[len(part)-1])})
+		})
+	}
+	return g.Wait()
+}
+
+// rollUp sums the view's one batch. Each shard sums its own documents.
+func (s *Store) rollUp(ctx context.Context, v View) error {
+	run := v.Runs[0]
+	insert := func(ctx context.Context, table, selected string) error {
 		return s.execOnShards(ctx, statement{
-			name: "roll up " + table, bulk: true, settings: settings,
-			sql: fmt.Sprintf("INSERT INTO %s SELECT %d, %d, %s", table, run.ID, batch.ID, selected),
+			name: "roll up " + table, bulk: true, settings: clickhouse.Settings{"max_threads": 1},
+			sql: fmt.Sprintf("INSERT INTO %s SELECT %d, %d, %s", table, run.ID, run.Batches[0].From, selected),
 		})
 	}
 	err := insert(ctx, "cells", fmt.Sprintf(`field, doc,
 		countIf(outcome = 'CORRECT') AS correct, countIf(outcome = 'CORRECT_MISSING') AS correct_missing,
 		countIf(outcome = 'INCORRECT') AS incorrect, countIf(outcome = 'MISSED') AS missed, countIf(outcome = 'EXTRA') AS extra,
 		countIf(annotated_as_missing) AS as_missing, %s
-		FROM outcomes WHERE %s GROUP BY field, doc`, documentFlags, v.committed()),
-		clickhouse.Settings{"max_bytes_before_external_group_by": 1 << 30})
+		FROM outcomes WHERE %s GROUP BY field, doc`, documentFlags, v.committed()))
 	if err != nil {
 		return err
 	}
@@ -45,34 +68,40 @@ func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch) error
 		// A document can be without cells, so the join starts from its prediction.
 		return insert(ctx, "document_totals", fmt.Sprintf(`doc, id, status, error, tags, annotation_hash,
 			latency_ms, input_tokens, output_tokens, table_rows, %s, %s
-			FROM (SELECT * EXCEPT record FROM predictions WHERE %s AND doc != 0) AS p
+			FROM (SELECT * EXCEPT record FROM predictions WHERE %s) AS p
 			LEFT JOIN (SELECT doc, %s FROM cells WHERE %[3]s GROUP BY doc) AS c USING doc`,
-			eachColumn("%s", outcomeColumns), documentFlags, v.committed(), eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns)), nil)
+			eachColumn("%s", outcomeColumns), documentFlags, v.committed(), eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns)))
 	})
-	g.Go(func() error { return insert(ctx, "totals", "* EXCEPT run FROM ("+v.sumCells(nil, true)+")", nil) })
+	g.Go(func() error { return insert(ctx, "totals", "* EXCEPT run FROM ("+v.sumCells(nil, true)+")") })
 	return g.Wait()
 }
 
-// totals returns a table expression with the view's rows in the form of the table totals, without the batch.
+// totals returns a table expression, with its WHERE, that has the view's rows in the form of the table totals.
 // Those of groups may be left out unless they are asked for.
 func (v View) totals(p *params, groups bool) string {
 	if len(v.Narrowings) > 0 {
-		return "(" + v.sumCells(p, groups) + ")"
+		return "(" + v.sumCells(p, groups) + ") WHERE true"
 	}
-	return "(SELECT * EXCEPT batch FROM totals WHERE " + v.committed() + ")"
+	return "totals WHERE " + v.committed()
 }
 
+// sumCells gives each item at least one row, even if it has no outcomes.
 func (v View) sumCells(p *params, groups bool) string {
-	cells, noRows := v.where(p), eachColumn("0 AS %s", rowColumns)
-	sql := fmt.Sprintf("SELECT run, field AS item, %s, %s FROM cells WHERE %s GROUP BY run, field", summedCounts, noRows, cells)
-	if !groups {
-		return sql
-	}
-	fields, groupOfField := []uint64{0}, []uint16{0}
+	items, fields, groupOfField := []uint64{0}, []uint64{0}, []uint16{0}
 	for _, run := range v.Runs {
 		for _, field := range run.Index.Fields {
 			fields, groupOfField = append(fields, itemKey(run.ID, field.ID)), append(groupOfField, field.Group.ID)
 		}
+		for _, group := range run.Index.Groups {
+			items = append(items, itemKey(run.ID, group.ID))
+		}
+	}
+	cells, noCounts, noRows := v.where(p), eachColumn("0 AS %s", metric.Columns[:]), eachColumn("0 AS %s", rowColumns)
+	sql := fmt.Sprintf(`SELECT run, field AS item, %s, %s FROM cells WHERE %s GROUP BY run, field
+		UNION ALL SELECT toUInt32(intDiv(arrayJoin(%s) AS key, 65536)) AS run, toUInt16(key %% 65536), %s, %[2]s WHERE key > 0`,
+		summedCounts, noRows, cells, numbers(slices.Concat(items, fields)), noCounts)
+	if !groups {
+		return sql
 	}
 	return sql + fmt.Sprintf(`
 		UNION ALL SELECT run, toUInt16(transform(run * 65536 + field, %s, %s, 0)) AS item, %s, %s, %s
@@ -81,8 +110,7 @@ func (v View) sumCells(p *params, groups bool) string {
 			sum(table_rows[at + 1]), sum(table_rows[at + 2]), sum(table_rows[at + 3]), sum(table_rows[at + 4])
 		FROM predictions ARRAY JOIN range(1, length(table_rows), 5) AS at WHERE %s GROUP BY run, item`,
 		numbers(fields), numbers(groupOfField), eachColumn("sum(%s)", outcomeColumns),
-		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells,
-		eachColumn("0 AS %s", metric.Columns[:]), v.documents(p))
+		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells, noCounts, v.documents(p))
 }
 
 // itemKey packs a run and one of its fields or groups into one number.

@@ -23,6 +23,8 @@ type Narrowing struct{ Tags, IDs []string }
 type View struct {
 	Runs       []Scored
 	Narrowings []Narrowing
+	// within is a further condition, while the view's one run is rolled up.
+	within string
 }
 
 // ViewOf returns the view of one whole run.
@@ -73,7 +75,7 @@ func inBatches(batches model.Batches) string {
 // committed returns the condition for the runs' rows in any table, before narrowing.
 func (v View) committed() string {
 	if len(v.Runs) == 1 {
-		return fmt.Sprintf("run = %d AND %s", v.Runs[0].ID, inBatches(v.Runs[0].Batches))
+		return fmt.Sprintf("run = %d AND %s%s", v.Runs[0].ID, inBatches(v.Runs[0].Batches), v.within)
 	}
 	singles := []uint32{0}
 	var others []string
@@ -112,6 +114,14 @@ func (v View) where(p *params, onDocuments ...string) string {
 	}
 	return fmt.Sprintf("%s AND (%s) IN (SELECT %[2]s FROM document_totals WHERE %s AND %s)",
 		v.committed(), key, v.documents(p), all(onDocuments...))
+}
+
+// placeOf returns the place of a number among some of our ids, from 1, or 0 if it is not one of them.
+func placeOf[N ~uint16 | ~uint64](number string, ids []N) string {
+	if len(ids) == 0 {
+		return "toUInt64(0)"
+	}
+	return fmt.Sprintf("transform(%s, %s, range(1, toUInt64(%d)), toUInt64(0))", number, numbers(ids), len(ids)+1)
 }
 
 // countColumns lists the base counts, and summedCounts sums them under the same names.

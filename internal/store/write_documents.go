@@ -22,14 +22,15 @@ type DocumentWriter struct {
 	node, batch uint32
 	packed      []byte
 
-	doc, fieldSet                 proto.ColUInt32
-	id, annotation, file, records proto.ColStr
-	deleted, corrected            proto.ColBool
-	hash                          proto.ColUInt64
-	tags                          *proto.ColArr[string]
+	doc, fieldSet        proto.ColUInt32
+	id, annotation, file proto.ColStr
+	records              blobs
+	deleted, corrected   proto.ColBool
+	hash                 proto.ColUInt64
+	tags                 *proto.ColArr[string]
 
 	sourceDoc, sourceChunk proto.ColUInt32
-	sourceData             proto.ColStr
+	sourceData             blobs
 }
 
 // NewDocumentWriter returns a writer, which must be flushed before the batch is committed.
@@ -55,8 +56,8 @@ func (w *DocumentWriter) Add(ctx context.Context, d *model.Document) (err error)
 	w.fieldSet.Append(d.FieldSet)
 	w.corrected.Append(d.Corrected)
 	w.file.AppendBytes(file)
-	w.records.AppendBytes(w.packed)
-	if len(w.records.Buf)+len(w.id.Buf) >= blockBytes {
+	w.records.add(w.packed)
+	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes {
 		return w.Flush(ctx)
 	}
 	return nil
@@ -88,8 +89,8 @@ func (w *DocumentWriter) AddSource(ctx context.Context, d *model.Document, sourc
 			left -= int64(n)
 			w.sourceDoc.Append(d.Doc)
 			w.sourceChunk.Append(chunk)
-			w.sourceData.AppendBytes(data[:n])
-			if len(w.sourceData.Buf) >= blockBytes {
+			w.sourceData.add(data[:n])
+			if len(w.sourceData.data) >= recordBlockBytes {
 				if err := w.flushSources(ctx); err != nil {
 					return err
 				}

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
 
@@ -98,6 +99,11 @@ func (b *outcomeBlock) columns() proto.Input {
 			continue
 		}
 		input = append(input, proto.InputColumn{Name: column.name, Data: encoded{column.kind, b.rows, func(out *proto.Buffer) {
+			size := 0
+			for _, field := range b.fields {
+				size += len(field.columns[i])
+			}
+			out.Buf = slices.Grow(out.Buf, size)
 			for _, field := range b.fields {
 				out.PutRaw(field.columns[i])
 			}

@@ -18,7 +18,8 @@ type ResultWriter struct {
 	outcomes   outcomeBlock
 
 	doc, inputTokens, outputTokens proto.ColUInt32
-	id, status, failure, records   proto.ColStr
+	id, status, failure            proto.ColStr
+	records                        blobs
 	annotationHash                 proto.ColUInt64
 	tags                           *proto.ColArr[string]
 	tableRows                      *proto.ColArr[uint32]
@@ -54,14 +55,14 @@ func (w *ResultWriter) Add(ctx context.Context, d *model.Document, status model.
 		w.rows = append(w.rows, uint32(r.Group), r.Paired, r.Exact, r.Missed, r.Extra)
 	}
 	w.tableRows.Append(w.rows)
-	w.records.AppendBytes(packed)
+	w.records.add(packed)
 
-	if w.outcomes.add(d.Doc, result); w.outcomes.bytes >= blockBytes {
+	if w.outcomes.add(d.Doc, result); w.outcomes.bytes >= outcomeBlockBytes {
 		if err := w.flushOutcomes(ctx); err != nil {
 			return err
 		}
 	}
-	if len(w.records.Buf)+len(w.id.Buf) >= blockBytes {
+	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes {
 		return w.flushPredictions(ctx)
 	}
 	return nil

@@ -8,6 +8,9 @@ CREATE TABLE IF NOT EXISTS catalog (
     body String
 ) ENGINE = ReplacingMergeTree(seq) ORDER BY (node, kind, id) SETTINGS {{.Settings}};
 
+-- The tables that take large blocks wait for many parts before they merge: by default, merges would write each row
+-- several times over while its run is still loading.
+
 -- Each state of each document of a dataset. `record` is packed; the columns before it serve filters.
 CREATE TABLE IF NOT EXISTS documents (
     node UInt32,
@@ -22,7 +25,7 @@ CREATE TABLE IF NOT EXISTS documents (
     corrected Bool,
     file String,
     record String
-) ENGINE = MergeTree ORDER BY (node, doc, batch) SETTINGS index_granularity = 512, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (node, doc, batch) SETTINGS index_granularity = 512, min_parts_to_merge_at_once = 16, {{.Settings}};
 
 -- Source files, in chunks.
 CREATE TABLE IF NOT EXISTS sources (
@@ -49,19 +52,19 @@ CREATE TABLE IF NOT EXISTS predictions (
     -- For each table in turn: its group's id, then its paired, exact, missed and extra rows.
     table_rows Array(UInt32),
     record String
-) ENGINE = MergeTree ORDER BY (run, batch, doc) SETTINGS index_granularity = 512, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, batch, doc) SETTINGS index_granularity = 512, min_parts_to_merge_at_once = 32, {{.Settings}};
 
 -- One row per outcome. Every figure comes from here.
 CREATE TABLE IF NOT EXISTS outcomes (
     run UInt32,
     batch UInt32,
     field UInt16,
-    doc UInt32,
+    doc UInt32 CODEC(Delta, LZ4),
     -- Numbers the document's aligned rows; 0 is outside tables.
     pair UInt32,
     -- Positions in the inputs from 1, or 0 for no row; those of enclosing rows are joined by dots.
     annotated_row UInt32,
-    predicted_row UInt32,
+    predicted_row UInt32 CODEC(T64),
     annotated_parents String,
     predicted_parents String,
     outcome Enum8('CORRECT' = 0, 'CORRECT_MISSING' = 1, 'INCORRECT' = 2, 'MISSED' = 3, 'EXTRA' = 4),
@@ -73,24 +76,26 @@ CREATE TABLE IF NOT EXISTS outcomes (
     predicted String,
     -- -1 for none.
     confidence Float32 DEFAULT -1,
-    INDEX batches batch TYPE minmax GRANULARITY 8
-) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS {{.Settings}};
+    INDEX batches batch TYPE minmax GRANULARITY 8,
+    INDEX docs doc TYPE minmax GRANULARITY 1
+) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};
 
 -- The outcomes counted by field and document.
 CREATE TABLE IF NOT EXISTS cells (
     run UInt32,
     batch UInt32,
     field UInt16,
-    doc UInt32,
-    correct UInt32,
-    correct_missing UInt32,
-    incorrect UInt32,
-    missed UInt32,
-    extra UInt32,
-    as_missing UInt32,
+    doc UInt32 CODEC(Delta, LZ4),
+    correct UInt32 CODEC(T64),
+    correct_missing UInt32 CODEC(T64),
+    incorrect UInt32 CODEC(T64),
+    missed UInt32 CODEC(T64),
+    extra UInt32 CODEC(T64),
+    as_missing UInt32 CODEC(T64),
     documents_with_errors UInt8,
     annotated_documents UInt8,
-    INDEX batches batch TYPE minmax GRANULARITY 8
+    INDEX batches batch TYPE minmax GRANULARITY 8,
+    INDEX docs doc TYPE minmax GRANULARITY 1
 ) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS {{.Settings}};
 
 -- The cells summed by document, beside what `predictions` says of it.
