@@ -1,0 +1,113 @@
+package graph_test
+
+import "testing"
+
+const commit = `mutation($in: RecordsInput!, $replace: Boolean! = false, $overwrite: Boolean! = false) {
+	commitDataset(node: "n", annotations: $in, replace: $replace, overwriteCorrections: $overwrite) {
+		added updated unchanged deleted node { dataset { revision } } } }`
+
+const (
+	one = `{"id": "1", "tags": ["t"], "text": "page", "values": {"a": "x", "rows": [{"b": 1}, {"b": 2}]}}`
+	two = `{"id": "2", "values": {"a": "y"}}`
+)
+
+func startWithRun(t *testing.T) api {
+	a := start(t)
+	a.get(evaluate, vars{"truth": a.file(one, two), "predictions": a.file(one, two)})
+	return a
+}
+
+func TestUploadsAddUpdateAndReplace(t *testing.T) {
+	a := startWithRun(t)
+	a.expect(commit, `{"added": 0, "updated": 0, "unchanged": 1, "deleted": 0, "node": 1}`,
+		vars{"in": a.file(`{"id": "1", "values": {"a": "x", "rows": [{"b": 1}, {"b": 2}]}}`)})
+	a.expect(onNode(`unevaluatedChanges { kind }`), `[]`)
+	a.expect(commit, `{"added": 2, "updated": 1, "unchanged": 0, "deleted": 0, "node": 2}`,
+		vars{"in": a.file(`{"id": "1", "values": {"a": "z"}}`, `{"id": "3", "annotation": "partial", "values": {"a": "x"}}`, `{"id": "4"}`)})
+	a.expect(onNode(`dataset { fullyAnnotated partlyAnnotated unannotated document(id: "1") { tags text } }`),
+		`{"fullyAnnotated": 2, "partlyAnnotated": 1, "unannotated": 1, "document": {"tags": ["t"], "text": "page"}}`)
+	a.expect(onNode(`unevaluatedChanges { kind }`), `["ANNOTATIONS"]`)
+	a.expect(commit, `{"added": 0, "updated": 0, "unchanged": 1, "deleted": 3, "node": 3}`, vars{"in": a.file(two), "replace": true})
+	a.expect(onNode(`dataset { documentCount documents { items { id } } }`), `{"documentCount": 1, "documents": ["2"]}`)
+
+	a.Restart(t)
+	a.expect(onRun(`score document(id: "1") { annotationChanged document { id } metrics { correctValues } }`),
+		`{"score": 100, "document": {"annotationChanged": true, "document": null, "metrics": 3}}`)
+	a.expect(commit, `{"added": 1, "updated": 0, "unchanged": 0, "deleted": 0, "node": 4}`, vars{"in": a.file(one)})
+	a.expect(onNode(`unevaluatedChanges { kind }`), `[]`)
+}
+
+func TestCorrectionsAreNotUndoneByAccident(t *testing.T) {
+	a := startWithRun(t)
+	a.expect(`mutation { correctAnnotation(node: "n", id: "1", path: "rows.b", rows: [1], value: 3) { corrected values } }`,
+		`{"corrected": true, "values": {"a": "x", "rows": [1, 3]}}`)
+	a.refuse(commit, "CONFLICT", `undo later corrections in 1 document ("1")`, vars{"in": a.file(one, `{"id": "3", "a": "x"}`)})
+	a.refuse(evaluate, "CONFLICT", "--replace-dataset", vars{"truth": a.file(one, two), "predictions": a.file(one)})
+	a.refuse(evaluate, "CONFLICT", `lacks 1 document of the dataset's 2 ("1")`, vars{"truth": a.file(two), "predictions": a.file(one)})
+	a.get(`mutation { tagDocuments(node: "n", ids: ["2"], add: ["u"]) { updated } }`) // commits after the batches that were given up
+	a.expect(onNode(`dataset { documents { items { values tags } } }`),
+		`[{"values": {"a": "x", "rows": [1, 3]}, "tags": ["t"]}, {"values": "y", "tags": ["u"]}]`)
+
+	a.get(`mutation { rerun(node: "n", number: 1) { number } }`)
+	a.settle()
+	a.expect(onNode(`runs { items { version { number } metrics { incorrectValues } } }`), `[{"version": 1, "metrics": 1}, {"version": 1, "metrics": 0}]`)
+	a.expect(commit, `{"added": 0, "updated": 1, "unchanged": 0, "deleted": 0, "node": 4}`, vars{"in": a.file(one), "overwrite": true})
+	a.refuse(`mutation { deleteDocuments(node: "n", ids: ["1", "nope"]) { deleted } }`, "NOT_FOUND", `no document "nope"`)
+	a.expect(`mutation { deleteDocuments(node: "n", ids: []) { deleted } }`, `0`)
+}
+
+func TestANewFieldIsPendingAndARenamedOneKeepsItsAnnotations(t *testing.T) {
+	a := startWithRun(t)
+	id := a.get(onRun(`field(path: "a") { field { id } }`))
+	a.get(`mutation { editTaxonomy(node: "n", edits: [{addField: {name: "c"}}, {changeField: {path: "a", name: "title"}}]) { name } }`)
+	a.expect(onNode(`dataset { document(id: "1") { pendingFields { path } } } run { matchesCurrent }`), `{"dataset": ["c"], "run": false}`)
+	score := func(want string) {
+		t.Helper()
+		a.get(evaluate, vars{"predictions": a.file(`{"id": "1", "title": "x", "c": "v"}`, `{"id": "2", "title": "y", "c": "v"}`)})
+		a.expect(onRun(`warnings { count } title: field(path: "title") { metrics { f1 } } c: field(path: "c") { metrics { extraPredictions } }`), want)
+	}
+	score(`{"warnings": [2], "title": 100, "c": 0}`)
+	if renamed := a.get(onRun(`field(path: "title") { field { id } }`)); renamed != id {
+		t.Errorf("the id went from %v to %v", id, renamed)
+	}
+	a.get(`mutation { confirmMissing(node: "n", path: "c", ids: ["1"]) { updated } }`)
+	score(`{"warnings": [1], "title": 100, "c": 1}`)
+	a.get(commit, vars{"in": a.file(two)})
+	score(`{"warnings": [], "title": 100, "c": 2}`)
+
+	a.expect(`mutation { revertToVersion(node: "n", number: 1) { versions { items { matchesCurrent } } } }`, `[false, true]`)
+}
+
+func TestANodeInfersOnceAndThenOnlyAdds(t *testing.T) {
+	a := start(t)
+	a.get(`mutation { createExtractNode(name: "n") { name } }`)
+	a.refuse(`mutation { createExtractNode(name: " n ") { name } }`, "CONFLICT", "already")
+	a.get(commit, vars{"in": a.file(`{"id": 1, "a": "word", "b": null}`)})
+	a.get(commit, vars{"in": a.file(`{"id": 2, "a": 1, "b": "2024-01-31", "c": true}`, `{"id": 3, "a": 2}`)})
+	a.expect(onNode(`definition { taxonomy { fields { type } } }`), `["TEXT", "DATE", "BOOLEAN"]`)
+	a.get(`mutation { editTaxonomy(node: "n", edits: [{removeField: "c"}]) { name } }`)
+	a.expect(`mutation { commitDataset(node: "n", annotations: {records: [{id: 4, c: false}]}) { notices node { definition { taxonomy { fields { path } } } } } }`,
+		`{"notices": ["1 value outside the taxonomy, not scored: \"c\" (1). Add the field, or an alias, to score it."], "node": ["a", "b"]}`)
+}
+
+func TestASourceFileOutlivesUploadsThatOmitIt(t *testing.T) {
+	a := startWithRun(t)
+	content := make([]byte, 5<<20+17)
+	for i := range content {
+		content[i] = byte(i % 251)
+	}
+	url := a.get(`mutation($u: ID!) { attachSource(node: "n", id: "2", upload: $u) { source { url } } }`, vars{"u": a.Upload(t, "scan.pdf", content)})
+	a.get(commit, vars{"in": a.file(`{"id": "2", "a": "changed"}`)})
+	if got := a.Get(t, url.(string)); string(got) != string(content) {
+		t.Errorf("got %d bytes of %d, or other ones", len(got), len(content))
+	}
+	a.expect(onNode(`dataset { document(id: "2") { source { name mediaType } } }`), `{"name": "scan.pdf", "mediaType": "application/pdf"}`)
+}
+
+func TestCheckStoresNothing(t *testing.T) {
+	a := start(t)
+	a.expect(`mutation($in: RecordsInput!) { checkRecords(records: $in) { form documentCount fields { field { type } values example } } }`,
+		`{"form": "JSON Lines", "documentCount": 2, "fields": [{"field": "TEXT", "values": 2, "example": "x"}, {"field": "NUMBER", "values": 2, "example": "1"}]}`,
+		vars{"in": a.file(one, two)})
+	a.expect(`{ extractNodes { totalCount } }`, `0`)
+}
