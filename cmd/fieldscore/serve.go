@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/app"
-	"github.com/fieldscore/fieldscore/internal/server"
 )
 
 func init() { register(groupServer, serveCommand) }
@@ -59,9 +58,10 @@ func serve(cmd *cobra.Command, config app.Config) error {
 	if err != nil {
 		return err
 	}
-	stdout.Printf("Dashboard   %s/\nPlayground  %[1]s/playground\nAPI         %[1]s/graphql", running.URL())
-	// Ahead of its first use, which may be offline. If this fails, the playground tries again and says why.
-	_, _ = server.FetchPlayground(ctx, nil)
+	stdout.Printf("Dashboard   %s/", running.URL())
+	stdout.Printf("Playground  %s/playground", running.URL())
+	stdout.Printf("API         %s/graphql", running.URL())
+	running.PreparePlayground(ctx)
 	<-ctx.Done()
 	return running.Close()
 }

@@ -178,6 +178,13 @@ func (a *App) startEngine(ctx context.Context) (_ *clickhouse.Options, err error
 // URL returns the address at which this machine reaches the server.
 func (a *App) URL() string { return a.server.URL() }
 
+// PreparePlayground fetches the playground's files ahead of its first use, which may be offline.
+func (a *App) PreparePlayground(ctx context.Context) {
+	if _, err := server.FetchPlayground(ctx); err != nil && ctx.Err() == nil {
+		a.logger.Warn("the playground is not available yet; everything else is", "cause", err)
+	}
+}
+
 // Engine returns the embedded ClickHouse, or nil if the server uses another.
 func (a *App) Engine() *engine.Engine { return a.engine }
 

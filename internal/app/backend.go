@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -51,7 +52,7 @@ func (a *App) openService(ctx context.Context, database *clickhouse.Options, tem
 	}
 	st, err := store.Open(ctx, store.Config{
 		Options: database, Cluster: c.Cluster, ReadOnly: c.ReadOnly, Temporary: c.Temporary,
-		QueryTimeout: c.Limits.MaxQueryTime, QueryMemory: int64(c.Limits.MaxQueryMemory), Logger: a.logger,
+		QueryTimeout: cmp.Or(c.Limits.MaxQueryTime, server.DefaultQueryTime), QueryMemory: int64(c.Limits.MaxQueryMemory), Logger: a.logger,
 	})
 	if err != nil {
 		return nil, err

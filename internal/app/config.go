@@ -19,6 +19,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -143,6 +145,7 @@ func (c Config) WithFile(path string) (Config, error) {
 	if err != nil {
 		return c, fault.Wrap(err, fault.BadInput, "cannot read the config file %s: %v", path, errors.Unwrap(err))
 	}
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	var file Config
 	if err := yaml.UnmarshalWithOptions(text, &file, yaml.Strict()); err != nil {
 		// Without the lines around the mistake, which may hold a password.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
+	"github.com/fieldscore/fieldscore/internal/web"
 )
 
 // right is what a request may do. Each includes those before it.
@@ -35,10 +36,7 @@ func rightOf(ctx context.Context) right {
 	return r
 }
 
-const (
-	sessionCookie   = "fieldscore_session"
-	sessionLifetime = 30 * 24 * time.Hour
-)
+const sessionLifetime = 30 * 24 * time.Hour
 
 // access decides what the holder of a token may do.
 type access struct {
@@ -96,7 +94,7 @@ func (a *access) identify(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		authorization := r.Header.Get("Authorization")
 		granted := a.byAuthorization(authorization)
-		if cookie, err := r.Cookie(sessionCookie); err == nil && granted == none {
+		if cookie, err := r.Cookie(web.SessionCookie); err == nil && granted == none {
 			granted = a.bySession(cookie.Value)
 		}
 		next.ServeHTTP(w, r.WithContext(withRight(r.Context(), granted)))
@@ -135,7 +133,7 @@ func (a *access) admit(w http.ResponseWriter, r *http.Request, needs right) bool
 	if fault.Is(err, fault.Unauthenticated) {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="fieldscore"`)
 		if r.Method == http.MethodGet && wantsPage(r) {
-			signInPage(w, r, "")
+			web.SignIn(w, r, "")
 			return false
 		}
 	}
@@ -149,7 +147,7 @@ func (a *access) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, 64<<10)
 	session := sessionOf(r.PostFormValue("token"))
 	if a.bySession(session) == none {
-		signInPage(w, r, "That is not a token of this server.")
+		web.SignIn(w, r, "That is not a token of this server.")
 		return
 	}
 	setSession(w, r, session, int(sessionLifetime.Seconds()))
@@ -163,7 +161,7 @@ func signOut(w http.ResponseWriter, r *http.Request) {
 
 func setSession(w http.ResponseWriter, r *http.Request, session string, seconds int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: sessionCookie, Value: session, Path: "/", MaxAge: seconds, HttpOnly: true,
+		Name: web.SessionCookie, Value: session, Path: "/", MaxAge: seconds, HttpOnly: true,
 		SameSite: http.SameSiteLaxMode, // a link from another site may open a page; writes have their own guard
 		Secure:   strings.HasPrefix(r.Header.Get("Origin"), "https://"),
 	})

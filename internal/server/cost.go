@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -94,7 +95,7 @@ func (in *inspection) arguments(field *ast.Field) (map[string]any, error) {
 	return arguments, nil
 }
 
-// check enforces what gqlgen does not for variables: finite floats, 32-bit integers and @oneOf.
+// check enforces what gqlgen does not for variables: finite floats, 32-bit integers, the case of enums and @oneOf.
 func (in *inspection) check(value any, t *ast.Type, name string) error {
 	if in.values++; in.values > 4*maxValues {
 		return exceeded("the query uses its large variables too often")
@@ -115,6 +116,10 @@ func (in *inspection) check(value any, t *ast.Type, name string) error {
 	case definition.Name == "Int":
 		if n, ok := number(value); !ok || n < math.MinInt32 || n > math.MaxInt32 {
 			return fault.New(fault.BadInput, "%s must be a 32-bit integer, not %.40q", name, fmt.Sprint(value))
+		}
+	case definition.Kind == ast.Enum:
+		if given := fmt.Sprint(value); definition.EnumValues.ForName(given) == nil {
+			return fault.New(fault.BadInput, "%s must be written %q, not %q", name, strings.ToUpper(given), given)
 		}
 	case definition.Kind == ast.InputObject:
 		object, _ := value.(map[string]any)
@@ -158,7 +163,7 @@ type budget struct {
 type budgetKey struct{}
 
 func (l Limits) withBudget(ctx context.Context) (context.Context, context.CancelCauseFunc) {
-	b := &budget{err: exceeded("the answer grew past %d values (--max-query-cost); ask for fewer fields, or fewer lists inside lists", l.Cost)}
+	b := &budget{err: stopped("the answer grew past %d values (--max-query-cost); ask for fewer fields, or fewer lists inside lists", l.Cost)}
 	b.left.Store(l.Cost)
 	ctx, b.stop = context.WithCancelCause(ctx)
 	return context.WithValue(ctx, budgetKey{}, b), b.stop

@@ -155,6 +155,9 @@ func (e *endpoint) readBody(w http.ResponseWriter, r *http.Request) ([]byte, err
 
 // decode keeps numbers as they were written, so that an annotation of 1.50 stays 1.50.
 func decode(text []byte, into any) error {
+	if err := checkJSON(text); err != nil {
+		return err
+	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	err := decoder.Decode(into)

@@ -84,17 +84,17 @@ func (e *executor) DispatchOperation(ctx context.Context, op *graphql.OperationC
 			return nil
 		}
 		start := time.Now()
-		response, stopped := e.respond(ctx, kind, next)
+		response, cause := e.respond(ctx, kind, next)
 		if kind != ast.Subscription {
 			e.metrics.opSeconds.WithLabelValues(string(kind)).Observe(time.Since(start).Seconds())
 		} else if ctx.Err() != nil {
 			return nil
 		}
-		if stopped != nil {
+		if cause != nil {
 			// Lists may have been cut short, so none of the data can be trusted.
-			response = &graphql.Response{Errors: gqlerror.List{respond.Present(ctx, stopped)}}
+			response = &graphql.Response{Errors: gqlerror.List{respond.Present(ctx, cause)}}
 		}
-		done = kind != ast.Subscription || stopped != nil
+		done = kind != ast.Subscription || cause != nil
 		return e.finish(response)
 	}, ctx
 }
@@ -105,11 +105,10 @@ func (e *executor) respond(ctx context.Context, kind ast.Operation, next graphql
 	defer stop(nil)
 	if kind == ast.Query {
 		timer := time.AfterFunc(e.limits.QueryTime, func() {
-			stop(exceeded("the query took longer than %s (--max-query-time)", e.limits.QueryTime))
+			stop(stopped("the query took longer than %s (--max-query-time)", e.limits.QueryTime))
 		})
 		defer timer.Stop()
 	}
-	// Fresh loaders for each response keep a subscription's events from repeating the first one's figures.
 	response := next(ctx)
 	return response, context.Cause(ctx)
 }

@@ -1,10 +1,13 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
@@ -25,6 +28,9 @@ type Limits struct {
 	QueryTime time.Duration
 }
 
+// DefaultQueryTime is the default of Limits.QueryTime.
+const DefaultQueryTime = time.Minute
+
 func (l Limits) withDefaults() Limits {
 	return Limits{
 		BodyBytes:  cmp.Or(l.BodyBytes, 8<<20),
@@ -33,7 +39,7 @@ func (l Limits) withDefaults() Limits {
 		ValueDepth: cmp.Or(l.ValueDepth, 64),
 		Aliases:    cmp.Or(l.Aliases, 100),
 		Cost:       cmp.Or(l.Cost, 1_000_000),
-		QueryTime:  cmp.Or(l.QueryTime, time.Minute),
+		QueryTime:  cmp.Or(l.QueryTime, DefaultQueryTime),
 	}
 }
 
@@ -46,8 +52,28 @@ const (
 	maxValues      = 250_000
 )
 
+var errTooManyValues = exceeded("the arguments and variables hold more than %d values; send large inputs to /uploads", maxValues)
+
 func exceeded(format string, args ...any) error {
 	return fault.New(fault.LimitExceeded, format, args...)
+}
+
+// stopped is a limit that ends an operation under way. It counts as a cancellation, so that another request
+// which shares a load with that operation tries again, and does not fail for a limit that it kept.
+func stopped(format string, args ...any) error {
+	return fault.Wrap(context.Canceled, fault.LimitExceeded, format, args...)
+}
+
+// checkJSON refuses text with too many values before it is decoded, which takes fifty times its size if they are tiny.
+// Mistakes in it are left for decoding to name.
+func checkJSON(text []byte) error {
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range 3 * maxValues { // a value has at most a name and two brackets
+		if _, err := tokens.ReadToken(); err != nil {
+			return nil //nolint:nilerr // the end, or a mistake
+		}
+	}
+	return errTooManyValues
 }
 
 // checkShape refuses a request that is too large to validate. Mistakes in it are left for validation to name.
@@ -166,7 +192,7 @@ func (s *shape) value(v any, depth int) error {
 		return exceeded("an argument or variable nests more than %d deep", s.limits.ValueDepth)
 	}
 	if s.values++; s.values > maxValues {
-		return exceeded("the arguments and variables hold more than %d values; send large inputs to /uploads", maxValues)
+		return errTooManyValues
 	}
 	var members []any
 	switch v := v.(type) {

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"embed"
-	"io"
 	"net/http"
 	"path"
 	"path/filepath"
@@ -34,12 +33,12 @@ var playgroundPackages = []npmcache.Package{
 
 // FetchPlayground brings the playground's libraries into the cache, after which it needs no network.
 // It returns the path of each file by its name.
-func FetchPlayground(ctx context.Context, progress io.Writer) (map[string]string, error) {
+func FetchPlayground(ctx context.Context) (map[string]string, error) {
 	dirs := make([]string, len(playgroundPackages))
 	var group errgroup.Group
 	for i, p := range playgroundPackages {
 		group.Go(func() (err error) {
-			dirs[i], err = p.Fetch(ctx, progress)
+			dirs[i], err = p.Fetch(ctx, nil)
 			return err
 		})
 	}
@@ -54,7 +53,7 @@ func FetchPlayground(ctx context.Context, progress io.Writer) (map[string]string
 }
 
 func servePlayground(w http.ResponseWriter, r *http.Request) {
-	if _, err := FetchPlayground(r.Context(), nil); err != nil {
+	if _, err := FetchPlayground(r.Context()); err != nil {
 		respond.Error(w, r, err)
 		return
 	}
@@ -63,7 +62,7 @@ func servePlayground(w http.ResponseWriter, r *http.Request) {
 }
 
 func servePlaygroundFile(w http.ResponseWriter, r *http.Request) {
-	paths, err := FetchPlayground(r.Context(), nil)
+	paths, err := FetchPlayground(r.Context())
 	if err != nil {
 		respond.Error(w, r, err)
 	} else if cached, ok := paths[r.PathValue("file")]; ok {

@@ -9,6 +9,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
 	"sync"
 	"testing"
 
@@ -203,4 +205,20 @@ func (s *Server) Send(t testing.TB, method, path string, body []byte, headers ..
 		t.Fatal(err)
 	}
 	return response, content
+}
+
+// Chromium returns the path of a browser. Without one it skips the test, or in CI fails it.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	const message = "this test drives a browser: put chromium or google-chrome on PATH"
+	if os.Getenv("CI") != "" {
+		t.Fatal(message)
+	}
+	t.Skip(message)
+	return ""
 }
