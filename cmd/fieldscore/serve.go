@@ -58,9 +58,9 @@ func serve(cmd *cobra.Command, config app.Config) error {
 	if err != nil {
 		return err
 	}
-	stdout.Printf("Dashboard   %s/", running.URL())
-	stdout.Printf("Playground  %s/playground", running.URL())
-	stdout.Printf("API         %s/graphql", running.URL())
+	fact("Dashboard", plain(running.URL()+"/"))
+	fact("Playground", plain(running.URL()+"/playground"))
+	fact("API", plain(running.URL()+"/graphql"))
 	running.PreparePlayground(ctx)
 	<-ctx.Done()
 	return running.Close()

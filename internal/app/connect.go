@@ -32,6 +32,8 @@ type Connection struct {
 	URL, Token string
 	// Lasting is true if the server outlives its clients.
 	Lasting bool
+	// LogFile is the log of a server that a command started. That of a temporary store is gone after Close.
+	LogFile string
 
 	leave func() error
 }
@@ -120,6 +122,9 @@ func connectLocal(ctx context.Context, config Config, client ClientConfig) (*Con
 		}
 		connection := server.Connection
 		connection.leave = func() error { return leave(lease, server) }
+		if !server.Lasting {
+			connection.LogFile = f.path(logFile)
+		}
 		switch {
 		case server.Lasting && server.has(Config{Limits: client.Limits}), server.has(config):
 			return &connection, nil

@@ -55,6 +55,9 @@ func TestServerLivesUntilItsLastClientLeaves(t *testing.T) {
 	if code := (&apptest.Server{URL: first.URL}).Do(t, "{ readOnly }", nil).Code(); code != "UNAUTHENTICATED" {
 		t.Errorf("another user of the machine gets %q", code)
 	}
+	if _, err := os.Stat(first.LogFile); err != nil {
+		t.Errorf("the server's log: %v", err)
+	}
 	create(t, first.api, "first")
 	_ = first.Close()
 	create(t, second.api, "second")
