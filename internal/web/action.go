@@ -30,20 +30,23 @@ type outcome struct {
 type action func(submission) (outcome, error)
 
 var actions = map[string]action{
-	"evaluate":       evaluate,
-	"start":          startRun,
-	"rerun":          func(s submission) (outcome, error) { return s.openRun("Rerun", variables{"run": s.number("run")}) },
-	"cancel":         onRun("CancelRun", "Run %s was cancelled."),
-	"resume":         onRun("ResumeRun", "Run %s continues."),
-	"delete-run":     onRun("DeleteRun", "Run %s was deleted."),
-	"delete-node":    deleteNode,
-	"star":           starVersion,
-	"publish":        publishVersion,
-	"unpublish":      unpublish,
-	"revert":         revert,
-	"set-taxonomy":   setTaxonomy,
-	"commit-dataset": commitDataset,
-	"correct":        correct,
+	"evaluate":        evaluate,
+	"start":           startRun,
+	"rerun":           func(s submission) (outcome, error) { return s.openRun("Rerun", variables{"run": s.number("run")}) },
+	"cancel":          onRun("CancelRun", "Run %s was cancelled."),
+	"resume":          onRun("ResumeRun", "Run %s continues."),
+	"delete-run":      onRun("DeleteRun", "Run %s was deleted."),
+	"rename-node":     renameNode,
+	"delete-node":     deleteNode,
+	"star":            starVersion,
+	"publish":         publishVersion,
+	"unpublish":       unpublish,
+	"revert":          revert,
+	"set-taxonomy":    setTaxonomy,
+	"commit-dataset":  commitDataset,
+	"correct":         correct,
+	"set-state":       setState,
+	"confirm-missing": confirmMissing,
 }
 
 func serveAction(exec Executor, act action) http.HandlerFunc {
@@ -125,6 +128,14 @@ func onRun(operation, message string) action {
 	}
 }
 
+func renameNode(s submission) (outcome, error) {
+	a, err := s.send("RenameNode", variables{"name": s.Get("name")})
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{Location: link{Path: "/node"}.Set("node", a.ExtractNode.Name).String()}, nil
+}
+
 func deleteNode(s submission) (outcome, error) {
 	return s.change("DeleteNode", variables{}, "The node %s was deleted.", s.Get("node"))
 }
@@ -159,6 +170,19 @@ func commitDataset(s submission) (outcome, error) {
 	d := a.Dataset
 	summary := fmt.Sprintf("%s added, %s updated, %s unchanged.", plural(d.Added, "document"), count(d.Updated), count(d.Unchanged))
 	return outcome{Message: strings.Join(append([]string{summary}, d.Notices...), "\n")}, nil
+}
+
+func setState(s submission) (outcome, error) {
+	state := strings.ToUpper(s.Get("state"))
+	return s.change("SetAnnotationState", variables{"document": s.Get("document"), "state": state}, "The document counts as %s.", strings.ToLower(stateWords(state)))
+}
+
+func confirmMissing(s submission) (outcome, error) {
+	a, err := s.send("ConfirmMissing", variables{"field": s.Get("field"), "documents": s.texts("document")})
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{Message: fmt.Sprintf("%s is confirmed as missing in %s.", s.Get("field"), plural(a.Dataset.Updated, "document"))}, nil
 }
 
 // correct writes the cells of a correction form that were changed.

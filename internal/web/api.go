@@ -54,6 +54,15 @@ type node struct {
 	Versions                              page[version]
 	Runs, RunCount                        page[*run]
 	Run                                   *run
+	SuspectAnnotations                    page[placedValue]
+}
+
+// placedValue is an annotation with what runs predicted for it.
+type placedValue struct {
+	DocumentID                          string
+	Field                               field
+	AnnotatedRows, Runs                 []int
+	Annotated, Predicted, Before, After *string
 }
 
 type nodeDefinition struct {
@@ -135,7 +144,7 @@ type document struct {
 
 type run struct {
 	Number, DocumentCount, InputTokens, OutputTokens                  int
-	Name, Status, Error, Source, Rating, ProjectRating                string
+	Name, Status, Error, ProjectRating                                string
 	Partial, MatchesCurrent                                           bool
 	StartedAt                                                         time.Time
 	Score, SupportedScore, DocumentErrorRate, DurationMs              *float64
@@ -279,12 +288,7 @@ type comparison struct {
 		DocumentID string
 		Changes    []change
 	}]
-	Broken, Fixed, StillWrong, ChangedPredictions page[struct {
-		DocumentID               string
-		Field                    field
-		AnnotatedRows            []int
-		Annotated, Before, After *string
-	}]
+	Broken, Fixed, StillWrong, ChangedPredictions page[placedValue]
 }
 
 type confidence struct {

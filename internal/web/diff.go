@@ -73,15 +73,15 @@ func farPrefix(left, right string, limit int) int {
 	for common < min(len(left), len(right)) && left[common] == right[common] {
 		common++
 	}
+	for common > 0 && common < len(left) && !utf8.RuneStart(left[common]) {
+		common--
+	}
 	if utf8.RuneCountInString(left[:common]) <= limit*3/4 || max(utf8.RuneCountInString(left), utf8.RuneCountInString(right)) <= limit {
 		return 0
 	}
 	for range limit / 4 {
 		_, size := utf8.DecodeLastRuneInString(left[:common])
 		common -= size
-	}
-	for common > 0 && !utf8.RuneStart(left[min(common, len(left)-1)]) {
-		common--
 	}
 	return common
 }
@@ -102,9 +102,7 @@ func diff(left, right string) (leftSpans, rightSpans []span) {
 		}
 		return encoded
 	}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 20 * time.Millisecond // after which the marks are coarser
-	for _, d := range differ.DiffCleanupSemantic(differ.DiffMainRunes(encode(left), encode(right), false)) {
+	for _, d := range editScript(encode(left), encode(right)) {
 		var text strings.Builder
 		for _, code := range d.Text {
 			text.WriteString(characters[code-firstCode])
@@ -118,4 +116,23 @@ func diff(left, right string) (leftSpans, rightSpans []span) {
 		}
 	}
 	return leftSpans, rightSpans
+}
+
+// editScript leaves out what two values that are mostly unlike share by chance, and keeps only their common ends.
+func editScript(left, right []rune) []diffmatchpatch.Diff {
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 20 * time.Millisecond // after which the marks are coarser
+	script := differ.DiffCleanupSemantic(differ.DiffMainRunes(left, right, false))
+	common := 0
+	for _, d := range script {
+		if d.Type == diffmatchpatch.DiffEqual {
+			common += utf8.RuneCountInString(d.Text)
+		}
+	}
+	if 2*common > min(len(left), len(right)) {
+		return script
+	}
+	return differ.DiffCleanupMerge([]diffmatchpatch.Diff{
+		{Type: diffmatchpatch.DiffDelete, Text: string(left)}, {Type: diffmatchpatch.DiffInsert, Text: string(right)},
+	})
 }

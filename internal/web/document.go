@@ -23,8 +23,8 @@ type documentPage struct {
 }
 
 func loadDocument(v *view) (any, error) {
-	id := v.Here.Get("document")
-	err := v.queryRun("Document", variables{"document": id, "withErrors": v.Here.Has("rows", "wrong"), "after": v.Here.text("after")})
+	id, onlyWrong := v.Here.Get("document"), v.Here.Has("rows", "wrong")
+	err := v.queryRun("Document", variables{"document": id, "withErrors": onlyWrong, "after": v.Here.text("after")})
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +34,9 @@ func loadDocument(v *view) (any, error) {
 	}
 	p := documentPage{Document: result.Document, Scored: true, Pager: result.Rows.Pager(v.Here, "after")}
 	p.Sheet = newSheet(newOutline(v.Run.Version.Definition.Taxonomy), result.Rows.Items, v.Here.Has("values", "full"))
+	if onlyWrong { // the API counts all values outside tables as one row
+		p.Sheet.Fields = slices.DeleteFunc(p.Sheet.Fields, func(c *sheetCell) bool { return !c.Wrong() })
+	}
 	if p.Document != nil {
 		current := newOutline(v.Node.Definition.Taxonomy)
 		if result.AnnotationChanged {
@@ -60,15 +63,24 @@ func loadAnnotation(v *view) (any, error) {
 }
 
 // Link leads to the value in its document. Past the first page of rows, those without errors are left out.
-func (p prediction) Link(here link, fieldID int) string {
+func (p prediction) Link(here link, f field) string {
 	to := here.Run("/document", "document", p.DocumentID)
 	switch {
 	case p.AlignedRow == 0:
-		return to.String() + "#" + fieldKey(fieldID)
+		return to.String() + "#" + f.Key()
 	case p.AlignedRow >= rowsPerPage:
 		to = to.Set("rows", "wrong")
 	}
 	return to.String() + "#" + rowKey(p.AlignedRow)
+}
+
+// Link leads to the field in its document, as the latest of the runs that agree has it, or else the page's run.
+func (p placedValue) Link(here link) string {
+	to := here.Run("/document", "document", p.DocumentID)
+	if len(p.Runs) > 0 {
+		to = to.Set("run", slices.Max(p.Runs))
+	}
+	return to.String() + "#" + p.Field.Key()
 }
 
 // annotatedRows returns a page of an annotation in the shape of a run's rows, with no predictions.
@@ -134,7 +146,7 @@ func (v *view) correction(s *sheet, current outline, d *document) *correction {
 	}
 	c := &correction{Action: v.Here.Node("/actions/correct", "document", d.ID)}
 	for _, shown := range s.Fields {
-		if at := current.byID[shown.ID]; shown.Key == key && at != nil && at.depth == 0 {
+		if at := current.byID[shown.ID]; shown.Key() == key && at != nil && at.depth == 0 {
 			c.add(at, d.Values, nil, shown)
 			return c
 		}

@@ -31,6 +31,7 @@ var functions = template.FuncMap{
 	"join":      strings.Join,
 	"contains":  slices.Contains[[]string],
 	"words":     words,
+	"state":     stateWords,
 	"rate":      rate,
 	"percent":   percent,
 	"count":     count,
@@ -158,8 +159,7 @@ var wordings = map[string]string{
 	"FEW_ANNOTATED_VALUES": "Few annotated values",
 	"FAIR_RATING":          "Rated fair",
 	"POOR_RATING":          "Rated poor",
-	"FULL":                 "Fully annotated",
-	"NONE":                 "Not annotated",
+	"PARTIAL":              "One contains the other",
 }
 
 // words turns an enum value into a label.
@@ -168,6 +168,11 @@ func words(enum string) string {
 		return wording
 	}
 	return enum[:1] + strings.ToLower(strings.ReplaceAll(enum[1:], "_", " "))
+}
+
+// stateWords names an AnnotationState, whose PARTIAL is not that of a MismatchReason.
+func stateWords(state string) string {
+	return map[string]string{"FULL": "Fully annotated", "PARTIAL": "Partly annotated", "NONE": "Not annotated"}[state]
 }
 
 // clip cuts text after limit characters.

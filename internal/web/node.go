@@ -80,8 +80,10 @@ func loadRuns(v *view) (any, error) {
 		offered[i].Category = "Run"
 	}
 	// The pooled F1 belongs beside the scores.
+	pooled := slices.Clone(v.Metrics)
+	pooled[slices.Index(pooled, v.Metric("f1"))].Label = "Pooled F1"
 	afterScores := slices.IndexFunc(offered, func(c metricDefinition) bool { return c.Metric == "DOCUMENT_ERROR_RATE" })
-	return newColumns(here, slices.Insert(offered, afterScores, v.Metrics...), defaultRunColumns), nil
+	return newColumns(here, slices.Insert(offered, afterScores, pooled...), defaultRunColumns), nil
 }
 
 func loadNewRun(v *view) (any, error) { return v.queryNode("NewRun", variables{}) }
@@ -122,4 +124,8 @@ func loadDataset(v *view) (any, error) {
 	return v.queryNode("Dataset", variables{
 		"search": here.text("search"), "tags": here.texts("tag"), "states": here.enums("state"), "after": here.text("after"),
 	})
+}
+
+func loadSuspects(v *view) (any, error) {
+	return v.queryNode("Suspects", variables{"after": v.Here.text("after")})
 }

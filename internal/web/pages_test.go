@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
-	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -20,12 +19,12 @@ import (
 var (
 	links  = regexp.MustCompile(`(?:href|src)="(/[^"#]*)`)
 	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
-	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document",
+	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document", "/dataset/suspects",
 		"/run", "/run/documents", "/run/insights", "/run/compare", "/field", "/document"}
 )
 
-// crawl follows links from the list of nodes: for each node, one to every path with every set of up to 4 keys.
-func crawl(t *testing.T, s *apptest.Server) {
+// crawl follows links from the list of nodes, each that has a key which is new to its path. It returns the paths it came to.
+func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 	queue, seen, visited := []string{"/"}, map[string]bool{}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		from, _ := url.Parse(queue[0])
@@ -41,22 +40,24 @@ func crawl(t *testing.T, s *apptest.Server) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			query := to.Query()
-			kind := fmt.Sprint(to.Path, query.Get("node"), slices.Sorted(maps.Keys(query)))
-			switch {
-			case to.Path == "/playground" && !visited[from.Path]:
-				runAsThePlaygroundWould(t, s, query)
-			case to.Path != "/playground" && !seen[kind] && len(query) <= 4 && len(from.Query()) <= 3:
-				seen[kind], queue = true, append(queue, to.String())
+			if to.Path == "/playground" {
+				if !visited[from.Path] {
+					runAsThePlaygroundWould(t, s, to.Query())
+				}
+				continue
+			}
+			known := len(seen)
+			seen[to.Path] = true
+			for key := range to.Query() {
+				seen[to.Path+"?"+key] = true
+			}
+			if len(seen) > known {
+				queue = append(queue, to.String())
 			}
 		}
 		visited[from.Path] = true
 	}
-	for _, path := range pages {
-		if !visited[path] {
-			t.Errorf("no link leads to %s", path)
-		}
-	}
+	return visited
 }
 
 var operationName = regexp.MustCompile(`(?m)^query (\w+)`)
@@ -72,8 +73,13 @@ func runAsThePlaygroundWould(t *testing.T, s *apptest.Server, link url.Values) {
 	}
 }
 
-func TestEveryLinkOfTheDemoLeadsToAPage(t *testing.T) {
-	crawl(t, apptest.Start(t, apptest.WithDemo()))
+func followLinks(b *browser) {
+	visited := crawl(b.t, b.server)
+	for _, path := range pages {
+		if !visited[path] {
+			b.t.Errorf("no link leads to %s", path)
+		}
+	}
 }
 
 func TestEveryLinkOfCORDLeadsToAPage(t *testing.T) {
@@ -111,7 +117,7 @@ func TestAddressesThatNameNothing(t *testing.T) {
 		{"/run?node=small&run=9", 404, "no run 9"},
 		{"/run?node=small&run=x", 400, "x"},
 		{"/run?node=small&sort=colour", 400, "COLOUR"},
-		{"/runs?node=small&after=x", 400, "cursor"},
+		{"/runs?node=small&after=x", 400, "endCursor"},
 		{"/run?node=empty", 404, "no completed run"},
 		{"/field?node=small&field=totl", 404, `"total"`},
 		{"/field?node=small&run=2&field=total", 404, "no figures yet"},
@@ -119,8 +125,8 @@ func TestAddressesThatNameNothing(t *testing.T) {
 		{"/dataset/document?node=small&document=z", 404, `document "z"`},
 		{"/document?node=small&document=a&correct=row-9", 200, "cannot be corrected"},
 		{"/versions?node=small&from=7", 200, "version 7"},
-		{"/runs?node=small&filter=scor+%3E+1", 200, "The filter is not applied"},
-		{"/run?node=small&filter=x&baseline=9", 200, "The filter is not applied"},
+		{"/runs?node=small&filter=scor+%3E+1", 200, "Not applied: filter"},
+		{"/run?node=small&filter=x&baseline=9", 200, "Not applied: filter"},
 		{"/run?node=small&page=99", 200, "3 fields"},
 		{"/run/compare?node=small", 200, "Nothing to compare with"},
 		{"/run?node=small&run=2", 200, "no figures yet"},
@@ -131,6 +137,7 @@ func TestAddressesThatNameNothing(t *testing.T) {
 		{"/runs?node=empty", 200, "no runs yet"},
 		{"/taxonomy?node=empty", 200, "no fields yet"},
 		{"/versions?node=empty", 200, "no versions yet"},
+		{"/dataset/suspects?node=empty", 200, "There are none"},
 		{"/dataset?node=empty", 200, "no documents yet"},
 	} {
 		response, body := s.Send(t, http.MethodGet, c.path, nil)
@@ -141,20 +148,26 @@ func TestAddressesThatNameNothing(t *testing.T) {
 	}
 }
 
-func TestEveryMetricCanBeAColumn(t *testing.T) {
-	s := apptest.Start(t)
-	loadSmallNode(t, s)
+func showEveryMetric(b *browser) {
+	t, s := b.t, b.server
 	var answer struct {
 		MetricDefinitions []struct{ Metric, Label string }
 	}
 	s.Query(t, `{ metricDefinitions { metric label } }`, nil, &answer)
+	query := url.Values{"node": {"invoices"}, "show": {"all"}}
 	for _, definition := range answer.MetricDefinitions {
-		key := strings.ToLower(definition.Metric)
-		for _, path := range []string{"/run", "/runs"} {
-			page := string(s.Get(t, path+"?node=small&column="+key+"&sort="+key))
-			if !strings.Contains(page, ">"+definition.Label+"</a></th>") || strings.Contains(page, ">–</td>") {
-				t.Errorf("%s has no figures under %s", path, definition.Label)
+		query.Add("column", strings.ToLower(definition.Metric))
+	}
+	for _, path := range []string{"/run", "/run/documents", "/runs"} {
+		b.open(path + "?" + query.Encode())
+		headings := b.texts("thead th a")
+		for _, definition := range answer.MetricDefinitions {
+			if !slices.Contains(headings, definition.Label) && !slices.Contains(headings, "Pooled "+definition.Label) {
+				t.Errorf("%s has no column %s", path, definition.Label)
 			}
+		}
+		if slices.Contains(b.texts("td.number"), "–") {
+			t.Errorf("%s has a column without figures", path)
 		}
 	}
 }

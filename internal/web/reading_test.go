@@ -24,12 +24,15 @@ func TestReadingTheDemo(t *testing.T) {
 		walk func(*browser)
 	}{
 		{"from the nodes to one wrong value", toOneWrongValue},
+		{"links", followLinks},
+		{"every metric", showEveryMetric},
 		{"filter", filterFields},
 		{"sort and choose columns", sortFields},
 		{"compare", compareRuns},
 		{"page through documents", pageDocuments},
 		{"export", exportFields},
 		{"keyboard and theme", useKeyboard},
+		{"suspect annotations", reviewSuspects},
 		{"versions", manageVersions},
 	} {
 		t.Run(step.name, func(t *testing.T) {
@@ -63,6 +66,11 @@ func toOneWrongValue(b *browser) {
 	if dots := b.texts("#trend .dot"); len(dots) != 3 {
 		b.fail("the trend has the points %q, want 3", dots)
 	}
+	b.follow("#health a", " fields")
+	if ratings := slices.Compact(evaluate[[]string](b, `[...document.querySelectorAll("tr.field .rated")].map((e) => e.title)`)); !slices.Equal(ratings, []string{"Fair"}) {
+		b.fail("the warning leads to fields rated %q", ratings)
+	}
+	b.follow(".crumbs a", "invoices")
 	b.follow("#model")
 	b.follow("#run-3 th a")
 	b.expect("#score", fmt.Sprintf("%.1f", run.Score))
@@ -106,7 +114,7 @@ func filterFields(b *browser) {
 	b.expect(fieldNames, paths(b, "F1 < 80")...)
 
 	b.enter("#filter", "recal < 80")
-	b.waitForText("#filter-problem", "recall")
+	b.waitForText("#filter-problem", "Recall")
 	b.waitFor(`document.querySelector("#filter[aria-invalid]").value === "recal < 80"`)
 	b.expect(fieldNames, paths(b, "total errors >= 0")...)
 
@@ -155,15 +163,16 @@ func compareRuns(b *browser) {
 	const deltas = "#fields tr.field .delta"
 	b.open("/run?node=invoices&run=2")
 	b.waitForText("#compare-with", "Run 1")
-	b.expect("#fields tr.field:has(td:nth-child(2) .delta.worse) th a", demo.RegressedField)
+	b.expect("#fields tr.field:has(td:nth-child(3) .delta.worse) th a", demo.RegressedField)
 	b.expect(deltas + ".neutral:not([title^='Too few'])")
-	b.expect("#fields td:nth-child(4) .delta")
+	b.expect("#fields thead .change", "Change in F1", "Change in Error rate")
 
 	b.click("#compare-with")
 	b.click("#baselines label", "within variability")
 	b.click("#baselines label", "all metrics")
 	b.follow("#baselines .settings button")
-	b.waitFor(`document.querySelector(".delta.neutral[title^='Within variability']") && document.querySelector("#fields td:nth-child(4) .delta")`)
+	b.waitFor(`document.querySelector(".delta.neutral[title^='Within variability']")`)
+	b.waitForText("#fields thead", "Change in Total errors")
 
 	b.click("#compare-with")
 	b.follow("#baselines a", "None")
@@ -185,6 +194,12 @@ func compareRuns(b *browser) {
 	b.follow("#changed a.chip", "Only the field")
 	b.follow("#kind-fixed")
 	b.waitFor(`document.querySelector("#changed tbody td.found + td.right")`)
+
+	b.click("#metric")
+	b.follow("#metrics a", "Error rate")
+	if first := b.texts(".forest th a")[0]; first != demo.RegressedField {
+		b.fail("by error rate, the plot starts with %s and not with the worst change", first)
+	}
 }
 
 func pageDocuments(b *browser) {
@@ -236,12 +251,29 @@ func useKeyboard(b *browser) {
 		b.expect("[aria-sort="+direction+"]", "F1")
 	}
 
+	b.do(chromedp.KeyEvent("/"))
+	b.loads(func() { b.do(chromedp.KeyEvent("due\r")) })
+	b.expect(fieldNames, "due_date")
+
 	const background = `getComputedStyle(document.body).backgroundColor`
 	before := evaluate[string](b, background)
 	b.click("#theme")
 	b.open("/")
 	if after := evaluate[string](b, background); after == before {
 		b.fail("the background is still %s", after)
+	}
+}
+
+func reviewSuspects(b *browser) {
+	b.open("/dataset?node=invoices")
+	b.follow("#suspects")
+	id := demo.MisannotatedDocuments[0]
+	b.follow("#suspects tr:has(td a[href*='field="+demo.MisannotatedField+"&']) th a", id)
+	b.expect("h1", id)
+	b.expect(":target th", demo.MisannotatedField)
+	b.follow("#rows-wrong")
+	if outcomes := b.texts(".fields .outcome"); slices.Contains(outcomes, "Correct") || !slices.Contains(outcomes, "Incorrect") {
+		b.fail("with only errors, the outcomes are %q", outcomes)
 	}
 }
 
@@ -268,11 +300,19 @@ func manageVersions(b *browser) {
 	b.click("button", "Save")
 	b.waitForText(".problem", "cash")
 	b.expectRefusal(400)
-	b.fill("textarea", "fields: [{name: total, type: money}]")
+	b.fill("textarea", "fields: [{name: total, type: money}, {name: iban}]")
 	b.follow("button", "Save")
-	b.expect("#fields .member bdi", "total")
+	b.expect("#fields .member bdi", "total", "iban")
 	b.follow(".tabs a", "Overview")
 	b.waitForText("#unevaluated", "Changes not evaluated")
+
+	b.open("/dataset/document?node=invoices&document=d0")
+	b.expect("#pending th", "iban")
+	b.follow("#pending button", "Missing here")
+	b.waitForText("#toast", "iban is confirmed as missing in 1 document.")
+	b.expect("#pending")
+	b.follow("#set-state")
+	b.waitForText(".facts", "Partly annotated")
 }
 
 func TestUsersTextStaysText(t *testing.T) {
@@ -345,7 +385,7 @@ func TestAReadTokenSeesNoWrites(t *testing.T) {
 	b.expect("#read-only", "Read-only")
 	b.waitForText("#run-1", "Completed")
 	for _, path := range []string{"/", "/new", "/runs?node=small", "/runs/new?node=small", "/versions?node=small", "/dataset?node=small",
-		"/taxonomy?node=small&edit=1", "/run?node=small", "/document?node=small&document=a&correct=field-1"} {
+		"/dataset/document?node=small&document=a", "/taxonomy?node=small&edit=1", "/run?node=small", "/document?node=small&document=a&correct=field-1"} {
 		b.open(path)
 		b.expect(`form[action^="/actions/"], #new-run, #new-node, #edit, [id^=correct-]`)
 	}

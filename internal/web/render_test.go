@@ -31,6 +31,8 @@ func TestMarkedDifferences(t *testing.T) {
 		{"Acme", "Acme Ltd", "Acme", "Acme[ Ltd]"},
 		{"cafe\u0301 x", "cafe x", "caf[e\u0301] x", "caf[e] x"},
 		{"a 👩‍🔬", "a 👩‍🚀", "a [👩‍🔬]", "a [👩‍🚀]"},
+		{"Jul 23, 2026", "2026-07-27", "[Jul 23, 2026]", "[2026-07-27]"},
+		{"Prairie Valve Co.", "PRAIRIE VALVE CO.", "P[rairie Valve Co].", "P[RAIRIE VALVE CO]."},
 		{"only", "", "only", ""},
 		{long + "い", long + "う", "…あああああ[い]", "…あああああ[う]"},
 		{long, long + "う", "…あああああ", "…あああああ[う]"},

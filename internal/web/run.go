@@ -27,6 +27,17 @@ func changeVariables(here link) variables {
 	return vars
 }
 
+// changedMetrics lists the columns whose changes can be shown.
+func (v *view) changedMetrics(defaults []string) []any {
+	names := []any{}
+	for _, c := range newColumns(v.Here, v.Metrics, defaults).Shown() {
+		if v.Here.Has("show", "all") || v.performance(c.metricDefinition) {
+			names = append(names, c.Metric)
+		}
+	}
+	return names
+}
+
 // queryRunTab is queryRun for the pages that share the run's header.
 func (v *view) queryRunTab(operation string, own variables) error {
 	vars := changeVariables(v.Here)
@@ -55,11 +66,22 @@ type resultTable struct {
 	Pager   pager
 }
 
+// Headings returns the columns that are shown, and notes those in which a row of this page has a change.
+func (t resultTable) Headings() columns {
+	shown := t.Columns.Shown()
+	for _, row := range t.Rows {
+		for i := range shown {
+			shown[i].Changes = shown[i].Changes || row.Cells[i].Delta != nil || (row.Group != nil && row.Group.Cells[i].Delta != nil)
+		}
+	}
+	return shown
+}
+
 func loadRunFields(v *view) (any, error) {
 	here := v.Here
 	vars := variables{
 		"search": here.text("search"), "filter": here.text("filter"), "quick": here.enums("quick"),
-		"metrics": list(shownKeys(here, defaultFieldColumns), strings.ToUpper),
+		"metrics": v.changedMetrics(defaultFieldColumns),
 	}
 	if by, direction := sortOrder(here, ""); by != "" {
 		vars["order"] = variables{"metric": by, "direction": direction}
@@ -147,7 +169,7 @@ func (v *view) documentChanges(documents []documentResult) (map[string][]change,
 	vars := changeVariables(v.Here)
 	vars["node"], vars["run"], vars["baseline"] = v.Node.Name, v.Run.Number, v.Run.Comparison.Baseline.Number
 	vars["documents"] = list(documents, func(d documentResult) string { return d.DocumentID })
-	vars["metrics"] = list(shownKeys(v.Here, defaultDocumentColumns), strings.ToUpper)
+	vars["metrics"] = v.changedMetrics(defaultDocumentColumns)
 	a, err := v.query("DocumentChanges", vars)
 	if err != nil {
 		return nil, err
@@ -168,23 +190,18 @@ func loadRunInsights(v *view) (any, error) {
 func loadComparison(v *view) (any, error) {
 	here := v.Here
 	metric, kind := strings.ToUpper(cmp.Or(here.Get("metric"), "f1")), strings.ToUpper(cmp.Or(here.Get("kind"), "broken"))
+	chosen, worstFirst := v.Metric(metric), "ASC"
+	if chosen.HigherIsBetter != nil && !*chosen.HigherIsBetter {
+		worstFirst = "DESC"
+	}
 	err := v.queryRunTab("RunComparison", variables{
-		"metric": metric, "search": here.text("search"), "filter": here.text("filter"), "fieldsAfter": here.text("fieldsAfter"),
+		"metric": metric, "worstFirst": worstFirst, "search": here.text("search"), "filter": here.text("filter"), "fieldsAfter": here.text("fieldsAfter"),
 		"kind": kind, "field": here.text("field"), "after": here.text("after"),
 	})
 	if err != nil || v.Run.Comparison == nil {
 		return nil, err
 	}
-	var chosen metricDefinition
-	var tested []metricDefinition // the metrics that have intervals
-	for _, definition := range v.Metrics {
-		if definition.Metric == metric {
-			chosen = definition
-		}
-		if definition.Category == v.Metric("f1").Category {
-			tested = append(tested, definition)
-		}
-	}
+	tested := slices.DeleteFunc(slices.Clone(v.Metrics), func(d metricDefinition) bool { return !v.performance(d) })
 	c := v.Run.Comparison
 	rows := []forestRow{{Label: "Score", Change: c.Score}, {Label: chosen.Label + ", pooled", Change: c.Pooled}}
 	for _, f := range c.Fields.Items {
@@ -209,6 +226,9 @@ func loadField(v *view) (any, error) {
 	f := v.Run.Field
 	if f == nil {
 		return nil, fault.New(fault.NotFound, "run %d has no figures yet", v.Run.Number)
+	}
+	if len(f.Trend) < 2 {
+		return nil, nil
 	}
 	runs := make([]run, len(f.Trend))
 	for i, p := range f.Trend {

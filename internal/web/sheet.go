@@ -15,9 +15,10 @@ const (
 
 // sheet lays a document's values out: those outside tables as a list, and each table as a table.
 type sheet struct {
-	Fields []*sheetCell
-	Tables []*sheetTable
-	Cut    bool // whether a value is shown in part
+	Fields        []*sheetCell
+	Tables        []*sheetTable
+	Cut           bool // whether a value is shown in part
+	HasConfidence bool // whether one of Fields has
 }
 
 type sheetTable struct {
@@ -39,7 +40,6 @@ type sheetRow struct {
 
 type sheetCell struct {
 	*place
-	Key     string
 	Values  []sheetValue
 	Changed bool // whether the dataset has another annotation now
 	Now     string
@@ -48,6 +48,11 @@ type sheetCell struct {
 type sheetValue struct {
 	prediction
 	markedPair
+}
+
+// Wrong reports whether a row that is shown has an error.
+func (t *sheetTable) Wrong() bool {
+	return slices.ContainsFunc(t.Rows, func(row *sheetRow) bool { return slices.ContainsFunc(row.Cells, (*sheetCell).Wrong) })
 }
 
 // Wrong reports whether a value of the cell is an error.
@@ -71,7 +76,9 @@ func annotatedSide(v sheetValue) *string { return v.Annotated }
 func predictedSide(v sheetValue) *string { return v.Predicted }
 
 func rowKey(number int) string { return fmt.Sprint("row-", number) }
-func fieldKey(id int) string   { return fmt.Sprint("field-", id) }
+
+// Key names the field in a document's page.
+func (f field) Key() string { return fmt.Sprint("field-", f.ID) }
 
 func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
 	s := &sheet{}
@@ -83,6 +90,7 @@ func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
 			at := o.byID[p.Field.ID]
 			if at.table == nil {
 				s.add(outside, at, p, fieldLimit, inFull)
+				s.HasConfidence = s.HasConfidence || p.Confidence != nil
 				continue
 			}
 			if row == nil {
@@ -121,13 +129,16 @@ func newSheetRow(number int, at *place, first prediction) *sheetRow {
 }
 
 func (s *sheet) add(row *sheetRow, at *place, p prediction, limit int, inFull bool) {
-	if inFull {
+	value := sheetValue{prediction: p}
+	switch {
+	case inFull:
 		limit = fullLimit
+	case p.Outcome == "CORRECT": // there is nothing to look for in it
+		limit = cellLimit
 	}
 	if row.byField[at.ID] == nil {
-		row.byField[at.ID] = &sheetCell{place: at, Key: fieldKey(at.ID)}
+		row.byField[at.ID] = &sheetCell{place: at}
 	}
-	value := sheetValue{prediction: p}
 	if value.Wrong() {
 		value.markedPair = markDifferences(limit, p.Annotated, p.Predicted)
 	} else { // two spellings of one value have no difference that counts

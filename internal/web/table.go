@@ -12,10 +12,11 @@ import (
 // column is one that a table can show. Its key in the address is the API's name for sorting by it, in lower case.
 type column struct {
 	metricDefinition
-	Key    string
-	Shown  bool
-	Sorted string // "ascending" or "descending" if the table is sorted by it
-	Sort   link   // sorts by it, then the other way, then not at all
+	Key     string
+	Shown   bool
+	Changes bool   // whether a column of changes follows it
+	Sorted  string // "ascending" or "descending" if the table is sorted by it
+	Sort    link   // sorts by it, then the other way, then not at all
 }
 
 // columns are all that a table can show.

@@ -39,6 +39,16 @@ func newView(exec Executor, r *http.Request) *view {
 	}
 }
 
+// loadMetrics asks for the metrics' definitions, by which a loader knows what to ask for. They are no part of the
+// page's query in the playground.
+func (v *view) loadMetrics() error {
+	a, err := execute(v.ctx, v.exec, "MetricDefinitions", nil)
+	if err == nil {
+		v.Metrics = a.MetricDefinitions
+	}
+	return err
+}
+
 // typed are the variables that people type, so that a mistake in one is shown beside its box.
 var typed = []string{"baseline", "filter", "from", "to"}
 
@@ -97,7 +107,7 @@ func (v *view) queryNode(operation string, vars variables) (*answer, error) {
 	if a.ExtractNode == nil {
 		return nil, fault.New(fault.NotFound, "there is no node named %q", name)
 	}
-	v.Node, v.Metrics = a.ExtractNode, a.MetricDefinitions
+	v.Node = a.ExtractNode
 	return a, nil
 }
 
@@ -128,12 +138,15 @@ func (v *view) Playground() string {
 	return link{Path: "/playground"}.With("query", source(v.operations...), "variables", string(vars)).String()
 }
 
-// Metric returns the definition of the metric with this name in Metrics.
+// Metric returns the definition of a metric by its field in Metrics or its enum value.
 func (v *view) Metric(name string) metricDefinition {
 	for _, definition := range v.Metrics {
-		if definition.Name == name {
+		if definition.Name == name || definition.Metric == name {
 			return definition
 		}
 	}
 	return metricDefinition{}
 }
+
+// performance reports whether a metric is one of the rates whose changes are tested, and shown by default.
+func (v *view) performance(d metricDefinition) bool { return d.Category == v.Metric("f1").Category }

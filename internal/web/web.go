@@ -50,6 +50,7 @@ var pages = []struct {
 	{"/versions", "versions", loadVersions},
 	{"/dataset", "dataset", loadDataset},
 	{"/dataset/document", "annotation", loadAnnotation},
+	{"/dataset/suspects", "suspects", loadSuspects},
 	{"/run", "run-fields", loadRunFields},
 	{"/run/documents", "run-documents", loadRunDocuments},
 	{"/run/insights", "run-insights", loadRunInsights},
@@ -86,10 +87,13 @@ func SignIn(w http.ResponseWriter, r *http.Request, problem string) {
 func servePage(exec Executor, name string, load loader) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := newView(exec, r)
-		var err error
-		if v.Data, err = load(v); err != nil {
+		err := v.loadMetrics()
+		if err == nil {
+			v.Data, err = load(v)
+		}
+		if err != nil {
 			status := respond.Status(fault.From(err).Code)
-			v.Data = struct{ Title, Message string }{http.StatusText(status), respond.Present(r.Context(), err).Message}
+			v.Data = struct{ Title, Message string }{words(http.StatusText(status)), respond.Present(r.Context(), err).Message}
 			render(w, r, status, "error", v)
 			return
 		}

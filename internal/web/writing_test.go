@@ -67,15 +67,14 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 
 	b.follow(".tabs a", "By document")
 	b.follow("#documents a", "a")
-	b.expect(".aligned tbody th", "1predicted as 2", "2predicted as 1", "–Extra row, predicted as 3")
+	b.expect(".aligned tbody th", "1predicted as 2", "2predicted as 1", "–Extra row 3")
 	b.expect(".fields mark", "5", "8")
 
 	b.follow("#correct-field-1")
 	b.loads(func() { b.do(chromedp.KeyEvent(kb.Escape)) })
 	b.follow("#correct-field-1")
 	b.expect("#correction textarea", "12.50")
-	b.fill("#correction textarea", "12.80")
-	b.follow("#correction button", "Save")
+	b.enter("#correction textarea", "12.80")
 	b.waitForText("#toast", "corrected")
 	b.follow("[aria-label*='row 2 of']")
 	b.click("#correction button", "Use the prediction")
@@ -127,6 +126,10 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.expectRefusal(409)
 
 	b.open("/node?node=small")
+	b.click("[popovertarget=node-menu]")
+	b.click("#node-menu button", "Rename node")
+	b.enter("#rename input", "tiny")
+	b.expect("h1", "tiny")
 	b.click("[popovertarget=node-menu]")
 	b.click("#node-menu button", "Delete node")
 	b.follow("#confirm-yes")

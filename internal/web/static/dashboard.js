@@ -186,6 +186,36 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// The whole box around a file input takes a dropped file.
+for (const type of /** @type {const} */ (["dragover", "drop"])) {
+  document.addEventListener(type, (event) => {
+    const input = /** @type {Element} */ (event.target).closest(".file")?.querySelector("input");
+    if (!input || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    if (event.dataTransfer.files.length === 1) input.files = event.dataTransfer.files;
+  });
+}
+
+document.addEventListener("keydown", (event) => {
+  const target = /** @type {Element} */ (event.target);
+  if (event.isComposing || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Enter" && !event.shiftKey && target.matches("#correction textarea")) {
+    event.preventDefault();
+    target.closest("form")?.requestSubmit();
+  } else if (event.key === "/" && !target.matches("input, textarea, select") && all("#search").length > 0) {
+    event.preventDefault();
+    all("#search")[0].focus();
+  }
+});
+
+/** Lets the headings of tables stick to the window, which they cannot within a box that scrolls sideways. */
+function markFittingTables() {
+  const boxes = all(".scroll").map((box) => ({ box, fits: box.scrollWidth <= box.clientWidth }));
+  for (const { box, fits } of boxes) box.classList.toggle("fits", fits);
+}
+
+addEventListener("resize", markFittingTables);
+
 // Live progress
 
 const mostStreams = 3; // a browser opens six connections to a server at most
@@ -250,6 +280,7 @@ async function refresh() {
     const same = document.getElementById(focused.id) ?? all("main a").find((a) => a.getAttribute("href") === focused.getAttribute("href"));
     same?.focus({ preventScroll: true });
   }
+  markFittingTables();
   followRuns();
 }
 
@@ -278,6 +309,7 @@ addEventListener("pagehide", () => {
 
 document.addEventListener("DOMContentLoaded", () => {
   showLocalTimes(document);
+  markFittingTables();
   const place = JSON.parse(sessionStorage.place ?? "{}");
   if (place.key === placeKey() && !location.hash) {
     scrollTo(0, place.top);
@@ -289,6 +321,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const correction = dialog("correction");
   if (correction) {
     correction.showModal();
+    all("[data-wrong]", correction)[0]?.focus();
     correction.onclose = () => location.replace(correction.dataset.back ?? "");
   }
   followRuns();
