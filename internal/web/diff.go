@@ -122,7 +122,10 @@ func diff(left, right string) (leftSpans, rightSpans []span) {
 func editScript(left, right []rune) []diffmatchpatch.Diff {
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = 20 * time.Millisecond // after which the marks are coarser
-	script := differ.DiffCleanupSemantic(differ.DiffMainRunes(left, right, false))
+	script := differ.DiffMainRunes(left, right, false)
+	if len(script) > 5 { // a few edits are shown as they are, and many joined into stretches
+		script = differ.DiffCleanupSemantic(script)
+	}
 	common := 0
 	for _, d := range script {
 		if d.Type == diffmatchpatch.DiffEqual {
@@ -135,4 +138,22 @@ func editScript(left, right []rune) []diffmatchpatch.Diff {
 	return differ.DiffCleanupMerge([]diffmatchpatch.Diff{
 		{Type: diffmatchpatch.DiffDelete, Text: string(left)}, {Type: diffmatchpatch.DiffInsert, Text: string(right)},
 	})
+}
+
+// Marked returns a changed value's annotation and predictions, marked against the run that has it wrong. A run that
+// has the annotation letter for letter shows the same stretch of it.
+func (p placedValue) Marked(kind string) (marked struct{ Annotated, Before, After []span }) {
+	const limit = 120
+	before, after := markDifferences(limit, p.Annotated, p.Before), markDifferences(limit, p.Annotated, p.After)
+	marked.Annotated, marked.Before, marked.After = after.Left, before.Right, after.Right
+	if kind == "FIXED" {
+		marked.Annotated = before.Left
+	}
+	switch textOf(p.Annotated) {
+	case textOf(p.Before):
+		marked.Before = marked.Annotated
+	case textOf(p.After):
+		marked.After = marked.Annotated
+	}
+	return marked
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,34 +21,35 @@ import (
 const none = "–"
 
 var functions = template.FuncMap{
-	"static":    func(name string) string { return staticURLs[name] },
-	"operation": source,
-	"link":      func(path string, pairs ...any) link { return link{Path: path}.Set(pairs...) },
-	"dict":      dict,
-	"list":      func(items ...any) []any { return items },
-	"lower":     strings.ToLower,
-	"upper":     strings.ToUpper,
-	"json":      compactJSON,
-	"join":      strings.Join,
-	"contains":  slices.Contains[[]string],
-	"words":     words,
-	"state":     stateWords,
-	"rate":      rate,
-	"percent":   percent,
-	"count":     count,
-	"plural":    plural,
-	"signed":    signed,
-	"decimal":   decimal,
-	"duration":  duration,
-	"bytes":     humanize.Bytes,
-	"clip":      clip,
-	"position":  position,
-	"settings":  settings,
-	"webURL":    webURL,
-	"isImage":   isImage,
-	"marked":    markDifferences,
-	"sparkline": sparkline,
-	"add":       func(a, b int) int { return a + b },
+	"static":     func(name string) string { return staticURLs[name] },
+	"operation":  source,
+	"link":       func(path string, pairs ...any) link { return link{Path: path}.Set(pairs...) },
+	"dict":       dict,
+	"list":       func(items ...any) []any { return items },
+	"lower":      strings.ToLower,
+	"upper":      strings.ToUpper,
+	"json":       compactJSON,
+	"join":       strings.Join,
+	"contains":   slices.Contains[[]string],
+	"words":      words,
+	"state":      stateWords,
+	"rate":       rate,
+	"percent":    percent,
+	"count":      count,
+	"plural":     plural,
+	"signed":     signed,
+	"decimal":    decimal,
+	"duration":   duration,
+	"bytes":      humanize.Bytes,
+	"clip":       clip,
+	"position":   position,
+	"quotations": quotations,
+	"settings":   settings,
+	"webURL":     webURL,
+	"isImage":    isImage,
+	"marked":     markDifferences,
+	"sparkline":  sparkline,
+	"add":        func(a, b int) int { return a + b },
 }
 
 // dict lets a template hand several values to another.
@@ -185,6 +187,11 @@ func clip(limit int, text string) string {
 	}
 	return text
 }
+
+var quotation = regexp.MustCompile(`(?s)(.*?)(?:("(?:[^"\\]|\\.)*")|$)`)
+
+// quotations splits a sentence into matches of plain text (group 1) and the quotation that follows it, if any (group 2).
+func quotations(sentence string) [][]string { return quotation.FindAllStringSubmatch(sentence, -1) }
 
 // position names a row as people count: 2.1 is the first row of the table within the second row.
 func position(rows []int) string {

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	links  = regexp.MustCompile(`(?:href|src)="(/[^"#]*)`)
+	links  = regexp.MustCompile(`(?:href|src)="(/[^"]*)`)
 	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
 	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document", "/dataset/suspects",
 		"/run", "/run/documents", "/run/insights", "/run/compare", "/field", "/document"}
@@ -40,6 +40,7 @@ func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 			if err != nil {
 				t.Fatal(err)
 			}
+			to.Fragment = ""
 			if to.Path == "/playground" {
 				if !visited[from.Path] {
 					runAsThePlaygroundWould(t, s, to.Query())

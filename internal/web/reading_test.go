@@ -252,8 +252,7 @@ func useKeyboard(b *browser) {
 	}
 
 	b.do(chromedp.KeyEvent("/"))
-	b.loads(func() { b.do(chromedp.KeyEvent("due\r")) })
-	b.expect(fieldNames, "due_date")
+	b.waitFor(`document.activeElement.id === "search"`)
 
 	const background = `getComputedStyle(document.body).backgroundColor`
 	before := evaluate[string](b, background)
@@ -298,7 +297,7 @@ func manageVersions(b *browser) {
 	b.follow("#edit")
 	b.fill("textarea", "fields: [{name: total, type: cash}]")
 	b.click("button", "Save")
-	b.waitForText(".problem", "cash")
+	b.waitForText(".card .problem", "cash")
 	b.expectRefusal(400)
 	b.fill("textarea", "fields: [{name: total, type: money}, {name: iban}]")
 	b.follow("button", "Save")

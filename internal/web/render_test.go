@@ -33,6 +33,7 @@ func TestMarkedDifferences(t *testing.T) {
 		{"a 👩‍🔬", "a 👩‍🚀", "a [👩‍🔬]", "a [👩‍🚀]"},
 		{"Jul 23, 2026", "2026-07-27", "[Jul 23, 2026]", "[2026-07-27]"},
 		{"Prairie Valve Co.", "PRAIRIE VALVE CO.", "P[rairie Valve Co].", "P[RAIRIE VALVE CO]."},
+		{"TEA ( L )", "TEA (L)", "TEA ([ ]L[ ])", "TEA (L)"},
 		{"only", "", "only", ""},
 		{long + "い", long + "う", "…あああああ[い]", "…あああああ[う]"},
 		{long, long + "う", "…あああああ", "…あああああ[う]"},
@@ -71,6 +72,21 @@ func TestMarksKeepBothValues(t *testing.T) {
 		}
 		if left != right && !slices.ContainsFunc(slices.Concat(short.Left, short.Right), func(s span) bool { return s.Differs }) {
 			t.Fatalf("cut short, no difference shows: %+v", short)
+		}
+	})
+}
+
+func TestQuotationsKeepTheSentence(t *testing.T) {
+	if got := quotations(`"a \"b" for "c".`); len(got) != 3 || got[0][2] != `"a \"b"` || got[1][2] != `"c"` {
+		t.Errorf("the parts are %q", got)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		sentence, joined := rapid.StringOf(rapid.RuneFrom([]rune("a \"\\\nن"))).Draw(t, "sentence"), ""
+		for _, part := range quotations(sentence) {
+			joined += part[1] + part[2]
+		}
+		if joined != sentence {
+			t.Fatalf("it became %q", joined)
 		}
 	})
 }

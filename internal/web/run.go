@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -113,6 +114,14 @@ func loadRunFields(v *view) (any, error) {
 	return table, nil
 }
 
+// GivenName is the run's name, unless that only repeats its number.
+func (r *run) GivenName() string {
+	if r.Name == fmt.Sprint("Run ", r.Number) {
+		return ""
+	}
+	return r.Name
+}
+
 // groups returns the run's groups, with their changes if it is compared.
 func (r *run) groups() []groupResult {
 	if r.Comparison == nil {
@@ -184,7 +193,11 @@ func (v *view) documentChanges(documents []documentResult) (map[string][]change,
 }
 
 func loadRunInsights(v *view) (any, error) {
-	return nil, v.queryRunTab("RunInsights", variables{"slicesAfter": v.Here.text("slicesAfter")})
+	if err := v.queryRunTab("RunInsights", variables{"slicesAfter": v.Here.text("slicesAfter")}); err != nil {
+		return nil, err
+	}
+	shown, pager := paginate(v.Here, v.Run.Diagnoses, 10)
+	return dict("Diagnoses", shown, "Pager", pager), nil
 }
 
 func loadComparison(v *view) (any, error) {

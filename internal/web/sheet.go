@@ -9,7 +9,7 @@ import (
 // How many characters of a value a document's page shows.
 const (
 	cellLimit  = 200
-	fieldLimit = 1000
+	fieldLimit = 400
 	fullLimit  = 200_000 // on request
 )
 

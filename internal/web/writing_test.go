@@ -66,7 +66,7 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.expect("#score", "64.3") // the mean of 2/4, 6/7 and 4/7
 
 	b.follow(".tabs a", "By document")
-	b.follow("#documents a", "a")
+	b.follow("#documents tbody a", "a")
 	b.expect(".aligned tbody th", "1predicted as 2", "2predicted as 1", "–Extra row 3")
 	b.expect(".fields mark", "5", "8")
 
@@ -136,44 +136,57 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.expect("h1", "Get your first score")
 }
 
-func TestWatchingAnExtractorRun(t *testing.T) {
+func TestWatchingRuns(t *testing.T) {
 	model := extractortest.Start(t)
 	b := startBrowser(t, apptest.With(func(c *app.Config) { c.Extractors = []extractor.Config{model.Config("local", "openai")} }))
-	var records []any
+	var records, predictions []any
 	for i := range 30 {
-		records = append(records, map[string]any{
-			"id": fmt.Sprint("d", i), "text": fmt.Sprintf("Document: d%d\nTotal: %d", i, i), "values": map[string]any{"total": i},
-		})
+		id, values := fmt.Sprint("d", i), map[string]any{"total": i}
+		records = append(records, map[string]any{"id": id, "text": fmt.Sprintf("Document: %s\nTotal: %d", id, i), "values": values})
+		predictions = append(predictions, map[string]any{"id": id, "values": values})
 	}
-	b.server.Query(t, `mutation($records: [JSON!]) { createExtractNode(name: "live") { id } commitDataset(node: "live", annotations: {records: $records}) { added } }`,
+	b.server.Query(t, `mutation($records: [JSON!]) { createExtractNode(name: "live") { id }
+		commitDataset(node: "live", annotations: {records: $records}) { added } startRun(node: "live", batches: true) { number } }`,
 		map[string]any{"records": records}, nil)
 
-	model.HoldAfter(0)
-	b.open("/node?node=live")
-	b.follow("#new-run")
-	b.follow("#by-extractor button")
+	b.open("/run?node=live&run=1")
 	b.waitForText("#partial", "no figures yet")
 	evaluate[bool](b, `window.sameLoad = true`)
-	model.HoldAfter(12)
+	b.server.Query(t, `mutation($records: [JSON!]) { addPredictions(node: "live", number: 1, predictions: {records: $records}) { number } }`,
+		map[string]any{"records": predictions[:12]}, nil)
 	b.waitForText("#run-heading", "12 of 30")
-	b.waitForText("#partial", "partial")
+	b.waitForText("#partial", "These figures are partial")
 	b.waitForText("#fields", "total")
+	b.server.Query(t, `mutation { finishRun(node: "live", number: 1) { number } }`, nil, nil)
+	b.waitForText("#run-heading", "Completed")
+	b.expect("#partial")
+	b.waitForText("#warnings", "missing prediction (18)")
 	b.waitFor(`window.sameLoad`)
 
+	model.HoldAfter(12)
+	b.open("/runs/new?node=live")
+	b.follow("#by-extractor button")
+	b.waitForText("#run-heading", "12 of 30")
 	b.click("#run-more")
 	b.follow("#run-menu button", "Cancel run")
 	b.waitForText("#run-heading", "Cancelled")
 
 	b.open("/runs?node=live")
 	b.follow("#status-completed")
-	b.expect("#run-1")
+	b.expect("#run-table tbody th .ordinal", "1")
 	b.follow("#status-completed")
-	b.click("#more-1")
-	b.follow("#menu-1 button", "Resume")
-	b.waitForText("#run-1", "12 of 30")
+	b.click("#more-2")
+	b.follow("#menu-2 button", "Resume")
+	b.waitForText("#run-2", "12 of 30")
 	evaluate[bool](b, `window.sameLoad = true`)
 	model.Release()
-	b.waitForText("#run-1", "Completed")
-	b.waitForText("#run-1", "100.0")
+	b.waitForText("#run-2", "Completed")
+	b.waitForText("#run-2", "100.0")
 	b.waitFor(`window.sameLoad`)
+
+	model.AcceptKey("another key")
+	b.click("#more-2")
+	b.follow("#menu-2 button", "Re-run")
+	b.waitForText("#run-figures", "The run failed")
+	b.waitForText("#run-figures", "401")
 }
