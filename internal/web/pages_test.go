@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -28,9 +29,13 @@ func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 	queue, seen, visited := []string{"/"}, map[string]bool{}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		from, _ := url.Parse(queue[0])
+		before := queriesRun(t, s)
 		page := string(s.Get(t, queue[0]))
 		if !slices.Contains(pages, from.Path) {
 			continue
+		}
+		if queries := queriesRun(t, s) - before; queries < 1 || queries > 3 {
+			t.Errorf("%s takes %d queries, want 1 to 3", from, queries)
 		}
 		if found := inline.FindString(page); found != "" {
 			t.Errorf("%s has %q", from, found)
@@ -59,6 +64,15 @@ func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 		visited[from.Path] = true
 	}
 	return visited
+}
+
+var queryCount = regexp.MustCompile(`graphql_operation_duration_seconds_count{type="query"} (\d+)`)
+
+func queriesRun(t *testing.T, s *apptest.Server) (n int) {
+	if match := queryCount.FindSubmatch(s.Get(t, "/metrics")); match != nil {
+		n, _ = strconv.Atoi(string(match[1]))
+	}
+	return n
 }
 
 var operationName = regexp.MustCompile(`(?m)^query (\w+)`)
