@@ -152,14 +152,15 @@ func (n *session) committed(ctx context.Context) (*model.Run, error) {
 // a second, different prediction for a document.
 func (n *session) unseen(predictions *input.Spool, last bool) (map[string]uint64, error) {
 	hashes := map[string]uint64{}
-	var buf []byte
+	var prediction record.Record
+	reader := predictions.Reader()
 	for i := range predictions.Len() {
 		id := predictions.ID(i)
 		earlier, seen := n.seen[id]
 		if last && !seen {
 			continue
 		}
-		packed, err := predictions.Packed(i, &buf)
+		packed, err := reader.Read(i, &prediction)
 		if err != nil {
 			return nil, err
 		}

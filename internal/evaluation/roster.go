@@ -104,11 +104,11 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 		scorer     = sc.service.newScorer(sc.index)
 		warnings   model.Warnings
 		prediction record.Record
-		buf        []byte
+		reader     = in.Reader()
 		envelope   string
 	)
 	for i := range in.Len() {
-		if err := in.Read(i, &prediction, &buf); err != nil {
+		if _, err := reader.Read(i, &prediction); err != nil {
 			return err
 		}
 		result, err := scorer.Score(ctx, score.Document{Predicted: prediction.Values})

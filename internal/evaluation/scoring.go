@@ -105,7 +105,10 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	warnings.Merge(run.Warnings)
 	warnings.Merge(w.warnings)
 	err := spread(ctx, w.docs, func(ctx context.Context, chunks iter.Seq[[]uint32]) error {
-		worker := &worker{scoring: sc, predictions: w.predictions, scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch)}
+		worker := &worker{
+			scoring: sc, predictions: w.predictions, reader: w.predictions.Reader(),
+			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch),
+		}
 		for chunk := range chunks {
 			if err := st.EachDocument(ctx, run.Dataset, chunk, func(d *model.Document) error { return worker.score(ctx, d) }); err != nil {
 				return err
@@ -143,9 +146,10 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 
 func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {
 	var prediction record.Record
-	var packed []byte
+	reader := w.predictions.Reader()
 	for _, i := range w.unscored {
-		if err := w.predictions.Read(i, &prediction, &packed); err != nil {
+		packed, err := reader.Read(i, &prediction)
+		if err != nil {
 			return err
 		}
 		if err := out.AddUnscored(ctx, &prediction, packed); err != nil {
@@ -159,18 +163,19 @@ func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {
 type worker struct {
 	*scoring
 	predictions *input.Spool
+	reader      *input.Reader
 	scorer      *score.Scorer
 	out         *store.ResultWriter
 	warnings    model.Warnings
 	prediction  record.Record
-	packed      []byte
 }
 
-func (w *worker) score(ctx context.Context, d *model.Document) error {
-	w.prediction, w.packed = record.Record{}, w.packed[:0]
+func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
+	var packed []byte
+	w.prediction = record.Record{}
 	i, found := w.predictions.Find(d.ID)
 	if found {
-		if err := w.predictions.Read(i, &w.prediction, &w.packed); err != nil {
+		if packed, err = w.reader.Read(i, &w.prediction); err != nil {
 			return err
 		}
 	}
@@ -195,5 +200,5 @@ func (w *worker) score(ctx context.Context, d *model.Document) error {
 		w.warnings.Note(d.ID, note)
 	}
 	w.meter.done.Add(1)
-	return w.out.Add(ctx, d, status, &w.prediction, w.packed, result)
+	return w.out.Add(ctx, d, status, &w.prediction, packed, result)
 }

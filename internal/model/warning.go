@@ -104,7 +104,7 @@ var warningWords = map[score.Code]struct{ unit, what, cure string }{
 	score.UnknownDocument:   {"prediction", "for documents that the dataset lacks, not scored", ""},
 	score.MissingPrediction: {"document", "without a prediction, scored against an empty one", ""},
 	score.FailedExtraction:  {"document", "whose extraction failed, scored against an empty prediction", ""},
-	score.ShapeMismatch:     {"value", "in the place of a group, not scored", ""},
+	score.ShapeMismatch:     {"value", "of the wrong shape: in the place of a group it is not scored, and an object in the place of a field is compared as JSON", ""},
 	score.AmbiguousDate:     {"date", "that would match if the order of day and month were known", "Set the field's dateOrder."},
 	score.AmbiguousNumber:   {"number", "that would match if a separator were read the other way", "Set the field's decimalSeparator."},
 }
