@@ -1,0 +1,158 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// baseline times the Python scorer and returns its counts.
+func (b *bench) baseline(in files) (took time.Duration, counts map[string]float64) {
+	took = timed(func() { check(json.Unmarshal(b.script("baseline.py", in.truth(), in.run(1)), &counts)) })
+	return took, counts
+}
+
+// load times scoring and storing. It fails unless fieldscore finds as many correct values as the baseline.
+func (b *bench) load() {
+	large := b.invoices(b.documents, 10)
+	s := b.newServer()
+	defer s.close()
+	s.evaluate("large", large)
+	var counts map[string]float64
+	times := b.medians(func() (took time.Duration) {
+		took, counts = b.baseline(large)
+		return took
+	}, func() time.Duration {
+		return b.firstEvaluation(large, counts)
+	}, func() time.Duration {
+		defer s.settle()
+		return s.command("eval", "--node", "large", large.run(2))
+	})
+	heading("Scoring and storing", "Work", "Time", "Times the baseline's speed")
+	row("`baseline.py`, which stores nothing", times[0], 1.0)
+	row("`eval --node` of both files into an empty data folder, whole process", times[1], ratio(times[0], times[1]))
+	row("A further run against the stored dataset, server running", times[2], ratio(times[0], times[2]))
+	if b.cord != "" {
+		in := files{b.cord, ".jsonl"}
+		row("`eval` of CORD, whole process", b.medians(func() time.Duration {
+			return timed(func() {
+				b.execute(b.program, "eval", "--truth", in.truth(), "--taxonomy", filepath.Join(b.cord, "taxonomy.yaml"), filepath.Join(b.cord, "qwen-vl-72b.jsonl"))
+			})
+		})[0], "")
+	}
+
+	heading("Bytes on disk for each value", "Table", "Bytes")
+	rows := must(s.sql.Query(b.ctx, `SELECT table, sum(bytes_on_disk) / if(table = 'documents', ?, (SELECT count() FROM outcomes)) AS bytes
+		FROM system.parts WHERE active AND database = currentDatabase() GROUP BY table HAVING bytes > 0.01 ORDER BY table`, 60*b.documents))
+	defer rows.Close()
+	for rows.Next() {
+		var table string
+		var bytes float64
+		check(rows.Scan(&table, &bytes))
+		row("`"+table+"`", bytes)
+	}
+	check(rows.Err())
+}
+
+func (b *bench) firstEvaluation(in files, want map[string]float64) time.Duration {
+	data := must(os.MkdirTemp(b.work, "data-"))
+	defer os.RemoveAll(data)
+	var report struct {
+		Run struct{ Metrics map[string]float64 }
+	}
+	took := timed(func() {
+		check(json.Unmarshal(b.execute(b.program, "eval", "--data", data, "--node", "n", "--truth", in.truth(), "--format", "json", in.run(1)), &report))
+	})
+	if got := report.Run.Metrics["correctValues"]; got != want["correctValues"] {
+		check(fmt.Errorf("%s has %v correct values, and %v by the baseline", in.dir, got, want["correctValues"]))
+	}
+	return took
+}
+
+// alone scores and stores some inputs on a new server, and returns the time and the peaks of memory.
+func (b *bench) alone(in files, args ...string) (took time.Duration, fieldscore, engine string) {
+	s := b.newServer()
+	defer s.close()
+	took = s.evaluate("n", in, args...)
+	fieldscore, engine = s.peaks()
+	return took, fieldscore, engine
+}
+
+var invoiceLike = shape{fields: 10, rows: 10, wrong: 10, form: ".jsonl"}
+
+func (s shape) with(documents int, change func(*shape)) shape {
+	if s.documents = documents; change != nil {
+		change(&s)
+	}
+	return s
+}
+
+func (b *bench) million() {
+	heading("Ten times the documents", "Documents", "Time", "Time for each, against the first", "Peak of fieldscore", "Peak of the engine")
+	var first time.Duration
+	for _, times := range []int{1, 10} {
+		took, fieldscore, engine := b.alone(b.shaped(invoiceLike.with(times*b.documents, nil)))
+		if times == 1 {
+			first = took
+		}
+		row(humanize.Comma(int64(times*b.documents)), took, ratio(took, first)/float64(times), fieldscore, engine)
+	}
+}
+
+func (b *bench) tables() {
+	heading("One long table", "Rows", "Time", "Baseline", "Peak of fieldscore")
+	in := b.invoices(1, 5000)
+	var counts map[string]float64
+	times := b.medians(func() (took time.Duration) {
+		took, counts = b.baseline(in)
+		return took
+	}, func() time.Duration { return b.firstEvaluation(in, counts) })
+	row("5,000, 10% of cells wrong, whole process", times[1], times[0], "")
+	long := shape{documents: 1, rows: 20_000, wrong: 10, form: ".jsonl"}
+	for _, table := range []struct {
+		name string
+		in   files
+	}{
+		{"20,000, 10% of cells wrong", b.invoices(1, 20_000)},
+		{"20,000 that repeat: 3 values in each column", b.shaped(long.with(1, func(s *shape) { s.choices = 3 }))},
+		{"10,000 of which no cell is right", b.shaped(long.with(1, func(s *shape) { s.rows, s.wrong = 10_000, 100 }))},
+	} {
+		took, fieldscore, _ := b.alone(table.in)
+		row(table.name, took, "", fieldscore)
+	}
+}
+
+func (b *bench) shapes() {
+	fuzzy := filepath.Join(b.work, "fuzzy.yaml")
+	check(os.WriteFile(fuzzy, []byte(`{defaults: {similarity: 0.9, ignoreCase: true, tolerance: 0.1},
+		groups: [{name: items, repeating: true, fields: [{name: c0}, {name: c1, type: number}, {name: c2, type: date}, {name: c3}, {name: c4, type: number}]}]}`), 0o600))
+	heading("Other shapes", "Input", "Values", "Time", "Time for each, against the first", "Peak of fieldscore", "Peak of the engine")
+	var first float64
+	n := b.documents
+	for i, input := range []struct {
+		name string
+		shape
+		args []string
+	}{
+		{"Like the invoices", invoiceLike.with(n, nil), nil},
+		{"With confidences", invoiceLike.with(n, func(s *shape) { s.confidence = true }), nil},
+		{"Wrong half the time", invoiceLike.with(n, func(s *shape) { s.wrong = 50 }), nil},
+		{"500 fields", invoiceLike.with(n*60/500, func(s *shape) { s.fields, s.rows = 500, 0 }), nil},
+		{"Texts of 1,000 characters", invoiceLike.with(n/10, func(s *shape) { s.words = 190 }), nil},
+		{"Tables of 4 rows in each of 10", invoiceLike.with(n*60/260, func(s *shape) { s.innerRows = 4 }), nil},
+		{"Similarity and tolerance", invoiceLike.with(n, func(s *shape) { s.fields, s.typos = 0, true }), []string{"--taxonomy", fuzzy}},
+		{"CSV", invoiceLike.with(n, func(s *shape) { s.form = ".csv" }), nil},
+		{"A file for each document", invoiceLike.with(n, func(s *shape) { s.form = "" }), nil},
+	} {
+		took, fieldscore, engine := b.alone(b.shaped(input.shape), input.args...)
+		each := took.Seconds() / float64(input.size())
+		if i == 0 {
+			first = each
+		}
+		row(input.name, humanize.Comma(int64(input.size())), took, each/first, fieldscore, engine)
+	}
+}
