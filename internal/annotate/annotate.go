@@ -1,4 +1,4 @@
-// Package annotate reads and changes single cells of an annotation, however the document spells its keys.
+// Package annotate changes single cells of an annotation, however the document spells its keys.
 package annotate
 
 import (
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -54,22 +55,6 @@ func (r *row) add(e entry) {
 			}
 		}
 	}
-}
-
-// Get returns the value of one cell, or nil if it has none. rows is as in Set.
-func Get(values record.Tree, ix *taxonomy.Index, field *taxonomy.Field, rows []int) record.Tree {
-	r, err := find(unpack(values), ix, field, rows)
-	if err != nil {
-		return nil
-	}
-	var cell node
-	for _, e := range r.cells(field) {
-		cell.join(e.value)
-	}
-	if cell.blank() {
-		return nil
-	}
-	return cell.pack()
 }
 
 // Set returns the annotation with one cell replaced, and all else as it was. rows has the positions, from 0, in the
@@ -144,7 +129,8 @@ func (r *row) rowOf(table *taxonomy.Group, position int) (*row, error) {
 		count = max(count, 1)
 	}
 	if position < 0 || position > count {
-		return nil, fault.New(fault.BadInput, "the table %q has %d rows here: choose one of them, or the one after the last to add a row", table.Path, count)
+		return nil, fault.New(fault.BadInput, "the table %q has %s here: rows count from 0, and the one after the last adds a row",
+			table.Path, model.Plural(count, "row"))
 	}
 	if list == nil && (position > 0 || len(dotted) == 0) {
 		list = r.create(table.Parent, table.Name)

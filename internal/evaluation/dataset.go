@@ -155,10 +155,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *draft, in *loaded, me
 	if err != nil {
 		return nil, err
 	}
-	u := &uploaded{in: in, meter: m, fieldSet: d.FieldSet(model.FieldIDs(d.Definition.Index.Fields))}
-	for set := range d.FieldSets {
-		u.pendingIn = append(u.pendingIn, d.Pending(d.Definition.Index, uint32(set)) != nil)
-	}
+	u := &uploaded{in: in, meter: m, fields: newSubmission(d)}
 	err = r.revise(ctx, present, func(ctx context.Context, w *reviser, doc *model.Document) error {
 		before := *doc
 		i, _ := in.Find(doc.ID)
@@ -177,7 +174,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *draft, in *loaded, me
 	}
 	err = reviseInChunks(ctx, r, added, func(ctx context.Context, w *reviser, chunk []int) error {
 		for _, i := range chunk {
-			doc := model.Document{Doc: numbers[i], FieldSet: u.fieldSet}
+			doc := model.Document{Doc: numbers[i], FieldSet: u.fields.all}
 			if err := u.apply(ctx, w, i, &doc); err != nil {
 				return err
 			}
@@ -195,11 +192,9 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *draft, in *loaded, me
 
 // uploaded turns the records of an upload into documents.
 type uploaded struct {
-	in       *loaded
-	meter    *meter
-	fieldSet uint32
-	// pendingIn says of each field set whether it lacks a field of the taxonomy.
-	pendingIn []bool
+	in     *loaded
+	meter  *meter
+	fields *submission
 }
 
 // apply makes a document that of record i, but for what the record leaves out.
@@ -213,9 +208,7 @@ func (u *uploaded) apply(ctx context.Context, w *reviser, i int, d *model.Docume
 	}
 	d.Text, d.URI = cmp.Or(d.Text, kept.Text), cmp.Or(d.URI, kept.URI)
 	d.Hash, d.Corrected = d.Values.Hash(), false
-	if u.pendingIn[d.FieldSet] {
-		d.FieldSet = u.fieldSet
-	}
+	u.fields.submit(d)
 	if d.Source != nil {
 		d.File, err = w.AddSource(ctx, d, d.Source)
 	}

@@ -1,25 +1,20 @@
 package evaluation
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
-	"mime"
 	"os"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
-	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store"
-	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 func normalizeAll(ids []string) []string {
@@ -137,7 +132,7 @@ func (s *Service) AttachSource(ctx context.Context, name, id, uploadID string) (
 		return nil, fault.New(fault.LimitExceeded, "%s: a source file has at most %d bytes; --max-document-size raises the limit", u.name, s.limits.MaxDocumentBytes)
 	}
 	source := &record.Source{
-		Name: path.Base(strings.ReplaceAll(u.name, `\`, "/")), MediaType: cmp.Or(mime.TypeByExtension(path.Ext(u.name)), "application/octet-stream"),
+		Name: path.Base(strings.ReplaceAll(u.name, `\`, "/")), MediaType: input.MediaType(u.name),
 		Open: func() (io.ReadCloser, error) { return os.Open(u.path) },
 	}
 	return s.editDocuments(ctx, name, []string{id}, always(func(ctx context.Context, w *reviser, d *model.Document) (err error) {
@@ -190,49 +185,4 @@ func (s *Service) CorrectAnnotation(ctx context.Context, name, id, fieldPath str
 			return nil
 		}, err
 	})
-}
-
-// withField returns the field set that has one more field.
-func (d *draft) withField(set uint32, field taxonomy.ID) uint32 {
-	return d.FieldSet(append(slices.Clone(d.FieldSets[set]), field))
-}
-
-// ConfirmMissing ends a field's pending state in documents, or in all if ids is nil.
-func (s *Service) ConfirmMissing(ctx context.Context, name, fieldPath string, ids []string) (*DatasetChange, error) {
-	return s.editDocuments(ctx, name, ids, func(d *draft) (alter, error) {
-		field, err := FindField(d.Definition.Index, fieldPath)
-		if err != nil {
-			return nil, err
-		}
-		var mu sync.Mutex
-		confirmed := map[uint32]uint32{}
-		return func(_ context.Context, _ *reviser, doc *model.Document) error {
-			mu.Lock()
-			defer mu.Unlock()
-			if _, known := confirmed[doc.FieldSet]; !known {
-				confirmed[doc.FieldSet] = d.withField(doc.FieldSet, field.ID)
-			}
-			doc.FieldSet = confirmed[doc.FieldSet]
-			return nil
-		}, nil
-	})
-}
-
-// PendingFields returns the fields that are not scored in a document.
-func (s *Service) PendingFields(ctx context.Context, node *model.Node, d *model.Document) (fields []*taxonomy.Field, err error) {
-	ix := node.Definition.Index
-	pending := node.Pending(ix, d.FieldSet)
-	if pending == nil {
-		return nil, nil
-	}
-	result, err := s.newScorer(ix).Score(ctx, score.Document{Annotated: d.Values, Pending: pending})
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range result.Notes {
-		if note.Code == score.UnannotatedField {
-			fields = append(fields, ix.FieldAt(note.Path))
-		}
-	}
-	return fields, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
@@ -38,9 +39,21 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 	for i := range docs {
 		docs[i] = uint32(i + 1)
 	}
+	pending := make([][]string, len(e.node.FieldSets))
+	for set := range pending {
+		ids := e.node.Pending(e.node.Definition.Index, uint32(set))
+		for _, field := range e.node.Definition.Index.Fields {
+			if ids[field.ID] {
+				pending[set] = append(pending[set], field.Path)
+			}
+		}
+	}
 	left := dataset.Documents()
 	err := e.store.EachDocument(ctx, dataset, docs, func(d *model.Document) error {
 		left--
+		if paths := pending[d.FieldSet]; paths != nil {
+			d.Extra = annotate.WithPending(d.Extra, paths)
+		}
 		return visit(d)
 	})
 	if err == nil && left != 0 { // only a run keeps an old revision from being swept
