@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -97,6 +98,10 @@ func (d *draft) snapshot(definition model.Definition) int {
 		number = len(d.Versions) + 1
 		d.Versions = append(d.Versions, &model.Version{Number: number, CreatedAt: now(), Definition: definition})
 		d.CurrentVersion = d.versionOf(d.Definition)
+	} else if version := *d.Version(number); !reflect.DeepEqual(version.Definition.Index.Taxonomy, definition.Index.Taxonomy) {
+		// After a rename and a revert, documents may use the name in between, and a resumed run must read them by it.
+		version.Definition = definition
+		d.Versions[number-1] = &version
 	}
 	return number
 }

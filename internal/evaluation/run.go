@@ -3,6 +3,7 @@ package evaluation
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -12,7 +13,6 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // RunOptions are the name, model and documents of a new run.
@@ -44,12 +44,12 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 	defer s.DiscardUpload(e.Predictions.Upload)
 	if e.Annotations != nil {
 		defer s.DiscardUpload(e.Annotations.Upload)
-	} else if _, err := s.Node(ctx, name); err != nil {
-		return nil, nil, fault.Wrap(err, fault.From(err).Code, "%s (a new node needs annotations, such as from --truth)", fault.From(err).Message)
+	} else if _, err := s.Node(ctx, name); fault.Is(err, fault.NotFound) {
+		return nil, nil, fault.Wrap(err, fault.NotFound, "%s (a new node needs annotations, such as from --truth)", fault.From(err).Message)
 	}
 	started := time.Now()
 	var run *model.Run
-	node, err := s.editOrCreate(ctx, name, true, func(d *draft) error {
+	node, err := s.editOrCreate(ctx, name, e.Annotations != nil, func(d *draft) error {
 		m := s.track(d, e.Predictions.Upload)
 		if err := s.giveTaxonomy(d, e.Taxonomy); err != nil {
 			return err
@@ -61,12 +61,15 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 		if err := s.configure(d, ModelChange{Name: e.Options.Model}); err != nil {
 			return err
 		}
-		predictions, err := s.load(ctx, e.Predictions, input.Predictions, d.Definition.Index, m, nil)
+		n, err := s.describe(ctx, d, e.Options)
 		if err != nil {
 			return err
 		}
-		defer predictions.close()
-		sc, err := s.addRun(ctx, d, newRun{name: e.Options.Name, subset: e.Options.subset(), definition: d.Definition, predictions: predictions}, m)
+		if n.predictions, err = s.load(ctx, e.Predictions, input.Predictions, d.Definition.Index, m, nil); err != nil {
+			return err
+		}
+		defer n.predictions.close()
+		sc, err := s.addRun(ctx, d, n, m)
 		if err != nil {
 			return err
 		}
@@ -75,7 +78,7 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 			return err
 		}
 		d.afterwards(func(error) { s.Store.EndBatch(batch) })
-		if run, err = sc.batch(ctx, *d.run, batch, sc.plan(predictions.Spool, func(string) bool { return false }, true)); err != nil {
+		if run, err = sc.batch(ctx, *d.run, batch, sc.plan(n.predictions.Spool, func(string) bool { return false }, true)); err != nil {
 			return err
 		}
 		run.Status, run.Notices = model.Completed, slices.Concat(notices, run.Notices)
@@ -108,12 +111,21 @@ type newRun struct {
 	predictions *loaded
 }
 
+// describe returns the run that options ask for, whose ids the dataset must have.
+func (s *Service) describe(ctx context.Context, d *draft, options RunOptions) (n newRun, err error) {
+	if len(options.IDs) > 0 {
+		_, err = s.numbersOf(ctx, &d.Node, options.IDs)
+	}
+	return newRun{name: options.Name, subset: options.subset(), definition: d.Definition}, err
+}
+
 // addRun checks that a run can be scored, and puts it in the draft.
 func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*scoring, error) {
 	run := &model.Run{
 		Number: d.LastRun + 1, Name: strings.TrimSpace(n.name), Source: cmp.Or(n.source, model.Upload),
 		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(),
 	}
+	run.InBatches = run.Source == model.Upload && n.predictions == nil
 	if run.Name != "" {
 		if err := checkName("run's name", run.Name); err != nil {
 			return nil, err
@@ -138,6 +150,7 @@ func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*sc
 	if len(r.docs) == 0 {
 		return nil, s.noneCovered(ctx, &d.Node, n.subset)
 	}
+	run.Notices = append(run.Notices, r.leftOut(n.subset)...)
 	if len(n.definition.Index.Fields) == 0 {
 		return nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
 	}
@@ -150,11 +163,33 @@ func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*sc
 	if run.ID, err = s.Store.NewID(ctx); err != nil {
 		return nil, err
 	}
-	run.Name = cmp.Or(run.Name, n.definition.Model.Name, n.definition.Model.Extractor, "Run "+strconv.Itoa(run.Number))
+	run.Name = cmp.Or(run.Name, defaultName(n.definition.Model, run.Number))
 	run.Version, run.Covered = d.snapshot(n.definition), int64(len(r.docs))
 	d.run, d.LastRun = run, run.Number
 	m.begin("Scoring", 0, run.Covered)
 	return sc, nil
+}
+
+// leftOut returns a notice if documents that were chosen by id are not covered.
+func (r *roster) leftOut(subset *model.Subset) []string {
+	if subset == nil {
+		return nil
+	}
+	var ids sample
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(subset.IDs))) {
+		if !r.byID[id].covered {
+			ids.add(id)
+		}
+	}
+	if ids.count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Left out %s chosen by id (%s): not fully annotated, deleted, or outside the rest of the subset.",
+		model.Plural(ids.count, "document"), &ids)}
+}
+
+func defaultName(config model.Configuration, number int) string {
+	return cmp.Or(config.Name, config.Extractor, "Run "+strconv.Itoa(number))
 }
 
 // runName returns a file's name without its folder and endings.
@@ -192,11 +227,8 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 		if err := s.configure(d, ModelChange{Name: start.Options.Model, Extractor: start.Extractor}); err != nil {
 			return n, err
 		}
-		n = newRun{name: start.Options.Name, subset: start.Options.subset(), definition: d.Definition}
-		if n.subset != nil && len(n.subset.IDs) > 0 {
-			if _, err := s.numbersOf(ctx, &d.Node, n.subset.IDs); err != nil {
-				return n, err
-			}
+		if n, err = s.describe(ctx, d, start.Options); err != nil {
+			return n, err
 		}
 		if start.Predictions != nil {
 			n.predictions, err = s.load(ctx, *start.Predictions, input.Predictions, d.Definition.Index, s.track(d, start.Predictions.Upload), nil)
@@ -216,6 +248,9 @@ func (s *Service) Rerun(ctx context.Context, name string, number int) (*model.No
 		}
 		n = newRun{name: earlier.Name, subset: earlier.Subset, definition: d.Definition, source: earlier.Source}
 		madeBy := d.Version(earlier.Version).Definition.Model
+		if n.name == defaultName(madeBy, number) {
+			n.name = "" // it would name the wrong model or number
+		}
 		if earlier.Source == model.Extractor {
 			n.definition.Model.Extractor = cmp.Or(n.definition.Model.Extractor, madeBy.Extractor)
 			return n, nil
@@ -223,11 +258,15 @@ func (s *Service) Rerun(ctx context.Context, name string, number int) (*model.No
 		if earlier.Status == model.Running {
 			return n, fault.New(fault.Conflict, "run %d is still running", number)
 		}
+		if len(earlier.Batches) == 0 {
+			return n, errNothingStored(number)
+		}
 		n.definition.Model = madeBy // the predictions are that model's, whichever the node has now
 		spool, err := input.NewSpool(s.tempDir)
 		if err != nil {
 			return n, err
 		}
+		n.name = cmp.Or(n.name, defaultName(madeBy, d.LastRun+1))
 		n.predictions = &loaded{Spool: spool, name: "run " + strconv.Itoa(number), discard: func() {}}
 		return n, diskFault(s.Store.EachPrediction(ctx, earlier, spool.Add))
 	})
@@ -258,6 +297,10 @@ func (s *Service) launch(ctx context.Context, name string, describe func(*draft)
 	return node, run, err
 }
 
+func errNothingStored(number int) error {
+	return fault.New(fault.Conflict, "run %d stopped before its predictions were stored; upload them again", number)
+}
+
 // ResumeRun continues a failed or cancelled run.
 func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
 	var run model.Run
@@ -266,25 +309,24 @@ func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*mode
 		if err != nil {
 			return err
 		}
-		if run = *stopped; run.Status == model.Completed || s.session(run.ID) != nil {
+		if run = *stopped; run.Status == model.Completed || run.Status == model.Running {
 			return fault.New(fault.Conflict, "run %d is %s; only a failed or cancelled run can be resumed", number, strings.ToLower(string(run.Status)))
 		}
-		if run.Subset != nil && run.Subset.PredictedOnly {
-			return fault.New(fault.Conflict, "run %d stopped before its predictions were stored; upload them again", number)
+		if run.Source == model.Upload && !run.InBatches {
+			return errNothingStored(number)
+		}
+		// A run shows as stopped a moment before its session is gone.
+		if err := s.cancelSessions(ctx, func(other *session) bool { return other.run == run.ID }); err != nil {
+			return err
 		}
 		r, err := s.newRoster(ctx, run.Dataset, run.Subset, nil)
 		if err != nil {
 			return err
 		}
-		// The version's taxonomy lacks the names that its fields had later, and that the run's documents may use.
 		definition := d.Version(run.Version).Definition
-		readable, _, err := d.Registry.Assign(definition.Index.Taxonomy, d.Definition.Index.Taxonomy)
-		if err != nil {
-			return err
-		}
 		run.Status, run.Error = model.Running, ""
 		d.run = &run
-		return s.openSession(d, s.newScoring(&d.Node, taxonomy.NewIndex(readable), r, &meter{}), definition.Model, nil)
+		return s.openSession(d, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, nil)
 	})
 	return node, &run, err
 }

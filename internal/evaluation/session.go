@@ -83,9 +83,10 @@ func (s *Service) openSession(d *draft, sc *scoring, config model.Configuration,
 func (n *session) end(cause error) {
 	s := n.service
 	n.cancel(cmp.Or(cause, errCompleted))
+	cause = context.Cause(n.ctx) // work that was cut short may say only that, and not why
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if cause != nil && !errors.Is(cause, errCompleted) {
+	if !errors.Is(cause, errCompleted) {
 		if fault.Is(cause, fault.Internal) {
 			s.log.Error("run failed", "run", n.number, "error", cause)
 		}
@@ -180,8 +181,14 @@ func (s *Service) running(ctx context.Context, name string, number int) (*sessio
 
 // Progress returns how many of a run's documents are scored, counting those of a batch that is under way.
 func (s *Service) Progress(run *model.Run) *model.Progress {
-	if n := s.session(run.ID); n != nil && run.Status == model.Running {
-		return n.meter.read()
+	if run.Status == model.Running && !s.Store.ReadOnly() {
+		if n := s.session(run.ID); n != nil {
+			return n.meter.read()
+		}
+		// It has ended since the caller read it, and its own count would be a step back.
+		if catalog, err := s.Store.Catalog(s.alive); err == nil && catalog[run.Dataset.Node] != nil {
+			run = cmp.Or(catalog[run.Dataset.Node].Run(run.Number), run)
+		}
 	}
 	stage := string(run.Status[:1]) + strings.ToLower(string(run.Status[1:]))
 	return &model.Progress{Stage: stage, Done: run.Summary.Documents, Total: run.Covered}

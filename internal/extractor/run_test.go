@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -225,9 +224,7 @@ func TestABrokenEndpointFailsTheRunEarly(t *testing.T) {
 }
 
 func TestAnEndpointThatIsDownFailsTheRun(t *testing.T) {
-	server := httptest.NewServer(http.NotFoundHandler())
-	server.Close()
-	got, err := run(t, extractor.Config{Name: "m", Kind: "http", URL: server.URL, RetryDelay: time.Millisecond}, job(""), invoices(100))
+	got, err := run(t, extractor.Config{Name: "m", Kind: "http", URL: extractortest.DeadURL(t), RetryDelay: time.Millisecond}, job(""), invoices(100))
 	wantError(t, err, fault.Unavailable, "cannot be reached")
 	if len(got) != 0 {
 		t.Errorf("%d documents were emitted", len(got))

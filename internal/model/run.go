@@ -36,6 +36,8 @@ type Run struct {
 	Name    string `json:"name"`
 	Version int    `json:"version"`
 	Source  Source `json:"source"`
+	// InBatches marks an upload that comes in parts, and so can go on after a stop.
+	InBatches bool `json:"inBatches,omitempty"`
 	// Dataset is the revision that the run is pinned to.
 	Dataset Dataset `json:"dataset"`
 	// Subset is nil for a run over all annotated documents.

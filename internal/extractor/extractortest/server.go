@@ -14,6 +14,7 @@ package extractortest
 import (
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -71,6 +72,18 @@ func Start(t testing.TB) *Server {
 	t.Cleanup(func() { s.Release(); server.Close() })
 	s.URL = server.URL
 	return s
+}
+
+// DeadURL returns an address that refuses connections until the test ends. It is the near end of an open connection,
+// whose port nothing listens on and no other test can take.
+func DeadURL(t testing.TB) string {
+	t.Helper()
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(Start(t).URL, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	return "http://" + conn.LocalAddr().String()
 }
 
 // Config returns an extractor of the kind that calls this server, and retries without a noticeable wait.

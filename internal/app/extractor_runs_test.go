@@ -1,0 +1,310 @@
+package app_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/extractor"
+	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
+)
+
+// startHeld starts run 1, and returns once the model has answered for so many documents and holds the rest.
+func (l *loop) startHeld(answered int) {
+	l.t.Helper()
+	l.model.HoldAfter(answered)
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitScored(1, answered)
+}
+
+// awaitHangUp waits until the server has dropped the calls that the model holds.
+func (l *loop) awaitHangUp() {
+	l.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		if waiting, _ := l.model.InFlight(); waiting == 0 {
+			return
+		} else if time.Now().After(deadline) {
+			l.t.Fatalf("%d calls are still open", waiting)
+		}
+	}
+}
+
+// resumeAndPayOnce resumes run 1, which must end as if it had never stopped.
+func (l *loop) resumeAndPayOnce() {
+	l.t.Helper()
+	l.mutate(`resumeRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	l.expect(`run { score error documentCount partial metrics { annotatedValues } warnings { code } }`,
+		`{"run": {"score": 73.75, "error": null, "documentCount": 20, "partial": false, "metrics": {"annotatedValues": 80}, "warnings": []}}`)
+	for i := range loopDocuments {
+		if answers := l.model.Answers(fmt.Sprint("d", i)); answers != 1 {
+			l.t.Errorf("d%d was paid for %d times", i, answers)
+		}
+	}
+}
+
+func TestAnInterruptedRunResumesWithoutPayingAgain(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.startHeld(12)
+	l.Restart(t)
+	l.awaitHangUp()
+	l.model.Release()
+	l.expect(`run(number: 1) { status documentCount partial }`, `{"run": {"status": "FAILED", "documentCount": 12, "partial": true}}`)
+
+	// The run stays with its own version and revision.
+	l.edit(`{changeField: {path: "total", instructions: "\"Amount due\""}}, {changeField: {path: "vendor", name: "seller"}}`)
+	l.edit(`{addField: {name: "vendor", aliases: ["vendor"]}}`)
+	l.mutate(`deleteDocuments(node: "bills", ids: ["d19"]) { deleted }`, `{"deleted": 1}`)
+	l.resumeAndPayOnce()
+	l.expect(`run { inputTokens }`, `{"run": {"inputTokens": 2400}}`)
+}
+
+func TestAResumedRunReadsNamesThatItsVersionNeverHad(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.score()
+	l.edit(`{changeField: {path: "vendor", name: "seller"}}`)
+	l.mutate(`commitDataset(node: "bills", annotations: {records: [{id: "new", text: "Document: new\nVendor: Initech", values: {seller: "Initech"}}]}) { added }`, `{"added": 1}`)
+	l.mutate(`revertToVersion(node: "bills", number: 1) { name }`, `{"name": "bills"}`)
+	l.model.HoldAfter(0)
+	l.mutate(`startRun(node: "bills", options: {ids: ["new"]}) { version { number } }`, `{"version": {"number": 1}}`)
+	l.Restart(t)
+	l.model.Release()
+	l.mutate(`resumeRun(node: "bills", number: 2) { number }`, `{"number": 2}`)
+	l.awaitStatus(2, "COMPLETED")
+	l.expect(`run(number: 2) { score warnings { code } }`, `{"run": {"score": 100, "warnings": []}}`)
+}
+
+func TestWhatARunsStatusRulesOut(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.startHeld(1)
+	l.refused(`resumeRun(node: "bills", number: 1) { number }`, "CONFLICT", "run 1 is running")
+	l.refused(`finishRun(node: "bills", number: 1) { number }`, "CONFLICT", "does not take batches")
+	l.mutate(`deleteRun(node: "bills", number: 1)`, `true`)
+	l.awaitHangUp()
+	l.refused(`cancelRun(node: "bills", number: 1) { number }`, "NOT_FOUND", "no run 1")
+
+	l.score()
+	l.refused(`cancelRun(node: "bills", number: 2) { number }`, "CONFLICT", "run 2 is completed")
+	l.refused(`resumeRun(node: "bills", number: 2) { number }`, "CONFLICT", "run 2 is completed")
+
+	// The second mutation of a request comes before a file of this size is scored.
+	var file strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&file, `{"id": "d%d", "values": {"total": 1}}`+"\n", i)
+	}
+	response := l.Do(t, `mutation($file: ID!) {
+		startRun(node: "bills", predictions: {upload: $file}) { number } cancelRun(node: "bills", number: 3) { status error } }`,
+		map[string]any{"file": l.Upload(t, "run.jsonl", []byte(file.String()))})
+	if response.Code() == "CONFLICT" || strings.Contains(string(response.Data), "COMPLETED") {
+		t.Skip("the run completed before it could be cancelled")
+	}
+	l.expect(`run(number: 3) { status error }`, `{"run": {"status": "CANCELLED", "error": null}}`)
+	l.refused(`resumeRun(node: "bills", number: 3) { number }`, "CONFLICT", "upload them again")
+	l.refused(`rerun(node: "bills", number: 3) { number }`, "CONFLICT", "upload them again")
+}
+
+func TestARunOutlivesItsNodesNameButNotItsNode(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.startHeld(3)
+	l.mutate(`renameExtractNode(node: "bills", name: "invoices") { name }`, `{"name": "invoices"}`)
+	l.mutate(`createExtractNode(name: "bills") { runs { totalCount } }`, `{"runs": {"totalCount": 0}}`)
+	l.refused(`renameExtractNode(node: "invoices", name: "bills") { name }`, "CONFLICT", "already a node")
+	l.mutate(`deleteExtractNode(node: "bills")`, `true`)
+	l.mutate(`renameExtractNode(node: "invoices", name: "bills") { run(number: 1) { status } }`, `{"run": {"status": "RUNNING"}}`)
+	l.model.Release()
+	l.awaitStatus(1, "COMPLETED")
+
+	l.model.HoldAfter(1)
+	l.mutate(`rerun(node: "bills", number: 1) { number }`, `{"number": 2}`)
+	l.awaitScored(2, 1)
+	l.mutate(`deleteExtractNode(node: "bills")`, `true`)
+	l.awaitHangUp()
+	l.expect(`name`, `null`)
+}
+
+func TestACancelledRunHangsUpAndResumes(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.startHeld(5)
+	l.mutate(`cancelRun(node: "bills", number: 1) { status progress { done total } }`, `{"status": "CANCELLED", "progress": {"done": 5, "total": 20}}`)
+	l.awaitHangUp()
+	l.model.Release()
+	l.expect(`health { score }`, `{"health": null}`)
+	l.resumeAndPayOnce()
+}
+
+func TestPartialFiguresStartAtTenDocuments(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	const figures = `run(number: 1) { partial metrics { annotatedValues } field(path: "total") { metrics { incorrectValues } } }`
+	l.startHeld(9)
+	l.expect(figures, `{"run": {"partial": true, "metrics": null, "field": null}}`)
+	if report := string(l.export(1, "JSON")); !strings.Contains(report, `"partial": true`) || !strings.Contains(report, `"score": null`) {
+		t.Errorf("the export shows figures too early:\n%s", report)
+	}
+
+	l.mutate(`cancelRun(node: "bills", number: 1) { status }`, `{"status": "CANCELLED"}`)
+	l.awaitHangUp()
+	l.model.HoldAfter(1)
+	l.mutate(`resumeRun(node: "bills", number: 1) { status }`, `{"status": "RUNNING"}`)
+	l.awaitScored(1, 10)
+	l.expect(figures, `{"run": {"partial": true, "metrics": {"annotatedValues": 40}, "field": {"metrics": {"incorrectValues": 10}}}}`)
+	if lines := strings.Count(string(l.export(1, "RESULTS")), "\n"); lines != 1+40 {
+		t.Errorf("the export of a partial run has %d lines", lines)
+	}
+
+	l.model.Release()
+	l.awaitStatus(1, "COMPLETED")
+	l.expect(figures, `{"run": {"partial": false, "metrics": {"annotatedValues": 80}, "field": {"metrics": {"incorrectValues": 20}}}}`)
+}
+
+type progressEvent struct {
+	RunProgress struct {
+		Status   string
+		Progress struct{ Done, Total int }
+	}
+}
+
+const progressSubscription = `subscription { runProgress(node: "bills", number: 1) { status progress { done total } } }`
+
+func (l *loop) progressOverSSE(each func(progressEvent)) error {
+	return client.Subscribe(l.t.Context(), client.New(l.URL, l.Token), progressSubscription, nil, each)
+}
+
+func (l *loop) progressOverWebSocket(each func(progressEvent)) error {
+	ctx := l.t.Context()
+	//nolint:bodyclose // the connection owns the response's body
+	conn, _, err := websocket.Dial(ctx, l.URL+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.CloseNow() }()
+	for err = wsjson.Write(ctx, conn, map[string]any{"type": "connection_init"}); err == nil; {
+		var message struct {
+			Type    string
+			Payload struct{ Data progressEvent }
+		}
+		switch err = wsjson.Read(ctx, conn, &message); message.Type {
+		case "connection_ack":
+			err = wsjson.Write(ctx, conn, map[string]any{"id": "1", "type": "subscribe", "payload": map[string]any{"query": progressSubscription}})
+		case "next":
+			each(message.Payload.Data)
+		case "complete":
+			return nil
+		}
+	}
+	return err
+}
+
+func TestProgressIsPushedUntilTheRunEnds(t *testing.T) {
+	for name, subscribe := range map[string]func(*loop, func(progressEvent)) error{
+		"SSE": (*loop).progressOverSSE, "WebSocket": (*loop).progressOverWebSocket,
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := startLoop(t, extractor.KindOpenAI)
+			l.startHeld(7)
+			var seen []string
+			done := 0
+			err := subscribe(l, func(event progressEvent) {
+				run := event.RunProgress
+				if run.Progress.Done < done {
+					t.Errorf("progress fell from %d to %d", done, run.Progress.Done)
+				}
+				done = run.Progress.Done
+				seen = append(seen, fmt.Sprintf("%s %d/%d", run.Status, done, run.Progress.Total))
+				l.model.Release()
+			})
+			if err != nil || len(seen) < 2 || seen[0] != "RUNNING 7/20" || seen[len(seen)-1] != "COMPLETED 20/20" {
+				t.Errorf("saw %q, error %v", seen, err)
+			}
+		})
+	}
+}
+
+func TestABadKeyFailsTheRunEarlyAndIsNeverShown(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.model.AcceptKey("another key")
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	l.expect(`run(number: 1) { error documentCount }`,
+		`{"run": {"error": "extractor \"local\": the endpoint rejected the key (HTTP 401 Unauthorized)", "documentCount": 0}}`)
+	if calls := l.model.TotalCalls(); calls > 10 {
+		t.Errorf("%d calls with a bad key", calls)
+	}
+	shown := l.Log() + string(l.export(1, "JSON")) + string(l.Do(t, `{ extractors { name kind model } }`, nil).Data)
+	if strings.Contains(shown, extractortest.Key) || strings.Contains(shown, l.model.URL) {
+		t.Errorf("the key or the address is in\n%s", shown)
+	}
+}
+
+func TestADeadEndpointFailsTheRunEarly(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP,
+		extractor.Config{Name: "dead", Kind: extractor.KindHTTP, URL: extractortest.DeadURL(t), RetryDelay: time.Millisecond})
+	l.mutate(`startRun(node: "bills", extractor: "dead") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	l.expect(`health { score } run(number: 1) { documentCount }`, `{"health": null, "run": {"documentCount": 0}}`)
+	if report := string(l.export(1, "JSON")); !strings.Contains(report, "the endpoint cannot be reached") {
+		t.Errorf("no cause in %s", report)
+	}
+
+	l.mutate(`setModelConfiguration(node: "bills", model: {extractor: "local"}) { name }`, `{"name": "bills"}`)
+	l.mutate(`rerun(node: "bills", number: 1) { name version { number } }`, `{"name": "local", "version": {"number": 2}}`)
+	l.awaitStatus(2, "COMPLETED")
+}
+
+func TestAnOutageFailsTheRunAndCostsNoScore(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	for i := range loopDocuments {
+		l.model.Script(fmt.Sprint("d", i), extractortest.Error(503, "", "Down."))
+	}
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	for i := range loopDocuments {
+		l.model.Script(fmt.Sprint("d", i))
+	}
+	l.resumeAndPayOnce()
+}
+
+func TestAFailedExtractionIsScoredWithItsCause(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.model.Script("d5", extractortest.Refusal("Not with "+extractortest.Key))
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	l.expect(`run { warnings { code count } document(id: "d5") { status error metrics { missedPredictions } } }`,
+		`{"run": {"warnings": [{"code": "FAILED_EXTRACTION", "count": 1}],
+			"document": {"status": "FAILED_EXTRACTION", "error": "the model refused: Not with [hidden]", "metrics": {"missedPredictions": 4}}}}`)
+}
+
+func TestSourceFilesAreSentToTheModel(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.mutate(`commitDataset(node: "bills", annotations: {records: [{id: "scan", values: {vendor: "Initech"}}]}) { added }`, `{"added": 1}`)
+	upload := l.Upload(t, "scan.pdf", []byte("%PDF-1.4\nDocument: scan\nVendor: Initech\n"))
+	l.mutate(fmt.Sprintf(`attachSource(node: "bills", id: "scan", upload: %q) { id }`, upload), `{"id": "scan"}`)
+	l.mutate(`startRun(node: "bills", options: {ids: ["scan"]}) { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	l.expect(`run(number: 1) { score }`, `{"run": {"score": 100}}`)
+	if request := string(l.model.Request("scan")); !strings.Contains(request, "data:application/pdf;base64,") {
+		t.Errorf("no PDF in %s", request)
+	}
+}
+
+func TestClientsCanOnlyPickAnExtractorByName(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	if response := l.Do(t, fmt.Sprintf(`mutation { startRun(node: "bills", extractor: %q) { number } }`, l.model.URL), nil); response.Code() == "" {
+		t.Error("an address was taken for an extractor")
+	}
+	// Whichever of the two refuses it, the setting must not reach the endpoint.
+	response := l.Do(t, `mutation {
+		setModelConfiguration(node: "bills", model: {settings: {messages: []}}) { name }
+		startRun(node: "bills") { number } }`, nil)
+	if response.Code() != "BAD_INPUT" || !strings.Contains(response.Errors[0].Message, `"messages"`) {
+		t.Errorf("got %+v", response.Errors)
+	}
+	l.expect(`runs { totalCount }`, `{"runs": {"totalCount": 0}}`)
+	if l.model.TotalCalls() != 0 {
+		t.Errorf("%d calls", l.model.TotalCalls())
+	}
+}
