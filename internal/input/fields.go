@@ -46,7 +46,7 @@ func (p *parser) countFields(values record.Tree) error {
 	p.fields.Lock()
 	defer p.fields.Unlock()
 	if p.addPaths(v, ""); len(p.fields.paths) > p.Limits.MaxFields {
-		return p.Limits.fieldsError()
+		return place{file: p.Name}.wrap(p.Limits.fieldsError()) // no one document is to blame
 	}
 	return nil
 }

@@ -127,6 +127,7 @@ func (l *loader) readFiles(files []file) error {
 	if err := l.weigh(files); err != nil {
 		return err
 	}
+	l.hasMembers = true
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
 	var documents, datasets, tables []file
 	isLines := func(f file) bool { return extension(f.name) == ".jsonl" || extension(f.name) == ".ndjson" }

@@ -45,8 +45,8 @@ func TestFolders(t *testing.T) {
 		{files{"a.json": `{"id":"b","x":1}`}, example{about: "the id key by request", opts: Options{IDKey: "id"}, want: `{"id":"b","values":{"x":1}}`}},
 		{files{"1.csv": "id,x\na,1\n", "2.tsv": "id\tx\nb\t2\n"}, example{about: "tables", form: "wide CSV, wide TSV",
 			want: `{"id":"a","values":{"x":"1"}}` + "\n" + `{"id":"b","values":{"x":"2"}}`}},
-		{files{"a.json": "{\n\"x\": }", "b/c.json": ``, "d.json": `{"x":1}`, "e/d.json": `{"x":2}`}, example{about: "problems",
-			errs: []string{"3 problems", "a.json, line 2", "b/c.json: the file is empty", `e/d.json, document "d"`, "(d.json)"}}},
+		{files{"a.json": "{\n\"x\": }", "b/c.json": ``, "d.json": `{"x":1}`, "e/d.json": `{"x":2}`}, example{about: "problems", opts: Options{Name: "labels"},
+			errs: []string{"3 problems", "labels/a.json, line 2", "labels/b/c.json: the file is empty", `e/d.json, document "d"`, "(d.json)"}}},
 		{files{".keep": ""}, example{about: "nothing", errs: []string{"no documents"}}},
 	} {
 		t.Run(c.about, func(t *testing.T) { inFolderAndZip(t, c.files, c.opts, c.check) })

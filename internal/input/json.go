@@ -119,7 +119,9 @@ func (l *loader) readLines(file jsonFile, r io.Reader) error {
 		end := 0
 		for end == 0 && !ended && err == nil {
 			start := len(b.input)
-			b.input = slices.Grow(b.input, batchSize)
+			if cap(b.input) < start+batchSize {
+				b.input = slices.Grow(b.input, start+batchSize+batchSize/8) // doubles for a long line, and has room for the next rest
+			}
 			var n int
 			n, err = readUpTo(r, b.input[start:start+batchSize])
 			b.input = b.input[:start+n]

@@ -90,6 +90,7 @@ type loader struct {
 	unpacked            atomic.Int64
 	done, total         int64  // for Progress
 	sources             []file // of a folder: what documents may have been extracted from
+	hasMembers          bool   // the input is a folder or zip
 	closeLater          []*scratch
 }
 
@@ -173,7 +174,7 @@ func (l *loader) conclude(problems []error) error {
 		return cause
 	}
 	if len(problems) > 0 {
-		return report(problems...)
+		return l.report(problems...)
 	}
 	if err := l.attachSources(); err != nil {
 		return err
@@ -183,6 +184,16 @@ func (l *loader) conclude(problems []error) error {
 	}
 	l.advance(l.total - l.done)
 	return nil
+}
+
+// report is for problems that may lie in a member of a folder or zip, whose name alone would not say of which.
+func (l *loader) report(problems ...error) error {
+	for _, err := range problems {
+		if p, placed := errors.AsType[*problem](err); placed && l.hasMembers && p.at.file != l.Name {
+			p.at.file = l.Name + "/" + p.at.file
+		}
+	}
+	return report(problems...)
 }
 
 func (l *loader) readPath(path string) error {

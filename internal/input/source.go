@@ -94,7 +94,7 @@ func (l *loader) attachSources() error {
 		case id == "", !found && (l.Role == Predictions || !isScan && annotated > 0), found && l.spool.sources[int32(i)] != nil:
 			l.notes.add(filesIgnored, f.name)
 		case f.size > l.Limits.MaxDocumentBytes:
-			return report(place{file: f.name}.wrap(l.Limits.documentError()))
+			return l.report(place{file: f.name}.wrap(l.Limits.documentError()))
 		case found:
 			l.spool.sources[int32(i)] = source
 		default:
