@@ -21,6 +21,8 @@ const (
 	assumedLength = 10
 	// largestPage is the most that `first` can get. Asking for more is a mistake with a message of its own.
 	largestPage = 1000
+	// bytesPerValue is how much text costs as much as one more value.
+	bytesPerValue = 256
 )
 
 // inspection walks a valid operation with its variables, for its cost and for the arguments that validation lets through.
@@ -163,30 +165,32 @@ type budget struct {
 type budgetKey struct{}
 
 func (l Limits) withBudget(ctx context.Context) (context.Context, context.CancelCauseFunc) {
-	b := &budget{err: stopped("the answer grew past %d values (--max-query-cost); ask for fewer fields, or fewer lists inside lists", l.Cost)}
+	b := &budget{err: stopped("the answer grew past %d values (--max-query-cost); ask for smaller pages, or fewer lists inside lists", l.Cost)}
 	b.left.Store(l.Cost)
 	ctx, b.stop = context.WithCancelCause(ctx)
 	return context.WithValue(ctx, budgetKey{}, b), b.stop
 }
 
-// spend charges each list to the budget before its items are resolved. Once the response is lost, lists are emptied:
-// that ends the work without an error for every item.
+// spend charges each list to the budget before its items are resolved, and each long text before it is written.
+// Once the response is lost, both are emptied: that ends the work without an error for every item.
 func spend(ctx context.Context, next graphql.Resolver) (any, error) {
 	result, err := next(ctx)
-	field := graphql.GetFieldContext(ctx).Field
-	if len(field.Selections) == 0 {
+	value := reflect.Indirect(reflect.ValueOf(result))
+	var cost int64
+	switch kind := value.Kind(); {
+	case kind == reflect.String, kind == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8:
+		cost = int64(value.Len() / bytesPerValue)
+	case kind == reflect.Slice:
+		cost = int64(value.Len()) * max(1, width(graphql.GetFieldContext(ctx).Field.Selections))
+	}
+	if cost == 0 {
 		return result, err
 	}
-	list := reflect.ValueOf(result)
-	b, ok := ctx.Value(budgetKey{}).(*budget)
-	if !ok || list.Kind() != reflect.Slice {
-		return result, err
-	}
-	if b.left.Add(-int64(list.Len())*width(field.Selections)) < 0 {
+	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && b.left.Add(-cost) < 0 {
 		b.stop(b.err)
 	}
 	if ctx.Err() != nil {
-		return list.Slice(0, 0).Interface(), err
+		return reflect.Zero(reflect.TypeOf(result)).Interface(), err
 	}
 	return result, err
 }

@@ -133,6 +133,19 @@ func TestAnswerThatOutgrowsItsEstimateIsStopped(t *testing.T) {
 	}
 }
 
+func TestLongTextsCountTowardsTheCost(t *testing.T) {
+	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 1000 })
+	long := each(100_000, "x")
+	record := map[string]any{"id": "d", "text": long, "values": map[string]any{"a": long}}
+	s.Query(t, `mutation($r: RecordsInput!) { evaluate(node: "n", annotations: $r, predictions: $r) { number } }`,
+		map[string]any{"r": map[string]any{"records": []any{record}}}, nil)
+	for _, field := range []string{"text", "values"} {
+		const query = `{ extractNode(name: "n") { dataset { document(id: "d") { %s } } } }`
+		s.Query(t, fmt.Sprintf(query, field), nil, nil)
+		wantError(t, s.Do(t, fmt.Sprintf(query, each(3, "a{i}: "+field+" ")), nil), "LIMIT_EXCEEDED", "grew past")
+	}
+}
+
 func TestArgumentsThatGqlgenLetsThroughAreChecked(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
