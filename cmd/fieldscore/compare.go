@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fieldscore/fieldscore/internal/analysis"
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/export/sheet"
@@ -42,7 +43,7 @@ The table leaves out fields whose change chance could explain, unless --all or
 	format := choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")
 	metricName := flags.String("metric", metric.F1.Name, "compare the fields by this `METRIC`")
 	completeMetrics(cmd, "metric")
-	filter := flags.String("filter", "", "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
+	filter := filterFlag(cmd, analysis.FieldTerms, "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
 	all := flags.Bool("all", false, "also print fields that are unchanged or within variability")
 	gate := bindGate(cmd)
 
@@ -177,7 +178,7 @@ func (c change) intervalText() string {
 	if c.Interval == nil {
 		return none
 	}
-	return fmt.Sprintf("%+.1f to %+.1f", c.Interval.Low, c.Interval.High)
+	return deltaText(metric.F1, &c.Interval.Low) + " to " + deltaText(metric.F1, &c.Interval.High)
 }
 
 func (c change) cells(name span, m *metric.Metric) []span {

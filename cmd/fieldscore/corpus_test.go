@@ -15,6 +15,7 @@ type exported struct {
 	Run struct {
 		Number, DocumentCount int
 		Status                string
+		Score                 float64
 		Metrics               outcomes
 	}
 }

@@ -113,7 +113,7 @@ func (s *session) changeDataset(in *input, vars, field string, values client.Var
 		return err
 	}
 	if in != nil && change.Node.InfersTaxonomy {
-		printInferred(change.Node.Definition.Taxonomy.Fields)
+		s.printInferred(change.Node.Definition.Taxonomy.Fields)
 	}
 	printNotes(change.Notices)
 	counts := joined(when(change.Added > 0, count(change.Added)+" added"), when(change.Updated > 0, count(change.Updated)+" updated"),

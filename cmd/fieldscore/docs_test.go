@@ -99,7 +99,8 @@ func (u *user) replayOn(server *apptest.Server, b *block) {
 		u.t.Skipf("%s needs curl", b.place)
 	}
 	u.env = append(u.env, "FIELDSCORE_SERVER="+server.URL)
-	u.replay(b, strings.NewReplacer("http://"+app.DefaultListen, server.URL).Replace)
+	address := strings.TrimPrefix(server.URL, "http://")
+	u.replay(b, strings.NewReplacer(app.DefaultListen, address, "localhost:8080", address).Replace)
 }
 
 func runOperations(t *testing.T, b *block, schema *ast.Schema, demo func(writes bool) *apptest.Server) {

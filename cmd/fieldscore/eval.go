@@ -82,7 +82,7 @@ predictions, and --truth-encoding that of the annotations.`,
 			return err
 		}
 		if run.Node.InfersTaxonomy {
-			printInferred(run.Node.Definition.Taxonomy.Fields)
+			s.printInferred(run.Node.Definition.Taxonomy.Fields)
 		}
 		return report.print(s, run.Number)
 	})

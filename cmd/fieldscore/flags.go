@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/metric"
 )
 
 // choice is a flag that takes one of a few words, in any case.
@@ -34,6 +36,42 @@ func choiceFlag(cmd *cobra.Command, name, initial, usage string, words ...string
 	cmd.Flags().Var(c, name, usage+": "+alternatives(words))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 	return &c.value
+}
+
+// checked is a flag whose text must pass a check.
+type checked struct {
+	pflag.Value
+	check func(string) error
+}
+
+func (c checked) Set(text string) error {
+	if text != "" {
+		if err := c.check(text); err != nil {
+			return err
+		}
+	}
+	return c.Value.Set(text)
+}
+
+// checkFlag makes a mistake in a flag's text wrong usage, found before a server is started or a file is sent.
+func checkFlag(cmd *cobra.Command, name string, check func(string) error) {
+	flag := cmd.Flag(name)
+	flag.Value = checked{flag.Value, check}
+}
+
+// parses makes a check of a parser.
+func parses[T any](parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		_, err := parse(text)
+		return err
+	}
+}
+
+// filterFlag adds a --filter that may use these terms.
+func filterFlag(cmd *cobra.Command, terms metric.Vocabulary, usage string) *string {
+	filter := cmd.Flags().String("filter", "", usage)
+	checkFlag(cmd, "filter", parses(terms.Parse))
+	return filter
 }
 
 // formatFlag adds the --format of a command that prints a table or, for programs, the API's JSON.

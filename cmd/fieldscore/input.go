@@ -2,23 +2,43 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 // readingFlags say how to read an input. Each sets a member of the API's RecordsInput.
-var readingFlags = []struct{ name, member, usage string }{
-	{"id-key", "idKey", "the `KEY` or column that holds a document's id"},
-	{"values-at", "valuesAt", "the `PATH` or column that holds the values, such as data or result.fields"},
-	{"id-pattern", "idPattern", "a `REGEXP` whose first group takes the id from the file names that it matches"},
-	{"encoding", "encoding", "the `NAME` of the text encoding, if not UTF-8 or UTF-16 with a byte order mark"},
-	{"map", "map", "read a name as another, given as `FROM=TO`; repeatable"},
+var readingFlags = []struct {
+	name, member, usage string
+	check               func(string) error
+}{
+	{"id-key", "idKey", "the `KEY` or column that holds a document's id", nil},
+	{"values-at", "valuesAt", "the `PATH` or column that holds the values, such as data or result.fields", nil},
+	{"id-pattern", "idPattern", "a `REGEXP` whose first group takes the id from the file names that it matches", parses(regexp.Compile)},
+	{"encoding", "encoding", "the `NAME` of the text encoding, if not UTF-8 or UTF-16 with a byte order mark", checkEncoding},
+	{"map", "map", "read a name as another, given as `FROM=TO`; repeatable", checkMapping},
+}
+
+func checkEncoding(name string) error {
+	if _, err := htmlindex.Get(name); err != nil {
+		return errors.New("it must be an encoding such as windows-1252, utf-16le or shift_jis")
+	}
+	return nil
+}
+
+func checkMapping(pair string) error {
+	if !strings.Contains(pair, "=") {
+		return errors.New("it must have the form FROM=TO")
+	}
+	return nil
 }
 
 // truthPrefix starts the flags that take the place of readingFlags for annotations.
@@ -34,6 +54,9 @@ func bindReading(cmd *cobra.Command, prefix string) {
 			cmd.Flags().StringArray(prefix+flag.name, nil, usage)
 		} else {
 			cmd.Flags().String(prefix+flag.name, "", usage)
+		}
+		if flag.check != nil {
+			checkFlag(cmd, prefix+flag.name, flag.check)
 		}
 	}
 }

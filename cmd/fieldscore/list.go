@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +14,7 @@ import (
 // listing is a command's way to print one of the API's paged lists.
 type listing struct {
 	format *string
-	limit  int
+	limit  uint
 }
 
 // pageVars and pageFields are what a listing's query must declare and select.
@@ -20,23 +22,22 @@ const (
 	pageVars   = `$first: Int!, $after: String`
 	pageFields = `totalCount pageInfo { hasNextPage endCursor }`
 	pageSize   = 500
+	// largestPage is the most that the API gives at once.
+	largestPage = 1000
 )
 
 func listFlags(cmd *cobra.Command) *listing {
 	l := &listing{format: formatFlag(cmd)}
-	cmd.Flags().IntVar(&l.limit, "limit", 100, "print at most `N`; 0 prints all")
+	cmd.Flags().UintVar(&l.limit, "limit", 100, "print at most `N`; 0 prints all")
 	return l
 }
 
 // list prints the items of the page at path, and of those after it, as a table with one row each or as a JSON array.
 func list[T any](s *session, l *listing, query string, vars client.Vars, path string, columns []terminal.Column, row func(T) []span) error {
-	items, total := []json.RawMessage{}, 0
+	items, total, limit := []json.RawMessage{}, 0, int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt))
 	vars = s.withNode(vars)
 	for more := true; more; {
-		vars["first"] = pageSize
-		if l.limit > 0 {
-			vars["first"] = min(pageSize, l.limit-len(items))
-		}
+		vars["first"] = min(pageSize, limit-len(items))
 		var page struct {
 			Items      []json.RawMessage
 			TotalCount int
@@ -49,7 +50,7 @@ func list[T any](s *session, l *listing, query string, vars client.Vars, path st
 			return err
 		}
 		items, total, vars["after"] = append(items, page.Items...), page.TotalCount, page.PageInfo.EndCursor
-		more = page.PageInfo.HasNextPage && (l.limit <= 0 || len(items) < l.limit)
+		more = page.PageInfo.HasNextPage && len(items) < limit
 	}
 	data, err := json.Marshal(items)
 	if err != nil {

@@ -123,9 +123,7 @@ func checkUsage(t *testing.T, place, script string) int {
 		for i, arg := range args {
 			args[i] = quoted.ReplaceAllString(arg, "$1$2")
 		}
-		root := rootCommand()
-		root.InitDefaultCompletionCmd()
-		cmd, rest, err := root.Find(args)
+		cmd, rest, err := rootCommand().Find(args)
 		if err == nil {
 			cmd.InitDefaultHelpFlag()
 			err = cmd.ParseFlags(rest)

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,12 +28,20 @@ func TestCommandsShareADataFolder(t *testing.T) {
 		running = append(running, u.start("eval", "--node", "invoices", "--truth", "truth.jsonl", "--format", "json", predictions))
 	}
 	var numbers, correct []int
+	scores := map[int]float64{}
 	for _, p := range running {
 		run := decode[exported](t, p.exits(0)).Run
 		numbers, correct = append(numbers, run.Number), append(correct, run.Metrics.CorrectValues)
+		scores[run.Number] = run.Score
 	}
 	if slices.Sort(numbers); !slices.Equal(numbers, []int{1, 2, 3}) || !slices.Equal(correct, []int{70, 62, 70}) {
 		t.Errorf("runs %v have %v correct values", numbers, correct)
+	}
+	// The server ended with the last of them, so this command reads what another start finds.
+	for _, run := range decode[[]runRow](t, u.run("runs", "list", "--node", "invoices", "--format", "json")) {
+		if want := scores[run.Number]; run.Score == nil || *run.Score != want {
+			t.Errorf("after a restart, run %d lost its score of %v", run.Number, want)
+		}
 	}
 	// No server is running, so a run that is left to itself would end at once.
 	p := u.start("runs", "start", "--node", "invoices", "--batches")
@@ -39,9 +51,13 @@ func TestCommandsShareADataFolder(t *testing.T) {
 
 func TestSignalsLeaveNothingBehind(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	if runtime.GOOS != "linux" {
+		t.Skip("the processes are found in /proc")
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		u := newUser(t)
 		p := u.command(program, "eval", "--truth", "truth.jsonl", "-")
+		p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		stdin, err := p.StdinPipe()
 		if err != nil {
 			t.Fatal(err)
@@ -51,12 +67,58 @@ func TestSignalsLeaveNothingBehind(t *testing.T) {
 		if _, err := io.WriteString(stdin, strings.Repeat("\n", 2<<20)); err != nil {
 			t.Fatal(err)
 		}
-		p.signal(signal).exits(exitError)
+		started := descendants(p.Process.Pid)
+		if len(started) < 2 {
+			t.Fatalf("the command started %v, not a server and an engine", started)
+		}
+		// A terminal signals the whole group.
+		if err := syscall.Kill(-p.Process.Pid, signal); err != nil {
+			t.Fatal(err)
+		}
+		p.exits(exitError)
+		eventually(t, "the server and the engine have ended", func() bool {
+			running := parents()
+			return !slices.ContainsFunc(started, func(pid int) bool { return running[pid] != 0 })
+		})
 		if got := p.errOut.String(); got != "error: interrupted\n" {
 			t.Errorf("after %v: %q", signal, got)
 		}
 		u.leftNothing()
 	}
+}
+
+// parents returns the parent of each process that is running.
+func parents() map[int]int {
+	found := map[int]int{}
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path)
+		var parent int
+		var state string
+		if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent); err == nil && state != "Z" {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			found[pid] = parent
+		}
+	}
+	return found
+}
+
+func descendants(ancestor int) (pids []int) {
+	for pid, parent := range parents() {
+		if parent == ancestor {
+			pids = append(append(pids, pid), descendants(pid)...)
+		}
+	}
+	return pids
+}
+
+func TestEncodingIsNotShared(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t).URL)
+	u.write("utf8.csv", "id,vendor\na,Müller\n")
+	u.write("excel.csv", "id,vendor\na,M\xfcller\n")
+	contains(t, u.run("eval", "--truth", "utf8.csv", "--encoding", "windows-1252", "excel.csv"), "1 correct")
+	contains(t, u.run("eval", "--truth", "excel.csv", "--truth-encoding", "windows-1252", "utf8.csv"), "1 correct")
 }
 
 func TestOutputThatCannotBeWritten(t *testing.T) {
@@ -125,9 +187,7 @@ func TestUsersTextOnATerminal(t *testing.T) {
 		"t.jsonl": `{"id": "a` + hostile + `", "tags": ["` + hostile + `"], "values": {"total": "x` + hostile + `"}}`,
 		"p.jsonl": `{"id": "a` + hostile + `", "values": {"total": "y` + hostile + `", "k` + hostile + `": 1}}`,
 	} {
-		if err := os.WriteFile(filepath.Join(u.dir, name), []byte(record), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		u.write(name, record)
 	}
 	ours := regexp.MustCompile("\x1b\\[[0-9]*[mK]")
 	for _, command := range []string{

@@ -12,10 +12,10 @@ import (
 
 // reportFlags say how to print a run, and what it must meet.
 type reportFlags struct {
-	format       *string
-	filter, sort string
-	columnNames  []string
-	gate         *gateFlags
+	format, filter *string
+	sort           string
+	columnNames    []string
+	gate           *gateFlags
 
 	order   client.Vars
 	columns []*metric.Metric
@@ -24,7 +24,7 @@ type reportFlags struct {
 func bindReport(cmd *cobra.Command) *reportFlags {
 	r := &reportFlags{format: choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")}
 	flags := cmd.Flags()
-	flags.StringVar(&r.filter, "filter", "", "print only fields that match `EXPR`, such as 'F1 < 50 or annotated values < 10'")
+	r.filter = filterFlag(cmd, metric.Terms, "print only fields that match `EXPR`, such as 'F1 < 50 or annotated values < 10'")
 	flags.StringVar(&r.sort, "sort", "", sortUsage)
 	flags.StringSliceVar(&r.columnNames, "columns", nil, "print these `METRICS` after F1, such as errorRate,documentsWithErrors")
 	completeMetrics(cmd, "sort")
@@ -40,9 +40,6 @@ func (r *reportFlags) exported() bool { return *r.format == "json" || *r.format 
 func (r *reportFlags) prepare(s *session) (err error) {
 	if r.exported() && (r.sort != "" || r.columnNames != nil) {
 		return usageError("--format %s has every metric in the taxonomy's order, and takes no --sort or --columns", *r.format)
-	}
-	if _, err := metric.Terms.Parse(r.filter); err != nil {
-		return usageError("--filter: %w", err)
 	}
 	if r.order, err = order(r.sort); err != nil {
 		return err
@@ -103,7 +100,7 @@ func (r *reportFlags) print(s *session, number int) error {
 			return err
 		}
 	}
-	vars := client.Vars{"run": number, "filter": r.filter, "order": r.order, "exported": r.exported(), "format": "JSON"}
+	vars := client.Vars{"run": number, "filter": *r.filter, "order": r.order, "exported": r.exported(), "format": "JSON"}
 	if r.exported() {
 		vars["format"] = enum(*r.format)
 	}
@@ -112,7 +109,7 @@ func (r *reportFlags) print(s *session, number int) error {
 	switch {
 	case err != nil:
 	case r.exported():
-		err = s.printExport(run.ExportURL + when(r.filter != "", "&filter="+url.QueryEscape(r.filter)))
+		err = s.printExport(run.ExportURL + when(*r.filter != "", "&filter="+url.QueryEscape(*r.filter)))
 	case *r.format == "markdown":
 		err = printData(verdict.Markdown + when(verdict.Markdown != "", "\n") + r.markdown(&run))
 	default:
@@ -131,7 +128,7 @@ func (r *reportFlags) print(s *session, number int) error {
 }
 
 func printSummary(s *session, run *runReport) {
-	if !s.cfg.Temporary && !s.scratch {
+	if s.keeps() {
 		fact("Run", bold(fmt.Sprint(run.Number)), plain(fmt.Sprintf(" of %s: %s", s.node,
 			joined(run.Name, fmt.Sprint("version ", run.Version.Number), run.Version.Model))))
 	}

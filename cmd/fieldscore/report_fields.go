@@ -34,9 +34,9 @@ var usualColumns = []struct {
 	title  string
 	spare  int
 }{
-	{metric.Precision, "Precision", 2}, {metric.Recall, "Recall", 2}, {metric.ErrorRate, "Error rate", 4},
+	{metric.Precision, "Precision", 1}, {metric.Recall, "Recall", 1}, {metric.ErrorRate, "Error rate", 4},
 	{metric.AnnotatedValues, "Annotated", 0},
-	{metric.IncorrectValues, "Incorrect", 1}, {metric.MissedPredictions, "Missed", 1}, {metric.ExtraPredictions, "Extra", 1},
+	{metric.IncorrectValues, "Incorrect", 2}, {metric.MissedPredictions, "Missed", 2}, {metric.ExtraPredictions, "Extra", 2},
 }
 
 // metricColumns returns the metrics that follow F1 and the rating, and their columns.
@@ -55,7 +55,7 @@ func (r *reportFlags) metricColumns() (shown []*metric.Metric, columns []termina
 
 func (r *reportFlags) printFields(run *runReport) {
 	if len(run.FieldGroups) == 0 {
-		if r.filter != "" && run.Metrics != nil {
+		if *r.filter != "" && run.Metrics != nil {
 			stdout.Print()
 			stdout.Printf("No field matches the filter.")
 		}

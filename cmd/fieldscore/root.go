@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,7 @@ gate.`
 	root.Example = `  fieldscore eval --truth truth.jsonl predictions.jsonl
   fieldscore serve --demo`
 	root.Version = buildVersion()
+	root.SetVersionTemplate("fieldscore {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags()) }
 	root.SetFlagErrorFunc(suggestFlag)
@@ -62,29 +64,46 @@ gate.`
 			root.AddCommand(cmd)
 		}
 	}
+	// Cobra's own two commands would answer a mistake with their help and a success.
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			holdsOthers(cmd)
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				topic, rest, _ := root.Find(args)
+				return noOtherCommand(topic, rest)
+			}
+		}
+	}
 	return root
 }
 
 // parent makes a command that only holds others.
 func parent(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   use,
-		Short: short,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			var names []string
-			for _, child := range cmd.Commands() {
-				names = append(names, child.Name())
-			}
-			return fmt.Errorf("unknown command %q%s", args[0], fault.DidYouMean(args[0], names))
-		},
-		RunE:                  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		DisableFlagsInUseLine: true,
-	}
+	cmd := &cobra.Command{Use: use, Short: short}
+	holdsOthers(cmd)
 	cmd.AddCommand(children...)
 	return cmd
+}
+
+func holdsOthers(cmd *cobra.Command) {
+	cmd.Args, cmd.DisableFlagsInUseLine = noOtherCommand, true
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+}
+
+// noOtherCommand refuses what is left of a command line when no command below cmd matches it.
+func noOtherCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, child := range cmd.Commands() {
+		names = append(names, child.Name())
+	}
+	return fmt.Errorf("unknown command %q%s", args[0], fault.DidYouMean(args[0], names))
 }
 
 // arguments accepts from least to most arguments; a most of -1 is any number.
@@ -100,7 +119,12 @@ func arguments(least, most int) cobra.PositionalArgs {
 	}
 }
 
+var negativeNumber = regexp.MustCompile(`^unknown shorthand flag: '[\d.]'`)
+
 func suggestFlag(cmd *cobra.Command, err error) error {
+	if negativeNumber.MatchString(err.Error()) {
+		return fmt.Errorf(`%w; put "--" before a value that starts with a minus sign`, err)
+	}
 	name, unknown := strings.CutPrefix(err.Error(), "unknown flag: ")
 	if !unknown {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -73,9 +74,9 @@ func runsList(cfg *app.ClientConfig) *cobra.Command {
 		Example: `  fieldscore runs list --node invoices --status completed --sort -score`,
 	}
 	status := choiceFlag(cmd, "status", "", "only runs that are", "running", "completed", "failed", "cancelled")
-	version := cmd.Flags().Int("version", 0, "only runs of version `N`")
+	version := cmd.Flags().Int32("version", 0, "only runs of version `N`")
 	search := cmd.Flags().String("search", "", "only runs whose name or model contains this `TEXT`")
-	filter := cmd.Flags().String("filter", "", "only runs that match `EXPR`, such as 'score > 80'")
+	filter := filterFlag(cmd, store.RunTerms, "only runs that match `EXPR`, such as 'score > 80'")
 	sort := cmd.Flags().String("sort", "", "sort by a metric or by another `KEY`, such as score or startedAt; -KEY puts the largest first")
 	l := listFlags(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {

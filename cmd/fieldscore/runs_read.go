@@ -11,6 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -19,7 +20,7 @@ func runsDocuments(cfg *app.ClientConfig) *cobra.Command {
 		Use: "documents [RUN]", Short: "List a run's figures by document, most errors first", Args: arguments(0, 1),
 		Example: `  fieldscore runs documents --node invoices --filter 'error rate > 20'`,
 	}
-	filter := cmd.Flags().String("filter", "", "only documents that match `EXPR`")
+	filter := filterFlag(cmd, store.DocumentTerms, "only documents that match `EXPR`")
 	sort := cmd.Flags().String("sort", "-"+metric.TotalErrors.Name, sortUsage)
 	completeMetrics(cmd, "sort")
 	l := listFlags(cmd)
@@ -136,7 +137,7 @@ func runsChanges(cfg *app.ClientConfig) *cobra.Command {
 func runsDiagnose(cfg *app.ClientConfig) *cobra.Command {
 	cmd := &cobra.Command{Use: "diagnose [RUN]", Short: "Say why fields fail, and what to try", Args: arguments(0, 1)}
 	field := cmd.Flags().String("field", "", "only the field at this `PATH`")
-	limit := cmd.Flags().Int("limit", 10, "print the `N` that explain most errors")
+	limit := cmd.Flags().Uint("limit", 10, "print the `N` that explain most errors; 0 prints up to "+count(largestPage))
 	format := formatFlag(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
 		const fields = `{ kind path evidence causes advice cure documentIds }`
@@ -145,7 +146,7 @@ func runsDiagnose(cfg *app.ClientConfig) *cobra.Command {
 			declared, selection, path = `$id: String!`, `field(path: $id) { diagnoses `+fields+` }`, "extractNode.run.field.diagnoses"
 		}
 		return show(s, *format, `query($node: String!, $run: Int, `+declared+`) { extractNode(name: $node) { run(number: $run) { `+selection+` } } }`,
-			client.Vars{"run": run, "first": *limit, "id": *field}, path, printDiagnoses)
+			client.Vars{"run": run, "first": min(cmp.Or(*limit, largestPage), largestPage), "id": *field}, path, printDiagnoses)
 	})
 	return cmd
 }
@@ -163,8 +164,10 @@ func printDiagnoses(diagnoses []struct {
 		}
 		stdout.Print(bold(cmp.Or(d.Path, "The run") + ": " + words(d.Kind)))
 		fact("  Evidence", plain(d.Evidence))
-		fact("  Causes", plain(d.Causes))
-		fact("  Next", plain(d.Advice))
+		if i == 0 || d.Path != diagnoses[i-1].Path || d.Causes+d.Advice != diagnoses[i-1].Causes+diagnoses[i-1].Advice {
+			fact("  Causes", plain(d.Causes))
+			fact("  Next", plain(d.Advice))
+		}
 		fact("  Documents", plain(joined(d.DocumentIDs...)))
 		for line := range strings.Lines(d.Cure) {
 			stdout.Block(plain("    "), line)

@@ -116,6 +116,9 @@ func (s *session) scratchNode() {
 	}
 }
 
+// keeps tells whether the session's node outlasts it.
+func (s *session) keeps() bool { return !s.cfg.Temporary && !s.scratch }
+
 func (s *session) connect() (err error) {
 	if s.api != nil {
 		return nil

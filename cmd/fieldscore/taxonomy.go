@@ -33,7 +33,7 @@ and so on), the taxonomy is inferred. With --node, it is that node's.`,
 	flags.SortFlags = false
 	truth := flags.String("truth", "", "infer it from the annotations at this `PATH`")
 	nodeFlag(cmd, cfg, "print that of the node of this `NAME`")
-	version := flags.Int("version", 0, "with --node, that of version `N` instead of the current one")
+	version := flags.Int32("version", 0, "with --node, that of version `N` instead of the current one")
 	ids := flags.Bool("ids", false, "with --node, print ids, so that a field that is renamed in the file keeps its history")
 	bindReading(cmd, "")
 	bindLimits(cmd, &cfg.Limits)
@@ -130,13 +130,16 @@ func (f fieldRule) rule() string {
 }
 
 // printInferred shows an inferred taxonomy in short, since its types decide what counts as correct.
-func printInferred(fields []fieldRule) {
+func (s *session) printInferred(fields []fieldRule) {
 	const shown = 30
-	paths := map[string][]string{}
+	paths, source := map[string][]string{}, "--node"
+	if !s.keeps() {
+		source = "--truth"
+	}
 	for _, field := range fields {
 		paths[field.rule()] = append(paths[field.rule()], field.Path)
 	}
-	stderr.Hang(2, plain("Inferred a taxonomy of "+counted(len(fields), "field")+"; 'fieldscore taxonomy' prints it to edit."))
+	stderr.Hang(2, plain("Inferred a taxonomy of "+counted(len(fields), "field")+"; 'fieldscore taxonomy "+source+"' prints it."))
 	for _, rule := range slices.Sorted(maps.Keys(paths)) {
 		names := paths[rule]
 		if len(names) > shown {

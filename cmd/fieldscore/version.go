@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"runtime"
 	"runtime/debug"
 
@@ -17,16 +18,17 @@ func versionCommand(*app.ClientConfig) *cobra.Command {
 		Short: "Print the program's version",
 		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			stdout.Printf("fieldscore %s (%s, %s/%s)", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			stdout.Printf("fieldscore %s", buildVersion())
 			return nil
 		},
 	}
 }
 
-// buildVersion is the tag or commit that the Go tool recorded.
+// buildVersion is the tag or commit that the Go tool recorded, with the platform.
 func buildVersion() string {
+	version := "(devel)"
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+		version = info.Main.Version
 	}
-	return "(devel)"
+	return fmt.Sprintf("%s (%s, %s/%s)", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -190,7 +190,9 @@ func (c *Client) readResponse(answer *http.Response) (*Response, error) {
 	if json.Unmarshal(body, response) == nil && (response.Data != nil || len(response.Errors) > 0) {
 		return response, nil
 	}
-	if text := bytes.TrimSpace(body); mediaType(answer) == "text/plain" && len(text) > 0 && answer.StatusCode != http.StatusOK {
+	// Text says why a request was refused, unless the path itself is wrong.
+	wrongPath := answer.Request.Method == http.MethodPost && (answer.StatusCode == http.StatusNotFound || answer.StatusCode == http.StatusMethodNotAllowed)
+	if text := bytes.TrimSpace(body); mediaType(answer) == "text/plain" && len(text) > 0 && answer.StatusCode != http.StatusOK && !wrongPath {
 		return nil, fmt.Errorf("%.2000s (HTTP %d)", text, answer.StatusCode)
 	}
 	return nil, fmt.Errorf("%s answered %q, not as a fieldscore server does", answer.Request.URL.Redacted(), answer.Status)
