@@ -159,6 +159,34 @@ func (e *Engine) process() (*process, <-chan struct{}) {
 	return e.current, e.replaced
 }
 
+// AwaitIdle returns once the engine has done the work that only a running one does: merging parts, and removing the
+// files of those that it has replaced.
+func (e *Engine) AwaitIdle(ctx context.Context) error {
+	conn, err := clickhouse.Open(e.Options())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	// The engine learns of such files only a moment after its start, so one quiet look is not enough.
+	for quiet := 0; quiet < 3; quiet++ {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(250 * time.Millisecond):
+		}
+		var busy uint64
+		err := conn.QueryRow(ctx, `SELECT count() FROM (
+			SELECT 1 FROM system.parts WHERE NOT active OR rows = 0 UNION ALL SELECT 1 FROM system.merges)`).Scan(&busy)
+		if err != nil {
+			return err
+		}
+		if busy > 0 {
+			quiet = -1
+		}
+	}
+	return nil
+}
+
 // PID returns the id of the engine's latest process.
 func (e *Engine) PID() int {
 	p, _ := e.process()

@@ -2,11 +2,13 @@ package evaluation
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store"
 )
 
 // draft is a node that is being changed. While it exists nothing else changes the node's state or versions,
@@ -33,7 +35,10 @@ func (s *Service) editOrCreate(ctx context.Context, name string, create bool, ch
 	}
 	defer unlock()
 	node, err = s.Node(ctx, name)
-	if create && fault.Is(err, fault.NotFound) {
+	var before model.State
+	if err == nil {
+		before = node.State
+	} else if create && fault.Is(err, fault.NotFound) {
 		node, err = s.newNode(ctx, name)
 	}
 	if err != nil {
@@ -48,7 +53,10 @@ func (s *Service) editOrCreate(ctx context.Context, name string, create bool, ch
 	if err := change(d); err != nil {
 		return nil, err
 	}
-	return s.Store.Update(ctx, d.ID, func(n *model.Node) error {
+	return s.Store.Edit(ctx, d.ID, func(n *model.Node) error {
+		if !reflect.DeepEqual(n.State, before) { // the node's lock holds only within this server
+			return store.ErrOvertaken
+		}
 		n.State, n.Versions = d.State, d.Versions
 		if d.run != nil {
 			n.PutRun(d.run)

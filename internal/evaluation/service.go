@@ -5,6 +5,7 @@ package evaluation
 import (
 	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"os"
 	"sync"
@@ -50,7 +51,10 @@ type Service struct {
 	sessions map[uint32]*session // by run id
 }
 
-var errInterrupted = fault.New(fault.Unavailable, "interrupted: the server stopped while the run was in progress")
+var (
+	errInterrupted = fault.New(fault.Unavailable, "interrupted: the server stopped while the run was in progress")
+	errBackedUp    = fault.New(fault.Unavailable, "interrupted: the run was in progress when the backup was taken")
+)
 
 // New returns a service. Unless the store is read-only, it marks the runs that an earlier server left running as failed.
 func New(ctx context.Context, st *store.Store, config Config) (*Service, error) {
@@ -64,28 +68,37 @@ func New(ctx context.Context, st *store.Store, config Config) (*Service, error) 
 		log: cmp.Or(config.Logger, slog.Default()), sessions: map[uint32]*session{},
 	}
 	s.alive, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	if err := s.failInterrupted(ctx); err != nil {
+	if err := s.failInterrupted(ctx, errInterrupted); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Service) failInterrupted(ctx context.Context) error {
+func (s *Service) failInterrupted(ctx context.Context, cause error) error {
 	catalog, err := s.Store.Catalog(ctx)
 	if err != nil || s.Store.ReadOnly() {
 		return err
 	}
 	for _, node := range catalog {
 		for _, run := range node.Runs {
-			if run.Status == model.Running {
-				if _, err := s.updateRun(ctx, node.ID, run.Number, endWith(errInterrupted)); err != nil {
+			if run.Status == model.Running && s.session(run.ID) == nil {
+				if _, err := s.updateRun(ctx, node.ID, run.Number, endWith(cause)); err != nil {
 					return err
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// Restore loads a backup into an empty store. The runs that were running in it have failed, and can be resumed.
+func (s *Service) Restore(ctx context.Context, backup io.Reader) (store.Catalog, error) {
+	nodes, err := s.Store.Restore(ctx, backup)
+	if err != nil {
+		return nil, err
+	}
+	return nodes, s.failInterrupted(context.WithoutCancel(ctx), errBackedUp)
 }
 
 // Close stops the running runs, which keep what they have scored, and removes the temporary files.

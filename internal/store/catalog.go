@@ -35,22 +35,44 @@ func (c Catalog) Sorted() []*model.Node {
 type catalog struct {
 	// current is nil while the table may hold commits that the mirror lacks.
 	current atomic.Pointer[Catalog]
+	// seq is that of the last commit applied. It is never ahead of current.
+	seq atomic.Uint32
 
 	mu    sync.Mutex // guards all below, and is held through each commit
 	nodes Catalog
-	seq   uint32 // of the last row applied
 	state storeState
 	// nextID counts up to state.ReservedIDs; 0 until this process has reserved some.
 	nextID uint32
-	// lastBatch has the last batch begun for each node and run, and open those that are not yet ended.
+	// lastBatch has the last batch begun for each node and run.
 	lastBatch map[uint32]uint32
-	open      map[uint32]bool
+	open      map[uint32]*flight
+	restoring bool
+
+	// Each of these makes the store untidy: rows that a change or an earlier process left, rows of this process's
+	// failed writes, a sweep under way, and a writer that has so many batches that it stays untidy until it closes.
+	garbage, abandoned, sweeping, busy bool
+	// swept and restores go into the next state.
+	swept, restores uint32
 }
 
 // storeState is the catalog's one row about the store itself.
 type storeState struct {
 	// ReservedIDs is above every id that was ever handed out, committed or not.
 	ReservedIDs uint32 `json:"reservedIds"`
+	// Writer is the process that last wrote.
+	Writer string `json:"writer"`
+	// Untidy is set before there can be rows that nothing needs.
+	Untidy bool `json:"untidy"`
+	// Swept is what ReservedIDs was after the last sweep.
+	Swept uint32 `json:"swept"`
+	// Restores counts the backups that were restored, each of which gives ids a new meaning.
+	Restores uint32 `json:"restores"`
+}
+
+func (c *catalog) publish(nodes Catalog, state storeState, seq uint32) {
+	c.nodes, c.state = nodes, state
+	c.current.Store(&nodes)
+	c.seq.Store(seq)
 }
 
 // The kinds of catalog row.
@@ -63,8 +85,10 @@ const (
 
 // Catalog returns the nodes as last committed. The writer has them at hand; other servers ask for what is new.
 func (s *Store) Catalog(ctx context.Context) (Catalog, error) {
-	if current := s.catalog.current.Load(); current != nil && !s.config.ReadOnly {
-		return *current, nil
+	if s.isWriter() {
+		if current := s.catalog.current.Load(); current != nil {
+			return *current, nil
+		}
 	}
 	s.catalog.mu.Lock()
 	defer s.catalog.mu.Unlock()
@@ -72,20 +96,27 @@ func (s *Store) Catalog(ctx context.Context) (Catalog, error) {
 	return s.catalog.nodes, err
 }
 
-// refresh applies the rows that the mirror has not seen.
+// refresh applies the rows that the mirror has not seen. The writer first lets a commit that is under way end.
 func (s *Store) refresh(ctx context.Context) error {
+	if s.config.ReadOnly {
+		return s.readCatalog(ctx)
+	}
+	return s.inTurn(ctx, s.readCatalog)
+}
+
+func (s *Store) readCatalog(ctx context.Context) error {
 	c := &s.catalog
 	var (
 		row      entry
 		seq      uint32
-		latest   = c.seq
+		latest   = c.seq.Load()
 		state    = c.state
 		nodes    = Catalog{}
 		unshared = map[uint32]bool{}
 	)
 	maps.Copy(nodes, c.nodes)
 	err := s.each(ctx, statement{name: "catalog", bulk: true, sql: fmt.Sprintf(
-		"SELECT node, kind, id, seq, body FROM catalog WHERE seq > %d ORDER BY node, kind, id, seq DESC LIMIT 1 BY node, kind, id", c.seq,
+		"SELECT node, kind, id, seq, body FROM catalog WHERE seq > %d ORDER BY node, kind, id, seq DESC LIMIT 1 BY node, kind, id", latest,
 	)}, []any{&row.node, &row.kind, &row.id, &seq, &row.body}, func() error {
 		latest = max(latest, seq)
 		if row.kind == storeKind {
@@ -100,8 +131,17 @@ func (s *Store) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.nodes, c.seq, c.state = nodes, latest, state
-	c.current.Store(&nodes)
+	if state.Restores != c.state.Restores {
+		s.cache.InvalidateAll()
+	}
+	if state.Writer != s.id {
+		c.nextID, c.garbage, c.swept, c.restores = 0, state.Untidy, state.Swept, state.Restores
+		clear(c.lastBatch)
+		for _, batch := range c.open {
+			batch.void = true
+		}
+	}
+	c.publish(nodes, state, latest)
 	return nil
 }
 
@@ -126,6 +166,8 @@ func (e entry) applyTo(nodes Catalog) error {
 		node.State = model.State{}
 		return json.Unmarshal([]byte(e.body), &node.State)
 	case node == nil:
+	case e.kind == versionKind && e.body == "": // of a deleted node whose id a restored one has
+		node.Versions = node.Versions[:min(len(node.Versions), int(e.id)-1)]
 	case e.kind == versionKind:
 		version := &model.Version{}
 		if int(e.id) > len(node.Versions) {

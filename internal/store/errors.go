@@ -40,6 +40,8 @@ func translate(err error) error {
 		return fault.Wrap(err, fault.Unavailable, "the ClickHouse database does not exist; create it first")
 	case proto.ErrAllConnectionTriesFailed, proto.ErrNetworkError, proto.ErrSocketTimeout, proto.ErrAttemptToReadAfterEOF:
 		return fault.Wrap(err, fault.Unavailable, "a shard of the ClickHouse cluster cannot be reached")
+	case proto.ErrQueryWasCancelled, proto.ErrAborted:
+		return fault.Wrap(err, fault.Unavailable, "ClickHouse ended the query, as it does when it shuts down; try again once it is back")
 	case proto.ErrTooManySimultaneousQueries:
 		return fault.Wrap(err, fault.Unavailable, "ClickHouse is busy; try again")
 	case 0:

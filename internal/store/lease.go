@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -11,76 +11,118 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
-// lease is the right to write. It is a query that never ends, under an id that ClickHouse lets run only once:
-// no clock is involved, and it is free again a moment after its holder dies.
-type lease struct {
-	mu     sync.Mutex
+// claim is a query that never ends, under an id that ClickHouse lets run only once. No clock is involved, and the id
+// is free again a moment after its holder dies. A nil claim is not held.
+type claim struct {
+	id     string
 	cancel context.CancelFunc
 	ended  chan struct{}
 }
 
-const (
-	leaseSQL = "SELECT sleepEachRow(0.1) FROM numbers() WHERE NOT ignore(number)"
-	// leaseWait covers the time that ClickHouse needs to notice a dead holder.
-	leaseWait = 2 * time.Second
-)
+// queryID returns an id that only the servers of this database use.
+func (s *Store) queryID(purpose string) string { return "fieldscore/" + s.database + "/" + purpose }
 
-// holdLease makes sure that this store is the writer. fresh says that it was not a moment ago.
-func (s *Store) holdLease(ctx context.Context) (fresh bool, err error) {
-	if s.config.ReadOnly {
-		return false, errReadOnly
-	}
-	if s.config.Temporary {
-		return false, nil
-	}
-	s.lease.mu.Lock()
-	defer s.lease.mu.Unlock()
-	if s.lease.ended != nil {
-		select {
-		case <-s.lease.ended:
-		default:
-			return false, nil
-		}
-	}
-	for deadline := time.Now().Add(leaseWait); ; time.Sleep(25 * time.Millisecond) {
-		err := s.takeLease(ctx)
-		if exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
-			return err == nil, translate(err)
-		}
-		if time.Now().After(deadline) {
-			return false, fault.New(fault.Conflict,
-				"another fieldscore server is writing to this database; use it with --server, or start this one with --read-only")
-		}
-	}
-}
-
-func (s *Store) takeLease(ctx context.Context) error {
+// claim starts the query. Others can see its label in the query's text.
+func (s *Store) claim(ctx context.Context, id, label string) (*claim, error) {
 	held, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, cancel)()
-	rows, err := s.conn.Query(clickhouse.Context(held,
-		clickhouse.WithQueryID("fieldscore-writer-"+s.config.Options.Auth.Database), clickhouse.WithoutProfileEvents(),
+	rows, err := s.conn.Query(clickhouse.Context(held, clickhouse.WithQueryID(id), clickhouse.WithoutProfileEvents(),
 		clickhouse.WithSettings(clickhouse.Settings{
-			"max_block_size": 1, "max_threads": 1, "max_execution_time": 0, "replace_running_query": 0, "use_concurrency_control": 0,
-		})), leaseSQL)
+			"max_block_size": 1, "max_threads": 1, "max_execution_time": 0, "use_concurrency_control": 0,
+		})), "SELECT sleepEachRow(0.1) AS "+label+" FROM numbers() WHERE NOT ignore(number)")
 	if err != nil {
 		cancel()
-		return err
+		return nil, translate(err)
 	}
-	ended := make(chan struct{})
-	s.lease.cancel, s.lease.ended = cancel, ended
+	c := &claim{id: id, cancel: cancel, ended: make(chan struct{})}
 	go func() {
-		defer close(ended)
+		defer close(c.ended)
 		defer cancel()
 		_ = rows.Close() // reads until the query ends
 	}()
+	return c, nil
+}
+
+func (c *claim) held() bool {
+	if c == nil {
+		return false
+	}
+	select {
+	case <-c.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+func (c *claim) release() {
+	if c != nil {
+		c.cancel()
+		<-c.ended
+	}
+}
+
+// lease is the right to write.
+type lease struct {
+	atomic.Pointer[claim]
+	// regained is when it was last taken after a loss. The catalog's lock guards it.
+	regained time.Time
+}
+
+const (
+	// leaseWait covers the time that ClickHouse needs to notice a dead holder.
+	leaseWait = 2 * time.Second
+	// yieldingLabel marks the lease of a store that any other writer may take it from.
+	yieldingLabel = "yielding"
+)
+
+func (s *Store) isWriter() bool {
+	return !s.config.ReadOnly && (s.config.Temporary || s.lease.Load().held())
+}
+
+// holdLease makes sure that this store is the writer. The caller holds the catalog's lock.
+func (s *Store) holdLease(ctx context.Context, patience time.Duration) error {
+	if s.config.ReadOnly {
+		return errReadOnly
+	}
+	id, label := s.queryID("writer"), "writer"
+	if s.config.Yielding {
+		label = yieldingLabel
+	}
+	for deadline := time.Now().Add(patience); !s.isWriter(); time.Sleep(25 * time.Millisecond) {
+		taken, err := s.claim(ctx, id, label)
+		if err == nil {
+			s.catalog.current.Store(nil) // another server may have written meanwhile
+			if s.lease.Swap(taken) != nil {
+				s.lease.regained = time.Now()
+			}
+		}
+		if exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fault.New(fault.Conflict,
+				"another fieldscore server is writing to this database; use it with --server, or start this one with --read-only")
+		}
+		p := &params{}
+		// Without the right to do this, the wait is all that is left.
+		_ = s.exec(ctx, statement{name: "end a sweeper's lease", params: p,
+			sql: "KILL QUERY WHERE query_id = " + p.bind(id) + " AND " + contains(p, "query", yieldingLabel)})
+	}
 	return nil
 }
 
-func (l *lease) release() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.cancel != nil {
-		l.cancel()
-		<-l.ended
+// inTurn runs a statement once every earlier one that passed here has ended in ClickHouse, whichever process sent it.
+// An insert gets its rows only after it has its turn, so one whose answer was lost cannot land after a later statement.
+func (s *Store) inTurn(ctx context.Context, run func(context.Context) error) error {
+	ctx = clickhouse.Context(ctx, clickhouse.WithQueryID(s.queryID("commit")))
+	for deadline := time.Now().Add(commitTimeout); ; time.Sleep(2 * time.Millisecond) {
+		err := run(ctx)
+		if exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fault.Wrap(err, fault.Unavailable, "ClickHouse is still storing an earlier change; try again")
+		}
 	}
 }

@@ -28,13 +28,19 @@ func migrationFiles() []string {
 	return files
 }
 
-// tableSettings turns fsync on, for merges too, and bounds parts so that a deletion rewrites little.
+// tableSettings turns fsync on, for merges and deletions too, bounds parts so that a deletion rewrites little, and
+// has replaced parts removed within seconds.
 func (s *Store) tableSettings() string {
-	settings := "max_bytes_to_merge_at_max_space_in_pool = 1073741824, old_parts_lifetime = 10"
+	settings := "max_bytes_to_merge_at_max_space_in_pool = 1073741824, old_parts_lifetime = 1, " +
+		"cleanup_delay_period = 1, max_cleanup_delay_period = 2, cleanup_delay_period_random_add = 0"
 	if !s.config.Temporary {
 		settings += ", fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1"
 	}
 	return settings
+}
+
+func errNewer(what string, version int) error {
+	return fault.New(fault.Conflict, "the %s has format version %d, and this fieldscore reads up to %d; use a newer fieldscore", what, version, FormatVersion)
 }
 
 func (s *Store) migrate(ctx context.Context) error {
@@ -46,7 +52,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	}
 	switch version := int(stored); {
 	case version > FormatVersion:
-		return fault.New(fault.Conflict, "the store has format version %d, and this fieldscore reads up to %d; use a newer fieldscore", version, FormatVersion)
+		return errNewer("store", version)
 	case version > 0 && layout != s.layout():
 		return fault.New(fault.Conflict, "the store was made for %s, not for %s; backup and restore move it", layout, s.layout())
 	case version < FormatVersion && s.config.ReadOnly:
@@ -68,7 +74,7 @@ func (s *Store) apply(ctx context.Context, file string, version int) error {
 	statements := append(strings.Split(strings.TrimSuffix(script.String(), ";\n"), ";\n"),
 		"CREATE TABLE IF NOT EXISTS migrations (version UInt32, layout String) ENGINE = MergeTree ORDER BY version SETTINGS "+s.tableSettings(),
 		fmt.Sprintf("INSERT INTO migrations SELECT %d, '%s'", version, s.layout()))
-	settings := clickhouse.Settings{"fsync_metadata": !s.config.Temporary}
+	settings := clickhouse.Settings{"fsync_metadata": !s.config.Temporary, freeSpaceSetting: 0}
 	for _, sql := range statements {
 		if err := s.migrateTable(ctx, statement{name: file, sql: sql, bulk: true, settings: settings}); err != nil {
 			return err

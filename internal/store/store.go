@@ -5,13 +5,16 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"maps"
+	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
@@ -31,6 +34,8 @@ type Config struct {
 	ReadOnly bool
 	// Temporary gives up durability, for a store that is thrown away.
 	Temporary bool
+	// Yielding lets any other writer take over, for a store that is open only to reclaim space.
+	Yielding bool
 	// QueryTimeout and QueryMemory bound each query that reads; 0 takes the default.
 	QueryTimeout time.Duration
 	QueryMemory  int64
@@ -41,14 +46,29 @@ type Config struct {
 type Store struct {
 	config Config
 	conn   driver.Conn
-	// shards and database are set on a cluster.
+	// shards is set on a cluster.
 	shards   []driver.Conn
 	database string
 	log      *slog.Logger
 	catalog  catalog
 	lease    lease
 	cache    cache
+	// id tells this opening of the store from all others.
+	id      string
+	readers readers
+	sweeper *semaphore.Weighted
+
+	// alive ends at Close, which waits for the work in the background.
+	alive      context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
+
+// Rows are refused once the disk has less than keptFree, which leaves room for the commits that delete some.
+const (
+	freeSpaceSetting = "min_free_disk_bytes_to_perform_insert"
+	keptFree         = 64 << 20
+)
 
 // sessionSettings pins what differs between the embedded engine and a stock server, or would make a figure wrong.
 var sessionSettings = clickhouse.Settings{
@@ -60,6 +80,8 @@ var sessionSettings = clickhouse.Settings{
 	"join_use_nulls":                0,
 	"use_query_cache":               0,
 	"max_query_size":                64 << 20, // lists of ids
+	"replace_running_query":         0,
+	freeSpaceSetting:                keptFree,
 	"log_queries":                   0,
 }
 
@@ -78,10 +100,18 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if err != nil {
 		return nil, translate(err)
 	}
-	s := &Store{config: config, conn: conn, log: cmp.Or(config.Logger, slog.Default()), cache: newCache()}
+	s := &Store{
+		config: config, conn: conn, database: options.Auth.Database, log: cmp.Or(config.Logger, slog.Default()), cache: newCache(),
+		id: rand.Text(), sweeper: semaphore.NewWeighted(1), readers: readers{since: map[uint32]int{}},
+		catalog: catalog{lastBatch: map[uint32]uint32{}, open: map[uint32]*flight{}},
+	}
+	s.alive, s.stop = context.WithCancel(context.Background())
 	if err := s.prepare(ctx, options); err != nil {
 		_ = s.Close()
 		return nil, err
+	}
+	if !config.Yielding {
+		s.background.Go(func() { s.upkeep(s.alive) })
 	}
 	return s, nil
 }
@@ -90,20 +120,29 @@ func (s *Store) prepare(ctx context.Context, options clickhouse.Options) error {
 	if len(options.Addr) > 1 {
 		return fault.New(fault.BadInput, "the ClickHouse DSN must name one server, which keeps the catalog; --cluster shards over more")
 	}
+	if s.database == "" {
+		if err := s.one(ctx, statement{name: "database", sql: "SELECT currentDatabase()"}, &s.database); err != nil {
+			return err
+		}
+	}
 	if s.config.Cluster != "" {
 		if err := s.connectShards(ctx, options); err != nil {
 			return err
 		}
 	}
-	if !s.config.ReadOnly {
-		if _, err := s.holdLease(ctx); err != nil {
-			return err
-		}
+	var err error
+	if s.config.ReadOnly {
+		err = s.announce(ctx)
+	} else {
+		err = s.holdLease(ctx, leaseWait)
+	}
+	if err != nil {
+		return err
 	}
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
-	_, err := s.Catalog(ctx)
+	_, err = s.Catalog(ctx)
 	return err
 }
 
@@ -122,7 +161,13 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Close gives up the connections and the right to write.
 func (s *Store) Close() error {
-	s.lease.release()
+	s.stop()
+	s.background.Wait()
+	if err := s.markTidy(); err != nil {
+		s.log.Debug("the next start will look for space to reclaim", "error", err)
+	}
+	s.readers.notice.release()
+	s.lease.Load().release()
 	err := s.conn.Close()
 	for _, conn := range s.shards {
 		err = errors.Join(err, conn.Close())

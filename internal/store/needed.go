@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/model"
+)
+
+// dataTables returns the tables whose rows are written in batches.
+func dataTables() []string { return slices.Sorted(maps.Keys(shardingKeys)) }
+
+// origin is what decides whether a row is needed. doc is 0 for a row of a run, which goes with its whole batch.
+type origin struct{ owner, batch, doc uint32 }
+
+// originColumns returns the select list that gives a row's origin.
+func originColumns(table string) string {
+	if ownerColumn(table) == "node" {
+		return "node, batch, doc"
+	}
+	return "run, batch, toUInt32(0)"
+}
+
+func ownerColumn(table string) string {
+	if table == "documents" || table == "sources" {
+		return "node"
+	}
+	return "run"
+}
+
+// needed tells the rows that a catalog can read from all others.
+type needed struct {
+	// batches is by the id of a node or a run.
+	batches map[uint32]model.Batches
+	// superseded has the states of documents that neither the dataset nor a run sees, and sources the files of the others.
+	superseded, sources map[origin]bool
+}
+
+func (n *needed) committed(o origin) bool { return n.batches[o.owner].Has(o.batch) }
+
+func (n *needed) has(table string, o origin) bool {
+	switch table {
+	case "documents":
+		return n.committed(o) && !n.superseded[o]
+	case "sources":
+		return n.sources[o]
+	}
+	return n.committed(o)
+}
+
+func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
+	n := &needed{batches: map[uint32]model.Batches{}, superseded: map[origin]bool{}, sources: map[origin]bool{}}
+	// Each revision is the batches of the dataset up to some last one, which pins it.
+	pins := map[uint32][]uint32{}
+	for id, node := range nodes {
+		n.batches[id] = node.Dataset.Batches
+		pins[id] = []uint32{lastBatch(node.Dataset)}
+		for _, run := range node.Runs {
+			n.batches[run.ID] = run.Batches
+			pins[id] = append(pins[id], lastBatch(run.Dataset))
+		}
+		slices.Sort(pins[id])
+	}
+
+	var row, previous origin
+	var file, previousFile uint32
+	// judge sorts out the previous state, which stood until the batch next.
+	judge := func(next uint32) {
+		own := pins[previous.owner]
+		if i, _ := slices.BinarySearch(own, previous.batch); i == len(own) || own[i] >= next {
+			n.superseded[previous] = true
+		} else if previousFile != 0 {
+			n.sources[origin{previous.owner, previousFile, previous.doc}] = true
+		}
+	}
+	err := s.each(ctx, statement{name: "states of documents", bulk: true,
+		sql: "SELECT node, batch, doc, toUInt32(JSONExtractUInt(file, 'batch')) FROM documents ORDER BY node, doc, batch",
+	}, []any{&row.owner, &row.batch, &row.doc, &file}, func() error {
+		if !n.committed(row) {
+			return nil
+		}
+		if row.owner == previous.owner && row.doc == previous.doc {
+			judge(row.batch)
+		} else {
+			judge(math.MaxUint32)
+		}
+		previous, previousFile = row, file
+		return nil
+	})
+	judge(math.MaxUint32)
+	return n, err
+}
+
+func lastBatch(ds model.Dataset) uint32 {
+	if len(ds.Batches) == 0 {
+		return 0
+	}
+	return ds.Batches[len(ds.Batches)-1].To
+}
+
+// frees reports whether a change to a node may leave rows that are not needed. The empty node stands for none.
+func frees(before, after *model.Node) bool {
+	if slices.ContainsFunc(before.Runs, func(run *model.Run) bool { return after.Run(run.Number) == nil }) {
+		return true
+	}
+	old := lastBatch(before.Dataset)
+	return before.ID != after.ID && after.ID == 0 || old != 0 && old != lastBatch(after.Dataset) &&
+		!slices.ContainsFunc(after.Runs, func(run *model.Run) bool { return lastBatch(run.Dataset) == old })
+}

@@ -1,0 +1,212 @@
+package store
+
+import (
+	"archive/tar"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/model"
+)
+
+// maxMemberBytes bounds what is held in memory: a piece of a table with its last row, or the manifest.
+const maxMemberBytes = 1 << 30
+
+// Restore loads a backup into a store that has no nodes, in one commit. Until it ends, other changes are refused.
+func (s *Store) Restore(ctx context.Context, from io.Reader) (Catalog, error) {
+	c := &s.catalog
+	err := s.write(ctx, func() error {
+		err := c.checkEmpty()
+		c.restoring = err == nil
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.restoring = false
+	}()
+
+	decompressor, err := zstd.NewReader(from, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	defer decompressor.Close()
+	r := &restoration{store: s, stream: decompressor, archive: tar.NewReader(decompressor)}
+	if err := r.readManifest(ctx); err != nil {
+		return nil, err
+	}
+	// The backup keeps its ids, so no row of an earlier life of this store may remain. If the restore fails, or its
+	// process dies, its own rows are those of a sweep that did not end.
+	return r.nodes, s.reclaim(ctx, func(ctx context.Context, m moment) error {
+		if err := s.sweep(ctx, m); err != nil {
+			return err
+		}
+		if err := s.asWriter(ctx, func() error { return s.reserveIDs(ctx, r.manifest.ReservedIDs) }); err != nil {
+			return err
+		}
+		if err := r.loadTables(ctx); err != nil {
+			return err
+		}
+		return s.asWriter(ctx, func() error {
+			if err := c.checkEmpty(); err != nil {
+				return err
+			}
+			c.restores++
+			s.cache.InvalidateAll()
+			return s.commitNext(ctx, r.rows, r.nodes)
+		})
+	})
+}
+
+func (c *catalog) checkEmpty() error {
+	if len(c.nodes) > 0 {
+		return fault.New(fault.Conflict, "the store already has %s, and a backup is restored only into an empty one; name another with --data or --clickhouse",
+			model.Plural(len(c.nodes), "node"))
+	}
+	if len(c.open) > 0 {
+		return fault.New(fault.Conflict, "the store is being written to, and a backup is restored only into an empty one")
+	}
+	return nil
+}
+
+// restoration is a backup that is being read.
+type restoration struct {
+	store    *Store
+	stream   io.Reader
+	archive  *tar.Reader
+	manifest manifest
+	rows     entries
+	nodes    Catalog
+}
+
+func damaged(cause error) error {
+	if errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, io.EOF) {
+		return fault.Wrap(cause, fault.BadInput, "the backup is cut short; nothing was restored")
+	}
+	return fault.Wrap(cause, fault.BadInput, "the backup is damaged; nothing was restored")
+}
+
+// next moves to the next member.
+func (r *restoration) next() (*tar.Header, error) {
+	member, err := r.archive.Next()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	if member.Size > maxMemberBytes {
+		return nil, fault.New(fault.LimitExceeded, "a member of the backup is larger than %s", humanize.IBytes(maxMemberBytes))
+	}
+	return member, nil
+}
+
+func (r *restoration) decode(into any) error {
+	if err := json.NewDecoder(r.archive).Decode(into); err != nil {
+		return damaged(err)
+	}
+	return nil
+}
+
+func (r *restoration) readManifest(ctx context.Context) error {
+	member, err := r.archive.Next()
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return damaged(err)
+	}
+	var version int
+	if err != nil || member.Name != versionMember || r.decode(&version) != nil {
+		return fault.Wrap(err, fault.BadInput, "the file is not a backup that 'fieldscore backup' wrote")
+	}
+	if version > FormatVersion {
+		return errNewer("backup", version)
+	}
+	if _, err := r.next(); err != nil {
+		return err
+	}
+	if err := r.decode(&r.manifest); err != nil {
+		return err
+	}
+	columns, err := r.store.columns(ctx)
+	if err != nil {
+		return err
+	}
+	if !maps.Equal(columns, r.manifest.Columns) {
+		return fault.New(fault.BadInput, "the backup's tables have other columns than the store's; nothing was restored")
+	}
+	// The nodes take the way that they will at every start, so that none is committed that cannot be loaded.
+	r.nodes = Catalog{}
+	for _, node := range r.manifest.Nodes {
+		r.rows.addDifference(node.ID, &model.Node{}, node)
+	}
+	for _, row := range r.rows.list {
+		if err := row.applyTo(r.nodes); err != nil {
+			return damaged(err)
+		}
+	}
+	return nil
+}
+
+func (r *restoration) loadTables(ctx context.Context) error {
+	for {
+		member, err := r.next()
+		if err != nil {
+			return err
+		}
+		if member.Name == countsMember {
+			return r.verify(ctx)
+		}
+		table := path.Dir(member.Name)
+		if _, known := shardingKeys[table]; !known {
+			return damaged(fmt.Errorf("unknown member %q", member.Name))
+		}
+		// ClickHouse parses nothing after the line break as SQL.
+		var sql strings.Builder
+		sql.WriteString("INSERT INTO " + table + " FORMAT RowBinary\n")
+		sql.Grow(int(min(member.Size, 2*pieceBytes)))
+		if _, err := io.Copy(&sql, r.archive); err != nil {
+			return damaged(err)
+		}
+		err = r.store.inTurn(ctx, func(ctx context.Context) error {
+			return r.store.exec(ctx, statement{name: "restore " + table, bulk: true, sql: sql.String()})
+		})
+		if err != nil {
+			// ClickHouse may stumble over damage before the checksum shows it.
+			if fault.Is(err, fault.Internal) || fault.Is(err, fault.LimitExceeded) {
+				if _, damage := io.Copy(io.Discard, r.stream); damage != nil {
+					return damaged(damage)
+				}
+			}
+			return err
+		}
+	}
+}
+
+// verify reads on to the checksum, and sees that the tables have the backup's rows and no others.
+func (r *restoration) verify(ctx context.Context) error {
+	var counts map[string]uint64
+	if err := r.decode(&counts); err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.Discard, r.stream); err != nil {
+		return damaged(err)
+	}
+	for _, table := range dataTables() {
+		var count uint64
+		if err := r.store.one(ctx, statement{name: "count " + table, bulk: true, sql: "SELECT count() FROM " + table}, &count); err != nil {
+			return err
+		}
+		if count != counts[table] {
+			return fault.New(fault.Conflict, "the table %s has %d rows where the backup has %d; nothing was restored", table, count, counts[table])
+		}
+	}
+	return nil
+}
