@@ -21,6 +21,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/server"
+	"github.com/fieldscore/fieldscore/internal/store"
 )
 
 // shutdownGrace is how long requests under way may go on once the server is told to stop.
@@ -35,6 +36,7 @@ type App struct {
 	advert  advert
 	server  *server.Server
 	engine  *engine.Engine
+	store   *store.Store
 
 	// closers undo the start, last first.
 	closers   []func() error
@@ -146,6 +148,11 @@ func (a *App) claim(ctx context.Context, database *clickhouse.Options) (string, 
 		return "", err
 	}
 	a.onClose(lock.Close)
+	wanted, err := a.folder.want()
+	if err != nil {
+		return "", err
+	}
+	defer wanted.Close()
 	announce := sync.OnceFunc(func() { a.logger.Info("waiting for the commands that use the data folder to finish") })
 	err = poll(ctx, func() (bool, error) {
 		if other := a.folder.running(); other != nil {

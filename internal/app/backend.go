@@ -32,6 +32,7 @@ func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tem
 		Schema: graph.NewSchema(service), SaveUpload: service.SaveUpload, OpenSource: service.OpenSource,
 		Exports: export.Handler(service), Ping: service.Store.Ping,
 	}
+	a.maintain(service, &backend)
 	if a.engine != nil {
 		backend.Collectors = append(backend.Collectors, prometheus.NewCounterFunc(prometheus.CounterOpts{
 			Name: "fieldscore_engine_restarts_total", Help: "Times that the embedded ClickHouse died and was started again.",

@@ -83,10 +83,12 @@ func (f folder) spawn(ctx context.Context, config Config) error {
 	return nil
 }
 
-// serveCommands runs a server until its last client has left.
+// serveCommands runs a server until its last client has left, and then sweeps up after it.
 func serveCommands() error {
 	signal.Ignore(syscall.SIGPIPE) // the command that waits for the report may be gone
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	unsignalled, stopSignals := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stopSignals()
+	ctx, stop := context.WithCancel(unsignalled)
 	defer stop()
 
 	config := Config{Log: os.Stderr}
@@ -109,7 +111,10 @@ func serveCommands() error {
 	}
 	_ = tell(os.Stdout, nil)
 	<-ctx.Done()
-	return a.Close()
+	if err := errors.Join(a.Close(), clients.Close()); err != nil {
+		return err
+	}
+	return a.sweep(unsignalled)
 }
 
 // watchClients calls gone when no client is left, and from then on keeps new ones waiting until the file is closed.

@@ -54,7 +54,7 @@ func (m *metrics) handler(more []prometheus.Collector) http.Handler {
 
 var (
 	probeRoutes = []string{"healthz", "readyz", "metrics", "static"}
-	otherRoutes = []string{"graphql", "uploads", "exports", "sources", "playground", "login", "logout"}
+	otherRoutes = []string{"graphql", "uploads", "exports", "sources", "backup", "restore", "playground", "login", "logout"}
 )
 
 // routeOf names a request by a small fixed set, so that clients cannot make up new series.

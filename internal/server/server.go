@@ -44,6 +44,8 @@ type Backend struct {
 	SaveUpload func(ctx context.Context, name string, body io.Reader) (id string, err error)
 	OpenSource func(ctx context.Context, node, documentID string) (*record.Source, error)
 	Exports    http.Handler
+	// Backup sends all that is stored, and Restore takes it.
+	Backup, Restore http.Handler
 	// Ping fails while the store cannot be reached.
 	Ping       func(context.Context) error
 	Collectors []prometheus.Collector
@@ -134,6 +136,8 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /sources", read, failing(backend.serveSource))
 	route("GET /exports", read, backend.Exports)
 	route("POST /uploads", write, failing(backend.serveUpload))
+	route("GET /backup", read, backend.Backup)
+	route("POST /restore", write, backend.Restore)
 	route("/", read, dashboard)
 	return mux
 }

@@ -1,0 +1,139 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/server"
+	"github.com/fieldscore/fieldscore/internal/store"
+)
+
+// maintain adds backups to a backend, and has space reclaimed, though never from under a request.
+func (a *App) maintain(service *evaluation.Service, backend *server.Backend) {
+	st := service.Store
+	held := func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			defer st.Hold()()
+			next.ServeHTTP(w, r)
+		})
+	}
+	backend.Backup, backend.Restore = held(serveBackup(service)), serveRestore(service)
+	backend.Schema, backend.Exports = heldSchema{backend.Schema, st}, held(backend.Exports)
+	open := backend.OpenSource
+	backend.OpenSource = func(ctx context.Context, node, id string) (*record.Source, error) {
+		context.AfterFunc(ctx, st.Hold()) // the file is read until the request ends
+		return open(ctx, node, id)
+	}
+	if a.store = st; a.lasting {
+		st.ReclaimInBackground()
+	}
+}
+
+// heldSchema holds the store through each response.
+type heldSchema struct {
+	graphql.ExecutableSchema
+	store *store.Store
+}
+
+func (s heldSchema) Exec(ctx context.Context) graphql.ResponseHandler {
+	next := s.ExecutableSchema.Exec(ctx)
+	return func(ctx context.Context) *graphql.Response {
+		defer s.store.Hold()()
+		return next(ctx)
+	}
+}
+
+const (
+	// wantedLock is shared by the servers that wait for serverLock.
+	wantedLock = "wanted.lock"
+	// quietTime is how long the data folder must go unused before a sweep starts an engine on it.
+	quietTime = 2 * time.Second
+)
+
+// want asks a sweep that has the folder to give way, until the file is closed.
+func (f folder) want() (*os.File, error) {
+	file, err := f.open(wantedLock)
+	if err != nil {
+		return nil, err
+	}
+	if err := poll(context.Background(), func() (bool, error) { return tryLock(file, syscall.LOCK_SH) }); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// sweep reclaims space after a server that commands started has closed, if there is any to reclaim. No command waits
+// for it: it stops as soon as another server wants the folder, and that one then takes over the task.
+func (a *App) sweep(ctx context.Context) error {
+	if a.config.Temporary || !a.store.ReclaimDue() {
+		return nil
+	}
+	lock, err := a.folder.open(serverLock)
+	if err != nil {
+		return nil // the folder has been removed
+	}
+	defer lock.Close()
+	if free, err := tryLock(lock, syscall.LOCK_EX); !free {
+		return err
+	}
+	ctx, giveWay := context.WithCancel(ctx)
+	defer giveWay()
+	go func() {
+		defer giveWay()
+		for tick := time.Tick(5 * time.Millisecond); ctx.Err() == nil && !a.folder.wanted(); <-tick {
+			continue
+		}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-time.After(quietTime):
+	}
+	sweeper := &App{config: a.config, logger: a.logger, folder: a.folder}
+	defer sweeper.Close()
+	// A conflict is a server on another folder that writes to the same database.
+	if err := sweeper.reclaim(ctx); ctx.Err() == nil && !fault.Is(err, fault.Conflict) {
+		return err
+	}
+	return nil
+}
+
+// wanted reports whether a server waits for the folder, or the folder is gone.
+func (f folder) wanted() bool {
+	file, err := os.Open(f.path(wantedLock))
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	free, _ := tryLock(file, syscall.LOCK_EX)
+	return !free
+}
+
+func (a *App) reclaim(ctx context.Context) error {
+	database, err := a.config.external()
+	if err != nil {
+		return err
+	}
+	finish := func(context.Context) error { return nil }
+	if database == nil {
+		if database, err = a.startEngine(ctx); err != nil {
+			return err
+		}
+		finish = a.engine.AwaitIdle
+	}
+	st, err := store.Open(ctx, store.Config{Options: database, Cluster: a.config.Cluster, Yielding: true, Logger: a.logger})
+	if err != nil {
+		return err
+	}
+	a.onClose(st.Close)
+	return st.Reclaim(ctx, finish)
+}
