@@ -152,7 +152,7 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 }
 
 func sent(files map[*input]*client.File) terminal.Progress {
-	progress := terminal.Progress{Stage: "uploading"}
+	progress := terminal.Progress{Stage: "Uploading"}
 	for _, file := range files {
 		if file.Size < 0 {
 			return terminal.Progress{Stage: progress.Stage}

@@ -154,7 +154,7 @@ func TestInterruptCancelsOnlyTheCommandsOwnRun(t *testing.T) {
 
 	model.HoldAfter(5)
 	starter := u.onTerminal(80, "runs", "start", "-n", "invoices")
-	starter.await("run 1: .* 41%")
+	starter.await("Run 1: .* 41%")
 	follower := u.onTerminal(80, "runs", "follow", "-n", "invoices", "1")
 	follower.await("41%")
 	follower.signal(os.Interrupt).exits(exitError)

@@ -73,7 +73,7 @@ func follow(s *session, run int, report *reportFlags) error {
 	latest.Store(&state{Status: "RUNNING"})
 	stop := stderr.Watch(s.ctx, func(context.Context) terminal.Progress {
 		p := latest.Load().Progress
-		p.Stage = fmt.Sprintf("run %d: %s", run, p.Stage)
+		p.Stage = fmt.Sprintf("Run %d: %s", run, p.Stage)
 		return p
 	})
 	err := client.Subscribe(s.ctx, s.api, `subscription($node: String!, $run: Int!) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -48,8 +49,24 @@ func action(cfg *app.ClientConfig, run func(s *session, args []string) error) fu
 			s.node, args = args[0], args[1:]
 		}
 		err := run(s, args)
+		if s.connection != nil {
+			err = withLog(err, s.connection.LogFile)
+		}
 		return errors.Join(err, s.close())
 	}
+}
+
+// withLog adds the log's last line to an error that points at it. Nobody watches the log of a server that a command
+// started, and that of a temporary store is about to be deleted.
+func withLog(err error, path string) error {
+	if err == nil || !strings.Contains(err.Error(), "server's log") {
+		return err
+	}
+	log, _ := os.ReadFile(path)
+	if log = bytes.TrimSpace(log); len(log) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\n%s ends with: %s", err, path, log[bytes.LastIndexByte(log, '\n')+1:])
 }
 
 // refuseEmpty keeps an unset shell variable from passing for something left out, which would, say, make a run
