@@ -109,9 +109,12 @@ func NewMatcher(rule Rule) *Matcher {
 		m.class = classBoolean
 	case Choice:
 		m.class, m.choices = classChoice, map[string]uint64{}
-		for _, choice := range rule.Choices {
-			for _, name := range choice.names() {
-				m.choices[string(s.fold(s.normalize([]byte(name)), m.folding|foldCase))] = fingerprint(classChoice, xxh3.HashString(choice.Value))
+		// Names as written come last and win, so that ignoring whitespace cannot merge the choices "1 1/2" and "11/2".
+		for _, how := range [...]folding{m.folding | foldCase, foldCase} {
+			for _, choice := range rule.Choices {
+				for _, name := range choice.names() {
+					m.choices[string(s.fold(s.normalize([]byte(name)), how))] = fingerprint(classChoice, xxh3.HashString(choice.Value))
+				}
 			}
 		}
 	default:
@@ -187,8 +190,10 @@ func (m *Matcher) parse(s *Scratch, text []byte, kind record.Kind) Value {
 			return Value{Key: fingerprint(classBoolean, bit)}
 		}
 	case classChoice:
-		if key, ok := m.choices[string(s.fold(text, m.folding|foldCase))]; ok {
-			return Value{Key: key}
+		for _, how := range [...]folding{foldCase, m.folding | foldCase} {
+			if key, ok := m.choices[string(s.fold(text, how))]; ok {
+				return Value{Key: key}
+			}
 		}
 	}
 	text = s.fold(text, m.folding)
