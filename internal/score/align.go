@@ -130,21 +130,10 @@ func (al *aligner) pair(i, j int32) { al.partners[al.few][i], al.partners[al.man
 // clearWinners pairs a flat table if each of the few has more correct values with one row than it can have with any
 // other, and no two want the same. No other pairing is then as good, so there is no tie to settle.
 func (al *aligner) clearWinners() bool {
-	const lows, tops = 0x7f7f7f7f7f7f7f7f, 0x8080808080808080
 	words := (len(al.group.fields) + 7) / 8
 	few, many := al.sketch(al.few, words), al.sketch(al.many, words)
 	for i := range int32(len(al.rows[al.few])) {
-		// A rank is the number of cells that surely differ, above the row's index.
-		best, second := math.MaxInt, math.MaxInt
-		mine := few[int(i)*words:][:words]
-		for j := range al.rows[al.many] {
-			differing := 0
-			for k, word := range many[j*words:][:len(mine)] {
-				differing += bits.OnesCount64((word ^ mine[k] + lows) & tops)
-			}
-			rank := differing<<32 | j
-			best, second = min(best, rank), min(second, max(best, rank))
-		}
+		best, second := nearest(few[int(i)*words:][:words], many)
 		j := int32(best)
 		g := al.weigh(i, j)
 		if g.correct <= int64(8*words-second>>32) || al.partners[al.many][j] != none {
@@ -160,6 +149,27 @@ func (al *aligner) clearWinners() bool {
 	return true
 }
 
+// nearest returns the two lowest ranks among sketches: the number of cells that surely differ, above the row's index.
+func nearest(mine, others []uint64) (best, second int) {
+	differing := func(a, b uint64) int { return int((a ^ b + (laneTops - laneOnes)) & laneTops >> 7 * laneOnes >> 56) }
+	best, second = math.MaxInt, math.MaxInt
+	if len(mine) == 1 {
+		for j, word := range others {
+			rank := differing(word, mine[0])<<32 | j
+			best, second = min(best, rank), min(second, max(best, rank))
+		}
+		return best, second
+	}
+	for j := 0; len(others) > 0; j, others = j+1, others[len(mine):] {
+		rank := j
+		for k, word := range mine {
+			rank += differing(word, others[k]) << 32
+		}
+		best, second = min(best, rank), min(second, max(best, rank))
+	}
+	return best, second
+}
+
 // sketch packs seven bits of each cell's key into a byte. Empty cells and padding differ between the sides;
 // fuzzy values all get the same byte, since any two may match.
 func (al *aligner) sketch(side, words int) []uint64 {
@@ -168,7 +178,7 @@ func (al *aligner) sketch(side, words int) []uint64 {
 	for i, at := range al.rows[side] {
 		cells := h.cellsOf(&h.rows[at])
 		for w := range words {
-			word := uint64(side) * 0x0101010101010101
+			word := uint64(side) * laneOnes
 			for _, c := range cells[8*w : min(8*w+8, len(cells))] {
 				word = word<<8 | max(c.key>>57, uint64(side)+uint64(c.count)*uint64(2-side))
 			}

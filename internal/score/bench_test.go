@@ -3,9 +3,12 @@ package score
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
@@ -103,9 +106,20 @@ func (s shape) documents(count int, wrong float64) (docs []Document) {
 
 var invoice = shape{headColumns, 10, &shape{columns: lineColumns}}
 
+// cpuTime is steadier than the clock on a busy machine.
+func cpuTime(t testing.TB) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		t.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func run(b *testing.B, ix *taxonomy.Index, docs []Document) {
 	s, outcomes := NewScorer(ix, Limits{}), 0
+	runtime.GC()
 	b.ReportAllocs()
+	start := cpuTime(b)
 	for i := 0; b.Loop(); i++ {
 		result, err := s.Score(b.Context(), docs[i%len(docs)])
 		if err != nil {
@@ -113,7 +127,9 @@ func run(b *testing.B, ix *taxonomy.Index, docs []Document) {
 		}
 		outcomes += len(result.Outcomes)
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(outcomes), "ns/outcome")
+	spent := float64(cpuTime(b) - start)
+	b.ReportMetric(spent/float64(b.N), "cpu-ns/op")
+	b.ReportMetric(spent/float64(outcomes), "cpu-ns/outcome")
 }
 
 // BenchmarkScore times one document of each shape.

@@ -2,9 +2,8 @@ package score
 
 import (
 	"math"
+	"math/bits"
 	"slices"
-
-	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 // The two ends of a large alignment, as indexes: the side with fewer rows, and the other.
@@ -15,7 +14,8 @@ const (
 
 // index tells which rows of a large table can have a correct value together, without looking at every pair.
 //
-// Each value has a token, and values with different tokens never match. A token that few pairs of rows share is rare;
+// Each value has a token, and values with different tokens never match; a fuzzy source value has instead the tokens
+// of all that it can match. A token that few pairs of rows share is rare;
 // those pairs are weighed one by one. The other tokens are common. Rows that differ only in which rare values they
 // have form a class, and all pairs from two classes that share no rare token have the same weight. A column of ids
 // thus costs one pair for each row, and a column with ten values a hundred pairs of classes.
@@ -26,20 +26,39 @@ type index struct {
 	numbers numbering
 	tokens  []token
 	// bags holds each row's tokens.
-	bags    [2]runs[entry]
-	classOf [2][]int32
-	members [2]runs[int32]
+	bags       [2]runs[entry]
+	footprints [2][]footprint
+	classOf    [2][]int32
+	members    [2]runs[int32]
 	// postings holds the sink rows that have each rare token, and the sink classes that have each common one.
 	postings runs[entry]
 	// Tokens that at most mostShared pairs of rows share are rare.
 	mostShared int64
-	fuzzy      map[*field][]*leaf
+	// near holds the tokens of fuzzy source values, whose own token is the complement of an index into it.
+	near runs[int32]
+	// exact says that values with one token always match and that footprints tell the overlap: a bound is a weight.
+	exact   bool
+	details []uint32 // of each token's first value
 }
 
 type token struct {
 	rows [2]int32
 	// seen is the token's latest entry in the bags being filled. held is its count in the row being compared.
 	seen, held int32
+	// lanes is where the token's own start in sparseAligner.lanes, plus one, or 0.
+	lanes int32
+}
+
+// footprint is how many values a row has, and a set of bits for the fields that they are in.
+type footprint struct {
+	fields uint64
+	values int32
+}
+
+// overlap is the most values that two rows can have in the same cells: a bit that the other lacks is at least one
+// value without a counterpart. For up to 64 columns of single values it is exact.
+func (a footprint) overlap(b footprint) int64 {
+	return int64(min(int(a.values)-bits.OnesCount64(a.fields&^b.fields), int(b.values)-bits.OnesCount64(b.fields&^a.fields)))
 }
 
 // entry is a token or a holder of one, with the number of values.
@@ -79,44 +98,47 @@ func (ix *index) rare(id int32) bool {
 }
 
 // each visits the values of all rows on both ends.
-func (ix *index) each(visit func(*field, *leaf)) {
+func (ix *index) each(visit func(end int, f *field, l *leaf)) {
 	for end, rows := range ix.rows {
 		for _, at := range rows {
-			ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 { visit(f, l); return 0 })
+			ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 { visit(end, f, l); return 0 })
 		}
 	}
 }
 
-// build indexes ix.rows, and returns the most pairs, of rows and of classes, that the alignment can look at.
-// If that is past the limit whatever counts as rare, it keeps the pairs of rows few, in the hope that most rows
-// will find their partner among those and never turn to their class.
-func (ix *index) build(s *Scorer, limit int64) int64 {
-	ix.tokenize(s)
+// build indexes ix.rows, of which so many pairs are open, and reports whether the pairs of rows and of classes are sure to be within the limit.
+// If no threshold makes them so, it keeps the pairs of rows few, in the hope that most rows will find their partner
+// among those and never turn to their class.
+func (ix *index) build(s *Scorer, pairs int64) (sure bool) {
+	const (
+		rowCost      = 32 // a pair of rows, in pairs of classes, which are quicker to rank and often not needed
+		stepsPerPair = 16 // a small part of what weighing one takes
+	)
+	ix.tokenize(s, stepsPerPair*min(pairs, s.limits.MaxRowPairs))
 	ix.fillBags()
-	few := int64(16 * (len(ix.rows[source]) + len(ix.rows[sink])))
-	best, bestShared, hopefulShared, lastRare := int64(math.MaxInt64), firstShared, firstShared, int64(-1)
-	for ix.mostShared = firstShared; best > few && !s.stopped(len(ix.tokens)); ix.mostShared *= 8 {
+	few := int64(64 * (len(ix.rows[source]) + len(ix.rows[sink])))
+	cheapest, chosen, lastRare := int64(math.MaxInt64), firstShared, int64(-1)
+	for ix.mostShared = firstShared; cheapest > few && !s.stopped(len(ix.tokens)); ix.mostShared *= 8 {
 		rare, anyCommon := ix.rarePairs()
-		if rare >= best {
+		if rare*rowCost >= cheapest || rare > s.limits.MaxRowPairs {
 			break
 		}
-		if rare <= 4*few {
-			hopefulShared = ix.mostShared
+		if rare <= few && !sure {
+			chosen = ix.mostShared
 		}
 		if rare != lastRare {
-			if pairs := rare + int64(ix.classify(source))*int64(ix.classify(sink)); pairs < best {
-				best, bestShared = pairs, ix.mostShared
+			classes := int64(ix.classify(source)) * int64(ix.classify(sink))
+			if cost := rare*rowCost + classes; cost < cheapest && rare+classes/classPairs <= s.limits.MaxRowPairs {
+				cheapest, chosen, sure = cost, ix.mostShared, true
 			}
 		}
 		if lastRare = rare; !anyCommon {
 			break
 		}
 	}
-	if ix.mostShared = bestShared; best > limit {
-		ix.mostShared = hopefulShared
-	}
+	ix.mostShared = chosen
 	ix.fillClasses()
-	return best
+	return sure
 }
 
 func (ix *index) rarePairs() (pairs int64, anyCommon bool) {
@@ -140,60 +162,36 @@ func (ix *index) leastPairs() int64 {
 			classes++
 		}
 	}
-	return classes * int64(len(ix.members[sink].ends))
+	return classes * int64(len(ix.members[sink].ends)) / classPairs
 }
+
+// classPairs is how many pairs of classes count as one pair of rows against the limit.
+const classPairs = 5
 
 // firstShared is the lowest threshold between rare and common that is tried. Tests lower it.
 var firstShared int64 = 16
 
-func (ix *index) tokenize(s *Scorer) {
-	values := 0
-	for end, rows := range ix.rows {
-		for _, at := range rows {
-			values += int(ix.sheets[end].rows[at].values)
-		}
-	}
-	ix.numbers.reset(values)
-	clear(ix.fuzzy)
-	ix.each(func(f *field, l *leaf) {
-		if !l.Fuzzy() {
-			l.token = ix.numbers.add(value.Mix(l.Key + f.salt))
-			return
-		}
-		if ix.fuzzy == nil {
-			ix.fuzzy = map[*field][]*leaf{}
-		}
-		ix.fuzzy[f] = append(ix.fuzzy[f], l)
-	})
-	for f, leaves := range ix.fuzzy {
-		values := make([]value.Value, len(leaves))
-		for i, l := range leaves {
-			values[i] = l.Value
-		}
-		for i, bucket := range f.matcher.Buckets(&s.scratch, values) {
-			leaves[i].token = ix.numbers.add(value.Mix(bucket + f.salt))
-		}
-	}
-	ix.tokens = extend(ix.tokens[:0], ix.numbers.len())
-}
-
 func (ix *index) fillBags() {
 	for end, rows := range ix.rows {
 		bags := &ix.bags[end]
-		bags.items, bags.ends = bags.items[:0], bags.ends[:0]
+		bags.items, bags.ends, ix.footprints[end] = bags.items[:0], bags.ends[:0], ix.footprints[end][:0]
 		for _, at := range rows {
-			start := int32(len(bags.items))
-			ix.sheets[end].digest(at, func(_ *field, l *leaf) uint64 {
-				if t := &ix.tokens[l.token]; t.rows[end] > 0 && t.seen >= start {
-					bags.items[t.seen].count++
-				} else {
-					t.rows[end]++
-					t.seen = int32(len(bags.items))
-					bags.items = append(bags.items, entry{l.token, 1})
-				}
+			start, fields := int32(len(bags.items)), uint64(0)
+			ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 {
+				fields |= f.bit
+				ix.eachToken(l, func(id int32) {
+					if t := &ix.tokens[id]; t.rows[end] > 0 && t.seen >= start {
+						bags.items[t.seen].count++
+					} else {
+						t.rows[end]++
+						t.seen = int32(len(bags.items))
+						bags.items = append(bags.items, entry{id, 1})
+					}
+				})
 				return 0
 			})
 			bags.ends = append(bags.ends, int32(len(bags.items)))
+			ix.footprints[end] = append(ix.footprints[end], footprint{fields, ix.sheets[end].rows[at].values})
 		}
 	}
 }
@@ -204,7 +202,7 @@ func (ix *index) classify(end int) int {
 	ix.classOf[end] = ix.classOf[end][:0]
 	for _, at := range ix.rows[end] {
 		ix.classOf[end] = append(ix.classOf[end], ix.numbers.add(ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 {
-			if ix.rare(l.token) {
+			if !ix.common(l) {
 				return f.salt
 			}
 			return identity(f, l)

@@ -2,6 +2,9 @@ package score
 
 import (
 	"bytes"
+	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -31,6 +34,7 @@ type field struct {
 	owner   *group
 	slot    int32  // among the owner's fields
 	salt    uint64 // from the path, because ids and order can depend on the order of an input's keys
+	bit     uint64 // in a footprint; by the order of paths, for the same reason
 	list    *group // has this field alone, so that a list can be aligned as rows are
 
 	pending  bool
@@ -44,6 +48,8 @@ type group struct {
 	depth  int
 	fields []*field
 	groups []*group
+	// printsExactly says that a footprint shows just which cells of a row have values.
+	printsExactly bool
 
 	rows Rows
 	// trialPairs counts the pairs of rows compared in this document only to weigh the rows that enclose them.
@@ -69,6 +75,16 @@ func newLayout(ix *taxonomy.Index) layout {
 			owner: g, slot: int32(len(g.fields)), salt: xxh3.HashString(source.Path),
 		}
 		l.fields, g.fields, l.fieldOf[source] = append(l.fields, f), append(g.fields, f), f
+	}
+	for i, f := range slices.SortedFunc(slices.Values(l.fields), func(a, b *field) int { return strings.Compare(a.Path, b.Path) }) {
+		f.bit = 1 << (i % 64)
+	}
+	for _, g := range l.groups {
+		var taken uint64
+		for _, f := range g.fields {
+			taken |= f.bit
+		}
+		g.printsExactly = len(g.groups) == 0 && bits.OnesCount64(taken) == len(g.fields)
 	}
 	return l
 }

@@ -1,8 +1,6 @@
 package score
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/value"
@@ -23,34 +21,14 @@ type sparseAligner struct {
 
 	twins, twinHeads, twinNext []int32
 	slacks                     map[*field]uint32
-	classValues                []int32 // of each sink class
+	classPrints                []footprint // of each sink class
 	counts, touched            []int32
+	lanes, sums                []uint64
 	cuts                       []cut
 	batch                      []candidate
 	// metered says that the table could pass the limit, so that the pairs looked at are counted against it.
 	metered      bool
 	looked, arcs int64
-}
-
-// candidate is an arc that has not been weighed. Candidates are taken by falling bound.
-type candidate struct {
-	bound int64
-	// tie scatters candidates of equal bound, so that equal rows do not all try the same partners first.
-	tie uint32
-	to  int32
-}
-
-func (c candidate) compare(other candidate) int {
-	if c.bound != other.bound {
-		return cmp.Compare(other.bound, c.bound)
-	}
-	return cmp.Compare(uint64(c.tie)<<32|uint64(c.to), uint64(other.tie)<<32|uint64(other.to))
-}
-
-// cut is how far a node's candidates have been taken.
-type cut struct {
-	next  candidate // the first one left, once some were taken
-	taken int
 }
 
 func (al *aligner) alignSparse() {
@@ -70,11 +48,7 @@ func (al *aligner) alignSparse() {
 		if sp.transitive() {
 			sp.dropTwins()
 		}
-		limit := al.s.limits.MaxRowPairs
-		if pairs <= limit {
-			limit = math.MaxInt64
-		}
-		if sp.metered = sp.build(al.s, limit) > limit; sp.metered && !al.s.withinPairs(al.group, sp.leastPairs()) {
+		if sp.metered = !sp.build(al.s, pairs) && pairs > al.s.limits.MaxRowPairs; sp.metered && !al.s.withinPairs(al.group, sp.leastPairs()) {
 			return
 		}
 		sp.solve()
@@ -121,7 +95,7 @@ func (sp *sparseAligner) pairTwins() (count int) {
 func (sp *sparseAligner) transitive() bool {
 	clear(sp.slacks)
 	holds := true
-	sp.each(func(f *field, l *leaf) {
+	sp.each(func(_ int, f *field, l *leaf) {
 		if slack := l.Slack(); slack != 0 && holds {
 			before := sp.slacks[f]
 			holds = slack != value.Unsettled && (before == 0 || before == slack)
@@ -139,13 +113,10 @@ func (sp *sparseAligner) dropTwins() {
 	sp.twins = unpaired(sp.twins, len(sp.left[source]))
 }
 
-func (sp *sparseAligner) values(end int, i int32) int32 {
-	return sp.sheets[end].rows[sp.index.rows[end][i]].values
-}
-
 // bound is the most that two rows can weigh if so many of their values could match.
-func (sp *sparseAligner) bound(shared, valuesA, valuesB int32) int64 {
-	return sp.weight(gain{int64(shared), int64(min(valuesA, valuesB))}, valuesA, valuesB)
+func (sp *sparseAligner) bound(shared int32, a, b footprint) int64 {
+	overlap := a.overlap(b)
+	return sp.weight(gain{min(int64(shared), overlap), overlap}, a.values, b.values)
 }
 
 func (sp *sparseAligner) solve() {
@@ -155,21 +126,22 @@ func (sp *sparseAligner) solve() {
 	sp.sinks = sp.sinkClasses + int32(len(sp.members[sink].ends))
 	net.reset(sp.sinks, sp.sinks+int32(len(sp.left[sink])))
 	sp.cuts, sp.counts = extend(sp.cuts[:0], int(sp.sinkClasses)), extend(sp.counts[:0], len(sp.left[sink]))
-	sp.classValues = grow(sp.classValues[:0], len(sp.members[sink].ends))
+	sp.classPrints, sp.lanes = grow(sp.classPrints[:0], len(sp.members[sink].ends)), sp.lanes[:0]
 	for j, class := range sp.classOf[sink] {
 		net.addSink(sp.sinks+int32(j), sp.sinkClasses+class)
-		sp.classValues[class] = sp.values(sink, int32(j))
+		sp.classPrints[class] = sp.footprints[sink][j]
 	}
 	for row, class := range sp.classOf[source] {
 		i := int32(row)
-		values, common := sp.values(source, i), int32(0)
-		for _, e := range sp.bags[source].at(i) {
-			if !sp.rare(e.id) {
-				common += e.count
+		own, common := sp.footprints[source][i], int32(0)
+		sp.sheets[source].digest(sp.index.rows[source][i], func(_ *field, l *leaf) uint64 {
+			if sp.common(l) {
+				common++
 			}
-		}
-		net.addInner(sp.sourceClasses+class, sp.bound(common, values, values))
-		net.addSource(i, sp.sourceClasses+class, sp.bound(values, values, values))
+			return 0
+		})
+		net.addInner(sp.sourceClasses+class, sp.bound(common, own, own))
+		net.addSource(i, sp.sourceClasses+class, sp.bound(own.values, own, own))
 		if twin := sp.twins[i]; twin != none {
 			net.send(i, sp.sinks+twin)
 		} else {
@@ -189,10 +161,10 @@ func (sp *sparseAligner) solve() {
 
 // deepen weighs the next candidates of a source row or class, more each time, and returns the bound of the rest.
 func (sp *sparseAligner) deepen(node int32) int64 {
-	const growth = 8
+	const growth = 3
 	from := &sp.cuts[node]
 	pick := picker{node: node, from: *from, size: growth*from.taken + 2, best: sp.batch[:0]}
-	offered := len(sp.classValues)
+	offered := len(sp.classPrints) / classPairs
 	if node < sp.sourceClasses {
 		sp.offerRows(node, &pick)
 		offered = len(sp.touched)
@@ -215,91 +187,19 @@ func (sp *sparseAligner) deepen(node int32) int64 {
 	}
 	sp.network.reserve(node, len(batch))
 	for _, c := range batch {
+		if sp.exact {
+			// Where all pairs of two classes share a rare token this is too little, but then better arcs join them.
+			sp.network.addArc(node, c.to, c.bound)
+			continue
+		}
 		i, j, ok := node, c.to-sp.sinks, true
 		if node >= sp.sourceClasses {
 			i, j, ok = sp.strangers(node-sp.sourceClasses, c.to-sp.sinkClasses)
 		}
-		if ok && !sp.s.stopped(int(sp.values(source, i))) {
+		if values := sp.footprints[source][i].values; ok && !sp.s.stopped(int(values)) {
 			g := sp.weigh(sp.left[source][i], sp.left[sink][j])
-			sp.network.addArc(node, c.to, sp.weight(g, sp.values(source, i), sp.values(sink, j)))
+			sp.network.addArc(node, c.to, sp.weight(g, values, sp.footprints[sink][j].values))
 		}
 	}
 	return floor
-}
-
-// offerRows offers the sink rows that share a rare token with a source row.
-func (sp *sparseAligner) offerRows(i int32, pick *picker) {
-	sp.touched = sp.touched[:0]
-	anyCommon := false
-	for _, e := range sp.bags[source].at(i) {
-		if !sp.rare(e.id) {
-			anyCommon = true
-			continue
-		}
-		for _, holder := range sp.postings.at(e.id) {
-			if sp.counts[holder.id] == 0 {
-				sp.touched = append(sp.touched, holder.id)
-			}
-			sp.counts[holder.id] += min(e.count, holder.count)
-		}
-	}
-	sp.hold(i, 1)
-	values := sp.values(source, i)
-	for _, j := range sp.touched {
-		shared := sp.counts[j]
-		if sp.counts[j] = 0; anyCommon {
-			_, shared = sp.shared(j)
-		}
-		pick.offer(sp.sinks+j, sp.bound(shared, values, sp.classValues[sp.classOf[sink][j]]))
-	}
-	sp.hold(i, 0)
-}
-
-// offerClasses offers every sink class to a source class.
-func (sp *sparseAligner) offerClasses(class int32, pick *picker) {
-	i := sp.members[source].at(class)[0]
-	for _, e := range sp.bags[source].at(i) {
-		if !sp.rare(e.id) {
-			for _, holder := range sp.postings.at(e.id) {
-				sp.counts[holder.id] += min(e.count, holder.count)
-			}
-		}
-	}
-	values := sp.values(source, i)
-	for other, theirs := range sp.classValues {
-		pick.offer(sp.sinkClasses+int32(other), sp.bound(sp.counts[other], values, theirs))
-	}
-	clear(sp.counts[:len(sp.classValues)])
-}
-
-// picker keeps the first size candidates from a cut on, in whatever order they are offered.
-type picker struct {
-	node int32
-	from cut
-	size int
-	best []candidate
-	last candidate // of a full best, or zero
-}
-
-func (p *picker) offer(to int32, bound int64) {
-	if bound >= p.last.bound {
-		p.consider(to, bound)
-	}
-}
-
-func (p *picker) consider(to int32, bound int64) {
-	c := candidate{bound: bound, tie: uint32(value.Mix(uint64(p.node)<<32 | uint64(to))), to: to}
-	if p.from.taken > 0 && c.compare(p.from.next) < 0 || p.last.to != 0 && c.compare(p.last) > 0 {
-		return
-	}
-	if p.best = append(p.best, c); len(p.best) == 2*p.size {
-		p.trim()
-	}
-}
-
-func (p *picker) trim() {
-	slices.SortFunc(p.best, candidate.compare)
-	if len(p.best) >= p.size {
-		p.best, p.last = p.best[:p.size], p.best[p.size-1]
-	}
 }

@@ -1,9 +1,7 @@
 package value
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
@@ -24,43 +22,23 @@ func (s *Scratch) keepText(text []byte) uint32 {
 	return uint32(len(s.kept))
 }
 
-// near compares two fuzzy values whose keys differ.
+func (s *Scratch) textOf(v Value) []byte {
+	k := &s.kept[v.kept-1]
+	return s.keptText[k.start:k.end]
+}
+
+// near compares two fuzzy values.
 func (m *Matcher) near(s *Scratch, annotated, predicted Value) bool {
 	a, p := &s.kept[annotated.kept-1], &s.kept[predicted.kept-1]
 	if a.isNumber != p.isNumber {
 		return false
 	}
-	textA, textP := s.keptText[a.start:a.end], s.keptText[p.start:p.end]
+	textA, textP := s.textOf(annotated), s.textOf(predicted)
 	if a.isNumber {
 		return m.tolerance.allows(a.size, p.size, textA, textP) && m.detailsFit(annotated.Detail, predicted.Detail)
 	}
 	edits := allowedEdits(m.similarity, int(max(a.size, p.size)))
 	return math.Abs(a.size-p.size) <= float64(edits) && a.letters.leastEdits(p.letters) <= edits && s.withinEdits(textA, textP, edits)
-}
-
-// Buckets returns a number for each of a field's Fuzzy values, such that values in different buckets never match.
-// Texts all share one bucket; numbers are parted wherever the gap between neighbours is past the tolerance.
-func (m *Matcher) Buckets(s *Scratch, values []Value) []uint64 {
-	size := func(i int) float64 { return s.kept[values[i].kept-1].size }
-	var numbers []int
-	for i, v := range values {
-		if s.kept[v.kept-1].isNumber {
-			numbers = append(numbers, i)
-		}
-	}
-	slices.SortFunc(numbers, func(i, j int) int { return cmp.Compare(size(i), size(j)) })
-	buckets, bucket := make([]uint64, len(values)), uint64(1)
-	for at, i := range numbers {
-		if at > 0 && m.tolerance.percent < 100 {
-			low, high := size(numbers[at-1]), size(i)
-			larger := max(-low, high)
-			if limit := m.tolerance.around(larger); high-low > limit+roundingError(larger+limit) {
-				bucket++
-			}
-		}
-		buckets[i] = bucket
-	}
-	return buckets
 }
 
 // allowedEdits is the most edits that leave a text of the given length similar enough.

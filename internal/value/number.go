@@ -66,14 +66,19 @@ func smallKey(mantissa uint64, exp int64, negative bool) uint64 {
 	if mantissa == 0 {
 		return fingerprint(classNumber, 0)
 	}
-	for mantissa%10 == 0 {
-		mantissa, exp = mantissa/10, exp+1
-	}
-	scale := uint64(exp) << 1
+	mantissa, zeros := withoutZeros(mantissa)
+	scale := uint64(exp+zeros) << 1
 	if negative {
 		scale |= 1
 	}
-	return fingerprint(classNumber, Mix(mantissa)+scale)
+	return fingerprint(classNumber, mantissa+scale*0xd1342543de82ef95)
+}
+
+func withoutZeros(mantissa uint64) (_ uint64, zeros int64) {
+	for mantissa%10 == 0 && mantissa != 0 {
+		mantissa, zeros = mantissa/10, zeros+1
+	}
+	return mantissa, zeros
 }
 
 // appendTo appends the number in a form that strconv and apd read.

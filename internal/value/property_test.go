@@ -64,8 +64,9 @@ func checkLaws(t *testing.T, m *Matcher, textA, textP string) {
 	}
 	must(a == p || a.Slack() != 0 || p.Slack() != 0, "values without slack match only when equal")
 	if a.Fuzzy() && p.Fuzzy() {
-		buckets := m.Buckets(s, []Value{a, p})
-		must(buckets[0] == buckets[1], "matching values share a bucket")
+		forth, _ := m.Neighbourhood(s, []Value{p}).Find(nil, a)
+		back, _ := m.Neighbourhood(s, []Value{a}).Find(nil, p)
+		must(len(forth) == 1 && len(back) == 1, "matching values are each other's neighbours")
 	} else {
 		must(a.Key == p.Key, "matching values share a key")
 	}

@@ -24,6 +24,9 @@ const (
 
 // Explain says why two values do not match, as far as they alone can tell. It is ReasonOther if they cannot.
 func (m *Matcher) Explain(s *Scratch, annotated, predicted Raw) (Reason, Doubt) {
+	if m.class == classNumber && m.direct && plainDigitsDiffer(annotated.Text, predicted.Text) {
+		return ReasonOther, NoDoubt
+	}
 	s.sides[0] = append(s.sides[0][:0], s.normalize(annotated.Text)...)
 	s.sides[1] = append(s.sides[1][:0], s.normalize(predicted.Text)...)
 	textA, textP := s.sides[0], s.sides[1]
@@ -45,6 +48,15 @@ func (m *Matcher) Explain(s *Scratch, annotated, predicted Raw) (Reason, Doubt) 
 		}
 	}
 	return m.explainTexts(s), NoDoubt
+}
+
+// plainDigitsDiffer settles the commonest wrong number without reading it in full.
+func plainDigitsDiffer(textA, textP []byte) bool {
+	a, _, okA := plainNumber(textA)
+	p, _, okP := plainNumber(textP)
+	a, _ = withoutZeros(a)
+	p, _ = withoutZeros(p)
+	return okA && okP && a != p
 }
 
 func (m *Matcher) explainNumbers(s *Scratch, writtenA, writtenP number) (Reason, Doubt) {
@@ -111,7 +123,7 @@ func (m *Matcher) explainTexts(s *Scratch) Reason {
 	}
 	s.held = append(s.held[:0], s.fold(s.sides[0], m.folding)...)
 	a, p := s.held, s.fold(s.sides[1], m.folding)
-	if len(a) > 0 && len(p) > 0 && (bytes.Contains(a, p) || bytes.Contains(p, a)) {
+	if isPart(a, p) || isPart(p, a) {
 		return ReasonPartial
 	}
 	length := max(utf8.RuneCount(a), utf8.RuneCount(p))
@@ -120,6 +132,25 @@ func (m *Matcher) explainTexts(s *Scratch) Reason {
 		return ReasonTypo
 	}
 	return ReasonOther
+}
+
+// isPart reports whether whole contains part, other than by chance: a part under half its length must not begin or
+// end inside a run of ASCII letters or of digits, as the 0 in 5,500 does.
+func isPart(part, whole []byte) bool {
+	const mostPlaces = 100 // keeps the time linear where a text repeats itself
+	splitsRun := func(at int) bool {
+		return at > 0 && at < len(whole) && (isDigit(whole[at-1]) && isDigit(whole[at]) || isLetter(whole[at-1]) && isLetter(whole[at]))
+	}
+	for from, places := 0, 0; len(part) > 0 && places < mostPlaces; from, places = from+1, places+1 {
+		at := bytes.Index(whole[from:], part)
+		if at < 0 {
+			break
+		}
+		if from += at; 2*len(part) >= len(whole) || !splitsRun(from) && !splitsRun(from+len(part)) {
+			return true
+		}
+	}
+	return false
 }
 
 // lettersDiffer reports a difference in ASCII letters or digits, which no folding removes. It may miss one.

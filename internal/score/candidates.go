@@ -1,0 +1,161 @@
+package score
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// candidate is an arc that has not been weighed. Candidates are taken by falling bound.
+type candidate struct {
+	bound int64
+	// tie scatters candidates of equal bound, so that equal rows do not all try the same partners first.
+	tie uint32
+	to  int32
+}
+
+func (c candidate) compare(other candidate) int {
+	if c.bound != other.bound {
+		return cmp.Compare(other.bound, c.bound)
+	}
+	return cmp.Compare(uint64(c.tie)<<32|uint64(c.to), uint64(other.tie)<<32|uint64(other.to))
+}
+
+// cut is how far a node's candidates have been taken.
+type cut struct {
+	next  candidate // the first one left, once some were taken
+	taken int
+}
+
+// offerRows offers the sink rows that share a rare token with a source row.
+func (sp *sparseAligner) offerRows(i int32, pick *picker) {
+	sp.touched = sp.touched[:0]
+	anyCommon := false
+	for _, e := range sp.bags[source].at(i) {
+		if sp.rare(e.id) {
+			sp.countHolders(e)
+		} else {
+			anyCommon = true
+		}
+	}
+	sp.hold(i, 1)
+	own := sp.footprints[source][i]
+	for _, j := range sp.touched {
+		shared := sp.counts[j]
+		if sp.counts[j] = 0; anyCommon {
+			_, shared = sp.shared(j)
+		}
+		pick.offer(sp.sinks+j, sp.bound(shared, own, sp.footprints[sink][j]))
+	}
+	sp.hold(i, 0)
+}
+
+// A token that many sink classes have gets a lane of one byte for each class, so that one addition counts eight.
+const (
+	laneOnes  = 0x0101010101010101
+	laneTops  = 0x8080808080808080
+	mostLanes = 127 // tokens counted so for one row, which leaves each byte's top bit free
+	laneShare = 64  // a token has lanes if one class in so many has it
+)
+
+func (sp *sparseAligner) lanesOf(id int32, words int) []uint64 {
+	t := &sp.tokens[id]
+	if t.lanes == 0 {
+		t.lanes, sp.lanes = int32(len(sp.lanes))+1, extend(sp.lanes, words)
+		for _, holder := range sp.postings.at(id) {
+			sp.lanes[t.lanes-1+holder.id/8] |= 1 << (holder.id % 8 * 8)
+		}
+	}
+	return sp.lanes[t.lanes-1:][:words]
+}
+
+// offerClasses offers a source class every sink class that shares enough tokens with it to be picked.
+func (sp *sparseAligner) offerClasses(class int32, pick *picker) {
+	i, classes := sp.members[source].at(class)[0], len(sp.classPrints)
+	sums, laned := extend(sp.sums[:0], (classes+7)/8), 0
+	sp.sums, sp.touched = sums, sp.touched[:0]
+	for _, e := range sp.bags[source].at(i) {
+		switch {
+		case sp.rare(e.id):
+		case e.count == 1 && laned < mostLanes && len(sp.postings.at(e.id))*laneShare >= classes:
+			laned++
+			for w, word := range sp.lanesOf(e.id, len(sums))[:len(sums)] {
+				sums[w] += word
+			}
+		default:
+			sp.countHolders(e)
+		}
+	}
+	own := sp.footprints[source][i]
+	offer := func(other int32) {
+		shared := sp.counts[other] + int32(uint8(sums[other/8]>>(other%8*8)))
+		pick.offer(sp.sinkClasses+other, sp.bound(shared, own, sp.classPrints[other]))
+	}
+	for _, other := range sp.touched {
+		offer(other)
+	}
+	needed := func() uint64 { return laneOnes * uint64(min(pick.last.bound/sp.perCorrect, mostLanes)) }
+	least := needed()
+	for w, word := range sums {
+		enough := ((word | laneTops) - least) & laneTops
+		if enough == 0 {
+			continue
+		}
+		last := pick.last.bound
+		for ; enough != 0; enough &= enough - 1 {
+			if other := 8*w + bits.TrailingZeros64(enough)/8; other < classes && sp.counts[other] == 0 {
+				offer(int32(other))
+			}
+		}
+		if pick.last.bound != last {
+			least = needed()
+		}
+	}
+	for _, other := range sp.touched {
+		sp.counts[other] = 0
+	}
+}
+
+// countHolders adds to the counts of the sink rows or classes that have a token, and lists them as touched.
+func (sp *sparseAligner) countHolders(e entry) {
+	for _, holder := range sp.postings.at(e.id) {
+		if sp.counts[holder.id] == 0 {
+			sp.touched = append(sp.touched, holder.id)
+		}
+		sp.counts[holder.id] += min(e.count, holder.count)
+	}
+}
+
+// picker keeps the first size candidates from a cut on, in whatever order they are offered.
+type picker struct {
+	node int32
+	from cut
+	size int
+	best []candidate
+	last candidate // of a full best, or zero
+}
+
+func (p *picker) offer(to int32, bound int64) {
+	if bound >= p.last.bound {
+		p.consider(to, bound)
+	}
+}
+
+func (p *picker) consider(to int32, bound int64) {
+	c := candidate{bound: bound, tie: uint32(value.Mix(uint64(p.node)<<32 | uint64(to))), to: to}
+	if p.from.taken > 0 && c.compare(p.from.next) < 0 || p.last.to != 0 && c.compare(p.last) > 0 {
+		return
+	}
+	if p.best = append(p.best, c); len(p.best) == 2*p.size {
+		p.trim()
+	}
+}
+
+func (p *picker) trim() {
+	slices.SortFunc(p.best, candidate.compare)
+	if len(p.best) >= p.size {
+		p.best, p.last = p.best[:p.size], p.best[p.size-1]
+	}
+}

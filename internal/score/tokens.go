@@ -1,0 +1,109 @@
+package score
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// tokenize gives each value of ix.rows its token. Finding the neighbours of a fuzzy field may take so many steps.
+func (ix *index) tokenize(s *Scorer, steps int64) {
+	values := 0
+	ix.exact = true
+	for end, rows := range ix.rows {
+		for _, at := range rows {
+			r := &ix.sheets[end].rows[at]
+			values += int(r.values)
+			ix.exact = ix.exact && !r.lists && r.group.printsExactly
+		}
+	}
+	ix.numbers.reset(values)
+	ix.details, ix.near.items, ix.near.ends = ix.details[:0], ix.near.items[:0], ix.near.ends[:0]
+	var fuzzy map[*field]*[2][]*leaf
+	ix.each(func(end int, f *field, l *leaf) {
+		if !l.Fuzzy() {
+			if l.token = ix.tokenOf(f, l.Key); int(l.token) == len(ix.details) {
+				ix.details = append(ix.details, l.Detail)
+			}
+			ix.exact = ix.exact && ix.details[l.token] == l.Detail
+			return
+		}
+		if fuzzy == nil {
+			fuzzy, ix.exact = map[*field]*[2][]*leaf{}, false
+		}
+		if fuzzy[f] == nil {
+			fuzzy[f] = new([2][]*leaf)
+		}
+		fuzzy[f][end] = append(fuzzy[f][end], l)
+	})
+	const spareEntries = 1 << 23
+	for f, leaves := range fuzzy {
+		if !ix.findNeighbours(s, f, leaves, steps, int64(4*len(leaves[source])+spareEntries/len(fuzzy))) {
+			// One token for all says only that any two may match.
+			for _, l := range slices.Concat(leaves[source], leaves[sink]) {
+				l.token = ix.tokenOf(f, 0)
+			}
+		}
+	}
+	ix.tokens = extend(ix.tokens[:0], ix.numbers.len())
+}
+
+func (ix *index) tokenOf(f *field, key uint64) int32 { return ix.numbers.add(value.Mix(key + f.salt)) }
+
+// findNeighbours gives each fuzzy source value of a field the tokens of the sink values that it can match. It gives up
+// as soon as it is on course to pass the steps, or the entries in bags. Taking values by key makes that a fair sample,
+// and the same in any order of the input.
+func (ix *index) findNeighbours(s *Scorer, f *field, leaves *[2][]*leaf, steps, entries int64) bool {
+	for _, list := range leaves {
+		slices.SortFunc(list, func(a, b *leaf) int { return cmp.Compare(a.Key, b.Key) })
+	}
+	var distinct []value.Value
+	var tokens []int32
+	for i, l := range leaves[sink] {
+		if l.token = ix.tokenOf(f, l.Key); i == 0 || l.Key != leaves[sink][i-1].Key {
+			distinct, tokens = append(distinct, l.Value), append(tokens, l.token)
+		}
+	}
+	const leastSample = 32
+	neighbourhood, sources := f.matcher.Neighbourhood(&s.scratch, distinct), leaves[source]
+	var spent, filled int64
+	for i, l := range sources {
+		if i == 0 || l.Key != sources[i-1].Key {
+			start, work := len(ix.near.items), 0
+			ix.near.items, work = neighbourhood.Find(ix.near.items, l.Value)
+			for at := start; at < len(ix.near.items); at++ {
+				ix.near.items[at] = tokens[ix.near.items[at]]
+			}
+			ix.near.ends = append(ix.near.ends, int32(len(ix.near.items)))
+			if spent += int64(work); s.stopped(work) {
+				return false
+			}
+		}
+		l.token = ^int32(len(ix.near.ends) - 1)
+		filled += int64(len(ix.near.at(^l.token)))
+		if share := min(1, float64(i+leastSample)/float64(len(sources))); float64(spent) > share*float64(steps) || float64(filled) > share*float64(entries) {
+			return false
+		}
+	}
+	return true
+}
+
+// eachToken visits a value's token, or those of its neighbours.
+func (ix *index) eachToken(l *leaf, visit func(id int32)) {
+	if l.token >= 0 {
+		visit(l.token)
+		return
+	}
+	for _, id := range ix.near.at(^l.token) {
+		visit(id)
+	}
+}
+
+// common reports whether a value has a token that is not rare.
+func (ix *index) common(l *leaf) bool {
+	if l.token >= 0 {
+		return !ix.rare(l.token)
+	}
+	return slices.ContainsFunc(ix.near.at(^l.token), func(id int32) bool { return !ix.rare(id) })
+}
