@@ -8,25 +8,20 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// candidate is an arc that has not been weighed. Candidates are taken by falling bound.
+// candidate is an arc that has not been weighed. Candidates are taken by falling worth.
 type candidate struct {
-	bound int64
-	// tie scatters candidates of equal bound, so that equal rows do not all try the same partners first.
+	// worth is the bound of its weight plus the price of where it leads.
+	worth int64
+	// tie scatters candidates of equal worth, so that equal rows do not all try the same partners first.
 	tie uint32
 	to  int32
 }
 
 func (c candidate) compare(other candidate) int {
-	if c.bound != other.bound {
-		return cmp.Compare(other.bound, c.bound)
+	if c.worth != other.worth {
+		return cmp.Compare(other.worth, c.worth)
 	}
 	return cmp.Compare(uint64(c.tie)<<32|uint64(c.to), uint64(other.tie)<<32|uint64(other.to))
-}
-
-// cut is how far a node's candidates have been taken.
-type cut struct {
-	next  candidate // the first one left, once some were taken
-	taken int
 }
 
 // offerRows offers the sink rows that share a rare token with a source row.
@@ -96,20 +91,20 @@ func (sp *sparseAligner) offerClasses(class int32, pick *picker) {
 	for _, other := range sp.touched {
 		offer(other)
 	}
-	needed := func() uint64 { return laneOnes * uint64(min(pick.last.bound/sp.perCorrect, mostLanes)) }
+	needed := func() uint64 { return laneOnes * uint64(min(max(pick.last.worth, 0)/sp.perCorrect, mostLanes)) }
 	least := needed()
 	for w, word := range sums {
 		enough := ((word | laneTops) - least) & laneTops
 		if enough == 0 {
 			continue
 		}
-		last := pick.last.bound
+		last := pick.last.worth
 		for ; enough != 0; enough &= enough - 1 {
 			if other := 8*w + bits.TrailingZeros64(enough)/8; other < classes && sp.counts[other] == 0 {
 				offer(int32(other))
 			}
 		}
-		if pick.last.bound != last {
+		if pick.last.worth != last {
 			least = needed()
 		}
 	}
@@ -128,24 +123,25 @@ func (sp *sparseAligner) countHolders(e entry) {
 	}
 }
 
-// picker keeps the first size candidates from a cut on, in whatever order they are offered.
+// picker keeps the first size candidates that a node has no arc for, in whatever order they are offered.
 type picker struct {
-	node int32
-	from cut
-	size int
-	best []candidate
-	last candidate // of a full best, or zero
+	node   int32
+	prices []int64
+	joined []bool
+	size   int
+	best   []candidate
+	last   candidate // of a full best; until then its worth is exhausted
 }
 
 func (p *picker) offer(to int32, bound int64) {
-	if bound >= p.last.bound {
-		p.consider(to, bound)
+	if worth := bound + p.prices[to]; worth >= p.last.worth {
+		p.consider(to, worth)
 	}
 }
 
-func (p *picker) consider(to int32, bound int64) {
-	c := candidate{bound: bound, tie: uint32(value.Mix(uint64(p.node)<<32 | uint64(to))), to: to}
-	if p.from.taken > 0 && c.compare(p.from.next) < 0 || p.last.to != 0 && c.compare(p.last) > 0 {
+func (p *picker) consider(to int32, worth int64) {
+	c := candidate{worth: worth, tie: uint32(value.Mix(uint64(p.node)<<32 | uint64(to))), to: to}
+	if p.joined[to] || c.compare(p.last) > 0 {
 		return
 	}
 	if p.best = append(p.best, c); len(p.best) == 2*p.size {

@@ -14,7 +14,7 @@ const exhausted = math.MinInt64 / 2
 // equal, the tight ones, carry flow. Sinks start at the price 0 and keep it while they are free. It sends all that
 // tight arcs allow, lowers prices until another path is tight, and repeats; many ties thus make it faster, not slower.
 //
-// A node gets its arcs on demand. Those still missing weigh at most its floor and lead to prices of at most 0,
+// A node gets its arcs on demand. For those still missing, weight + price(to) is at most its floor; prices only fall,
 // so they cannot be tight before the node's price has come down to the floor.
 type network struct {
 	// deepen adds arcs to a node and returns its new floor.
@@ -22,6 +22,7 @@ type network struct {
 	stopped func(work int) bool
 
 	nodes   []node
+	prices  []int64
 	sinks   int32   // the first sink
 	waiting []int32 // sources that have not sent their unit
 	round   int32
@@ -30,11 +31,11 @@ type network struct {
 }
 
 type node struct {
-	arcs         []arc
-	from         []int32 // where each unit that enters comes from
-	price, floor int64
-	spare        int32 // free sinks: the node itself, or those that it leads straight to
-	feeder       int32 // of a sink: the node whose spare counts it
+	arcs   []arc
+	from   []int32 // where each unit that enters comes from
+	floor  int64
+	spare  int32 // free sinks: the node itself, or those that it leads straight to
+	feeder int32 // of a sink: the node whose spare counts it
 
 	// The rest holds for one round, of searching or of repricing.
 	round                int32
@@ -50,6 +51,7 @@ type arc struct {
 
 func (net *network) reset(sinks, size int32) {
 	net.nodes, net.sinks, net.waiting, net.round = grow(net.nodes[:0], int(size)), sinks, net.waiting[:0], 0
+	net.prices = extend(net.prices[:0], int(size))
 	for i := range net.nodes {
 		n := &net.nodes[i]
 		*n = node{arcs: n.arcs[:0], from: n.from[:0], floor: exhausted}
@@ -72,7 +74,7 @@ func (net *network) addSink(at, feeder int32) {
 
 // addInner prepares a node whose arcs weigh at most bound.
 func (net *network) addInner(at int32, bound int64) {
-	net.nodes[at].price, net.nodes[at].floor = bound, bound
+	net.prices[at], net.nodes[at].floor = bound, bound
 }
 
 // addSource is addInner for a source, whose first arc leads to an inner node for nothing.
@@ -105,12 +107,11 @@ func (net *network) takeOrigin(sink int32) int32 {
 // solve reports whether it finished without being stopped.
 func (net *network) solve() bool {
 	for _, at := range net.waiting {
-		n := &net.nodes[at]
-		inner, best := n.arcs[0].to, net.bestArc(at, 1)
-		if net.nodes[inner].price > best {
-			net.nodes[inner].price = max(0, net.bestArc(inner, 0))
+		inner, best := net.nodes[at].arcs[0].to, net.bestArc(at, 1)
+		if net.prices[inner] > best {
+			net.prices[inner] = max(0, net.bestArc(inner, 0))
 		}
-		n.price = max(best, net.nodes[inner].price)
+		net.prices[at] = max(best, net.prices[inner])
 	}
 	for len(net.waiting) > 0 && !net.stopped(len(net.waiting)) {
 		before := len(net.waiting)
@@ -157,7 +158,7 @@ func (net *network) search(at int32) bool {
 	}
 	n.closed = true
 	for !net.searchArcs(at, &n.peek, 1) && !net.searchBack(n) && !net.searchArcs(at, &n.next, 0) {
-		if n.price > n.floor || net.stopped(1) {
+		if net.prices[at] > n.floor || net.stopped(1) {
 			return false
 		}
 		n.floor = net.deepen(at)
@@ -170,7 +171,7 @@ func (net *network) search(at int32) bool {
 func (net *network) searchArcs(at int32, cursor *int, spare int32) bool {
 	for n := &net.nodes[at]; *cursor < len(n.arcs); *cursor++ {
 		a := n.arcs[*cursor]
-		if to := &net.nodes[a.to]; n.price == a.weight+to.price && to.spare >= spare && net.search(a.to) {
+		if to := &net.nodes[a.to]; net.prices[at] == a.weight+net.prices[a.to] && to.spare >= spare && net.search(a.to) {
 			to.from = append(to.from, at)
 			return true
 		}
@@ -215,7 +216,7 @@ func (net *network) reprice() {
 			continue
 		case v.at >= net.sinks && n.spare > 0:
 			for _, at := range net.settled {
-				net.nodes[at].price -= v.distance - net.nodes[at].distance
+				net.prices[at] -= v.distance - net.nodes[at].distance
 			}
 			return
 		default:
@@ -224,11 +225,12 @@ func (net *network) reprice() {
 				net.relax(back, n.distance)
 			}
 		}
+		base := n.distance + net.prices[v.at]
 		for _, a := range n.arcs[first:] {
-			net.relax(a.to, n.distance+n.price-a.weight-net.nodes[a.to].price)
+			net.relax(a.to, base-a.weight-net.prices[a.to])
 		}
 		if n.floor != exhausted {
-			net.push(visit{n.distance + n.price - n.floor, v.at, true})
+			net.push(visit{base - n.floor, v.at, true})
 		}
 	}
 }

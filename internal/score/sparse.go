@@ -24,7 +24,8 @@ type sparseAligner struct {
 	classPrints                []footprint // of each sink class
 	counts, touched            []int32
 	lanes, sums                []uint64
-	cuts                       []cut
+	batchSizes                 []int // of the latest arcs of each source row and class
+	joined                     []bool
 	batch                      []candidate
 	// metered says that the table could pass the limit, so that the pairs looked at are counted against it.
 	metered      bool
@@ -125,7 +126,8 @@ func (sp *sparseAligner) solve() {
 	sp.sinkClasses = sp.sourceClasses + int32(len(sp.members[source].ends))
 	sp.sinks = sp.sinkClasses + int32(len(sp.members[sink].ends))
 	net.reset(sp.sinks, sp.sinks+int32(len(sp.left[sink])))
-	sp.cuts, sp.counts = extend(sp.cuts[:0], int(sp.sinkClasses)), extend(sp.counts[:0], len(sp.left[sink]))
+	sp.joined = extend(sp.joined[:0], len(net.nodes))
+	sp.batchSizes, sp.counts = extend(sp.batchSizes[:0], int(sp.sinkClasses)), extend(sp.counts[:0], len(sp.left[sink]))
 	sp.classPrints, sp.lanes = grow(sp.classPrints[:0], len(sp.members[sink].ends)), sp.lanes[:0]
 	for j, class := range sp.classOf[sink] {
 		net.addSink(sp.sinks+int32(j), sp.sinkClasses+class)
@@ -159,47 +161,69 @@ func (sp *sparseAligner) solve() {
 	}
 }
 
-// deepen weighs the next candidates of a source row or class, more each time, and returns the bound of the rest.
+// deepen weighs the next candidates of a source row or class, more each time, and returns the worth of the rest.
 func (sp *sparseAligner) deepen(node int32) int64 {
-	const growth = 3
-	from := &sp.cuts[node]
-	pick := picker{node: node, from: *from, size: growth*from.taken + 2, best: sp.batch[:0]}
-	offered := len(sp.classPrints) / classPairs
+	const growth, afterFall = 4, 8
+	net, before := &sp.network, sp.batchSizes[node]
+	batch, offered := sp.pickCandidates(node, growth*before+3)
+	floor, size := int64(exhausted), growth*before+2
+	if len(batch) > 0 && batch[0].worth < net.nodes[node].floor {
+		size = min(size, afterFall) // the floor was only out of date
+	}
+	if len(batch) > size {
+		batch, floor = batch[:size], batch[size].worth
+	}
+	if before == 0 && sp.metered {
+		sp.looked += int64(offered)
+	}
+	sp.batchSizes[node] = len(batch)
+	sp.arcs += int64(len(batch))
+	if sp.s.stopped(offered) || !sp.s.withinPairs(sp.group, max(sp.looked, sp.arcs)) {
+		return exhausted
+	}
+	net.reserve(node, len(batch))
+	for _, c := range batch {
+		weight := c.worth - net.prices[c.to]
+		if !sp.exact {
+			weight = sp.weighArc(node, c.to)
+		}
+		net.addArc(node, c.to, weight)
+	}
+	return floor
+}
+
+// pickCandidates returns a node's best candidates, and how many pairs of rows it took to find them.
+func (sp *sparseAligner) pickCandidates(node int32, size int) (best []candidate, offered int) {
+	pick := picker{node: node, prices: sp.network.prices, joined: sp.joined, size: size, best: sp.batch[:0], last: candidate{worth: exhausted}}
+	arcs := sp.network.nodes[node].arcs
+	for _, a := range arcs {
+		sp.joined[a.to] = true
+	}
 	if node < sp.sourceClasses {
 		sp.offerRows(node, &pick)
 		offered = len(sp.touched)
 	} else {
 		sp.offerClasses(node-sp.sourceClasses, &pick)
+		offered = len(sp.classPrints) / classPairs
+	}
+	for _, a := range arcs {
+		sp.joined[a.to] = false
 	}
 	pick.trim()
-	batch, floor := pick.best, int64(exhausted)
-	if sp.batch = batch; len(batch) == pick.size {
-		batch, from.next = batch[:pick.size-1], batch[pick.size-1]
-		floor = from.next.bound
+	sp.batch = pick.best
+	return pick.best, offered
+}
+
+// weighArc weighs two rows, or two classes by rows that share no rare token. Where they have no such rows any low
+// weight will do, since better arcs join all of their pairs.
+func (sp *sparseAligner) weighArc(from, to int32) int64 {
+	i, j, ok := from, to-sp.sinks, true
+	if from >= sp.sourceClasses {
+		i, j, ok = sp.strangers(from-sp.sourceClasses, to-sp.sinkClasses)
 	}
-	if from.taken == 0 && sp.metered {
-		sp.looked += int64(offered)
+	values := sp.footprints[source][i].values
+	if !ok || sp.s.stopped(int(values)) {
+		return 0
 	}
-	from.taken += len(batch)
-	sp.arcs += int64(len(batch))
-	if sp.s.stopped(offered) || !sp.s.withinPairs(sp.group, max(sp.looked, sp.arcs)) {
-		return exhausted
-	}
-	sp.network.reserve(node, len(batch))
-	for _, c := range batch {
-		if sp.exact {
-			// Where all pairs of two classes share a rare token this is too little, but then better arcs join them.
-			sp.network.addArc(node, c.to, c.bound)
-			continue
-		}
-		i, j, ok := node, c.to-sp.sinks, true
-		if node >= sp.sourceClasses {
-			i, j, ok = sp.strangers(node-sp.sourceClasses, c.to-sp.sinkClasses)
-		}
-		if values := sp.footprints[source][i].values; ok && !sp.s.stopped(int(values)) {
-			g := sp.weigh(sp.left[source][i], sp.left[sink][j])
-			sp.network.addArc(node, c.to, sp.weight(g, values, sp.footprints[sink][j].values))
-		}
-	}
-	return floor
+	return sp.weight(sp.weigh(sp.left[source][i], sp.left[sink][j]), values, sp.footprints[sink][j].values)
 }
