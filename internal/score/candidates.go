@@ -1,7 +1,6 @@
 package score
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -17,11 +16,16 @@ type candidate struct {
 	to  int32
 }
 
+func (c candidate) before(other candidate) bool {
+	return c.worth > other.worth || c.worth == other.worth && (c.tie < other.tie || c.tie == other.tie && c.to < other.to)
+}
+
+// compare orders two different candidates.
 func (c candidate) compare(other candidate) int {
-	if c.worth != other.worth {
-		return cmp.Compare(other.worth, c.worth)
+	if c.before(other) {
+		return -1
 	}
-	return cmp.Compare(uint64(c.tie)<<32|uint64(c.to), uint64(other.tie)<<32|uint64(other.to))
+	return 1
 }
 
 // offerRows offers the sink rows that share a rare token with a source row.
@@ -92,7 +96,7 @@ func (sp *sparseAligner) offerClasses(class int32, pick *picker) {
 		offer(other)
 	}
 	needed := func() uint64 { return laneOnes * uint64(min(max(pick.last.worth, 0)/sp.perCorrect, mostLanes)) }
-	least := needed()
+	least, prices := needed(), pick.prices[sp.sinkClasses:]
 	for w, word := range sums {
 		enough := ((word | laneTops) - least) & laneTops
 		if enough == 0 {
@@ -100,7 +104,9 @@ func (sp *sparseAligner) offerClasses(class int32, pick *picker) {
 		}
 		last := pick.last.worth
 		for ; enough != 0; enough &= enough - 1 {
-			if other := 8*w + bits.TrailingZeros64(enough)/8; other < classes && sp.counts[other] == 0 {
+			lane := bits.TrailingZeros64(enough) / 8
+			other, shared := 8*w+lane, int64(uint8(word>>(8*lane)))
+			if other < classes && (shared+1)*sp.perCorrect+prices[other] > pick.last.worth && sp.counts[other] == 0 {
 				offer(int32(other))
 			}
 		}
@@ -129,8 +135,8 @@ type picker struct {
 	prices []int64
 	joined []bool
 	size   int
-	best   []candidate
-	last   candidate // of a full best; until then its worth is exhausted
+	best   []candidate // once full, a heap with the last on top
+	last   candidate   // of a full best; until then its worth is exhausted
 }
 
 func (p *picker) offer(to int32, bound int64) {
@@ -141,17 +147,26 @@ func (p *picker) offer(to int32, bound int64) {
 
 func (p *picker) consider(to int32, worth int64) {
 	c := candidate{worth: worth, tie: uint32(value.Mix(uint64(p.node)<<32 | uint64(to))), to: to}
-	if p.joined[to] || c.compare(p.last) > 0 {
+	if !c.before(p.last) || p.joined[to] {
 		return
 	}
-	if p.best = append(p.best, c); len(p.best) == 2*p.size {
-		p.trim()
+	if len(p.best) < p.size {
+		if p.best = append(p.best, c); len(p.best) == p.size {
+			slices.SortFunc(p.best, func(a, b candidate) int { return b.compare(a) })
+			p.last = p.best[0]
+		}
+		return
 	}
-}
-
-func (p *picker) trim() {
-	slices.SortFunc(p.best, candidate.compare)
-	if len(p.best) >= p.size {
-		p.best, p.last = p.best[:p.size], p.best[p.size-1]
+	at := 0
+	for child := 1; child < p.size; at, child = child, 2*child+1 {
+		if child+1 < p.size && p.best[child].before(p.best[child+1]) {
+			child++
+		}
+		if p.best[child].before(c) {
+			break
+		}
+		p.best[at] = p.best[child]
 	}
+	p.best[at] = c
+	p.last = p.best[0]
 }

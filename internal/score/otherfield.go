@@ -42,9 +42,16 @@ func inScope(fingerprint uint64, scope int32) uint64 {
 	return value.Mix(fingerprint + uint64(scope)<<32)
 }
 
-// spellingBit is a cheap sign of a text, which spares hashing most of those that no one wants.
-func spellingBit(text []byte) uint64 {
-	return 1 << ((uint(len(text))*11 + uint(text[0])*5 + uint(text[len(text)/2])*23 + uint(text[len(text)-1])) & 63)
+// sieve is a set of small numbers, which rules out most values before any look-up.
+type sieve [16]uint64
+
+func (v *sieve) add(n uint64) { v[n/64%16] |= 1 << (n % 64) }
+
+func (v *sieve) has(n uint64) bool { return v[n/64%16]&(1<<(n%64)) != 0 }
+
+// outline is a cheap sign of a text, which spares hashing most of those that no one wants.
+func outline(text []byte) uint64 {
+	return uint64(len(text))*411 + uint64(text[0])*101 + uint64(text[len(text)/2])*10 + uint64(text[len(text)-1])
 }
 
 // findOtherFields looks in the wrong value's own row, then in those that enclose it, then in the whole document.
@@ -83,21 +90,22 @@ func (s *Scorer) findOtherFields() {
 func (s *Scorer) sightWrongValues() bool {
 	o, leaves := &s.others, s.sheets[annotated].leaves
 	o.wanted.reset(2 * len(o.wrong))
-	var senses, spellings uint64
+	var senses, spellings sieve
 	for _, w := range o.wrong {
 		o.wanted.add(w.fingerprints[0])
 		o.wanted.add(w.fingerprints[1])
-		senses |= 1<<(w.fingerprints[0]>>58) | 1<<(w.fingerprints[1]>>58)
-		spellings |= spellingBit(s.result.Outcomes[w.outcome].Predicted)
+		senses.add(w.fingerprints[0])
+		senses.add(w.fingerprints[1])
+		spellings.add(outline(s.result.Outcomes[w.outcome].Predicted))
 	}
 	o.sightings = o.sightings[:0]
 	for i := range leaves {
 		l := &leaves[i]
 		sense := l.Sense()
-		if senses&(1<<(sense>>58)) != 0 && o.wanted.find(sense) != none {
+		if senses.has(sense) && o.wanted.find(sense) != none {
 			o.sightings = append(o.sightings, sighting{sense, int32(i)})
 		}
-		if spellings&spellingBit(l.text) != 0 {
+		if spellings.has(outline(l.text)) {
 			if spelling := xxh3.Hash(l.text); spelling != sense && o.wanted.find(spelling) != none {
 				o.sightings = append(o.sightings, sighting{spelling, int32(i)})
 			}

@@ -77,7 +77,10 @@ func (r *reader) object(n, confidence record.Node, at *place, row int32) {
 		}
 		b, kind := k.last, member.Kind()
 		if f := b.field; f != nil && kind >= record.String && f.owner == here && !f.pending {
-			r.scalar(f, member.Text(), kind, confidence, row)
+			text := member.Text()
+			if v := f.matcher.Parse(&r.scratch, text, kind); v.Key != 0 {
+				r.sheet.addLeaf(row, f, v, text, kind, parseConfidence(confidence))
+			}
 		} else {
 			r.member(b, member, confidence, row)
 		}
@@ -125,26 +128,27 @@ func (r *reader) member(b *binding, n, confidence record.Node, row int32) {
 }
 
 func (r *reader) value(f *field, text []byte, kind record.Kind, confidence record.Node, row int32) {
-	if !f.pending {
-		r.scalar(f, text, kind, confidence, r.sheet.reach(row, f.owner))
-	} else if !value.Blank(text) {
-		f.unscored++
-	}
-}
-
-func (r *reader) scalar(f *field, text []byte, kind record.Kind, confidence record.Node, row int32) {
-	v := f.matcher.Parse(&r.scratch, text, kind)
-	if v.Key == 0 {
+	if f.pending {
+		if !value.Blank(text) {
+			f.unscored++
+		}
 		return
 	}
-	sureness := float32(NoConfidence)
-	if confidence != nil {
-		sureness = parseConfidence(confidence)
+	row = r.sheet.reach(row, f.owner)
+	if v := f.matcher.Parse(&r.scratch, text, kind); v.Key != 0 {
+		r.sheet.addLeaf(row, f, v, text, kind, parseConfidence(confidence))
 	}
-	r.sheet.addLeaf(row, f, v, text, kind, sureness)
 }
 
+// parseConfidence is small enough to be inlined, since most values have none.
 func parseConfidence(n record.Node) float32 {
+	if n == nil {
+		return NoConfidence
+	}
+	return parseGivenConfidence(n)
+}
+
+func parseGivenConfidence(n record.Node) float32 {
 	if n.Kind() >= record.String {
 		if c, err := strconv.ParseFloat(string(n.Text()), 32); err == nil && c >= 0 && c <= 1 {
 			return float32(c)

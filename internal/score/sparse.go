@@ -163,13 +163,12 @@ func (sp *sparseAligner) solve() {
 
 // deepen weighs the next candidates of a source row or class, more each time, and returns the worth of the rest.
 func (sp *sparseAligner) deepen(node int32) int64 {
-	const growth, afterFall = 4, 8
 	net, before := &sp.network, sp.batchSizes[node]
-	batch, offered := sp.pickCandidates(node, growth*before+3)
-	floor, size := int64(exhausted), growth*before+2
-	if len(batch) > 0 && batch[0].worth < net.nodes[node].floor {
-		size = min(size, afterFall) // the floor was only out of date
+	floor, size := int64(exhausted), before+before/2+2
+	if node >= sp.sourceClasses {
+		size += 2 // a class has far more candidates to go through each time
 	}
+	batch, offered := sp.pickCandidates(node, size+1)
 	if len(batch) > size {
 		batch, floor = batch[:size], batch[size].worth
 	}
@@ -209,7 +208,7 @@ func (sp *sparseAligner) pickCandidates(node int32, size int) (best []candidate,
 	for _, a := range arcs {
 		sp.joined[a.to] = false
 	}
-	pick.trim()
+	slices.SortFunc(pick.best, candidate.compare)
 	sp.batch = pick.best
 	return pick.best, offered
 }

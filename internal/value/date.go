@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 )
@@ -67,6 +68,8 @@ func dateDetailsFit(a, b uint32) bool {
 	return (timeA == timeB || timeA == 0 || timeB == 0) && (a&b > timeMask || a|b <= timeMask)
 }
 
+var monthLengths = [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+
 func (d date) valid() bool {
 	if d.month < 1 || d.month > 12 || d.day < 1 {
 		return false
@@ -74,7 +77,7 @@ func (d date) valid() bool {
 	if d.month == 2 && d.year%4 == 0 && (d.year%100 != 0 || d.year%400 == 0) {
 		return d.day <= 29
 	}
-	return d.day <= [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[d.month-1]
+	return d.day <= monthLengths[d.month-1]
 }
 
 // isoDate reads the common spelling, 2022-06-21.
@@ -94,11 +97,11 @@ func compactDate(text []byte) (date, bool) {
 }
 
 func dateOf(year, month, day []byte) (date, bool) {
-	y, ySize := leadingInt(year)
-	m, mSize := leadingInt(month)
-	d, dSize := leadingInt(day)
-	found := date{year: y, month: m, day: d}
-	return found, ySize+mSize+dSize == 8 && y > 0 && found.valid()
+	w := uint64(binary.LittleEndian.Uint32(year)) | uint64(binary.LittleEndian.Uint16(month))<<32 | uint64(binary.LittleEndian.Uint16(day))<<48
+	w ^= ones * '0'
+	pairs := w*10 + w>>8
+	found := date{year: int(byte(pairs))*100 + int(byte(pairs>>16)), month: int(byte(pairs >> 32)), day: int(byte(pairs >> 48))}
+	return found, nonDigits(w) == 0 && found.year > 0 && found.valid()
 }
 
 // leadingInt reads up to five digits.

@@ -2,7 +2,9 @@ package value
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -99,6 +101,9 @@ func plainNumber(text []byte) (mantissa uint64, decimals int, ok bool) {
 	if len(text) == 0 || len(text) >= noisyDigits || !isDigit(text[0]) {
 		return 0, 0, false
 	}
+	if len(text) >= 4 && len(text) <= 8 {
+		return shortNumber(text)
+	}
 	decimals = -1
 	for i, c := range text {
 		switch {
@@ -111,6 +116,28 @@ func plainNumber(text []byte) (mantissa uint64, decimals int, ok bool) {
 		}
 	}
 	return mantissa, decimals, true
+}
+
+// nonDigits marks the bytes above 9 in a word of characters that were each xored with '0'. It may mark the next too.
+func nonDigits(w uint64) uint64 { return (w | (w + ones*(0x80-10))) & tops }
+
+// shortNumber is plainNumber for four to eight bytes. It reads them as one word, as a loop's end is hard to predict.
+func shortNumber(text []byte) (mantissa uint64, decimals int, ok bool) {
+	n := uint(len(text))
+	w := uint64(binary.LittleEndian.Uint32(text)) | uint64(binary.LittleEndian.Uint32(text[n-4:]))<<(8*(n-4)&63)
+	w = (w ^ ones*'0') << (8 * (8 - n) & 63)
+	decimals = -1
+	if others := nonDigits(w); others != 0 {
+		at := bits.TrailingZeros64(others) & 56
+		if others&(others-1) != 0 || byte(w>>at) != '.'^'0' {
+			return 0, 0, false
+		}
+		before := uint64(1)<<at - 1
+		w, decimals = w&(^before<<8)|w&before<<8, 7-at/8
+	}
+	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+	w = (w*100 + w>>16) & 0x0000ffff0000ffff
+	return (w*10000 + w>>32) & 0xffffffff, decimals, true
 }
 
 // parseNumber reads narrow text, or a JSON literal. The digits are appended to buf.

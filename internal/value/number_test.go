@@ -114,6 +114,22 @@ func TestAmountsMatchByTheirDistanceInAnySpelling(t *testing.T) {
 	}
 }
 
+func TestPlainNumbersAreReadAsStrconvDoes(t *testing.T) {
+	r, plain := rand.New(rand.NewPCG(1, 1)), regexp.MustCompile(`^\d+(\.\d*)?$`)
+	for range 50000 {
+		text := make([]byte, 1+r.IntN(10))
+		for i := range text {
+			text[i] = pick(r, []byte("012345678901234567890123456789012345678901234567890....,/:\xae\xb5\xff")...)
+		}
+		whole, fraction, pointed := strings.Cut(string(text), ".")
+		want, _ := strconv.ParseUint(whole+fraction, 10, 64)
+		mantissa, decimals, ok := plainNumber(text)
+		if ok != plain.Match(text) || ok && (mantissa != want || decimals >= 0 != pointed || max(decimals, 0) != len(fraction)) {
+			t.Fatalf("%q: got %d with %d decimals, %t", text, mantissa, decimals, ok)
+		}
+	}
+}
+
 var plainDecimal = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d{1,3})?$`)
 
 func FuzzNumber(f *testing.F) {

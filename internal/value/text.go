@@ -19,6 +19,9 @@ func Blank(text []byte) bool {
 	return len(bytes.TrimSpace(text)) == 0
 }
 
+// The lowest and the highest bit of each byte in a word.
+const ones, tops = 0x0101010101010101, 0x8080808080808080
+
 // isPlain reports whether text is printable ASCII with single spaces inside it only, which is normal already.
 func isPlain(text []byte) bool {
 	n := len(text)
@@ -34,7 +37,6 @@ func isPlain(text []byte) bool {
 		return true
 	}
 	// Words overlap by a byte, so that two spaces in a row always share one.
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for i := 0; ; i += 7 {
 		w := binary.LittleEndian.Uint64(text[min(i, n-8):])
 		spaces := ^(w + ones*(0x80-'!')) & tops
