@@ -120,7 +120,8 @@ func (l *loader) readLines(file jsonFile, r io.Reader) error {
 		for end == 0 && !ended && err == nil {
 			start := len(b.input)
 			if cap(b.input) < start+batchSize {
-				b.input = slices.Grow(b.input, start+batchSize+batchSize/8) // doubles for a long line, and has room for the next rest
+				// A long line doubles it, but not past the limit. The eighth is for the start of a line that the last batch left.
+				b.input = slices.Grow(b.input, min(start, max(0, int(l.Limits.MaxDocumentBytes)-start))+batchSize+batchSize/8)
 			}
 			var n int
 			n, err = readUpTo(r, b.input[start:start+batchSize])

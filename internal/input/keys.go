@@ -207,8 +207,13 @@ func (p *parser) extra(doc *document, placed view, extra []member) record.Tree {
 		return nil
 	}
 	p.aux.BeginObject()
-	for _, m := range extra {
-		p.aux.member([]byte(m.key), m.value)
+	// A record's own keys come first, which is where reading the printed record would put them.
+	for _, own := range []bool{true, false} {
+		for _, m := range extra {
+			if isRecordKey([]byte(m.key)) == own {
+				p.aux.member([]byte(m.key), m.value)
+			}
+		}
 	}
 	if !doc.bare {
 		for key, v := range doc.other.members() {
