@@ -95,6 +95,8 @@ func (s submission) records(input string) any {
 	for _, option := range []string{"idKey", "valuesAt", "idPattern", "encoding"} {
 		records[option] = s.text(input + "." + option)
 	}
+	lines := strings.FieldsFunc(s.Get(input+".map"), func(r rune) bool { return r == '\n' || r == '\r' })
+	records["map"] = list(lines, strings.TrimSpace)
 	return given(records)
 }
 

@@ -144,7 +144,7 @@ type document struct {
 
 type run struct {
 	Number, DocumentCount, InputTokens, OutputTokens                  int
-	Name, Status, Error, ProjectRating                                string
+	Name, Status, Error, Source, ProjectRating                        string
 	Partial, MatchesCurrent                                           bool
 	StartedAt                                                         time.Time
 	Score, SupportedScore, DocumentErrorRate, DurationMs              *float64

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,22 +34,9 @@ type browser struct {
 	console []string
 }
 
-func findChromium(t *testing.T) string {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const message = "this test drives a browser: put chromium or google-chrome on PATH"
-	if os.Getenv("CI") != "" {
-		t.Fatal(message)
-	}
-	t.Skip(message)
-	return ""
-}
-
 func startBrowser(t *testing.T, options ...apptest.Option) *browser {
-	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
+	t.Parallel()
+	flags := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(apptest.Chromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.StartTimeout(patience))
 	b := &browser{t: t, server: apptest.Start(t, options...)}
@@ -141,8 +127,8 @@ func (b *browser) loads(steps func()) {
 	evaluate[bool](b, `window.left = true`)
 	steps()
 	b.waitFor(`!window.left`)
-	if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
-		b.fail("the page is wider than the window")
+	if evaluate[bool](b, `[...document.querySelectorAll("html, .card")].some((e) => e.scrollWidth > e.clientWidth)`) {
+		b.fail("the page is wider than the window, or a card than its place")
 	}
 }
 

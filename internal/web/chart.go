@@ -115,8 +115,11 @@ func newLineChart(label, xLabel string, x axis, xTicks []tick, all ...series) *l
 	return chart
 }
 
-// trendChart draws figures over runs. figures returns those of the run at an index, one for each name.
+// trendChart draws figures over two runs or more. figures returns those of the run at an index, one for each name.
 func trendChart(label string, runs []run, to func(run) link, names []string, figures func(int) []*float64) *lineChart {
+	if len(runs) < 2 {
+		return nil
+	}
 	x := axis{low: -0.3, high: float64(len(runs)) - 0.7}
 	all := make([]series, len(names))
 	var ticks []tick
@@ -137,7 +140,7 @@ func trendChart(label string, runs []run, to func(run) link, names []string, fig
 
 // sparkline is the trend of the score, small enough for a row of a table.
 func sparkline(runs []run) *lineChart {
-	if len(runs) < 2 {
+	if len(runs) == 0 {
 		return nil
 	}
 	label := fmt.Sprintf("Score from %s to %s over %d runs", rate(runs[0].Score), rate(runs[len(runs)-1].Score), len(runs))

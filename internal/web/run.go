@@ -240,9 +240,6 @@ func loadField(v *view) (any, error) {
 	if f == nil {
 		return nil, fault.New(fault.NotFound, "run %d has no figures yet", v.Run.Number)
 	}
-	if len(f.Trend) < 2 {
-		return nil, nil
-	}
 	runs := make([]run, len(f.Trend))
 	for i, p := range f.Trend {
 		runs[i] = p.Run

@@ -69,6 +69,7 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.follow("#documents tbody a", "a")
 	b.expect(".aligned tbody th", "1predicted as 2", "2predicted as 1", "–Extra row 3")
 	b.expect(".fields mark", "5", "8")
+	b.expect(".aligned td.wrong", "A5P6", "Ptapeextra", "P9extra")
 
 	b.follow("#correct-field-1")
 	b.loads(func() { b.do(chromedp.KeyEvent(kb.Escape)) })
@@ -95,9 +96,14 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 
 	b.open("/dataset?node=small")
 	b.click("#add")
-	b.choose("[name=annotations]", "more.csv", "id,total\nc,3\n")
+	b.choose("[name=annotations]", "more.csv", "id,sum\nc,3\n")
+	b.click("#add-annotations summary")
+	b.fill("#add-annotations textarea", "sum=total")
 	b.follow("#add-annotations button", "Add")
 	b.waitForText("#toast", "1 document added")
+	if got := storedValues(t, b.server, "small", "c"); got != `{"total":"3"}` {
+		t.Errorf("with a name replaced, the annotation is %s", got)
+	}
 
 	b.follow("#new-run")
 	b.choose("#by-upload [type=file]", "second.csv", "id,total\nc,3\n")
