@@ -31,6 +31,7 @@ func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tem
 	backend := server.Backend{
 		Schema: graph.NewSchema(service), SaveUpload: service.SaveUpload, OpenSource: service.OpenSource,
 		Exports: export.Handler(service), Ping: service.Store.Ping,
+		MaxUploadBytes: cmp.Or(int64(a.config.Limits.MaxUploadSize), input.DefaultMaxUploadBytes),
 	}
 	a.maintain(service, &backend)
 	if a.engine != nil {

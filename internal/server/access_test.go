@@ -99,7 +99,7 @@ func TestTokensCoverEverything(t *testing.T) {
 	s := apptest.Start(t, withTokens)
 	seed(t, s)
 	for _, path := range []string{
-		"/", "/playground", "/playground/start.js", "/metrics", "/graphql?query={readOnly}",
+		"/", "/playground", "/playground/start.js", "/metrics", "/backup", "/graphql?query={readOnly}",
 		"/exports?node=n&run=1&format=csv", withSource(t, s, "d.txt", "text"),
 	} {
 		for _, token := range []string{"", "wrong", readToken[:len(readToken)-1]} {
@@ -112,8 +112,10 @@ func TestTokensCoverEverything(t *testing.T) {
 		wantAnswer(t, path, 200, "")(as(s, "").Send(t, "GET", path, nil))
 	}
 	wantAnswer(t, "events", 401, "UNAUTHENTICATED")(post(t, as(s, ""), watchRun, "Accept", "text/event-stream"))
-	wantAnswer(t, "upload", 401, "UNAUTHENTICATED")(as(s, "").Send(t, "POST", "/uploads?name=a", nil))
-	wantAnswer(t, "upload", 403, "FORBIDDEN")(as(s, readToken).Send(t, "POST", "/uploads?name=a", nil))
+	for _, path := range []string{"/uploads?name=a", "/restore"} {
+		wantAnswer(t, path, 401, "UNAUTHENTICATED")(as(s, "").Send(t, "POST", path, nil))
+		wantAnswer(t, path, 403, "FORBIDDEN")(as(s, readToken).Send(t, "POST", path, nil))
+	}
 	wantAnswer(t, "mutation", 403, "FORBIDDEN")(post(t, as(s, readToken), createNode))
 	if n := nodeCount(t, s); n != 1 {
 		t.Errorf("%d nodes, want 1", n)

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -83,9 +85,8 @@ func TestOversizedFiltersAreRefused(t *testing.T) {
 
 func TestLimitsOnFilesAreTheOperators(t *testing.T) {
 	s := apptest.Start(t, func(c *app.Config) {
-		c.Limits = app.Limits{MaxUploadSize: 8000, MaxDocumentSize: 4000, MaxDepth: 3, MaxFields: 5, MaxRowPairs: 8}
+		c.Limits = app.Limits{MaxDocumentSize: 4000, MaxDepth: 3, MaxFields: 5, MaxRowPairs: 8}
 	})
-	wantAnswer(t, "upload", 413, "LIMIT_EXCEEDED")(s.Send(t, "POST", "/uploads?name=a.jsonl", make([]byte, 8001)))
 	upload := func(values string) map[string]string {
 		return map[string]string{"upload": s.Upload(t, "d.jsonl", []byte(`{"id": "d", "values": `+values+"}"))}
 	}
@@ -100,6 +101,33 @@ func TestLimitsOnFilesAreTheOperators(t *testing.T) {
 			map[string]any{"a": upload(values), "p": upload(rows(`{"a": "a{i}", "b": "b{i}"}`))}), "LIMIT_EXCEEDED", flag)
 	}
 	seed(t, s)
+}
+
+// endless is a body that never ends.
+type endless struct{ read atomic.Bool }
+
+func (e *endless) Read(b []byte) (int, error) {
+	e.read.Store(true)
+	return len(b), nil
+}
+
+func TestOversizedUploadIsToldWhy(t *testing.T) {
+	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxUploadSize = 1 << 20 })
+	client := &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}
+	for _, declared := range []int64{9 << 30, -1, -1, -1, -1} {
+		body := &endless{}
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/uploads?name=a.jsonl", body)
+		request.ContentLength, request.Header = declared, http.Header{"Expect": {"100-continue"}}
+		response, err := client.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		answer, err := io.ReadAll(response.Body)
+		_ = response.Body.Close()
+		if err != nil || response.StatusCode != 413 || !strings.Contains(string(answer), "--max-upload-size") || body.read.Load() != (declared < 0) {
+			t.Errorf("length %d: %s %s, %v; the body was read: %v", declared, response.Status, answer, err, body.read.Load())
+		}
+	}
 }
 
 func TestOrdinaryLargeQueriesPass(t *testing.T) {
@@ -126,7 +154,7 @@ func TestAnswerThatOutgrowsItsEstimateIsStopped(t *testing.T) {
 		return map[string]any{"t": "fields:\n" + each(fields, "  - name: f{i}\n")}
 	}
 	s.Query(t, query, taxonomy(10), nil)
-	response := s.Do(t, query, taxonomy(1000))
+	response := s.Do(t, query, taxonomy(50))
 	wantError(t, response, "LIMIT_EXCEEDED", "grew past 20000 values")
 	if string(response.Data) != "null" {
 		t.Errorf("a shortened answer got out: %.100s", response.Data)

@@ -42,8 +42,10 @@ type Config struct {
 type Backend struct {
 	Schema     graphql.ExecutableSchema
 	SaveUpload func(ctx context.Context, name string, body io.Reader) (id string, err error)
-	OpenSource func(ctx context.Context, node, documentID string) (*record.Source, error)
-	Exports    http.Handler
+	// MaxUploadBytes is the limit of SaveUpload, so that a body which declares more is refused unread.
+	MaxUploadBytes int64
+	OpenSource     func(ctx context.Context, node, documentID string) (*record.Source, error)
+	Exports        http.Handler
 	// Backup sends all that is stored, and Restore takes it.
 	Backup, Restore http.Handler
 	// Ping fails while the store cannot be reached.
@@ -135,7 +137,7 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /playground/{file}", read, http.HandlerFunc(servePlaygroundFile))
 	route("GET /sources", read, failing(backend.serveSource))
 	route("GET /exports", read, backend.Exports)
-	route("POST /uploads", write, failing(backend.serveUpload))
+	route("POST /uploads", write, http.HandlerFunc(backend.serveUpload))
 	route("GET /backup", read, backend.Backup)
 	route("POST /restore", write, backend.Restore)
 	route("/", read, dashboard)

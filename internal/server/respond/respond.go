@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"strconv"
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -59,8 +60,11 @@ func Errors(w http.ResponseWriter, status int, errs ...*gqlerror.Error) {
 	if w.Header().Get("Content-Type") != GraphQLResponse {
 		w.Header().Set("Content-Type", JSON)
 	}
+	body, _ := json.Marshal(map[string]any{"errors": errs})
+	body = append(body, '\n')
+	w.Header().Set("Content-Length", strconv.Itoa(len(body))) // so the answer is whole even if the handler stays on
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"errors": errs})
+	_, _ = w.Write(body)
 }
 
 // The content types of responses.
