@@ -57,6 +57,8 @@ const (
 	wantedLock = "wanted.lock"
 	// quietTime is how long the data folder must go unused before a sweep starts an engine on it.
 	quietTime = 2 * time.Second
+	// longestSweep ends one that gets nowhere. The next goes on from what it has done.
+	longestSweep = time.Hour
 )
 
 // want asks a sweep that has the folder to give way, until the file is closed.
@@ -85,7 +87,7 @@ func (a *App) sweep(ctx context.Context) error {
 	if free, err := tryLock(lock, syscall.LOCK_EX); !free {
 		return err
 	}
-	ctx, giveWay := context.WithCancel(ctx)
+	ctx, giveWay := context.WithTimeout(ctx, longestSweep)
 	defer giveWay()
 	go func() {
 		defer giveWay()
