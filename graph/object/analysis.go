@@ -120,7 +120,8 @@ func (f *FieldResult) WrongPairs(ctx context.Context, first int) ([]*WrongPair, 
 	if err != nil {
 		return nil, err
 	}
-	return head(each(pairs[f.ID], func(w store.WrongPair) *WrongPair {
+	predicted := slices.DeleteFunc(slices.Clone(pairs[f.ID]), func(w store.WrongPair) bool { return w.Predicted == "" })
+	return head(each(predicted, func(w store.WrongPair) *WrongPair {
 		return &WrongPair{nonEmpty(w.Annotated), w.Predicted, MismatchReason(w.Reason.String()), w.Count}
 	}), first)
 }

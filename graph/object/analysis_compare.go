@@ -59,7 +59,9 @@ func (c *MetricChange) Metric() *Metric {
 }
 
 // Verdict is nil where the figure is not tested.
-func (c *MetricChange) Verdict() *stats.Verdict { return (*stats.Verdict)(nonEmpty(string(c.Change.Verdict))) }
+func (c *MetricChange) Verdict() *stats.Verdict {
+	return (*stats.Verdict)(nonEmpty(string(c.Change.Verdict)))
+}
 
 // Changed gives the fields change and changes to the types that have them.
 type Changed struct{ changes analysis.Changes }

@@ -165,7 +165,7 @@ func (n *ExtractNode) SuspectAnnotations(ctx context.Context, runs []int, minRun
 	q := store.SuspectQuery{Kinds: convert[string](orAll(outcomes))}
 	var witnesses []*model.Run
 	var errs [3]error
-	witnesses, q.MinRuns, errs[0] = analysis.Witnesses(n.Node, runs, minRuns)
+	witnesses, q.MinRuns, errs[0] = analysis.Witnesses(ctx, n.service.Store, n.Node, runs, minRuns)
 	ix := n.Node.Definition.Index
 	if len(witnesses) > 0 {
 		ix = n.Index(witnesses[len(witnesses)-1])

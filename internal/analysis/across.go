@@ -106,31 +106,32 @@ func SpreadOf(runs []*model.Run, figure func(*model.Run) *float64) *stats.Spread
 }
 
 // Witnesses returns the runs in which to look for suspect annotations, oldest first, and how many must agree.
-func Witnesses(node *model.Node, numbers []int, minRuns *int) (runs []*model.Run, agreeing int, err error) {
-	if runs, err = namedRuns(node, numbers); err != nil {
-		return nil, 0, err
+func Witnesses(ctx context.Context, st *store.Store, node *model.Node, numbers []int, minRuns *int) (runs []*model.Run, agreeing int, err error) {
+	switch {
+	case minRuns != nil && *minRuns < 2:
+		err = fault.New(fault.BadInput, "minRuns must be 2 or more")
+	case len(numbers) == 0:
+		runs, err = distinctRuns(ctx, st, node)
+	default:
+		runs, err = namedRuns(node, numbers)
 	}
-	if len(numbers) == 0 {
-		// The same predictions, scored again, agree with themselves.
-		var seen []*model.Run
-		runs = LatestRuns(node, suspectRuns, func(run *model.Run) bool {
-			repeated := slices.ContainsFunc(seen, func(o *model.Run) bool { return samePredictions(node, run, o) })
-			seen = append(seen, run)
-			return !repeated
-		})
-	}
-	if minRuns == nil {
-		return runs, max(len(runs), 2), nil
-	}
-	if *minRuns < 2 {
-		return nil, 0, fault.New(fault.BadInput, "minRuns must be 2 or more")
-	}
-	return runs, *minRuns, nil
+	return runs, *cmp.Or(minRuns, new(max(len(runs), 2))), err
 }
 
-// samePredictions reports whether two runs seem to have scored the same upload.
-func samePredictions(node *model.Node, a, b *model.Run) bool {
-	modelOf := func(run *model.Run) model.Configuration { return node.Version(run.Version).Definition.Model }
-	return a.Source == model.Upload && a.Name == b.Name && modelOf(a) == modelOf(b) &&
-		a.Summary.Counts.PredictedValues() == b.Summary.Counts.PredictedValues()
+// distinctRuns returns the latest few runs whose predictions differ: the same ones, scored again, agree with themselves.
+func distinctRuns(ctx context.Context, st *store.Store, node *model.Node) (runs []*model.Run, _ error) {
+	seen := map[uint64]bool{}
+	for _, run := range slices.Backward(LatestRuns(node, MaxRuns, func(*model.Run) bool { return true })) {
+		digest, err := st.PredictionsDigest(ctx, store.ViewOf(node, run))
+		if err != nil {
+			return nil, err
+		}
+		if !seen[digest] {
+			seen[digest], runs = true, slices.Insert(runs, 0, run)
+		}
+		if len(runs) == suspectRuns {
+			break
+		}
+	}
+	return runs, nil
 }

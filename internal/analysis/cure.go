@@ -6,14 +6,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// steadyShare is how much of a text's use in a field must be for one annotation, for it to be another word for that.
-const steadyShare = 0.9
+const (
+	// steadyShare is how much of a text's use in a field must be for one annotation, for it to be another word for that.
+	steadyShare = 0.9
+	// longestWord is the most characters that a choice or an alias is proposed with.
+	longestWord = 60
+)
 
 func occurrences(pairs []store.WrongPair) (n int64) {
 	for _, pair := range pairs {
@@ -51,7 +56,8 @@ func (e *examination) findMappings(ctx context.Context, patients []*patient) err
 	var wanted []store.FieldText
 	for _, p := range patients {
 		keep(p, p.pairs, func(w store.WrongPair) bool {
-			return w.Count > 1 && w.Reason != value.ReasonOtherField && !p.meansAnother(w)
+			return w.Count > 1 && w.Reason != value.ReasonOtherField && !p.meansAnother(w) &&
+				max(utf8.RuneCountInString(w.Annotated), utf8.RuneCountInString(w.Predicted)) <= longestWord
 		})
 		for _, w := range p.mapping {
 			wanted = append(wanted, store.FieldText{Field: p.ID, Text: w.Predicted})

@@ -131,27 +131,52 @@ func (e *examination) add(d *Diagnosis) {
 
 func below(c metric.Counts, f1 float64) bool { return c.F1() != nil && *c.F1() < f1 }
 
-// unpaired counts a field's errors of one kind that lie in rows without a partner.
-func (e *examination) unpaired(field *taxonomy.Field, kind score.Kind) (n int64) {
+// count sums a field's errors that satisfy a condition.
+func (e *examination) count(field *taxonomy.Field, holds func(store.ErrorCount) bool) (n int64) {
 	for _, count := range e.errors[field.ID] {
-		if count.Unpaired && count.Kind == kind {
+		if holds(count) {
 			n += count.Count
 		}
 	}
 	return n
 }
 
+// unpaired counts a field's errors of one kind that lie in rows without a partner.
+func (e *examination) unpaired(field *taxonomy.Field, kind score.Kind) int64 {
+	return e.count(field, func(c store.ErrorCount) bool { return c.Unpaired && c.Kind == kind })
+}
+
+// unanswered counts a field's errors in documents that have no prediction.
+func (e *examination) unanswered(field *taxonomy.Field) int64 {
+	return e.count(field, func(c store.ErrorCount) bool { return c.Unanswered })
+}
+
+// blameUnanswered rewords a diagnosis of missed values if half of them lie in documents that have no prediction,
+// which no instruction would mend.
+func (d *Diagnosis) blameUnanswered(unanswered int64) bool {
+	if 2*unanswered < d.errors {
+		return false
+	}
+	d.Evidence += fmt.Sprintf(" Documents that have no prediction at all hold %s.", ofIts(unanswered, d.errors, "the", "missed value"))
+	d.Causes = "The extraction failed on those documents, or the predictions leave them out or have other ids."
+	d.Advice = "Read the run's warnings, and run those documents again. To score only the documents that have a prediction, make a subset run."
+	return true
+}
+
 // rows finds the tables whose errors lie mostly in rows without a partner.
 func (e *examination) rows(ctx context.Context) error {
 	type table struct {
-		counts        metric.Counts
-		missed, extra int64
+		counts                    metric.Counts
+		missed, extra, unanswered int64
 	}
 	tables := map[*taxonomy.Group]table{}
 	for _, field := range e.Index.Fields {
 		if g := field.Group.Table(); g != nil {
 			t := tables[g]
-			tables[g] = table{t.counts.Add(e.fields[field.ID]), t.missed + e.unpaired(field, score.Missed), t.extra + e.unpaired(field, score.Extra)}
+			tables[g] = table{
+				t.counts.Add(e.fields[field.ID]),
+				t.missed + e.unpaired(field, score.Missed), t.extra + e.unpaired(field, score.Extra), t.unanswered + e.unanswered(field),
+			}
 		}
 	}
 	affected := func(ix *taxonomy.Index) (ids []taxonomy.ID) {
@@ -175,12 +200,14 @@ func (e *examination) rows(ctx context.Context) error {
 		all := t.counts.TotalErrors()
 		// Each side is named if it has a quarter of the errors, which one of them must.
 		if 4*t.missed >= all {
-			e.add(&Diagnosis{
+			d := &Diagnosis{
 				Kind: RowsMissing, Group: g, errors: t.missed,
-				Evidence: fmt.Sprintf("%s were not predicted. They hold %s.", of(item.Rows.Missed, item.Rows.Annotated(), "annotated row"), ofIts(t.missed, all, "the table's", "error")) + e.emptyDocuments(),
+				Evidence: fmt.Sprintf("%s were not predicted. They hold %s.", of(item.Rows.Missed, item.Rows.Annotated(), "annotated row"), ofIts(t.missed, all, "the table's", "error")),
 				Causes:   "The answer is cut off, rows after a page break are overlooked, or rows that look alike are merged.",
 				Advice:   "Ask for every row on every page, repeated ones too. If long documents lose their last rows, raise the output limit or extract page by page.",
-			})
+			}
+			d.blameUnanswered(t.unanswered)
+			e.add(d)
 		}
 		if 4*t.extra >= all {
 			e.add(&Diagnosis{
@@ -192,20 +219,6 @@ func (e *examination) rows(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// emptyDocuments points out that some documents had no prediction at all, which no instruction would mend.
-func (e *examination) emptyDocuments() string {
-	var n int64
-	for _, code := range []score.Code{score.MissingPrediction, score.FailedExtraction} {
-		if w := e.warning(code); w != nil {
-			n += w.Count
-		}
-	}
-	if n == 0 || e.narrowings != nil {
-		return ""
-	}
-	return fmt.Sprintf(" The run has no prediction at all for %s.", of(n, e.summary.Documents, "document"))
 }
 
 // concentration finds the fields whose errors lie mostly in a few documents.

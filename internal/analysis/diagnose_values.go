@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -64,6 +66,22 @@ type patient struct {
 	reasons []*ReasonCount
 	// pairs are the most frequent incorrect ones, and mapping those of them that are steady.
 	pairs, mapping []store.WrongPair
+	// extra and missed are the most frequent such values.
+	extra, missed store.WrongPair
+}
+
+// sort takes the field's wrong pairs, the most frequent first.
+func (p *patient) sort(pairs []store.WrongPair) {
+	for _, pair := range pairs {
+		switch {
+		case pair.Annotated == "":
+			p.extra = cmp.Or(p.extra, pair)
+		case pair.Predicted == "":
+			p.missed = cmp.Or(p.missed, pair)
+		default:
+			p.pairs = append(p.pairs, pair)
+		}
+	}
 }
 
 // leading returns the reason that count gives most of.
@@ -103,7 +121,7 @@ func (e *examination) values(ctx context.Context) error {
 	for _, field := range e.Index.Fields {
 		p := &patient{Field: field, rule: e.Index.Rule(field), counts: e.fields[field.ID]}
 		p.reasons, patients = reasonsOf(e.errors[field.ID], p.counts, e.Index), append(patients, p)
-		if p.patterned() != nil || p.mayMap() || below(p.counts, metric.GoodF1) && p.counts.IncorrectValues() > 0 {
+		if p.patterned() != nil || p.mayMap() || below(p.counts, metric.GoodF1) {
 			withPairs = append(withPairs, field.ID)
 		}
 	}
@@ -113,23 +131,24 @@ func (e *examination) values(ctx context.Context) error {
 			return err
 		}
 		for _, p := range patients {
-			p.pairs = slices.DeleteFunc(slices.Clone(pairs[p.ID]), func(w store.WrongPair) bool { return w.Annotated == "" })
+			p.sort(pairs[p.ID])
 		}
 	}
 	if err := e.findMappings(ctx, patients); err != nil {
 		return err
 	}
 	for _, p := range patients {
-		e.classes(p)
-		if d := p.systematic(); d != nil {
-			e.add(d)
+		pattern := p.systematic()
+		if pattern != nil {
+			e.add(pattern)
 		}
+		e.classes(p, pattern)
 	}
 	return nil
 }
 
 // classes names the largest classes of error of a field that is not good.
-func (e *examination) classes(p *patient) {
+func (e *examination) classes(p *patient, pattern *Diagnosis) {
 	if !below(p.counts, metric.GoodF1) {
 		return
 	}
@@ -142,7 +161,7 @@ func (e *examination) classes(p *patient) {
 		e.add(e.underExtraction(p))
 	}
 	if leads(incorrect) {
-		e.add(p.wrongValues())
+		e.add(p.wrongValues(pattern))
 	}
 }
 
@@ -160,79 +179,99 @@ func (e *examination) blameRows(p *patient, kind Kind, class score.Kind, errors 
 }
 
 func (p *patient) diagnosis(kind Kind, errors int64, what string) *Diagnosis {
-	evidence := fmt.Sprintf("%s %s; precision is %s", ofIts(errors, p.counts.TotalErrors(), "its", "error"), what, points(p.counts.Precision()))
+	d := &Diagnosis{Kind: kind, Field: p.Field, errors: errors}
 	switch {
 	case p.counts.Precision() == nil:
-		evidence = "The model never predicts the field, which has " + humanize.Comma(errors) + " annotated."
+		d.Evidence = fmt.Sprintf("The model never predicts the field, which has %s.", model.Plural(errors, "annotated value"))
 	case p.counts.Recall() == nil:
-		evidence = "No document has the field annotated, yet the model predicts " + humanize.Comma(errors) + "."
+		d.Evidence = fmt.Sprintf("No document has the field annotated, yet the model predicts %s.", model.Plural(errors, "value"))
 	default:
-		evidence += " and recall " + points(p.counts.Recall()) + "."
+		d.Evidence = fmt.Sprintf("%s %s; precision is %s and recall %s.",
+			ofIts(errors, p.counts.TotalErrors(), "its", "error"), what, points(p.counts.Precision()), points(p.counts.Recall()))
 	}
-	return &Diagnosis{Kind: kind, Field: p.Field, errors: errors, Evidence: evidence}
+	return d
 }
+
+// telling reports whether so many of a class of errors are enough to name its cause: two in five, and more than one.
+func telling(part, whole int64) bool { return part > 1 && 5*part >= 2*whole }
 
 func (p *patient) overExtraction() *Diagnosis {
 	extra := p.counts.ExtraPredictions()
 	d := p.diagnosis(OverExtraction, extra, "are values where none is annotated")
-	d.Causes = "The instruction is too broad, so similar values get taken for this one; or the annotations overlook it."
-	d.Advice = "Name the label that the value has, give its format, and say that the field stays empty when the document does not show it."
 	taken := p.leading(func(r *ReasonCount) int64 {
 		if r.OtherField == nil {
 			return 0
 		}
 		return r.Extra
 	})
-	if 3*taken.Extra >= extra {
+	switch usual := text(p.extra.Predicted); {
+	case telling(taken.Extra, extra):
 		words := explain(taken)
 		d.Evidence += fmt.Sprintf(" %s %s.", ofIts(taken.Extra, extra, "the", "extra value"), words.how)
 		d.Causes, d.Advice = words.causes, words.advice
+	case telling(p.extra.Count, extra):
+		d.Evidence += say(" %s are %s.", ofIts(p.extra.Count, extra, "the", "extra value"), usual).String()
+		d.Causes = "The model gives a default or a placeholder where the annotations have no value."
+		d.Advice = say("Say that the field stays empty when the document does not show it. If %s means no value, list it in emptyValues.", usual).String()
+	default:
+		d.Evidence += say(" One extra value is %s.", usual).String()
+		d.Causes = "The instruction is too broad, so similar values get taken for this one; or the annotations overlook it, or count it as part of another field."
+		d.Advice = "Check a few of the values in their documents. Name the label that the value has, give its format, and say that the field stays empty without it."
 	}
 	return d
+}
+
+// takers returns the field under which a field's annotated values were predicted most, how often, and how often under any.
+func (e *examination) takers(p *patient) (taker *taxonomy.Field, taken, byAny int64) {
+	for _, other := range e.Index.Fields {
+		n := e.count(other, func(c store.ErrorCount) bool { return c.Reason == value.ReasonOtherField && c.OtherField == p.ID })
+		if byAny += n; n > taken {
+			taker, taken = other, n
+		}
+	}
+	return taker, taken, byAny
 }
 
 func (e *examination) underExtraction(p *patient) *Diagnosis {
 	missed := p.counts.MissedPredictions()
 	d := p.diagnosis(UnderExtraction, missed, "are annotated values that were not predicted")
-	d.Evidence += e.emptyDocuments()
-	d.Causes = "The instruction is too narrow, or the documents label and format the value in more ways than it names."
-	d.Advice = "Add the other labels and formats that the documents use, and say where on the page to look."
-	// The values may have been found, and put under another name.
-	var taker *taxonomy.Field
-	var taken int64
-	for _, other := range e.Index.Fields {
-		var n int64
-		for _, count := range e.errors[other.ID] {
-			if count.Reason == value.ReasonOtherField && count.OtherField == p.ID {
-				n += count.Count
-			}
-		}
-		if n > taken {
-			taker, taken = other, n
-		}
-	}
-	switch {
-	case 2*taken >= missed:
-		d.Evidence += say(" %s its value was predicted as %s.", times(taken), text(taker.Path)).String()
+	taker, taken, byAny := e.takers(p)
+	switch usual := text(p.missed.Annotated); {
+	case d.blameUnanswered(e.unanswered(p.Field)):
+	// A value may also be predicted elsewhere by chance, as 0 is, so this takes more than the other causes do.
+	case taken > 1 && 2*taken >= missed:
+		d.Evidence += say(" Its annotated value was predicted as %s %s.", text(taker.Path), model.Plural(taken, "time")).String()
 		d.Causes = say("The model finds the value, but may take it for %s.", text(taker.Path)).String()
 		d.Advice = say("Say in the instructions how the field differs from %s.", text(taker.Path)).String()
-	case p.counts.PredictedValues() == 0:
+	case p.counts.PredictedValues() == 0 && missed >= enoughErrors:
 		d.Causes = "The model is not asked for the field, or gives it under another name."
 		d.Advice = "Check that the prompt or schema has the field. If the run warns of an unknown key that means it, add that key as an alias."
+	case telling(p.missed.Count, missed):
+		d.Evidence += say(" %s are %s.", ofIts(p.missed.Count, missed, "the", "missed value"), usual).String()
+		d.Causes = say("The model seems to take %s for no value, while the annotations count it.", usual).String()
+		d.Advice = say("Say in the instructions that %s is to be given too. If it means no value, list it in emptyValues.", usual).String()
+	case byAny > 1 && float64(byAny) >= leadingShare*float64(missed):
+		d.Evidence += say(" Its annotated value was predicted under other fields %s, such as %s.", model.Plural(byAny, "time"), text(taker.Path)).String()
+		d.Causes = "The model finds the value, but does not know that it belongs to this field."
+		d.Advice = "Say in the instructions what belongs to the field, with the labels that the documents give it."
+	default:
+		d.Evidence += say(" One missed value is %s.", usual).String()
+		d.Causes = "The instruction is too narrow, or the documents label and format the value in more ways than it names."
+		d.Advice = "Add the other labels and formats that the documents use, and say where on the page to look."
 	}
 	return d
 }
 
-func times(n int64) string {
-	if n == 1 {
-		return "Once"
-	}
-	return humanize.Comma(n) + " times"
-}
-
-func (p *patient) wrongValues() *Diagnosis {
+// wrongValues leaves the advice to the systematic mismatch, if the field has one, and is listed after it.
+func (p *patient) wrongValues(pattern *Diagnosis) *Diagnosis {
 	incorrect, reason := p.counts.IncorrectValues(), p.leading((*ReasonCount).incorrect)
 	d, words := p.diagnosis(WrongValues, incorrect, "are values that differ from their annotation"), explain(reason)
+	if pattern != nil {
+		d.errors = pattern.errors
+		d.Causes = fmt.Sprintf("A systematic mismatch accounts for %s of them.", humanize.Comma(pattern.errors))
+		d.Advice = "Mend that first, then read the wrong values that remain."
+		return d
+	}
 	d.Evidence += fmt.Sprintf(" %s of those %s%s.", humanize.Comma(reason.incorrect()), words.how, p.example(reason.Why))
 	p.prescribe(d, words)
 	return d

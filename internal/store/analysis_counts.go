@@ -51,6 +51,27 @@ func (m *Sample) unpack(words []uint64) (c metric.Counts) {
 	return c
 }
 
+// byDocument returns a query with a row for each item and document, which has the columns item and, for each side
+// and value, value_SIDE_N. It folds the values into an array for each block of documents, which takes half the time
+// of a hash table with a key for each cell. Hence there are rows of zeros for documents that are not there.
+func byDocument(sides []Side, item, from, fold string, values ...string) string {
+	const block = 64
+	slot := fmt.Sprintf("bitAnd(doc, %d)", block-1)
+	if len(sides) > 1 {
+		slot += fmt.Sprintf(" + %d * (%s)", block, sides[1].is())
+	}
+	var folds, parts, names []string
+	for i, value := range values {
+		folds = append(folds, fmt.Sprintf("%sResample(0, %d, 1)(%s, toUInt8(%s)) AS block%d", fold, block*len(sides), value, slot, i))
+		for side := range sides {
+			name := fmt.Sprintf("value_%d_%d", side, i)
+			parts, names = append(parts, fmt.Sprintf("arraySlice(block%d, %d, %d) AS %s", i, side*block+1, block, name)), append(names, name)
+		}
+	}
+	return fmt.Sprintf("(SELECT item, %s FROM (SELECT %s AS item, %s FROM %s GROUP BY item, intDiv(doc, %d)) ARRAY JOIN %s)",
+		strings.Join(names, ", "), item, strings.Join(folds, ", "), from, block, strings.Join(parts, ", "))
+}
+
 // Histogram returns the distinct counts of the sample's documents for each field or group, or under 0 for the run.
 // Groups are the run's on both sides. A document without outcomes there is left out.
 func (s *Store) Histogram(ctx context.Context, m *Sample, level Level) (map[taxonomy.ID][]Alike, error) {
@@ -68,18 +89,13 @@ func (s *Store) Histogram(ctx context.Context, m *Sample, level Level) (map[taxo
 			from = "document_totals WHERE " + m.where(p)
 		}
 	}
-	// In one run, a row is all that there is of its document, except for groups.
-	sum, byDocument := "%[1]s", ""
-	if len(m.sides) > 1 || level == ByGroup {
-		sum, byDocument = "sumIf(%s, %s)", " GROUP BY item, doc"
-	}
-	var names, sums []string
-	for _, side := range m.sides {
-		for _, word := range m.words() {
-			name := fmt.Sprint("word", len(names))
-			names, sums = append(names, name), append(sums, fmt.Sprintf(sum, word, side.is())+" AS "+name)
+	var names []string
+	for side := range m.sides {
+		for i := range m.words() {
+			names = append(names, fmt.Sprintf("value_%d_%d", side, i))
 		}
 	}
+	rows := byDocument(m.sides, item, from, "sum", m.words()...)
 	var (
 		result = map[taxonomy.ID][]Alike{}
 		id     taxonomy.ID
@@ -94,8 +110,8 @@ func (s *Store) Histogram(ctx context.Context, m *Sample, level Level) (map[taxo
 	// The order is fixed, so that sums of floats made from the result are too.
 	return result, s.each(ctx, s.grouping("counts by "+string(level), p,
 		"SELECT item, toInt64(sum(documents)), %s FROM %s GROUP BY item, %[1]s ORDER BY %[1]s", strings.Join(names, ", "),
-		s.shardwise("SELECT item, count() AS documents, %s FROM (SELECT %s AS item, %s FROM %s%s) GROUP BY item, %[1]s",
-			strings.Join(names, ", "), item, strings.Join(sums, ", "), from, byDocument),
+		s.shardwise("SELECT item, count() AS documents, %s FROM %s GROUP BY item, %[1]s HAVING (%[3]s)",
+			strings.Join(names, ", "), rows, strings.Join(names, " != 0 OR ")+" != 0"),
 	), dest, func() error {
 		if alike.After = m.unpack(words[last:]); last > 0 {
 			alike.Before = m.unpack(words)
@@ -122,7 +138,7 @@ func (s *Store) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxono
 		}
 	}
 	numerators, denominators := make([]uint64, slots*len(totals)), make([]uint64, slots*len(totals))
-	var sums, moves []string
+	var moves []string
 	for i, side := range totals {
 		var fields int
 		var score float64
@@ -136,20 +152,22 @@ func (s *Store) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxono
 		if fields == 0 {
 			return spread, nil
 		}
-		// Without the document, the F1 of its fields sum to `shift` more, and `lost` of them are null.
-		sums = append(sums, fmt.Sprintf("sumIf(shift, %s) AS shift%d, countIf(rest = 0 AND %[1]s) AS lost%[2]d, sumIf(mark, %[1]s) AS mark%[2]d", m.sides[i].is(), i))
-		moves = append(moves, fmt.Sprintf("if(lost%d = %d, nan, (shift%[1]d + lost%[1]d * %[3]v) / (%[2]d - lost%[1]d))", i, fields, score/float64(fields)))
+		// Without the document, the F1 of its fields sum to value 0 more, and some of them are null.
+		lost := fmt.Sprintf("bitAnd(value_%d_1, 65535)", i)
+		moves = append(moves, fmt.Sprintf("if(%s = %d, nan, (value_%d_0 + %[1]s * %[4]v) / (%[2]d - %[1]s))", lost, fields, i, score/float64(fields)))
 	}
 	p, last := &params{}, len(totals)-1
 	slices.Reverse(moves)
-	err = s.one(ctx, s.grouping("spread of the score", p, "SELECT varPop(move), toInt64(count()), toInt64(countIf(differs)) FROM %s", s.shardwise(`
-		WITH %s AS num, %s AS den, field + %d * (%s) AS slot, toFloat64(%s[slot]) AS all_num, toFloat64(%s[slot]) AS all_den,
-			all_den - den AS rest, 100 * (if(rest > 0, (all_num - num) / rest, 0) - all_num / all_den) AS shift,
-			intHash64(bitShiftLeft(toUInt64(field), 48) + bitShiftLeft(num, 24) + den) AS mark
-		SELECT %s AS move, mark0 != mark%d AS differs
-		FROM (SELECT %s FROM cells WHERE %s AND den > 0 GROUP BY doc)`,
-		"toUInt64"+metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), numbers(numerators), numbers(denominators),
-		strings.Join(moves, " - "), last, strings.Join(sums, ", "), m.where(p)),
+	cells := fmt.Sprintf(`(SELECT run, doc, field, toUInt64%s AS num, %s AS den, field + %d * (%s) AS slot,
+			toFloat64(%s[slot]) AS all_num, toFloat64(%s[slot]) AS all_den, all_den - den AS rest
+		FROM cells WHERE %s AND den > 0)`,
+		metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), numbers(numerators), numbers(denominators), m.where(p))
+	// The second value counts the fields that become null in its low 16 bits. The others tell documents' counts apart.
+	documents := byDocument(m.sides, "toUInt8(0)", cells, "sum", "100 * (if(rest > 0, (all_num - num) / rest, 0) - all_num / all_den)",
+		"bitShiftLeft(intHash64(bitShiftLeft(toUInt64(field), 48) + bitShiftLeft(num, 24) + den), 16) + (rest = 0)")
+	err = s.one(ctx, s.grouping("spread of the score", p, "SELECT varPopStable(move), toInt64(count()), toInt64(countIf(differs)) FROM %s", s.shardwise(
+		"SELECT %s AS move, bitShiftRight(bitXor(value_0_1, value_%d_1), 16) != 0 AS differs FROM %s WHERE bitOr(value_0_1, value_%[2]d_1) != 0",
+		strings.Join(moves, " - "), last, documents),
 	), &spread.Variance, &spread.Documents, &spread.Differing)
 	return spread, err
 }

@@ -14,12 +14,12 @@ type ErrorCount struct {
 	Kind       score.Kind
 	Reason     value.Reason
 	OtherField taxonomy.ID
-	// Unpaired is set if they lie in rows that have no partner.
-	Unpaired bool
-	Count    int64
+	// Unpaired is set if they lie in rows that have no partner, and Unanswered if in documents that have no prediction.
+	Unpaired, Unanswered bool
+	Count                int64
 }
 
-// ErrorCounts returns the errors of each field of the view's one run.
+// ErrorCounts returns the errors of each field of the view's one run. Each shard gives its own counts.
 func (s *Store) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]ErrorCount, error) {
 	return Cached(ctx, s, "errors "+v.Key(), func(ctx context.Context) (map[taxonomy.ID][]ErrorCount, int, error) {
 		var (
@@ -29,10 +29,11 @@ func (s *Store) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]Erro
 			row    ErrorCount
 			size   int
 		)
-		err := s.each(ctx, statement{name: "count errors", params: p, sql: fmt.Sprintf(`
-			SELECT field, toUInt8(outcome), reason, other_field, toBool((annotated_row = 0) != (predicted_row = 0)) AS unpaired, toInt64(count())
-			FROM outcomes WHERE %s AND %s GROUP BY field, outcome, reason, other_field, unpaired`, v.where(p), isError,
-		)}, []any{&field, (*uint8)(&row.Kind), (*uint8)(&row.Reason), &row.OtherField, &row.Unpaired, &row.Count}, func() error {
+		err := s.each(ctx, statement{name: "count errors", params: p, sql: "SELECT * FROM " + s.shardwise(`
+			SELECT field, toUInt8(outcome) AS kind, reason, other_field, toBool((annotated_row = 0) != (predicted_row = 0)) AS unpaired,
+				toBool(doc IN (SELECT doc FROM document_totals WHERE %s AND status != 'PREDICTED')) AS unanswered, toInt64(count()) AS errors
+			FROM outcomes WHERE %s AND %s GROUP BY field, outcome, reason, other_field, unpaired, unanswered`, v.committed(), v.where(p), isError,
+		)}, []any{&field, (*uint8)(&row.Kind), (*uint8)(&row.Reason), &row.OtherField, &row.Unpaired, &row.Unanswered, &row.Count}, func() error {
 			result[field], size = append(result[field], row), size+32
 			return nil
 		})
@@ -40,14 +41,15 @@ func (s *Store) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]Erro
 	})
 }
 
-// WrongPair is an annotation, empty for an extra value, and a wrong prediction.
+// WrongPair is an annotation, empty for an extra value, and a wrong prediction, empty for a missed one.
 type WrongPair struct {
 	Annotated, Predicted string
 	Reason               value.Reason
 	Count                int64
 }
 
-// WrongPairsKept is how many pairs WrongPairs gives of a field: enough for a mapping of all states or currencies.
+// WrongPairsKept is how many pairs WrongPairs gives of a field for each kind of error: enough for a mapping
+// of all states or currencies.
 const WrongPairsKept = 100
 
 // WrongPairs returns the most frequent wrong pairs of some fields of the view's one run.
@@ -60,12 +62,15 @@ func (s *Store) WrongPairs(ctx context.Context, v View, fields []taxonomy.ID) (m
 			row    WrongPair
 			size   int
 		)
-		// Ties go by hash: that is a fair sample of the pairs that occur once, where the alphabet's first are not.
+		// The pairs are ranked by 40 bits of a hash, so that only the texts of the first are grouped and sorted. Ties go
+		// by hash too: that is a fair sample of the pairs that occur once, where the alphabet's first are not.
+		const hash = "bitShiftRight(cityHash64(field, annotated, predicted), 24)"
+		from := fmt.Sprintf("outcomes WHERE %s AND field IN %s AND %s", v.where(p), numbers(fields), isError)
 		err := s.each(ctx, s.grouping("wrong pairs", p, `
-			SELECT field, annotated, predicted, min(reason), toInt64(count()) AS n
-			FROM outcomes WHERE %s AND field IN %s AND outcome IN ('INCORRECT', 'EXTRA')
-			GROUP BY field, annotated, predicted ORDER BY field, n DESC, cityHash64(annotated, predicted) LIMIT %d BY field`,
-			v.where(p), numbers(fields), WrongPairsKept,
+			SELECT field, annotated, predicted, min(reason), toInt64(count()) AS n FROM %[1]s AND %[2]s IN (
+				SELECT bitAnd(arrayJoin(groupArraySorted(%[3]d)(bitShiftLeft(bitNot(toUInt64(least(uses, 0xFFFFFF))), 40) + hash)), 0xFFFFFFFFFF)
+				FROM (SELECT field, outcome, %[2]s AS hash, count() AS uses FROM %[1]s GROUP BY field, outcome, hash) GROUP BY field, outcome)
+			GROUP BY field, annotated, predicted ORDER BY field, n DESC, %[2]s, annotated, predicted`, from, hash, WrongPairsKept,
 		), []any{&field, &row.Annotated, &row.Predicted, (*uint8)(&row.Reason), &row.Count}, func() error {
 			result[field], size = append(result[field], row), size+64+len(row.Annotated)+len(row.Predicted)
 			return nil

@@ -85,8 +85,11 @@ func (s *Store) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy.
 		if err != nil || !confident {
 			return result, 64 * len(positions), err
 		}
-		err = s.each(ctx, s.grouping("confidence of documents", p, "SELECT item, lowest, toInt64(count()) FROM %s GROUP BY item, lowest",
-			s.shardwise("SELECT %s AS item, toInt16(minIf(%s + 1, outcome != 'MISSED') - 1) AS lowest FROM %s GROUP BY item, doc", item, level, from),
+		// Doubt is 1 for a missed value, and from 2 up as a predicted value's level falls.
+		doubts := byDocument([]Side{{Scored: v.Runs[0]}}, item, from, "max", fmt.Sprintf("toInt16(if(outcome = 'MISSED', 1, %d - %s))", ConfidenceLevels+2, level))
+		err = s.each(ctx, s.grouping("confidence of documents", p,
+			"SELECT item, toInt16(if(doubt = 1, -1, %d - doubt)) AS lowest, toInt64(sum(documents)) FROM %s GROUP BY item, lowest", ConfidenceLevels+2,
+			s.shardwise("SELECT item, value_0_0 AS doubt, count() AS documents FROM %s WHERE doubt > 0 GROUP BY item, doubt", doubts),
 		), []any{&id, &row.Level, &row.Documents}, func() error {
 			result[id][positions[place{id, row.Level}]].Documents = row.Documents
 			return nil

@@ -7,17 +7,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-const (
-	// valueKey is the same for the outcomes of one annotation in all runs. An extra value that has no empty cell to
-	// stand for it is known by its own text.
-	valueKey = "cityHash64(annotated_parents, annotated_row, annotated, if(outcome = 'EXTRA' AND NOT annotated_as_missing, predicted, ''))"
-	// bucketBits sets how many documents of a field are counted together, so that a page reads only its own.
-	bucketBits = 12
-)
+// bucketBits sets how many documents of a field are counted together, so that a page reads only its own.
+const bucketBits = 12
+
+// valueKey returns the expression that is the same for the outcomes of one annotation in both runs of a sample. The
+// extra values of a cell share one, as do those of all extra rows. Where a document was stored again with its rows
+// in another order, its annotations are known by their text alone.
+func (s *Store) valueKey(ctx context.Context, m *Sample) (string, error) {
+	const place = "cityHash64(annotated_parents, annotated_row)"
+	before, after := m.sides[0], m.sides[1]
+	return Cached(ctx, s, "value key "+m.Key(), func(ctx context.Context) (key string, _ int, err error) {
+		var stored, moved []uint32
+		if before.Dataset.Revision != after.Dataset.Revision {
+			err = s.one(ctx, s.grouping("documents stored again", nil, "SELECT groupArray(doc) FROM %s", s.shardwise(
+				`SELECT doc, maxIf(batch, %[2]s) AS before, maxIf(batch, %[3]s) AS after FROM documents WHERE node = %[1]d
+				GROUP BY doc HAVING before != after AND least(before, after) > 0`,
+				after.Dataset.Node, inBatches(before.Dataset.Batches), inBatches(after.Dataset.Batches)),
+			), &stored)
+		}
+		if err == nil && len(stored) > 0 {
+			p := &params{}
+			err = s.one(ctx, s.grouping("moved rows", p, "SELECT groupArray(doc) FROM %s", s.shardwise(`
+				SELECT doc FROM outcomes WHERE %s AND doc IN %s AND annotated != '' GROUP BY doc
+				HAVING sumIf(cityHash64(field, %s, annotated), %s) != sumIf(cityHash64(field, %[3]s, annotated), %[5]s)`,
+				m.where(p), numbers(stored), place, before.is(), after.is()),
+			), &moved)
+		}
+		if key = "cityHash64(" + place + ", annotated)"; len(moved) > 0 {
+			key = fmt.Sprintf("cityHash64(if(doc IN %s, 0, %s), annotated)", numbers(moved), place)
+		}
+		return key, len(key), err
+	})
+}
+
+// errRunGone is for rows that one query finds and the next does not.
+var errRunGone = fault.New(fault.NotFound, "one of the runs has just been deleted")
 
 // valueAt names the outcomes of one cell that have one key.
 type valueAt struct {
@@ -58,6 +87,14 @@ func (s *Store) outcomesAt(ctx context.Context, v View, key string, places []val
 		}
 		return nil
 	})
+}
+
+// countedPage returns a page, as yet without items, of a list whose length is known.
+func countedPage[T any](w Window, total int64) *Page[T] {
+	return &Page[T]{
+		Items: []T{}, Window: w, HasNext: int64(w.Offset+w.Limit) < total,
+		Total: func(context.Context) (int64, error) { return total, nil },
+	}
 }
 
 // ValueChange is what became of a value that is wrong in either of two runs.
@@ -101,13 +138,13 @@ type ChangeQuery struct {
 	Window     Window
 }
 
-// errorsByValue returns a table expression with the number of errors that each side has under each key.
-func (m *Sample) errorsByValue(p *params, documentID *string, condition string) string {
+// errors returns the table and the condition for the errors of both sides, perhaps in one document.
+func (m *Sample) errors(p *params, documentID *string) string {
+	from := "outcomes WHERE " + all(m.where(p), isError)
 	if documentID != nil {
-		condition += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND id = %s)", m.run.committed(), p.bind(*documentID))
+		from += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND id = %s)", m.run.committed(), p.bind(*documentID))
 	}
-	return fmt.Sprintf(`(SELECT field, doc, %s AS key, min(pair) AS place, toInt64(countIf(%s)) AS before, toInt64(countIf(%s)) AS after
-		FROM outcomes WHERE %s GROUP BY field, doc, key)`, valueKey, m.sides[0].is(), m.sides[1].is(), all(m.where(p), isError, condition))
+	return from
 }
 
 // buckets returns the counts of all changes, in the order of a list of them.
@@ -117,13 +154,20 @@ func (s *Store) buckets(ctx context.Context, m *Sample, documentID *string) ([]b
 		key += "|" + *documentID
 	}
 	return Cached(ctx, s, key, func(ctx context.Context) (list []bucket, _ int, err error) {
+		valueKey, err := s.valueKey(ctx, m)
+		if err != nil {
+			return nil, 0, err
+		}
 		p := &params{}
 		var row bucket
+		// Intersecting a bucket's keys is quicker than grouping by each. Keys that repeat are numbered first.
 		err = s.each(ctx, s.grouping("count changed values", p, `
 			SELECT field, first, sum(was - still), sum(now - still), sum(still) FROM %s GROUP BY field, first ORDER BY field, first`,
-			s.shardwise(`SELECT field, bitShiftLeft(bitShiftRight(doc, %d), %[1]d) AS first,
-					sum(before) AS was, sum(after) AS now, sum(least(before, after)) AS still
-				FROM %s GROUP BY field, first`, bucketBits, m.errorsByValue(p, documentID, all())),
+			s.shardwise(`SELECT field, first, toInt64(length(before)) AS was, toInt64(length(after)) AS now,
+					was + now - arrayUniq(arrayMap((k, n) -> k + n, arrayConcat(before, after), arrayConcat(arrayEnumerateUniq(before), arrayEnumerateUniq(after)))) AS still
+				FROM (SELECT field, bitShiftLeft(bitShiftRight(doc, %d), %[1]d) AS first,
+					groupArrayIf(cityHash64(doc, %s) AS key, %s) AS before, groupArrayIf(key, %s) AS after FROM %s GROUP BY field, first)`,
+				bucketBits, valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, documentID)),
 		), []any{&row.field, &row.first, &row.Fixed, &row.Broken, &row.StillWrong}, func() error {
 			list = append(list, row)
 			return nil
@@ -178,29 +222,32 @@ func (s *Store) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*P
 		}
 		total += n
 	}
-	page := &Page[*ChangedValue]{
-		Items: []*ChangedValue{}, Window: q.Window, HasNext: to < total,
-		Total: func(context.Context) (int64, error) { return total, nil },
-	}
+	page := countedPage[*ChangedValue](q.Window, total)
 	if len(ranges) == 0 {
 		return page, nil
+	}
+	valueKey, err := s.valueKey(ctx, m)
+	if err != nil {
+		return nil, err
 	}
 	var (
 		p      = &params{}
 		at     valueAt
 		nth    int64
-		kind   string
 		places []valueAt
 		nths   []int64
 	)
 	err = s.each(ctx, s.grouping("changed values", p, `
-		SELECT field, doc, key, nth, multiIf(nth >= before, '%s', nth >= after, '%s', '%s') AS kind
+		WITH multiIf(nth >= before, '%s', nth >= after, '%s', '%s') AS kind SELECT field, doc, key, nth
 		FROM %s ARRAY JOIN range(greatest(before, after)) AS nth
 		WHERE %s IN ('', kind) ORDER BY field, doc, place, key, nth LIMIT %d OFFSET %d`,
-		Broken, Fixed, StillWrong, s.shardwise("SELECT * FROM %s", m.errorsByValue(p, q.DocumentID, "("+strings.Join(ranges, " OR ")+")")),
+		Broken, Fixed, StillWrong, s.shardwise(`
+			SELECT field, doc, %s AS key, min(pair) AS place, toInt64(countIf(%s)) AS before, toInt64(countIf(%s)) AS after
+			FROM %s AND (%s) GROUP BY field, doc, key`,
+			valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, q.DocumentID), strings.Join(ranges, " OR ")),
 		p.bind(string(q.Kind)), q.Window.Limit, from-skipped,
-	), []any{&at.field, &at.doc, &at.key, &nth, &kind}, func() error {
-		places, nths, page.Items = append(places, at), append(nths, nth), append(page.Items, &ChangedValue{Kind: ValueChange(kind)})
+	), []any{&at.field, &at.doc, &at.key, &nth}, func() error {
+		places, nths = append(places, at), append(nths, nth)
 		return nil
 	})
 	if err != nil {
@@ -210,89 +257,57 @@ func (s *Store) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*P
 	if err != nil {
 		return nil, err
 	}
-	for i, item := range page.Items {
-		wasWrong, before := nthError(outcomes[places[i]][m.sides[0].ID], nths[i])
-		isWrong, after := nthError(outcomes[places[i]][m.sides[1].ID], nths[i])
-		item.Outcome, item.Before, item.After = cmp.Or(isWrong, wasWrong), before, after
+	changes := map[valueAt][]ChangedValue{}
+	for at, byRun := range outcomes {
+		changes[at] = changesOf(byRun[m.sides[0].ID], byRun[m.sides[1].ID])
+	}
+	for i, at := range places {
+		if int(nths[i]) >= len(changes[at]) {
+			return nil, errRunGone
+		}
+		page.Items = append(page.Items, &changes[at][nths[i]])
 	}
 	return page, nil
 }
 
-// nthError returns one of the errors under a key and its prediction; past the last, the right prediction.
-func nthError(outcomes []*Outcome, nth int64) (_ *Outcome, predicted string) {
-	for _, o := range outcomes {
-		switch {
-		case o.Kind == score.Correct || o.Kind == score.CorrectMissing:
-			predicted = o.Predicted
-		case nth == 0:
-			return o, o.Predicted
-		default:
-			nth--
-		}
-	}
-	return nil, predicted
-}
-
-// SuspectQuery asks for errors on which at least MinRuns runs agree.
-type SuspectQuery struct {
-	MinRuns int
-	Field   *taxonomy.Field // nil for all
-	Kinds   []string        // nil for all
-	Window  Window
-}
-
-// Suspect is an error that several runs make alike.
-type Suspect struct {
-	Outcome *Outcome
-	// Runs has their numbers.
-	Runs []int
-}
-
-// Suspects returns a page of the errors of the view's last run that others of its runs, at most 64, share.
-func (s *Store) Suspects(ctx context.Context, v View, q SuspectQuery) (*Page[*Suspect], error) {
-	const key = "cityHash64(annotated_parents, annotated_row, annotated, predicted, toUInt8(outcome))"
-	var (
-		p        = &params{}
-		last     = len(v.Runs) - 1
-		at       valueAt
-		agreeing uint64
-		places   []valueAt
-	)
-	if len(v.Runs) < q.MinRuns {
-		return PageOf([]*Suspect{}, q.Window), nil
-	}
-	conditions := []string{v.committed(), isError}
-	if q.Kinds != nil {
-		conditions = append(conditions, oneOf(p, "outcome", q.Kinds))
-	}
-	if q.Field != nil {
-		conditions = append(conditions, fmt.Sprintf("field = %d", q.Field.ID))
-	}
-	result, err := pages(ctx, s, listing{
-		name: "suspect annotations", columns: "field, doc, key, runs", owner: "0", owners: []uint32{0},
-		order: "bitCount(runs) DESC, field, doc, key", params: p,
-		from: s.shardwise(`SELECT field, doc, %s AS key, groupBitOr(bitShiftLeft(toUInt64(1), toUInt8(indexOf(%s, run) - 1))) AS runs
-			FROM outcomes WHERE %s GROUP BY field, doc, key HAVING bitTest(runs, %d) AND bitCount(runs) >= %d`,
-			key, numbers(v.runIDs()), all(conditions...), last, q.MinRuns),
-	}, q.Window, []any{&at.field, &at.doc, &at.key, &agreeing}, func() *Suspect {
-		places = append(places, at)
-		suspect := &Suspect{}
-		for i, run := range v.Runs {
-			if agreeing>>i&1 == 1 {
-				suspect.Runs = append(suspect.Runs, run.Number)
+// changesOf pairs the errors that two runs have under one key, those with the same prediction first. An error
+// that is left over stands beside the other run's right prediction.
+func changesOf(before, after []*Outcome) (changes []ChangedValue) {
+	split := func(outcomes []*Outcome) (wrong []*Outcome, right string) {
+		for _, o := range outcomes {
+			if o.Kind == score.Correct || o.Kind == score.CorrectMissing {
+				right = o.Predicted
+			} else {
+				wrong = append(wrong, o)
 			}
 		}
-		return suspect
+		return wrong, right
+	}
+	before, wasRight := split(before)
+	after, isRight := split(after)
+	balance := map[string]int{}
+	for _, o := range before {
+		balance[o.Predicted]++
+	}
+	after = slices.DeleteFunc(after, func(o *Outcome) bool {
+		if balance[o.Predicted]--; balance[o.Predicted] >= 0 {
+			changes = append(changes, ChangedValue{StillWrong, o, o.Predicted, o.Predicted})
+		}
+		return balance[o.Predicted] >= 0
 	})
-	if err != nil {
-		return nil, err
+	before = slices.DeleteFunc(before, func(o *Outcome) bool {
+		balance[o.Predicted]--
+		return balance[o.Predicted] < 0
+	})
+	for i := range max(len(before), len(after)) {
+		switch {
+		case i >= len(before):
+			changes = append(changes, ChangedValue{Broken, after[i], wasRight, after[i].Predicted})
+		case i >= len(after):
+			changes = append(changes, ChangedValue{Fixed, before[i], before[i].Predicted, isRight})
+		default:
+			changes = append(changes, ChangedValue{StillWrong, after[i], before[i].Predicted, after[i].Predicted})
+		}
 	}
-	outcomes, err := s.outcomesAt(ctx, View{Runs: v.Runs[last:]}, key, places)
-	if err != nil {
-		return nil, err
-	}
-	for i, item := range result[0].Items {
-		item.Outcome, _ = nthError(outcomes[places[i]][v.Runs[last].ID], 0)
-	}
-	return result[0], nil
+	return changes
 }
