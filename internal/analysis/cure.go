@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -126,35 +127,40 @@ func (p *patient) remedies() (list []remedy) {
 	return append(list, ignoreWhitespace, ignorePunctuation)
 }
 
-// cures counts the wrong values that would match under a remedy.
-func (p *patient) cures(r remedy) (n int64) {
+// cures returns the wrong pairs that would match under a remedy.
+func (p *patient) cures(r remedy) (cured []store.WrongPair) {
 	rule := p.rule
 	r.apply(&rule)
 	m := value.NewMatcher(rule)
 	var s value.Scratch
 	for _, pair := range p.pairs {
 		if m.Match(&s, m.Parse(&s, []byte(pair.Annotated), record.String), m.Parse(&s, []byte(pair.Predicted), record.String)) {
-			n += pair.Count
+			cured = append(cured, pair)
 		}
 	}
-	return n
+	return cured
 }
 
-// prescribe words the causes and the advice, and adds the change to the taxonomy that cures most of the frequent
-// wrong pairs, if one cures half of them.
-func (p *patient) prescribe(d *Diagnosis, words explanation) {
-	var best remedy
-	var cured int64
+// findRemedy sets the change to the taxonomy that cures most of the frequent wrong pairs, if one cures half of them.
+func (p *patient) findRemedy() {
 	for _, r := range p.remedies() {
-		if n := p.cures(r); n > cured {
-			best, cured = r, n
+		if cured := p.cures(r); occurrences(cured) > occurrences(p.cured) && 2*occurrences(cured) >= occurrences(p.pairs) {
+			p.remedy, p.cured = r, cured
 		}
 	}
+}
+
+// curedEvidence is for values that have no reason of their own, such as dates in two formats in a text field.
+func (p *patient) curedEvidence() string {
+	return say("%s that were examined would match under another rule, such as %s for %s.",
+		ofIts(occurrences(p.cured), occurrences(p.pairs), "the", "incorrect value"), text(p.cured[0].Predicted), text(p.cured[0].Annotated)).String()
+}
+
+// prescribe words the causes and the advice, and adds the cure.
+func (p *patient) prescribe(d *Diagnosis, words explanation) {
 	switch {
-	case cured > 0 && 2*cured >= occurrences(p.pairs):
-		if d.Cure = &best.yaml; best.words.causes != "" {
-			words = best.words
-		}
+	case p.cured != nil:
+		d.Cure, words = new(p.remedy.yaml), cmp.Or(p.remedy.words, words)
 	case p.mapping != nil:
 		d.Cure, words = new(p.aliases()), explanation{
 			causes: "The model and the annotations use different words for the same thing.",

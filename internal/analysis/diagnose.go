@@ -92,8 +92,8 @@ type examination struct {
 
 // Diagnose examines the run, its groups and its fields.
 func (r *Run) Diagnose(ctx context.Context) (*Diagnoses, error) {
-	if !r.HasFigures() {
-		return &Diagnoses{}, nil
+	if summary, err := r.summary(ctx); err != nil || !r.HasFigures() || summary.Documents == 0 {
+		return &Diagnoses{}, err
 	}
 	e, key := &examination{Run: r, Diagnoses: Diagnoses{Of: map[taxonomy.ID][]*Diagnosis{}}}, "diagnoses "+r.view().Key()
 	if previous := r.node.PreviousRun(r.Run); previous != nil {

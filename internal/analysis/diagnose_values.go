@@ -66,6 +66,9 @@ type patient struct {
 	reasons []*ReasonCount
 	// pairs are the most frequent incorrect ones, and mapping those of them that are steady.
 	pairs, mapping []store.WrongPair
+	// cured are those that would match under the remedy; nil if there is none.
+	cured  []store.WrongPair
+	remedy remedy
 	// extra and missed are the most frequent such values.
 	extra, missed store.WrongPair
 }
@@ -132,6 +135,7 @@ func (e *examination) values(ctx context.Context) error {
 		}
 		for _, p := range patients {
 			p.sort(pairs[p.ID])
+			p.findRemedy()
 		}
 	}
 	if err := e.findMappings(ctx, patients); err != nil {
@@ -268,11 +272,15 @@ func (p *patient) wrongValues(pattern *Diagnosis) *Diagnosis {
 	d, words := p.diagnosis(WrongValues, incorrect, "are values that differ from their annotation"), explain(reason)
 	if pattern != nil {
 		d.errors = pattern.errors
-		d.Causes = fmt.Sprintf("A systematic mismatch accounts for %s of them.", humanize.Comma(pattern.errors))
+		d.Causes = "The field's systematic mismatch accounts for half of them or more."
 		d.Advice = "Mend that first, then read the wrong values that remain."
 		return d
 	}
-	d.Evidence += fmt.Sprintf(" %s of those %s%s.", humanize.Comma(reason.incorrect()), words.how, p.example(reason.Why))
+	if reason.Why == value.ReasonOther && p.cured != nil {
+		d.Evidence += " " + p.curedEvidence()
+	} else {
+		d.Evidence += fmt.Sprintf(" %s of those %s%s.", humanize.Comma(reason.incorrect()), words.how, p.example(reason.Why))
+	}
 	p.prescribe(d, words)
 	return d
 }
@@ -288,6 +296,9 @@ func (p *patient) systematic() *Diagnosis {
 			d.Evidence += fmt.Sprintf(" Forgiving that would take F1 from %s to %s.", points(p.counts.F1()), points(reason.F1IfForgiven))
 		}
 		p.prescribe(d, words)
+	case incorrect >= enoughErrors && p.cured != nil:
+		d.errors, d.Evidence = occurrences(p.cured)*incorrect/occurrences(p.pairs), p.curedEvidence()
+		p.prescribe(d, explanation{})
 	case p.mapping != nil:
 		d.errors = occurrences(p.mapping)
 		d.Evidence = say("%s are always the same word for the same annotation, such as %s for %s.",

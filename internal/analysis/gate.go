@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -301,7 +302,7 @@ func (g *Gate) checkConditions(ctx context.Context, conditions []*metric.Filter)
 					figure = figures[t](changes[field.ID])
 				}
 				if figure != nil && !t.Flag {
-					if shown := t.Label + " " + humanize.CommafWithDigits(*figure, 3); !slices.Contains(read, shown) {
+					if shown := t.Label + " " + humanize.Commaf(math.Round(*figure*1000)/1000); !slices.Contains(read, shown) {
 						read = append(read, shown)
 					}
 				}

@@ -64,8 +64,11 @@ func byDocument(sides []Side, item, from, fold string, values ...string) string 
 	for i, value := range values {
 		folds = append(folds, fmt.Sprintf("%sResample(0, %d, 1)(%s, toUInt8(%s)) AS block%d", fold, block*len(sides), value, slot, i))
 		for side := range sides {
-			name := fmt.Sprintf("value_%d_%d", side, i)
-			parts, names = append(parts, fmt.Sprintf("arraySlice(block%d, %d, %d) AS %s", i, side*block+1, block, name)), append(names, name)
+			name, start := fmt.Sprintf("value_%d_%d", side, i), 1
+			if len(sides) > 1 && sides[side].ID == sides[1].ID { // a run can be its own baseline
+				start += block
+			}
+			parts, names = append(parts, fmt.Sprintf("arraySlice(block%d, %d, %d) AS %s", i, start, block, name)), append(names, name)
 		}
 	}
 	return fmt.Sprintf("(SELECT item, %s FROM (SELECT %s AS item, %s FROM %s GROUP BY item, intDiv(doc, %d)) ARRAY JOIN %s)",
