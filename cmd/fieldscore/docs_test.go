@@ -19,6 +19,7 @@ import (
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/fieldscore/fieldscore/graph/generated"
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/client"
@@ -39,11 +40,7 @@ func TestDocs(t *testing.T) {
 	t.Parallel()
 	pages, _ := filepath.Glob("../../docs/*.md")
 	readme, _ := filepath.Glob("../../README.md")
-	source, err := os.ReadFile("../../schema.graphqls")
-	if err != nil {
-		t.Fatal(err)
-	}
-	schema := gqlparser.MustLoadSchema(&ast.Source{Input: string(source)})
+	schema := generated.NewExecutableSchema(generated.Config{}).Schema()
 	model := withModel(extractortest.Start(t))
 	var shared *apptest.Server
 	sharedDemo := func() *apptest.Server {
