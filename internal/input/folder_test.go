@@ -13,7 +13,7 @@ import (
 func inFolderAndZip(t *testing.T, files map[string]string, opts Options, test func(*testing.T, *Spool, error)) {
 	t.Run("folder", func(t *testing.T) {
 		spool, err := Load(t.Context(), writeFolder(t, files), opts)
-		defer spool.Close()
+		t.Cleanup(func() { spool.Close() })
 		test(t, spool, err)
 	})
 	t.Run("zip", func(t *testing.T) {

@@ -55,7 +55,7 @@ func wideRows(all []*record.Record) [][]string {
 		for _, c := range cellsOf(viewOf(r.Values), "", nil) {
 			line := first
 			if len(c.rows) > 0 {
-				fmt.Sscan(c.rows[0], &line)
+				must(fmt.Sscan(c.rows[0], &line))
 				line += first - 1
 			}
 			key := fmt.Sprint(c.path, c.rows)

@@ -53,7 +53,7 @@ func startsWithLine(head []byte, ext string) bool {
 	case !ended || len(rest) == 0:
 		return ext == ".jsonl" || ext == ".ndjson"
 	}
-	return jx.Valid(line) || rest[0] == '{' && bytes.IndexAny(line[len(line)-1:], "[,:") < 0
+	return jx.Valid(line) || rest[0] == '{' && !bytes.ContainsAny(line[len(line)-1:], "[,:")
 }
 
 // readWhole reads a file that is one document.

@@ -76,10 +76,11 @@ func (s *sheet) nextMarkup() error {
 		}
 		switch t := token.(type) {
 		case xml.EndElement:
-			if t.Name.Local == "row" {
+			switch t.Name.Local {
+			case "row":
 				s.guard.mark = s.markup.InputOffset()
 				return nil
-			} else if t.Name.Local == "sheetData" {
+			case "sheetData":
 				return io.EOF
 			}
 		case xml.StartElement:
@@ -168,7 +169,7 @@ func (b *workbook) read(c cellMarkup, text string) (scalar, error) {
 		return boolValue(text == "1" || text == "true"), nil
 	}
 	n, err := strconv.ParseFloat(text, 64)
-	if c.kind != "" && c.kind != "n" || err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+	if isNumber := err == nil && !math.IsNaN(n) && !math.IsInf(n, 0); !isNumber || c.kind != "" && c.kind != "n" {
 		return textValue(text), nil
 	}
 	format := b.format(c.style)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"sync"
 
@@ -122,30 +123,12 @@ func (s *Spool) Find(id string) (int, bool) {
 	return int(i), found
 }
 
-// Packed returns document i as Record.Pack wrote it, in *buf, which it grows as needed.
-func (s *Spool) Packed(i int, buf *[]byte) (packed []byte, err error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	*buf, err = s.data.read((*buf)[:0], s.entries[i].extent)
-	return *buf, err
-}
-
-// Read sets r to document i. Its trees alias *buf, which then holds the packed record. Its Source works until Close.
+// Read sets r to document i, whose trees then alias *buf. For many documents a Reader is faster.
 func (s *Spool) Read(i int, r *record.Record, buf *[]byte) error {
-	packed, err := s.Packed(i, buf)
-	if err != nil {
-		return err
-	}
-	s.describe(i, r)
-	return r.Unpack(packed)
-}
-
-// describe sets the parts of r that are not packed.
-func (s *Spool) describe(i int, r *record.Record) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	e := s.entries[i]
-	r.ID, r.Source, r.Origin = e.id, s.sources[int32(i)], record.Origin{File: s.files[e.file], Line: int(e.line)}
+	reader := Reader{spool: s, buf: (*buf)[:0], last: math.MaxInt32}
+	_, err := reader.Read(i, r)
+	*buf = reader.buf
+	return err
 }
 
 // Form names what the input was read as, such as "JSON Lines" or "wide CSV".
