@@ -28,10 +28,14 @@ func column(name, label string, width int) sheet.Column {
 	return sheet.Column{Name: name, Label: label, Width: width}
 }
 
+func numeric(name, label string) sheet.Column {
+	return sheet.Column{Name: name, Label: label, Width: 15, Numeric: true}
+}
+
 func metricColumns(before ...sheet.Column) []sheet.Column {
 	columns := append(before, column("rating", "Rating", 10))
 	for _, m := range metric.All {
-		columns = append(columns, column(m.Name, m.Label, 14))
+		columns = append(columns, numeric(m.Name, m.Label))
 	}
 	return columns
 }
@@ -91,7 +95,7 @@ var fieldTable = table{
 var documentTable = table{
 	sheet.Table{Name: "Documents", Frozen: 1, Columns: slices.Concat(
 		metricColumns(column("documentId", "Document", 26), column("status", "Status", 23)),
-		[]sheet.Column{column("latencyMs", "Latency (ms)", 12), column("tags", "Tags", 26), column("error", "Error", 50)},
+		[]sheet.Column{numeric("latencyMs", "Latency (ms)"), column("tags", "Tags", 26), column("error", "Error", 50)},
 	)},
 	func(e *export, ctx context.Context, add sheet.Rows) error {
 		var cells []sheet.Cell
@@ -108,11 +112,11 @@ var outcomeTones = [...]sheet.Tone{score.Correct: sheet.Good, score.Incorrect: s
 var resultTable = table{
 	sheet.Table{Name: "Predictions", Frozen: 2, Columns: []sheet.Column{
 		column("documentId", "Document", 22), column("field", "Field", 28), column("outcome", "Outcome", 20),
-		column("annotated", "Annotated", 34), column("predicted", "Predicted", 34), column("confidence", "Confidence", 14),
+		column("annotated", "Annotated", 34), column("predicted", "Predicted", 34), numeric("confidence", "Confidence"),
 		column("reason", "Reason", 23), column("otherField", "Other field", 22),
-		column("annotatedRow", "Annotated row", 13), column("predictedRow", "Predicted row", 13),
+		numeric("annotatedRow", "Annotated row"), numeric("predictedRow", "Predicted row"),
 		column("annotatedParents", "Annotated parent rows", 14), column("predictedParents", "Predicted parent rows", 14),
-		column("alignedRow", "Aligned row", 11),
+		numeric("alignedRow", "Aligned row"),
 	}},
 	func(e *export, ctx context.Context, add sheet.Rows) error {
 		var cells []sheet.Cell

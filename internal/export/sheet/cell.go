@@ -10,6 +10,8 @@ type Cell struct {
 	isNumber bool
 	decimal  bool
 	tone     Tone
+	// headsNumbers marks the header of a numeric column.
+	headsNumbers bool
 }
 
 // Tone is how a workbook sets a cell off. CSV ignores it.
@@ -60,6 +62,8 @@ type Column struct {
 	Name, Label string
 	// Width is in characters.
 	Width int
+	// Numeric puts the label at the right, above its numbers.
+	Numeric bool
 }
 
 // Rows takes a table's rows in order. It does not keep the slice.

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"errors"
 	"encoding/csv"
 	"slices"
 	"strings"
@@ -92,6 +93,21 @@ func TestWorkbookCells(t *testing.T) {
 	}
 }
 
+func TestWrappedRowsAreTallEnough(t *testing.T) {
+	var out bytes.Buffer
+	book := NewWorkbook(&out, time.Now())
+	table := Table{Name: "T", Prose: true, Columns: []Column{{Label: "Error rate excluding missing", Width: 15}}}
+	if err := errors.Join(book.Add(table, each([][]Cell{{Text("One line")}, {Text(strings.Repeat("x", 50))}})), book.Close()); err != nil {
+		t.Fatal(err)
+	}
+	file := must(excelize.OpenReader(&out))(t)
+	for i, lines := range []float64{3, 1, 4} {
+		if height := must(file.GetRowHeight("T", i+1))(t); height != lines*lineHeight {
+			t.Errorf("row %d is %v points high, want %v lines", i+1, height, lines)
+		}
+	}
+}
+
 func TestRowsPastTheLimitGoOnInMoreSheets(t *testing.T) {
 	for count, want := range map[int][]string{0: {"T"}, 2: {"T"}, 3: {"T", "T 2"}, 5: {"T", "T 2", "T 3"}} {
 		var rows [][]Cell
@@ -99,7 +115,7 @@ func TestRowsPastTheLimitGoOnInMoreSheets(t *testing.T) {
 			rows = append(rows, []Cell{Count(i)})
 		}
 		file := workbook(t, 3, rows...)
-		if got := file.GetSheetList(); !slices.Equal(got, want) || len(file.GetDefinedName()) != len(want) {
+		if got := file.GetSheetList(); !slices.Equal(got, want) || len(file.GetDefinedName()) != 2*len(want) {
 			t.Fatalf("%d rows: sheets %v, filters %v", count, got, file.GetDefinedName())
 		}
 		numbers := ""

@@ -7,11 +7,14 @@ import (
 
 // forms are the attributes of a style apart from its tone. A cell's style is numbered tone*len(forms) + form,
 // and the same styles follow once more for prose.
-var forms = [...]string{
-	`numFmtId="0"`,
-	`numFmtId="2" applyNumberFormat="1"`, // 0.00
-	`numFmtId="0" quotePrefix="1"`,       // stays text when the cell is edited
+var forms = [...]struct{ format, alignment string }{
+	{`numFmtId="0"`, ""},
+	{`numFmtId="2" applyNumberFormat="1"`, toTheRight}, // 0.00
+	{`numFmtId="0" quotePrefix="1"`, ""},               // stays text when the cell is edited
+	{`numFmtId="0"`, toTheRight},
 }
+
+const toTheRight = ` horizontal="right" indent="1"`
 
 const stylesPerSet = int(tones) * len(forms)
 
@@ -23,6 +26,8 @@ func styleOf(cell Cell, prose bool) int {
 	switch {
 	case cell.decimal:
 		return style + 1
+	case cell.isNumber || cell.headsNumbers:
+		return style + 3
 	case startsFormula(cell.text):
 		return style + 2
 	}
@@ -41,19 +46,19 @@ func styles() string {
 	const builtInFills = 2 // the format reserves the first two
 	var fonts, fills, cells, prose strings.Builder
 	for tone := range tones {
-		bold, alignment, fill := "", "", int(tone)+builtInFills
+		bold, wrap, fill := "", "", int(tone)+builtInFills
 		switch tone {
 		case Plain:
 			fill = 0
 		case Heading:
-			bold, alignment = `<b/>`, `<alignment vertical="top" wrapText="1"/>`
+			bold, wrap = `<b/>`, ` wrapText="1"`
 		}
 		fmt.Fprintf(&fonts, `<font>%s<sz val="11"/><color rgb="FF%s"/><name val="Calibri"/><family val="2"/></font>`, bold, colours[tone].text)
 		fmt.Fprintf(&fills, `<fill><patternFill patternType="solid"><fgColor rgb="FF%s"/></patternFill></fill>`, colours[tone].fill)
 		for _, form := range forms {
-			const style = `<xf %s fontId="%d" fillId="%d" borderId="0" xfId="0" applyFont="1" applyFill="1" applyAlignment="1">%s</xf>`
-			fmt.Fprintf(&cells, style, form, tone, fill, alignment)
-			fmt.Fprintf(&prose, style, form, tone, fill, `<alignment horizontal="left" vertical="top" wrapText="1"/>`)
+			const style = `<xf %s fontId="%d" fillId="%d" borderId="0" xfId="0" applyFont="1" applyFill="1" applyAlignment="1"><alignment vertical="top"%s/></xf>`
+			fmt.Fprintf(&cells, style, form.format, tone, fill, form.alignment+wrap)
+			fmt.Fprintf(&prose, style, form.format, tone, fill, ` horizontal="left" wrapText="1"`)
 		}
 	}
 	return fmt.Sprintf(`<styleSheet xmlns="%s"><fonts count="%d">%s</fonts>`+

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
@@ -80,11 +81,12 @@ func (s *worksheet) begin() (err error) {
 		split, pane = fmt.Sprintf(`xSplit="%d" `, s.table.Frozen), "bottomRight"
 	}
 	s.buf = fmt.Appendf(s.buf[:0], xmlHeader+`<worksheet xmlns="%s"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>`+
-		`<sheetViews><sheetView workbookViewId="0"><pane %sySplit="1" topLeftCell="%s2" activePane="%s" state="frozen"/></sheetView></sheetViews><cols>`,
-		mainNamespace, split, s.letters[s.table.Frozen], pane)
+		`<sheetViews><sheetView workbookViewId="0"><pane %sySplit="1" topLeftCell="%s2" activePane="%s" state="frozen"/></sheetView></sheetViews>`+
+		`<sheetFormatPr defaultRowHeight="%d"/><cols>`,
+		mainNamespace, split, s.letters[s.table.Frozen], pane, lineHeight)
 	header := make([]Cell, len(s.table.Columns))
 	for i, column := range s.table.Columns {
-		header[i] = Text(column.Label).In(Heading)
+		header[i] = Cell{text: column.Label, tone: Heading, headsNumbers: column.Numeric}
 		s.buf = fmt.Appendf(s.buf, `<col min="%d" max="%d" width="%d" customWidth="1"/>`, i+1, i+1, column.Width)
 	}
 	s.buf = append(s.buf, `</cols><sheetData>`...)
@@ -104,7 +106,11 @@ func (s *worksheet) add(cells ...Cell) error {
 	s.rows++
 	var digits [8]byte
 	row := strconv.AppendInt(digits[:0], int64(s.rows), 10)
-	buf := append(append(append(s.buf, `<row r="`...), row...), `">`...)
+	buf := append(append(s.buf, `<row r="`...), row...)
+	if s.rows == 1 || s.table.Prose {
+		buf = fmt.Appendf(buf, `" ht="%d" customHeight="1`, s.height(cells))
+	}
+	buf = append(buf, `">`...)
 	for i, cell := range cells {
 		if cell == (Cell{}) {
 			continue
@@ -130,6 +136,30 @@ func (s *worksheet) add(cells ...Cell) error {
 	return s.flush()
 }
 
+// Heights are in points.
+const (
+	lineHeight = 16
+	tallestRow = 409
+)
+
+// height estimates what a row of wrapped text needs, since LibreOffice does not fit it when it opens the file.
+func (s *worksheet) height(cells []Cell) int {
+	lines := 1
+	for i, cell := range cells {
+		const margin = 2
+		room, used, needed := s.table.Columns[i].Width-margin, 0, 1
+		for word := range strings.FieldsSeq(cell.text) {
+			width := utf8.RuneCountInString(word)
+			if used > 0 && used+width > room {
+				used, needed = 0, needed+1
+			}
+			used, needed = used+(width-1)%room+2, needed+(width-1)/room
+		}
+		lines = max(lines, needed)
+	}
+	return min(lines*lineHeight, tallestRow)
+}
+
 func (s *worksheet) flush() error {
 	_, err := s.out.Write(s.buf)
 	s.buf = s.buf[:0]
@@ -147,6 +177,7 @@ func (s *worksheet) end() error {
 		s.buf = fmt.Appendf(s.buf, `<autoFilter ref="A1:%s%d"/>`, last, s.rows)
 		fmt.Fprintf(&s.book.defined, `<definedName name="_xlnm._FilterDatabase" localSheetId="%d" hidden="1">'%s'!$A$1:$%s$%d</definedName>`,
 			n-1, name, last, s.rows)
+		fmt.Fprintf(&s.book.defined, `<definedName name="_xlnm.Print_Titles" localSheetId="%d">'%s'!$1:$1</definedName>`, n-1, name)
 	}
 	// Values are kept as they were written, so Excel need not flag each one that looks like a number.
 	s.buf = fmt.Appendf(s.buf, `<pageSetup orientation="landscape" fitToHeight="0"/>`+
