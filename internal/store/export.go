@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
@@ -29,6 +29,9 @@ const (
 	// mostBytesSorted sends the sort to disk where values are long.
 	mostBytesSorted  = 256 << 20
 	documentsPerRead = 1 << 15
+	// A stretch sorts in half the time as one block. bytesPerRow is what a row takes besides its values.
+	bytesPerBlock = 32 << 20
+	bytesPerRow   = 64
 )
 
 // stretch is consecutive documents of a run.
@@ -36,22 +39,27 @@ type stretch struct {
 	docs []uint32
 	ids  []string
 	rows int64
+	// bytes is known once it is read.
+	bytes int64
 }
 
 // EachOutcome calls visit for every scored value of the view's one run: by document, and in reading order within each.
 // The outcome is visit's to keep only if it is copied.
 func (s *Store) EachOutcome(ctx context.Context, v View, visit func(*Outcome) error) error {
 	rows := min(max(rowsPerField*int64(len(v.Runs[0].Index.Fields)), fewestRowsSorted), mostRowsSorted)
+	blockRows := int64(rowsPerField) // until a stretch shows how long the values are
 	for after := uint32(0); ; {
 		stretches, err := s.stretches(ctx, v, after, rows)
 		if err != nil || len(stretches) == 0 {
 			return err
 		}
 		for _, part := range stretches {
-			if err := s.eachOutcomeIn(ctx, v, part, visit); err != nil {
+			if err := s.eachOutcomeIn(ctx, v, part, blockRows, visit); err != nil {
 				return err
 			}
-			after = part.docs[len(part.docs)-1]
+			if after = part.docs[len(part.docs)-1]; part.bytes > 0 {
+				blockRows = max(1, min(bytesPerBlock*part.rows/part.bytes, 2*rows))
+			}
 		}
 	}
 }
@@ -70,7 +78,7 @@ func (s *Store) stretches(ctx context.Context, v View, after uint32, rows int64)
 	err := s.each(ctx, statement{name: "export document ids", bulk: true, params: p, sql: fmt.Sprintf(
 		"SELECT doc, id, toInt64(%s) FROM document_totals WHERE %s AND doc > %d ORDER BY doc LIMIT %d", outcomes, v.documents(p), after, documentsPerRead,
 	)}, []any{&doc, &id, &count}, func() error {
-		if last == nil || last.rows >= rows {
+		if last == nil || last.rows >= rows || doc-last.docs[0] > math.MaxUint16 {
 			last = &stretch{}
 			result = append(result, last)
 		}
@@ -80,29 +88,27 @@ func (s *Store) stretches(ctx context.Context, v View, after uint32, rows int64)
 	return result, err
 }
 
-func (s *Store) eachOutcomeIn(ctx context.Context, v View, part *stretch, visit func(*Outcome) error) error {
-	fields := model.FieldIDs(v.Runs[0].Index.Fields)
-	if len(fields) == 0 {
-		return nil
-	}
-	// A look-up by id, where readingOrder searches the list for each row.
-	places := make([]uint16, int(slices.Max(fields))+1)
-	for place, field := range fields {
-		places[field] = uint16(place)
-	}
-	p := &params{}
+func (s *Store) eachOutcomeIn(ctx context.Context, v View, part *stretch, blockRows int64, visit func(*Outcome) error) error {
+	p, fields := &params{}, model.FieldIDs(v.Runs[0].Index.Fields)
+	first, last := part.docs[0], part.docs[len(part.docs)-1]
+	// One number sorts faster than three: the document within the stretch, the pair of rows and the field's place.
+	order := fmt.Sprintf("bitShiftLeft(toUInt64(doc - %d), 48) + bitShiftLeft(toUInt64(pair), 16) + %s", first, placeOf("field", fields))
 	var outcome Outcome
 	at := 0
 	return s.each(ctx, statement{
 		name: "export outcomes", bulk: true, params: p,
-		settings: clickhouse.Settings{"max_bytes_before_external_sort": mostBytesSorted, "max_block_size": 8192},
-		sql: fmt.Sprintf("SELECT %s FROM outcomes WHERE %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY doc, pair, %s[field + 1], %s",
-			outcomeRow, v.where(p), numbers(fields), part.docs[0], part.docs[len(part.docs)-1], numbers(places), withinCell),
+		settings: clickhouse.Settings{
+			"max_bytes_before_external_sort": mostBytesSorted, "max_threads": 1,
+			"max_block_size": blockRows, "preferred_block_size_bytes": bytesPerBlock,
+		},
+		sql: fmt.Sprintf("SELECT %s FROM outcomes WHERE %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY %s, %s",
+			outcomeRow, v.where(p), numbers(fields), first, last, order, withinCell),
 	}, outcome.dest(), func() error {
 		for part.docs[at] < outcome.Doc {
 			at++
 		}
 		outcome.DocumentID = part.ids[at]
+		part.bytes += int64(bytesPerRow + len(outcome.Annotated) + len(outcome.Predicted))
 		return visit(&outcome)
 	})
 }
