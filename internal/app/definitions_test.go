@@ -39,7 +39,7 @@ func TestRenamedFieldsKeepTheirAnnotationsAndHistory(t *testing.T) {
 	l.expect(`dataset { document(id: "d3") { values(canonical: true) pendingFields { path } } }`, `{"dataset": {"document": {"pendingFields": [],
 		"values": {"total": "103.90", "seller": {"name": "Globex"}, "lines": [{"name": "bolt", "count": 2}]}}}}`)
 
-	l.mutate(`rerun(node: "bills", number: 1) { name source version { number } }`, `{"name": "local", "source": "UPLOAD", "version": {"number": 2}}`)
+	l.mutate(`rerun(node: "bills", number: 1) { name source version { number } }`, `{"name": "reader-1", "source": "UPLOAD", "version": {"number": 2}}`)
 	l.awaitStatus(2, "COMPLETED")
 	l.expect(`runs { items { score field(path: "seller.name") { path field { id } metrics { f1 } } } }`, `{"runs": {"items": [
 		{"score": 73.75, "field": {"path": "seller.name", "field": {"id": 2}, "metrics": {"f1": 95}}},
@@ -114,6 +114,8 @@ func TestEditsOfDocuments(t *testing.T) {
 	l.mutate(`evaluate(node: "bills", options: {ids: ["d1", "d2"]}, `+loopPredictions()+`) { documentCount notices metrics { extraPredictions missedPredictions } }`,
 		`{"documentCount": 1, "metrics": {"extraPredictions": 1, "missedPredictions": 1},
 			"notices": ["Left out 1 document chosen by id (\"d2\"): not fully annotated, deleted, or outside the rest of the subset."]}`)
+	l.mutate(`evaluate(node: "bills", options: {tags: ["de", "sacn"]}, `+loopPredictions()+`) { documentCount notices }`,
+		`{"documentCount": 2, "notices": ["No document has 1 tag of the subset (\"sacn\")."]}`)
 	l.refused(`evaluate(node: "bills", options: {ids: ["d1", "d77"]}, `+loopPredictions()+`) { number }`, "NOT_FOUND", `no document "d77"`)
 	l.expect(`run(number: 1) { score latency { p50 p95 p99 } }`, `{"run": {"score": 73.75, "latency": {"p50": 100, "p95": 190, "p99": 200}}}`)
 }

@@ -251,8 +251,23 @@ func TestADeadEndpointFailsTheRunEarly(t *testing.T) {
 	}
 
 	l.mutate(`setModelConfiguration(node: "bills", model: {extractor: "local"}) { name }`, `{"name": "bills"}`)
-	l.mutate(`rerun(node: "bills", number: 1) { name version { number } }`, `{"name": "local", "version": {"number": 2}}`)
+	l.mutate(`rerun(node: "bills", number: 1) { name version { number model } }`, `{"name": "reader-1", "version": {"number": 2, "model": "reader-1"}}`)
 	l.awaitStatus(2, "COMPLETED")
+}
+
+func TestANodeTakesItsExtractorsModelUnlessItNamesOne(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI, extractor.Config{Name: "other", Kind: extractor.KindOpenAI, URL: extractortest.DeadURL(t), Model: "reader-2"})
+	for _, step := range [][2]string{
+		{`settings: {seed: 1}`, "reader-1"}, {`extractor: "other"`, "reader-2"}, {`name: ""`, "reader-2"},
+		{`name: "tuned"`, "tuned"}, {`extractor: "local"`, "tuned"},
+	} {
+		l.mutate(`setModelConfiguration(node: "bills", model: {`+step[0]+`}) { definition { model { name } } }`, `{"definition": {"model": {"name": "`+step[1]+`"}}}`)
+	}
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.await(`health { model }`, `{"health": {"model": "tuned"}}`)
+	if request := string(l.model.Request("d0")); !strings.Contains(request, `"model":"tuned"`) || !strings.Contains(request, `"seed":1`) {
+		t.Errorf("the request is %s", request)
+	}
 }
 
 func TestAnOutageFailsTheRunAndCostsNoScore(t *testing.T) {

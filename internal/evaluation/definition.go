@@ -119,6 +119,16 @@ func (s *Service) SetModel(ctx context.Context, name string, change ModelChange)
 
 func (s *Service) configure(d *draft, change ModelChange) error {
 	config := &d.Definition.Model
+	if change.Extractor != nil {
+		if config.Name == s.ownModel(config.Extractor) {
+			config.Name = ""
+		}
+		if config.Extractor = *change.Extractor; config.Extractor != "" {
+			if _, err := s.extractor(config.Extractor); err != nil {
+				return err
+			}
+		}
+	}
 	if change.Name != nil {
 		if config.Name = strings.TrimSpace(*change.Name); config.Name != "" {
 			if err := checkName("model's name", config.Name); err != nil {
@@ -126,12 +136,9 @@ func (s *Service) configure(d *draft, change ModelChange) error {
 			}
 		}
 	}
-	if change.Extractor != nil {
-		if config.Extractor = *change.Extractor; config.Extractor != "" {
-			if _, err := s.extractor(config.Extractor); err != nil {
-				return err
-			}
-		}
+	// Written into the definition, so that a version says which model it evaluated whatever the operator changes later.
+	if config.Name == "" && (change.Name != nil || change.Extractor != nil) {
+		config.Name = s.ownModel(config.Extractor)
 	}
 	if change.Settings != nil {
 		settings, err := parseSettings(string(change.Settings))
@@ -148,6 +155,14 @@ func (s *Service) configure(d *draft, change ModelChange) error {
 	}
 	d.CurrentVersion = d.versionOf(d.Definition)
 	return nil
+}
+
+// ownModel returns the model that the operator gave an extractor, or "".
+func (s *Service) ownModel(name string) string {
+	if e, err := s.extractor(name); err == nil {
+		return e.Model()
+	}
+	return ""
 }
 
 func parseSettings(text string) (settings map[string]any, err error) {

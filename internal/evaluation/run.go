@@ -3,7 +3,6 @@ package evaluation
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -21,13 +20,6 @@ type RunOptions struct {
 	Model         *string
 	Tags, IDs     []string
 	PredictedOnly bool
-}
-
-func (o RunOptions) subset() *model.Subset {
-	if len(o.Tags)+len(o.IDs) == 0 && !o.PredictedOnly {
-		return nil
-	}
-	return &model.Subset{Tags: normalizeAll(o.Tags), IDs: normalizeAll(o.IDs), PredictedOnly: o.PredictedOnly}
 }
 
 // Evaluation is all that one call of Evaluate takes.
@@ -150,7 +142,11 @@ func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*sc
 	if len(r.docs) == 0 {
 		return nil, s.noneCovered(ctx, &d.Node, n.subset)
 	}
-	run.Notices = append(run.Notices, r.leftOut(n.subset)...)
+	unmatched, err := s.unmatched(ctx, d.Dataset, n.subset, r)
+	if err != nil {
+		return nil, err
+	}
+	run.Notices = append(run.Notices, unmatched...)
 	if len(n.definition.Index.Fields) == 0 {
 		return nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
 	}
@@ -168,24 +164,6 @@ func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*sc
 	d.run, d.LastRun = run, run.Number
 	m.begin("Scoring", 0, run.Covered)
 	return sc, nil
-}
-
-// leftOut returns a notice if documents that were chosen by id are not covered.
-func (r *roster) leftOut(subset *model.Subset) []string {
-	if subset == nil {
-		return nil
-	}
-	var ids sample
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(subset.IDs))) {
-		if !r.byID[id].covered {
-			ids.add(id)
-		}
-	}
-	if ids.count == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("Left out %s chosen by id (%s): not fully annotated, deleted, or outside the rest of the subset.",
-		model.Plural(ids.count, "document"), &ids)}
 }
 
 func defaultName(config model.Configuration, number int) string {

@@ -1,0 +1,50 @@
+package evaluation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store"
+)
+
+func (o RunOptions) subset() *model.Subset {
+	if len(o.Tags)+len(o.IDs) == 0 && !o.PredictedOnly {
+		return nil
+	}
+	return &model.Subset{Tags: normalizeAll(o.Tags), IDs: normalizeAll(o.IDs), PredictedOnly: o.PredictedOnly}
+}
+
+// unmatched returns notices of the ids and tags that add no document to a subset, which may be nil.
+func (s *Service) unmatched(ctx context.Context, ds model.Dataset, subset *model.Subset, r *roster) (notices []string, err error) {
+	if subset == nil {
+		return nil, nil
+	}
+	var ids, tags sample
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(subset.IDs))) {
+		if !r.byID[id].covered {
+			ids.add(id)
+		}
+	}
+	if ids.count > 0 {
+		notices = append(notices, fmt.Sprintf("Left out %s chosen by id (%s): not fully annotated, deleted, or outside the rest of the subset.",
+			model.Plural(ids.count, "document"), &ids))
+	}
+	if len(subset.Tags) < 2 { // a run has documents, so its only tag is in use
+		return notices, nil
+	}
+	used, err := s.Store.Tags(ctx, []model.Dataset{ds}, store.Everything)
+	if err != nil {
+		return nil, err
+	}
+	for _, tag := range subset.Tags {
+		if !slices.ContainsFunc(used[ds.Node].Items, func(t store.TagCount) bool { return t.Tag == tag }) {
+			tags.add(tag)
+		}
+	}
+	if tags.count > 0 {
+		notices = append(notices, fmt.Sprintf("No document has %s of the subset (%s).", model.Plural(tags.count, "tag"), &tags))
+	}
+	return notices, nil
+}
