@@ -9,7 +9,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/fieldscore/fieldscore/internal/client"
+	api "github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
@@ -171,7 +171,7 @@ type progressEvent struct {
 const progressSubscription = `subscription { runProgress(node: "bills", number: 1) { status progress { done total } } }`
 
 func (l *loop) progressOverSSE(each func(progressEvent)) error {
-	return client.Subscribe(l.t.Context(), client.New(l.URL, l.Token), progressSubscription, nil, each)
+	return api.Subscribe(l.t.Context(), api.New(l.URL, l.Token), progressSubscription, nil, each)
 }
 
 func (l *loop) progressOverWebSocket(each func(progressEvent)) error {

@@ -1,7 +1,10 @@
 // Package sheet streams tables as CSV and as Excel workbooks, in which users' text stays text.
 package sheet
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Cell is one value of a row. The zero Cell is empty.
 type Cell struct {
@@ -48,6 +51,8 @@ func (c Cell) In(tone Tone) Cell {
 	c.tone = tone
 	return c
 }
+
+func (c Cell) hasLines() bool { return strings.IndexByte(c.text, '\n') >= 0 }
 
 func (c Cell) appendNumber(dst []byte) []byte {
 	if c.decimal {

@@ -101,6 +101,9 @@ func TestWrappedRowsAreTallEnough(t *testing.T) {
 		t.Fatal(err)
 	}
 	file := must(excelize.OpenReader(&out))(t)
+	if height := must(workbook(t, 10, []Cell{Text("a\n\nb")}).GetRowHeight("T", 2))(t); height != 3*lineHeight {
+		t.Errorf("a value of three lines is %v points high", height)
+	}
 	for i, lines := range []float64{3, 1, 4} {
 		if height := must(file.GetRowHeight("T", i+1))(t); height != lines*lineHeight {
 			t.Errorf("row %d is %v points high, want %v lines", i+1, height, lines)

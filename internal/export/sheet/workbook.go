@@ -3,6 +3,7 @@ package sheet
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -107,7 +108,7 @@ func (s *worksheet) add(cells ...Cell) error {
 	var digits [8]byte
 	row := strconv.AppendInt(digits[:0], int64(s.rows), 10)
 	buf := append(append(s.buf, `<row r="`...), row...)
-	if s.rows == 1 || s.table.Prose {
+	if s.rows == 1 || s.table.Prose || slices.ContainsFunc(cells, Cell.hasLines) {
 		buf = fmt.Appendf(buf, `" ht="%d" customHeight="1`, s.height(cells))
 	}
 	buf = append(buf, `">`...)
@@ -116,7 +117,7 @@ func (s *worksheet) add(cells ...Cell) error {
 			continue
 		}
 		buf = append(append(append(buf, `<c r="`...), s.letters[i]...), row...)
-		if style := styleOf(cell, s.table.Prose); style != 0 {
+		if style := styleOf(cell, s.table.Prose || cell.hasLines()); style != 0 {
 			buf = strconv.AppendInt(append(buf, `" s="`...), int64(style), 10)
 		}
 		switch {
@@ -146,18 +147,29 @@ const (
 func (s *worksheet) height(cells []Cell) int {
 	lines := 1
 	for i, cell := range cells {
-		const margin = 2
-		room, used, needed := s.table.Columns[i].Width-margin, 0, 1
-		for word := range strings.FieldsSeq(cell.text) {
-			width := utf8.RuneCountInString(word)
-			if used > 0 && used+width > room {
-				used, needed = 0, needed+1
-			}
-			used, needed = used+(width-1)%room+2, needed+(width-1)/room
+		if s.rows == 1 || s.table.Prose || cell.hasLines() {
+			lines = max(lines, wrapped(cell.text, s.table.Columns[i].Width))
 		}
-		lines = max(lines, needed)
 	}
 	return min(lines*lineHeight, tallestRow)
+}
+
+// wrapped returns about how many lines text takes in a column.
+func wrapped(text string, width int) (lines int) {
+	const margin = 2
+	room := max(1, width-margin)
+	for line := range strings.Lines(text) {
+		used := 0
+		for word := range strings.FieldsSeq(line) {
+			length := utf8.RuneCountInString(word)
+			if used > 0 && used+length > room {
+				used, lines = 0, lines+1
+			}
+			used, lines = used+(length-1)%room+2, lines+(length-1)/room
+		}
+		lines++
+	}
+	return lines
 }
 
 func (s *worksheet) flush() error {
