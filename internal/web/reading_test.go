@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -390,7 +391,7 @@ func TestAReadTokenSeesNoWrites(t *testing.T) {
 	}
 	b.server.Token = read
 	response, body := b.server.Send(t, "POST", "/actions/delete-run?"+url.Values{"node": {"small"}, "run": {"1"}}.Encode(), nil)
-	if response.StatusCode != 403 {
+	if response.StatusCode != http.StatusForbidden {
 		t.Errorf("deleting with a read token: %s %s", response.Status, body)
 	}
 
