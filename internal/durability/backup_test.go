@@ -3,6 +3,7 @@ package durability_test
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
+	"github.com/fieldscore/fieldscore/internal/store"
 )
 
 func tryRestore(t *testing.T, s *apptest.Server, backup []byte) (response apptest.Response) {
@@ -111,7 +113,7 @@ func TestOnlyAWholeBackupIsRestoredAndOnlyIntoAnEmptyStore(t *testing.T) {
 	backup, want := source.Get(t, "/backup"), statesOf(t, source)
 	refused(t, tryRestore(t, source, backup), "CONFLICT", "already has 2 nodes")
 
-	// The target has had the same ids for other things, and it and a reader have cached their figures.
+	// The target has had the same ids for other things, which a reader has seen.
 	database := enginetest.Options(t)
 	target := apptest.Start(t, on(database))
 	reader := apptest.Start(t, on(database), readOnly)
@@ -148,6 +150,28 @@ func TestOnlyAWholeBackupIsRestoredAndOnlyIntoAnEmptyStore(t *testing.T) {
 	wantStates(t, reader, want)
 	target.Restart(t)
 	wantStates(t, target, want)
+}
+
+func TestARestoreEmptiesEveryServersCache(t *testing.T) {
+	t.Parallel()
+	source, database := apptest.Start(t), enginetest.Options(t)
+	apply(t, source, mutation("n", `createExtractNode(name: $node) { name }`))
+	stores := []*store.Store{open(t, store.Config{Options: database}), open(t, store.Config{Options: database, ReadOnly: true})}
+	wantLoaded := func(want string) {
+		t.Helper()
+		for _, st := range stores {
+			_, err := st.Catalog(t.Context())
+			must(t, err)
+			got, _ := store.Cached(t.Context(), st, "run 1", func(context.Context) (string, int, error) { return want, 0, nil })
+			if got != want {
+				t.Errorf("read-only %v: got the figure of %s", st.ReadOnly(), got)
+			}
+		}
+	}
+	wantLoaded("before")
+	_, err := stores[0].Restore(t.Context(), bytes.NewReader(source.Get(t, "/backup")))
+	must(t, err)
+	wantLoaded("after")
 }
 
 func TestChangesAreRefusedDuringARestore(t *testing.T) {
