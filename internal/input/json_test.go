@@ -57,6 +57,7 @@ func TestRecords(t *testing.T) {
 		{about: "bare", content: `{"total":1,"ID":"a"}`, want: `{"id":"a","values":{"total":1}}`},
 		{about: "bare with a record's keys", content: `{"id":"a","text":"T","total":1}`, want: `{"id":"a","values":{"total":1},"text":"T"}`, notice: `"text"`},
 		{about: "bare with such a field", content: `{"id":"a","text":"T","total":1}`, opts: Options{Taxonomy: withText}, want: `{"id":"a","values":{"text":"T","total":1}}`},
+		{about: "bare and failed", content: `{"id":"a","error":"late"}`, opts: predicted, want: `{"id":"a","values":null,"error":"late"}`},
 		{about: "bare with no value", content: `{"id":"a"}`, want: `{"id":"a","values":null}`},
 		{about: "the same id and content", content: `{"id":"a","values":{"x":1,"y":2}}` + "\n" + `{"values":{"y":2,"x":1,"z":null},"id":"a"}`, want: `{"id":"a","values":{"x":1,"y":2}}`},
 		{about: "another id key", content: `{"doc":"a","id":"INV-1"}`, opts: Options{IDKey: "doc"}, want: `{"id":"a","values":{"id":"INV-1"}}`},

@@ -33,10 +33,11 @@ func (p *parser) isValue(doc *document, key []byte) bool {
 // bareValues returns the values of a record that has them at its top, or nil if it has none.
 func (p *parser) bareValues(doc *document, others record.Tree) record.Tree {
 	changed := doc.idKey != "" && doc.other.member(doc.idKey).exists()
+	failed := p.Role == Predictions && len(doc.other.Children()) == 0 && doc.meta.member("error").exists()
 	for key := range doc.meta.members() {
 		if p.isValue(doc, key) {
 			changed = true
-		} else if string(key) != doc.idKey {
+		} else if string(key) != doc.idKey && !failed {
 			p.notes.add(keysTaken, string(key))
 		}
 	}
