@@ -143,7 +143,7 @@ func TestReadOnlyServerFollowsTheWriter(t *testing.T) {
 	if !await("RUNNING") || writer.Do(t, cancelRun, nil).Code() != "" || !await("CANCELLED") {
 		t.Error("a subscription on the reader does not follow the run")
 	}
-	wantError(t, reader.Do(t, createNode, nil), "FORBIDDEN", "this server is read-only")
+	wantAnswer(t, "mutation", 403, "FORBIDDEN")(post(t, reader, createNode))
 	wantAnswer(t, "upload", 403, "FORBIDDEN")(reader.Send(t, "POST", "/uploads?name=a", nil))
 	reader.Get(t, "/exports?node=n&run=1&format=results")
 

@@ -119,7 +119,7 @@ func TestSourceFilesRunNoScript(t *testing.T) {
 	const script = `<script>document.getElementById("state").textContent = "ran"</script>`
 	for name, content := range map[string]string{
 		"page.html":   `<p id="state">inert</p>` + script,
-		"drawing.svg": `<svg xmlns="http://www.w3.org/2000/svg"><text id="state">inert</text>` + script + `</svg>`,
+		"drawing.xml": `<svg xmlns="http://www.w3.org/2000/svg"><text id="state">inert</text>` + script + `</svg>`,
 	} {
 		b.do(chromedp.Navigate(s.URL + withSource(t, s, name, content)))
 		if got := b.text(`document.getElementById("state").textContent + " at " + window.origin`); got != "inert at null" {

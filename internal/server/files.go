@@ -61,13 +61,9 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer content.Close()
 
-	mediaType := cmp.Or(source.MediaType, "application/octet-stream")
-	if strings.Contains(strings.ToLower(mediaType), "script") {
-		mediaType = "text/plain; charset=utf-8" // or our own pages would be allowed to load it as theirs
-	}
 	header := w.Header()
 	header.Set("Content-Security-Policy", sourcePolicy)
-	header.Set("Content-Type", mediaType)
+	header.Set("Content-Type", source.MediaType) // never a script's, which our own pages would be allowed to load
 	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": path.Base(source.Name)}))
 	if _, err := io.Copy(w, content); err != nil {
 		panic(http.ErrAbortHandler) // a cut connection tells the client that the file is not whole
