@@ -200,9 +200,6 @@ func datasetAttach(cfg *app.ClientConfig) *cobra.Command {
 	cmd := &cobra.Command{Use: "attach ID FILE", Short: "Attach a document's source file: a PDF, an image or text", Args: arguments(2, 2)}
 	bindLimits(cmd, &cfg.Limits)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		if isFolder(args[1]) {
-			return usageError("%q is not a file; 'fieldscore dataset add' takes a folder of documents with their sources", args[1])
-		}
 		file := plainFile(args[1])
 		if err := s.upload([]*input{file}); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/markdown"
 	"github.com/fieldscore/fieldscore/internal/stats"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
@@ -88,7 +89,7 @@ type verdict struct {
 }
 
 // check judges a run. Only a gate that is enforced records a failure on the run.
-func (g *gateFlags) check(s *session, run int, markdown bool) (*verdict, error) {
+func (g *gateFlags) check(s *session, run int, report bool) (*verdict, error) {
 	const (
 		vars   = `($node: String!, $run: Int!, $rules: GateRules!, $markdown: Boolean!)`
 		fields = `{ passed reasons { kind message } notes comparison { baseline { number } } markdown @include(if: $markdown) }`
@@ -98,7 +99,11 @@ func (g *gateFlags) check(s *session, run int, markdown bool) (*verdict, error) 
 		operation, path = `mutation`+vars+`{ checkGate(node: $node, number: $run, rules: $rules) `+fields+` }`, "checkGate"
 	}
 	v := &verdict{}
-	return v, s.get(operation, client.Vars{"run": run, "rules": g.rules, "markdown": markdown}, path, v)
+	err := s.get(operation, client.Vars{"run": run, "rules": g.rules, "markdown": report}, path, v)
+	if !s.keeps() { // the user never named this node
+		v.Markdown = strings.Replace(v.Markdown, " of "+markdown.Text(s.node), "", 1)
+	}
+	return v, err
 }
 
 // conclude gives the verdict of a gate that is enforced, and turns a failure into the exit status.

@@ -65,6 +65,8 @@ func bindReading(cmd *cobra.Command, prefix string) {
 type input struct {
 	path   string
 	object client.Vars
+	// mayBeFolder is true of annotations and predictions.
+	mayBeFolder bool
 }
 
 // plainFile returns a taxonomy or source file, or nil for an empty path.
@@ -72,7 +74,7 @@ func plainFile(path string) *input {
 	if path == "" {
 		return nil
 	}
-	return &input{path, client.Vars{}}
+	return &input{path: path, object: client.Vars{}}
 }
 
 // records returns annotations or predictions with the flags that say how to read them, or nil for an empty path.
@@ -83,6 +85,7 @@ func records(cmd *cobra.Command, prefix, path string) *input {
 	if in == nil {
 		return nil
 	}
+	in.mayBeFolder = true
 	flags := cmd.Flags()
 	for _, flag := range readingFlags {
 		name := flag.name
@@ -127,6 +130,9 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 		}
 		if in.path == client.Stdin && fromStdin {
 			return usageError("only one input can come from standard input")
+		}
+		if !in.mayBeFolder && isFolder(in.path) {
+			return usageError("%s is a folder, where one file is needed", in.path)
 		}
 		file, err := client.Open(in.path)
 		if err != nil {
