@@ -52,13 +52,13 @@ type runRow struct {
 	Version                             version
 	Score, DocumentErrorRate            *float64
 	StartedAt                           time.Time
-	DurationMs                          *time.Duration
+	DurationMs                          *int64
 }
 
 func (r runRow) cells() []span {
 	duration := none
 	if r.DurationMs != nil {
-		duration = (*r.DurationMs * time.Millisecond).Round(100 * time.Millisecond).String()
+		duration = (time.Duration(*r.DurationMs) * time.Millisecond).Round(100 * time.Millisecond).String()
 	}
 	marks := joined(when(r.MatchesCurrent, "current"), when(r.Subset != nil, "subset"),
 		when(r.Partial && r.Score != nil, "partial"), when(r.GateFailed, "failed a gate"))
