@@ -130,7 +130,7 @@ func (r *reportFlags) print(s *session, number int) error {
 func printSummary(s *session, run *runReport) {
 	if s.keeps() {
 		fact("Run", bold(fmt.Sprint(run.Number)), plain(fmt.Sprintf(" of %s: %s", s.node,
-			joined(run.Name, fmt.Sprint("version ", run.Version.Number), run.Version.Model))))
+			joined(run.Name, fmt.Sprint("version ", run.Version.Number), when(run.Version.Model != run.Name, run.Version.Model)))))
 	}
 	if run.Partial {
 		fact("Status", styled(run.Status), plain(fmt.Sprintf(" at %s of %s; the figures are partial",
