@@ -195,7 +195,7 @@ func TestExternalClickHouseIsPickedUpAgain(t *testing.T) {
 	_ = external.Close()
 	s.Get(t, "/healthz")
 	ready, _ := s.Send(t, http.MethodGet, "/readyz", nil)
-	if code := s.Do(t, `mutation { createExtractNode(name: "lost") { name } }`, nil).Code(); code != "UNAVAILABLE" || ready.StatusCode != 503 {
+	if code := s.Do(t, `mutation { createExtractNode(name: "lost") { name } }`, nil).Code(); code != "UNAVAILABLE" || ready.StatusCode != http.StatusServiceUnavailable {
 		t.Errorf("while it is away: %q, and /readyz is %s", code, ready.Status)
 	}
 

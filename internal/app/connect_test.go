@@ -31,19 +31,19 @@ func actAsCommand() {
 	_ = connection.Close()
 }
 
-type client struct {
+type connected struct {
 	*app.Connection
 	api *apptest.Server
 }
 
-func connect(t *testing.T, config app.ClientConfig) client {
+func connect(t *testing.T, config app.ClientConfig) connected {
 	t.Helper()
 	connection, err := app.Connect(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = connection.Close() })
-	return client{connection, &apptest.Server{URL: connection.URL, Token: connection.Token}}
+	return connected{connection, &apptest.Server{URL: connection.URL, Token: connection.Token}}
 }
 
 func TestServerLivesUntilItsLastClientLeaves(t *testing.T) {
@@ -110,7 +110,7 @@ func (f onWrite) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-func leaveOnReport(c client) io.Writer { return onWrite(sync.OnceFunc(func() { _ = c.Close() })) }
+func leaveOnReport(c connected) io.Writer { return onWrite(sync.OnceFunc(func() { _ = c.Close() })) }
 
 func TestServeWaitsForCommands(t *testing.T) {
 	data := t.TempDir()

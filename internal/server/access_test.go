@@ -75,7 +75,7 @@ func TestAllowedOriginMayUseTheAPI(t *testing.T) {
 	for origin, want := range map[string]string{ui: ui, "https://other.example": ""} {
 		preflight, _ := as(s, "").Send(t, "OPTIONS", "/graphql", nil, "Origin", origin, "Access-Control-Request-Headers", "authorization")
 		answer, _ := post(t, s, createNode, "Origin", origin, "Sec-Fetch-Site", "cross-site")
-		for _, response := range []*http.Response{preflight, answer} {
+		for _, response := range []apptest.Reply{preflight, answer} {
 			if got := response.Header.Get("Access-Control-Allow-Origin"); got != want || (response.StatusCode < 300) != (want != "") {
 				t.Errorf("%s from %s: %s, shared with %q", response.Request.Method, origin, response.Status, got)
 			}
@@ -151,7 +151,7 @@ func TestReadOnlyServerFollowsTheWriter(t *testing.T) {
 	agree(`"items":[]`)
 }
 
-func signIn(t *testing.T, s *apptest.Server, token, next string) *http.Response {
+func signIn(t *testing.T, s *apptest.Server, token, next string) apptest.Reply {
 	t.Helper()
 	form := url.Values{"token": {token}, "next": {next}}.Encode()
 	response, _ := as(s, "").Send(t, "POST", "/login", []byte(form), "Content-Type", "application/x-www-form-urlencoded")
@@ -161,10 +161,10 @@ func signIn(t *testing.T, s *apptest.Server, token, next string) *http.Response 
 func TestBrowserSignsInOnce(t *testing.T) {
 	s := apptest.Start(t, withTokens)
 	browser := as(s, "")
-	if response, page := browser.Send(t, "GET", "/playground", nil, "Accept", "text/html"); response.StatusCode != 401 || !strings.Contains(string(page), `action="/login"`) {
+	if response, page := browser.Send(t, "GET", "/playground", nil, "Accept", "text/html"); response.StatusCode != http.StatusUnauthorized || !strings.Contains(string(page), `action="/login"`) {
 		t.Fatalf("got %s %s, want the form", response.Status, page)
 	}
-	if response := signIn(t, s, "wrong", "/"); response.StatusCode != 401 || len(response.Cookies()) > 0 {
+	if response := signIn(t, s, "wrong", "/"); response.StatusCode != http.StatusUnauthorized || len(response.Cookies()) > 0 {
 		t.Errorf("a wrong token: %s, %v", response.Status, response.Cookies())
 	}
 
@@ -204,6 +204,9 @@ func TestPagesAndSourcesHaveStrictPolicies(t *testing.T) {
 	if header := response.Header; string(body) != "let a" || !strings.HasPrefix(header.Get("Content-Security-Policy"), "sandbox;") ||
 		strings.Contains(header.Get("Content-Type"), "script") || !strings.Contains(header.Get("Content-Disposition"), "fa%C3%A7ade%20%221%22.js") {
 		t.Errorf("got %q with %v", body, header)
+	}
+	if response, _ := s.Send(t, "GET", withSource(t, s, "d.txt", "façade"), nil); response.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
+		t.Errorf("a text has %v", response.Header)
 	}
 	wantAnswer(t, "another document", 404, "NOT_FOUND")(s.Send(t, "GET", "/sources?node=n&document=x", nil))
 }

@@ -93,7 +93,7 @@ func TestPlaygroundWithoutNpmSaysWhatToDo(t *testing.T) {
 	t.Setenv("PATH", "")
 	s.App.PreparePlayground(t.Context())
 	response, body := s.Send(t, "GET", "/playground", nil)
-	if want := "it comes with Node.js"; response.StatusCode != 503 || !strings.Contains(string(body), want) || !strings.Contains(s.Log(), "not available yet") {
+	if want := "it comes with Node.js"; response.StatusCode != http.StatusServiceUnavailable || !strings.Contains(string(body), want) || !strings.Contains(s.Log(), "not available yet") {
 		t.Errorf("got %s %s, and the log %s", response.Status, body, s.Log())
 	}
 	s.Get(t, "/")

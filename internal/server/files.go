@@ -64,6 +64,9 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 	header := w.Header()
 	header.Set("Content-Security-Policy", sourcePolicy)
 	header.Set("Content-Type", source.MediaType) // never a script's, which our own pages would be allowed to load
+	if source.MediaType == "text/plain" || source.MediaType == "text/markdown" {
+		header.Set("Content-Type", source.MediaType+"; charset=utf-8") // browsers would assume a legacy encoding
+	}
 	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": path.Base(source.Name)}))
 	if _, err := io.Copy(w, content); err != nil {
 		panic(http.ErrAbortHandler) // a cut connection tells the client that the file is not whole

@@ -124,7 +124,7 @@ func TestOversizedUploadIsToldWhy(t *testing.T) {
 		}
 		answer, err := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if err != nil || response.StatusCode != 413 || !strings.Contains(string(answer), "--max-upload-size") || body.read.Load() != (declared < 0) {
+		if err != nil || response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(answer), "--max-upload-size") || body.read.Load() != (declared < 0) {
 			t.Errorf("length %d: %s %s, %v; the body was read: %v", declared, response.Status, answer, err, body.read.Load())
 		}
 	}

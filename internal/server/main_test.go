@@ -41,15 +41,15 @@ func seed(t *testing.T, s *apptest.Server) {
 	s.Query(t, `mutation($r: RecordsInput!) { evaluate(node: "n", annotations: $r, predictions: $r) { number } }`, map[string]any{"r": records}, nil)
 }
 
-func post(t *testing.T, s *apptest.Server, query string, headers ...string) (*http.Response, []byte) {
+func post(t *testing.T, s *apptest.Server, query string, headers ...string) (apptest.Reply, []byte) {
 	t.Helper()
 	body, _ := json.Marshal(map[string]string{"query": query})
 	return s.Send(t, http.MethodPost, "/graphql", body, append([]string{"Content-Type", "application/json"}, headers...)...)
 }
 
 // wantAnswer checks a response's status, and the code of its first error.
-func wantAnswer(t *testing.T, what string, status int, code string) func(*http.Response, []byte) {
-	return func(response *http.Response, body []byte) {
+func wantAnswer(t *testing.T, what string, status int, code string) func(apptest.Reply, []byte) {
+	return func(response apptest.Reply, body []byte) {
 		t.Helper()
 		var decoded apptest.Response
 		_ = json.Unmarshal(body, &decoded)

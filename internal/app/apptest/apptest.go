@@ -181,8 +181,11 @@ func (s *Server) Get(t testing.TB, path string) []byte {
 
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
+// Reply is an HTTP response whose body has been read and closed.
+type Reply struct{ *http.Response }
+
 // Send makes any request, with headers as pairs of name and value, and reads the body. It follows no redirect.
-func (s *Server) Send(t testing.TB, method, path string, body []byte, headers ...string) (*http.Response, []byte) {
+func (s *Server) Send(t testing.TB, method, path string, body []byte, headers ...string) (Reply, []byte) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, s.URL+path, bytes.NewReader(body))
 	if err != nil {
@@ -204,7 +207,7 @@ func (s *Server) Send(t testing.TB, method, path string, body []byte, headers ..
 	if err != nil {
 		t.Fatal(err)
 	}
-	return response, content
+	return Reply{response}, content
 }
 
 // Chromium returns the path of a browser. Without one it skips the test, or in CI fails it.
