@@ -70,12 +70,11 @@ func (ix *index) findNeighbours(s *Scorer, f *field, leaves *[2][]*leaf, steps, 
 	var spent, filled int64
 	for i, l := range sources {
 		if i == 0 || l.Key != sources[i-1].Key {
-			start, work := len(ix.near.items), 0
-			ix.near.items, work = neighbourhood.Find(ix.near.items, l.Value)
-			for at := start; at < len(ix.near.items); at++ {
-				ix.near.items[at] = tokens[ix.near.items[at]]
+			items, work := neighbourhood.Find(ix.near.items, l.Value)
+			for at := len(ix.near.items); at < len(items); at++ {
+				items[at] = tokens[items[at]]
 			}
-			ix.near.ends = append(ix.near.ends, int32(len(ix.near.items)))
+			ix.near.items, ix.near.ends = items, append(ix.near.ends, int32(len(items)))
 			if spent += int64(work); s.stopped(work) {
 				return false
 			}

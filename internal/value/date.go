@@ -126,7 +126,7 @@ var (
 		"september sep sept septembre septiembre settembre setembro",
 		"october oct oktober okt octobre octubre ottobre outubro",
 		"november nov novembre noviembre novembro",
-		"december dec dezember dez décembre decembre déc diciembre dic dicembre dezembro desember",
+		"december dec dezember dez décembre decembre déc diciembre dic dicembre dezembro desember", //nolint:misspell // French without its accent
 	}
 	fillerWords = "st nd rd th er of the de del at t " +
 		"monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun"

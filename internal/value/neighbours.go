@@ -76,13 +76,13 @@ func (n *Neighbourhood) Find(found []int32, v Value) (_ []int32, work int) {
 		return found, to - from
 	}
 	own := pairsOf(n.s.textOf(v))
-	for from, to := firstAbove(n.texts, k.size*n.m.similarity-1), 0; from < len(n.texts); from = to {
+	for from := firstAbove(n.texts, k.size*n.m.similarity-1); from < len(n.texts); {
 		length := n.texts[from].size
 		edits := allowedEdits(n.m.similarity, int(max(k.size, length)))
 		if length-k.size > float64(edits+1) {
 			break
 		}
-		to = firstAbove(n.texts, length)
+		to := firstAbove(n.texts, length)
 		work += to - from
 		for i, theirs := range n.pairs[from:to] {
 			if own.without(theirs) > 2*edits || theirs.without(own) > 2*edits {
@@ -93,6 +93,7 @@ func (n *Neighbourhood) Find(found []int32, v Value) (_ []int32, work int) {
 				found = append(found, text.index)
 			}
 		}
+		from = to
 	}
 	return found, work
 }
