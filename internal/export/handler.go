@@ -113,14 +113,6 @@ func (e *export) write(ctx context.Context, w io.Writer) error {
 	if err := e.format.write(e, ctx, buffer); err != nil {
 		return err
 	}
-	// The rows of what is deleted are swept, which would end the file early with no error.
-	catalog, err := e.store.Catalog(ctx)
-	if err != nil {
-		return err
-	}
-	if node := catalog[e.node.ID]; node == nil || e.run != nil && node.Run(e.run.Number) == nil {
-		return fault.New(fault.NotFound, "what was being exported has been deleted")
-	}
 	return buffer.Flush()
 }
 

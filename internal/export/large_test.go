@@ -1,12 +1,15 @@
 package export_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 )
@@ -60,16 +63,32 @@ func TestALargeRun(t *testing.T) {
 		}
 		check(t, got)
 	})
-	t.Run("a failure after the first byte breaks the connection", func(t *testing.T) {
-		// The file is larger than the sockets' buffers, so the server is still writing when the run goes.
-		response, err := http.Get(s.URL + "/exports?node=large&format=results")
+	// The file is larger than the sockets' buffers, so the server is still writing when something happens.
+	readAfter := func(t *testing.T, happen func()) ([]byte, error) {
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/exports?node=large&format=results", nil))(t)
+		response, err := http.DefaultClient.Do(request)
 		if err != nil || response.StatusCode != http.StatusOK {
 			t.Fatal(response, err)
 		}
 		defer response.Body.Close()
-		s.Query(t, `mutation { deleteRun(node: "large", number: 1) }`, nil, nil)
-		if n, err := io.Copy(io.Discard, response.Body); err == nil {
-			t.Errorf("%d bytes ended as a whole file does", n)
+		happen()
+		return io.ReadAll(response.Body)
+	}
+	t.Run("a failure after the first byte breaks the connection", func(t *testing.T) {
+		database := must(clickhouse.Open(s.Config().Database))(t)
+		defer database.Close()
+		rename := func(tables string) {
+			if err := database.Exec(t.Context(), "RENAME TABLE "+tables); err != nil {
+				t.Fatal(err)
+			}
 		}
+		if body, err := readAfter(t, func() { rename("outcomes TO away") }); err == nil {
+			t.Errorf("%d bytes ended as a whole file does", len(body))
+		}
+		rename("away TO outcomes")
+	})
+	t.Run("a run that is deleted meanwhile comes whole", func(t *testing.T) {
+		body := must(readAfter(t, func() { s.Query(t, `mutation { deleteRun(node: "large", number: 1) }`, nil, nil) }))(t)
+		same(t, 1+len(want), bytes.Count(body, []byte("\n")))
 	})
 }

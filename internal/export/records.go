@@ -8,7 +8,6 @@ import (
 	"github.com/klauspost/compress/zip"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
-	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -48,18 +47,12 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 			}
 		}
 	}
-	left := dataset.Documents()
-	err := e.store.EachDocument(ctx, dataset, docs, func(d *model.Document) error {
-		left--
+	return e.store.EachDocument(ctx, dataset, docs, func(d *model.Document) error {
 		if paths := pending[d.FieldSet]; paths != nil {
 			d.Extra = annotate.WithPending(d.Extra, paths)
 		}
 		return visit(d)
 	})
-	if err == nil && left != 0 { // only a run keeps an old revision from being swept
-		return fault.New(fault.Conflict, "the dataset changed while it was being exported; export it again")
-	}
-	return err
 }
 
 func (e *export) dataset(ctx context.Context, w io.Writer) error {
