@@ -227,8 +227,10 @@ func (e *examination) concentration(ctx context.Context) error {
 	worst := map[taxonomy.ID]int64{}
 	for _, field := range e.Index.Fields {
 		counts := e.fields[field.ID]
-		// A document with one value has one error at most.
-		if !below(counts, nearlyPerfect) || counts.TotalErrors() < max(enoughErrors, counts.DocumentsWithErrors()+manyErrors-1) {
+		// The totals rule most fields out: each document with errors has at least one, also those beyond the worst few.
+		beyond := counts.DocumentsWithErrors() - (e.summary.Documents+fewDocuments-1)/fewDocuments
+		if !below(counts, nearlyPerfect) || counts.TotalErrors() < max(enoughErrors, counts.DocumentsWithErrors()+manyErrors-1) ||
+			float64(counts.TotalErrors()-beyond) < concentratedShare*float64(counts.TotalErrors()) {
 			continue
 		}
 		histogram, err := e.histogram(ctx, store.ByField)
