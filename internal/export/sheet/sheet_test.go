@@ -2,8 +2,8 @@ package sheet
 
 import (
 	"bytes"
-	"errors"
 	"encoding/csv"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
