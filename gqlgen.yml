@@ -1,7 +1,5 @@
 # The schema is bound straight to Go types: those of graph/object, found by name, and the ones listed below.
-schema:
-  - schema.graphqls
-  - graph/*.graphqls
+schema: [schema.graphqls]
 exec:
   package: generated
   layout: single-file
@@ -79,3 +77,22 @@ models:
   RecordsInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.Records}
   RunOptions: {model: github.com/fieldscore/fieldscore/internal/evaluation.RunOptions}
   TaxonomyFile: {model: github.com/fieldscore/fieldscore/internal/evaluation.TaxonomyFile}
+
+  Calibration: {model: github.com/fieldscore/fieldscore/internal/analysis.Calibration}
+  CalibrationBin: {model: github.com/fieldscore/fieldscore/internal/analysis.Bin}
+  ChangeDirection: {model: github.com/fieldscore/fieldscore/internal/analysis.Direction}
+  ChangeDisplay: {model: github.com/fieldscore/fieldscore/internal/analysis.Display}
+  ChangeFigure: {model: github.com/fieldscore/fieldscore/internal/store.Figure}
+  ChangedCounts: {model: github.com/fieldscore/fieldscore/internal/store.ChangedCounts}
+  Confidence: {model: github.com/fieldscore/fieldscore/internal/analysis.Confidence}
+  Diagnosis: {model: github.com/fieldscore/fieldscore/internal/analysis.Diagnosis}
+  DiagnosisKind: {model: github.com/fieldscore/fieldscore/internal/analysis.Kind}
+  GateReason: {model: github.com/fieldscore/fieldscore/internal/analysis.Reason}
+  GateReasonKind: {model: github.com/fieldscore/fieldscore/internal/analysis.ReasonKind}
+  GateRules: {model: github.com/fieldscore/fieldscore/internal/analysis.Rules}
+  Interval: {model: github.com/fieldscore/fieldscore/internal/stats.Interval}
+  PredictionChange: {model: github.com/fieldscore/fieldscore/internal/store.ValueChange}
+  Slice: {model: github.com/fieldscore/fieldscore/internal/store.Slice}
+  Spread: {model: github.com/fieldscore/fieldscore/internal/stats.Spread}
+  Threshold: {model: github.com/fieldscore/fieldscore/internal/analysis.Threshold}
+  Verdict: {model: github.com/fieldscore/fieldscore/internal/stats.Verdict}

@@ -279,6 +279,11 @@ type Query {
   ): Progress
   "Whether this server refuses all mutations."
   readOnly: Boolean!
+  "True if the rules are valid, else the error that a gate would give. For finding a mistake before a run is stored."
+  validGateRules(
+    "The rules."
+    rules: GateRules!
+  ): Boolean!
 }
 
 "Every change. A mutation that fails changes nothing."
@@ -517,6 +522,15 @@ type Mutation {
     "The name of a node whose taxonomy to read it by."
     node: String
   ): InputReport!
+  "Checks a run as ` + "`" + `Run.gate` + "`" + ` does, and records a failure on it, so that it is no baseline for a retry."
+  checkGate(
+    "The node's name."
+    node: String!
+    "The run's number."
+    number: Int!
+    "What the run must meet."
+    rules: GateRules!
+  ): Gate!
 }
 
 "Live updates, over WebSocket or server-sent events."
@@ -614,6 +628,26 @@ type ExtractNode {
     "What to export."
     format: NodeExportFormat!
   ): String!
+  "Several completed runs side by side, best score first."
+  leaderboard(
+    "The runs' numbers, at most 20. Without them, the latest 10 completed full runs."
+    runs: [Int!]
+  ): Leaderboard!
+  "Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first."
+  suspectAnnotations(
+    "The runs' numbers, at most 20. Without them, the latest 3 completed full runs, counting an upload that was scored again once."
+    runs: [Int!]
+    "How many runs must agree, 2 or more. Without it, all."
+    minRuns: Int
+    "Keeps the field with this path."
+    path: String
+    "The kinds of error to look at. Runs also agree on ` + "`" + `MISSED` + "`" + ` where a value is merely hard to find."
+    outcomes: [Outcome!]! = [INCORRECT, EXTRA]
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): SuspectAnnotationPage!
 }
 
 "A page of nodes."
@@ -682,6 +716,11 @@ type Version {
   matchesCurrent: Boolean!
   "Its latest completed full run, or null."
   run: Run
+  """
+  How much its figures vary when it is run again: over its completed full runs on the dataset revision of the latest.
+  Null with fewer than two. Uploaded runs count only if the version names a model.
+  """
+  spread: VersionSpread
 }
 
 "A page of versions."
@@ -1327,6 +1366,54 @@ type Run {
     "What to export."
     format: RunExportFormat!
   ): String!
+  "What changed against another run. Null if there is no earlier run to default to, or while either has no figures."
+  comparison(
+    "The other run's number. Without it or ` + "`" + `version` + "`" + `, the previous completed run."
+    baseline: Int
+    "The number of a version, whose latest completed full run, other than this one, is the baseline."
+    version: Int
+  ): Comparison
+  "Whether it meets the rules. This records nothing; the mutation ` + "`" + `checkGate` + "`" + ` does."
+  gate(
+    "What the run must meet."
+    rules: GateRules!
+  ): Gate!
+  "The 95% interval of the score."
+  scoreVariability: Interval
+  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "The diagnoses of the run, its groups and its fields, each once: the run's first, then by the number of errors that they explain."
+  diagnoses(
+    "How many, at most 1,000."
+    first: Int! = 100
+  ): [Diagnosis!]!
+  "Why its incorrect and extra values are wrong, most frequent first."
+  mismatchReasons: [ReasonCount!]!
+  "The fields that have errors, by their ` + "`" + `scoreGain` + "`" + `, largest first."
+  fieldsByGain(
+    "How many, at most 1,000."
+    first: Int! = 10
+  ): [FieldResult!]!
+  "Its metrics by tag. A document counts under each of its tags."
+  slices(
+    "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
+    filter: String
+    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps tags that contain this text, in any case."
+    search: String
+    "The order. Without it, by tag."
+    orderBy: Order
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): SlicePage!
+  "What the model's confidence is worth. Null if no prediction has one."
+  confidence: Confidence
 }
 
 "A page of runs."
@@ -1511,6 +1598,46 @@ type FieldResult {
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
   ): PredictionPage!
+  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "Why it fails, and what to try. Where its table's rows are the cause, the table's diagnosis is listed."
+  diagnoses: [Diagnosis!]!
+  "Why its incorrect and extra values are wrong, most frequent first."
+  mismatchReasons: [ReasonCount!]!
+  "Its most frequent pairs of annotation and wrong prediction."
+  wrongPairs(
+    "How many, at most 100."
+    first: Int! = 10
+  ): [WrongPair!]!
+  "Its F1 if values that differ only in case, whitespace, punctuation or a separator counted as correct."
+  f1IfForgiven: Float
+  "The points that the run's score would gain if this field had no errors."
+  scoreGain: Float!
+  "Its metrics over all documents in the node's latest completed full runs, oldest first. Runs that lack it are left out."
+  trend(
+    "How many runs, at most 1,000."
+    first: Int! = 30
+  ): [TrendPoint!]!
+  "Its metrics by tag. A document counts under each of its tags."
+  slices(
+    "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
+    filter: String
+    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps tags that contain this text, in any case."
+    search: String
+    "The order. Without it, by tag."
+    orderBy: Order
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): SlicePage!
+  "What the model's confidence is worth on this field. Null if none of its predictions has one."
+  confidence: Confidence
 }
 
 "A page of a run's fields."
@@ -1539,6 +1666,13 @@ type GroupResult {
   rows: RowCounts
   "Its matching fields."
   fields: [FieldResult!]!
+  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "What is wrong with the group as a whole."
+  diagnoses: [Diagnosis!]!
 }
 
 "How the rows of a table were paired."
@@ -1717,6 +1851,673 @@ enum MismatchReason {
   OTHER_FIELD
   "None of these."
   OTHER
+}
+
+# Comparisons
+
+"A run beside its baseline. Deltas are like for like: on the documents that both scored against the same annotations."
+type Comparison {
+  "The run."
+  run: Run!
+  "The run that it is compared with."
+  baseline: Run!
+  "How many documents both runs scored against the same annotations."
+  documentsCompared: Long!
+  "What the deltas do not cover."
+  leftOut: LeftOut!
+  "Fields whose type, choices or matching options differ from the baseline's, so that a change need not be the model's."
+  fieldsWithOtherRules: [Field!]!
+  "` + "`" + `leftOut` + "`" + ` and ` + "`" + `fieldsWithOtherRules` + "`" + ` in words; empty if there is nothing to say."
+  notes: [String!]!
+  "How the score changed, on the fields that both runs have."
+  score: MetricChange!
+  "How the document error rate changed."
+  documentErrorRate: MetricChange!
+  "How one pooled metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several pooled metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+  "The run's fields, sorted across the run. One that the baseline lacks is ` + "`" + `NOT_COMPARABLE` + "`" + `."
+  fields(
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `, ` + "`" + `regressed` + "`" + ` or ` + "`" + `baseline F1 >= 80 and F1 < 80` + "`" + `."
+    filter: String
+    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Keeps fields that match any of these."
+    quickFilters: [QuickFilterKind!]
+    "The order. Without it, that of the taxonomy."
+    orderBy: ChangeOrder
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): FieldComparisonPage!
+  "The groups that have matching fields, with those fields sorted within each."
+  fieldGroups(
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `, ` + "`" + `regressed` + "`" + ` or ` + "`" + `baseline F1 >= 80 and F1 < 80` + "`" + `."
+    filter: String
+    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Keeps fields that match any of these."
+    quickFilters: [QuickFilterKind!]
+    "The order. Without it, that of the taxonomy."
+    orderBy: ChangeOrder
+  ): [GroupComparison!]!
+  "One field. An unknown path is an error that names the nearest one."
+  field(
+    "The field's path, or an alias."
+    path: String!
+  ): FieldComparison!
+  "The documents that are compared."
+  documents(
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. Here ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean more and fewer errors."
+    filter: String
+    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "Keeps documents whose id contains this text, in any case."
+    search: String
+    "Keeps these documents, such as those of a page of ` + "`" + `Run.documents` + "`" + `."
+    documentIds: [String!]
+    "The order. Without it, that in which the documents were added."
+    orderBy: ChangeOrder
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): DocumentComparisonPage!
+  "How many values were fixed, were broken and are still wrong."
+  changedCounts: ChangedCounts!
+  "The values that are wrong in either run, by field and then by document."
+  changedPredictions(
+    "Keeps one kind. Without it, all three."
+    kind: PredictionChange
+    "Keeps the field with this path."
+    path: String
+    "Keeps this document."
+    documentId: String
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+  ): ChangedPredictionPage!
+}
+
+"What a comparison's deltas do not cover."
+type LeftOut {
+  "Documents that only the run scored."
+  onlyInRun: Long!
+  "Documents that only the baseline scored."
+  onlyInBaseline: Long!
+  "Documents whose annotations differ between the two, on fields that both scored."
+  annotationsChanged: Long!
+  "Fields that only the run scored."
+  addedFields: [Field!]!
+  "Fields that only the baseline scored, as it defines them."
+  removedFields: [Field!]!
+}
+
+"How one figure changed. Differences of rates are in points."
+type MetricChange {
+  "The metric; null for the score and the document error rate."
+  metric: Metric
+  "The run's own figure."
+  value: Float
+  "The baseline's own figure."
+  baseline: Float
+  "` + "`" + `value` + "`" + ` minus ` + "`" + `baseline` + "`" + `, which a change of annotations, documents or fields moves too."
+  recordedDelta: Float
+  "The change, like for like."
+  delta: Float
+  "Whether ` + "`" + `delta` + "`" + ` is for the better."
+  direction: ChangeDirection!
+  "The 95% interval of ` + "`" + `delta` + "`" + `. Null where ` + "`" + `verdict` + "`" + ` is null, ` + "`" + `NOT_COMPARABLE` + "`" + ` or ` + "`" + `TOO_FEW_DOCUMENTS` + "`" + `."
+  interval: Interval
+  "The chance of a change this large between runs of the same quality. Null where ` + "`" + `interval` + "`" + ` is."
+  pValue: Float
+  "Whether the change is real. Only the five performance rates, the score and the document error rate have one, and no single document does."
+  verdict: Verdict
+  "How a table should show ` + "`" + `delta` + "`" + `. By default it shows performance metrics only, and hides changes within variability."
+  display(
+    "Shows changes of all metrics."
+    allMetrics: Boolean! = false
+    "Shows changes within variability, in grey."
+    withinVariability: Boolean! = false
+    "Colours every change that is shown and has a direction."
+    colorAll: Boolean! = false
+  ): ChangeDisplay!
+}
+
+"A 95% confidence interval."
+type Interval {
+  "Its lower end."
+  low: Float!
+  "Its upper end."
+  high: Float!
+}
+
+"Whether a change is real, by a paired test whose unit is the document."
+enum Verdict {
+  "The rate is null or absent on one side."
+  NOT_COMPARABLE
+  "No document differs."
+  UNCHANGED
+  "Fewer than 6 documents have the field, so no test can tell."
+  TOO_FEW_DOCUMENTS
+  "Better: the interval leaves out 0, and at least 6 documents differ."
+  IMPROVED
+  "Worse: the interval leaves out 0, and at least 6 documents differ."
+  REGRESSED
+  "Chance could explain the change."
+  WITHIN_VARIABILITY
+}
+
+"Which way a figure moved."
+enum ChangeDirection {
+  "Towards fewer errors."
+  BETTER
+  "Towards more errors."
+  WORSE
+  "It did not move, or neither way is better."
+  NEUTRAL
+}
+
+"How to show a change."
+enum ChangeDisplay {
+  "Not at all."
+  HIDDEN
+  "Without colour: it is not known to be real."
+  GREY
+  "In the colour of its direction."
+  COLORED
+}
+
+"An order by a metric or its change. Nulls come last in both directions."
+input ChangeOrder {
+  "The metric."
+  metric: Metric!
+  "Which of its figures."
+  by: ChangeFigure! = DELTA
+  "The direction."
+  direction: Direction! = ASC
+}
+
+"The figures of a change that can be sorted by."
+enum ChangeFigure {
+  "The run's own."
+  VALUE
+  "The baseline's own."
+  BASELINE
+  "The change, like for like."
+  DELTA
+}
+
+"One field in a run and its baseline."
+type FieldComparison {
+  "The field as the run's version defines it."
+  field: Field!
+  "The field's path in the run."
+  path: String!
+  "Its path in the baseline; null if that lacks it."
+  baselinePath: String
+  "The field in the run, with its metrics, rating and diagnoses."
+  result: FieldResult!
+  "Whether its type, choices or matching options differ from the baseline's."
+  otherRules: Boolean!
+  "How one metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+  "How many of its values were fixed, were broken and are still wrong."
+  changedCounts: ChangedCounts!
+}
+
+"A page of compared fields."
+type FieldComparisonPage {
+  "This page's items."
+  items: [FieldComparison!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"One group in a run and its baseline."
+type GroupComparison {
+  "The group's path; empty for the root."
+  path: String!
+  "The group's name; ` + "`" + `Document` + "`" + ` for the root."
+  name: String!
+  "The group in the run, with its metrics, rating and rows."
+  result: GroupResult!
+  "How one metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+  "Its matching fields."
+  fields: [FieldComparison!]!
+}
+
+"One document in a run and its baseline."
+type DocumentComparison {
+  "The document's id."
+  documentId: String!
+  "The document in the run."
+  result: DocumentResult!
+  "How one metric changed."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "How several metrics changed."
+  changes(
+    "The metrics, in the order wanted. Without them, all."
+    metrics: [Metric!]
+  ): [MetricChange!]!
+}
+
+"A page of compared documents."
+type DocumentComparisonPage {
+  "This page's items."
+  items: [DocumentComparison!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"What became of a value that is wrong in either run."
+enum PredictionChange {
+  "Wrong in the baseline only."
+  FIXED
+  "Wrong in the run only."
+  BROKEN
+  "Wrong in both, the same way or another."
+  STILL_WRONG
+}
+
+"How many values there are of each ` + "`" + `PredictionChange` + "`" + `."
+type ChangedCounts {
+  "Wrong in the baseline only."
+  fixed: Long!
+  "Wrong in the run only."
+  broken: Long!
+  "Wrong in both."
+  stillWrong: Long!
+}
+
+"An annotation beside the predictions of two runs."
+type ChangedPrediction {
+  "What became of it."
+  kind: PredictionChange!
+  "The document's id."
+  documentId: String!
+  "The field."
+  field: Field!
+  "The annotated position in each table around the field, outermost first, from 0. Empty outside tables and in an extra row."
+  annotatedRows: [Int!]!
+  "The annotated value, or null."
+  annotated: String
+  "What the baseline predicted, or null."
+  before: String
+  "What the run predicted, or null."
+  after: String
+}
+
+"A page of changed values."
+type ChangedPredictionPage {
+  "This page's items."
+  items: [ChangedPrediction!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+# Gates
+
+"What a run must meet. A run that has not completed, or has no score, meets no rules."
+input GateRules {
+  "The lowest score that passes, from 0 to 100."
+  minScore: Float
+  """
+  Fails if the score, the pooled F1 or a field's F1 regressed after Holm's correction; if a field that was correct in 6
+  or more documents now is in none; if the pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `; or if no document can be compared.
+  """
+  failOnRegression: Boolean! = false
+  "The points by which the pooled F1 may fall, significant or not, once 50 or more correct values are lost."
+  maxDrop: Float! = 5
+  """
+  Conditions as ` + "`" + `Comparison.fields` + "`" + ` takes them, which no field may match. They may also use the run's ` + "`" + `score` + "`" + `,
+  ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + ` and ` + "`" + `score delta` + "`" + `.
+  """
+  failIf: [String!]
+  "The baseline's number. Without it, the latest earlier completed full run that failed no gate."
+  baseline: Int
+}
+
+"Whether a run meets some rules."
+type Gate {
+  "Whether it meets all of them."
+  passed: Boolean!
+  "Why not; empty if it passed."
+  reasons: [GateReason!]!
+  "What else to know, such as that there was no run to compare with."
+  notes: [String!]!
+  "The run."
+  run: Run!
+  "The comparison with the baseline; null if there is none."
+  comparison: Comparison
+  "A report in GitHub's Markdown for a pull request: the verdict, its reasons, what changed and some broken values."
+  markdown: String!
+}
+
+"One reason why a run failed a gate."
+type GateReason {
+  "The rule that it broke."
+  kind: GateReasonKind!
+  "The reason in words, with its figures."
+  message: String!
+  "The field that it concerns, if it is one."
+  field: Field
+}
+
+"The ways to fail a gate."
+enum GateReasonKind {
+  "The run has not completed, or its score is null."
+  NO_SCORE
+  "The score is under ` + "`" + `minScore` + "`" + `."
+  MIN_SCORE
+  "No document was scored by both runs against the same annotations."
+  NOTHING_TO_COMPARE
+  "The score, the pooled F1 or a field's F1 regressed."
+  REGRESSION
+  "A field that worked is now correct in no document."
+  FIELD_LOST
+  "The pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `."
+  MAX_DROP
+  "A condition of ` + "`" + `failIf` + "`" + ` holds."
+  CONDITION
+}
+
+# Across runs
+
+"A field's metrics in one run."
+type TrendPoint {
+  "The run."
+  run: Run!
+  "The field's metrics in it."
+  metrics: Metrics!
+}
+
+"Several runs side by side."
+type Leaderboard {
+  "The runs, best score first."
+  entries: [LeaderboardEntry!]!
+  "The fields of the newest of the runs."
+  fields: [LeaderboardField!]!
+}
+
+"A run's place on a leaderboard."
+type LeaderboardEntry {
+  "Its place, from 1. Equal scores share one."
+  rank: Int!
+  "The run."
+  run: Run!
+  "Its comparison with the first entry, which says whether the gap is real and like for like. Null for the first."
+  versusLeader: Comparison
+}
+
+"One field in the runs of a leaderboard."
+type LeaderboardField {
+  "The field's path."
+  path: String!
+  "Its metrics in each run, in the order of ` + "`" + `entries` + "`" + `; null where a run lacks it."
+  metrics: [Metrics]!
+}
+
+"How the figures of one version vary between its runs."
+type VersionSpread {
+  "The runs, oldest first."
+  runs: [Run!]!
+  "The spread of the score."
+  score: Spread
+  "The spread of a pooled metric."
+  spread(
+    "The metric."
+    metric: Metric! = F1
+  ): Spread
+  "The fields."
+  fields: [FieldSpread!]!
+}
+
+"How one field's figures vary between runs."
+type FieldSpread {
+  "The field's path."
+  path: String!
+  "The spread of a metric."
+  spread(
+    "The metric."
+    metric: Metric! = F1
+  ): Spread
+}
+
+"One figure over repeated runs, leaving out nulls."
+type Spread {
+  "How many runs have the figure."
+  runs: Int!
+  "Its mean."
+  mean: Float!
+  "Its sample standard deviation; null if one run has it."
+  standardDeviation: Float
+  "Its lowest."
+  min: Float!
+  "Its highest."
+  max: Float!
+}
+
+"A value on which runs agree with each other against the annotation."
+type SuspectAnnotation {
+  "The document's id."
+  documentId: String!
+  "The field."
+  field: Field!
+  "The annotated position in each table around the field, as ` + "`" + `correctAnnotation` + "`" + ` takes them. Empty outside tables and in an extra row."
+  annotatedRows: [Int!]!
+  "The annotated value, or null."
+  annotated: String
+  "What the runs predicted, or null."
+  predicted: String
+  "The numbers of the runs that agree."
+  runs: [Int!]!
+}
+
+"A page of suspect annotations."
+type SuspectAnnotationPage {
+  "This page's items."
+  items: [SuspectAnnotation!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+# Diagnoses
+
+"Why a field, a group or a run scores as it does."
+type Diagnosis {
+  "What was found."
+  kind: DiagnosisKind!
+  "The path of the field or group; empty for the run."
+  path: String!
+  "The field, if it is about one."
+  field: Field
+  "The group, if it is about one."
+  group: Group
+  "The figures that show it, in words."
+  evidence: String!
+  "The likely causes."
+  causes: String!
+  "The next step."
+  advice: String!
+  "Lines of YAML for the field in the taxonomy that would cure it; null if none would."
+  cure: String
+  "The documents to look at, worst first, at most 20; empty unless the errors are concentrated."
+  documentIds: [String!]!
+}
+
+"What a diagnosis found."
+enum DiagnosisKind {
+  "Values are predicted where there are none."
+  OVER_EXTRACTION
+  "Annotated values are not predicted."
+  UNDER_EXTRACTION
+  "Values are found, but differ from their annotations."
+  WRONG_VALUES
+  "Most incorrect values differ in the same way."
+  SYSTEMATIC_MISMATCH
+  "Whole rows of a table are not predicted."
+  ROWS_MISSING
+  "A table is predicted with rows that it does not have."
+  ROWS_EXTRA
+  "A few documents hold most errors."
+  CONCENTRATED_ERRORS
+  "There are too few annotated values or documents to trust the figures."
+  LOW_SUPPORT
+}
+
+"How many values are wrong for one reason."
+type ReasonCount {
+  "The reason."
+  reason: MismatchReason!
+  "The field whose value was predicted. A field's reasons count ` + "`" + `OTHER_FIELD` + "`" + ` for each such field apart; in a run's it is null."
+  otherField: Field
+  "The number of incorrect and extra values."
+  count: Long!
+  "How many of them are extra."
+  extra: Long!
+  "The F1 if this reason were forgiven. Null unless it is harmless: case, whitespace, punctuation or a separator."
+  f1IfForgiven: Float
+}
+
+"An annotation and a wrong prediction that occur together."
+type WrongPair {
+  "The annotated value; null for an extra one."
+  annotated: String
+  "The predicted value."
+  predicted: String!
+  "Why it is wrong."
+  reason: MismatchReason!
+  "How often the pair occurs."
+  count: Long!
+}
+
+# Slices and confidence
+
+"The documents that have one tag."
+type Slice {
+  "The tag."
+  tag: String!
+  "How many scored documents have it; in a field's slices, those in which the field was scored."
+  documentCount: Long!
+  "Their metrics, pooled."
+  metrics: Metrics!
+  "The rating of their F1; null if that is."
+  rating: Rating
+}
+
+"A page of slices."
+type SlicePage {
+  "This page's items."
+  items: [Slice!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"What a model's confidence is worth. Confidences are read to four decimals."
+type Confidence {
+  "Predicted values that have a confidence."
+  values: Long!
+  "Predicted values that have none. No threshold accepts them."
+  valuesWithout: Long!
+  "The figures at evenly spaced thresholds from 0 to 1."
+  curve(
+    "How many steps, from 1 to 1,000; there is one more point."
+    steps: Int! = 20
+  ): [Threshold!]!
+  "The lowest threshold that reaches a precision; null if none does."
+  threshold(
+    "The precision wanted, from 0 to 100."
+    precision: Float!
+  ): Threshold
+  "Whether values are correct as often as their confidence says."
+  calibration(
+    "How many bins of equal width, from 1 to 100."
+    bins: Int! = 10
+  ): Calibration!
+}
+
+"What follows from accepting the values that have at least some confidence, and reviewing the others."
+type Threshold {
+  "The least confidence that is accepted, from 0 to 1."
+  threshold: Float!
+  "The share of accepted values that are correct."
+  precision: Float
+  "The share of annotated values that are accepted and correct."
+  recall: Float
+  "The F1 of the accepted values."
+  f1: Float
+  "How many values are accepted."
+  acceptedValues: Long!
+  "The share of predicted values that need no review."
+  percentValuesAccepted: Float!
+  "The share of documents that need no review: they have predicted values, and all are accepted. A field counts only documents with a value of it on either side."
+  percentDocumentsAccepted: Float!
+}
+
+"Confidence against correctness."
+type Calibration {
+  "The expected calibration error, in points: the gap between the bins' confidence and precision, weighted by their values."
+  ece: Float!
+  "The bins that hold values, lowest first."
+  bins: [CalibrationBin!]!
+}
+
+"The values whose confidence is from ` + "`" + `low` + "`" + ` to under ` + "`" + `high` + "`" + `; the last bin includes 1."
+type CalibrationBin {
+  "Its lower end, from 0 to 1."
+  low: Float!
+  "Its upper end."
+  high: Float!
+  "How many values it holds."
+  values: Long!
+  "Their mean confidence, from 0 to 1."
+  meanConfidence: Float!
+  "The share of them that are correct, from 0 to 100."
+  precision: Float!
 }
 
 # Metrics and filters
@@ -2053,834 +2854,6 @@ input RunFilter {
   durationMs: Bounds
   "Bounds on the mean latency."
   latencyMs: Bounds
-}
-`, BuiltIn: false},
-	{Name: "../analysis.graphqls", Input: `"Binds a type to its Go type."
-directive @goModel(
-  "The Go type."
-  model: String
-) on OBJECT | INPUT_OBJECT | ENUM
-
-extend type Query {
-  "True if the rules are valid, else the error that a gate would give. For finding a mistake before a run is stored."
-  validGateRules(
-    "The rules."
-    rules: GateRules!
-  ): Boolean!
-}
-
-extend type Mutation {
-  "Checks a run as ` + "`" + `Run.gate` + "`" + ` does, and records a failure on it, so that it is no baseline for a retry."
-  checkGate(
-    "The node's name."
-    node: String!
-    "The run's number."
-    number: Int!
-    "What the run must meet."
-    rules: GateRules!
-  ): Gate!
-}
-
-extend type ExtractNode {
-  "Several completed runs side by side, best score first."
-  leaderboard(
-    "The runs' numbers, at most 20. Without them, the latest 10 completed full runs."
-    runs: [Int!]
-  ): Leaderboard!
-  "Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first."
-  suspectAnnotations(
-    "The runs' numbers, at most 20. Without them, the latest 3 completed full runs, counting an upload that was scored again once."
-    runs: [Int!]
-    "How many runs must agree, 2 or more. Without it, all."
-    minRuns: Int
-    "Keeps the field with this path."
-    path: String
-    "The kinds of error to look at. Runs also agree on ` + "`" + `MISSED` + "`" + ` where a value is merely hard to find."
-    outcomes: [Outcome!]! = [INCORRECT, EXTRA]
-    "The page size, at most 1,000."
-    first: Int! = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before."
-    after: String
-  ): SuspectAnnotationPage!
-}
-
-extend type Version {
-  """
-  How much its figures vary when it is run again: over its completed full runs on the dataset revision of the latest.
-  Null with fewer than two. Uploaded runs count only if the version names a model.
-  """
-  spread: VersionSpread
-}
-
-extend type Run {
-  "What changed against another run. Null if there is no earlier run to default to, or while either has no figures."
-  comparison(
-    "The other run's number. Without it or ` + "`" + `version` + "`" + `, the previous completed run."
-    baseline: Int
-    "The number of a version, whose latest completed full run, other than this one, is the baseline."
-    version: Int
-  ): Comparison
-  "Whether it meets the rules. This records nothing; the mutation ` + "`" + `checkGate` + "`" + ` does."
-  gate(
-    "What the run must meet."
-    rules: GateRules!
-  ): Gate!
-  "The 95% interval of the score."
-  scoreVariability: Interval
-  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
-  variability(
-    "The metric."
-    metric: Metric! = F1
-  ): Interval
-  "The diagnoses of the run, its groups and its fields, each once: the run's first, then by the number of errors that they explain."
-  diagnoses(
-    "How many, at most 1,000."
-    first: Int! = 100
-  ): [Diagnosis!]!
-  "Why its incorrect and extra values are wrong, most frequent first."
-  mismatchReasons: [ReasonCount!]!
-  "The fields that have errors, by their ` + "`" + `scoreGain` + "`" + `, largest first."
-  fieldsByGain(
-    "How many, at most 1,000."
-    first: Int! = 10
-  ): [FieldResult!]!
-  "Its metrics by tag. A document counts under each of its tags."
-  slices(
-    "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
-    filter: String
-    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
-    where: MetricFilter
-    "Keeps tags that contain this text, in any case."
-    search: String
-    "The order. Without it, by tag."
-    orderBy: Order
-    "The page size, at most 1,000."
-    first: Int! = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before."
-    after: String
-  ): SlicePage!
-  "What the model's confidence is worth. Null if no prediction has one."
-  confidence: Confidence
-}
-
-extend type GroupResult {
-  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
-  variability(
-    "The metric."
-    metric: Metric! = F1
-  ): Interval
-  "What is wrong with the group as a whole."
-  diagnoses: [Diagnosis!]!
-}
-
-extend type FieldResult {
-  "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
-  variability(
-    "The metric."
-    metric: Metric! = F1
-  ): Interval
-  "Why it fails, and what to try. Where its table's rows are the cause, the table's diagnosis is listed."
-  diagnoses: [Diagnosis!]!
-  "Why its incorrect and extra values are wrong, most frequent first."
-  mismatchReasons: [ReasonCount!]!
-  "Its most frequent pairs of annotation and wrong prediction."
-  wrongPairs(
-    "How many, at most 100."
-    first: Int! = 10
-  ): [WrongPair!]!
-  "Its F1 if values that differ only in case, whitespace, punctuation or a separator counted as correct."
-  f1IfForgiven: Float
-  "The points that the run's score would gain if this field had no errors."
-  scoreGain: Float!
-  "Its metrics over all documents in the node's latest completed full runs, oldest first. Runs that lack it are left out."
-  trend(
-    "How many runs, at most 1,000."
-    first: Int! = 30
-  ): [TrendPoint!]!
-  "Its metrics by tag. A document counts under each of its tags."
-  slices(
-    "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
-    filter: String
-    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
-    where: MetricFilter
-    "Keeps tags that contain this text, in any case."
-    search: String
-    "The order. Without it, by tag."
-    orderBy: Order
-    "The page size, at most 1,000."
-    first: Int! = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before."
-    after: String
-  ): SlicePage!
-  "What the model's confidence is worth on this field. Null if none of its predictions has one."
-  confidence: Confidence
-}
-
-# Comparisons
-
-"A run beside its baseline. Deltas are like for like: on the documents that both scored against the same annotations."
-type Comparison {
-  "The run."
-  run: Run!
-  "The run that it is compared with."
-  baseline: Run!
-  "How many documents both runs scored against the same annotations."
-  documentsCompared: Long!
-  "What the deltas do not cover."
-  leftOut: LeftOut!
-  "Fields whose type, choices or matching options differ from the baseline's, so that a change need not be the model's."
-  fieldsWithOtherRules: [Field!]!
-  "` + "`" + `leftOut` + "`" + ` and ` + "`" + `fieldsWithOtherRules` + "`" + ` in words; empty if there is nothing to say."
-  notes: [String!]!
-  "How the score changed, on the fields that both runs have."
-  score: MetricChange!
-  "How the document error rate changed."
-  documentErrorRate: MetricChange!
-  "How one pooled metric changed."
-  change(
-    "The metric."
-    metric: Metric! = F1
-  ): MetricChange!
-  "How several pooled metrics changed."
-  changes(
-    "The metrics, in the order wanted. Without them, all."
-    metrics: [Metric!]
-  ): [MetricChange!]!
-  "The run's fields, sorted across the run. One that the baseline lacks is ` + "`" + `NOT_COMPARABLE` + "`" + `."
-  fields(
-    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `, ` + "`" + `regressed` + "`" + ` or ` + "`" + `baseline F1 >= 80 and F1 < 80` + "`" + `."
-    filter: String
-    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
-    where: MetricFilter
-    "Keeps fields whose path contains this text, in any case."
-    search: String
-    "Keeps fields that match any of these."
-    quickFilters: [QuickFilterKind!]
-    "The order. Without it, that of the taxonomy."
-    orderBy: ChangeOrder
-    "The page size, at most 1,000."
-    first: Int! = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before."
-    after: String
-  ): FieldComparisonPage!
-  "The groups that have matching fields, with those fields sorted within each."
-  fieldGroups(
-    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `, ` + "`" + `regressed` + "`" + ` or ` + "`" + `baseline F1 >= 80 and F1 < 80` + "`" + `."
-    filter: String
-    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
-    where: MetricFilter
-    "Keeps fields whose path contains this text, in any case."
-    search: String
-    "Keeps fields that match any of these."
-    quickFilters: [QuickFilterKind!]
-    "The order. Without it, that of the taxonomy."
-    orderBy: ChangeOrder
-  ): [GroupComparison!]!
-  "One field. An unknown path is an error that names the nearest one."
-  field(
-    "The field's path, or an alias."
-    path: String!
-  ): FieldComparison!
-  "The documents that are compared."
-  documents(
-    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. Here ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean more and fewer errors."
-    filter: String
-    "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
-    where: MetricFilter
-    "Keeps documents whose id contains this text, in any case."
-    search: String
-    "Keeps these documents, such as those of a page of ` + "`" + `Run.documents` + "`" + `."
-    documentIds: [String!]
-    "The order. Without it, that in which the documents were added."
-    orderBy: ChangeOrder
-    "The page size, at most 1,000."
-    first: Int! = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before."
-    after: String
-  ): DocumentComparisonPage!
-  "How many values were fixed, were broken and are still wrong."
-  changedCounts: ChangedCounts!
-  "The values that are wrong in either run, by field and then by document."
-  changedPredictions(
-    "Keeps one kind. Without it, all three."
-    kind: PredictionChange
-    "Keeps the field with this path."
-    path: String
-    "Keeps this document."
-    documentId: String
-    "The page size, at most 1,000."
-    first: Int! = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before."
-    after: String
-  ): ChangedPredictionPage!
-}
-
-"What a comparison's deltas do not cover."
-type LeftOut {
-  "Documents that only the run scored."
-  onlyInRun: Long!
-  "Documents that only the baseline scored."
-  onlyInBaseline: Long!
-  "Documents whose annotations differ between the two, on fields that both scored."
-  annotationsChanged: Long!
-  "Fields that only the run scored."
-  addedFields: [Field!]!
-  "Fields that only the baseline scored, as it defines them."
-  removedFields: [Field!]!
-}
-
-"How one figure changed. Differences of rates are in points."
-type MetricChange {
-  "The metric; null for the score and the document error rate."
-  metric: Metric
-  "The run's own figure."
-  value: Float
-  "The baseline's own figure."
-  baseline: Float
-  "` + "`" + `value` + "`" + ` minus ` + "`" + `baseline` + "`" + `, which a change of annotations, documents or fields moves too."
-  recordedDelta: Float
-  "The change, like for like."
-  delta: Float
-  "Whether ` + "`" + `delta` + "`" + ` is for the better."
-  direction: ChangeDirection!
-  "The 95% interval of ` + "`" + `delta` + "`" + `. Null where ` + "`" + `verdict` + "`" + ` is null, ` + "`" + `NOT_COMPARABLE` + "`" + ` or ` + "`" + `TOO_FEW_DOCUMENTS` + "`" + `."
-  interval: Interval
-  "The chance of a change this large between runs of the same quality. Null where ` + "`" + `interval` + "`" + ` is."
-  pValue: Float
-  "Whether the change is real. Only the five performance rates, the score and the document error rate have one, and no single document does."
-  verdict: Verdict
-  "How a table should show ` + "`" + `delta` + "`" + `. By default it shows performance metrics only, and hides changes within variability."
-  display(
-    "Shows changes of all metrics."
-    allMetrics: Boolean! = false
-    "Shows changes within variability, in grey."
-    withinVariability: Boolean! = false
-    "Colours every change that is shown and has a direction."
-    colorAll: Boolean! = false
-  ): ChangeDisplay!
-}
-
-"A 95% confidence interval."
-type Interval @goModel(model: "github.com/fieldscore/fieldscore/internal/stats.Interval") {
-  "Its lower end."
-  low: Float!
-  "Its upper end."
-  high: Float!
-}
-
-"Whether a change is real, by a paired test whose unit is the document."
-enum Verdict @goModel(model: "github.com/fieldscore/fieldscore/internal/stats.Verdict") {
-  "The rate is null or absent on one side."
-  NOT_COMPARABLE
-  "No document differs."
-  UNCHANGED
-  "Fewer than 6 documents have the field, so no test can tell."
-  TOO_FEW_DOCUMENTS
-  "Better: the interval leaves out 0, and at least 6 documents differ."
-  IMPROVED
-  "Worse: the interval leaves out 0, and at least 6 documents differ."
-  REGRESSED
-  "Chance could explain the change."
-  WITHIN_VARIABILITY
-}
-
-"Which way a figure moved."
-enum ChangeDirection @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Direction") {
-  "Towards fewer errors."
-  BETTER
-  "Towards more errors."
-  WORSE
-  "It did not move, or neither way is better."
-  NEUTRAL
-}
-
-"How to show a change."
-enum ChangeDisplay @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Display") {
-  "Not at all."
-  HIDDEN
-  "Without colour: it is not known to be real."
-  GREY
-  "In the colour of its direction."
-  COLORED
-}
-
-"An order by a metric or its change. Nulls come last in both directions."
-input ChangeOrder {
-  "The metric."
-  metric: Metric!
-  "Which of its figures."
-  by: ChangeFigure! = DELTA
-  "The direction."
-  direction: Direction! = ASC
-}
-
-"The figures of a change that can be sorted by."
-enum ChangeFigure @goModel(model: "github.com/fieldscore/fieldscore/internal/store.Figure") {
-  "The run's own."
-  VALUE
-  "The baseline's own."
-  BASELINE
-  "The change, like for like."
-  DELTA
-}
-
-"One field in a run and its baseline."
-type FieldComparison {
-  "The field as the run's version defines it."
-  field: Field!
-  "The field's path in the run."
-  path: String!
-  "Its path in the baseline; null if that lacks it."
-  baselinePath: String
-  "The field in the run, with its metrics, rating and diagnoses."
-  result: FieldResult!
-  "Whether its type, choices or matching options differ from the baseline's."
-  otherRules: Boolean!
-  "How one metric changed."
-  change(
-    "The metric."
-    metric: Metric! = F1
-  ): MetricChange!
-  "How several metrics changed."
-  changes(
-    "The metrics, in the order wanted. Without them, all."
-    metrics: [Metric!]
-  ): [MetricChange!]!
-  "How many of its values were fixed, were broken and are still wrong."
-  changedCounts: ChangedCounts!
-}
-
-"A page of compared fields."
-type FieldComparisonPage {
-  "This page's items."
-  items: [FieldComparison!]!
-  "How many items all pages hold."
-  totalCount: Long!
-  "Where the next page starts."
-  pageInfo: PageInfo!
-}
-
-"One group in a run and its baseline."
-type GroupComparison {
-  "The group's path; empty for the root."
-  path: String!
-  "The group's name; ` + "`" + `Document` + "`" + ` for the root."
-  name: String!
-  "The group in the run, with its metrics, rating and rows."
-  result: GroupResult!
-  "How one metric changed."
-  change(
-    "The metric."
-    metric: Metric! = F1
-  ): MetricChange!
-  "How several metrics changed."
-  changes(
-    "The metrics, in the order wanted. Without them, all."
-    metrics: [Metric!]
-  ): [MetricChange!]!
-  "Its matching fields."
-  fields: [FieldComparison!]!
-}
-
-"One document in a run and its baseline."
-type DocumentComparison {
-  "The document's id."
-  documentId: String!
-  "The document in the run."
-  result: DocumentResult!
-  "How one metric changed."
-  change(
-    "The metric."
-    metric: Metric! = F1
-  ): MetricChange!
-  "How several metrics changed."
-  changes(
-    "The metrics, in the order wanted. Without them, all."
-    metrics: [Metric!]
-  ): [MetricChange!]!
-}
-
-"A page of compared documents."
-type DocumentComparisonPage {
-  "This page's items."
-  items: [DocumentComparison!]!
-  "How many items all pages hold."
-  totalCount: Long!
-  "Where the next page starts."
-  pageInfo: PageInfo!
-}
-
-"What became of a value that is wrong in either run."
-enum PredictionChange @goModel(model: "github.com/fieldscore/fieldscore/internal/store.ValueChange") {
-  "Wrong in the baseline only."
-  FIXED
-  "Wrong in the run only."
-  BROKEN
-  "Wrong in both, the same way or another."
-  STILL_WRONG
-}
-
-"How many values there are of each ` + "`" + `PredictionChange` + "`" + `."
-type ChangedCounts @goModel(model: "github.com/fieldscore/fieldscore/internal/store.ChangedCounts") {
-  "Wrong in the baseline only."
-  fixed: Long!
-  "Wrong in the run only."
-  broken: Long!
-  "Wrong in both."
-  stillWrong: Long!
-}
-
-"An annotation beside the predictions of two runs."
-type ChangedPrediction {
-  "What became of it."
-  kind: PredictionChange!
-  "The document's id."
-  documentId: String!
-  "The field."
-  field: Field!
-  "The annotated position in each table around the field, outermost first, from 0. Empty outside tables and in an extra row."
-  annotatedRows: [Int!]!
-  "The annotated value, or null."
-  annotated: String
-  "What the baseline predicted, or null."
-  before: String
-  "What the run predicted, or null."
-  after: String
-}
-
-"A page of changed values."
-type ChangedPredictionPage {
-  "This page's items."
-  items: [ChangedPrediction!]!
-  "How many items all pages hold."
-  totalCount: Long!
-  "Where the next page starts."
-  pageInfo: PageInfo!
-}
-
-# Gates
-
-"What a run must meet. A run that has not completed, or has no score, meets no rules."
-input GateRules @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Rules") {
-  "The lowest score that passes, from 0 to 100."
-  minScore: Float
-  """
-  Fails if the score, the pooled F1 or a field's F1 regressed after Holm's correction; if a field that was correct in 6
-  or more documents now is in none; if the pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `; or if no document can be compared.
-  """
-  failOnRegression: Boolean! = false
-  "The points by which the pooled F1 may fall, significant or not, once 50 or more correct values are lost."
-  maxDrop: Float! = 5
-  """
-  Conditions as ` + "`" + `Comparison.fields` + "`" + ` takes them, which no field may match. They may also use the run's ` + "`" + `score` + "`" + `,
-  ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + ` and ` + "`" + `score delta` + "`" + `.
-  """
-  failIf: [String!]
-  "The baseline's number. Without it, the latest earlier completed full run that failed no gate."
-  baseline: Int
-}
-
-"Whether a run meets some rules."
-type Gate {
-  "Whether it meets all of them."
-  passed: Boolean!
-  "Why not; empty if it passed."
-  reasons: [GateReason!]!
-  "What else to know, such as that there was no run to compare with."
-  notes: [String!]!
-  "The run."
-  run: Run!
-  "The comparison with the baseline; null if there is none."
-  comparison: Comparison
-  "A report in GitHub's Markdown for a pull request: the verdict, its reasons, what changed and some broken values."
-  markdown: String!
-}
-
-"One reason why a run failed a gate."
-type GateReason @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Reason") {
-  "The rule that it broke."
-  kind: GateReasonKind!
-  "The reason in words, with its figures."
-  message: String!
-  "The field that it concerns, if it is one."
-  field: Field
-}
-
-"The ways to fail a gate."
-enum GateReasonKind @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.ReasonKind") {
-  "The run has not completed, or its score is null."
-  NO_SCORE
-  "The score is under ` + "`" + `minScore` + "`" + `."
-  MIN_SCORE
-  "No document was scored by both runs against the same annotations."
-  NOTHING_TO_COMPARE
-  "The score, the pooled F1 or a field's F1 regressed."
-  REGRESSION
-  "A field that worked is now correct in no document."
-  FIELD_LOST
-  "The pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `."
-  MAX_DROP
-  "A condition of ` + "`" + `failIf` + "`" + ` holds."
-  CONDITION
-}
-
-# Across runs
-
-"A field's metrics in one run."
-type TrendPoint {
-  "The run."
-  run: Run!
-  "The field's metrics in it."
-  metrics: Metrics!
-}
-
-"Several runs side by side."
-type Leaderboard {
-  "The runs, best score first."
-  entries: [LeaderboardEntry!]!
-  "The fields of the newest of the runs."
-  fields: [LeaderboardField!]!
-}
-
-"A run's place on a leaderboard."
-type LeaderboardEntry {
-  "Its place, from 1. Equal scores share one."
-  rank: Int!
-  "The run."
-  run: Run!
-  "Its comparison with the first entry, which says whether the gap is real and like for like. Null for the first."
-  versusLeader: Comparison
-}
-
-"One field in the runs of a leaderboard."
-type LeaderboardField {
-  "The field's path."
-  path: String!
-  "Its metrics in each run, in the order of ` + "`" + `entries` + "`" + `; null where a run lacks it."
-  metrics: [Metrics]!
-}
-
-"How the figures of one version vary between its runs."
-type VersionSpread {
-  "The runs, oldest first."
-  runs: [Run!]!
-  "The spread of the score."
-  score: Spread
-  "The spread of a pooled metric."
-  spread(
-    "The metric."
-    metric: Metric! = F1
-  ): Spread
-  "The fields."
-  fields: [FieldSpread!]!
-}
-
-"How one field's figures vary between runs."
-type FieldSpread {
-  "The field's path."
-  path: String!
-  "The spread of a metric."
-  spread(
-    "The metric."
-    metric: Metric! = F1
-  ): Spread
-}
-
-"One figure over repeated runs, leaving out nulls."
-type Spread @goModel(model: "github.com/fieldscore/fieldscore/internal/stats.Spread") {
-  "How many runs have the figure."
-  runs: Int!
-  "Its mean."
-  mean: Float!
-  "Its sample standard deviation; null if one run has it."
-  standardDeviation: Float
-  "Its lowest."
-  min: Float!
-  "Its highest."
-  max: Float!
-}
-
-"A value on which runs agree with each other against the annotation."
-type SuspectAnnotation {
-  "The document's id."
-  documentId: String!
-  "The field."
-  field: Field!
-  "The annotated position in each table around the field, as ` + "`" + `correctAnnotation` + "`" + ` takes them. Empty outside tables and in an extra row."
-  annotatedRows: [Int!]!
-  "The annotated value, or null."
-  annotated: String
-  "What the runs predicted, or null."
-  predicted: String
-  "The numbers of the runs that agree."
-  runs: [Int!]!
-}
-
-"A page of suspect annotations."
-type SuspectAnnotationPage {
-  "This page's items."
-  items: [SuspectAnnotation!]!
-  "How many items all pages hold."
-  totalCount: Long!
-  "Where the next page starts."
-  pageInfo: PageInfo!
-}
-
-# Diagnoses
-
-"Why a field, a group or a run scores as it does."
-type Diagnosis @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Diagnosis") {
-  "What was found."
-  kind: DiagnosisKind!
-  "The path of the field or group; empty for the run."
-  path: String!
-  "The field, if it is about one."
-  field: Field
-  "The group, if it is about one."
-  group: Group
-  "The figures that show it, in words."
-  evidence: String!
-  "The likely causes."
-  causes: String!
-  "The next step."
-  advice: String!
-  "Lines of YAML for the field in the taxonomy that would cure it; null if none would."
-  cure: String
-  "The documents to look at, worst first, at most 20; empty unless the errors are concentrated."
-  documentIds: [String!]!
-}
-
-"What a diagnosis found."
-enum DiagnosisKind @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Kind") {
-  "Values are predicted where there are none."
-  OVER_EXTRACTION
-  "Annotated values are not predicted."
-  UNDER_EXTRACTION
-  "Values are found, but differ from their annotations."
-  WRONG_VALUES
-  "Most incorrect values differ in the same way."
-  SYSTEMATIC_MISMATCH
-  "Whole rows of a table are not predicted."
-  ROWS_MISSING
-  "A table is predicted with rows that it does not have."
-  ROWS_EXTRA
-  "A few documents hold most errors."
-  CONCENTRATED_ERRORS
-  "There are too few annotated values or documents to trust the figures."
-  LOW_SUPPORT
-}
-
-"How many values are wrong for one reason."
-type ReasonCount {
-  "The reason."
-  reason: MismatchReason!
-  "The field whose value was predicted. A field's reasons count ` + "`" + `OTHER_FIELD` + "`" + ` for each such field apart; in a run's it is null."
-  otherField: Field
-  "The number of incorrect and extra values."
-  count: Long!
-  "How many of them are extra."
-  extra: Long!
-  "The F1 if this reason were forgiven. Null unless it is harmless: case, whitespace, punctuation or a separator."
-  f1IfForgiven: Float
-}
-
-"An annotation and a wrong prediction that occur together."
-type WrongPair {
-  "The annotated value; null for an extra one."
-  annotated: String
-  "The predicted value."
-  predicted: String!
-  "Why it is wrong."
-  reason: MismatchReason!
-  "How often the pair occurs."
-  count: Long!
-}
-
-# Slices and confidence
-
-"The documents that have one tag."
-type Slice @goModel(model: "github.com/fieldscore/fieldscore/internal/store.Slice") {
-  "The tag."
-  tag: String!
-  "How many scored documents have it; in a field's slices, those in which the field was scored."
-  documentCount: Long!
-  "Their metrics, pooled."
-  metrics: Metrics!
-  "The rating of their F1; null if that is."
-  rating: Rating
-}
-
-"A page of slices."
-type SlicePage {
-  "This page's items."
-  items: [Slice!]!
-  "How many items all pages hold."
-  totalCount: Long!
-  "Where the next page starts."
-  pageInfo: PageInfo!
-}
-
-"What a model's confidence is worth. Confidences are read to four decimals."
-type Confidence @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Confidence") {
-  "Predicted values that have a confidence."
-  values: Long!
-  "Predicted values that have none. No threshold accepts them."
-  valuesWithout: Long!
-  "The figures at evenly spaced thresholds from 0 to 1."
-  curve(
-    "How many steps, from 1 to 1,000; there is one more point."
-    steps: Int! = 20
-  ): [Threshold!]!
-  "The lowest threshold that reaches a precision; null if none does."
-  threshold(
-    "The precision wanted, from 0 to 100."
-    precision: Float!
-  ): Threshold
-  "Whether values are correct as often as their confidence says."
-  calibration(
-    "How many bins of equal width, from 1 to 100."
-    bins: Int! = 10
-  ): Calibration!
-}
-
-"What follows from accepting the values that have at least some confidence, and reviewing the others."
-type Threshold @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Threshold") {
-  "The least confidence that is accepted, from 0 to 1."
-  threshold: Float!
-  "The share of accepted values that are correct."
-  precision: Float
-  "The share of annotated values that are accepted and correct."
-  recall: Float
-  "The F1 of the accepted values."
-  f1: Float
-  "How many values are accepted."
-  acceptedValues: Long!
-  "The share of predicted values that need no review."
-  percentValuesAccepted: Float!
-  "The share of documents that need no review: they have predicted values, and all are accepted. A field counts only documents with a value of it on either side."
-  percentDocumentsAccepted: Float!
-}
-
-"Confidence against correctness."
-type Calibration @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Calibration") {
-  "The expected calibration error, in points: the gap between the bins' confidence and precision, weighted by their values."
-  ece: Float!
-  "The bins that hold values, lowest first."
-  bins: [CalibrationBin!]!
-}
-
-"The values whose confidence is from ` + "`" + `low` + "`" + ` to under ` + "`" + `high` + "`" + `; the last bin includes 1."
-type CalibrationBin @goModel(model: "github.com/fieldscore/fieldscore/internal/analysis.Bin") {
-  "Its lower end, from 0 to 1."
-  low: Float!
-  "Its upper end."
-  high: Float!
-  "How many values it holds."
-  values: Long!
-  "Their mean confidence, from 0 to 1."
-  meanConfidence: Float!
-  "The share of them that are correct, from 0 to 100."
-  precision: Float!
 }
 `, BuiltIn: false},
 }
