@@ -1,7 +1,9 @@
 package app_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +11,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	api "github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
@@ -291,6 +295,27 @@ func TestAFailedExtractionIsScoredWithItsCause(t *testing.T) {
 	l.expect(`run { warnings { code count } document(id: "d5") { status error metrics { missedPredictions } } }`,
 		`{"run": {"warnings": [{"code": "FAILED_EXTRACTION", "count": 1}],
 			"document": {"status": "FAILED_EXTRACTION", "error": "the model refused: Not with [hidden]", "metrics": {"missedPredictions": 4}}}}`)
+}
+
+func TestAnAnswerTooLargeToAlignFailsOnlyItsDocument(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.Restart(t, apptest.With(func(c *app.Config) { c.Limits.MaxRowPairs = 100 }))
+	table := func(word string) (items []any) {
+		for i := range 300 {
+			items = append(items, map[string]any{"name": fmt.Sprint(word, i)})
+		}
+		return items
+	}
+	l.edit(`{changeField: {path: "items.name", options: {similarity: 0.3}}}`)
+	l.Query(t, `mutation($record: JSON!) { commitDataset(node: "bills", annotations: {records: [$record]}) { updated } }`,
+		map[string]any{"record": map[string]any{"id": "d5", "values": map[string]any{"items": table("walnut")}}}, nil)
+	l.model.Script("d5", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(map[string]any{"values": map[string]any{"items": table("walrus")}})
+	})
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	l.expect(`run { documentCount document(id: "d5") { status metrics { missedPredictions } } }`,
+		`{"run": {"documentCount": 20, "document": {"status": "FAILED_EXTRACTION", "metrics": {"missedPredictions": 300}}}}`)
 }
 
 func TestSourceFilesAreSentToTheModel(t *testing.T) {

@@ -85,9 +85,9 @@ func (s *Service) loadAndFit(ctx context.Context, d *draft, in Records, role inp
 // fitToLists makes a taxonomy of one row serve documents that are lists of rows.
 func (s *Service) fitToLists(d *draft, records *loaded) error {
 	var r record.Record
-	var buf []byte
+	reader := records.Reader()
 	for i := 0; i < records.Len() && r.Values == nil; i++ {
-		if err := records.Read(i, &r, &buf); err != nil {
+		if _, err := reader.Read(i, &r); err != nil {
 			return err
 		}
 	}
@@ -200,7 +200,10 @@ type uploaded struct {
 // apply makes a document that of record i, but for what the record leaves out.
 func (u *uploaded) apply(ctx context.Context, w *reviser, i int, d *model.Document) (err error) {
 	kept := d.Record
-	if err := u.in.Read(i, &d.Record, &w.read); err != nil {
+	if w.upload == nil {
+		w.upload = u.in.Reader()
+	}
+	if _, err := w.upload.Read(i, &d.Record); err != nil {
 		return err
 	}
 	if d.Tags == nil {

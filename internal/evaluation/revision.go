@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store"
@@ -59,8 +60,10 @@ type reviser struct {
 	change  DatasetChange
 	tally   model.Tally
 	written bool
+	// upload reads the annotations that are being merged, if any are.
+	upload *input.Reader
 	// Buffers for packed records.
-	read, before, after []byte
+	before, after []byte
 }
 
 // put writes a document unless it is as it was. before is nil for a new one.

@@ -106,7 +106,7 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	warnings.Merge(w.warnings)
 	err := spread(ctx, w.docs, func(ctx context.Context, chunks iter.Seq[[]uint32]) error {
 		worker := &worker{
-			scoring: sc, predictions: w.predictions, reader: w.predictions.Reader(),
+			scoring: sc, predictions: w.predictions, reader: w.predictions.Reader(), extracted: run.Source == model.Extractor,
 			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch),
 		}
 		for chunk := range chunks {
@@ -168,6 +168,7 @@ type worker struct {
 	out         *store.ResultWriter
 	warnings    model.Warnings
 	prediction  record.Record
+	extracted   bool
 }
 
 func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
@@ -179,18 +180,26 @@ func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
 			return err
 		}
 	}
-	status, document := model.Predicted, score.Document{Annotated: d.Values, Pending: w.pending[d.FieldSet]}
-	switch {
-	case !found:
-		status = model.MissingPrediction
-		w.warnings.Note(d.ID, score.Note{Code: score.MissingPrediction})
-	case w.prediction.Error != "":
-		status = model.FailedExtraction
-		w.warnings.Note(d.ID, score.Note{Code: score.FailedExtraction, Detail: w.prediction.Error})
-	default:
+	annotated := score.Document{Annotated: d.Values, Pending: w.pending[d.FieldSet]}
+	document := annotated
+	if w.prediction.Error == "" {
 		document.Predicted, document.Confidence = w.prediction.Values, w.prediction.Confidence
 	}
 	result, err := w.scorer.Score(ctx, document)
+	// A model's answer that is too large to score fails its document, not the run that has paid for the others.
+	if w.extracted && fault.Is(err, fault.LimitExceeded) {
+		w.prediction.Error = "the answer is too large to score: " + fault.From(err).Message
+		packed = w.prediction.Pack(nil)
+		result, err = w.scorer.Score(ctx, annotated)
+	}
+	status := model.Predicted
+	if !found {
+		status = model.MissingPrediction
+		w.warnings.Note(d.ID, score.Note{Code: score.MissingPrediction})
+	} else if w.prediction.Error != "" {
+		status = model.FailedExtraction
+		w.warnings.Note(d.ID, score.Note{Code: score.FailedExtraction, Detail: w.prediction.Error})
+	}
 	if coded, ok := errors.AsType[*fault.Error](err); ok {
 		return fault.Wrap(err, coded.Code, "document %.200q: %s", d.ID, coded.Message)
 	} else if err != nil {

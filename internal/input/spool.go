@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"sync"
 
@@ -121,14 +120,6 @@ func (s *Spool) Find(id string) (int, bool) {
 	defer s.mu.RUnlock()
 	i, found := s.index[id]
 	return int(i), found
-}
-
-// Read sets r to document i, whose trees then alias *buf. For many documents a Reader is faster.
-func (s *Spool) Read(i int, r *record.Record, buf *[]byte) error {
-	reader := Reader{spool: s, buf: (*buf)[:0], last: math.MaxInt32}
-	_, err := reader.Read(i, r)
-	*buf = reader.buf
-	return err
 }
 
 // Form names what the input was read as, such as "JSON Lines" or "wide CSV".

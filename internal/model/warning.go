@@ -54,7 +54,7 @@ func (ws *Warnings) of(code score.Code) *Warning {
 func (ws *Warnings) Note(documentID string, note score.Note) {
 	w, count := ws.of(note.Code), int64(max(note.Count, 1))
 	w.Count += count
-	if note.Path != "" {
+	if note.Path != "" || note.Code == score.UnknownField { // a key can be empty
 		w.countPath(shorten(note.Path), count)
 	}
 	if note.InAnnotation {
