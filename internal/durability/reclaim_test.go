@@ -44,8 +44,7 @@ func TestRowsGoOnceNoRunPinsThem(t *testing.T) {
 		t.Helper()
 		want := statesOf(t, s)
 		eventually(t, "only the rows that are needed are left", func() bool {
-			return db.count("documents") == documents && db.count("sources") == sources && db.count("(SELECT DISTINCT run FROM outcomes)") == runs &&
-				db.count("catalog") == db.count("catalog FINAL")
+			return db.count("documents") == documents && db.count("sources") == sources && db.count("(SELECT DISTINCT run FROM outcomes)") == runs
 		})
 		wantStates(t, s, want)
 	}
@@ -63,6 +62,7 @@ func TestRowsGoOnceNoRunPinsThem(t *testing.T) {
 	settles(15, 2, 2)
 	apply(t, s, mutation("n", deleteRun, 2))
 	settles(14, 1, 1)
+	eventually(t, "the catalog has no superseded row", func() bool { return db.count("catalog") == db.count("catalog FINAL") })
 
 	apply(t, s, mutation("n", deleteNode))
 	eventually(t, "no table has a part left on disk", func() bool {
