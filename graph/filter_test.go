@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	graphobject "github.com/fieldscore/fieldscore/graph/object"
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -202,6 +203,32 @@ func TestNoQueryPerListItem(t *testing.T) {
 		}
 		if one, four := queries(1), queries(4); one == 0 || one != four {
 			t.Errorf("%d queries for one item and %d for four: %s", one, four, query)
+		}
+	}
+}
+
+// From the 2,000th value on, a page is found in another way.
+func TestADeepPageContinuesTheList(t *testing.T) {
+	a := start(t)
+	a.evaluateSample("n", randomSample(3, 2100))
+	for _, list := range []string{`field(path: "a") { predictions(%s) { %s } }`, `predictions(%s) { %s }`} {
+		page := func(offset, first int) (p struct {
+			Items      []any
+			TotalCount int
+		},
+		) {
+			a.into(&p, onRun(fmt.Sprintf(list, fmt.Sprintf("first: %d, after: %q", first, graphobject.Cursor(offset)),
+				"totalCount items { documentId field { path } alignedRow annotated predicted }")))
+			return p
+		}
+		shallow := page(1999, 100)
+		for skipped := 1; skipped < 15; skipped++ {
+			if deep := page(1999+skipped, 5); fmt.Sprint(deep.Items) != fmt.Sprint(shallow.Items[skipped:skipped+5]) || deep.TotalCount != shallow.TotalCount {
+				t.Errorf("%s after %d: %v, want %v", list, 1999+skipped, deep, shallow.Items[skipped:skipped+5])
+			}
+		}
+		if last, past := page(shallow.TotalCount-1, 5), page(shallow.TotalCount+9, 5); len(last.Items) != 1 || len(past.Items) != 0 {
+			t.Errorf("%s: the last page is %v, and one past it %v", list, last, past)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -99,7 +100,21 @@ func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reaso
 		q.Fields = fieldIDs(fields)
 		return f.run.store().Outcomes(ctx, f.run.view(), q)
 	})
-	return f.run.predictionPage(pages[uint32(f.ID)], ""), err
+	page := f.run.predictionPage(pages[uint32(f.ID)], "")
+	if q.Reasons == nil {
+		page.total = func(context.Context) (int64, error) { return countOutcomes(f.Metrics, q.Kinds), nil }
+	}
+	return page, err
+}
+
+// countOutcomes spares a scan. The first counts are those of the kinds of outcome, in their order.
+func countOutcomes(counts metric.Counts, kinds []string) (total int64) {
+	for kind, name := range score.KindNames {
+		if kinds == nil || slices.Contains(kinds, name) {
+			total += counts[kind]
+		}
+	}
+	return total
 }
 
 // of returns the query for some documents of d's family, and the view to run it on.

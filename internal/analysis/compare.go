@@ -215,16 +215,31 @@ func (c *Comparison) DocumentErrorRate(ctx context.Context) (*Change, error) {
 	return c.overall(ctx, run.documentErrorRate, metric.Lower, func(s *model.Summary) *float64 { return s.DocumentErrorRate })
 }
 
+// likeForLike returns the counts of each field within the sample.
+func (c *Comparison) likeForLike(ctx context.Context) (before, after Totals, err error) {
+	if c.Complete() {
+		if before, err = c.Baseline.totals(ctx, store.ByField); err == nil {
+			after, err = c.Run.totals(ctx, store.ByField)
+		}
+		return before, after, err
+	}
+	fields, err := c.level(ctx, store.ByField)
+	if err != nil {
+		return nil, nil, err
+	}
+	before, after = Totals{}, Totals{}
+	for id, field := range fields.items {
+		before[id], after[id] = field.before, field.after
+	}
+	return before, after, nil
+}
+
 // Score returns the change of the score on the fields that both runs scored.
 func (c *Comparison) Score(ctx context.Context) (*Change, error) {
 	p, err := store.Cached(ctx, c.Run.store, "paired score "+c.Key(), func(ctx context.Context) (p stats.Paired, _ int, err error) {
-		fields, err := c.level(ctx, store.ByField)
+		before, after, err := c.likeForLike(ctx)
 		if err != nil {
 			return p, 0, err
-		}
-		before, after := Totals{}, Totals{}
-		for id, field := range fields.items {
-			before[id], after[id] = field.before, field.after
 		}
 		p.Before, _ = meanF1(c.shared, before)
 		p.After, _ = meanF1(c.shared, after)

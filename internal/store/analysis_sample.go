@@ -95,6 +95,9 @@ func (m *Sample) hasCell() string {
 // allCells reports whether the sample has all of each document, so that document_totals can stand for its cells.
 func (m *Sample) allCells() bool { return m.hasCell() == all() }
 
+// Complete reports whether the sample is all that its runs scored, so that their totals are its own.
+func (m *Sample) Complete() bool { return m.allCells() && m.hasDocument(&params{}) == all() }
+
 // where returns the condition for the sample's rows in outcomes and cells.
 func (m *Sample) where(p *params) string {
 	return all(m.whole().committed(), m.hasDocument(p), m.hasCell())

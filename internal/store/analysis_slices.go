@@ -53,13 +53,18 @@ type ConfidenceCount struct {
 }
 
 // ConfidenceCounts returns the levels in use, lowest first, for each of some fields of the view's one run, or under 0
-// for the run if fields is nil. Where no value has a confidence, the documents are not counted.
+// for the run if fields is nil. It is empty if none of them has a confidence.
 func (s *Store) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy.ID) (map[taxonomy.ID][]ConfidenceCount, error) {
 	return Cached(ctx, s, fmt.Sprint("confidence ", v.Key(), fields), func(ctx context.Context) (map[taxonomy.ID][]ConfidenceCount, int, error) {
 		p := &params{}
 		item, from := "toUInt16(0)", "outcomes WHERE outcome != 'CORRECT_MISSING' AND "+v.where(p)
 		if fields != nil {
 			item, from = "field", from+" AND field IN "+numbers(fields)
+		}
+		var confident bool
+		err := s.one(ctx, statement{name: "any confidence", params: p, sql: "SELECT true FROM " + from + " AND confidence >= 0 LIMIT 1"}, &confident)
+		if err != nil || !confident {
+			return nil, 0, err
 		}
 		// The small addend undoes the rounding of a Float32, in which 0.9 is a little less.
 		level := fmt.Sprintf("toInt16(greatest(floor(confidence * %d + 0.002), -1))", ConfidenceLevels)
@@ -72,18 +77,17 @@ func (s *Store) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy.
 			positions = map[place]int{}
 			id        taxonomy.ID
 			row       ConfidenceCount
-			confident bool
 		)
-		err := s.each(ctx, statement{name: "confidence of values", params: p, sql: fmt.Sprintf(`
+		err = s.each(ctx, statement{name: "confidence of values", params: p, sql: fmt.Sprintf(`
 			SELECT %s AS item, if(outcome = 'MISSED', -1, %s) AS level, toInt64(countIf(outcome != 'MISSED')), toInt64(countIf(outcome = 'CORRECT'))
 			FROM %s GROUP BY item, level ORDER BY level`, item, level, from,
 		)}, []any{&id, &row.Level, &row.Values, &row.Correct}, func() error {
-			positions[place{id, row.Level}], confident = len(result[id]), confident || row.Level >= 0
+			positions[place{id, row.Level}] = len(result[id])
 			result[id] = append(result[id], row)
 			return nil
 		})
-		if err != nil || !confident {
-			return result, 64 * len(positions), err
+		if err != nil {
+			return nil, 0, err
 		}
 		// Doubt is 1 for a missed value, and from 2 up as a predicted value's level falls.
 		doubts := byDocument([]Side{{Scored: v.Runs[0]}}, item, from, "max", fmt.Sprintf("toInt16(if(outcome = 'MISSED', 1, %d - %s))", ConfidenceLevels+2, level))

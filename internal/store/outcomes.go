@@ -82,8 +82,10 @@ func (s *Store) Outcomes(ctx context.Context, v View, q OutcomeQuery) (map[uint3
 		l.owner, l.owners, l.order = "doc", q.Docs, v.readingOrder()
 	case q.Fields != nil:
 		l.owner, l.owners, l.order = "field", widen(q.Fields), "doc, pair, "+withinCell
+		l.seek = "doc"
 	default:
 		l.owner, l.owners, l.order = "run", v.runIDs(), "field, doc, pair, "+withinCell
+		l.seek = "field * 4294967296 + doc"
 	}
 	var row Outcome
 	var docs []uint32

@@ -64,18 +64,41 @@ type listing struct {
 	owners  []uint32
 	order   string
 	params  *params
+	// seek is a number by which the order starts and the table is sorted, if there is one. A deep page is found by
+	// that alone, without sorting the rows before it.
+	seek string
+}
+
+// seekFrom is the offset from which a page is sought first.
+const seekFrom = 2000
+
+// skipTo returns the listing without the rows that come well before the offset, and the offset that is left.
+func (s *Store) skipTo(ctx context.Context, l listing, offset int) (listing, int, error) {
+	if l.seek == "" || len(l.owners) != 1 || offset < seekFrom {
+		return l, offset, nil
+	}
+	var last, passed uint64
+	err := s.one(ctx, statement{name: "seek " + l.name, params: l.params, sql: fmt.Sprintf(
+		"SELECT toUInt64(key), count() FROM (SELECT %s AS key FROM %s ORDER BY key LIMIT %d) GROUP BY key ORDER BY key DESC LIMIT 1", l.seek, l.from, offset,
+	)}, &last, &passed)
+	l.from += fmt.Sprintf(" AND %s >= %d", l.seek, last)
+	return l, int(passed), err
 }
 
 // pages reads the same window of each list. Each row is scanned into dest, and item makes an item of it.
 func pages[T any](ctx context.Context, s *Store, l listing, w Window, dest []any, item func() T) (map[uint32]*Page[T], error) {
+	totals := s.lazyTotals(l)
+	l, offset, err := s.skipTo(ctx, l, w.Offset)
+	if err != nil {
+		return nil, err
+	}
 	sql := fmt.Sprintf("SELECT toUInt32(%s), %s FROM %s ORDER BY ", l.owner, l.columns, l.from)
-	limit := fmt.Sprintf(" LIMIT %d OFFSET %d", w.Limit+1, w.Offset) // one more tells whether a page follows
+	limit := fmt.Sprintf(" LIMIT %d OFFSET %d", w.Limit+1, offset) // one more tells whether a page follows
 	if len(l.owners) == 1 {
 		sql += l.order + limit
 	} else {
 		sql += l.owner + ", " + l.order + limit + " BY " + l.owner
 	}
-	totals := s.lazyTotals(l)
 	result := make(map[uint32]*Page[T], len(l.owners))
 	for _, owner := range l.owners {
 		page := &Page[T]{Items: []T{}, Window: w}

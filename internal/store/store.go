@@ -82,7 +82,9 @@ var sessionSettings = clickhouse.Settings{
 	"max_query_size":                64 << 20, // lists of ids
 	"replace_running_query":         0,
 	freeSpaceSetting:                keptFree,
-	"log_queries":                   0,
+	// Compiling gains little on these queries, and stalls the third use of each.
+	"compile_expressions": 0, "compile_aggregate_expressions": 0, "compile_sort_description": 0,
+	"log_queries": 0,
 }
 
 // Open connects, brings the tables up to date and, unless read-only, becomes the database's one writer.

@@ -76,6 +76,7 @@ CREATE TABLE IF NOT EXISTS outcomes (
     predicted String,
     -- -1 for none.
     confidence Float32 DEFAULT -1,
+    INDEX confidences confidence TYPE minmax GRANULARITY 64,
     INDEX batches batch TYPE minmax GRANULARITY 8,
     INDEX docs doc TYPE minmax GRANULARITY 1
 ) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};
