@@ -98,6 +98,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	// A scoring worker reads on one connection while it inserts on another, so the pool must never be the limit.
 	options.MaxOpenConns, options.MaxIdleConns = 512, 32
 	options.ReadTimeout = 24 * time.Hour
+	options.MaxCompressionBuffer = 256 << 10 // sends each large column as soon as it is encoded
 	conn, err := clickhouse.Open(&options)
 	if err != nil {
 		return nil, translate(err)
