@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,10 @@ type wrongUsage struct{ error }
 func usageError(format string, args ...any) error { return wrongUsage{fmt.Errorf(format, args...)} }
 
 func main() {
+	// The heap is mostly large buffers without pointers, so collecting sooner saves much memory at little cost.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
 	app.RunIfChild()
 	os.Exit(execute(interruptible()))
 }
