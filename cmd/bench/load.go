@@ -119,7 +119,7 @@ func (b *bench) tables() {
 	}{
 		{"20,000, 10% of cells wrong", b.invoices(1, 20_000)},
 		{"20,000 that repeat: 3 values in each column", b.shaped(long.with(1, func(s *shape) { s.choices = 3 }))},
-		{"10,000 of which no cell is right", b.shaped(long.with(1, func(s *shape) { s.rows, s.wrong = 10_000, 100 }))},
+		{"20,000 of which no cell is right", b.shaped(long.with(1, func(s *shape) { s.wrong = 100 }))},
 	} {
 		took, fieldscore, _ := b.alone(table.in)
 		row(table.name, took, "", fieldscore)

@@ -52,7 +52,7 @@ CREATE TABLE IF NOT EXISTS predictions (
     -- For each table in turn: its group's id, then its paired, exact, missed and extra rows.
     table_rows Array(UInt32),
     record String
-) ENGINE = MergeTree ORDER BY (run, batch, doc) SETTINGS index_granularity = 512, min_parts_to_merge_at_once = 32, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, batch, doc) SETTINGS index_granularity = 512, min_parts_to_merge_at_once = 100, {{.Settings}};
 
 -- One row per outcome. Every figure comes from here.
 CREATE TABLE IF NOT EXISTS outcomes (
@@ -79,7 +79,7 @@ CREATE TABLE IF NOT EXISTS outcomes (
     INDEX confidences confidence TYPE minmax GRANULARITY 64,
     INDEX batches batch TYPE minmax GRANULARITY 8,
     INDEX docs doc TYPE minmax GRANULARITY 1
-) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 100, {{.Settings}};
 
 -- The outcomes counted by field and document.
 CREATE TABLE IF NOT EXISTS cells (
@@ -97,7 +97,7 @@ CREATE TABLE IF NOT EXISTS cells (
     annotated_documents UInt8,
     INDEX batches batch TYPE minmax GRANULARITY 8,
     INDEX docs doc TYPE minmax GRANULARITY 1
-) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};
 
 -- The cells summed by document, beside what `predictions` says of it.
 CREATE TABLE IF NOT EXISTS document_totals (
@@ -121,7 +121,7 @@ CREATE TABLE IF NOT EXISTS document_totals (
     as_missing UInt32,
     documents_with_errors UInt8,
     annotated_documents UInt8
-) ENGINE = MergeTree ORDER BY (run, doc) SETTINGS index_granularity = 2048, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, doc) SETTINGS index_granularity = 2048, min_parts_to_merge_at_once = 32, {{.Settings}};
 
 -- The cells summed by field and by group, which share one sequence of ids. An item has several rows: sum them.
 CREATE TABLE IF NOT EXISTS totals (
