@@ -49,7 +49,7 @@ func namedRuns(node *model.Node, numbers []int) (runs []*model.Run, err error) {
 		return nil, fault.New(fault.LimitExceeded, "name at most %d runs", MaxRuns)
 	}
 	for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
-		run, err := findRun(node, number)
+		run, err := node.FindRun(number)
 		if err != nil {
 			return nil, err
 		}

@@ -28,21 +28,13 @@ type Overlap struct {
 	shared []*taxonomy.Field
 }
 
-// findRun returns the run with this number, or an error.
-func findRun(node *model.Node, number int) (*model.Run, error) {
-	if run := node.Run(number); run != nil {
-		return run, nil
-	}
-	return nil, fault.New(fault.NotFound, "node %q has no run %d", node.Name, number)
-}
-
 // BaselineOf returns the run with the number, or a version's, or with neither the previous completed one or nil.
 func (r *Run) BaselineOf(number, version *int) (*model.Run, error) {
 	switch {
 	case number != nil && version != nil:
 		return nil, fault.New(fault.BadInput, "give either baseline or version")
 	case number != nil:
-		return findRun(r.node, *number)
+		return r.node.FindRun(*number)
 	case version == nil:
 		return r.node.PreviousRun(r.Run), nil
 	}

@@ -175,7 +175,7 @@ func (g *Gate) compare(ctx context.Context, needed bool) (err error) {
 	baseline := r.node.LatestRun(func(o *model.Run) bool { return earlier(o) && !o.GateFailed })
 	switch latest := r.node.LatestRun(earlier); {
 	case g.rules.Baseline != nil:
-		if baseline, err = findRun(r.node, *g.rules.Baseline); err != nil {
+		if baseline, err = r.node.FindRun(*g.rules.Baseline); err != nil {
 			return err
 		}
 		if needed && (baseline.ID == r.ID || baseline.Status != model.Completed) {

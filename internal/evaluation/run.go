@@ -220,7 +220,7 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 // Rerun starts a run like an earlier one, against the current definition and annotations.
 func (s *Service) Rerun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
 	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
-		earlier, err := findRun(&d.Node, number)
+		earlier, err := d.FindRun(number)
 		if err != nil {
 			return n, err
 		}
@@ -283,7 +283,7 @@ func errNothingStored(number int) error {
 func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
 	var run model.Run
 	node, err := s.edit(ctx, name, func(d *draft) error {
-		stopped, err := findRun(&d.Node, number)
+		stopped, err := d.FindRun(number)
 		if err != nil {
 			return err
 		}
@@ -312,7 +312,7 @@ func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*mode
 // updateRun commits what change does to a copy of a run.
 func (s *Service) updateRun(ctx context.Context, nodeID uint32, number int, change func(*model.Run)) (*model.Node, error) {
 	return s.Store.Update(ctx, nodeID, func(node *model.Node) error {
-		run, err := findRun(node, number)
+		run, err := node.FindRun(number)
 		if err != nil {
 			return err
 		}
@@ -351,7 +351,7 @@ func (s *Service) DeleteRun(ctx context.Context, name string, number int) error 
 	if err != nil {
 		return err
 	}
-	run, err := findRun(node, number)
+	run, err := node.FindRun(number)
 	if err != nil {
 		return err
 	}

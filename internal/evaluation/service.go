@@ -136,20 +136,13 @@ func (s *Service) Run(ctx context.Context, name string, number int) (*model.Node
 		return nil, nil, err
 	}
 	if number != 0 {
-		run, err := findRun(node, number)
+		run, err := node.FindRun(number)
 		return node, run, err
 	}
 	if run := node.LatestRun((*model.Run).CompletedFull); run != nil {
 		return node, run, nil
 	}
 	return nil, nil, fault.New(fault.NotFound, "node %q has no completed run over all its documents", node.Name)
-}
-
-func findRun(node *model.Node, number int) (*model.Run, error) {
-	if run := node.Run(number); run != nil {
-		return run, nil
-	}
-	return nil, fault.New(fault.NotFound, "node %q has no run %d", node.Name, number)
 }
 
 // FindVersion returns a node's version, or an error that says that there is none.

@@ -169,7 +169,7 @@ func (s *Service) running(ctx context.Context, name string, number int) (*sessio
 	if err != nil {
 		return nil, err
 	}
-	run, err := findRun(node, number)
+	run, err := node.FindRun(number)
 	if err != nil {
 		return nil, err
 	}

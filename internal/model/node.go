@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -55,6 +56,14 @@ func (n *Node) Run(number int) *Run {
 		return n.Runs[i]
 	}
 	return nil
+}
+
+// FindRun returns the run with this number, or an error that says that there is none.
+func (n *Node) FindRun(number int) (*Run, error) {
+	if run := n.Run(number); run != nil {
+		return run, nil
+	}
+	return nil, fault.New(fault.NotFound, "node %q has no run %d", n.Name, number)
 }
 
 // PutRun adds the run, or replaces the one with its number.
