@@ -20,7 +20,7 @@ func spread[T any](ctx context.Context, items []T, worker func(ctx context.Conte
 	// One more than there are cores, since a worker idles while its block is synced to disk.
 	workers := min(runtime.GOMAXPROCS(0)+1, maxWorkers)
 	if len(items) <= 256 {
-		workers = min(workers, max(1, len(items)/4)) // each worker costs a query and a few inserts
+		workers = min(workers, max(1, len(items)/16)) // each worker costs a query and a few inserts
 	}
 	rounds := max(1, (len(items)+workers*maxChunk-1)/(workers*maxChunk))
 	size := max(1, (len(items)+workers*rounds-1)/(workers*rounds))

@@ -9,7 +9,8 @@ CREATE TABLE IF NOT EXISTS catalog (
 ) ENGINE = ReplacingMergeTree(seq) ORDER BY (node, kind, id) SETTINGS {{.Settings}};
 
 -- The tables that take large blocks wait for many parts before they merge: by default, merges would write each row
--- several times over while its run is still loading.
+-- several times over while its run is still loading. More than 32 is unsafe: so many full parts must fit in one merge,
+-- and ClickHouse lowers its bound of 100 parts a merge as they pile up.
 
 -- Each state of each document of a dataset. `record` is packed; the columns before it serve filters.
 CREATE TABLE IF NOT EXISTS documents (
@@ -52,7 +53,7 @@ CREATE TABLE IF NOT EXISTS predictions (
     -- For each table in turn: its group's id, then its paired, exact, missed and extra rows.
     table_rows Array(UInt32),
     record String
-) ENGINE = MergeTree ORDER BY (run, batch, doc) SETTINGS index_granularity = 512, min_parts_to_merge_at_once = 100, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, batch, doc) SETTINGS index_granularity = 512, min_parts_to_merge_at_once = 32, {{.Settings}};
 
 -- One row per outcome. Every figure comes from here.
 CREATE TABLE IF NOT EXISTS outcomes (
@@ -79,7 +80,7 @@ CREATE TABLE IF NOT EXISTS outcomes (
     INDEX confidences confidence TYPE minmax GRANULARITY 64,
     INDEX batches batch TYPE minmax GRANULARITY 8,
     INDEX docs doc TYPE minmax GRANULARITY 1
-) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 100, {{.Settings}};
+) ENGINE = MergeTree ORDER BY (run, field, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};
 
 -- The outcomes counted by field and document.
 CREATE TABLE IF NOT EXISTS cells (
