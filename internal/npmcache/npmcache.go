@@ -129,9 +129,6 @@ func (p Package) download(ctx context.Context, work string, progress io.Writer) 
 	if err != nil {
 		return nil, errors.New("npm is not installed; it comes with Node.js")
 	}
-	spinner := newBar(progress, -1, "downloading", progressbar.OptionSetSpinnerChangeInterval(100*time.Millisecond))
-	defer spinner.Close()
-
 	// npm's default retries would keep a user without network waiting for over a minute.
 	cmd := exec.CommandContext(ctx, npm, "pack", p.String(), "--ignore-scripts", "--loglevel=error",
 		"--fetch-retries=1", "--fetch-retry-mintimeout=1000")
@@ -139,7 +136,7 @@ func (p Package) download(ctx context.Context, work string, progress io.Writer) 
 	cmd.WaitDelay = time.Second
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	if err := cmd.Run(); err != nil {
+	if err := spinWhile(progress, "downloading", cmd.Run); err != nil {
 		firstLine, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 		return nil, fmt.Errorf("`npm pack %s` failed (%s); check the network, and npm's registry and proxy settings", p, firstLine)
 	}
@@ -200,6 +197,22 @@ func writeFile(path string, content io.Reader) error {
 	}
 	_, err = io.Copy(file, content)
 	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// spinWhile turns a spinner until work returns. The library's own timer for that races with closing the bar.
+func spinWhile(w io.Writer, description string, work func() error) error {
+	spinner := newBar(w, -1, description, progressbar.OptionSetSpinnerChangeInterval(0))
+	defer spinner.Close()
+	done := make(chan error)
+	go func() { done <- work() }()
+	for ticks := time.Tick(100 * time.Millisecond); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-ticks:
+			_ = spinner.Add(1)
+		}
+	}
 }
 
 // newBar draws on terminals only, so that logs hold no control characters.
