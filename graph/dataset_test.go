@@ -1,6 +1,12 @@
 package graph_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/app/apptest"
+)
 
 const commit = `mutation($in: RecordsInput!, $replace: Boolean! = false, $overwrite: Boolean! = false) {
 	commitDataset(node: "n", annotations: $in, replace: $replace, overwriteCorrections: $overwrite) {
@@ -110,4 +116,21 @@ func TestCheckStoresNothing(t *testing.T) {
 		`{"form": "JSON Lines", "documentCount": 2, "fields": [{"field": "TEXT", "values": 2, "example": "x"}, {"field": "NUMBER", "values": 2, "example": "1"}]}`,
 		vars{"in": a.file(one, two)})
 	a.expect(`{ extractNodes { totalCount } }`, `0`)
+}
+
+// A read after the commit could fail, and report a change that was made as one that was not.
+func TestAnEditEndsWithItsCommit(t *testing.T) {
+	a := start(t, apptest.With(func(c *app.Config) { c.LogLevel = "debug" }))
+	a.get(evaluate, vars{"truth": a.file(one, two), "predictions": a.file(one, two)})
+	upload := a.Upload(t, "page.txt", []byte("page"))
+	for mutation, want := range map[string]string{
+		`correctAnnotation(node: "n", id: "2", path: "a", value: "z") { corrected values }`:   `{"corrected": true, "values": {"a": "z"}}`,
+		`attachSource(node: "n", id: "1", upload: "` + upload + `") { tags source { size } }`: `{"tags": ["t"], "source": 4}`,
+	} {
+		a.expect("mutation { "+mutation+" }", want)
+		log := a.Log()
+		if after := log[strings.LastIndex(log, "name=commit"):]; strings.Contains(after, "name=document") {
+			t.Errorf("%s reads after its commit:\n%s", mutation, after)
+		}
+	}
 }

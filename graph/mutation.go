@@ -41,11 +41,11 @@ func (m mutation) version(node *model.Node, number int, err error) (*object.Vers
 	return object.NewNode(m.service, node).VersionAt(number), nil
 }
 
-func (m mutation) document(ctx context.Context, change *evaluation.DatasetChange, id string, err error) (*object.Document, error) {
+func (m mutation) document(change *evaluation.DatasetChange, err error) (*object.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return object.NewNode(m.service, change.Node).Dataset().Document(ctx, id)
+	return object.NewNode(m.service, change.Node).DocumentOf(change.Document), nil
 }
 
 func (m mutation) CreateExtractNode(ctx context.Context, name string, file *evaluation.TaxonomyFile, change *evaluation.ModelChange) (*object.ExtractNode, error) {
@@ -93,13 +93,11 @@ func (m mutation) SetAnnotationState(ctx context.Context, node string, ids []str
 }
 
 func (m mutation) AttachSource(ctx context.Context, node, id, upload string) (*object.Document, error) {
-	change, err := m.service.AttachSource(ctx, node, id, upload)
-	return m.document(ctx, change, id, err)
+	return m.document(m.service.AttachSource(ctx, node, id, upload))
 }
 
 func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage) (*object.Document, error) {
-	change, err := m.service.CorrectAnnotation(ctx, node, id, path, rows, value)
-	return m.document(ctx, change, id, err)
+	return m.document(m.service.CorrectAnnotation(ctx, node, id, path, rows, value))
 }
 
 func (m mutation) ConfirmMissing(ctx context.Context, node, path string, ids []string) (*object.DatasetChange, error) {

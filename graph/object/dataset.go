@@ -60,13 +60,13 @@ func (d *Dataset) Documents(ctx context.Context, tags []string, annotation []rec
 	if err != nil {
 		return nil, err
 	}
-	return &DocumentPage{pageOf(pages[d.Node], func(docs []*model.Document) []*Document { return each(docs, d.node.newDocument) })}, nil
+	return &DocumentPage{pageOf(pages[d.Node], func(docs []*model.Document) []*Document { return each(docs, d.node.DocumentOf) })}, nil
 }
 
 // Document finds one by id.
 func (d *Dataset) Document(ctx context.Context, id string) (*Document, error) {
 	doc, err := d.node.service.Store.Document(ctx, d.Dataset, input.NormalizeID(id))
-	return d.node.newDocument(doc), err
+	return d.node.DocumentOf(doc), err
 }
 
 // Document is a document of a dataset.
@@ -75,7 +75,8 @@ type Document struct {
 	node *ExtractNode
 }
 
-func (n *ExtractNode) newDocument(doc *model.Document) *Document {
+// DocumentOf returns the object of one of the node's documents, or nil for nil.
+func (n *ExtractNode) DocumentOf(doc *model.Document) *Document {
 	if doc == nil {
 		return nil
 	}

@@ -121,7 +121,7 @@ func (d *DocumentResult) Document(ctx context.Context) (*Document, error) {
 	docs, err := shared(d.family, []any{"document"}, func(documents []*DocumentResult) (map[uint32]*model.Document, error) {
 		return d.run.store().Documents(ctx, node.Node.Dataset, documentNumbers(documents))
 	})
-	return node.newDocument(docs[d.Doc]), err
+	return node.DocumentOf(docs[d.Doc]), err
 }
 
 // AnnotationChanged reports whether the run scored other annotations than the dataset has now.

@@ -55,7 +55,17 @@ func (s *Service) feed(ctx context.Context, name string, number int, do func(con
 	if err := do(both, n); err != nil {
 		return nil, nil, err
 	}
-	return s.Run(ctx, name, number)
+	return n.result()
+}
+
+// result returns the run after a commit. It does not ask ClickHouse, so a change that was made is never reported as failed.
+func (n *session) result() (*model.Node, *model.Run, error) {
+	node := n.service.Store.LastCatalog()[n.node]
+	if node == nil {
+		return nil, nil, fault.New(fault.NotFound, "the node has just been deleted")
+	}
+	run, err := node.FindRun(n.number)
+	return node, run, err
 }
 
 func (n *session) addRecords(ctx context.Context, predictions []*record.Record, last bool) error {

@@ -70,7 +70,12 @@ func (s *Service) editDocuments(ctx context.Context, name string, ids []string, 
 		if err != nil {
 			return err
 		}
-		err = r.revise(ctx, docs, alteration)
+		err = r.revise(ctx, docs, func(ctx context.Context, w *reviser, doc *model.Document) error {
+			if len(docs) == 1 {
+				r.change.Document = doc
+			}
+			return alteration(ctx, w, doc)
+		})
 		change = r.finish()
 		return err
 	})

@@ -18,6 +18,8 @@ type DatasetChange struct {
 	Node                               *model.Node
 	Added, Updated, Unchanged, Deleted int64
 	Notices                            []string
+	// Document is the result of an edit of one document. Reading it back could fail, after a change that was made.
+	Document *model.Document
 }
 
 // revision is the next state of a draft's dataset, while it is being written.

@@ -337,7 +337,7 @@ func (s *Service) CancelRun(ctx context.Context, name string, number int) (*mode
 	if err := session.stop(ctx, errCancelled); err != nil {
 		return nil, nil, err
 	}
-	return s.Run(ctx, name, number)
+	return session.result()
 }
 
 // DeleteRun deletes a run, cancelling it first if it is running.

@@ -96,6 +96,13 @@ func (s *Store) Catalog(ctx context.Context) (Catalog, error) {
 	return s.catalog.nodes, err
 }
 
+// LastCatalog returns the catalog with all of this store's own commits, without asking ClickHouse.
+func (s *Store) LastCatalog() Catalog {
+	s.catalog.mu.Lock()
+	defer s.catalog.mu.Unlock()
+	return s.catalog.nodes
+}
+
 // refresh applies the rows that the mirror has not seen. The writer first lets a commit that is under way end.
 func (s *Store) refresh(ctx context.Context) error {
 	if s.config.ReadOnly {
