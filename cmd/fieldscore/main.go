@@ -59,7 +59,7 @@ func execute(ctx context.Context) int {
 	walk(root, func(cmd *cobra.Command) {
 		if run := cmd.RunE; run != nil {
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
-				started = true
+				started, running = true, cmd
 				return run(cmd, args)
 			}
 		}
@@ -79,7 +79,7 @@ func execute(ctx context.Context) int {
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
 	}
-	stderr.Block(terminal.Span{Text: "error: ", Style: terminal.Red}, err.Error())
+	stderr.Block(terminal.Span{Text: "error: ", Style: terminal.Red}, inFlags(err.Error()))
 	if misused || !started {
 		stderr.Printf("See '%s --help'.", cmd.CommandPath())
 		return exitUsage

@@ -84,7 +84,7 @@ func fact(label string, spans ...span) {
 
 func printNotes(notes []string) {
 	for _, note := range notes {
-		stderr.Hang(2, faint("note: "), plain(note))
+		stderr.Hang(2, faint("note: "), plain(inFlags(note)))
 	}
 }
 
@@ -98,7 +98,7 @@ const warningFields = `warnings { code message count examples { documentId path 
 func printWarnings(warnings []warning) {
 	const shown = 3
 	for _, w := range warnings {
-		stderr.Hang(2, span{Text: "warning: ", Style: terminal.Yellow}, plain(w.Message), faint(" ("+w.Code+")"))
+		stderr.Hang(2, span{Text: "warning: ", Style: terminal.Yellow}, plain(inFlags(w.Message)), faint(" ("+w.Code+")"))
 		for _, example := range w.Examples[:min(shown, len(w.Examples))] {
 			stderr.Hang(4, faint("  "+joined(example.DocumentID, example.Path, example.Detail)))
 		}

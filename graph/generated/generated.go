@@ -913,8 +913,12 @@ type MatchOptions {
   requireCurrency: Boolean
   "How ` + "`" + `1,234` + "`" + ` and ` + "`" + `1.234` + "`" + ` are read: ` + "`" + `.` + "`" + `, ` + "`" + `,` + "`" + ` or ` + "`" + `none` + "`" + ` (both group thousands)."
   decimalSeparator: String
-  "How ` + "`" + `03/04/2024` + "`" + ` is read: ` + "`" + `DMY` + "`" + ` or ` + "`" + `MDY` + "`" + `."
+  "How ` + "`" + `03/04/2024` + "`" + ` and ` + "`" + `24/03/04` + "`" + ` are read: ` + "`" + `DMY` + "`" + `, ` + "`" + `MDY` + "`" + ` or ` + "`" + `YMD` + "`" + `."
   dateOrder: String
+  "Regular expressions whose matches are taken out of both sides before they are compared."
+  remove: [String!]
+  "Values that match each other. Unlike choices, they allow any other value too, and no model is told of them."
+  valueAliases: [Choice!]
 }
 
 "Options that loosen or direct how values match. Those left out are not set."
@@ -937,8 +941,12 @@ input MatchOptionsInput {
   requireCurrency: Boolean
   "How ` + "`" + `1,234` + "`" + ` and ` + "`" + `1.234` + "`" + ` are read: ` + "`" + `.` + "`" + `, ` + "`" + `,` + "`" + ` or ` + "`" + `none` + "`" + ` (both group thousands)."
   decimalSeparator: String
-  "How ` + "`" + `03/04/2024` + "`" + ` is read: ` + "`" + `DMY` + "`" + ` or ` + "`" + `MDY` + "`" + `."
+  "How ` + "`" + `03/04/2024` + "`" + ` and ` + "`" + `24/03/04` + "`" + ` are read: ` + "`" + `DMY` + "`" + `, ` + "`" + `MDY` + "`" + ` or ` + "`" + `YMD` + "`" + `."
   dateOrder: String
+  "Regular expressions whose matches are taken out of both sides before they are compared."
+  remove: [String!]
+  "Values that match each other. Unlike choices, they allow any other value too, and no model is told of them."
+  valueAliases: [ChoiceInput!]
 }
 
 "A taxonomy as fieldscore's own YAML or JSON, as JSON Schema, or from UiPath IXP. Give ` + "`" + `text` + "`" + ` or ` + "`" + `upload` + "`" + `."
@@ -1166,12 +1174,14 @@ input RecordsInput {
   idKey: String
   "Where the values are, such as ` + "`" + `data` + "`" + ` or ` + "`" + `result.fields` + "`" + `."
   valuesAt: String
-  "A regular expression whose first group takes the id from a file's name."
+  "A regular expression whose first group takes the id from a file's name or a record's id."
   idPattern: String
   "The text encoding, if not UTF-8 or UTF-16 with a byte order mark."
   encoding: String
-  "Names to replace, each as ` + "`" + `from=to` + "`" + `."
+  "Names or whole paths to replace, each as ` + "`" + `from=to` + "`" + `."
   map: [String!]
+  "The paths of objects whose keys are data, such as dates or article numbers. Each is read as a table with a row for each key."
+  keysAsRows: [String!]
 }
 
 "What an input was read as."
@@ -1522,6 +1532,8 @@ enum WarningCode {
   AMBIGUOUS_DATE
   "Numbers would match if the field had another ` + "`" + `decimalSeparator` + "`" + `."
   AMBIGUOUS_NUMBER
+  "Numbers such as 45366 would match if they were read as a spreadsheet's dates."
+  SPREADSHEET_DATE
 }
 
 "What can be exported of a run."
@@ -3653,6 +3665,10 @@ func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field 
 		return ec.fieldContext_MatchOptions_decimalSeparator(ctx, field)
 	case "dateOrder":
 		return ec.fieldContext_MatchOptions_dateOrder(ctx, field)
+	case "remove":
+		return ec.fieldContext_MatchOptions_remove(ctx, field)
+	case "valueAliases":
+		return ec.fieldContext_MatchOptions_valueAliases(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MatchOptions", field.Name)
 }
@@ -14275,6 +14291,61 @@ func (ec *executionContext) fieldContext_MatchOptions_dateOrder(_ context.Contex
 	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "String")
 }
 
+func (ec *executionContext) _MatchOptions_remove(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchOptions_remove(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remove, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchOptions_remove(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "String")
+}
+
+func (ec *executionContext) _MatchOptions_valueAliases(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchOptions_valueAliases(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ValueAliases, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []value.Alternative) graphql.Marshaler {
+			return ec.marshalOChoice2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchOptions_valueAliases(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MatchOptions",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Choice(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MetricChange_metric(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -22808,7 +22879,7 @@ func (ec *executionContext) unmarshalInputMatchOptionsInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"ignoreCase", "ignoreWhitespace", "ignorePunctuation", "emptyValues", "similarity", "tolerance", "relativeTolerance", "requireCurrency", "decimalSeparator", "dateOrder"}
+	fieldsInOrder := [...]string{"ignoreCase", "ignoreWhitespace", "ignorePunctuation", "emptyValues", "similarity", "tolerance", "relativeTolerance", "requireCurrency", "decimalSeparator", "dateOrder", "remove", "valueAliases"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22885,6 +22956,20 @@ func (ec *executionContext) unmarshalInputMatchOptionsInput(ctx context.Context,
 				return it, err
 			}
 			it.DateOrder = data
+		case "remove":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("remove"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Remove = data
+		case "valueAliases":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("valueAliases"))
+			data, err := ec.unmarshalOChoiceInput2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ValueAliases = data
 		}
 	}
 	return it, nil
@@ -23212,7 +23297,7 @@ func (ec *executionContext) unmarshalInputRecordsInput(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"upload", "records", "idKey", "valuesAt", "idPattern", "encoding", "map"}
+	fieldsInOrder := [...]string{"upload", "records", "idKey", "valuesAt", "idPattern", "encoding", "map", "keysAsRows"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23268,6 +23353,13 @@ func (ec *executionContext) unmarshalInputRecordsInput(ctx context.Context, obj 
 				return it, err
 			}
 			it.Map = data
+		case "keysAsRows":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("keysAsRows"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.KeysAsRows = data
 		}
 	}
 	return it, nil
@@ -26424,6 +26516,16 @@ func (ec *executionContext) _MatchOptions(ctx context.Context, sel ast.Selection
 			}
 		case "dateOrder":
 			out.Values[i] = ec._MatchOptions_dateOrder(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "remove":
+			out.Values[i] = ec._MatchOptions_remove(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "valueAliases":
+			out.Values[i] = ec._MatchOptions_valueAliases(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -31043,6 +31145,25 @@ func (ec *executionContext) unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscore�
 	}
 	res, err := ec.unmarshalInputChangeOrder(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOChoice2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx context.Context, sel ast.SelectionSet, v []value.Alternative) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNChoice2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternative(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOChoiceInput2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx context.Context, v any) ([]value.Alternative, error) {

@@ -140,7 +140,7 @@ type Records struct {
 	Upload                               *string
 	Records                              []json.RawMessage
 	IDKey, ValuesAt, IDPattern, Encoding string
-	Map                                  []string
+	Map, KeysAsRows                      []string
 }
 
 // loaded is an input that has proved sound.

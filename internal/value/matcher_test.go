@@ -160,9 +160,9 @@ func TestEmptyValues(t *testing.T) {
 }
 
 func TestOptionsOverDefaults(t *testing.T) {
-	defaults := Options{on, on, on, []string{"N/A"}, new(0.9), new(1.0), new(2.0), on, new(DecimalComma), new(DayFirst)}
+	defaults := Options{on, on, on, []string{"N/A"}, new(0.9), new(1.0), new(2.0), on, new(DecimalComma), new(DayFirst), nil, nil}
 	off := new(false)
-	own := Options{off, off, off, []string{}, new(1.0), new(0.0), new(0.0), off, new(DecimalPoint), new(MonthFirst)}
+	own := Options{off, off, off, []string{}, new(1.0), new(0.0), new(0.0), off, new(DecimalPoint), new(MonthFirst), nil, nil}
 	if diff := cmp.Diff(defaults, Options{}.Over(defaults)) + cmp.Diff(own, own.Over(defaults)); diff != "" {
 		t.Error(diff)
 	}

@@ -16,16 +16,18 @@ const (
 
 // Options loosen or direct a comparison. A nil option is not set, and takes the taxonomy's default.
 type Options struct {
-	IgnoreCase        *bool    `json:"ignoreCase,omitempty"`
-	IgnoreWhitespace  *bool    `json:"ignoreWhitespace,omitempty"`
-	IgnorePunctuation *bool    `json:"ignorePunctuation,omitempty"`
-	EmptyValues       []string `json:"emptyValues,omitzero"`
-	Similarity        *float64 `json:"similarity,omitempty"`
-	Tolerance         *float64 `json:"tolerance,omitempty"`
-	RelativeTolerance *float64 `json:"relativeTolerance,omitempty"`
-	RequireCurrency   *bool    `json:"requireCurrency,omitempty"`
-	DecimalSeparator  *string  `json:"decimalSeparator,omitempty"` // ".", "," or "none"
-	DateOrder         *string  `json:"dateOrder,omitempty"`        // "DMY" or "MDY"
+	IgnoreCase        *bool         `json:"ignoreCase,omitempty"`
+	IgnoreWhitespace  *bool         `json:"ignoreWhitespace,omitempty"`
+	IgnorePunctuation *bool         `json:"ignorePunctuation,omitempty"`
+	EmptyValues       []string      `json:"emptyValues,omitzero"`
+	Similarity        *float64      `json:"similarity,omitempty"`
+	Tolerance         *float64      `json:"tolerance,omitempty"`
+	RelativeTolerance *float64      `json:"relativeTolerance,omitempty"`
+	RequireCurrency   *bool         `json:"requireCurrency,omitempty"`
+	DecimalSeparator  *string       `json:"decimalSeparator,omitempty"` // ".", "," or "none"
+	DateOrder         *string       `json:"dateOrder,omitempty"`        // "DMY" or "MDY"
+	Remove            []string      `json:"remove,omitzero"`
+	ValueAliases      []Alternative `json:"valueAliases,omitzero"`
 }
 
 // Alternative is one of the values that a Choice field can take.
