@@ -15,6 +15,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
+	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store"
 )
 
@@ -169,7 +170,7 @@ func TestARestoreEmptiesEveryServersCache(t *testing.T) {
 		}
 	}
 	wantLoaded("before")
-	_, err := stores[0].Restore(t.Context(), bytes.NewReader(source.Get(t, "/backup")))
+	_, err := stores[0].Restore(t.Context(), bytes.NewReader(source.Get(t, "/backup")), func(*model.Node) {})
 	must(t, err)
 	wantLoaded("after")
 }

@@ -42,21 +42,12 @@ func TestANewerStoreIsRefused(t *testing.T) {
 func TestStoresOfEveryFormatVersionOpen(t *testing.T) {
 	t.Parallel()
 	for version := 1; version <= store.FormatVersion; version++ {
-		fixture := filepath.Join("testdata", fmt.Sprint("format", version))
 		if *rewriteFixture && version == store.FormatVersion {
-			writeFixture(t, fixture)
+			writeFixture(t, fixturePath(version))
 		}
-		read := func(name string) []byte {
-			content, err := os.ReadFile(filepath.Join(fixture, name))
-			must(t, err)
-			return content
-		}
-		var want map[string]state
-		must(t, json.Unmarshal(read("states.json"), &want))
-		dir := t.TempDir()
-		unpack(t, read("engine.tar.zst"), filepath.Join(dir, engineFolder))
+		want, dir := openFixture(t, version)
 		opened := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.Data = dir })
-		restored := restore(t, apptest.Start(t), read("backup.tar.zst"))
+		restored := restore(t, apptest.Start(t), readFixture(t, version, "backup.tar.zst"))
 		for _, s := range []*apptest.Server{opened, restored} {
 			wantStates(t, s, want)
 			apply(t, s, mutation("invoices", resume+`(node: $node, number: 4) { number } finishRun(node: $node, number: 4) { number }`),
@@ -67,6 +58,24 @@ func TestStoresOfEveryFormatVersionOpen(t *testing.T) {
 }
 
 const engineFolder = "fieldscore.db"
+
+func fixturePath(version int) string { return filepath.Join("testdata", fmt.Sprint("format", version)) }
+
+func readFixture(t *testing.T, version int, name string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(fixturePath(version), name))
+	must(t, err)
+	return content
+}
+
+// openFixture returns what a store of a format version holds, and a new data folder that has it.
+func openFixture(t *testing.T, version int) (states map[string]state, dir string) {
+	t.Helper()
+	must(t, json.Unmarshal(readFixture(t, version, "states.json"), &states))
+	dir = t.TempDir()
+	unpack(t, readFixture(t, version, "engine.tar.zst"), filepath.Join(dir, engineFolder))
+	return states, dir
+}
 
 func writeFixture(t *testing.T, fixture string) {
 	s := apptest.Start(t, apptest.WithOwnEngine())

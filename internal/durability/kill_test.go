@@ -35,8 +35,20 @@ var (
 // serveVariable makes the test binary a server on the data folder that it names.
 const serveVariable = "DURABILITY_TEST_SERVE"
 
+// dieVariable has a number of SQL statements and of nanoseconds, after which that server kills itself.
+const dieVariable = "DURABILITY_TEST_DIE"
+
 func serveUntilKilled(dir string) {
-	a, err := app.Start(context.Background(), app.Config{Data: dir, Listen: "127.0.0.1:0", Log: os.Stderr, LogLevel: "error"})
+	config := app.Config{Data: dir, Listen: "127.0.0.1:0", Log: os.Stderr, LogLevel: "error"}
+	var statements int
+	var delay time.Duration
+	if _, err := fmt.Sscan(os.Getenv(dieVariable), &statements, &delay); err == nil {
+		config.LogLevel = "debug"
+		config.Log = afterStatements(statements, func() {
+			time.AfterFunc(delay, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+		})
+	}
+	a, err := app.Start(context.Background(), config)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -208,6 +220,10 @@ func TestKill(t *testing.T) {
 	writers := []*writer{{node: "a", random: rand.New(rand.NewPCG(*seed, 1))}, {node: "b", random: rand.New(rand.NewPCG(*seed, 2))}}
 	var acknowledged, unanswered, landed int
 	for round := range *kills {
+		if round%5 == 4 {
+			killInMigration(t, random)
+			continue
+		}
 		var stop atomic.Bool
 		var group sync.WaitGroup
 		took := make(chan time.Duration)
@@ -262,6 +278,10 @@ func TestKill(t *testing.T) {
 	// What was half written is swept, and no more than that.
 	for _, s := range []*apptest.Server{twin, &v.Server} {
 		apply(t, s, evaluate("last", invoices(0, 1, 3), invoices(1, 1, 3)))
+	}
+	// A kill can come between a run and the rescoring for its comparison, which the first query then makes.
+	for _, s := range []*apptest.Server{twin, &v.Server} {
+		s.Query(t, `{ extractNodes { items { runs { items { comparison { documentsCompared } } } } } }`, nil, nil)
 	}
 	want := statesOf(t, twin)
 	v.kill()

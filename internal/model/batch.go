@@ -35,3 +35,11 @@ func (b Batches) Has(id uint32) bool {
 
 // Single reports whether there is exactly one batch.
 func (b Batches) Single() bool { return len(b) == 1 && b[0].From == b[0].To }
+
+// Last returns the latest batch, or 0.
+func (b Batches) Last() uint32 {
+	if len(b) == 0 {
+		return 0
+	}
+	return b[len(b)-1].To
+}

@@ -23,8 +23,12 @@ type State struct {
 	ID        uint32    `json:"id"`
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"createdAt"`
+	// Temporary marks a node that lasts only while its client is connected.
+	Temporary bool `json:"temporary,omitempty"`
 
 	Definition Definition `json:"definition"`
+	// BeforeRuns is set while the definition's model is one that a run named.
+	BeforeRuns *EarlierModel `json:"beforeRuns,omitempty"`
 	// CurrentVersion is the number of the version with this definition, or 0.
 	CurrentVersion int               `json:"currentVersion"`
 	InfersTaxonomy bool              `json:"infersTaxonomy"`
@@ -36,6 +40,13 @@ type State struct {
 	// FieldSets are the sorted sets of fields that documents were submitted under. The list only grows.
 	FieldSets [][]taxonomy.ID `json:"fieldSets"`
 	LastRun   int             `json:"lastRun"`
+}
+
+// EarlierModel is the model that a node had until a run named another.
+type EarlierModel struct {
+	Model Configuration `json:"model"`
+	// LastRun is the number of the last run before that one.
+	LastRun int `json:"lastRun"`
 }
 
 // Version returns the version with this number, or nil.
@@ -95,9 +106,11 @@ func (n *Node) VersionRun(version int) *Run {
 	return n.LatestRun(func(r *Run) bool { return r.Version == version && r.CompletedFull() })
 }
 
-// PreviousRun returns the completed run before this one, or nil.
+// PreviousRun returns the completed run before this one, or nil. For a full run it is a full one too.
 func (n *Node) PreviousRun(run *Run) *Run {
-	return n.LatestRun(func(r *Run) bool { return r.Number < run.Number && r.Status == Completed })
+	return n.LatestRun(func(r *Run) bool {
+		return r.Number < run.Number && r.Status == Completed && (r.Subset == nil || run.Subset != nil)
+	})
 }
 
 // HealthRun returns the run that the node's health comes from, or nil.

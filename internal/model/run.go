@@ -38,6 +38,8 @@ type Run struct {
 	Source  Source `json:"source"`
 	// InBatches marks an upload that comes in parts, and so can go on after a stop.
 	InBatches bool `json:"inBatches,omitempty"`
+	// KeptModel marks a run whose model is that of its predictions, and did not become the node's.
+	KeptModel bool `json:"keptModel,omitempty"`
 	// Dataset is the revision that the run is pinned to.
 	Dataset Dataset `json:"dataset"`
 	// Subset is nil for a run over all annotated documents.
@@ -45,16 +47,18 @@ type Run struct {
 	// Covered is how many documents the run is to score.
 	Covered int64 `json:"covered"`
 
-	Status     Status    `json:"status"`
-	Error      string    `json:"error,omitempty"`
-	StartedAt  time.Time `json:"startedAt"`
-	DurationMs int64     `json:"durationMs"`
-	GateFailed bool      `json:"gateFailed,omitempty"`
+	Status     Status     `json:"status"`
+	Error      string     `json:"error,omitempty"`
+	StartedAt  time.Time  `json:"startedAt"`
+	DurationMs int64      `json:"durationMs"`
+	Gate       GateStatus `json:"gate,omitempty"`
 
 	Batches  Batches  `json:"batches"`
 	Summary  Summary  `json:"summary"`
 	Warnings Warnings `json:"warnings,omitempty"`
 	Notices  []string `json:"notices,omitempty"`
+
+	Rescorings []Rescoring `json:"rescorings,omitempty"`
 }
 
 // CompletedFull reports whether the run has scored all documents that were annotated at its start.

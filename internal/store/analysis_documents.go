@@ -15,6 +15,8 @@ type Figure string
 const (
 	Value    Figure = "VALUE"
 	Baseline Figure = "BASELINE"
+	Before   Figure = "BEFORE"
+	After    Figure = "AFTER"
 	Delta    Figure = "DELTA"
 )
 
@@ -23,6 +25,10 @@ func ChangeTerm(m *metric.Metric, figure Figure) *metric.Term {
 	switch figure {
 	case Baseline:
 		return &metric.Term{Name: "baseline " + m.Name, Label: "Baseline " + m.Label, SQL: m.SQL("was_"), Metric: m}
+	case Before:
+		return &metric.Term{Name: m.Name + " before", Label: m.Label + " before", SQL: m.SQL("before_"), Metric: m}
+	case After:
+		return &metric.Term{Name: m.Name + " after", Label: m.Label + " after", SQL: m.SQL("after_"), Metric: m}
 	case Delta:
 		// Rounded, so that a change of exactly 5 points is not a hair more.
 		sql := fmt.Sprintf("round(%s - %s, 9)", m.SQL("after_"), m.SQL("before_"))
@@ -33,7 +39,7 @@ func ChangeTerm(m *metric.Metric, figure Figure) *metric.Term {
 
 // ComparedDocumentTerms is the vocabulary of filters on compared documents.
 var ComparedDocumentTerms = func() (terms metric.Vocabulary) {
-	for _, figure := range []Figure{Value, Baseline, Delta} {
+	for _, figure := range []Figure{Value, Baseline, Before, After, Delta} {
 		for _, m := range metric.All {
 			terms = append(terms, ChangeTerm(m, figure))
 		}
@@ -63,9 +69,12 @@ func (s *Store) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuer
 		}
 		chosen = fmt.Sprintf("doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), all(onDocuments...))
 	}
+	asStored := m.whole()
+	asStored.Runs[0].Rescored = 0
+	alike := m.allCells() && m.sides[0].Rescored == 0
 	rows := fmt.Sprintf("SELECT run, doc, true AS own, %t AS shared, %s FROM document_totals WHERE %s",
-		m.allCells(), countColumns, all(m.whole().committed(), m.hasDocument(p), chosen))
-	if !m.allCells() {
+		alike, countColumns, all(asStored.committed(), m.hasDocument(p), chosen))
+	if !alike {
 		rows += fmt.Sprintf(" UNION ALL SELECT run, doc, false, true, %s FROM cells WHERE %s AND %s", countColumns, m.where(p), chosen)
 	}
 	var (

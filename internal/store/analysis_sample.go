@@ -96,7 +96,12 @@ func (m *Sample) hasCell() string {
 func (m *Sample) allCells() bool { return m.hasCell() == all() }
 
 // Complete reports whether the sample is all that its runs scored, so that their totals are its own.
-func (m *Sample) Complete() bool { return m.allCells() && m.hasDocument(&params{}) == all() }
+func (m *Sample) Complete() bool {
+	return m.allCells() && m.hasDocument(&params{}) == all() && m.sides[0].Rescored == 0
+}
+
+// Changed returns the documents that it leaves out because their annotations differ, in order.
+func (m *Sample) Changed() []uint32 { return m.changed }
 
 // where returns the condition for the sample's rows in outcomes and cells.
 func (m *Sample) where(p *params) string {
@@ -152,7 +157,7 @@ func (s *Store) Pair(ctx context.Context, baseline, run Side, narrowings []Narro
 		return m, err
 	}
 	// An annotation that was rewritten still serves if its rows hold the same values of the fields that count.
-	err = s.one(ctx, s.grouping("changed annotations", nil, "SELECT groupArray(doc) FROM %s", s.shardwise(`
+	err = s.one(ctx, s.grouping("changed annotations", nil, "SELECT arraySort(groupArray(doc)) FROM %s", s.shardwise(`
 			SELECT doc FROM (
 				SELECT run, doc, sum(cityHash64(field, annotated)) AS content FROM outcomes
 				WHERE %s AND doc IN %s AND %s AND annotated != '' GROUP BY run, doc, pair)

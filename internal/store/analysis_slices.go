@@ -50,6 +50,8 @@ type ConfidenceCount struct {
 	Values, Correct int64
 	// Documents have no predicted value at a lower level. At level -1 are also those with annotated values alone.
 	Documents int64
+	// WrongDocuments are those of them that have an error, a missed value included.
+	WrongDocuments int64
 }
 
 // ConfidenceCounts returns the levels in use, lowest first, for each of some fields of the view's one run, or under 0
@@ -90,12 +92,16 @@ func (s *Store) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy.
 			return nil, 0, err
 		}
 		// Doubt is 1 for a missed value, and from 2 up as a predicted value's level falls.
-		doubts := byDocument([]Side{{Scored: v.Runs[0]}}, item, from, "max", fmt.Sprintf("toInt16(if(outcome = 'MISSED', 1, %d - %s))", ConfidenceLevels+2, level))
+		doubts := byDocument([]Side{{Scored: v.Runs[0]}}, item, from, "max", fmt.Sprintf("toInt16(if(outcome = 'MISSED', 1, %d - %s))", ConfidenceLevels+2, level),
+			"toUInt8(outcome != 'CORRECT')")
 		err = s.each(ctx, s.grouping("confidence of documents", p,
-			"SELECT item, toInt16(if(doubt = 1, -1, %d - doubt)) AS lowest, toInt64(sum(documents)) FROM %s GROUP BY item, lowest", ConfidenceLevels+2,
-			s.shardwise("SELECT item, value_0_0 AS doubt, count() AS documents FROM %s WHERE doubt > 0 GROUP BY item, doubt", doubts),
-		), []any{&id, &row.Level, &row.Documents}, func() error {
-			result[id][positions[place{id, row.Level}]].Documents = row.Documents
+			"SELECT item, toInt16(if(doubt = 1, -1, %d - doubt)) AS lowest, toInt64(sum(documents)), toInt64(sum(wrong)) FROM %s GROUP BY item, lowest",
+			ConfidenceLevels+2,
+			s.shardwise("SELECT item, value_0_0 AS doubt, count() AS documents, sum(value_0_1) AS wrong FROM %s WHERE doubt > 0 GROUP BY item, doubt", doubts),
+		), []any{&id, &row.Level, &row.Documents, &row.WrongDocuments}, func() error {
+			count := &result[id][positions[place{id, row.Level}]]
+			count.Documents = row.Documents
+			count.WrongDocuments = row.WrongDocuments
 			return nil
 		})
 		return result, 64 * len(positions), err

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 	"time"
 
@@ -24,17 +25,18 @@ const (
 	pieceBytes     = 32 << 20
 )
 
-type manifest struct {
+// manifest has its nodes as *model.Node when it is written, and as storedNode when it is read.
+type manifest[Node any] struct {
 	ReservedIDs uint32 `json:"reservedIds"`
 	// Columns has the names and types of each table's.
 	Columns map[string]string `json:"columns"`
-	Nodes   []*model.Node     `json:"nodes"`
+	Nodes   []Node            `json:"nodes"`
 }
 
 // Backup is the whole store at one commit.
 type Backup struct {
 	store    *Store
-	manifest manifest
+	manifest manifest[*model.Node]
 	need     *needed
 }
 
@@ -44,11 +46,13 @@ func (s *Store) Backup(ctx context.Context) (*Backup, error) {
 	if err != nil {
 		return nil, err
 	}
+	nodes = maps.Clone(nodes)
+	maps.DeleteFunc(nodes, func(_ uint32, node *model.Node) bool { return node.Temporary })
 	if len(nodes) == 0 { // most likely the wrong store, whose backup must not replace a good one
 		return nil, fault.New(fault.NotFound, "the store has no nodes, so there is nothing to back up")
 	}
 	s.catalog.mu.Lock()
-	b := &Backup{store: s, manifest: manifest{ReservedIDs: s.catalog.state.ReservedIDs, Nodes: nodes.Sorted()}}
+	b := &Backup{store: s, manifest: manifest[*model.Node]{ReservedIDs: s.catalog.state.ReservedIDs, Nodes: nodes.Sorted()}}
 	s.catalog.mu.Unlock()
 	if b.manifest.Columns, err = s.columns(ctx); err != nil {
 		return nil, err

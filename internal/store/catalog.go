@@ -57,6 +57,8 @@ type catalog struct {
 
 // storeState is the catalog's one row about the store itself.
 type storeState struct {
+	// Format is the format version that the store has been brought to.
+	Format int `json:"format"`
 	// ReservedIDs is above every id that was ever handed out, committed or not.
 	ReservedIDs uint32 `json:"reservedIds"`
 	// Writer is the process that last wrote.
@@ -114,17 +116,13 @@ func (s *Store) refresh(ctx context.Context) error {
 func (s *Store) readCatalog(ctx context.Context) error {
 	c := &s.catalog
 	var (
-		row      entry
-		seq      uint32
 		latest   = c.seq.Load()
 		state    = c.state
 		nodes    = Catalog{}
 		unshared = map[uint32]bool{}
 	)
 	maps.Copy(nodes, c.nodes)
-	err := s.each(ctx, statement{name: "catalog", bulk: true, sql: fmt.Sprintf(
-		"SELECT node, kind, id, seq, body FROM catalog WHERE seq > %d ORDER BY node, kind, id, seq DESC LIMIT 1 BY node, kind, id", latest,
-	)}, []any{&row.node, &row.kind, &row.id, &seq, &row.body}, func() error {
+	err := s.eachEntry(ctx, latest, func(row entry, seq uint32) error {
 		latest = max(latest, seq)
 		if row.kind == storeKind {
 			return json.Unmarshal([]byte(row.body), &state)
@@ -138,6 +136,9 @@ func (s *Store) readCatalog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if state.Format > FormatVersion { // a newer writer has migrated it under a read-only server
+		return errNewer("store", state.Format)
+	}
 	if state.Restores != c.state.Restores {
 		s.cache.InvalidateAll()
 	}
@@ -150,6 +151,15 @@ func (s *Store) readCatalog(ctx context.Context) error {
 	}
 	c.publish(nodes, state, latest)
 	return nil
+}
+
+// eachEntry visits the rows that stand in the catalog and were committed after some commit, nodes before what they have.
+func (s *Store) eachEntry(ctx context.Context, after uint32, visit func(row entry, seq uint32) error) error {
+	var row entry
+	var seq uint32
+	return s.each(ctx, statement{name: "catalog", bulk: true, sql: fmt.Sprintf(
+		"SELECT node, kind, id, seq, body FROM catalog WHERE seq > %d ORDER BY node, kind, id, seq DESC LIMIT 1 BY node, kind, id", after,
+	)}, []any{&row.node, &row.kind, &row.id, &seq, &row.body}, func() error { return visit(row, seq) })
 }
 
 // entry is a row of the catalog. Versions and runs have their number as id.

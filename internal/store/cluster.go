@@ -3,14 +3,13 @@ package store
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -25,12 +24,28 @@ var shardingKeys = map[string]string{
 
 const localSuffix = "_local"
 
-var shardedTable = regexp.MustCompile(`\b((?:FROM|JOIN|INTO|TABLE|EXISTS)\s+)(` + strings.Join(slices.Collect(maps.Keys(shardingKeys)), "|") + `)\b`)
-
-// local rewrites our own SQL, which holds no text of users', to use the tables of one shard.
-func (s *Store) local(sql string) string {
-	return shardedTable.ReplaceAllString(sql, "${1}"+strings.ReplaceAll(identifier(s.database), "$", "$$")+".${2}"+localSuffix)
+// localTable returns the name under which a shard has its own rows of a table.
+func (s *Store) localTable(table string) string {
+	if s.shards == nil {
+		return table
+	}
+	return identifier(s.database) + "." + table + localSuffix
 }
+
+// locally returns a query in which the names of the tables stand for one shard's own rows.
+func (s *Store) locally(query string) string {
+	if s.shards == nil {
+		return query
+	}
+	var tables []string
+	for _, table := range dataTables() {
+		tables = append(tables, fmt.Sprintf("%s AS (SELECT * FROM %s)", table, s.localTable(table)))
+	}
+	return fmt.Sprintf("WITH %s SELECT * FROM (%s)", strings.Join(tables, ", "), query)
+}
+
+// on returns a store that only runs statements, on one connection.
+func (s *Store) on(conn driver.Conn) *Store { return &Store{config: s.config, conn: conn, log: s.log} }
 
 func identifier(name string) string {
 	return "`" + strings.NewReplacer(`\`, `\\`, "`", "\\`").Replace(name) + "`"
@@ -61,10 +76,11 @@ func (s *Store) connectShards(ctx context.Context, options clickhouse.Options) e
 		shard := options
 		shard.Addr, shard.DialContext = []string{net.JoinHostPort(host, strconv.Itoa(int(port)))}, nil
 		conn, err := clickhouse.Open(&shard)
-		if err == nil {
-			s.shards = append(s.shards, conn)
+		if err != nil {
+			return err
 		}
-		return err
+		s.shards = append(s.shards, conn)
+		return s.checkServer(ctx, conn)
 	})
 	if err == nil && s.shards == nil {
 		return fault.New(fault.BadInput, "ClickHouse has no cluster %q; it must be among its remote_servers", name)
@@ -80,17 +96,14 @@ func (s *Store) layout() string {
 	return fmt.Sprintf("cluster %s with %d shards", s.config.Cluster, len(s.shards))
 }
 
-// execOnShards runs a statement on the rows of each shard, there. Without a cluster it is exec.
+// execOnShards runs a statement on each shard, or without a cluster on the one server.
 func (s *Store) execOnShards(ctx context.Context, st statement) error {
 	if s.shards == nil {
 		return s.exec(ctx, st)
 	}
-	st.sql = s.local(st.sql)
 	g, ctx := errgroup.WithContext(ctx)
 	for _, conn := range s.shards {
-		g.Go(func() error {
-			return s.run(ctx, st, func(ctx context.Context, args []any) error { return conn.Exec(ctx, st.sql, args...) })
-		})
+		g.Go(func() error { return s.on(conn).exec(ctx, st) })
 	}
 	return g.Wait()
 }
@@ -101,21 +114,31 @@ func (s *Store) withinShards(query string) string {
 	if s.shards == nil {
 		return "(" + query + ")"
 	}
-	return fmt.Sprintf("cluster('%s', view(%s))", s.config.Cluster, s.local(query))
+	return fmt.Sprintf("cluster('%s', view(%s))", s.config.Cluster, s.locally(query))
 }
 
-// migrateTable runs one statement of a migration where its table lies.
-func (s *Store) migrateTable(ctx context.Context, st statement) error {
-	match := shardedTable.FindStringSubmatch(st.sql)
-	if s.shards == nil || match == nil {
+// defineTable runs a CREATE TABLE or ALTER TABLE of a migration where its table lies.
+func (s *Store) defineTable(ctx context.Context, st statement) error {
+	head, table, rest := cutTableName(st.sql)
+	key, sharded := shardingKeys[table]
+	if s.shards == nil || !sharded {
 		return s.exec(ctx, st)
 	}
+	st.sql = head + s.localTable(table) + " " + rest
 	if err := s.execOnShards(ctx, st); err != nil {
 		return err
 	}
 	// The Distributed table holds no rows, and takes its columns from the shards' as they now are.
-	table := match[2]
-	st.sql = fmt.Sprintf("CREATE OR REPLACE TABLE %s ENGINE = Distributed('%s', currentDatabase(), %[1]s%[3]s, %[4]s)",
-		table, s.config.Cluster, localSuffix, shardingKeys[table])
+	st.sql = fmt.Sprintf("CREATE OR REPLACE TABLE %s ENGINE = Distributed('%s', currentDatabase(), %s, %s)", table, s.config.Cluster, table+localSuffix, key)
 	return s.exec(ctx, st)
+}
+
+func cutTableName(definition string) (head, table, rest string) {
+	for _, head := range []string{"CREATE TABLE IF NOT EXISTS ", "ALTER TABLE "} {
+		if _, named, found := strings.Cut(definition, head); found {
+			table, rest, _ = strings.Cut(named, " ")
+			return head, table, rest
+		}
+	}
+	panic("a statement of a migration names no table: " + definition)
 }

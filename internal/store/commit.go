@@ -86,7 +86,7 @@ func (s *Store) nextState() storeState {
 	for _, batch := range c.open {
 		untidy = untidy || !batch.done
 	}
-	return storeState{ReservedIDs: c.state.ReservedIDs, Writer: s.id, Untidy: untidy, Swept: c.swept, Restores: c.restores}
+	return storeState{Format: FormatVersion, ReservedIDs: c.state.ReservedIDs, Writer: s.id, Untidy: untidy, Swept: c.swept, Restores: c.restores}
 }
 
 // NewID returns an id for a new node or run.
@@ -160,9 +160,9 @@ func (s *Store) update(ctx context.Context, id uint32, endsDatasetBatch bool, ch
 		if other := c.nodes.Named(node.Name); other != nil && other.ID != id {
 			return fault.New(fault.Conflict, "there is already a node called %q", node.Name)
 		}
+		ofRuns := node.RunBatches()
 		for batchID, batch := range c.open {
-			run := node.LatestRun(func(run *model.Run) bool { return run.ID == batch.owner })
-			if endsDatasetBatch && batch.owner == id || run != nil && run.Batches.Has(batchID) {
+			if endsDatasetBatch && batch.owner == id || ofRuns[batch.owner].Has(batchID) {
 				if batch.void && !batch.done {
 					return ErrOvertaken
 				}

@@ -194,10 +194,20 @@ func (s *Store) Tags(ctx context.Context, datasets []model.Dataset, w Window) (m
 // EachPrediction calls visit for every prediction that a run was given, scored or not, in no order.
 // The record is visit's to keep only if it is copied.
 func (s *Store) EachPrediction(ctx context.Context, run *model.Run, visit func(*record.Record) error) error {
+	return s.scanPredictions(ctx, run, all(), visit)
+}
+
+// PredictionsAt is EachPrediction for the documents with these numbers.
+func (s *Store) PredictionsAt(ctx context.Context, run *model.Run, docs []uint32, visit func(*record.Record) error) error {
+	return s.scanPredictions(ctx, run, "doc IN "+numbers(docs), visit)
+}
+
+func (s *Store) scanPredictions(ctx context.Context, run *model.Run, condition string, visit func(*record.Record) error) error {
 	var r record.Record
 	var id, packed string
 	return s.each(ctx, statement{name: "predictions", bulk: true, settings: streaming, sql: fmt.Sprintf(
-		"SELECT id, record FROM predictions WHERE run = %d AND %s AND status != '%s'", run.ID, inBatches(run.Batches), model.MissingPrediction,
+		"SELECT id, record FROM predictions WHERE run = %d AND %s AND status != '%s' AND %s",
+		run.ID, inBatches(run.Batches), model.MissingPrediction, condition,
 	)}, []any{&id, &packed}, func() error {
 		if err := unpack(&r, id, packed); err != nil {
 			return err

@@ -15,6 +15,8 @@ import (
 
 var errReadOnly = fault.New(fault.Forbidden, "this server is read-only; send changes to the server that writes")
 
+const errAccessDenied proto.Error = 497 // the driver has no name for it
+
 // exception returns ClickHouse's code for an error, or 0.
 func exception(err error) proto.Error {
 	if ex, ok := errors.AsType[*clickhouse.Exception](err); ok {
@@ -36,6 +38,12 @@ func translate(err error) error {
 		return fault.Wrap(err, fault.LimitExceeded, "the query took longer than its time limit; narrow it, or raise the limit")
 	case proto.ErrAuthenticationFailed, proto.ErrWrongPassword, proto.ErrRequiredPassword, proto.ErrUnknownUser:
 		return fault.Wrap(err, fault.Unavailable, "ClickHouse refused the user name or password")
+	case proto.ErrReadonly:
+		return fault.Wrap(err, fault.Forbidden,
+			"the ClickHouse user is read-only. A server that writes needs readonly = 0; one that is `readOnly` may have readonly = 2, which lets it set query limits")
+	case errAccessDenied:
+		return fault.Wrap(err, fault.Forbidden,
+			"the ClickHouse user lacks a right. A server that writes needs all rights on its database, and SELECT on system.processes and system.mutations")
 	case proto.ErrUnknownDatabase:
 		return fault.Wrap(err, fault.Unavailable, "the ClickHouse database does not exist; create it first")
 	case proto.ErrAllConnectionTriesFailed, proto.ErrNetworkError, proto.ErrSocketTimeout, proto.ErrAttemptToReadAfterEOF:

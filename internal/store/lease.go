@@ -102,7 +102,7 @@ func (s *Store) holdLease(ctx context.Context, patience time.Duration) error {
 		}
 		if time.Now().After(deadline) {
 			return fault.New(fault.Conflict,
-				"another fieldscore server is writing to this database; use it with --server, or start this one with --read-only")
+				"another fieldscore server is writing to this database; use it as the `server`, or start this one as `readOnly`")
 		}
 		p := &params{}
 		// Without the right to do this, the wait is all that is left.

@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"fmt"
-	"io/fs"
 	"strings"
 	"text/template"
 
@@ -14,19 +14,8 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
-// Each file is one format version, in the order of their names. Every statement must be safe to repeat, since a
-// migration that is interrupted runs again.
-//
 //go:embed migrations/*.sql
-var migrations embed.FS
-
-// FormatVersion is the version of the store that this program writes.
-var FormatVersion = len(migrationFiles())
-
-func migrationFiles() []string {
-	files, _ := fs.Glob(migrations, "migrations/*.sql") // fails only on a bad pattern
-	return files
-}
+var scripts embed.FS
 
 // tableSettings turns fsync on, for merges and deletions too, bounds parts so that a deletion rewrites little, and
 // has replaced parts removed within seconds.
@@ -43,40 +32,158 @@ func errNewer(what string, version int) error {
 	return fault.New(fault.Conflict, "the %s has format version %d, and this fieldscore reads up to %d; use a newer fieldscore", what, version, FormatVersion)
 }
 
+// migrate brings the store to the present format. The table migrations is told first, so that no older program opens
+// a half-migrated store. The catalog is told last, in the commit that changes its JSON, and until then every start
+// takes all the steps again.
 func (s *Store) migrate(ctx context.Context) error {
-	var stored uint32
-	var layout string
-	err := s.one(ctx, statement{name: "format version", sql: "SELECT version, layout FROM migrations ORDER BY version DESC LIMIT 1"}, &stored, &layout)
-	if err != nil && exception(err) != proto.ErrUnknownTable {
+	begun, layout, err := s.begunFormat(ctx)
+	if err != nil {
 		return err
 	}
-	switch version := int(stored); {
-	case version > FormatVersion:
-		return errNewer("store", version)
-	case version > 0 && layout != s.layout():
-		return fault.New(fault.Conflict, "the store was made for %s, not for %s; backup and restore move it", layout, s.layout())
-	case version < FormatVersion && s.config.ReadOnly:
-		return fault.New(fault.Conflict, "the store has format version %d, not %d; start the server that writes first", version, FormatVersion)
+	if begun > FormatVersion {
+		return errNewer("store", begun)
 	}
-	for i, file := range migrationFiles()[stored:] {
-		if err := s.apply(ctx, file, int(stored)+i+1); err != nil {
+	if begun > 0 && layout != s.layout() {
+		return fault.New(fault.Conflict, "the store was made for %s, not for %s; backup and restore move it", layout, s.layout())
+	}
+	finished, err := s.finishedFormat(ctx)
+	if err != nil || finished == FormatVersion {
+		return err
+	}
+	if s.config.ReadOnly {
+		return fault.New(fault.Conflict, "the store is not yet in format version %d; start the server that writes first", FormatVersion)
+	}
+	if begun < FormatVersion {
+		if err := s.beginFormat(ctx); err != nil {
+			return err
+		}
+	}
+	for _, m := range migrations[finished:] {
+		if err := s.runScript(ctx, m.script); err != nil {
+			return err
+		}
+	}
+	return s.finishFormat(ctx, finished)
+}
+
+func (s *Store) begunFormat(ctx context.Context) (version int, layout string, err error) {
+	var stored uint32
+	err = s.one(ctx, statement{name: "format version", sql: "SELECT version, layout FROM migrations ORDER BY version DESC LIMIT 1"}, &stored, &layout)
+	if exception(err) == proto.ErrUnknownTable {
+		return 0, "", nil
+	}
+	return int(stored), layout, err
+}
+
+// finishedFormat is 0 for a new store, and for one of format 1, which did not record it and whose script is safe to repeat.
+func (s *Store) finishedFormat(ctx context.Context) (int, error) {
+	var version uint64
+	err := s.one(ctx, statement{name: "finished format version",
+		sql: "SELECT max(JSONExtractUInt(body, 'format')) FROM catalog WHERE node = 0 AND kind = '" + storeKind + "'"}, &version)
+	if exception(err) == proto.ErrUnknownTable {
+		return 0, nil
+	}
+	return int(version), err
+}
+
+func (s *Store) migrationStatement(name, sql string) statement {
+	return statement{name: name, sql: sql, bulk: true, settings: clickhouse.Settings{"fsync_metadata": !s.config.Temporary, freeSpaceSetting: 0}}
+}
+
+func (s *Store) beginFormat(ctx context.Context) error {
+	for _, sql := range []string{
+		"CREATE TABLE IF NOT EXISTS migrations (version UInt32, layout String) ENGINE = MergeTree ORDER BY version SETTINGS " + s.tableSettings(),
+		fmt.Sprintf("INSERT INTO migrations SELECT %d, '%s'", FormatVersion, s.layout()),
+	} {
+		if err := s.exec(ctx, s.migrationStatement("begin the migration", sql)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Store) apply(ctx context.Context, file string, version int) error {
+func (s *Store) runScript(ctx context.Context, file string) error {
 	var script strings.Builder
-	if err := template.Must(template.ParseFS(migrations, file)).Execute(&script, struct{ Settings string }{s.tableSettings()}); err != nil {
+	parsed := template.Must(template.ParseFS(scripts, "migrations/"+file))
+	if err := parsed.Execute(&script, struct{ Settings string }{s.tableSettings()}); err != nil {
 		return err
 	}
-	statements := append(strings.Split(strings.TrimSuffix(script.String(), ";\n"), ";\n"),
-		"CREATE TABLE IF NOT EXISTS migrations (version UInt32, layout String) ENGINE = MergeTree ORDER BY version SETTINGS "+s.tableSettings(),
-		fmt.Sprintf("INSERT INTO migrations SELECT %d, '%s'", version, s.layout()))
-	settings := clickhouse.Settings{"fsync_metadata": !s.config.Temporary, freeSpaceSetting: 0}
-	for _, sql := range statements {
-		if err := s.migrateTable(ctx, statement{name: file, sql: sql, bulk: true, settings: settings}); err != nil {
+	for sql := range strings.SplitSeq(strings.TrimSuffix(script.String(), ";\n"), ";\n") {
+		if err := s.defineTable(ctx, s.migrationStatement(file, sql)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishFormat takes the steps in Go that follow a format version, and commits the catalog in the present one.
+func (s *Store) finishFormat(ctx context.Context, from int) error {
+	var rows []entry
+	var state storeState
+	err := s.inTurn(ctx, func(ctx context.Context) error {
+		return s.eachEntry(ctx, 0, func(row entry, _ uint32) error {
+			if row.kind == storeKind {
+				return json.Unmarshal([]byte(row.body), &state)
+			}
+			rows = append(rows, row)
+			return nil
+		})
+	})
+	if err != nil || state.Format == FormatVersion { // the commit of an interrupted start can land late
+		return err
+	}
+	nodes, err := upgradeCatalog(rows, from)
+	if err != nil {
+		return err
+	}
+	if err := s.upgradeRows(ctx, nodes, from); err != nil {
+		return err
+	}
+	state.Format = FormatVersion
+	state.ReservedIDs++
+	commit := entries{list: rows}
+	commit.add(0, storeKind, 0, state)
+	return s.inTurn(ctx, func(ctx context.Context) error { return s.insertEntries(ctx, state.ReservedIDs, commit.list) })
+}
+
+// upgradeCatalog changes the rows of a catalog from a format version to the present one, and returns their nodes.
+func upgradeCatalog(rows []entry, from int) (Catalog, error) {
+	nodes := Catalog{}
+	for i := range rows {
+		for _, m := range migrations[from:] {
+			if err := rows[i].change(m.catalog); err != nil {
+				return nil, err
+			}
+		}
+		if err := rows[i].applyTo(nodes); err != nil {
+			return nil, err
+		}
+	}
+	return nodes, nil
+}
+
+func (e *entry) change(step func(kind string, body map[string]json.RawMessage) error) error {
+	if step == nil || e.body == "" {
+		return nil
+	}
+	var body map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(e.body), &body); err != nil {
+		return err
+	}
+	if err := step(e.kind, body); err != nil {
+		return err
+	}
+	changed, err := json.Marshal(body)
+	e.body = string(changed)
+	return err
+}
+
+func (s *Store) upgradeRows(ctx context.Context, nodes Catalog, from int) error {
+	for _, m := range migrations[from:] {
+		if m.rows == nil {
+			continue
+		}
+		if err := m.rows(ctx, s, nodes); err != nil {
 			return err
 		}
 	}

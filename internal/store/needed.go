@@ -56,10 +56,10 @@ func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
 	pins := map[uint32][]uint32{}
 	for id, node := range nodes {
 		n.batches[id] = node.Dataset.Batches
-		pins[id] = []uint32{lastBatch(node.Dataset)}
+		maps.Copy(n.batches, node.RunBatches())
+		pins[id] = []uint32{node.Dataset.Batches.Last()}
 		for _, run := range node.Runs {
-			n.batches[run.ID] = run.Batches
-			pins[id] = append(pins[id], lastBatch(run.Dataset))
+			pins[id] = append(pins[id], run.Dataset.Batches.Last())
 		}
 		slices.Sort(pins[id])
 	}
@@ -93,19 +93,15 @@ func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
 	return n, err
 }
 
-func lastBatch(ds model.Dataset) uint32 {
-	if len(ds.Batches) == 0 {
-		return 0
-	}
-	return ds.Batches[len(ds.Batches)-1].To
-}
-
 // frees reports whether a change to a node may leave rows that are not needed. The empty node stands for none.
 func frees(before, after *model.Node) bool {
-	if slices.ContainsFunc(before.Runs, func(run *model.Run) bool { return after.Run(run.Number) == nil }) {
-		return true
+	for _, run := range before.Runs {
+		now := after.Run(run.Number)
+		if now == nil || len(run.Rescorings) > 0 && !slices.Contains(now.Rescorings, run.Rescorings[0]) {
+			return true
+		}
 	}
-	old := lastBatch(before.Dataset)
-	return before.ID != after.ID && after.ID == 0 || old != 0 && old != lastBatch(after.Dataset) &&
-		!slices.ContainsFunc(after.Runs, func(run *model.Run) bool { return lastBatch(run.Dataset) == old })
+	old := before.Dataset.Batches.Last()
+	return before.ID != after.ID && after.ID == 0 || old != 0 && old != after.Dataset.Batches.Last() &&
+		!slices.ContainsFunc(after.Runs, func(run *model.Run) bool { return run.Dataset.Batches.Last() == old })
 }

@@ -122,7 +122,7 @@ type place struct {
 func (s *Store) places() (places []place) {
 	for _, table := range dataTables() {
 		for _, conn := range s.shards {
-			places = append(places, place{&Store{config: s.config, conn: conn, log: s.log}, table, table + localSuffix})
+			places = append(places, place{s.on(conn), table, table + localSuffix})
 		}
 		if s.shards == nil {
 			places = append(places, place{s, table, table})

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path"
 	"strings"
 
@@ -22,7 +21,8 @@ import (
 const maxMemberBytes = 1 << 30
 
 // Restore loads a backup into a store that has no nodes, in one commit. Until it ends, other changes are refused.
-func (s *Store) Restore(ctx context.Context, from io.Reader) (Catalog, error) {
+// prepare may change each node before it is committed.
+func (s *Store) Restore(ctx context.Context, from io.Reader, prepare func(*model.Node)) (Catalog, error) {
 	c := &s.catalog
 	err := s.write(ctx, func() error {
 		err := c.checkEmpty()
@@ -47,6 +47,11 @@ func (s *Store) Restore(ctx context.Context, from io.Reader) (Catalog, error) {
 	if err := r.readManifest(ctx); err != nil {
 		return nil, err
 	}
+	var rows entries
+	for _, node := range r.nodes.Sorted() {
+		prepare(node)
+		rows.addDifference(node.ID, &model.Node{}, node)
+	}
 	// The backup keeps its ids, so no row of an earlier life of this store may remain. If the restore fails, or its
 	// process dies, its own rows are those of a sweep that did not end.
 	return r.nodes, s.reclaim(ctx, func(ctx context.Context, m moment) error {
@@ -59,20 +64,23 @@ func (s *Store) Restore(ctx context.Context, from io.Reader) (Catalog, error) {
 		if err := r.loadTables(ctx); err != nil {
 			return err
 		}
+		if err := s.upgradeRows(ctx, r.nodes, r.version); err != nil {
+			return err
+		}
 		return s.asWriter(ctx, func() error {
 			if err := c.checkEmpty(); err != nil {
 				return err
 			}
 			c.restores++
 			s.cache.InvalidateAll()
-			return s.commitNext(ctx, r.rows, r.nodes)
+			return s.commitNext(ctx, rows, r.nodes)
 		})
 	})
 }
 
 func (c *catalog) checkEmpty() error {
 	if len(c.nodes) > 0 {
-		return fault.New(fault.Conflict, "the store already has %s, and a backup is restored only into an empty one; name another with --data or --clickhouse",
+		return fault.New(fault.Conflict, "the store already has %s, and a backup is restored only into an empty one; name another with `data` or `clickhouse`",
 			model.Plural(len(c.nodes), "node"))
 	}
 	if len(c.open) > 0 {
@@ -86,9 +94,11 @@ type restoration struct {
 	store    *Store
 	stream   io.Reader
 	archive  *tar.Reader
-	manifest manifest
-	rows     entries
-	nodes    Catalog
+	version  int
+	manifest manifest[storedNode]
+	// columns lists those of each table in the backup, for an INSERT.
+	columns map[string]string
+	nodes   Catalog
 }
 
 func damaged(cause error) error {
@@ -122,12 +132,11 @@ func (r *restoration) readManifest(ctx context.Context) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return damaged(err)
 	}
-	var version int
-	if err != nil || member.Name != versionMember || r.decode(&version) != nil {
+	if err != nil || member.Name != versionMember || r.decode(&r.version) != nil || r.version < 1 {
 		return fault.Wrap(err, fault.BadInput, "the file is not a backup that 'fieldscore backup' wrote")
 	}
-	if version > FormatVersion {
-		return errNewer("backup", version)
+	if r.version > FormatVersion {
+		return errNewer("backup", r.version)
 	}
 	if _, err := r.next(); err != nil {
 		return err
@@ -135,22 +144,23 @@ func (r *restoration) readManifest(ctx context.Context) error {
 	if err := r.decode(&r.manifest); err != nil {
 		return err
 	}
-	columns, err := r.store.columns(ctx)
+	own, err := r.store.columns(ctx)
 	if err != nil {
 		return err
 	}
-	if !maps.Equal(columns, r.manifest.Columns) {
-		return fault.New(fault.BadInput, "the backup's tables have other columns than the store's; nothing was restored")
+	r.columns = map[string]string{}
+	for table, columns := range r.manifest.Columns {
+		if r.columns[table], err = matchColumns(table, columns, own[table]); err != nil {
+			return err
+		}
 	}
 	// The nodes take the way that they will at every start, so that none is committed that cannot be loaded.
-	r.nodes = Catalog{}
+	var rows []entry
 	for _, node := range r.manifest.Nodes {
-		r.rows.addDifference(node.ID, &model.Node{}, node)
+		rows = append(rows, node...)
 	}
-	for _, row := range r.rows.list {
-		if err := row.applyTo(r.nodes); err != nil {
-			return damaged(err)
-		}
+	if r.nodes, err = upgradeCatalog(rows, r.version); err != nil {
+		return damaged(err)
 	}
 	return nil
 }
@@ -165,12 +175,13 @@ func (r *restoration) loadTables(ctx context.Context) error {
 			return r.verify(ctx)
 		}
 		table := path.Dir(member.Name)
-		if _, known := shardingKeys[table]; !known {
+		columns, known := r.columns[table]
+		if !known {
 			return damaged(fmt.Errorf("unknown member %q", member.Name))
 		}
 		// ClickHouse parses nothing after the line break as SQL.
 		var sql strings.Builder
-		sql.WriteString("INSERT INTO " + table + " FORMAT RowBinary\n")
+		sql.WriteString("INSERT INTO " + table + " (" + columns + ") FORMAT RowBinary\n")
 		sql.Grow(int(min(member.Size, 2*pieceBytes)))
 		if _, err := io.Copy(&sql, r.archive); err != nil {
 			return damaged(err)

@@ -40,7 +40,7 @@ func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch, docs 
 	g.SetLimit(threads)
 	for part := range slices.Chunk(docs, 1+len(docs)/ranges) {
 		g.Go(func() error {
-			return s.rollUp(ctx, View{Runs: []Scored{{&only, run.Index}}, within: fmt.Sprintf(" AND doc BETWEEN %d AND %d", part[0], part[len(part)-1])})
+			return s.rollUp(ctx, View{Runs: []Scored{{Run: &only, Index: run.Index}}, within: fmt.Sprintf(" AND doc BETWEEN %d AND %d", part[0], part[len(part)-1])})
 		})
 	}
 	return g.Wait()
@@ -52,7 +52,7 @@ func (s *Store) rollUp(ctx context.Context, v View) error {
 	insert := func(ctx context.Context, table, selected string) error {
 		return s.execOnShards(ctx, statement{
 			name: "roll up " + table, bulk: true, settings: clickhouse.Settings{"max_threads": 1},
-			sql: fmt.Sprintf("INSERT INTO %s SELECT %d, %d, %s", table, run.ID, run.Batches[0].From, selected),
+			sql: "INSERT INTO " + s.localTable(table) + " " + s.locally(fmt.Sprintf("SELECT %d AS run_id, %d AS batch_id, %s", run.ID, run.Batches[0].From, selected)),
 		})
 	}
 	err := insert(ctx, "cells", fmt.Sprintf(`field, doc,

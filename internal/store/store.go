@@ -121,7 +121,10 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 
 func (s *Store) prepare(ctx context.Context, options clickhouse.Options) error {
 	if len(options.Addr) > 1 {
-		return fault.New(fault.BadInput, "the ClickHouse DSN must name one server, which keeps the catalog; --cluster shards over more")
+		return fault.New(fault.BadInput, "the ClickHouse DSN must name one server, which keeps the catalog; `cluster` shards over more")
+	}
+	if err := s.checkServer(ctx, s.conn); err != nil {
+		return err
 	}
 	if s.database == "" {
 		if err := s.one(ctx, statement{name: "database", sql: "SELECT currentDatabase()"}, &s.database); err != nil {

@@ -14,6 +14,18 @@ import (
 type Scored struct {
 	*model.Run
 	Index *taxonomy.Index
+	// Rescored is a batch whose documents take the place of the run's own, or 0. The table totals knows nothing of it.
+	Rescored uint32
+}
+
+// committed returns the condition for the run's rows.
+func (r Scored) committed() string {
+	own := fmt.Sprintf("run = %d AND %s", r.ID, inBatches(r.Batches))
+	if r.Rescored == 0 {
+		return own
+	}
+	rescored := fmt.Sprintf("run = %d AND batch = %d", r.ID, r.Rescored)
+	return fmt.Sprintf("(%s OR %s AND doc NOT IN (SELECT doc FROM document_totals WHERE %[1]s))", rescored, own)
 }
 
 // Narrowing keeps the documents that satisfy each part that is not nil.
@@ -29,7 +41,7 @@ type View struct {
 
 // ViewOf returns the view of one whole run.
 func ViewOf(node *model.Node, run *model.Run) View {
-	return View{Runs: []Scored{{run, node.Index(run)}}}
+	return View{Runs: []Scored{{Run: run, Index: node.Index(run)}}}
 }
 
 // Narrow returns the view with fewer documents.
@@ -42,7 +54,7 @@ func (v View) Narrow(n Narrowing) View {
 func (v View) Key() string {
 	var key strings.Builder
 	for _, run := range v.Runs {
-		fmt.Fprint(&key, run.ID, run.Batches)
+		fmt.Fprint(&key, run.ID, run.Batches, run.Rescored, " ")
 	}
 	for _, n := range v.Narrowings {
 		fmt.Fprintf(&key, "%#v", n)
@@ -75,15 +87,15 @@ func inBatches(batches model.Batches) string {
 // committed returns the condition for the runs' rows in any table, before narrowing.
 func (v View) committed() string {
 	if len(v.Runs) == 1 {
-		return fmt.Sprintf("run = %d AND %s%s", v.Runs[0].ID, inBatches(v.Runs[0].Batches), v.within)
+		return v.Runs[0].committed() + v.within
 	}
 	singles := []uint32{0}
 	var others []string
 	for _, run := range v.Runs {
-		if run.Batches.Single() {
+		if run.Batches.Single() && run.Rescored == 0 {
 			singles = append(singles, run.Batches[0].From)
 		} else {
-			others = append(others, fmt.Sprintf(" OR run = %d AND %s", run.ID, inBatches(run.Batches)))
+			others = append(others, " OR "+run.committed())
 		}
 	}
 	return fmt.Sprintf("run IN %s AND (batch IN %s%s)", numbers(append(v.runIDs(), 0)), numbers(singles), strings.Join(others, ""))

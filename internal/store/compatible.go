@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/proto"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
+)
+
+// Older servers lack settings that the tables and queries use.
+var (
+	oldestServer = proto.Version{Major: 24, Minor: 11}
+	testedServer = proto.Version{Major: 26, Minor: 7}
+)
+
+func checkVersion(version proto.Version) error {
+	if proto.CheckMinVersion(oldestServer, version) {
+		return nil
+	}
+	return fault.New(fault.BadInput, "ClickHouse %s is too old: fieldscore needs %d.%d or later, and is tested on %d.%d",
+		version, oldestServer.Major, oldestServer.Minor, testedServer.Major, testedServer.Minor)
+}
+
+// checkServer refuses a ClickHouse on which commits would not hold. They rely on one server that runs a query id only
+// once at a time and shows every insert at once, which replicas do not.
+func (s *Store) checkServer(ctx context.Context, conn driver.Conn) error {
+	server, err := conn.ServerVersion()
+	if err != nil {
+		return translate(err)
+	}
+	if err := checkVersion(server.Version); err != nil {
+		return err
+	}
+	var cloud bool
+	var databaseEngine, tableEngine string
+	p := &params{}
+	err = s.on(conn).one(ctx, statement{name: "engines", params: p, sql: `
+		SELECT toBool(getSetting('cloud_mode')),
+			ifNull((SELECT any(engine) FROM system.databases WHERE name = currentDatabase()), ''),
+			ifNull((SELECT any(engine) FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%_MergeTree'
+				AND engine != 'ReplacingMergeTree' AND ` + oneOf(p, "name", tableNames()) + `), '')`,
+	}, &cloud, &databaseEngine, &tableEngine)
+	const need = "fieldscore needs an Atomic database with plain MergeTree tables, on one server for each shard"
+	switch {
+	case err != nil:
+		return err
+	case cloud:
+		return fault.New(fault.BadInput, "ClickHouse Cloud is not supported, since it spreads queries over replicas; %s", need)
+	case databaseEngine != "Atomic":
+		return fault.New(fault.BadInput, "the ClickHouse database has the engine %s; %s", databaseEngine, need)
+	case tableEngine != "":
+		return fault.New(fault.BadInput, "the store has tables with the engine %s; %s", tableEngine, need)
+	}
+	return nil
+}
+
+// tableNames returns every name that one of the store's tables can have.
+func tableNames() []string {
+	names := []string{"catalog", "migrations"}
+	for _, table := range dataTables() {
+		names = append(names, table, table+localSuffix)
+	}
+	return names
+}
