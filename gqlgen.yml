@@ -64,6 +64,7 @@ models:
   TagCount: {model: github.com/fieldscore/fieldscore/internal/store.TagCount}
 
   DocumentStatus: {model: github.com/fieldscore/fieldscore/internal/model.DocumentStatus}
+  GateStatus: {model: github.com/fieldscore/fieldscore/internal/model.GateStatus}
   Latency: {model: github.com/fieldscore/fieldscore/internal/model.Latency}
   Progress: {model: github.com/fieldscore/fieldscore/internal/model.Progress}
   RunSource: {model: github.com/fieldscore/fieldscore/internal/model.Source}
@@ -72,6 +73,7 @@ models:
   VersionTag: {model: github.com/fieldscore/fieldscore/internal/model.VersionTag}
   WarningExample: {model: github.com/fieldscore/fieldscore/internal/model.Example}
 
+  CellInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.Cell}
   FieldCount: {model: github.com/fieldscore/fieldscore/internal/evaluation.FieldCount}
   ModelConfigurationInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.ModelChange}
   RecordsInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.Records}

@@ -195,15 +195,18 @@ func likeForLike(a api) {
 	step(2, `0 10 0 0 0 [] [] 20`)
 
 	a.get(`mutation { correctAnnotation(node: "n", id: "d0", path: "a", value: "y") { id } }`)
-	step(3, `3.33 9 0 0 1 [] [] 17`)
-	a.shows(onComparison(`notes field(path: "a") { change { recordedDelta delta } }`), `[The changes leave out 1 document whose annotations changed between the runs.] 10 0`)
+	step(3, `3.33 10 0 0 0 [] [] 19`)
+	a.shows(onComparison(`documentsRescored notes field(path: "a") { change { baseline value before after delta } }`), `1
+		[The annotations of 1 document changed between the runs. There, the predictions of run 2 are judged by the annotations of run 3.] 80 90 90 90 0`)
 
 	edit(`{changeField: {path: "a", name: "renamed"}}`)
 	step(4, `0 10 0 0 0 [] [] 19`)
 	a.shows(onComparison(`field(path: "renamed") { baselinePath otherRules change { verdict } }`), `a false UNCHANGED`)
 
 	step(5, `-3.33 5 0 5 0 [] [] 10`, vars{"tags": "t1"}) // 80, 20 and 50 against 90, 20 and 50
-	step(6, `3.33 5 5 0 0 [] [] 10`)
+	a.shows(onNode(`run(number: 5) { comparison { field(path: "renamed") { change { baseline value before after delta } } } }`), `90 80 80 80 0`)
+	step(6, `0 10 0 0 0 [] [] 19`) // a full run passes over the subset
+	a.shows(onRun(`previous { number } comparison(baseline: 5) { documentsCompared leftOut { onlyInRun } }`), `4 5 5`)
 
 	edit(`{removeField: "b"}`)
 	step(7, `16.67 10 0 0 0 [] [b] 11`)

@@ -24,15 +24,14 @@ func TestACollapseTripsTheGateAndSoDoesItsRetry(t *testing.T) {
 	const rules, outcome = `failOnRegression: true`, `passed reasons { message } notes comparison { baseline { number } change { verdict } }`
 	a.withTruth(`groups: [{name: rows, repeating: true, fields: [{name: key}]}]`, tables(100, 100, 100))
 	a.predict(tables(100, 100, 100))
-	a.shows(checkGate(1, rules, outcome), `true [] [There is no earlier full run to compare with, so nothing can have regressed.] -`)
 	// 104 of 300 values are left, so F1 is 208/404.
 	const fell = `false [The pooled F1 fell by 48.5 points against run 1, more than the 5 allowed, and 196 correct values were lost.] `
 	a.predict(tables(100, 2, 2))
 	a.shows(onRun(`gate(rules: {failOnRegression: true, maxDrop: 49}) { passed }`), `true`)
 	a.shows(checkGate(2, rules, outcome), fell+`[] 1 TOO_FEW_DOCUMENTS`)
 	a.predict(tables(100, 2, 2))
-	a.shows(checkGate(3, rules, outcome), fell+`[Run 2 failed a gate, so the baseline is run 1.] 1 TOO_FEW_DOCUMENTS`)
-	a.shows(checkGate(3, rules+`, baseline: 2`, `passed`), `true`)
+	a.shows(checkGate(3, rules, outcome), fell+`[Run 2 has not passed its gate, so the baseline is run 1.] 1 TOO_FEW_DOCUMENTS`)
+	a.shows(onRun(`gate(rules: {failOnRegression: true, baseline: 2}) { passed }`), `true`)
 	// F1 falls by 8.9 points, but only 49 values are lost.
 	a.predict(tables(100, 100, 51))
 	a.shows(checkGate(4, rules, `passed comparison { baseline { number } }`), `true 1`)
@@ -96,4 +95,63 @@ func TestAFieldThatIsLostTripsTheGateThoughNoTestDoes(t *testing.T) {
 	a.predict(run("null"))
 	// The sign test gives 2/64, which Holm's correction makes 0.125.
 	a.shows(checkGate(2, `failOnRegression: true`, `reasons { kind message }`), `[FIELD_LOST "rare" was correct in 6 documents of run 1, and now is in none.]`)
+}
+
+func TestOnlyAPassMakesAGatedRunABaseline(t *testing.T) {
+	a := start(t)
+	run := func(right bool) vars { return a.numbered(20, func(int) string { return `"a": ` + word(right) }) }
+	gated := vars{"gated": true}
+	const rules, outcome = `failOnRegression: true`, `passed run { gateStatus gateFailed } comparison { baseline { number } }`
+	a.withTruth(`fields: [{name: a}]`, run(true))
+
+	// With no baseline, neither a run nor its retry passes.
+	for _, number := range []int{1, 2} {
+		a.predict(run(false), gated)
+		a.shows(checkGate(number, rules, `reasons { kind } run { gateStatus }`), `[NOTHING_TO_COMPARE] FAILED`)
+	}
+	a.shows(onRun(`gate(rules: {failIf: ["F1 delta < -5"]}) { reasons { kind } }`), `[NOTHING_TO_COMPARE]`)
+
+	a.predict(run(true))
+	a.predict(run(false), gated) // its job ends before the check
+	a.predict(run(false), gated)
+	a.shows(checkGate(5, rules, outcome), `false FAILED true 3`)
+	a.shows(onNode(`run(number: 4) { gateStatus }`), `PENDING`)
+	a.refuse(checkGate(0, `minScore: 100`, `passed`), "NOT_FOUND", "no run 0")
+	a.shows(checkGate(5, ``, `run { gateStatus }`), `FAILED`)
+
+	// A later pass accepts the regression.
+	a.shows(checkGate(5, rules+`, baseline: 4`, outcome), `true PASSED false 4`)
+	a.get(`mutation { rerun(node: "n", number: 3, gated: true) { number } }`)
+	a.settle()
+	a.shows(onRun(`gateStatus gate(rules: {failOnRegression: true}) { comparison { baseline { number } } }`), `PENDING 5`)
+
+	// A check that comes before the end holds the run back too.
+	a.get(`mutation { startRun(node: "n", batches: true) { number } }`)
+	a.shows(checkGate(7, rules, `passed run { gateStatus }`), `false PENDING`)
+}
+
+func TestChangedLabelsDoNotHideACollapse(t *testing.T) {
+	a := start(t)
+	documents := func(vendor string, rightTotals int) vars {
+		return a.numbered(20, func(i int) string {
+			if i == 0 {
+				return `"vendor": "same", "total": "x"`
+			}
+			return fmt.Sprintf(`"vendor": %q, "total": %s`, vendor, word(i < rightTotals))
+		})
+	}
+	a.withTruth(`fields: [{name: vendor}, {name: total}]`, documents("old", 20))
+	a.predict(documents("new", 20))
+	a.get(commit, vars{"in": documents("new", 20)})
+	a.predict(documents("new", 1))
+	a.shows(checkGate(2, `failOnRegression: true`, `passed comparison { documentsCompared documentsRescored fields { items { change { before after } } } }`),
+		`false 20 19 [100 100, 100 5]`)
+
+	// Half of the baseline's documents are enough, and fewer are not.
+	for number, kept := range []int{10, 9} {
+		few := func() vars { return a.numbered(kept, func(int) string { return `"vendor": "new", "total": "x"` }) }
+		a.get(evaluate, vars{"truth": few(), "predictions": few(), "replace": true})
+		want := []string{`[]`, "[Only 9 of 20 documents of run 1 can be compared, which is under half. To start, keep one run without a gate, or name a `baseline`.]"}
+		a.shows(checkGate(3+number, `failOnRegression: true, baseline: 1`, `reasons { message }`), want[number])
+	}
 }

@@ -39,7 +39,7 @@ func TestFiguresAcrossRuns(t *testing.T) {
 
 	run(3, "other")
 	a.shows(onNode(`leaderboard { entries { rank run { number score } versusLeader { score { delta } } } }`),
-		`[1 1 90 -, 1 5 90 -5.56, 3 2 80 -10, 4 4 75 -22.22, 5 3 70 -20]`)
+		`[1 1 90 -, 1 5 90 -5, 3 2 80 -10, 4 4 75 -20, 5 3 70 -20]`)
 }
 
 func TestSlicesAndConfidence(t *testing.T) {
@@ -65,6 +65,9 @@ func TestSlicesAndConfidence(t *testing.T) {
 	const point = `{ threshold precision recall f1 acceptedValues percentValuesAccepted percentDocumentsAccepted }`
 	a.shows(onRun(`confidence { values valuesWithout curve(steps: 2) `+point+` }`), `6 1 [0 66.67 40 50 6 85.71 60, 0.5 75 30 42.86 4 57.14 40, 1 100 10 18.18 1 14.29 0]`)
 	a.shows(onRun(`confidence { threshold(precision: 80) `+point+` all: threshold(precision: 100) { threshold } }`), `0.4 80 40 53.33 5 71.43 60 0.8`)
+	// d1 has a wrong value, and d3 lacks one. d0 alone is right.
+	a.shows(onRun(`confidence { curve(steps: 2) { percentAcceptedDocumentsWrong } }`), `[66.67, 50, -]`)
+	a.shows(onRun(`fields { items { confidence { curve(steps: 1) { percentAcceptedDocumentsWrong } } } }`), `[[25, -], [50, 0]]`)
 	// The bins are 20 and 7.5 points off, with 2 and 4 values.
 	a.shows(onRun(`confidence { calibration(bins: 2) { ece bins { low high values meanConfidence precision } } }`), `11.67 [0 0.5 2 0.3 50, 0.5 1 4 0.83 75]`)
 	a.shows(onRun(`fields { items { confidence { threshold(precision: 100) `+point+` } } }`), `[0.4 100 60 75 3 75 60, 1 100 20 33.33 1 33.33 20]`)

@@ -60,16 +60,20 @@ func (m mutation) DeleteExtractNode(ctx context.Context, node string) (bool, err
 	return true, m.service.DeleteNode(ctx, node)
 }
 
-func (m mutation) SetTaxonomy(ctx context.Context, node string, file evaluation.TaxonomyFile) (*object.ExtractNode, error) {
-	return m.node(m.service.SetTaxonomy(ctx, node, file))
+func (m mutation) SetTaxonomy(ctx context.Context, node string, file evaluation.TaxonomyFile, basedOn *string) (*object.ExtractNode, error) {
+	return m.node(m.service.SetTaxonomy(ctx, node, file, basedOn))
 }
 
-func (m mutation) EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit) (*object.ExtractNode, error) {
-	values := make([]taxonomy.Edit, len(edits))
-	for i, edit := range edits {
-		values[i] = *edit
+func (m mutation) EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit, basedOn *string) (*object.ExtractNode, error) {
+	return m.node(m.service.EditTaxonomy(ctx, node, values(edits), basedOn))
+}
+
+func values[T any](pointers []*T) []T {
+	list := make([]T, len(pointers))
+	for i, pointer := range pointers {
+		list[i] = *pointer
 	}
-	return m.node(m.service.EditTaxonomy(ctx, node, values))
+	return list
 }
 
 func (m mutation) SetModelConfiguration(ctx context.Context, node string, change evaluation.ModelChange) (*object.ExtractNode, error) {
@@ -96,8 +100,24 @@ func (m mutation) AttachSource(ctx context.Context, node, id, upload string) (*o
 	return m.document(m.service.AttachSource(ctx, node, id, upload))
 }
 
-func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage) (*object.Document, error) {
-	return m.document(m.service.CorrectAnnotation(ctx, node, id, path, rows, value))
+func place(node, id, path string, rows []int, basedOn *string) evaluation.Place {
+	return evaluation.Place{Node: node, Document: id, Path: path, Rows: rows, BasedOn: basedOn}
+}
+
+func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage, basedOn *string) (*object.Document, error) {
+	return m.document(m.service.CorrectAnnotation(ctx, place(node, id, path, rows, basedOn), value))
+}
+
+func (m mutation) AddRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error) {
+	return m.document(m.service.AddRow(ctx, place(node, id, path, rows, basedOn), values(cells)))
+}
+
+func (m mutation) ChangeRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error) {
+	return m.document(m.service.ChangeRow(ctx, place(node, id, path, rows, basedOn), values(cells)))
+}
+
+func (m mutation) RemoveRow(ctx context.Context, node, id, path string, rows []int, basedOn *string) (*object.Document, error) {
+	return m.document(m.service.RemoveRow(ctx, place(node, id, path, rows, basedOn)))
 }
 
 func (m mutation) ConfirmMissing(ctx context.Context, node, path string, ids []string) (*object.DatasetChange, error) {
@@ -105,10 +125,10 @@ func (m mutation) ConfirmMissing(ctx context.Context, node, path string, ids []s
 }
 
 func (m mutation) Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records,
-	replaceDataset bool, file *evaluation.TaxonomyFile, options *evaluation.RunOptions,
+	replaceDataset bool, baseline *evaluation.Records, file *evaluation.TaxonomyFile, options *evaluation.RunOptions,
 ) (*object.Run, error) {
 	return m.run(m.service.Evaluate(ctx, node, evaluation.Evaluation{
-		Predictions: predictions, Annotations: annotations, ReplaceDataset: replaceDataset, Taxonomy: file, Options: object.Or(options),
+		Predictions: predictions, Annotations: annotations, ReplaceDataset: replaceDataset, Baseline: baseline, Taxonomy: file, Options: object.Or(options),
 	}))
 }
 
@@ -136,8 +156,8 @@ func (m mutation) ResumeRun(ctx context.Context, node string, number int) (*obje
 	return m.run(m.service.ResumeRun(ctx, node, number))
 }
 
-func (m mutation) Rerun(ctx context.Context, node string, number int) (*object.Run, error) {
-	return m.run(m.service.Rerun(ctx, node, number))
+func (m mutation) Rerun(ctx context.Context, node string, number int, gated bool) (*object.Run, error) {
+	return m.run(m.service.Rerun(ctx, node, number, gated))
 }
 
 func (m mutation) DeleteRun(ctx context.Context, node string, number int) (bool, error) {
@@ -158,8 +178,8 @@ func (m mutation) Unpublish(ctx context.Context, node string, tag model.VersionT
 	return m.node(m.service.Unpublish(ctx, node, tag))
 }
 
-func (m mutation) RevertToVersion(ctx context.Context, node string, number int) (*object.ExtractNode, error) {
-	return m.node(m.service.Revert(ctx, node, number))
+func (m mutation) RevertToVersion(ctx context.Context, node string, number int, basedOn *string) (*object.ExtractNode, error) {
+	return m.node(m.service.Revert(ctx, node, number, basedOn))
 }
 
 func (m mutation) CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, file *evaluation.TaxonomyFile, node *string) (*object.InputReport, error) {

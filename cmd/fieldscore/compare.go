@@ -23,12 +23,12 @@ func compareCommand(cfg *app.ClientConfig) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [RUN [BASELINE]]",
 		Short: "Say what changed between two runs, and whether it is real",
-		Long: `Compares a run with a baseline, on the documents that both scored against the
-same annotations. Each change has a 95% interval and a verdict.
+		Long: `Compares a run with a baseline, on the documents that both scored and against
+the run's annotations. Each change has a 95% interval and a verdict.
 
 RUN and BASELINE are numbers of runs, or versions: v2, live or staging. RUN is
-by default the latest completed full run, and BASELINE the completed run before
-it; for a gate, the latest full run before it that failed no gate.
+by default the latest completed full run, and BASELINE the completed full run
+before it; for a gate, the latest one that passed its gate or had none.
 
 The table leaves out fields whose change chance could explain, unless --all or
 --filter is given. JSON and CSV leave out none.`,
@@ -46,6 +46,7 @@ The table leaves out fields whose change chance could explain, unless --all or
 	filter := filterFlag(cmd, analysis.FieldTerms, "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
 	all := flags.Bool("all", false, "also print fields that are unchanged or within variability")
 	gate := bindGate(cmd)
+	gate.ofStoredRun = true
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
 		m, err := findMetric("metric", *metricName)
@@ -131,9 +132,9 @@ func printComparisonJSON(comparison json.RawMessage, gated bool, v *verdict) err
 
 // change is the API's MetricChange.
 type change struct {
-	Value, Baseline, Delta, PValue *float64
-	Interval                       *struct{ Low, High float64 }
-	Direction, Verdict, Display    string
+	Value, Baseline, Before, After, Delta, PValue *float64
+	Interval                                      *struct{ Low, High float64 }
+	Direction, Verdict, Display                   string
 }
 
 type changedCounts struct{ Fixed, Broken, StillWrong int }
@@ -157,7 +158,7 @@ type comparison struct {
 }
 
 const (
-	changeFields    = `{ value baseline delta interval { low high } pValue direction verdict display(allMetrics: true) }`
+	changeFields    = `{ value baseline before after delta interval { low high } pValue direction verdict display(allMetrics: true) }`
 	comparisonQuery = `
 		query($node: String!, $run: Int, $baseline: Int, $metric: Metric!, $filter: String) {
 			extractNode(name: $node) { run(number: $run) { comparison(baseline: $baseline) {
@@ -186,7 +187,7 @@ func (c change) cells(name span, m *metric.Metric) []span {
 	if c.Display == "COLORED" {
 		delta.Style = map[string]terminal.Style{"BETTER": terminal.Green, "WORSE": terminal.Red}[c.Direction]
 	}
-	return []span{name, plain(metricText(m, c.Baseline)), plain(metricText(m, c.Value)), delta, plain(c.intervalText()), styled(c.Verdict)}
+	return []span{name, plain(metricText(m, c.Before)), plain(metricText(m, c.After)), delta, plain(c.intervalText()), styled(c.Verdict)}
 }
 
 func (c *comparison) print(m *metric.Metric, all bool) {
@@ -237,7 +238,7 @@ func (c *comparison) writeCSV(w io.Writer, m *metric.Metric) error {
 				if change.Interval != nil {
 					low, high = &change.Interval.Low, &change.Interval.High
 				}
-				if err := add(sheet.Text(field.Path), sheet.Text(m.Name), sheet.Decimal(change.Baseline), sheet.Decimal(change.Value),
+				if err := add(sheet.Text(field.Path), sheet.Text(m.Name), sheet.Decimal(change.Before), sheet.Decimal(change.After),
 					sheet.Decimal(change.Delta), sheet.Decimal(low), sheet.Decimal(high), sheet.Decimal(change.PValue), sheet.Text(change.Verdict),
 					sheet.Count(counts.Fixed), sheet.Count(counts.Broken), sheet.Count(counts.StillWrong)); err != nil {
 					return err

@@ -30,7 +30,8 @@ predictions, and --truth-encoding that of the annotations.`,
   fieldscore eval --truth truth/ --id-pattern '^(.*)_out' answers/
   fieldscore eval --node invoices --truth truth.xlsx --model small run1.jsonl
   fieldscore eval --node invoices --filter 'F1 < 80' --sort f1 run2.jsonl
-  fieldscore eval --node invoices --fail-on-regression --format markdown run3.jsonl`,
+  fieldscore eval --node invoices --fail-on-regression --format markdown run3.jsonl
+  fieldscore eval --truth truth.jsonl --baseline main.jsonl --fail-on-regression new.jsonl`,
 		Args: arguments(1, 1),
 	}
 	flags := cmd.Flags()
@@ -41,22 +42,26 @@ predictions, and --truth-encoding that of the annotations.`,
 	replace := flags.Bool("replace-dataset", false, "make the node's dataset equal to --truth, deleting other documents and undoing corrections")
 	options := bindRunOptions(cmd)
 	report := bindReport(cmd)
+	flags.Lookup("baseline").Usage = "compare with this `RUN` (a number, a version such as v2, live or staging), or with a file of predictions"
 	bindReading(cmd, "")
 	bindReading(cmd, truthPrefix)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
+		gate := report.gate
+		gate.baselineFile = gate.baseline != "" && !namesRun(gate.baseline)
 		switch {
 		case *truth == "" && s.node == "":
 			return usageError("give the annotations with --truth, or a --node that has some")
 		case *truth == "" && *replace:
 			return usageError("--replace-dataset needs --truth")
-		case s.node == "" && report.gate.compares():
-			return usageError("--fail-on-regression and --baseline need --node, since without it there is no earlier run")
+		case s.node == "" && gate.compares() && !gate.baselineFile:
+			return usageError("there is no earlier run to compare with: give --baseline a file of predictions, or name a --node that keeps runs")
 		}
 		s.scratchNode()
 		predictions, annotations, taxonomy := records(cmd, "", args[0]), records(cmd, truthPrefix, *truth), plainFile(*taxonomy)
-		if err := s.upload([]*input{predictions, annotations, taxonomy}, func() error { return report.prepare(s) }); err != nil {
+		baseline := records(cmd, "", when(gate.baselineFile, gate.baseline))
+		if err := s.upload([]*input{predictions, annotations, baseline, taxonomy}, func() error { return report.prepare(s) }, s.holdScratchNode); err != nil {
 			return err
 		}
 		var run struct {
@@ -68,18 +73,21 @@ predictions, and --truth-encoding that of the annotations.`,
 		}
 		err := s.commit(predictions, `
 			mutation($node: String!, $predictions: RecordsInput!, $annotations: RecordsInput, $taxonomy: TaxonomyFile,
-			         $replace: Boolean!, $options: RunOptions, $annotated: Boolean!) {
+			         $replace: Boolean!, $baseline: RecordsInput, $options: RunOptions, $annotated: Boolean!) {
 				evaluate(node: $node, predictions: $predictions, annotations: $annotations, taxonomy: $taxonomy,
-				         replaceDataset: $replace, options: $options) {
+				         replaceDataset: $replace, baseline: $baseline, options: $options) {
 					number
 					node @include(if: $annotated) { infersTaxonomy definition { taxonomy { fields { `+fieldRuleFields+` } } } }
 				}
 			}`, client.Vars{
 			"predictions": predictions.variable(), "annotations": annotations.variable(), "taxonomy": taxonomy.variable(),
-			"replace": *replace, "options": options(), "annotated": annotations != nil,
+			"replace": *replace, "options": options(gate), "baseline": baseline.variable(), "annotated": annotations != nil,
 		}, "evaluate", &run)
 		if err != nil {
 			return err
+		}
+		if gate.baselineFile {
+			gate.rules["baseline"] = run.Number - 1
 		}
 		if run.Node.InfersTaxonomy {
 			s.printInferred(run.Node.Definition.Taxonomy.Fields)
@@ -90,15 +98,17 @@ predictions, and --truth-encoding that of the annotations.`,
 }
 
 // bindRunOptions adds the flags that name a new run and choose its documents, and returns a way to the API's RunOptions.
-func bindRunOptions(cmd *cobra.Command) func() client.Vars {
+func bindRunOptions(cmd *cobra.Command) func(*gateFlags) client.Vars {
 	flags := cmd.Flags()
 	flags.String("name", "", "the run's `NAME`; by default that of its predictions or extractor")
 	flags.String("model", "", "the model's `NAME`")
 	tags := flags.StringArray("tag", nil, "cover only documents with this `TAG`; repeatable")
 	ids := flags.StringArray("id", nil, "cover only the document with this `ID`; repeatable")
+	gated := flags.Bool("gated", false, "keep the run from being a baseline until it passes a gate that a later command checks")
 	subset := flags.Bool("subset", false, "cover only the documents that the predictions name")
-	return func() client.Vars {
+	return func(gate *gateFlags) client.Vars {
 		options := given(cmd, "name", "model")
+		options["gated"] = *gated || gate.recorded()
 		options["tags"], options["ids"], options["predictedOnly"] = *tags, *ids, *subset
 		return options
 	}

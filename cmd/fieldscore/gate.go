@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,12 @@ type gateFlags struct {
 	onRegression      bool
 	failIf            []string
 	baseline          string
+
+	// ofStoredRun is set on commands that only look at a run. They record a verdict only on regressions, so that
+	// trying out a minimum score changes no later baseline.
+	ofStoredRun bool
+	// baselineFile is set where the baseline is predictions that the command scores itself.
+	baselineFile bool
 
 	// rules is the API's GateRules, once prepared.
 	rules client.Vars
@@ -66,7 +73,7 @@ func (g *gateFlags) prepare(s *session) error {
 			return err
 		}
 	}
-	if g.baseline == "" {
+	if g.baseline == "" || g.baselineFile {
 		return nil
 	}
 	baseline, err := s.findRun(g.baseline)
@@ -88,14 +95,26 @@ type verdict struct {
 	Markdown string `json:"markdown,omitempty"`
 }
 
-// check judges a run. Only a gate that is enforced records a failure on the run.
+// recorded tells whether the verdict goes on the run's record.
+func (g *gateFlags) recorded() bool { return g.onRegression || g.enforced() && !g.ofStoredRun }
+
+// announce marks a run that has yet to end as waiting for this gate.
+func (g *gateFlags) announce(s *session, run int) error {
+	if !g.recorded() {
+		return nil
+	}
+	_, err := g.check(s, run, false)
+	return err
+}
+
+// check judges a run.
 func (g *gateFlags) check(s *session, run int, report bool) (*verdict, error) {
 	const (
 		vars   = `($node: String!, $run: Int!, $rules: GateRules!, $markdown: Boolean!)`
 		fields = `{ passed reasons { kind message } notes comparison { baseline { number } } markdown @include(if: $markdown) }`
 	)
 	operation, path := `query`+vars+`{ extractNode(name: $node) { run(number: $run) { gate(rules: $rules) `+fields+` } } }`, "extractNode.run.gate"
-	if g.enforced() {
+	if g.recorded() {
 		operation, path = `mutation`+vars+`{ checkGate(node: $node, number: $run, rules: $rules) `+fields+` }`, "checkGate"
 	}
 	v := &verdict{}
@@ -118,10 +137,13 @@ func (g *gateFlags) conclude(v *verdict) error {
 	}
 	stderr.Print(span{Text: "The gate failed:", Style: terminal.Red})
 	for _, reason := range v.Reasons {
-		stderr.Hang(2, plain("- "+reason.Message))
+		stderr.Hang(2, plain("- "+inFlags(reason.Message)))
 	}
 	return errGateFailed
 }
+
+// namesRun tells a reference to a run from the path of a file.
+var namesRun = regexp.MustCompile(`^(v?[0-9]+|live|staging)$`).MatchString
 
 // findRun returns the number of the run that a reference names: a number; a version, as v2, live or staging, for its
 // latest completed full run; or nothing, for the node's.

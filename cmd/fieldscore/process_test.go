@@ -4,6 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -255,4 +260,42 @@ func (w *watched) all() string {
 		continue
 	}
 	return string(w.shown)
+}
+
+func TestATemporaryNodeEndsWithItsCommand(t *testing.T) {
+	t.Parallel()
+	server := apptest.Start(t)
+	// The proxy keeps the command from going on once its run is stored.
+	target, _ := url.Parse(server.URL)
+	stored := make(chan struct{})
+	proxy := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
+		ModifyResponse: func(response *http.Response) error {
+			if response.Header.Get("Content-Type") == "text/event-stream" {
+				return nil
+			}
+			body, err := io.ReadAll(response.Body)
+			response.Body = io.NopCloser(bytes.NewReader(body))
+			if bytes.Contains(body, []byte(`"evaluate"`)) {
+				stored <- struct{}{}
+				<-response.Request.Context().Done()
+			}
+			return err
+		},
+	})
+	t.Cleanup(proxy.Close)
+	nodes := func() int {
+		var data struct{ ExtractNodes struct{ TotalCount int } }
+		server.Query(t, `{ extractNodes { totalCount } }`, nil, &data)
+		return data.ExtractNodes.TotalCount
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGKILL} {
+		p := newUser(t).start("eval", "--server", proxy.URL, "--truth", "truth.jsonl", "run1.jsonl")
+		<-stored
+		if nodes() != 1 {
+			t.Fatal("the command has no node")
+		}
+		_ = p.signal(signal).Wait()
+		eventually(t, "the node is gone", func() bool { return nodes() == 0 })
+	}
 }

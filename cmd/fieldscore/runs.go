@@ -45,14 +45,15 @@ func runOrder(sort string) (client.Vars, error) {
 }
 
 type runRow struct {
-	Number, DocumentCount               int
-	Name, Status                        string
-	MatchesCurrent, Partial, GateFailed bool
-	Subset                              *struct{}
-	Version                             version
-	Score, DocumentErrorRate            *float64
-	StartedAt                           time.Time
-	DurationMs                          *int64
+	Number, DocumentCount    int
+	Name, Status             string
+	MatchesCurrent, Partial  bool
+	GateStatus               string
+	Subset                   *struct{}
+	Version                  version
+	Score, DocumentErrorRate *float64
+	StartedAt                time.Time
+	DurationMs               *int64
 }
 
 func (r runRow) cells() []span {
@@ -61,7 +62,7 @@ func (r runRow) cells() []span {
 		duration = (time.Duration(*r.DurationMs) * time.Millisecond).Round(100 * time.Millisecond).String()
 	}
 	marks := joined(when(r.MatchesCurrent, "current"), when(r.Subset != nil, "subset"),
-		when(r.Partial && r.Score != nil, "partial"), when(r.GateFailed, "failed a gate"))
+		when(r.Partial && r.Score != nil, "partial"), when(r.GateStatus == "FAILED", "failed a gate"), when(r.GateStatus == "PENDING", "awaits its gate"))
 	return []span{plain(fmt.Sprint(r.Number)), plain(r.Name), styled(r.Status), plain(fmt.Sprint(r.Version.Number)), plain(r.Version.Model),
 		plain(figure("%.1f", r.Score)), plain(figure("%.1f", r.DocumentErrorRate)), plain(count(r.DocumentCount)), plain(marks),
 		plain(moment(r.StartedAt)), plain(duration)}
@@ -86,7 +87,7 @@ func runsList(cfg *app.ClientConfig) *cobra.Command {
 		}
 		return list(s, l, `query($node: String!, $status: [RunStatus!], $of: Int, $search: String, $filter: String, $order: RunOrder, `+pageVars+`) {
 			extractNode(name: $node) { runs(status: $status, version: $of, search: $search, filter: $filter, orderBy: $order, first: $first, after: $after) {
-				`+pageFields+` items { number name status error matchesCurrent partial gateFailed subset { tags predictedOnly } version { number model }
+				`+pageFields+` items { number name status error matchesCurrent partial gateFailed gateStatus subset { tags predictedOnly } version { number model }
 					score supportedScore documentErrorRate documentCount startedAt durationMs } } } }`,
 			client.Vars{"status": enums(*status), "of": optional(*version), "search": optional(*search), "filter": optional(*filter), "order": order},
 			"extractNode.runs", []terminal.Column{
@@ -115,6 +116,7 @@ func runsShow(cfg *app.ClientConfig) *cobra.Command {
 		Example: `  fieldscore runs show --node invoices 2 --sort f1 --columns errorRate,totalErrors`,
 	}
 	report := bindReport(cmd)
+	report.gate.ofStoredRun = true
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
 		if err := report.prepare(s); err != nil {
 			return err

@@ -124,17 +124,20 @@ run, and 'fieldscore runs resume' continues it.`,
 		}
 		return l.launch(s, in, `mutation($node: String!, $in: RecordsInput, $batches: Boolean!, $extractor: String, $options: RunOptions) {
 			run: startRun(node: $node, predictions: $in, batches: $batches, extractor: $extractor, options: $options) { number } }`,
-			client.Vars{"in": in.variable(), "batches": *batches, "extractor": optional(*extractor), "options": options()})
+			client.Vars{"in": in.variable(), "batches": *batches, "extractor": optional(*extractor), "options": options(l.report.gate)})
 	})
 	return cmd
 }
 
-// relaunch makes a command set a run going by a mutation that takes the number of one.
+// relaunch makes a command continue a run, by a mutation that takes its number.
 func relaunch(cmd *cobra.Command, cfg *app.ClientConfig, mutation string) *cobra.Command {
 	l := bindLaunch(cmd, cfg)
 	cmd.Args = arguments(1, 1)
 	cmd.RunE = numbered(cfg, "run", func(s *session, n int, _ []string) error {
 		if err := l.prepare(s); err != nil {
+			return err
+		}
+		if err := l.report.gate.announce(s, n); err != nil {
 			return err
 		}
 		return l.launch(s, nil, `mutation($node: String!, $run: Int!) { run: `+mutation+`(node: $node, number: $run) { number } }`, client.Vars{"run": n})
@@ -147,11 +150,20 @@ func runsResume(cfg *app.ClientConfig) *cobra.Command {
 }
 
 func runsRerun(cfg *app.ClientConfig) *cobra.Command {
-	return relaunch(&cobra.Command{
-		Use: "rerun RUN", Short: "Start a run like another, on the current definition and annotations",
+	cmd := &cobra.Command{
+		Use: "rerun RUN", Short: "Start a run like another, on the current definition and annotations", Args: arguments(1, 1),
 		Long: `Starts a new run like another, against the current definition and annotations.
 An extractor is called again; uploaded predictions are scored again.`,
-	}, cfg, "rerun")
+	}
+	l := bindLaunch(cmd, cfg)
+	cmd.RunE = numbered(cfg, "run", func(s *session, n int, _ []string) error {
+		if err := l.prepare(s); err != nil {
+			return err
+		}
+		return l.launch(s, nil, `mutation($node: String!, $run: Int!, $gated: Boolean!) { run: rerun(node: $node, number: $run, gated: $gated) { number } }`,
+			client.Vars{"run": n, "gated": l.report.gate.recorded()})
+	})
+	return cmd
 }
 
 func runsFinish(cfg *app.ClientConfig) *cobra.Command {
@@ -169,12 +181,16 @@ func runsAdd(cfg *app.ClientConfig) *cobra.Command {
 		if err := s.upload([]*input{in}); err != nil {
 			return err
 		}
-		var progress struct{ Done, Total int }
+		var run struct {
+			Progress struct{ Done, Total int }
+			Notices  []string
+		}
 		err := s.commit(in, `mutation($node: String!, $run: Int!, $in: RecordsInput!) {
-			addPredictions(node: $node, number: $run, predictions: $in) { progress { done total } } }`,
-			client.Vars{"run": n, "in": in.variable()}, "addPredictions.progress", &progress)
+			addPredictions(node: $node, number: $run, predictions: $in) { progress { done total } notices } }`,
+			client.Vars{"run": n, "in": in.variable()}, "addPredictions", &run)
 		if err == nil {
-			stdout.Printf("Run %d has scored %s of %s.", n, count(progress.Done), counted(progress.Total, "document"))
+			stdout.Printf("Run %d has scored %s of %s.", n, count(run.Progress.Done), counted(run.Progress.Total, "document"))
+			printNotes(run.Notices)
 		}
 		return err
 	})
@@ -189,6 +205,9 @@ func runsFollow(cfg *app.ClientConfig) *cobra.Command {
 	report := bindReport(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
 		if err := report.prepare(s); err != nil {
+			return err
+		}
+		if err := report.gate.announce(s, run); err != nil {
 			return err
 		}
 		return follow(s, run, report)

@@ -129,8 +129,21 @@ func (s *session) scratchNode() {
 	case s.cfg.Temporary:
 		s.node = "temporary"
 	case s.node == "":
-		s.node, s.scratch = "temporary-"+strings.ToLower(rand.Text()), true
+		s.node, s.scratch = "temporary/"+strings.ToLower(rand.Text()), true
 	}
+}
+
+// holdScratchNode has the server delete a scratch node when the command's connection ends, however that happens.
+func (s *session) holdScratchNode() error {
+	if err := s.connect(); err != nil || !s.scratch {
+		return err
+	}
+	held := make(chan error, 2)
+	go func() {
+		held <- client.Subscribe(s.ctx, s.api, `subscription($node: String!) { temporaryNode(name: $node) }`, s.withNode(nil),
+			func(struct{}) { held <- nil })
+	}()
+	return <-held
 }
 
 // keeps tells whether the session's node outlasts it.

@@ -64,28 +64,31 @@ type MutationResolver interface {
 	CreateExtractNode(ctx context.Context, name string, taxonomy *evaluation.TaxonomyFile, model *evaluation.ModelChange) (*object.ExtractNode, error)
 	RenameExtractNode(ctx context.Context, node string, name string) (*object.ExtractNode, error)
 	DeleteExtractNode(ctx context.Context, node string) (bool, error)
-	SetTaxonomy(ctx context.Context, node string, taxonomy evaluation.TaxonomyFile) (*object.ExtractNode, error)
-	EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit) (*object.ExtractNode, error)
+	SetTaxonomy(ctx context.Context, node string, taxonomy evaluation.TaxonomyFile, basedOn *string) (*object.ExtractNode, error)
+	EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit, basedOn *string) (*object.ExtractNode, error)
 	SetModelConfiguration(ctx context.Context, node string, model evaluation.ModelChange) (*object.ExtractNode, error)
 	CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace bool, overwriteCorrections bool) (*object.DatasetChange, error)
 	TagDocuments(ctx context.Context, node string, ids []string, add []string, remove []string) (*object.DatasetChange, error)
 	DeleteDocuments(ctx context.Context, node string, ids []string) (*object.DatasetChange, error)
 	SetAnnotationState(ctx context.Context, node string, ids []string, state record.Annotation) (*object.DatasetChange, error)
 	AttachSource(ctx context.Context, node string, id string, upload string) (*object.Document, error)
-	CorrectAnnotation(ctx context.Context, node string, id string, path string, rows []int, value json.RawMessage) (*object.Document, error)
+	CorrectAnnotation(ctx context.Context, node string, id string, path string, rows []int, value json.RawMessage, basedOn *string) (*object.Document, error)
+	AddRow(ctx context.Context, node string, id string, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error)
+	ChangeRow(ctx context.Context, node string, id string, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error)
+	RemoveRow(ctx context.Context, node string, id string, path string, rows []int, basedOn *string) (*object.Document, error)
 	ConfirmMissing(ctx context.Context, node string, path string, ids []string) (*object.DatasetChange, error)
-	Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records, replaceDataset bool, taxonomy *evaluation.TaxonomyFile, options *evaluation.RunOptions) (*object.Run, error)
+	Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records, replaceDataset bool, baseline *evaluation.Records, taxonomy *evaluation.TaxonomyFile, options *evaluation.RunOptions) (*object.Run, error)
 	StartRun(ctx context.Context, node string, predictions *evaluation.Records, batches bool, extractor *string, options *evaluation.RunOptions) (*object.Run, error)
 	AddPredictions(ctx context.Context, node string, number int, predictions evaluation.Records) (*object.Run, error)
 	FinishRun(ctx context.Context, node string, number int) (*object.Run, error)
 	CancelRun(ctx context.Context, node string, number int) (*object.Run, error)
 	ResumeRun(ctx context.Context, node string, number int) (*object.Run, error)
-	Rerun(ctx context.Context, node string, number int) (*object.Run, error)
+	Rerun(ctx context.Context, node string, number int, gated bool) (*object.Run, error)
 	DeleteRun(ctx context.Context, node string, number int) (bool, error)
 	StarVersion(ctx context.Context, node string, number int, starred bool) (*object.Version, error)
 	PublishVersion(ctx context.Context, node string, number int, tag model.VersionTag) (*object.Version, error)
 	Unpublish(ctx context.Context, node string, tag model.VersionTag) (*object.ExtractNode, error)
-	RevertToVersion(ctx context.Context, node string, number int) (*object.ExtractNode, error)
+	RevertToVersion(ctx context.Context, node string, number int, basedOn *string) (*object.ExtractNode, error)
 	CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, taxonomy *evaluation.TaxonomyFile, node *string) (*object.InputReport, error)
 	CheckGate(ctx context.Context, node string, number int, rules analysis.Rules) (*object.Gate, error)
 }
@@ -101,6 +104,7 @@ type QueryResolver interface {
 }
 type SubscriptionResolver interface {
 	RunProgress(ctx context.Context, node string, number int) (<-chan *object.Run, error)
+	TemporaryNode(ctx context.Context, name string) (<-chan bool, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -130,6 +134,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AddField", ec.unmarshalInputAddField),
 			graphql.NewInputUnmarshaler("AddGroup", ec.unmarshalInputAddGroup),
 			graphql.NewInputUnmarshaler("Bounds", ec.unmarshalInputBounds),
+			graphql.NewInputUnmarshaler("CellInput", ec.unmarshalInputCellInput),
 			graphql.NewInputUnmarshaler("ChangeField", ec.unmarshalInputChangeField),
 			graphql.NewInputUnmarshaler("ChangeGroup", ec.unmarshalInputChangeGroup),
 			graphql.NewInputUnmarshaler("ChangeOrder", ec.unmarshalInputChangeOrder),
@@ -316,6 +321,8 @@ type Mutation {
     node: String!
     "The new taxonomy."
     taxonomy: TaxonomyFile!
+    "The ` + "`" + `fingerprint` + "`" + ` of the taxonomy that the edit was made from. If the node has another now, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
   ): ExtractNode!
   "Applies edits to the taxonomy in order, all or none."
   editTaxonomy(
@@ -323,6 +330,8 @@ type Mutation {
     node: String!
     "The edits."
     edits: [TaxonomyEdit!]!
+    "The ` + "`" + `fingerprint` + "`" + ` of the taxonomy that the edit was made from. If the node has another now, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
   ): ExtractNode!
   "Changes the parts of the model configuration that are given."
   setModelConfiguration(
@@ -332,7 +341,7 @@ type Mutation {
     model: ModelConfigurationInput!
   ): ExtractNode!
 
-  "Adds and updates documents by id. A document keeps the tags, text, link and source file that its record leaves out."
+  "Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included."
   commitDataset(
     "The node's name."
     node: String!
@@ -391,6 +400,54 @@ type Mutation {
     rows: [Int!]
     "The right value, or a list of them. Null marks the cell as missing."
     value: JSON
+    "The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. If it has changed, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
+  ): Document!
+  "Adds a row at the end of an annotated table."
+  addRow(
+    "The node's name."
+    node: String!
+    "The document's id."
+    id: String!
+    "The table's path."
+    path: String!
+    "The position in each table around that one, outermost first, from 0."
+    rows: [Int!]! = []
+    "The row's values."
+    cells: [CellInput!]!
+    """
+    The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. The error is ` + "`" + `CONFLICT` + "`" + ` if a row
+    around the table has changed, or if the table has and now holds such a row.
+    """
+    basedOn: String
+  ): Document!
+  "Corrects some cells of one annotated row, all or none."
+  changeRow(
+    "The node's name."
+    node: String!
+    "The document's id."
+    id: String!
+    "The table's path."
+    path: String!
+    "The row's position in each table down to its own, outermost first, from 0."
+    rows: [Int!]!
+    "The values to replace."
+    cells: [CellInput!]!
+    "The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. If it has changed, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
+  ): Document!
+  "Takes a row out of an annotated table."
+  removeRow(
+    "The node's name."
+    node: String!
+    "The document's id."
+    id: String!
+    "The table's path."
+    path: String!
+    "The row's position in each table down to its own, outermost first, from 0."
+    rows: [Int!]!
+    "The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. If it has changed, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
   ): Document!
   "Confirms that documents in which a new field is pending do not have it, so that it is scored there."
   confirmMissing(
@@ -412,6 +469,8 @@ type Mutation {
     annotations: RecordsInput
     "Makes the dataset equal to ` + "`" + `annotations` + "`" + ` instead of refusing them."
     replaceDataset: Boolean! = false
+    "Earlier predictions to compare with. They become a run of their own, whose number is one less than the result's."
+    baseline: RecordsInput
     "A taxonomy that replaces the node's."
     taxonomy: TaxonomyFile
     "The run's name, model and documents."
@@ -469,8 +528,10 @@ type Mutation {
     node: String!
     "The run's number."
     number: Int!
+    "As ` + "`" + `RunOptions.gated` + "`" + `."
+    gated: Boolean! = false
   ): Run!
-  "Deletes a run, cancelling it first if it is running. Its number is not used again."
+  "Deletes a run, cancelling it first if it is running. Its number is not used again, and a model that only it named is no longer the node's."
   deleteRun(
     "The node's name."
     node: String!
@@ -509,6 +570,8 @@ type Mutation {
     node: String!
     "The version's number."
     number: Int!
+    "The ` + "`" + `fingerprint` + "`" + ` of the taxonomy that the edit was made from. If the node has another now, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
   ): ExtractNode!
 
   "Says what an input is read as, and stores nothing. An input that cannot be read gives the error that a commit would."
@@ -522,7 +585,7 @@ type Mutation {
     "The name of a node whose taxonomy to read it by."
     node: String
   ): InputReport!
-  "Checks a run as ` + "`" + `Run.gate` + "`" + ` does, and records a failure on it, so that it is no baseline for a retry."
+  "Checks a run as ` + "`" + `Run.gate` + "`" + ` does, and records the result as its ` + "`" + `gateStatus` + "`" + `. A run that has not completed becomes ` + "`" + `PENDING` + "`" + `."
   checkGate(
     "The node's name."
     node: String!
@@ -542,6 +605,11 @@ type Subscription {
     "The run's number."
     number: Int!
   ): Run!
+  "Gives true once. While the subscription lasts, a node of this name can be made; when it ends, for any reason, the node is deleted."
+  temporaryNode(
+    "A new name that starts with ` + "`" + `temporary/` + "`" + `."
+    name: String!
+  ): Boolean!
 }
 
 "Where a page ends."
@@ -759,7 +827,7 @@ type Health {
   run: Run!
   "How many fields have each warning."
   warnings: [FieldWarningCount!]!
-  "The latest completed full runs, oldest first."
+  "The latest completed full runs up to ` + "`" + `run` + "`" + `, oldest first."
   trend(
     "How many runs, at most 1,000."
     first: Int! = 30
@@ -812,6 +880,8 @@ type Taxonomy {
   groups: [Group!]!
   "All fields."
   fields: [Field!]!
+  "Identifies this state of the taxonomy. Give it as an edit's ` + "`" + `basedOn` + "`" + `."
+  fingerprint: String!
   "The taxonomy as a file that can be read again."
   yaml(
     "Includes ids, so that a field that is renamed in the file keeps its history."
@@ -1104,6 +1174,13 @@ type Document {
     "Nests and names the keys as the taxonomy has them now."
     canonical: Boolean! = false
   ): JSON
+  "Identifies the present state of a cell or a row. Give it as an edit's ` + "`" + `basedOn` + "`" + `."
+  fingerprint(
+    "The path of a field, or of a table."
+    path: String!
+    "The positions that the edit takes."
+    rows: [Int!]! = []
+  ): String!
   "Whether it was corrected since it was uploaded."
   corrected: Boolean!
   "Fields that were added after it was submitted and that it does not mention. They are not scored in it."
@@ -1114,6 +1191,14 @@ type Document {
   uri: String!
   "Its source file, or null."
   source: Source
+}
+
+"The value of one field in a row."
+input CellInput {
+  "The field's path."
+  path: String!
+  "The value, or a list of them. Null marks the cell as missing."
+  value: JSON
 }
 
 "A page of a dataset's documents."
@@ -1226,6 +1311,8 @@ input RunOptions {
   ids: [String!]
   "Covers only documents that the uploaded predictions name."
   predictedOnly: Boolean! = false
+  "A gate will check the run. Until it passes one, it is no gate's baseline, even if the check never comes."
+  gated: Boolean! = false
 }
 
 "One evaluation: predictions scored against one revision of the dataset, under one version."
@@ -1248,7 +1335,7 @@ type Run {
   version: Version!
   "Whether that version's definition is the node's current one."
   matchesCurrent: Boolean!
-  "The completed run before it, or null."
+  "The completed run before it, or null. For a full run it is a full one too."
   previous: Run
   "The dataset revision that it is pinned to."
   datasetRevision: Int!
@@ -1262,7 +1349,9 @@ type Run {
   progress: Progress!
   "Whether it has not completed. Such a run has figures from 10 scored documents on, and they cover only those."
   partial: Boolean!
-  "Whether it failed a gate, which keeps it from being a later gate's baseline."
+  "Where it stands with gates; null if it was never put to one."
+  gateStatus: GateStatus
+  "Whether ` + "`" + `gateStatus` + "`" + ` is ` + "`" + `FAILED` + "`" + `."
   gateFailed: Boolean!
   "The mean of its fields' F1, leaving out nulls."
   score: Float
@@ -1378,7 +1467,7 @@ type Run {
   ): String!
   "What changed against another run. Null if there is no earlier run to default to, or while either has no figures."
   comparison(
-    "The other run's number. Without it or ` + "`" + `version` + "`" + `, the previous completed run."
+    "The other run's number. Without it or ` + "`" + `version` + "`" + `, ` + "`" + `previous` + "`" + `."
     baseline: Int
     "The number of a version, whose latest completed full run, other than this one, is the baseline."
     version: Int
@@ -1739,6 +1828,8 @@ type DocumentResult {
   ): AlignedRowPage!
   "The document as the dataset has it now; null if it was deleted."
   document: Document
+  "The prediction, with its keys nested and named as the run's taxonomy has them; null if it has no values."
+  predictedValues: JSON
   "Whether its annotations were changed or deleted after the run started."
   annotationChanged: Boolean!
 }
@@ -1757,6 +1848,8 @@ type DocumentResultPage {
 type AlignedRow {
   "The ` + "`" + `alignedRow` + "`" + ` of its values. Row 0 holds all values outside tables."
   number: Int!
+  "Where the ` + "`" + `annotatedRows` + "`" + ` of its values stand in the dataset now. Null if the row is gone, or has changed beyond recognition."
+  currentRows: [Int!]
   "Its values."
   predictions: [Prediction!]!
 }
@@ -1867,14 +1960,16 @@ enum MismatchReason {
 
 # Comparisons
 
-"A run beside its baseline. Deltas are like for like: on the documents that both scored against the same annotations."
+"A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations."
 type Comparison {
   "The run."
   run: Run!
   "The run that it is compared with."
   baseline: Run!
-  "How many documents both runs scored against the same annotations."
+  "How many documents the changes cover."
   documentsCompared: Long!
+  "How many of those had other annotations in the baseline, whose predictions were scored again for this comparison."
+  documentsRescored: Long!
   "What the deltas do not cover."
   leftOut: LeftOut!
   "Fields whose type, choices or matching options differ from the baseline's, so that a change need not be the model's."
@@ -1970,7 +2065,7 @@ type LeftOut {
   onlyInRun: Long!
   "Documents that only the baseline scored."
   onlyInBaseline: Long!
-  "Documents whose annotations differ between the two, on fields that both scored."
+  "Documents whose annotations differ between the two and that were not rescored: while either is running, or where nothing can be stored."
   annotationsChanged: Long!
   "Fields that only the run scored."
   addedFields: [Field!]!
@@ -1988,7 +2083,11 @@ type MetricChange {
   baseline: Float
   "` + "`" + `value` + "`" + ` minus ` + "`" + `baseline` + "`" + `, which a change of annotations, documents or fields moves too."
   recordedDelta: Float
-  "The change, like for like."
+  "The baseline's figure, like for like. Show this and ` + "`" + `after` + "`" + ` beside ` + "`" + `delta` + "`" + `."
+  before: Float
+  "The run's figure, like for like."
+  after: Float
+  "` + "`" + `after` + "`" + ` minus ` + "`" + `before` + "`" + `."
   delta: Float
   "Whether ` + "`" + `delta` + "`" + ` is for the better."
   direction: ChangeDirection!
@@ -2069,6 +2168,10 @@ enum ChangeFigure {
   VALUE
   "The baseline's own."
   BASELINE
+  "The baseline's, like for like."
+  BEFORE
+  "The run's, like for like."
+  AFTER
   "The change, like for like."
   DELTA
 }
@@ -2215,7 +2318,7 @@ input GateRules {
   minScore: Float
   """
   Fails if the score, the pooled F1 or a field's F1 regressed after Holm's correction; if a field that was correct in 6
-  or more documents now is in none; if the pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `; or if no document can be compared.
+  or more documents now is in none; if the pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `; or if there is too little to compare.
   """
   failOnRegression: Boolean! = false
   "The points by which the pooled F1 may fall, significant or not, once 50 or more correct values are lost."
@@ -2225,7 +2328,7 @@ input GateRules {
   ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + ` and ` + "`" + `score delta` + "`" + `.
   """
   failIf: [String!]
-  "The baseline's number. Without it, the latest earlier completed full run that failed no gate."
+  "The baseline's number. Without it, the latest earlier completed full run whose ` + "`" + `gateStatus` + "`" + ` is ` + "`" + `PASSED` + "`" + ` or null."
   baseline: Int
 }
 
@@ -2235,7 +2338,7 @@ type Gate {
   passed: Boolean!
   "Why not; empty if it passed."
   reasons: [GateReason!]!
-  "What else to know, such as that there was no run to compare with."
+  "What else to know, such as why the baseline is not the run before."
   notes: [String!]!
   "The run."
   run: Run!
@@ -2243,6 +2346,16 @@ type Gate {
   comparison: Comparison
   "A report in GitHub's Markdown for a pull request: the verdict, its reasons, what changed and some broken values."
   markdown: String!
+}
+
+"Where a run stands with gates."
+enum GateStatus {
+  "It waits for its check."
+  PENDING
+  "It passed its latest check."
+  PASSED
+  "It failed its latest check."
+  FAILED
 }
 
 "One reason why a run failed a gate."
@@ -2261,7 +2374,7 @@ enum GateReasonKind {
   NO_SCORE
   "The score is under ` + "`" + `minScore` + "`" + `."
   MIN_SCORE
-  "No document was scored by both runs against the same annotations."
+  "There is no baseline, no document to compare, or for a full run under half of the baseline's."
   NOTHING_TO_COMPARE
   "The score, the pooled F1 or a field's F1 regressed."
   REGRESSION
@@ -2508,6 +2621,8 @@ type Threshold {
   percentValuesAccepted: Float!
   "The share of documents that need no review: they have predicted values, and all are accepted. A field counts only documents with a value of it on either side."
   percentDocumentsAccepted: Float!
+  "The share of those documents that are wrong all the same. A missed value counts, though no threshold can catch it. Null if none is accepted."
+  percentAcceptedDocumentsWrong: Float
 }
 
 "Confidence against correctness."
@@ -2879,6 +2994,8 @@ func (ec *executionContext) childFields_AlignedRow(ctx context.Context, field gr
 	switch field.Name {
 	case "number":
 		return ec.fieldContext_AlignedRow_number(ctx, field)
+	case "currentRows":
+		return ec.fieldContext_AlignedRow_currentRows(ctx, field)
 	case "predictions":
 		return ec.fieldContext_AlignedRow_predictions(ctx, field)
 	}
@@ -3001,6 +3118,8 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_baseline(ctx, field)
 	case "documentsCompared":
 		return ec.fieldContext_Comparison_documentsCompared(ctx, field)
+	case "documentsRescored":
+		return ec.fieldContext_Comparison_documentsRescored(ctx, field)
 	case "leftOut":
 		return ec.fieldContext_Comparison_leftOut(ctx, field)
 	case "fieldsWithOtherRules":
@@ -3131,6 +3250,8 @@ func (ec *executionContext) childFields_Document(ctx context.Context, field grap
 		return ec.fieldContext_Document_annotation(ctx, field)
 	case "values":
 		return ec.fieldContext_Document_values(ctx, field)
+	case "fingerprint":
+		return ec.fieldContext_Document_fingerprint(ctx, field)
 	case "corrected":
 		return ec.fieldContext_Document_corrected(ctx, field)
 	case "pendingFields":
@@ -3205,6 +3326,8 @@ func (ec *executionContext) childFields_DocumentResult(ctx context.Context, fiel
 		return ec.fieldContext_DocumentResult_rows(ctx, field)
 	case "document":
 		return ec.fieldContext_DocumentResult_document(ctx, field)
+	case "predictedValues":
+		return ec.fieldContext_DocumentResult_predictedValues(ctx, field)
 	case "annotationChanged":
 		return ec.fieldContext_DocumentResult_annotationChanged(ctx, field)
 	}
@@ -3683,6 +3806,10 @@ func (ec *executionContext) childFields_MetricChange(ctx context.Context, field 
 		return ec.fieldContext_MetricChange_baseline(ctx, field)
 	case "recordedDelta":
 		return ec.fieldContext_MetricChange_recordedDelta(ctx, field)
+	case "before":
+		return ec.fieldContext_MetricChange_before(ctx, field)
+	case "after":
+		return ec.fieldContext_MetricChange_after(ctx, field)
 	case "delta":
 		return ec.fieldContext_MetricChange_delta(ctx, field)
 	case "direction":
@@ -3923,6 +4050,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_progress(ctx, field)
 	case "partial":
 		return ec.fieldContext_Run_partial(ctx, field)
+	case "gateStatus":
+		return ec.fieldContext_Run_gateStatus(ctx, field)
 	case "gateFailed":
 		return ec.fieldContext_Run_gateFailed(ctx, field)
 	case "score":
@@ -4119,6 +4248,8 @@ func (ec *executionContext) childFields_Taxonomy(ctx context.Context, field grap
 		return ec.fieldContext_Taxonomy_groups(ctx, field)
 	case "fields":
 		return ec.fieldContext_Taxonomy_fields(ctx, field)
+	case "fingerprint":
+		return ec.fieldContext_Taxonomy_fingerprint(ctx, field)
 	case "yaml":
 		return ec.fieldContext_Taxonomy_yaml(ctx, field)
 	}
@@ -4141,6 +4272,8 @@ func (ec *executionContext) childFields_Threshold(ctx context.Context, field gra
 		return ec.fieldContext_Threshold_percentValuesAccepted(ctx, field)
 	case "percentDocumentsAccepted":
 		return ec.fieldContext_Threshold_percentDocumentsAccepted(ctx, field)
+	case "percentAcceptedDocumentsWrong":
+		return ec.fieldContext_Threshold_percentAcceptedDocumentsWrong(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Threshold", field.Name)
 }
@@ -4817,6 +4950,28 @@ func (ec *executionContext) field_DocumentResult_rows_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Document_fingerprint_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rows"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Document_values_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5425,6 +5580,60 @@ func (ec *executionContext) field_Mutation_addPredictions_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_addRow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rows"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "cells",
+		func(ctx context.Context, v any) ([]*evaluation.Cell, error) {
+			return ec.unmarshalNCellInput2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCellᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["cells"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg5
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_attachSource_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5474,6 +5683,60 @@ func (ec *executionContext) field_Mutation_cancelRun_args(ctx context.Context, r
 		return nil, err
 	}
 	args["number"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_changeRow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rows"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "cells",
+		func(ctx context.Context, v any) ([]*evaluation.Cell, error) {
+			return ec.unmarshalNCellInput2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCellᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["cells"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg5
 	return args, nil
 }
 
@@ -5656,6 +5919,14 @@ func (ec *executionContext) field_Mutation_correctAnnotation_args(ctx context.Co
 		return nil, err
 	}
 	args["value"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg5
 	return args, nil
 }
 
@@ -5766,6 +6037,14 @@ func (ec *executionContext) field_Mutation_editTaxonomy_args(ctx context.Context
 		return nil, err
 	}
 	args["edits"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg2
 	return args, nil
 }
 
@@ -5804,22 +6083,30 @@ func (ec *executionContext) field_Mutation_evaluate_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["replaceDataset"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "taxonomy",
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "baseline",
+		func(ctx context.Context, v any) (*evaluation.Records, error) {
+			return ec.unmarshalORecordsInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["baseline"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "taxonomy",
 		func(ctx context.Context, v any) (*evaluation.TaxonomyFile, error) {
 			return ec.unmarshalOTaxonomyFile2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐTaxonomyFile(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["taxonomy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "options",
+	args["taxonomy"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "options",
 		func(ctx context.Context, v any) (*evaluation.RunOptions, error) {
 			return ec.unmarshalORunOptions2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRunOptions(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["options"] = arg5
+	args["options"] = arg6
 	return args, nil
 }
 
@@ -5875,6 +6162,52 @@ func (ec *executionContext) field_Mutation_publishVersion_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_removeRow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rows"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg4
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_renameExtractNode_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5916,6 +6249,14 @@ func (ec *executionContext) field_Mutation_rerun_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["number"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "gated",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["gated"] = arg2
 	return args, nil
 }
 
@@ -5960,6 +6301,14 @@ func (ec *executionContext) field_Mutation_revertToVersion_args(ctx context.Cont
 		return nil, err
 	}
 	args["number"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg2
 	return args, nil
 }
 
@@ -6034,6 +6383,14 @@ func (ec *executionContext) field_Mutation_setTaxonomy_args(ctx context.Context,
 		return nil, err
 	}
 	args["taxonomy"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg2
 	return args, nil
 }
 
@@ -6723,6 +7080,20 @@ func (ec *executionContext) field_Subscription_runProgress_args(ctx context.Cont
 	return args, nil
 }
 
+func (ec *executionContext) field_Subscription_temporaryNode_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Taxonomy_yaml_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6846,6 +7217,29 @@ func (ec *executionContext) _AlignedRow_number(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_AlignedRow_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("AlignedRow", field, false, false, "Int")
+}
+
+func (ec *executionContext) _AlignedRow_currentRows(ctx context.Context, field graphql.CollectedField, obj *object.AlignedRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AlignedRow_currentRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CurrentRows(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalOInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_AlignedRow_currentRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AlignedRow", field, true, false, "Int")
 }
 
 func (ec *executionContext) _AlignedRow_predictions(ctx context.Context, field graphql.CollectedField, obj *object.AlignedRow) (ret graphql.Marshaler) {
@@ -7708,6 +8102,29 @@ func (ec *executionContext) _Comparison_documentsCompared(ctx context.Context, f
 	)
 }
 func (ec *executionContext) fieldContext_Comparison_documentsCompared(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Comparison", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Comparison_documentsRescored(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_documentsRescored(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentsRescored, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_documentsRescored(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Comparison", field, false, false, "Long")
 }
 
@@ -9164,6 +9581,50 @@ func (ec *executionContext) fieldContext_Document_values(ctx context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Document_fingerprint(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_fingerprint(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Fingerprint(fc.Args["path"].(string), fc.Args["rows"].([]int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Document_fingerprint(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Document",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Document_fingerprint_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Document_corrected(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9902,6 +10363,29 @@ func (ec *executionContext) fieldContext_DocumentResult_document(_ context.Conte
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _DocumentResult_predictedValues(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_predictedValues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PredictedValues(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_predictedValues(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "JSON")
 }
 
 func (ec *executionContext) _DocumentResult_annotationChanged(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
@@ -14438,6 +14922,52 @@ func (ec *executionContext) fieldContext_MetricChange_recordedDelta(_ context.Co
 	return graphql.NewScalarFieldContext("MetricChange", field, true, false, "Float")
 }
 
+func (ec *executionContext) _MetricChange_before(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_before(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Before, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_before(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, false, false, "Float")
+}
+
+func (ec *executionContext) _MetricChange_after(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetricChange_after(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.After, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetricChange_after(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetricChange", field, false, false, "Float")
+}
+
 func (ec *executionContext) _MetricChange_delta(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15415,7 +15945,7 @@ func (ec *executionContext) _Mutation_setTaxonomy(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SetTaxonomy(ctx, fc.Args["node"].(string), fc.Args["taxonomy"].(evaluation.TaxonomyFile))
+			return ec.Resolvers.Mutation().SetTaxonomy(ctx, fc.Args["node"].(string), fc.Args["taxonomy"].(evaluation.TaxonomyFile), fc.Args["basedOn"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNode) graphql.Marshaler {
@@ -15459,7 +15989,7 @@ func (ec *executionContext) _Mutation_editTaxonomy(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().EditTaxonomy(ctx, fc.Args["node"].(string), fc.Args["edits"].([]*taxonomy.Edit))
+			return ec.Resolvers.Mutation().EditTaxonomy(ctx, fc.Args["node"].(string), fc.Args["edits"].([]*taxonomy.Edit), fc.Args["basedOn"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNode) graphql.Marshaler {
@@ -15767,7 +16297,7 @@ func (ec *executionContext) _Mutation_correctAnnotation(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CorrectAnnotation(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["value"].(json.RawMessage))
+			return ec.Resolvers.Mutation().CorrectAnnotation(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["value"].(json.RawMessage), fc.Args["basedOn"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
@@ -15795,6 +16325,138 @@ func (ec *executionContext) fieldContext_Mutation_correctAnnotation(ctx context.
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_correctAnnotation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_addRow(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_addRow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().AddRow(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["cells"].([]*evaluation.Cell), fc.Args["basedOn"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_addRow(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_addRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_changeRow(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_changeRow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ChangeRow(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["cells"].([]*evaluation.Cell), fc.Args["basedOn"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_changeRow(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_changeRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_removeRow(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_removeRow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RemoveRow(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["basedOn"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_removeRow(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_removeRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -15855,7 +16517,7 @@ func (ec *executionContext) _Mutation_evaluate(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().Evaluate(ctx, fc.Args["node"].(string), fc.Args["predictions"].(evaluation.Records), fc.Args["annotations"].(*evaluation.Records), fc.Args["replaceDataset"].(bool), fc.Args["taxonomy"].(*evaluation.TaxonomyFile), fc.Args["options"].(*evaluation.RunOptions))
+			return ec.Resolvers.Mutation().Evaluate(ctx, fc.Args["node"].(string), fc.Args["predictions"].(evaluation.Records), fc.Args["annotations"].(*evaluation.Records), fc.Args["replaceDataset"].(bool), fc.Args["baseline"].(*evaluation.Records), fc.Args["taxonomy"].(*evaluation.TaxonomyFile), fc.Args["options"].(*evaluation.RunOptions))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
@@ -16119,7 +16781,7 @@ func (ec *executionContext) _Mutation_rerun(ctx context.Context, field graphql.C
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().Rerun(ctx, fc.Args["node"].(string), fc.Args["number"].(int))
+			return ec.Resolvers.Mutation().Rerun(ctx, fc.Args["node"].(string), fc.Args["number"].(int), fc.Args["gated"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
@@ -16339,7 +17001,7 @@ func (ec *executionContext) _Mutation_revertToVersion(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RevertToVersion(ctx, fc.Args["node"].(string), fc.Args["number"].(int))
+			return ec.Resolvers.Mutation().RevertToVersion(ctx, fc.Args["node"].(string), fc.Args["number"].(int), fc.Args["basedOn"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNode) graphql.Marshaler {
@@ -18130,6 +18792,29 @@ func (ec *executionContext) fieldContext_Run_partial(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Run", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _Run_gateStatus(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_gateStatus(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.GateStatus(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.GateStatus) graphql.Marshaler {
+			return ec.marshalOGateStatus2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐGateStatus(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_gateStatus(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "GateStatus")
+}
+
 func (ec *executionContext) _Run_gateFailed(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18139,7 +18824,7 @@ func (ec *executionContext) _Run_gateFailed(ctx context.Context, field graphql.C
 			return ec.fieldContext_Run_gateFailed(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.GateFailed, nil
+			return obj.GateFailed(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -18150,7 +18835,7 @@ func (ec *executionContext) _Run_gateFailed(ctx context.Context, field graphql.C
 	)
 }
 func (ec *executionContext) fieldContext_Run_gateFailed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Run", field, false, false, "Boolean")
+	return graphql.NewScalarFieldContext("Run", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _Run_score(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
@@ -19726,6 +20411,50 @@ func (ec *executionContext) fieldContext_Subscription_runProgress(ctx context.Co
 	return fc, nil
 }
 
+func (ec *executionContext) _Subscription_temporaryNode(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_temporaryNode(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().TemporaryNode(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_temporaryNode(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_temporaryNode_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Subset_tags(ctx context.Context, field graphql.CollectedField, obj *model.Subset) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20194,6 +20923,29 @@ func (ec *executionContext) fieldContext_Taxonomy_fields(_ context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Taxonomy_fingerprint(ctx context.Context, field graphql.CollectedField, obj *object.Taxonomy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Taxonomy_fingerprint(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Fingerprint(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Taxonomy_fingerprint(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Taxonomy", field, true, false, "String")
+}
+
 func (ec *executionContext) _Taxonomy_yaml(ctx context.Context, field graphql.CollectedField, obj *object.Taxonomy) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20396,6 +21148,29 @@ func (ec *executionContext) _Threshold_percentDocumentsAccepted(ctx context.Cont
 	)
 }
 func (ec *executionContext) fieldContext_Threshold_percentDocumentsAccepted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Threshold_percentAcceptedDocumentsWrong(ctx context.Context, field graphql.CollectedField, obj *analysis.Threshold) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Threshold_percentAcceptedDocumentsWrong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentAcceptedDocumentsWrong, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Threshold_percentAcceptedDocumentsWrong(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Threshold", field, false, false, "Float")
 }
 
@@ -22497,6 +23272,55 @@ func UnmarshalBounds(ctx context.Context, raw any) (metric.Bounds, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCellInput(ctx context.Context, obj any) (evaluation.Cell, error) {
+	var it evaluation.Cell
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"path", "value"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "path":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("path"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Path = data
+		case "value":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("value"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Value = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCellInput unmarshals raw into the CellInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCellInput(ctx context.Context, raw any) (evaluation.Cell, error) {
+	var out evaluation.Cell
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CellInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputChangeField(ctx context.Context, obj any) (taxonomy.ChangeField, error) {
 	var it taxonomy.ChangeField
 	if obj == nil {
@@ -23637,8 +24461,11 @@ func (ec *executionContext) unmarshalInputRunOptions(ctx context.Context, obj an
 	if _, present := asMap["predictedOnly"]; !present {
 		asMap["predictedOnly"] = false
 	}
+	if _, present := asMap["gated"]; !present {
+		asMap["gated"] = false
+	}
 
-	fieldsInOrder := [...]string{"name", "model", "tags", "ids", "predictedOnly"}
+	fieldsInOrder := [...]string{"name", "model", "tags", "ids", "predictedOnly", "gated"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23680,6 +24507,13 @@ func (ec *executionContext) unmarshalInputRunOptions(ctx context.Context, obj an
 				return it, err
 			}
 			it.PredictedOnly = data
+		case "gated":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gated"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Gated = data
 		}
 	}
 	return it, nil
@@ -23919,12 +24753,18 @@ func (ec *executionContext) _AlignedRow(ctx context.Context, sel ast.SelectionSe
 		case "number":
 			out.Values[i] = ec._AlignedRow_number(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "currentRows":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._AlignedRow_currentRows(ctx, field, obj)
+				})
 		case "predictions":
 			out.Values[i] = ec._AlignedRow_predictions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -24345,6 +25185,11 @@ func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "documentsRescored":
+			out.Values[i] = ec._Comparison_documentsRescored(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "leftOut":
 			out.Values[i] = ec._Comparison_leftOut(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -24761,6 +25606,11 @@ func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "fingerprint":
+			out.Values[i] = ec._Document_fingerprint(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "corrected":
 			out.Values[i] = ec._Document_corrected(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -25003,6 +25853,12 @@ func (ec *executionContext) _DocumentResult(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._DocumentResult_document(ctx, field, obj)
+				})
+		case "predictedValues":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DocumentResult_predictedValues(ctx, field, obj)
 				})
 		case "annotationChanged":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -26577,6 +27433,16 @@ func (ec *executionContext) _MetricChange(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "before":
+			out.Values[i] = ec._MetricChange_before(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "after":
+			out.Values[i] = ec._MetricChange_after(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "delta":
 			out.Values[i] = ec._MetricChange_delta(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -26952,6 +27818,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "correctAnnotation":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_correctAnnotation(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "addRow":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_addRow(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "changeRow":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_changeRow(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "removeRow":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_removeRow(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -27644,6 +28531,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "gateStatus":
+			out.Values[i] = ec._Run_gateStatus(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "gateFailed":
 			out.Values[i] = ec._Run_gateFailed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -28094,6 +28986,8 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 	switch fields[0].Name {
 	case "runProgress":
 		return ec._Subscription_runProgress(ctx, fields[0])
+	case "temporaryNode":
+		return ec._Subscription_temporaryNode(ctx, fields[0])
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}
@@ -28313,6 +29207,11 @@ func (ec *executionContext) _Taxonomy(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "fingerprint":
+			out.Values[i] = ec._Taxonomy_fingerprint(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "yaml":
 			out.Values[i] = ec._Taxonomy_yaml(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -28379,6 +29278,11 @@ func (ec *executionContext) _Threshold(ctx context.Context, sel ast.SelectionSet
 		case "percentDocumentsAccepted":
 			out.Values[i] = ec._Threshold_percentDocumentsAccepted(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "percentAcceptedDocumentsWrong":
+			out.Values[i] = ec._Threshold_percentAcceptedDocumentsWrong(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -29194,6 +30098,25 @@ func (ec *executionContext) marshalNCalibrationBin2ᚖgithubᚗcomᚋfieldscore�
 		return graphql.Null
 	}
 	return ec._CalibrationBin(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCellInput2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCellᚄ(ctx context.Context, v any) ([]*evaluation.Cell, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*evaluation.Cell, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNCellInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCell(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNCellInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCell(ctx context.Context, v any) (*evaluation.Cell, error) {
+	res, err := ec.unmarshalInputCellInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐChange(ctx context.Context, sel ast.SelectionSet, v taxonomy.Change) graphql.Marshaler {
@@ -31302,6 +32225,25 @@ func (ec *executionContext) marshalOFloat2ᚖfloat64(ctx context.Context, sel as
 	_ = sel
 	res := graphql.MarshalFloatContext(*v)
 	return graphql.WrapContextMarshaler(ctx, res)
+}
+
+func (ec *executionContext) unmarshalOGateStatus2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐGateStatus(ctx context.Context, v any) (*model.GateStatus, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := model.GateStatus(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOGateStatus2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐGateStatus(ctx context.Context, sel ast.SelectionSet, v *model.GateStatus) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) marshalOGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroup(ctx context.Context, sel ast.SelectionSet, v *taxonomy.Group) graphql.Marshaler {

@@ -14,7 +14,7 @@ import (
 )
 
 func (r *Run) analysis() *analysis.Run {
-	return analysis.NewRun(r.store(), r.Node.Node, r.Run, r.narrowings)
+	return r.Node.service.Analyse(r.Node.Node, r.Run, r.narrowings)
 }
 
 func (m Metric) definition() *metric.Metric { return metric.ByEnum(string(m)) }

@@ -8,6 +8,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -15,11 +16,11 @@ import (
 
 // Comparison is a run beside its baseline.
 type Comparison struct {
-	Run, Baseline        *Run
-	DocumentsCompared    int64
-	LeftOut              *LeftOut
-	FieldsWithOtherRules []*taxonomy.Field
-	of                   *analysis.Comparison
+	Run, Baseline                        *Run
+	DocumentsCompared, DocumentsRescored int64
+	LeftOut                              *LeftOut
+	FieldsWithOtherRules                 []*taxonomy.Field
+	of                                   *analysis.Comparison
 }
 
 // LeftOut is what a comparison's deltas do not cover.
@@ -31,7 +32,7 @@ func (r *Run) newComparison(c *analysis.Comparison) *Comparison {
 	}
 	baseline := r.Node.RunOf(c.Baseline.Run)
 	baseline.narrowings = r.narrowings
-	return &Comparison{r, baseline, c.Documents, &LeftOut{c.Overlap}, c.FieldsWithOtherRules, c}
+	return &Comparison{r, baseline, c.Documents, c.DocumentsRescored, &LeftOut{c.Overlap}, c.FieldsWithOtherRules, c}
 }
 
 // Comparison says what changed against another run.
@@ -337,5 +338,18 @@ func (r *Run) Gate(ctx context.Context, rules analysis.Rules) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Gate{gate, r, r.newComparison(gate.Comparison)}, nil
+	return r.GateOf(gate), nil
 }
+
+// GateOf returns the object of a gate on this run.
+func (r *Run) GateOf(gate *analysis.Gate) *Gate {
+	return &Gate{gate, r, r.newComparison(gate.Comparison)}
+}
+
+// GateStatus is nil for a run that was never put to a gate.
+func (r *Run) GateStatus() *model.GateStatus {
+	return (*model.GateStatus)(nonEmpty(string(r.Run.Gate)))
+}
+
+// GateFailed reports whether it failed its latest check.
+func (r *Run) GateFailed() bool { return r.Run.Gate == model.GateFailed }

@@ -42,14 +42,15 @@ func (n *ExtractNode) Health() *Health {
 	return h
 }
 
-// Trend lists the latest completed full runs, oldest first.
+// Trend lists the latest completed full runs up to its own, oldest first.
 func (h *Health) Trend(first int) ([]*Run, error) {
 	if _, err := Window(first, nil); err != nil {
 		return nil, err
 	}
 	return h.Run.Node.relatedRuns([]any{"trend", first}, func(n *ExtractNode) (runs []*model.Run) {
+		last := n.HealthRun()
 		for _, run := range n.Node.Runs {
-			if run.CompletedFull() {
+			if run.CompletedFull() && run.Number <= last.Number {
 				runs = append(runs, run)
 			}
 		}

@@ -142,6 +142,7 @@ func (d *DocumentResult) Predictions(ctx context.Context, outcomes []Outcome, re
 type AlignedRow struct {
 	Number      int
 	Predictions []*Prediction
+	document    *DocumentResult
 }
 
 // Rows lists the document's values as whole rows.
@@ -156,7 +157,7 @@ func (d *DocumentResult) Rows(ctx context.Context, withErrors bool, first int, a
 	})
 	return &AlignedRowPage{pageOf(pages[d.Doc], func(rows []*store.AlignedRow) []*AlignedRow {
 		return each(rows, func(row *store.AlignedRow) *AlignedRow {
-			return &AlignedRow{Number: int(row.Pair), Predictions: d.run.newPredictions(row.Outcomes, d.ID)}
+			return &AlignedRow{Number: int(row.Pair), Predictions: d.run.newPredictions(row.Outcomes, d.ID), document: d}
 		})
 	})}, err
 }

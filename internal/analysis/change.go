@@ -12,8 +12,10 @@ import (
 type Change struct {
 	// Metric is nil for the score and the document error rate.
 	Metric *metric.Metric
-	// Value and Baseline are the runs' own figures. Delta is like for like.
-	Value, Baseline, Delta *float64
+	// Value and Baseline are the runs' own figures.
+	Value, Baseline *float64
+	// Before, After and Delta are like for like: on the same documents, fields and annotations.
+	Before, After, Delta *float64
 	// Test has no verdict where the figure is not tested.
 	stats.Test
 	better metric.Direction
@@ -25,6 +27,12 @@ func difference(after, before *float64) *float64 {
 		return nil
 	}
 	return new(math.Round((*after-*before)*1e9)/1e9 + 0) // adding 0 turns -0 into 0
+}
+
+func (c *Change) setPaired(before, after *float64) {
+	c.Before = before
+	c.After = after
+	c.Delta = difference(after, before)
 }
 
 // RecordedDelta returns the difference between the runs' own figures.
@@ -137,7 +145,8 @@ func (c Changes) Of(m *metric.Metric) *Change {
 		change.Verdict = stats.NotComparable
 	}
 	if c.paired != nil {
-		change.Delta, change.Test = difference(m.Value(c.paired.after), m.Value(c.paired.before)), c.paired.tests[m]
+		change.setPaired(m.Value(c.paired.before), m.Value(c.paired.after))
+		change.Test = c.paired.tests[m]
 	}
 	return change
 }

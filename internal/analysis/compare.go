@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -18,6 +19,8 @@ import (
 type Comparison struct {
 	Run, Baseline *Run
 	*Overlap
+	// DocumentsRescored counts those in which the baseline was scored again, against the run's annotations.
+	DocumentsRescored int64
 }
 
 // Overlap is what two runs have in common, and what they do not.
@@ -46,12 +49,33 @@ func (r *Run) BaselineOf(number, version *int) (*model.Run, error) {
 }
 
 // Compare returns nil if baseline is nil, or if either run has no figures.
-func (r *Run) Compare(ctx context.Context, baseline *model.Run) (c *Comparison, err error) {
+func (r *Run) Compare(ctx context.Context, baseline *model.Run) (*Comparison, error) {
 	if baseline == nil || !baseline.HasFigures() || !r.HasFigures() {
 		return nil, nil
 	}
+	asStored, err := r.compare(ctx, baseline, 0)
+	// A running run would need a new rescoring with each batch.
+	if err != nil || asStored.AnnotationsChanged == 0 || r.Status == model.Running || baseline.Status == model.Running {
+		return asStored, err
+	}
+	whole, err := r.whole().compare(ctx, baseline, 0)
+	if err != nil {
+		return nil, err
+	}
+	batch, err := r.rescore(ctx, r.node, baseline, r.Run, whole.Changed())
+	if err != nil || batch == 0 {
+		return asStored, err
+	}
+	c, err := r.compare(ctx, baseline, batch)
+	c.DocumentsRescored = asStored.AnnotationsChanged
+	return c, err
+}
+
+// compare takes the baseline's documents from a rescored batch where that has them.
+func (r *Run) compare(ctx context.Context, baseline *model.Run, rescored uint32) (c *Comparison, err error) {
 	c = &Comparison{Run: r, Baseline: r.sibling(baseline)}
-	c.Overlap, err = store.Cached(ctx, r.store, "overlap "+r.view().Key()+"|"+c.Baseline.view().Key(), c.overlap)
+	key := fmt.Sprint("overlap ", r.view().Key(), "|", c.Baseline.view().Key(), "|", rescored)
+	c.Overlap, err = store.Cached(ctx, r.store, key, func(ctx context.Context) (*Overlap, int, error) { return c.overlap(ctx, rescored) })
 	return c, err
 }
 
@@ -69,7 +93,7 @@ func (r *Run) side(ctx context.Context) (side store.Side, scored map[taxonomy.ID
 	for _, count := range warning.Paths {
 		unnamed -= count
 	}
-	totals, err := NewRun(r.store, r.node, r.Run, nil).totals(ctx, store.ByField)
+	totals, err := r.whole().totals(ctx, store.ByField)
 	for _, field := range r.Index.Fields {
 		switch {
 		case unnamed == 0 && warning.Paths[field.Path] == 0:
@@ -89,11 +113,12 @@ func (r *Run) warning(code score.Code) *model.Warning {
 	return nil
 }
 
-func (c *Comparison) overlap(ctx context.Context) (*Overlap, int, error) {
+func (c *Comparison) overlap(ctx context.Context, rescored uint32) (*Overlap, int, error) {
 	before, scoredBefore, err := c.Baseline.side(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
+	before.Rescored = rescored
 	after, scoredAfter, err := c.Run.side(ctx)
 	if err != nil {
 		return nil, 0, err
@@ -193,9 +218,9 @@ func (c *Comparison) overall(ctx context.Context, p stats.Paired, better metric.
 	if err != nil {
 		return nil, err
 	}
-	return &Change{
-		Value: own(now), Baseline: own(was), Delta: difference(orNil(p.After), orNil(p.Before)), Test: p.Test(scaleOf(better)), better: better,
-	}, nil
+	change := &Change{Value: own(now), Baseline: own(was), Test: p.Test(scaleOf(better)), better: better}
+	change.setPaired(orNil(p.Before), orNil(p.After))
+	return change, nil
 }
 
 // DocumentErrorRate returns the change of the mean of the documents' error rates.
@@ -267,6 +292,10 @@ func (c *Comparison) notes() (notes []sentence) {
 		if part.documents > 0 {
 			notes = append(notes, say("The changes leave out %s %s.", model.Plural(part.documents, "document"), part.why))
 		}
+	}
+	if c.DocumentsRescored > 0 {
+		notes = append(notes, say("The annotations of %s changed between the runs. There, the predictions of run %d are judged by the annotations of run %d.",
+			model.Plural(c.DocumentsRescored, "document"), c.Baseline.Number, c.Run.Number))
 	}
 	if len(c.AddedFields) > 0 {
 		notes = append(notes, say("The changes leave out what only run %d scored: %s.", c.Run.Number, paths(c.AddedFields)))

@@ -33,7 +33,10 @@ func NewConfidence(levels []store.ConfidenceCount, annotated, documents int64) *
 	c.accepted = make([]store.ConfidenceCount, len(c.levels)+1)
 	for i, level := range slices.Backward(c.levels) {
 		above := c.accepted[i+1]
-		c.accepted[i] = store.ConfidenceCount{Values: above.Values + level.Values, Correct: above.Correct + level.Correct, Documents: above.Documents + level.Documents}
+		c.accepted[i] = store.ConfidenceCount{
+			Values: above.Values + level.Values, Correct: above.Correct + level.Correct,
+			Documents: above.Documents + level.Documents, WrongDocuments: above.WrongDocuments + level.WrongDocuments,
+		}
 	}
 	c.Values = c.accepted[0].Values
 	return c
@@ -45,6 +48,8 @@ type Threshold struct {
 	Precision, Recall, F1                           *float64
 	AcceptedValues                                  int64
 	PercentValuesAccepted, PercentDocumentsAccepted float64
+	// PercentAcceptedDocumentsWrong is nil where no document is accepted.
+	PercentAcceptedDocumentsWrong *float64
 }
 
 func percent(part, whole int64) float64 { return float64(100*part) / float64(whole) }
@@ -65,10 +70,14 @@ func outcomes(correct, predicted, annotated int64) (c metric.Counts) {
 func (c *Confidence) at(threshold float64, index int) *Threshold {
 	accepted := c.accepted[index]
 	counts := outcomes(accepted.Correct, accepted.Values, c.annotated)
-	return &Threshold{
+	t := &Threshold{
 		Threshold: threshold, Precision: counts.Precision(), Recall: counts.Recall(), F1: counts.F1(), AcceptedValues: accepted.Values,
 		PercentValuesAccepted: percent(accepted.Values, c.Values+c.ValuesWithout), PercentDocumentsAccepted: percent(accepted.Documents, c.documents),
 	}
+	if accepted.Documents > 0 {
+		t.PercentAcceptedDocumentsWrong = new(percent(accepted.WrongDocuments, accepted.Documents))
+	}
+	return t
 }
 
 // Curve returns the figures at evenly spaced thresholds from 0 to 1.

@@ -24,6 +24,8 @@ var FieldTerms = func() (terms metric.Vocabulary) {
 	for i, m := range metric.All {
 		add(metric.Terms[i], func(c Changes) *float64 { return c.Of(m).Value })
 		add(store.ChangeTerm(m, store.Baseline), func(c Changes) *float64 { return c.Of(m).Baseline })
+		add(store.ChangeTerm(m, store.Before), func(c Changes) *float64 { return c.Of(m).Before })
+		add(store.ChangeTerm(m, store.After), func(c Changes) *float64 { return c.Of(m).After })
 		add(store.ChangeTerm(m, store.Delta), func(c Changes) *float64 { return c.Of(m).Delta })
 	}
 	add(&metric.Term{Name: "pValue", Label: "P value"}, func(c Changes) *float64 { return c.Of(metric.F1).PValue })

@@ -66,7 +66,8 @@ func (rules Rules) conditions() ([]*metric.Filter, error) {
 	return conditions, nil
 }
 
-func (rules Rules) any() bool {
+// Any reports whether there is a rule to meet.
+func (rules Rules) Any() bool {
 	return rules.MinScore != nil || rules.FailOnRegression || len(rules.FailIf) > 0
 }
 
@@ -168,12 +169,12 @@ func needsBaseline(f *metric.Filter) bool {
 	return !slices.Contains(metric.Terms, f.Term)
 }
 
-// compare finds the baseline. Where a rule needs one, it says why there is none, and fails if nothing can be compared.
+// compare finds the baseline. Where a rule needs one, it fails the gate unless enough can be compared.
 func (g *Gate) compare(ctx context.Context, needed bool) (err error) {
 	r := g.Run
-	earlier := func(o *model.Run) bool { return o.Number < r.Number && o.CompletedFull() }
-	baseline := r.node.LatestRun(func(o *model.Run) bool { return earlier(o) && !o.GateFailed })
-	switch latest := r.node.LatestRun(earlier); {
+	baseline := r.node.GateBaseline(r.Run)
+	latest := r.node.LatestRun(func(o *model.Run) bool { return o.Number < r.Number && o.CompletedFull() })
+	switch {
 	case g.rules.Baseline != nil:
 		if baseline, err = r.node.FindRun(*g.rules.Baseline); err != nil {
 			return err
@@ -183,21 +184,32 @@ func (g *Gate) compare(ctx context.Context, needed bool) (err error) {
 		}
 	case !needed:
 	case latest == nil:
-		g.notes = append(g.notes, say("There is no earlier full run to compare with, so nothing can have regressed."))
+		g.fail(NothingToCompare, nil, "There is no earlier full run to compare with. %s", howToStart)
 	case baseline == nil:
-		// A retry of a failed run must not pass for want of a baseline.
-		baseline = r.node.Runs[slices.IndexFunc(r.node.Runs, earlier)]
-		g.notes = append(g.notes, say("All earlier full runs failed a gate, so the baseline is the first of them, run %d.", baseline.Number))
+		g.fail(NothingToCompare, nil, "No earlier full run has passed its gate, so there is none to compare with. %s", howToStart)
 	case baseline != latest:
-		g.notes = append(g.notes, say("Run %d failed a gate, so the baseline is run %d.", latest.Number, baseline.Number))
+		g.notes = append(g.notes, say("Run %d has not passed its gate, so the baseline is run %d.", latest.Number, baseline.Number))
 	}
-	if g.Comparison, err = r.Compare(ctx, baseline); err != nil || g.Comparison == nil {
-		return err
+	g.Comparison, err = r.Compare(ctx, baseline)
+	if err == nil && g.Comparison != nil && needed {
+		g.checkCoverage()
 	}
-	if c := g.Comparison; needed && (c.Documents == 0 || len(c.shared) == 0) {
-		g.fail(NothingToCompare, nil, "Runs %d and %d have no document that both scored on the same fields and annotations.", baseline.Number, r.Number)
+	return err
+}
+
+const howToStart = "To start, keep one run without a gate, or name a `baseline`."
+
+func (g *Gate) checkCoverage() {
+	c := g.Comparison
+	ofBaseline := c.Documents + c.OnlyInBaseline + c.AnnotationsChanged
+	switch {
+	case c.Documents == 0 || len(c.shared) == 0:
+		g.fail(NothingToCompare, nil, "Runs %d and %d have no document that both scored on the same fields and annotations. %s",
+			c.Baseline.Number, c.Run.Number, howToStart)
+	case c.Run.Subset == nil && 2*c.Documents < ofBaseline:
+		g.fail(NothingToCompare, nil, "Only %s of run %d can be compared, which is under half. %s",
+			of(c.Documents, ofBaseline, "document"), c.Baseline.Number, howToStart)
 	}
-	return nil
 }
 
 func (g *Gate) checkRegression(ctx context.Context) error {

@@ -50,7 +50,7 @@ func (r *report) change(name string, c *Change) {
 	if c.Display(false, false, false) == Colored {
 		verdict = "**" + verdict + "**"
 	}
-	r.row(name, points(c.Baseline), points(c.Value), signed(c.Delta), interval(c.Interval), verdict)
+	r.row(name, points(c.Before), points(c.After), signed(c.Delta), interval(c.Interval), verdict)
 }
 
 func cell(usersText string) string {
@@ -67,7 +67,7 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 	switch node := text(run.node.Name); {
 	case !g.Passed():
 		r.line("### ❌ Run %d of %s failed the gate", run.Number, node)
-	case g.rules.any():
+	case g.rules.Any():
 		r.line("### ✅ Run %d of %s passed the gate", run.Number, node)
 	case c != nil:
 		r.line("### Run %d of %s against run %d", run.Number, node, c.Baseline.Number)

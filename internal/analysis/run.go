@@ -20,15 +20,25 @@ type Run struct {
 	node       *model.Node
 	narrowings []store.Narrowing
 	store      *store.Store
+	rescore    Rescorer
 }
 
+// Rescorer returns the batch in which some of a baseline's documents are scored against a run's annotations, and
+// makes it if need be. It returns 0 where nothing can be written.
+type Rescorer func(ctx context.Context, node *model.Node, baseline, run *model.Run, docs []uint32) (batch uint32, err error)
+
 // NewRun returns one of a node's runs.
-func NewRun(st *store.Store, node *model.Node, run *model.Run, narrowings []store.Narrowing) *Run {
-	return &Run{Scored: store.Scored{Run: run, Index: node.Index(run)}, node: node, narrowings: narrowings, store: st}
+func NewRun(st *store.Store, rescore Rescorer, node *model.Node, run *model.Run, narrowings []store.Narrowing) *Run {
+	return &Run{Scored: store.Scored{Run: run, Index: node.Index(run)}, node: node, narrowings: narrowings, store: st, rescore: rescore}
 }
 
 // sibling returns another run of the node, narrowed alike.
-func (r *Run) sibling(run *model.Run) *Run { return NewRun(r.store, r.node, run, r.narrowings) }
+func (r *Run) sibling(run *model.Run) *Run {
+	return NewRun(r.store, r.rescore, r.node, run, r.narrowings)
+}
+
+// whole returns the run with all of its documents.
+func (r *Run) whole() *Run { return NewRun(r.store, r.rescore, r.node, r.Run, nil) }
 
 func (r *Run) view() store.View {
 	return store.View{Runs: []store.Scored{r.Scored}, Narrowings: r.narrowings}

@@ -1,7 +1,8 @@
-// Package annotate changes single cells of an annotation, however the document spells its keys.
+// Package annotate changes the cells and rows of an annotation, however the document spells its keys.
 package annotate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,8 +27,11 @@ type entry struct {
 
 // row is the document, or a row of a table: every object that holds some of it, and their members.
 type row struct {
-	ix      *taxonomy.Index
-	table   *taxonomy.Group // nil for the document
+	ix    *taxonomy.Index
+	table *taxonomy.Group // nil for the document
+	// outer is the row around it. object is the row itself, or nil for one that is made of dotted keys.
+	outer   *row
+	object  *node
 	scopes  []scope
 	entries []entry
 }
@@ -62,20 +66,24 @@ func (r *row) add(e entry) {
 // that the field is missing.
 func Set(values record.Tree, ix *taxonomy.Index, field *taxonomy.Field, rows []int, value record.Tree) (record.Tree, error) {
 	root := unpack(values)
-	r, err := find(root, ix, field, rows)
+	r, err := find(root, ix, field.Group, fmt.Sprintf("the field %q", field.Path), rows)
 	if err != nil {
 		return nil, err
 	}
+	r.set(field, value)
+	return root.pack(), nil
+}
+
+func (r *row) set(field *taxonomy.Field, value record.Tree) {
 	cells := r.cells(field)
 	if len(cells) == 0 {
 		r.create(field.Group, field.Name).become(unpack(value))
-		return root.pack(), nil
+		return
 	}
 	cells[0].value.become(unpack(value))
 	for _, other := range cells[1:] {
 		other.in.object.remove(other.value)
 	}
-	return root.pack(), nil
 }
 
 func (r *row) cells(field *taxonomy.Field) []entry {
@@ -83,18 +91,19 @@ func (r *row) cells(field *taxonomy.Field) []entry {
 }
 
 // find returns the row at the positions, adding it to root if it is one past the end.
-func find(root *node, ix *taxonomy.Index, field *taxonomy.Field, positions []int) (*row, error) {
-	tables := field.Group.Tables()
+// subject names what is looked for in that group, for errors.
+func find(root *node, ix *taxonomy.Index, g *taxonomy.Group, subject string, positions []int) (*row, error) {
+	tables := g.Tables()
 	switch {
 	case len(tables) == 0 && len(positions) > 0:
-		return nil, fault.New(fault.BadInput, "the field %q is in no table, so it has no rows", field.Path)
+		return nil, fault.New(fault.BadInput, "%s is in no table, so it has no rows", subject)
 	case len(tables) != len(positions):
 		paths := make([]string, len(tables))
 		for i, table := range tables {
 			paths[i] = table.Path
 		}
-		return nil, fault.New(fault.BadInput, "the field %q needs one row for each table around it (%s), and %d were given",
-			field.Path, strings.Join(paths, ", "), len(positions))
+		return nil, fault.New(fault.BadInput, "%s needs one row for each table around it (%s), and %d were given",
+			subject, strings.Join(paths, ", "), len(positions))
 	}
 	if root.kind != record.Object {
 		root.become(newObject())
@@ -110,24 +119,34 @@ func find(root *node, ix *taxonomy.Index, field *taxonomy.Field, positions []int
 	return r, nil
 }
 
-// rowOf returns a row of a table that lies directly in r.
-func (r *row) rowOf(table *taxonomy.Group, position int) (*row, error) {
-	var list *node
-	var rows []*node
-	var dotted []entry
+// tableIn is what a row holds of a table that lies directly in it.
+type tableIn struct {
+	list *node
+	rows []*node
+	// dotted are keys such as "items.qty" beside the table, which belong to its first row.
+	dotted []entry
+}
+
+func (r *row) held(table *taxonomy.Group) (t tableIn) {
 	for _, e := range r.entries {
 		if e.target.Group == table {
-			if list = e.value; !list.blank() {
-				rows = append(rows, list.items()...)
+			t.list = e.value
+			if !t.list.blank() {
+				t.rows = append(t.rows, t.list.items()...)
 			}
 		} else if slices.Contains(groupOf(e.target).Tables(), table) {
-			dotted = append(dotted, e)
+			t.dotted = append(t.dotted, e)
 		}
 	}
-	count := len(rows)
-	if len(dotted) > 0 {
-		count = max(count, 1)
-	}
+	return t
+}
+
+func (t tableIn) count() int { return max(len(t.rows), min(len(t.dotted), 1)) }
+
+// rowOf returns a row of a table that lies directly in r.
+func (r *row) rowOf(table *taxonomy.Group, position int) (*row, error) {
+	held := r.held(table)
+	list, rows, dotted, count := held.list, held.rows, held.dotted, held.count()
 	if position < 0 || position > count {
 		return nil, fault.New(fault.BadInput, "the table %q has %s here: rows count from 0, and the one after the last adds a row",
 			table.Path, model.Plural(count, "row"))
@@ -136,7 +155,7 @@ func (r *row) rowOf(table *taxonomy.Group, position int) (*row, error) {
 		list = r.create(table.Parent, table.Name)
 	}
 	// Keys such as "items.qty" beside the table make up its first row, and move into it once there is a list.
-	next := &row{ix: r.ix, table: table}
+	next := &row{ix: r.ix, table: table, outer: r}
 	if list == nil {
 		for _, e := range dotted {
 			next.add(e)
@@ -160,6 +179,7 @@ func (r *row) rowOf(table *taxonomy.Group, position int) (*row, error) {
 		e.in.object.remove(e.value)
 		rows[0].add(relative(e.target.Path, table.Path), e.value)
 	}
+	next.object = rows[position]
 	next.enter(scope{rows[position], table.Path})
 	return next, nil
 }

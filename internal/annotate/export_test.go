@@ -7,7 +7,7 @@ import (
 
 // Get returns the value of one cell, or nil if it has none. rows is as in Set.
 func Get(values record.Tree, ix *taxonomy.Index, field *taxonomy.Field, rows []int) record.Tree {
-	r, err := find(unpack(values), ix, field, rows)
+	r, err := find(unpack(values), ix, field.Group, field.Path, rows)
 	if err != nil {
 		return nil
 	}

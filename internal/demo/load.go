@@ -64,7 +64,7 @@ func (l loader) dataset(ctx context.Context) error {
 // runs makes run 1 with a broader instruction than the later ones have, which accounts for their regression.
 func (l loader) runs(ctx context.Context) error {
 	broader := taxonomy.ChangeField{Path: RegressedField, Instructions: new("The last day for payment, however it is labelled.")}
-	if _, err := l.EditTaxonomy(ctx, unfinished, []taxonomy.Edit{{ChangeField: &broader}}); err != nil {
+	if _, err := l.EditTaxonomy(ctx, unfinished, []taxonomy.Edit{{ChangeField: &broader}}, nil); err != nil {
 		return err
 	}
 	for i, run := range l.demo.Runs {

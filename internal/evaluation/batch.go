@@ -3,6 +3,7 @@ package evaluation
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -28,7 +29,7 @@ func (s *Service) AddPredictions(ctx context.Context, name string, number int, i
 		if err := n.checkFields(ctx, predictions); err != nil {
 			return err
 		}
-		return n.add(ctx, predictions.Spool, false)
+		return n.add(ctx, predictions.Spool, predictions.Notices(), false)
 	})
 }
 
@@ -79,11 +80,11 @@ func (n *session) addRecords(ctx context.Context, predictions []*record.Record, 
 			return err
 		}
 	}
-	return n.add(ctx, spool, last)
+	return n.add(ctx, spool, nil, last)
 }
 
 // add scores and commits the predictions that the run does not have yet. The last batch completes the run.
-func (n *session) add(ctx context.Context, predictions *input.Spool, last bool) error {
+func (n *session) add(ctx context.Context, predictions *input.Spool, notices []string, last bool) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	st := n.service.Store
@@ -106,8 +107,9 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, last bool) 
 	if err != nil {
 		return err
 	}
-	_, err = n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
+	node, err := n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
 		run.Batches, run.Summary, run.Warnings = scored.Batches, scored.Summary, scored.Warnings
+		run.Notices = addNotices(run.Notices, notices)
 		if run.DurationMs = time.Since(n.started).Milliseconds(); last {
 			run.Status = model.Completed
 		}
@@ -119,9 +121,21 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, last bool) 
 	run = scored
 	maps.Copy(n.seen, hashes)
 	if last {
+		n.service.prepareComparisons(ctx, node, node.Run(n.number))
 		n.cancel(errCompleted)
 	}
 	return nil
+}
+
+// addNotices leaves out repeats, and keeps a run of many batches from gathering notices without end.
+func addNotices(notices, more []string) []string {
+	const most = 50
+	for _, notice := range more {
+		if len(notices) < most && !slices.Contains(notices, notice) {
+			notices = append(slices.Clip(notices), notice)
+		}
+	}
+	return notices
 }
 
 // committed returns the run as the store has it, and brings seen up to date. The caller holds mu.

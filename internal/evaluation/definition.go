@@ -6,7 +6,10 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -31,7 +34,7 @@ func (s *Service) ReadTaxonomy(file TaxonomyFile) (*taxonomy.Taxonomy, error) {
 	}
 	defer s.uploads.discard(u)
 	if u.size > s.limits.MaxDocumentBytes {
-		return nil, fault.New(fault.LimitExceeded, "%s: a taxonomy has at most %d bytes; --max-document-size raises the limit", u.name, s.limits.MaxDocumentBytes)
+		return nil, fault.New(fault.LimitExceeded, "%s: a taxonomy has at most %d bytes; `maxDocumentSize` raises the limit", u.name, s.limits.MaxDocumentBytes)
 	}
 	data, err := os.ReadFile(u.path)
 	if err != nil {
@@ -41,8 +44,28 @@ func (s *Service) ReadTaxonomy(file TaxonomyFile) (*taxonomy.Taxonomy, error) {
 }
 
 // SetTaxonomy replaces a node's taxonomy.
-func (s *Service) SetTaxonomy(ctx context.Context, name string, file TaxonomyFile) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error { return s.giveTaxonomy(d, &file) })
+func (s *Service) SetTaxonomy(ctx context.Context, name string, file TaxonomyFile, basedOn *string) (*model.Node, error) {
+	defer s.DiscardUpload(file.Upload)
+	return s.edit(ctx, name, func(d *draft) error {
+		if err := d.checkTaxonomy(basedOn); err != nil {
+			return err
+		}
+		return s.giveTaxonomy(d, &file)
+	})
+}
+
+// TaxonomyFingerprint is equal for equal taxonomies.
+func TaxonomyFingerprint(t *taxonomy.Taxonomy) string {
+	stored, _ := json.Marshal(t) // a taxonomy is plain data
+	return strconv.FormatUint(xxh3.Hash(stored), 36)
+}
+
+// checkTaxonomy refuses an edit that was made from another taxonomy than the node has now. basedOn may be nil.
+func (d *draft) checkTaxonomy(basedOn *string) error {
+	if basedOn != nil && *basedOn != TaxonomyFingerprint(d.Definition.Index.Taxonomy) {
+		return fault.New(fault.Conflict, "the taxonomy has changed since this edit began, so nothing was saved; read it again and repeat the edit there")
+	}
+	return nil
 }
 
 // giveTaxonomy sets the taxonomy of a file, if there is one.
@@ -59,8 +82,11 @@ func (s *Service) giveTaxonomy(d *draft, file *TaxonomyFile) error {
 }
 
 // EditTaxonomy applies edits to a node's taxonomy.
-func (s *Service) EditTaxonomy(ctx context.Context, name string, edits []taxonomy.Edit) (*model.Node, error) {
+func (s *Service) EditTaxonomy(ctx context.Context, name string, edits []taxonomy.Edit, basedOn *string) (*model.Node, error) {
 	return s.edit(ctx, name, func(d *draft) error {
+		if err := d.checkTaxonomy(basedOn); err != nil {
+			return err
+		}
 		next, err := taxonomy.Apply(d.Definition.Index.Taxonomy, edits)
 		if err != nil {
 			return err
@@ -82,22 +108,22 @@ func (s *Service) setTaxonomy(d *draft, next *taxonomy.Taxonomy) error {
 		return err
 	}
 	d.Definition.Index, d.Registry = taxonomy.NewIndex(next), registry
-	d.CurrentVersion = d.versionOf(d.Definition)
+	d.CurrentVersion = versionOf(&d.Node, d.Definition)
 	return nil
 }
 
 // versionOf returns the number of the version with a definition, or 0.
-func (d *draft) versionOf(definition model.Definition) int {
-	return 1 + slices.IndexFunc(d.Versions, func(v *model.Version) bool { return v.Definition.Same(definition) })
+func versionOf(node *model.Node, definition model.Definition) int {
+	return 1 + slices.IndexFunc(node.Versions, func(v *model.Version) bool { return v.Definition.Same(definition) })
 }
 
 // snapshot returns the number of the version with a definition, making it if there is none.
 func (d *draft) snapshot(definition model.Definition) int {
-	number := d.versionOf(definition)
+	number := versionOf(&d.Node, definition)
 	if number == 0 {
 		number = len(d.Versions) + 1
 		d.Versions = append(d.Versions, &model.Version{Number: number, CreatedAt: now(), Definition: definition})
-		d.CurrentVersion = d.versionOf(d.Definition)
+		d.CurrentVersion = versionOf(&d.Node, d.Definition)
 	} else if version := *d.Version(number); !reflect.DeepEqual(version.Definition.Index.Taxonomy, definition.Index.Taxonomy) {
 		// After a rename and a revert, documents may use the name in between, and a resumed run must read them by it.
 		version.Definition = definition
@@ -114,7 +140,38 @@ type ModelChange struct {
 
 // SetModel changes a node's model configuration.
 func (s *Service) SetModel(ctx context.Context, name string, change ModelChange) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error { return s.configure(d, change) })
+	return s.edit(ctx, name, func(d *draft) error {
+		d.BeforeRuns = nil
+		return s.configure(d, change)
+	})
+}
+
+// configureForRun is configure for the model that a new run names, which the node keeps only as long as such a run.
+func (s *Service) configureForRun(d *draft, change ModelChange) error {
+	before := d.Definition.Model
+	if err := s.configure(d, change); err != nil {
+		return err
+	}
+	if d.BeforeRuns == nil && d.Definition.Model != before {
+		d.BeforeRuns = &model.EarlierModel{Model: before, LastRun: d.LastRun}
+	}
+	return nil
+}
+
+// forgetModel gives a node the model that it would have without the runs that it no longer has.
+func forgetModel(node *model.Node) {
+	earlier := node.BeforeRuns
+	if earlier == nil {
+		return
+	}
+	latest := node.LatestRun(func(run *model.Run) bool { return run.Number > earlier.LastRun && !run.KeptModel })
+	if latest != nil {
+		node.Definition.Model = node.Version(latest.Version).Definition.Model
+	} else {
+		node.Definition.Model = earlier.Model
+		node.BeforeRuns = nil
+	}
+	node.CurrentVersion = versionOf(node, node.Definition)
 }
 
 func (s *Service) configure(d *draft, change ModelChange) error {
@@ -153,7 +210,7 @@ func (s *Service) configure(d *draft, change ModelChange) error {
 			config.Settings = string(sorted)
 		}
 	}
-	d.CurrentVersion = d.versionOf(d.Definition)
+	d.CurrentVersion = versionOf(&d.Node, d.Definition)
 	return nil
 }
 

@@ -2,14 +2,12 @@ package evaluation
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
@@ -134,7 +132,7 @@ func (s *Service) AttachSource(ctx context.Context, name, id, uploadID string) (
 	}
 	defer s.uploads.discard(u)
 	if u.size > s.limits.MaxDocumentBytes {
-		return nil, fault.New(fault.LimitExceeded, "%s: a source file has at most %d bytes; --max-document-size raises the limit", u.name, s.limits.MaxDocumentBytes)
+		return nil, fault.New(fault.LimitExceeded, "%s: a source file has at most %d bytes; `maxDocumentSize` raises the limit", u.name, s.limits.MaxDocumentBytes)
 	}
 	source := &record.Source{
 		Name: path.Base(strings.ReplaceAll(u.name, `\`, "/")), MediaType: input.MediaType(u.name),
@@ -160,34 +158,4 @@ func (s *Service) OpenSource(ctx context.Context, name, id string) (*record.Sour
 		return nil, fault.New(fault.NotFound, "node %q has no source file for document %.200q", node.Name, id)
 	}
 	return s.Store.Source(ctx, node.ID, d), nil
-}
-
-// CorrectAnnotation replaces one cell. A nil or null value marks it as missing.
-func (s *Service) CorrectAnnotation(ctx context.Context, name, id, fieldPath string, rows []int, value json.RawMessage) (*DatasetChange, error) {
-	var cell record.Tree
-	if value != nil {
-		var err error
-		if cell, err = record.FromJSON(value); err != nil {
-			return nil, fault.Wrap(err, fault.BadInput, "the value is not valid JSON")
-		}
-	}
-	return s.editDocuments(ctx, name, []string{id}, func(d *draft) (alter, error) {
-		ix := d.Definition.Index
-		field, err := FindField(ix, fieldPath)
-		return func(_ context.Context, _ *reviser, doc *model.Document) error {
-			values, err := annotate.Set(doc.Values, ix, field, rows, cell)
-			if err != nil {
-				return err
-			}
-			doc.Corrected = doc.Corrected || values.Hash() != doc.Hash
-			doc.Values, doc.Hash = values, values.Hash()
-			// One cell does not make a document fully annotated: the others would count as missing.
-			if doc.Annotation == record.None {
-				doc.Annotation = record.Partial
-			}
-			// An emptied cell leaves the hash as it was, so this is what shows that the field now counts.
-			doc.FieldSet = d.withField(doc.FieldSet, field.ID)
-			return nil
-		}, err
-	})
 }

@@ -15,8 +15,8 @@ import (
 // though running runs go on committing their batches.
 type draft struct {
 	model.Node
-	// run is a run to add or replace.
-	run *model.Run
+	// changedRuns are to be added or replaced.
+	changedRuns []*model.Run
 	// cleanups run once the draft is committed, with the error if it is not.
 	cleanups []func(error)
 }
@@ -58,8 +58,8 @@ func (s *Service) editOrCreate(ctx context.Context, name string, create bool, ch
 			return store.ErrOvertaken
 		}
 		n.State, n.Versions = d.State, d.Versions
-		if d.run != nil {
-			n.PutRun(d.run)
+		for _, run := range d.changedRuns {
+			n.PutRun(run)
 		}
 		return nil
 	})

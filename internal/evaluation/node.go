@@ -38,8 +38,13 @@ func (s *Service) newNode(ctx context.Context, name string) (*model.Node, error)
 	if err := checkName("node's name", name); err != nil {
 		return nil, err
 	}
+	temporary, err := s.checkTemporary(name)
+	if err != nil {
+		return nil, err
+	}
 	id, err := s.Store.NewID(ctx)
 	state := emptyState()
+	state.Temporary = temporary
 	state.ID, state.Dataset.Node, state.Name, state.CreatedAt = id, id, name, now()
 	return &model.Node{State: state}, err
 }
@@ -65,6 +70,9 @@ func (s *Service) CreateNode(ctx context.Context, name string, file *TaxonomyFil
 func (s *Service) RenameNode(ctx context.Context, name, newName string) (*model.Node, error) {
 	return s.edit(ctx, name, func(d *draft) error {
 		d.Name = NormalizeName(newName)
+		if d.Temporary || strings.HasPrefix(d.Name, temporaryPrefix) {
+			return fault.New(fault.BadInput, "a node cannot be renamed to or from a name that starts with %q", temporaryPrefix)
+		}
 		return checkName("node's name", d.Name)
 	})
 }
@@ -130,9 +138,13 @@ func (d *draft) publish(tag model.VersionTag, number int) {
 }
 
 // Revert makes a version's definition the node's.
-func (s *Service) Revert(ctx context.Context, name string, number int) (*model.Node, error) {
+func (s *Service) Revert(ctx context.Context, name string, number int, basedOn *string) (*model.Node, error) {
 	return s.editVersion(ctx, name, number, func(d *draft, version *model.Version) error {
+		if err := d.checkTaxonomy(basedOn); err != nil {
+			return err
+		}
 		d.Definition.Model = version.Definition.Model
+		d.BeforeRuns = nil
 		return s.setTaxonomy(d, version.Definition.Index.Taxonomy)
 	})
 }

@@ -56,7 +56,7 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, subset *model
 // noneCovered explains why a run would have no documents.
 func (s *Service) noneCovered(ctx context.Context, node *model.Node, subset *model.Subset) error {
 	if node.Dataset.Full == 0 {
-		return fault.New(fault.BadInput, "node %q has no fully annotated document to score against; add annotations first, such as with --truth", node.Name)
+		return fault.New(fault.BadInput, "node %q has no fully annotated document to score against; add annotations first", node.Name)
 	}
 	hint := ""
 	if len(subset.Tags) > 0 {
@@ -95,7 +95,7 @@ func (r *roster) checkDocuments(in *loaded, covered bool) error {
 		known.add(id)
 	}
 	return fault.New(fault.BadInput, "%s: no prediction matches a document to be scored. Its ids are %s, and the documents' are %s%s "+
-		"(--id-key and --id-pattern say where ids come from)", in.name, &predicted, &known, fault.DidYouMean(in.ID(0), ids))
+		"(`idKey` and `idPattern` say where ids come from)", in.name, &predicted, &known, fault.DidYouMean(in.ID(0), ids))
 }
 
 // checkFields refuses predictions that have values, but none of any field.
@@ -128,9 +128,9 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 	if len(warnings) == 0 {
 		return nil
 	}
-	cure := "Use --values-at if the values lie under a key, or --map from=to if the fields have other names."
+	cure := "Use `valuesAt` if the values lie under a key, or `map` (from=to) if the fields have other names."
 	if envelope != "" {
-		cure = fmt.Sprintf("The fields seem to lie under a key: try --values-at %.200s", envelope)
+		cure = fmt.Sprintf("The fields seem to lie under a key: try `valuesAt` %.200q", envelope)
 	}
 	return fault.New(fault.BadInput, "%s: no predicted value matches any field. %s %s", in.name, warnings[0].Message(sc.index.FieldPaths()), cure)
 }

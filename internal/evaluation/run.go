@@ -20,12 +20,15 @@ type RunOptions struct {
 	Model         *string
 	Tags, IDs     []string
 	PredictedOnly bool
+	Gated         bool
 }
 
 // Evaluation is all that one call of Evaluate takes.
 type Evaluation struct {
-	Predictions    Records
-	Annotations    *Records
+	Predictions Records
+	Annotations *Records
+	// Baseline is predictions to score first, as a run of their own.
+	Baseline       *Records
 	ReplaceDataset bool
 	Taxonomy       *TaxonomyFile
 	Options        RunOptions
@@ -34,10 +37,13 @@ type Evaluation struct {
 // Evaluate creates the node if need be, updates its taxonomy and dataset, and scores the predictions, all in one commit.
 func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*model.Node, *model.Run, error) {
 	defer s.DiscardUpload(e.Predictions.Upload)
-	if e.Annotations != nil {
-		defer s.DiscardUpload(e.Annotations.Upload)
-	} else if _, err := s.Node(ctx, name); fault.Is(err, fault.NotFound) {
-		return nil, nil, fault.Wrap(err, fault.NotFound, "%s (a new node needs annotations, such as from --truth)", fault.From(err).Message)
+	for _, records := range []*Records{e.Annotations, e.Baseline} {
+		if records != nil {
+			defer s.DiscardUpload(records.Upload)
+		}
+	}
+	if _, err := s.Node(ctx, name); e.Annotations == nil && fault.Is(err, fault.NotFound) {
+		return nil, nil, fault.Wrap(err, fault.NotFound, "%s (a new node needs `annotations`)", fault.From(err).Message)
 	}
 	started := time.Now()
 	var run *model.Run
@@ -50,35 +56,56 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 		if err != nil {
 			return err
 		}
-		if err := s.configure(d, ModelChange{Name: e.Options.Model}); err != nil {
+		if err := s.configureForRun(d, ModelChange{Name: e.Options.Model}); err != nil {
 			return err
 		}
 		n, err := s.describe(ctx, d, e.Options)
 		if err != nil {
 			return err
 		}
-		if n.predictions, err = s.load(ctx, e.Predictions, input.Predictions, d.Definition.Index, m, nil); err != nil {
+		if e.Baseline != nil {
+			// Nothing says which model made these predictions.
+			baseline := newRun{subset: n.subset, definition: model.Definition{Index: d.Definition.Index}, keptModel: true}
+			if _, err := s.addCompletedRun(ctx, d, baseline, *e.Baseline, m, started); err != nil {
+				return err
+			}
+			started = time.Now()
+		}
+		if run, err = s.addCompletedRun(ctx, d, n, e.Predictions, m, started); err != nil {
 			return err
 		}
-		defer n.predictions.close()
-		sc, err := s.addRun(ctx, d, n, m)
-		if err != nil {
-			return err
-		}
-		batch, err := s.Store.BeginBatch(ctx, d.run.ID)
-		if err != nil {
-			return err
-		}
-		d.afterwards(func(error) { s.Store.EndBatch(batch) })
-		if run, err = sc.batch(ctx, *d.run, batch, sc.plan(n.predictions.Spool, func(string) bool { return false }, true)); err != nil {
-			return err
-		}
-		run.Status, run.Notices = model.Completed, slices.Concat(notices, run.Notices)
-		run.StartedAt, run.DurationMs = started.UTC().Truncate(time.Millisecond), time.Since(started).Milliseconds()
-		d.run = run
+		run.Notices = slices.Concat(notices, run.Notices)
 		return nil
 	})
+	if err == nil {
+		s.prepareComparisons(ctx, node, run)
+	}
 	return node, run, err
+}
+
+// addCompletedRun scores predictions and puts their run in the draft.
+func (s *Service) addCompletedRun(ctx context.Context, d *draft, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
+	if n.predictions, err = s.load(ctx, predictions, input.Predictions, d.Definition.Index, m, nil); err != nil {
+		return nil, err
+	}
+	defer n.predictions.close()
+	run, sc, err := s.beginRun(ctx, d, n, m)
+	if err != nil {
+		return nil, err
+	}
+	batch, err := s.Store.BeginBatch(ctx, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	d.afterwards(func(error) { s.Store.EndBatch(batch) })
+	if run, err = sc.batch(ctx, *run, batch, sc.plan(n.predictions.Spool, func(string) bool { return false }, true)); err != nil {
+		return nil, err
+	}
+	run.Status = model.Completed
+	run.StartedAt = started.UTC().Truncate(time.Millisecond)
+	run.DurationMs = time.Since(started).Milliseconds()
+	d.changedRuns = append(d.changedRuns, run)
+	return run, nil
 }
 
 func (s *Service) takeAnnotations(ctx context.Context, d *draft, e Evaluation, m *meter) (notices []string, err error) {
@@ -96,11 +123,12 @@ func (s *Service) takeAnnotations(ctx context.Context, d *draft, e Evaluation, m
 
 // newRun describes a run to add. predictions is nil where they are still to come.
 type newRun struct {
-	name        string
-	subset      *model.Subset
-	definition  model.Definition
-	source      model.Source
-	predictions *loaded
+	name             string
+	subset           *model.Subset
+	definition       model.Definition
+	source           model.Source
+	predictions      *loaded
+	gated, keptModel bool
 }
 
 // describe returns the run that options ask for, whose ids the dataset must have.
@@ -108,19 +136,22 @@ func (s *Service) describe(ctx context.Context, d *draft, options RunOptions) (n
 	if len(options.IDs) > 0 {
 		_, err = s.numbersOf(ctx, &d.Node, options.IDs)
 	}
-	return newRun{name: options.Name, subset: options.subset(), definition: d.Definition}, err
+	return newRun{name: options.Name, subset: options.subset(), definition: d.Definition, gated: options.Gated}, err
 }
 
-// addRun checks that a run can be scored, and puts it in the draft.
-func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*scoring, error) {
+// beginRun checks that a run can be scored, and gives it its number and version.
+func (s *Service) beginRun(ctx context.Context, d *draft, n newRun, m *meter) (*model.Run, *scoring, error) {
 	run := &model.Run{
 		Number: d.LastRun + 1, Name: strings.TrimSpace(n.name), Source: cmp.Or(n.source, model.Upload),
-		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(),
+		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(), KeptModel: n.keptModel,
+	}
+	if n.gated {
+		run.Gate = model.GatePending
 	}
 	run.InBatches = run.Source == model.Upload && n.predictions == nil
 	if run.Name != "" {
 		if err := checkName("run's name", run.Name); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	var spool *input.Spool
@@ -128,42 +159,42 @@ func (s *Service) addRun(ctx context.Context, d *draft, n newRun, m *meter) (*sc
 		spool, run.Notices = n.predictions.Spool, n.predictions.Notices()
 		run.Name = cmp.Or(run.Name, runName(n.predictions.name))
 	} else if n.subset != nil && n.subset.PredictedOnly {
-		return nil, fault.New(fault.BadInput, "predictedOnly needs all predictions at the start; choose the documents by ids or tags instead")
+		return nil, nil, fault.New(fault.BadInput, "`predictedOnly` needs all predictions at the start; choose the documents by ids or tags instead")
 	}
 	r, err := s.newRoster(ctx, d.Dataset, n.subset, spool)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if n.predictions != nil && d.Dataset.Full > 0 {
 		if err := r.checkDocuments(n.predictions, len(r.docs) > 0); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if len(r.docs) == 0 {
-		return nil, s.noneCovered(ctx, &d.Node, n.subset)
+		return nil, nil, s.noneCovered(ctx, &d.Node, n.subset)
 	}
 	unmatched, err := s.unmatched(ctx, d.Dataset, n.subset, r)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	run.Notices = append(run.Notices, unmatched...)
 	if len(n.definition.Index.Fields) == 0 {
-		return nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
+		return nil, nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
 	}
 	sc := s.newScoring(&d.Node, n.definition.Index, r, m)
 	if n.predictions != nil {
 		if err := sc.checkFields(ctx, n.predictions); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if run.ID, err = s.Store.NewID(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	run.Name = cmp.Or(run.Name, defaultName(n.definition.Model, run.Number))
 	run.Version, run.Covered = d.snapshot(n.definition), int64(len(r.docs))
-	d.run, d.LastRun = run, run.Number
+	d.LastRun = run.Number
 	m.begin("Scoring", 0, run.Covered)
-	return sc, nil
+	return run, sc, nil
 }
 
 func defaultName(config model.Configuration, number int) string {
@@ -202,7 +233,7 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 		return nil, nil, fault.New(fault.BadInput, "give only one of predictions, batches and extractor")
 	}
 	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
-		if err := s.configure(d, ModelChange{Name: start.Options.Model, Extractor: start.Extractor}); err != nil {
+		if err := s.configureForRun(d, ModelChange{Name: start.Options.Model, Extractor: start.Extractor}); err != nil {
 			return n, err
 		}
 		if n, err = s.describe(ctx, d, start.Options); err != nil {
@@ -218,18 +249,19 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 }
 
 // Rerun starts a run like an earlier one, against the current definition and annotations.
-func (s *Service) Rerun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
+func (s *Service) Rerun(ctx context.Context, name string, number int, gated bool) (*model.Node, *model.Run, error) {
 	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
 		earlier, err := d.FindRun(number)
 		if err != nil {
 			return n, err
 		}
-		n = newRun{name: earlier.Name, subset: earlier.Subset, definition: d.Definition, source: earlier.Source}
+		n = newRun{name: earlier.Name, subset: earlier.Subset, definition: d.Definition, source: earlier.Source, gated: gated}
 		madeBy := d.Version(earlier.Version).Definition.Model
 		if n.name == defaultName(madeBy, number) {
 			n.name = "" // it would name the wrong model or number
 		}
 		if earlier.Source == model.Extractor {
+			n.keptModel = n.definition.Model.Extractor == ""
 			n.definition.Model.Extractor = cmp.Or(n.definition.Model.Extractor, madeBy.Extractor)
 			return n, nil
 		}
@@ -240,6 +272,7 @@ func (s *Service) Rerun(ctx context.Context, name string, number int) (*model.No
 			return n, errNothingStored(number)
 		}
 		n.definition.Model = madeBy // the predictions are that model's, whichever the node has now
+		n.keptModel = true
 		spool, err := input.NewSpool(s.tempDir)
 		if err != nil {
 			return n, err
@@ -265,12 +298,11 @@ func (s *Service) launch(ctx context.Context, name string, describe func(*draft)
 		if err != nil {
 			return err
 		}
-		sc, err := s.addRun(ctx, d, n, &meter{})
-		if err != nil {
+		var sc *scoring
+		if run, sc, err = s.beginRun(ctx, d, n, &meter{}); err != nil {
 			return err
 		}
-		run = d.run
-		return s.openSession(d, sc, n.definition.Model, n.predictions)
+		return s.openSession(d, run, sc, n.definition.Model, n.predictions)
 	})
 	return node, run, err
 }
@@ -303,8 +335,7 @@ func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*mode
 		}
 		definition := d.Version(run.Version).Definition
 		run.Status, run.Error = model.Running, ""
-		d.run = &run
-		return s.openSession(d, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, nil)
+		return s.openSession(d, &run, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, nil)
 	})
 	return node, &run, err
 }
@@ -321,11 +352,6 @@ func (s *Service) updateRun(ctx context.Context, nodeID uint32, number int, chan
 		node.PutRun(&changed)
 		return nil
 	})
-}
-
-// SetGateFailed records whether a run failed a gate.
-func (s *Service) SetGateFailed(ctx context.Context, node *model.Node, number int, failed bool) (*model.Node, error) {
-	return s.updateRun(ctx, node.ID, number, func(run *model.Run) { run.GateFailed = failed })
 }
 
 // CancelRun stops a running run and waits until it has.
@@ -360,6 +386,7 @@ func (s *Service) DeleteRun(ctx context.Context, name string, number int) error 
 	}
 	_, err = s.Store.Update(ctx, node.ID, func(node *model.Node) error {
 		node.RemoveRun(number)
+		forgetModel(node)
 		return nil
 	})
 	return err

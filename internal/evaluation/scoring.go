@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
@@ -99,6 +101,47 @@ func (sc *scoring) plan(predictions *input.Spool, earlier func(id string) bool, 
 
 // batch does the work under a batch of its own, and returns the run as it is once that is committed.
 func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, w *work) (*model.Run, error) {
+	warnings, err := sc.write(ctx, &run, batch, w)
+	if err != nil {
+		return nil, err
+	}
+	expected := run.Summary.Documents + int64(len(w.docs))
+	run.Batches = run.Batches.With(batch)
+	run.Warnings = warnings
+	summaries, err := sc.service.Store.Summaries(ctx, store.View{Runs: []store.Scored{{Run: &run, Index: sc.index}}})
+	if err != nil {
+		return nil, err
+	}
+	run.Summary = *summaries[run.ID]
+	if run.Summary.Documents != expected {
+		return nil, fmt.Errorf("run %d has %d documents in the store instead of %d", run.ID, run.Summary.Documents, expected)
+	}
+	if w.last {
+		return &run, checkBelongs(&run)
+	}
+	return &run, nil
+}
+
+// checkBelongs refuses predictions that share only some ids with the dataset. Their score of 0 would say nothing
+// about the model.
+func checkBelongs(run *model.Run) error {
+	var unpredicted int64
+	for _, warning := range run.Warnings {
+		if warning.Code == score.MissingPrediction {
+			unpredicted = warning.Count
+		}
+	}
+	counts := run.Summary.Counts
+	if counts.CorrectValues() > 0 || counts.AnnotatedValues() == 0 || 2*unpredicted <= run.Covered {
+		return nil
+	}
+	return fault.New(fault.BadInput, "no predicted value is correct, and %s of the %s have no prediction. The predictions are most likely for "+
+		"another dataset, whose ids overlap. If they are meant for just some of these documents, choose a subset",
+		humanize.Comma(unpredicted), model.Plural(run.Covered, "document"))
+}
+
+// write scores the work and stores its rows. It returns the run's warnings with the work's added.
+func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch, w *work) (model.Warnings, error) {
 	st := sc.service.Store
 	var mu sync.Mutex
 	var warnings model.Warnings
@@ -128,20 +171,7 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	if w.last {
 		sc.meter.stage.Store(new("Summing up"))
 	}
-	scored := store.Scored{Run: &run, Index: sc.index}
-	if err := st.RollUp(ctx, scored, batch, w.docs); err != nil {
-		return nil, err
-	}
-	expected := run.Summary.Documents + int64(len(w.docs))
-	run.Batches, run.Warnings = run.Batches.With(batch), warnings
-	summaries, err := st.Summaries(ctx, store.View{Runs: []store.Scored{scored}})
-	if err != nil {
-		return nil, err
-	}
-	if run.Summary = *summaries[run.ID]; run.Summary.Documents != expected {
-		return nil, fmt.Errorf("run %d has %d documents in the store instead of %d", run.ID, run.Summary.Documents, expected)
-	}
-	return &run, nil
+	return warnings, st.RollUp(ctx, store.Scored{Run: run, Index: sc.index}, batch, w.docs)
 }
 
 func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {

@@ -10,6 +10,9 @@ import (
 	"os"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
@@ -42,10 +45,17 @@ type Service struct {
 	log        *slog.Logger
 	uploads    uploads
 	nodeLocks  locks
+	// heldNames are those under which a temporary node may be made.
+	heldNames sync.Map
+
+	rescorings    singleflight.Group
+	rescoringTurn *semaphore.Weighted
 
 	// alive ends when the service closes.
 	alive context.Context
 	stop  context.CancelCauseFunc
+
+	background sync.WaitGroup
 
 	mu       sync.Mutex
 	sessions map[uint32]*session // by run id
@@ -56,7 +66,7 @@ var (
 	errBackedUp    = fault.New(fault.Unavailable, "interrupted: the run was in progress when the backup was taken")
 )
 
-// New returns a service. Unless the store is read-only, it marks the runs that an earlier server left running as failed.
+// New returns a service. Unless the store is read-only, it clears up after the server before it.
 func New(ctx context.Context, st *store.Store, config Config) (*Service, error) {
 	tempDir, err := os.MkdirTemp(config.TempDir, "fieldscore-")
 	if err != nil {
@@ -65,40 +75,62 @@ func New(ctx context.Context, st *store.Store, config Config) (*Service, error) 
 	config.Limits.Limits = config.Limits.WithDefaults()
 	s := &Service{
 		Store: st, extractors: config.Extractors, limits: config.Limits, tempDir: tempDir,
-		log: cmp.Or(config.Logger, slog.Default()), sessions: map[uint32]*session{},
+		log: cmp.Or(config.Logger, slog.Default()), sessions: map[uint32]*session{}, rescoringTurn: semaphore.NewWeighted(1),
 	}
 	s.alive, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	if err := s.failInterrupted(ctx, errInterrupted); err != nil {
+	if err := s.clearUp(ctx); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Service) failInterrupted(ctx context.Context, cause error) error {
+// clearUp deletes temporary nodes, and marks the runs that were left running as failed.
+func (s *Service) clearUp(ctx context.Context) error {
 	catalog, err := s.Store.Catalog(ctx)
 	if err != nil || s.Store.ReadOnly() {
 		return err
 	}
 	for _, node := range catalog {
-		for _, run := range node.Runs {
-			if run.Status == model.Running && s.session(run.ID) == nil {
-				if _, err := s.updateRun(ctx, node.ID, run.Number, endWith(cause)); err != nil {
-					return err
-				}
-			}
+		if node.Temporary {
+			err = s.Store.DeleteNode(ctx, node.ID)
+		} else if node.LatestRun(func(run *model.Run) bool { return run.Status == model.Running }) != nil {
+			_, err = s.Store.Update(ctx, node.ID, func(node *model.Node) error {
+				failRunning(node, errInterrupted)
+				return nil
+			})
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func failRunning(node *model.Node, cause error) {
+	for _, run := range node.Runs {
+		if run.Status == model.Running {
+			failed := *run
+			endWith(cause)(&failed)
+			node.PutRun(&failed)
+		}
+	}
+}
+
 // Restore loads a backup into an empty store. The runs that were running in it have failed, and can be resumed.
 func (s *Service) Restore(ctx context.Context, backup io.Reader) (store.Catalog, error) {
-	nodes, err := s.Store.Restore(ctx, backup)
-	if err != nil {
-		return nil, err
+	return s.Store.Restore(ctx, backup, func(node *model.Node) { failRunning(node, errBackedUp) })
+}
+
+// beginBackground adds to the work that Close waits for, unless it is too late.
+func (s *Service) beginBackground() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.alive.Err() != nil {
+		return false
 	}
-	return nodes, s.failInterrupted(context.WithoutCancel(ctx), errBackedUp)
+	s.background.Add(1)
+	return true
 }
 
 // Close stops the running runs, which keep what they have scored, and removes the temporary files.
@@ -107,6 +139,7 @@ func (s *Service) Close() error {
 	for _, session := range s.openSessions(func(*session) bool { return true }) {
 		<-session.ended
 	}
+	s.background.Wait()
 	return os.RemoveAll(s.tempDir)
 }
 

@@ -37,9 +37,9 @@ var (
 	errCompleted = fault.New(fault.Conflict, "the run is already completed")
 )
 
-// openSession starts the session of the draft's run once that is committed. It then owns the predictions, if any.
-func (s *Service) openSession(d *draft, sc *scoring, config model.Configuration, predictions *loaded) error {
-	run := d.run
+// openSession starts the session of a run once the draft is committed. It then owns the predictions, if any.
+func (s *Service) openSession(d *draft, run *model.Run, sc *scoring, config model.Configuration, predictions *loaded) error {
+	d.changedRuns = append(d.changedRuns, run)
 	n := &session{
 		scoring: sc, node: d.ID, run: run.ID, number: run.Number, ended: make(chan struct{}),
 		started: time.Now().Add(-time.Duration(run.DurationMs) * time.Millisecond),
@@ -52,7 +52,7 @@ func (s *Service) openSession(d *draft, sc *scoring, config model.Configuration,
 	case predictions != nil:
 		stage, drive = "Scoring", func() error {
 			defer predictions.close()
-			return n.add(n.ctx, predictions.Spool, true)
+			return n.add(n.ctx, predictions.Spool, nil, true)
 		}
 	case run.Source == model.Extractor:
 		x, err := s.newExtraction(n, run, config)

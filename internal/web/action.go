@@ -1,13 +1,10 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -45,6 +42,7 @@ var actions = map[string]action{
 	"set-taxonomy":    setTaxonomy,
 	"commit-dataset":  commitDataset,
 	"correct":         correct,
+	"remove-row":      removeRow,
 	"set-state":       setState,
 	"confirm-missing": confirmMissing,
 }
@@ -95,8 +93,10 @@ func (s submission) records(input string) any {
 	for _, option := range []string{"idKey", "valuesAt", "idPattern", "encoding"} {
 		records[option] = s.text(input + "." + option)
 	}
-	lines := strings.FieldsFunc(s.Get(input+".map"), func(r rune) bool { return r == '\n' || r == '\r' })
-	records["map"] = list(lines, strings.TrimSpace)
+	for _, option := range []string{"map", "keysAsRows"} {
+		lines := strings.FieldsFunc(s.Get(input+"."+option), func(r rune) bool { return r == '\n' || r == '\r' })
+		records[option] = list(lines, strings.TrimSpace)
+	}
 	return given(records)
 }
 
@@ -157,11 +157,12 @@ func unpublish(s submission) (outcome, error) {
 }
 
 func revert(s submission) (outcome, error) {
-	return s.change("RevertToVersion", variables{"version": s.number("version")}, "The definition is that of version %s again.", s.Get("version"))
+	return s.change("RevertToVersion", variables{"version": s.number("version"), "basedOn": s.Get("basedOn")},
+		"The definition is that of version %s again.", s.Get("version"))
 }
 
 func setTaxonomy(s submission) (outcome, error) {
-	return s.change("SetTaxonomy", variables{"text": s.Get("text")}, "The taxonomy was saved. The next run evaluates it.")
+	return s.change("SetTaxonomy", variables{"text": s.Get("text"), "basedOn": s.Get("basedOn")}, "The taxonomy was saved. The next run evaluates it.")
 }
 
 func commitDataset(s submission) (outcome, error) {
@@ -185,46 +186,4 @@ func confirmMissing(s submission) (outcome, error) {
 		return outcome{}, err
 	}
 	return outcome{Message: fmt.Sprintf("%s is confirmed as missing in %s.", s.Get("field"), plural(a.Dataset.Updated, "document"))}, nil
-}
-
-// correct writes the cells of a correction form that were changed.
-func correct(s submission) (outcome, error) {
-	var rows []any
-	for _, row := range s.All("row") {
-		number, err := strconv.Atoi(row)
-		if err != nil {
-			return outcome{}, fault.New(fault.BadInput, "the row %q is no number", row)
-		}
-		rows = append(rows, number)
-	}
-	message := ""
-	for i, path := range s.All("field") {
-		cell := strconv.Itoa(i)
-		texts := slices.DeleteFunc(s.All("value."+cell), func(text string) bool { return strings.TrimSpace(text) == "" })
-		if digest(texts) == s.Get("digest."+cell) {
-			continue
-		}
-		value := list(texts, func(text string) any { return typedValue(text, s.Has("numbers."+cell, "true")) })
-		if len(texts) == 1 {
-			value = value.([]any)[0]
-		}
-		vars := variables{"document": s.Get("document"), "field": path, "value": value}
-		if rows != nil {
-			vars["rows"] = rows
-		}
-		if _, err := s.send("CorrectAnnotation", vars); err != nil {
-			return outcome{}, err
-		}
-		message = "The annotation was corrected. The next run scores against it."
-	}
-	return outcome{Message: cmp.Or(message, "Nothing was changed.")}, nil
-}
-
-// typedValue keeps a cell that held JSON numbers holding them.
-func typedValue(text string, number bool) any {
-	trimmed := strings.TrimSpace(text)
-	if _, err := strconv.ParseFloat(trimmed, 64); number && err == nil && json.Valid([]byte(trimmed)) {
-		return json.Number(trimmed)
-	}
-	return asInBrowser.Replace(text)
 }

@@ -100,9 +100,9 @@ type version struct {
 type difference struct{ Kind, Path, Description, Before, After string }
 
 type taxonomy struct {
-	Instructions, YAML string
-	Defaults           map[string]any
-	Groups             []*group
+	Instructions, YAML, Fingerprint string
+	Defaults                        map[string]any
+	Groups                          []*group
 }
 
 type group struct {
@@ -131,12 +131,12 @@ type dataset struct {
 }
 
 type document struct {
-	ID, Annotation, URI, Text string
-	Tags                      []string
-	Corrected                 bool
-	Values                    any
-	PendingFields             []field
-	Source                    *struct {
+	ID, Annotation, URI, Text, Fingerprint string
+	Tags                                   []string
+	Corrected                              bool
+	Values                                 any
+	PendingFields                          []field
+	Source                                 *struct {
 		Name, MediaType, URL string
 		Size                 uint64
 	}
@@ -239,11 +239,13 @@ type documentResult struct {
 	AnnotationChanged                 bool
 	Metrics                           metrics
 	Document                          *document
+	PredictedValues                   any
 	Rows                              page[alignedRow]
 }
 
 type alignedRow struct {
 	Number      int
+	CurrentRows *[]int
 	Predictions []prediction
 }
 
@@ -262,7 +264,7 @@ type interval struct{ Low, High float64 }
 
 type change struct {
 	Metric, Direction, Verdict, Display string
-	Value, Baseline, Delta              *float64
+	Before, After, Delta                *float64
 	Interval                            *interval
 }
 
@@ -306,5 +308,5 @@ type confidence struct {
 
 type threshold struct {
 	Threshold, PercentValuesAccepted, PercentDocumentsAccepted float64
-	Precision, Recall, F1                                      *float64
+	Precision, Recall, F1, PercentAcceptedDocumentsWrong       *float64
 }

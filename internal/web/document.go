@@ -1,12 +1,7 @@
 package web
 
 import (
-	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
@@ -24,7 +19,7 @@ type documentPage struct {
 
 func loadDocument(v *view) (any, error) {
 	id, onlyWrong := v.Here.Get("document"), v.Here.Has("rows", "wrong")
-	err := v.queryRun("Document", variables{"document": id, "withErrors": onlyWrong, "after": v.Here.text("after")})
+	err := v.queryRun("Document", variables{"document": id, "withErrors": onlyWrong, "correcting": v.Here.Get("correct") != "", "after": v.Here.text("after")})
 	if err != nil {
 		return nil, err
 	}
@@ -42,9 +37,9 @@ func loadDocument(v *view) (any, error) {
 		if result.AnnotationChanged {
 			p.Sheet.noteChanges(current, p.Document.Values)
 		}
-		p.Correction = v.correction(p.Sheet, current, p.Document)
+		p.Correction, err = v.correction(p.Sheet, current, p.Document, result.PredictedValues)
 	}
-	return p, nil
+	return p, err
 }
 
 func loadAnnotation(v *view) (any, error) {
@@ -59,7 +54,8 @@ func loadAnnotation(v *view) (any, error) {
 	o := newOutline(v.Node.Definition.Taxonomy)
 	rows, pager := annotatedRows(v.Here, o, d.Values)
 	s := newSheet(o, rows, v.Here.Has("values", "full"))
-	return documentPage{Document: d, Sheet: s, Pager: pager, Correction: v.correction(s, o, d)}, nil
+	correction, err := v.correction(s, o, d, nil)
+	return documentPage{Document: d, Sheet: s, Pager: pager, Correction: correction}, err
 }
 
 // Link leads to the value in its document. Past the first page of rows, those without errors are left out.
@@ -104,6 +100,7 @@ func annotatedRows(here link, o outline, values any) ([]alignedRow, pager) {
 	rows := make([]alignedRow, len(shown))
 	for i, r := range shown {
 		rows[i].Number = pager.From + i
+		rows[i].CurrentRows = &r.position
 		for _, at := range r.fields {
 			p := prediction{Field: *at.field, AnnotatedRows: r.position}
 			if at.depth > 0 {
@@ -120,91 +117,4 @@ func annotatedRows(here link, o outline, values any) ([]alignedRow, pager) {
 		}
 	}
 	return rows, pager
-}
-
-// correction is the form that changes the annotation of one field, or of one row of a table.
-type correction struct {
-	Table, Row string
-	NewRow     bool
-	Action     link
-	Cells      []correctionCell
-}
-
-type correctionCell struct {
-	*place
-	Values    []string // one box each
-	Predicted []string
-	Digest    string // of the values as they are stored, so that only what was changed is written
-	Numbers   bool   // whether those are JSON numbers, which no decimal separator applies to
-}
-
-// correction returns the form that the address asks for, if any. It starts from the annotation as it is now.
-func (v *view) correction(s *sheet, current outline, d *document) *correction {
-	key := v.Here.Get("correct")
-	if key == "" || !v.CanWrite {
-		return nil
-	}
-	c := &correction{Action: v.Here.Node("/actions/correct", "document", d.ID)}
-	for _, shown := range s.Fields {
-		if at := current.byID[shown.ID]; shown.Key() == key && at != nil && at.depth == 0 {
-			c.add(at, d.Values, nil, shown)
-			return c
-		}
-	}
-	for _, t := range s.Tables {
-		for _, row := range t.Rows {
-			if row.Key == key && row.Correctable && c.addRow(row, current, d.Values) {
-				return c
-			}
-		}
-	}
-	v.Problems["correct"] = "This value cannot be corrected here: the taxonomy or the annotation has changed since."
-	return nil
-}
-
-// addRow reports whether the taxonomy still has the row's table.
-func (c *correction) addRow(row *sheetRow, current outline, values any) bool {
-	first := slices.IndexFunc(current.places, func(at *place) bool {
-		shown := row.byField[at.ID]
-		return shown != nil && shown.depth == at.depth
-	})
-	if first < 0 {
-		return false
-	}
-	at, rows := current.places[first], row.position
-	if c.NewRow = len(rows) < at.depth; c.NewRow {
-		rows = append(slices.Clip(rows), len(at.follow(values, rows)))
-	}
-	c.Table, c.Row = at.table.Path, position(rows)
-	for _, number := range rows {
-		c.Action.query.Add("row", strconv.Itoa(number))
-	}
-	for _, column := range current.within(at.table) {
-		c.add(column, values, rows, row.byField[column.ID])
-	}
-	return true
-}
-
-func (c *correction) add(at *place, values any, rows []int, shown *sheetCell) {
-	stored := at.follow(values, rows)
-	cell := correctionCell{place: at, Values: allWritten(stored)}
-	cell.Digest = digest(cell.Values)
-	cell.Numbers = slices.ContainsFunc(stored, func(value any) bool { _, ok := value.(json.Number); return ok })
-	if shown != nil && shown.Wrong() {
-		cell.Predicted = shown.texts(predictedSide)
-	}
-	if c.NewRow {
-		cell.Values, cell.Predicted = cell.Predicted, nil
-	}
-	for len(cell.Values) < max(1, len(cell.Predicted)) {
-		cell.Values = append(cell.Values, "")
-	}
-	c.Cells = append(c.Cells, cell)
-}
-
-// asInBrowser is what a text box makes of the text that it is given.
-var asInBrowser = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
-
-func digest(texts []string) string {
-	return strconv.FormatUint(xxh3.HashString(asInBrowser.Replace(strings.Join(texts, "\x1f"))), 36)
 }

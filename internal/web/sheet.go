@@ -33,8 +33,10 @@ type sheetRow struct {
 	Annotated, Predicted string // its positions; empty on a side that lacks it
 	Cells                []*sheetCell
 	Correctable          bool
+	Gone                 bool // whether the dataset has lost it since
 
-	position []int // in the annotation; for an extra row, that of the row around it
+	// position is that in the dataset now; for an extra row, that of the row around it. It is nil if the row is gone.
+	position *[]int
 	byField  map[int]*sheetCell
 }
 
@@ -94,7 +96,7 @@ func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
 				continue
 			}
 			if row == nil {
-				row = newSheetRow(aligned.Number, at, p)
+				row = newSheetRow(aligned, at, p)
 				if tables[at.table] == nil {
 					tables[at.table] = &sheetTable{Path: at.table.Path}
 				}
@@ -116,15 +118,16 @@ func newSheet(o outline, rows []alignedRow, inFull bool) *sheet {
 	return s
 }
 
-func newSheetRow(number int, at *place, first prediction) *sheetRow {
-	row := &sheetRow{Key: rowKey(number), position: first.AnnotatedRows, byField: map[int]*sheetCell{}}
+func newSheetRow(aligned alignedRow, at *place, first prediction) *sheetRow {
+	row := &sheetRow{Key: rowKey(aligned.Number), position: aligned.CurrentRows, byField: map[int]*sheetCell{}}
 	if first.AnnotatedRow != nil {
 		row.Annotated = position(first.AnnotatedRows)
 	}
 	if first.PredictedRow != nil {
 		row.Predicted = position(first.PredictedRows)
 	}
-	row.Correctable = len(row.position) >= at.depth-1 // an extra row within an extra row has nowhere to go
+	row.Correctable = len(first.AnnotatedRows) >= at.depth-1 // an extra row within an extra row has nowhere to go
+	row.Gone = row.position == nil
 	return row
 }
 
@@ -184,7 +187,9 @@ func (s *sheet) noteChanges(current outline, values any) {
 	for _, t := range s.Tables {
 		for _, row := range t.Rows {
 			for _, c := range row.Cells {
-				note(c, row.position)
+				if !row.Gone {
+					note(c, *row.position)
+				}
 			}
 		}
 	}

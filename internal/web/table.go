@@ -133,7 +133,7 @@ func (c change) Shown(isRate bool) *delta {
 	} else { // hollow, so that grey is not the only sign
 		d.Arrow = map[string]string{"▲": "△", "▼": "▽"}[d.Arrow]
 	}
-	d.Meaning = fmt.Sprintf("%s; was %s", words(cmp.Or(c.Verdict, c.Direction)), format(c.Baseline))
+	d.Meaning = fmt.Sprintf("%s; from %s to %s like for like", words(cmp.Or(c.Verdict, c.Direction)), format(c.Before), format(c.After))
 	if c.Interval != nil {
 		d.Meaning += fmt.Sprintf("; 95%% interval %s to %s", signed(c.Interval.Low), signed(c.Interval.High))
 	}

@@ -81,10 +81,10 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.click("#correction button", "Use the prediction")
 	b.follow("#correction button", "Save")
 	b.follow("[aria-label*='extra']")
-	b.expect("#correction h2", "Add row 3 to items")
+	b.expect("#correction h2", "Add a row to items")
 	b.follow("#correction button", "Save")
 	b.expect(".now .value", "12.80", "6")
-	const want = `{"total":12.80,"items":[{"name":"bolt","qty":2},{"name":"nut","qty":6},{"name":"tape","qty":"9"}]}`
+	const want = `{"total":12.80,"items":[{"name":"bolt","qty":2},{"name":"nut","qty":6},{"name":"tape","qty":9}]}`
 	if got := storedValues(t, b.server, "small", "a"); got != want {
 		t.Errorf("the annotation is\n%s, want\n%s", got, want)
 	}

@@ -96,7 +96,7 @@ function confirmed(form) {
   const box = dialog("confirm");
   all("#confirm-title")[0].textContent = form.dataset.question ?? "";
   all("#confirm-text")[0].textContent = form.dataset.consequence ?? "";
-  all("#confirm-yes")[0].textContent = all("button", form)[0].textContent;
+  all("#confirm-yes")[0].textContent = form.dataset.yes ?? all("button", form)[0].textContent;
   box.returnValue = "";
   box.showModal();
   return new Promise((resolve) => (box.onclose = () => resolve(box.returnValue === "yes")));

@@ -1,0 +1,150 @@
+package evaluation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// Analyse returns a run for comparing and diagnosing.
+func (s *Service) Analyse(node *model.Node, run *model.Run, narrowings []store.Narrowing) *analysis.Run {
+	return analysis.NewRun(s.Store, s.rescore, node, run, narrowings)
+}
+
+// CheckGate checks a run against rules and records the result, which decides whether it can be a later gate's
+// baseline. A run that has not completed is recorded as waiting for its gate.
+func (s *Service) CheckGate(ctx context.Context, name string, number int, rules analysis.Rules) (*model.Node, *analysis.Gate, error) {
+	node, err := s.Node(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := node.FindRun(number)
+	if err != nil {
+		return nil, nil, err
+	}
+	gate, err := s.Analyse(node, run, nil).Gate(ctx, rules)
+	if err != nil {
+		return nil, nil, err
+	}
+	status := model.GateFailed
+	switch {
+	case !rules.Any():
+		return node, gate, nil
+	case run.Status != model.Completed:
+		status = model.GatePending
+	case gate.Passed():
+		status = model.GatePassed
+	}
+	if status != run.Gate {
+		node, err = s.updateRun(ctx, node.ID, number, func(run *model.Run) { run.Gate = status })
+	}
+	return node, gate, err
+}
+
+// prepareComparisons makes the rescorings that a completed run's usual comparisons need, which a read-only server
+// cannot. The run is stored whatever comes of it, and a comparison tries again.
+func (s *Service) prepareComparisons(ctx context.Context, node *model.Node, run *model.Run) {
+	for _, baseline := range []*model.Run{node.PreviousRun(run), node.GateBaseline(run)} {
+		if baseline == nil || baseline.Dataset.Digest == run.Dataset.Digest {
+			continue
+		}
+		if _, err := s.Analyse(node, run, nil).Compare(ctx, baseline); err != nil && ctx.Err() == nil {
+			s.log.Warn("the run's comparison could not be prepared", "run", run.Number, "error", err)
+		}
+	}
+}
+
+// rescore is an analysis.Rescorer. The work outlasts a request that gives up on it, so that the next one finds it done.
+func (s *Service) rescore(ctx context.Context, node *model.Node, baseline, run *model.Run, docs []uint32) (uint32, error) {
+	if batch := run.RescoredBatch(baseline); batch != 0 || s.Store.ReadOnly() {
+		return batch, nil
+	}
+	key := fmt.Sprint(baseline.ID, baseline.Batches, run.ID, run.Batches)
+	finished := s.rescorings.DoChan(key, func() (any, error) {
+		if !s.beginBackground() {
+			return uint32(0), errInterrupted
+		}
+		defer s.background.Done()
+		defer s.Store.Hold()()
+		return s.writeRescoring(s.alive, node, baseline, run, docs)
+	})
+	select {
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	case result := <-finished:
+		// Reading goes on where nothing can be written.
+		if slices.Contains([]fault.Code{fault.StorageFull, fault.Conflict}, fault.From(diskFault(result.Err)).Code) {
+			return 0, nil
+		}
+		return result.Val.(uint32), result.Err
+	}
+}
+
+func (s *Service) writeRescoring(ctx context.Context, node *model.Node, baseline, run *model.Run, docs []uint32) (uint32, error) {
+	// One at a time bounds the memory that queries can claim.
+	if err := s.rescoringTurn.Acquire(ctx, 1); err != nil {
+		return 0, err
+	}
+	defer s.rescoringTurn.Release(1)
+	latest := s.Store.LastCatalog()[node.ID]
+	if latest == nil || latest.Run(baseline.Number) == nil || latest.Run(run.Number) == nil {
+		return 0, fault.New(fault.NotFound, "one of the runs has just been deleted")
+	}
+	asSeen := *run
+	asSeen.Rescorings = latest.Run(run.Number).Rescorings
+	if batch := asSeen.RescoredBatch(baseline); batch != 0 {
+		return batch, nil
+	}
+
+	predictions, err := input.NewSpool(s.tempDir)
+	if err != nil {
+		return 0, err
+	}
+	defer predictions.Close()
+	if err := s.Store.PredictionsAt(ctx, baseline, docs, predictions.Add); err != nil {
+		return 0, err
+	}
+	batch, err := s.Store.BeginBatch(ctx, baseline.ID)
+	if err != nil {
+		return 0, err
+	}
+	defer s.Store.EndBatch(batch)
+	rescored := *baseline
+	rescored.Dataset = run.Dataset
+	sc := s.newScoring(node, rescoringIndex(node.Index(baseline), node.Index(run)), nil, &meter{})
+	if _, err := sc.write(ctx, &rescored, batch, &work{predictions: predictions, docs: docs}); err != nil {
+		return 0, err
+	}
+	_, err = s.updateRun(ctx, node.ID, run.Number, func(stored *model.Run) {
+		asSeen.Rescorings = stored.Rescorings
+		asSeen.AddRescoring(baseline, batch.ID)
+		stored.Rescorings = asSeen.Rescorings
+	})
+	return batch.ID, err
+}
+
+// rescoringIndex returns the baseline's taxonomy, so that its rules hold in all of its documents, with the further
+// paths by which the run reads the annotations.
+func rescoringIndex(baseline, run *taxonomy.Index) *taxonomy.Index {
+	both := taxonomy.NewIndex(baseline.Taxonomy.Clone())
+	for _, field := range both.Fields {
+		if later := run.Field(field.ID); later != nil {
+			field.Aliases = append(field.Aliases, later.Aliases...)
+			field.Former = slices.Concat(field.Former, later.Former, []string{later.Path})
+		}
+	}
+	for _, group := range both.Groups[1:] {
+		if later := run.Group(group.ID); later != nil {
+			group.Aliases = append(group.Aliases, later.Aliases...)
+			group.Former = slices.Concat(group.Former, later.Former, []string{later.Path})
+		}
+	}
+	return taxonomy.NewIndex(both.Taxonomy)
+}
