@@ -1,0 +1,160 @@
+// Package format is the one way in which figures and names are written for people, in every interface.
+package format
+
+import (
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+)
+
+// None stands for a null figure.
+const None = "–"
+
+// Number is a figure in any of the forms that the API and the store give. A nil pointer is null.
+type Number interface {
+	~int | ~int32 | ~int64 | ~float64 | *int | *int64 | *float64
+}
+
+func read[N Number](n N) (x float64, present bool) {
+	v := reflect.Indirect(reflect.ValueOf(n))
+	switch {
+	case !v.IsValid():
+		return 0, false
+	case v.CanInt():
+		return float64(v.Int()), true
+	}
+	return v.Float(), true
+}
+
+// Rate writes a percentage with one decimal. It never rounds to a flawless 0 or 100: one error in 3,000 is ">99.9".
+func Rate[N Number](n N) string { return rate(n, 1) }
+
+// Score is Rate with two decimals, for a run's headline figures.
+func Score[N Number](n N) string { return rate(n, 2) }
+
+func rate[N Number](n N, decimals int) string {
+	x, present := read(n)
+	if !present {
+		return None
+	}
+	text, step := fixed(x, decimals), math.Pow10(-decimals)
+	switch {
+	case x > 0 && text == fixed(0, decimals):
+		return "<" + fixed(step, decimals)
+	case x < 100 && text == fixed(100, decimals):
+		return ">" + fixed(100-step, decimals)
+	}
+	return text
+}
+
+func fixed(x float64, decimals int) string { return strconv.FormatFloat(x, 'f', decimals, 64) }
+
+// Percent is Rate with its sign.
+func Percent[N Number](n N) string {
+	if _, present := read(n); !present {
+		return None
+	}
+	return Rate(n) + "%"
+}
+
+// Delta writes a change of a rate in points. Only no change is "0.0": a small one keeps its sign and its first digit.
+func Delta[N Number](n N) string {
+	const mostDecimals = 9 // as deltas are computed
+	x, present := read(n)
+	if !present {
+		return None
+	}
+	for decimals := 1; decimals <= mostDecimals; decimals++ {
+		if size := fixed(math.Abs(x), decimals); size != fixed(0, decimals) {
+			return sign(x) + size
+		}
+	}
+	return "0.0"
+}
+
+func sign(x float64) string {
+	if x < 0 {
+		return "-"
+	}
+	return "+"
+}
+
+// Interval writes the ends of a change's interval.
+func Interval(low, high float64) string { return Delta(low) + " to " + Delta(high) }
+
+// Beside writes a figure with enough decimals not to look like the limit that it misses.
+func Beside(x, limit float64) string {
+	const mostDecimals = 12
+	decimals := 1
+	for decimals < mostDecimals && fixed(x, decimals) == fixed(limit, decimals) {
+		decimals++
+	}
+	return fixed(x, decimals)
+}
+
+// PValue writes a p-value with its name.
+func PValue(p float64) string {
+	if p < 0.001 {
+		return "p < 0.001"
+	}
+	return "p = " + fixed(p, 3)
+}
+
+// Count writes a whole number with commas.
+func Count[N Number](n N) string {
+	x, present := read(n)
+	if !present {
+		return None
+	}
+	return humanize.Comma(int64(math.Round(x)))
+}
+
+// CountDelta writes a change of a count.
+func CountDelta[N Number](n N) string {
+	if x, _ := read(n); x > 0 {
+		return "+" + Count(n)
+	}
+	return Count(n)
+}
+
+// Plural writes a count with its noun: "1 field", "1,200 fields".
+func Plural[N Number](n N, noun string) string {
+	x, _ := read(n)
+	return Count(n) + " " + english.PluralWord(int(x), noun, "")
+}
+
+// Confidence writes a confidence or a threshold, which are read to four decimals.
+func Confidence[N Number](n N) string {
+	x, present := read(n)
+	if !present {
+		return None
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(fixed(x, 4), "0"), "0")
+}
+
+// Milliseconds writes a duration to about three digits.
+func Milliseconds[N Number](n N) string {
+	ms, present := read(n)
+	switch {
+	case !present:
+		return None
+	case ms < 999.5:
+		return fixed(ms, 0) + " ms"
+	case ms < 9995:
+		return fixed(ms/1000, 2) + " s"
+	case ms < 59950:
+		return fixed(ms/1000, 1) + " s"
+	}
+	return (time.Duration(ms) * time.Millisecond).Round(time.Second).String()
+}
+
+// Bytes writes a size.
+func Bytes[N Number](n N) string {
+	x, _ := read(n)
+	return humanize.IBytes(uint64(x))
+}
