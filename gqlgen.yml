@@ -39,10 +39,15 @@ models:
     model: github.com/fieldscore/fieldscore/internal/taxonomy.Field
     fields:
       aliases: {fieldName: AllAliases}
+      fieldId: {fieldName: ID}
+  Document:
+    fields:
+      documentId: {fieldName: ID}
   Group:
     model: github.com/fieldscore/fieldscore/internal/taxonomy.Group
     fields:
       aliases: {fieldName: AllAliases}
+      groupId: {fieldName: ID}
       name: {resolver: true}
   Change: {model: github.com/fieldscore/fieldscore/internal/taxonomy.Change}
   ChangeKind: {model: github.com/fieldscore/fieldscore/internal/taxonomy.ChangeKind}

@@ -85,3 +85,19 @@ func TestATemporaryNodeIsInNoBackupAndSurvivesNoRestart(t *testing.T) {
 	a.Restart(t)
 	a.shows(`{ extractNodes { totalCount } }`, `0`)
 }
+
+func TestAnEmptyListNarrowsNothingAndANarrowedRunHasItsOwnID(t *testing.T) {
+	a := start(t)
+	all := func() vars { return a.numbered(3, func(int) string { return `"a": "x"` }) }
+	a.get(evaluate, vars{"truth": all(), "predictions": all()})
+	whole := a.show(onRun(`id documentCount`))
+	a.shows(onRun(`narrow(tags: []) { id documentCount }`), whole)
+	a.shows(onRun(`narrow(documentIds: []) { id documentCount }`), whole)
+	ids := map[string]bool{a.show(onRun(`id`)): true}
+	for _, narrowing := range []string{`tags: ["d1"]`, `documentIds: ["d1"]`, `documentIds: ["d1", "d2"]`, `documentIds: ["d1 d2"]`} {
+		ids[a.show(onRun(`narrow(`+narrowing+`) { id }`))] = true
+	}
+	if len(ids) != 5 {
+		t.Errorf("five runs have the ids %v", ids)
+	}
+}

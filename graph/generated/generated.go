@@ -892,7 +892,9 @@ type Taxonomy {
 "A set of fields that belong together. A repeating group is a table."
 type Group {
   "An id within the node that survives renaming."
-  id: Int!
+  groupId: Int!
+  "The same as ` + "`" + `groupId` + "`" + `."
+  id: Int! @deprecated(reason: "Use ` + "`" + `groupId` + "`" + `. Clients that cache objects by ` + "`" + `id` + "`" + ` mix up those of different nodes and versions.")
   "Its name; ` + "`" + `Document` + "`" + ` for the root."
   name: String!
   "The names from the root down, joined by dots; empty for the root."
@@ -912,7 +914,9 @@ type Group {
 "One thing to extract."
 type Field {
   "An id within the node that survives renaming and moving."
-  id: Int!
+  fieldId: Int!
+  "The same as ` + "`" + `fieldId` + "`" + `."
+  id: Int! @deprecated(reason: "Use ` + "`" + `fieldId` + "`" + `. Clients that cache objects by ` + "`" + `id` + "`" + ` mix up those of different nodes and versions.")
   "Its name."
   name: String!
   "The names from the root down, joined by dots."
@@ -1164,7 +1168,9 @@ type TagCount {
 "A document of a dataset."
 type Document {
   "Its id, unique within the node."
-  id: String!
+  documentId: String!
+  "The same as ` + "`" + `documentId` + "`" + `."
+  id: String! @deprecated(reason: "Use ` + "`" + `documentId` + "`" + `. Clients that cache objects by ` + "`" + `id` + "`" + ` mix up those of different nodes.")
   "Its tags."
   tags: [String!]!
   "How much of it is annotated."
@@ -1317,7 +1323,7 @@ input RunOptions {
 
 "One evaluation: predictions scored against one revision of the dataset, under one version."
 type Run {
-  "An id that is unique on this server."
+  "An id that is unique on this server. A narrowed run has one of its own."
   id: ID!
   "Its number within the node, from 1."
   number: Int!
@@ -1377,7 +1383,7 @@ type Run {
   warnings: [Warning!]!
   "What to know of how its inputs were read."
   notices: [String!]!
-  "The same run, with every figure and table narrowed to some documents. With both arguments, both must hold."
+  "The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing."
   narrow(
     "Keeps documents with any of these tags."
     tags: [String!]
@@ -3242,6 +3248,8 @@ func (ec *executionContext) childFields_Diagnosis(ctx context.Context, field gra
 
 func (ec *executionContext) childFields_Document(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "documentId":
+		return ec.fieldContext_Document_documentId(ctx, field)
 	case "id":
 		return ec.fieldContext_Document_id(ctx, field)
 	case "tags":
@@ -3410,6 +3418,8 @@ func (ec *executionContext) childFields_Extractor(ctx context.Context, field gra
 
 func (ec *executionContext) childFields_Field(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "fieldId":
+		return ec.fieldContext_Field_fieldId(ctx, field)
 	case "id":
 		return ec.fieldContext_Field_id(ctx, field)
 	case "name":
@@ -3584,6 +3594,8 @@ func (ec *executionContext) childFields_GateReason(ctx context.Context, field gr
 
 func (ec *executionContext) childFields_Group(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "groupId":
+		return ec.fieldContext_Group_groupId(ctx, field)
 	case "id":
 		return ec.fieldContext_Group_id(ctx, field)
 	case "name":
@@ -9468,6 +9480,29 @@ func (ec *executionContext) fieldContext_Diagnosis_documentIds(_ context.Context
 	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
 }
 
+func (ec *executionContext) _Document_documentId(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_documentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Document_documentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Document", field, false, false, "String")
+}
+
 func (ec *executionContext) _Document_id(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11226,6 +11261,29 @@ func (ec *executionContext) fieldContext_Extractor_model(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Extractor", field, true, false, "String")
 }
 
+func (ec *executionContext) _Field_fieldId(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Field) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Field_fieldId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uint16) graphql.Marshaler {
+			return ec.marshalNInt2uint16(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Field_fieldId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Field", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Field_id(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Field) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12904,6 +12962,29 @@ func (ec *executionContext) fieldContext_GateReason_field(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Group_groupId(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_groupId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uint16) graphql.Marshaler {
+			return ec.marshalNInt2uint16(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_groupId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Group_id(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
@@ -25586,6 +25667,11 @@ func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet,
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Document")
+		case "documentId":
+			out.Values[i] = ec._Document_documentId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "id":
 			out.Values[i] = ec._Document_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -26135,6 +26221,11 @@ func (ec *executionContext) _Field(ctx context.Context, sel ast.SelectionSet, ob
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Field")
+		case "fieldId":
+			out.Values[i] = ec._Field_fieldId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "id":
 			out.Values[i] = ec._Field_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -26715,6 +26806,11 @@ func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, ob
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Group")
+		case "groupId":
+			out.Values[i] = ec._Group_groupId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "id":
 			out.Values[i] = ec._Group_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -2,9 +2,12 @@ package object
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -80,8 +83,14 @@ func ofFamily[V any](r *Run, key []any, load func(store.View) (map[uint32]V, err
 	return byRun[r.Run.ID], err
 }
 
-// ID is unique on the server.
-func (r *Run) ID() string { return strconv.FormatUint(uint64(r.Run.ID), 10) }
+// ID is unique on the server. It tells narrowings apart, since clients merge objects that have one id.
+func (r *Run) ID() string {
+	id := strconv.FormatUint(uint64(r.Run.ID), 10)
+	if r.narrowings == nil {
+		return id
+	}
+	return fmt.Sprintf("%s-%x", id, xxh3.HashString(fmt.Sprintf("%q", r.narrowings)))
+}
 
 // Error says why it failed.
 func (r *Run) Error() *string { return nonEmpty(r.Run.Error) }
@@ -126,10 +135,7 @@ func (r *Run) ExportURL(format RunExportFormat) string {
 
 // Narrow returns the run with fewer documents.
 func (r *Run) Narrow(tags, documentIDs []string) (*Run, error) {
-	n := store.Narrowing{Tags: orAll(each(tags, input.NormalizeID))}
-	if documentIDs != nil {
-		n.IDs = each(documentIDs, input.NormalizeID)
-	}
+	n := store.Narrowing{Tags: orAll(each(tags, input.NormalizeID)), IDs: orAll(each(documentIDs, input.NormalizeID))}
 	if n.Tags == nil && n.IDs == nil {
 		return r, nil
 	}
