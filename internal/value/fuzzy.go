@@ -22,6 +22,13 @@ func (s *Scratch) keepText(text []byte) uint32 {
 	return uint32(len(s.kept))
 }
 
+func (s *Scratch) keepNumber(n number) uint32 {
+	start := len(s.keptText)
+	s.keptText = n.appendTo(s.keptText)
+	s.kept = append(s.kept, kept{start: start, end: len(s.keptText), isNumber: true, size: n.roughly(s.keptText[start:])})
+	return uint32(len(s.kept))
+}
+
 func (s *Scratch) textOf(v Value) []byte {
 	k := &s.kept[v.kept-1]
 	return s.keptText[k.start:k.end]
@@ -30,7 +37,7 @@ func (s *Scratch) textOf(v Value) []byte {
 // near compares two fuzzy values.
 func (m *Matcher) near(s *Scratch, annotated, predicted Value) bool {
 	a, p := &s.kept[annotated.kept-1], &s.kept[predicted.kept-1]
-	if a.isNumber != p.isNumber {
+	if a.isNumber != p.isNumber || (annotated.Detail|predicted.Detail)&sameSpelling != 0 {
 		return false
 	}
 	textA, textP := s.textOf(annotated), s.textOf(predicted)

@@ -1,6 +1,9 @@
 package value
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -8,11 +11,11 @@ import (
 
 // Value is a value as its field's rule reads it. The zero Value is no value.
 type Value struct {
-	// Key is a 64-bit fingerprint of the meaning. Unless both are Fuzzy, values with different keys never match.
+	// Key is a 64-bit fingerprint of the meaning. Values with different keys match only if both are Fuzzy, or one has Several readings.
 	Key uint64
 	// Detail is what counts only when both sides have it, such as a unit. Equal keys with equal details always match.
 	Detail uint32
-	// kept is the position of a fuzzy value in Scratch.kept, from 1.
+	// kept is the position of a fuzzy value in Scratch.kept, from 1; or see several.
 	kept uint32
 }
 
@@ -27,16 +30,33 @@ type Scratch struct {
 	// Stop, if set, is asked during long comparisons. Once it says true their results mean nothing.
 	Stop func() bool
 
-	composed, normal, cased, folded, narrowed []byte
-	digits, sides                             [2][]byte
-	held                                      []byte
-	kept                                      []kept
-	keptText                                  []byte
-	editor                                    editor
+	composed, normal, cased, folded, ascii []byte
+	digits, sides                          [2][]byte
+	held                                   []byte
+	kept                                   []kept
+	keptText                               []byte
+	readings                               []Value
+	readingEnds                            []int
+	editor                                 editor
+}
+
+// checkpoint is how much a Scratch holds of the values parsed so far.
+type checkpoint struct{ kept, keptText, readings, readingEnds int }
+
+func (s *Scratch) checkpoint() checkpoint {
+	return checkpoint{len(s.kept), len(s.keptText), len(s.readings), len(s.readingEnds)}
+}
+
+// rollBack frees the memory of the values parsed since the checkpoint.
+func (s *Scratch) rollBack(to checkpoint) {
+	s.kept = s.kept[:to.kept]
+	s.keptText = s.keptText[:to.keptText]
+	s.readings = s.readings[:to.readings]
+	s.readingEnds = s.readingEnds[:to.readingEnds]
 }
 
 // Reset frees the memory of the values parsed so far, which must not be used again.
-func (s *Scratch) Reset() { s.kept, s.keptText = s.kept[:0], s.keptText[:0] }
+func (s *Scratch) Reset() { s.rollBack(checkpoint{}) }
 
 // class keeps the keys of differently read values apart.
 type class uint8
@@ -47,6 +67,8 @@ const (
 	classDate
 	classBoolean
 	classChoice
+	classSeveral
+	classUnreadable
 )
 
 // Mix scatters the bits of x, one to one. It is the finalizer of SplitMix64.
@@ -63,32 +85,36 @@ func textKey(folded []byte) uint64 { return max(xxh3.Hash(folded), 2) }
 
 // Matcher compares the values of one field. It is immutable.
 type Matcher struct {
-	class           class
+	class class
+	// direct says that the common spellings need none of the options.
+	direct          bool
 	folding         folding
+	isText, isMoney bool // by the field's type
 	empty           map[uint64]bool
-	choices         map[string]uint64
-	decimal         byte // how a doubtful separator is read
+	removals        []*regexp.Regexp
+	aliases         names[[]byte] // of the normal text that each stands for
+	choices         names[uint64] // of keys
+	decimal         byte          // how a doubtful separator is read
 	decimalSet      bool
+	strictDigits    bool
 	order           order
 	requireCurrency bool
 	similarity      float64 // 0: texts must be equal
 	tolerance       tolerance
-	// direct says that the common spellings need none of the options.
-	direct bool
 }
+
+var classOfType = map[Type]class{Number: classNumber, Money: classNumber, Date: classDate, Boolean: classBoolean, Choice: classChoice}
 
 // NewMatcher prepares a rule, which should be valid.
 func NewMatcher(rule Rule) *Matcher {
 	o := rule.Options
-	m := &Matcher{decimal: '.', decimalSet: o.DecimalSeparator != nil, requireCurrency: orZero(o.RequireCurrency)}
+	m := &Matcher{
+		class: classOfType[rule.ComparedAs()], isText: rule.Type == Text, isMoney: rule.Type == Money,
+		decimal: '.', decimalSet: o.DecimalSeparator != nil, strictDigits: orZero(o.StrictDigits), requireCurrency: orZero(o.RequireCurrency),
+		order: order(max(0, slices.Index(orderNames[:], orZero(o.DateOrder)))),
+	}
 	if separator := orZero(o.DecimalSeparator); separator != "" {
 		m.decimal = separator[0]
-	}
-	switch orZero(o.DateOrder) {
-	case DayFirst:
-		m.order = dayFirst
-	case MonthFirst:
-		m.order = monthFirst
 	}
 	if orZero(o.IgnoreCase) {
 		m.folding |= foldCase
@@ -96,59 +122,61 @@ func NewMatcher(rule Rule) *Matcher {
 	if orZero(o.IgnoreWhitespace) {
 		m.folding |= foldWhitespace
 	}
+	if orZero(o.IgnorePunctuation) && m.isText {
+		m.folding |= foldPunctuation
+	}
 	if similarity := orZero(o.Similarity); similarity < 1 {
 		m.similarity = similarity
 	}
-	var s Scratch
-	switch rule.Type {
-	case Number, Money:
-		m.class, m.tolerance = classNumber, tolerance{orZero(o.Tolerance), orZero(o.RelativeTolerance)}
-	case Date:
-		m.class = classDate
-	case Boolean:
-		m.class = classBoolean
-	case Choice:
-		m.class, m.choices = classChoice, map[string]uint64{}
-		// Names as written come last and win, so that ignoring whitespace cannot merge the choices "1 1/2" and "11/2".
-		for _, how := range [...]folding{m.folding | foldCase, foldCase} {
-			for _, choice := range rule.Choices {
-				for _, name := range choice.names() {
-					m.choices[string(s.fold(s.normalize([]byte(name)), how))] = fingerprint(classChoice, xxh3.HashString(choice.Value))
-				}
-			}
-		}
-	default:
-		if orZero(o.IgnorePunctuation) {
-			m.folding |= foldPunctuation
-		}
+	if m.class == classNumber {
+		m.tolerance = tolerance{orZero(o.Tolerance), orZero(o.RelativeTolerance)}
 	}
-	if len(o.EmptyValues) > 0 {
-		m.empty = map[uint64]bool{}
-		for _, text := range o.EmptyValues {
-			m.empty[textKey(s.fold(s.normalize([]byte(text)), m.folding))] = true
-		}
-	}
-	m.direct = m.empty == nil && m.tolerance == tolerance{} && (m.class != classText || m.folding == 0 && m.similarity == 0)
+	m.addTexts(rule)
+	m.direct = m.empty == nil && !m.rewrites() && m.tolerance == tolerance{} && (m.class != classText || m.folding == 0 && m.similarity == 0)
 	return m
 }
 
-// Fuzzy reports whether the value can match one with another key, by similarity or tolerance.
-func (v Value) Fuzzy() bool { return v.kept != 0 }
+// addTexts prepares the texts that a rule lists.
+func (m *Matcher) addTexts(rule Rule) {
+	var s Scratch
+	for _, pattern := range rule.Options.Remove {
+		if compiled, err := compileRemoval(pattern, m.folding&foldCase != 0); err == nil {
+			m.removals = append(m.removals, compiled)
+		}
+	}
+	if len(rule.Options.EmptyValues) > 0 {
+		m.empty = map[uint64]bool{}
+		for _, text := range rule.Options.EmptyValues {
+			m.empty[textKey(s.fold(s.normalize([]byte(text)), m.folding))] = true
+		}
+	}
+	m.choices = newNames(m, rule.Choices, func(value string) uint64 { return fingerprint(classChoice, xxh3.HashString(value)) })
+	m.aliases = newNames(m, rule.Options.ValueAliases, func(value string) []byte {
+		text, _ := m.remove(s.normalize([]byte(value)))
+		return slices.Clone(text)
+	})
+}
 
-// Unsettled is the Slack of a fuzzy value, and of a date whose day and month are in doubt.
+// Fuzzy reports whether the value can match one with another key, by similarity or tolerance.
+func (v Value) Fuzzy() bool { return int32(v.kept) > 0 }
+
+// Exact reports whether the value is neither Fuzzy nor has Several readings.
+func (v Value) Exact() bool { return v.kept == 0 }
+
+// Unsettled is the Slack of a value that is not Exact, and of a date whose day and month are in doubt.
 const Unsettled = ^uint32(0)
 
 // Slack is the part of the Detail that a matching value may lack, or Unsettled. Values without slack match only when
 // they are equal. Matching is transitive among values that have no slack or the same, unless that is Unsettled.
 func (v Value) Slack() uint32 {
-	if v.Fuzzy() || v.Detail&firstBits != 0 {
+	if !v.Exact() || v.Detail&firstBits != 0 {
 		return Unsettled
 	}
 	return v.Detail &^ dayBits
 }
 
 // Sense is a fingerprint of the value without its unit or time of day, for comparing across fields.
-func (v Value) Sense() uint64 { return v.Key + uint64(v.Detail&dayBits) }
+func (v Value) Sense() uint64 { return v.Key + uint64(v.Detail&(dayBits|otherCentury)) }
 
 // Parse reads a scalar. The Value is valid until s is Reset.
 func (m *Matcher) Parse(s *Scratch, text []byte, kind record.Kind) Value {
@@ -159,8 +187,17 @@ func (m *Matcher) Parse(s *Scratch, text []byte, kind record.Kind) Value {
 				return Value{Key: textKey(text)}
 			}
 		case classNumber:
-			if mantissa, decimals, ok := plainNumber(text); ok && (decimals != 3 || m.decimal == '.') {
-				return Value{Key: smallKey(mantissa, -int64(max(decimals, 0)), text[0] == '-')}
+			mantissa, decimals, ok := plainNumber(text)
+			if !ok || m.strictDigits && text[0] <= '0' {
+				break
+			}
+			v := Value{Key: smallKey(mantissa, -int64(max(decimals, 0)), text[0] == '-')}
+			if decimals != 3 || kind == record.Number || !isDoubtful(text) {
+				return v
+			}
+			if m.decimal == '.' {
+				v.Detail = readAsDecimal
+				return v
 			}
 		case classDate:
 			if d, ok := isoDate(text); ok {
@@ -171,30 +208,50 @@ func (m *Matcher) Parse(s *Scratch, text []byte, kind record.Kind) Value {
 	return m.parse(s, text, kind)
 }
 
+// isDoubtful reports whether a plain number with three decimals could have thousands instead.
+func isDoubtful(text []byte) bool {
+	if text[0] == '-' {
+		text = text[1:]
+	}
+	return len(text) <= len("999.999") && text[0] != '0'
+}
+
 func (m *Matcher) parse(s *Scratch, text []byte, kind record.Kind) Value {
 	text = s.normalize(text)
-	if len(text) == 0 || m.empty != nil && m.empty[textKey(s.fold(text, m.folding))] {
+	if m.isEmpty(s, text) {
 		return Value{}
 	}
-	switch m.class {
-	case classNumber:
-		if n, ok := m.number(s, 0, text, kind); ok {
-			return m.numberValue(s, n.readBy(m.decimal))
+	if m.rewrites() {
+		raw := m.rewrite(s, Raw{text, kind})
+		if m.isEmpty(s, raw.Text) {
+			return Value{}
 		}
-	case classDate:
-		if d, ok := m.date(s, text); ok && d.year != 0 {
-			return d.value(m.order)
-		}
-	case classBoolean:
-		if bit, ok := parseBoolean(s.fold(text, m.folding|foldCase)); ok {
-			return Value{Key: fingerprint(classBoolean, bit)}
-		}
-	case classChoice:
-		for _, how := range [...]folding{foldCase, m.folding | foldCase} {
-			if key, ok := m.choices[string(s.fold(text, how))]; ok {
-				return Value{Key: key}
-			}
-		}
+		return m.read(s, raw.Text, raw.Kind)
+	}
+	return m.read(s, text, kind)
+}
+
+func (m *Matcher) isEmpty(s *Scratch, text []byte) bool {
+	return len(text) == 0 || m.empty != nil && m.empty[textKey(s.fold(text, m.folding))]
+}
+
+func (m *Matcher) rewrites() bool { return m.removals != nil || m.aliases.tables != nil }
+
+// rewrite applies the options remove and valueAliases to normal text.
+func (m *Matcher) rewrite(s *Scratch, raw Raw) Raw {
+	if rest, changed := m.remove(raw.Text); changed {
+		raw = Raw{rest, record.String}
+	}
+	if value, found := m.aliases.find(s, raw.Text); found {
+		raw = Raw{value, record.String}
+	}
+	return raw
+}
+
+// read reads normal text by the field's type, or failing that as text.
+func (m *Matcher) read(s *Scratch, text []byte, kind record.Kind) Value {
+	if v, ok := m.readByType(s, text, kind); ok {
+		return v
 	}
 	text = s.fold(text, m.folding)
 	v := Value{Key: textKey(text)}
@@ -202,6 +259,26 @@ func (m *Matcher) parse(s *Scratch, text []byte, kind record.Kind) Value {
 		v.kept = s.keepText(text)
 	}
 	return v
+}
+
+func (m *Matcher) readByType(s *Scratch, text []byte, kind record.Kind) (Value, bool) {
+	switch m.class {
+	case classNumber:
+		if n, ok := m.number(s, 0, text, kind); ok {
+			return m.numberValue(s, n, m.decimal), true
+		}
+	case classDate:
+		if d, ok := m.date(s, text); ok && d.year != 0 {
+			return d.value(m.order), true
+		}
+	case classBoolean:
+		bit, ok := parseBoolean(s.fold(text, m.folding|foldCase))
+		return Value{Key: fingerprint(classBoolean, bit)}, ok
+	case classChoice:
+		key, ok := m.choices.find(s, text)
+		return Value{Key: key}, ok
+	}
+	return Value{}, false
 }
 
 func parseBoolean(lower []byte) (bit uint64, ok bool) {
@@ -216,23 +293,37 @@ func parseBoolean(lower []byte) (bit uint64, ok bool) {
 
 // number reads normal text, with its digits in the scratch of the given side.
 func (m *Matcher) number(s *Scratch, side int, text []byte, kind record.Kind) (number, bool) {
-	if unitTrigrams.excludes(text) {
+	if prefixTrigrams.excludes(text) {
 		return number{}, false
 	}
-	n, ok := parseNumber(s.digits[side][:0], s.narrow(s.fold(text, m.folding&foldWhitespace)), kind == record.Number)
-	if ok {
-		s.digits[side] = n.digits
+	n, ok := parseNumber(s.digits[side][:0], s.asciiDigits(s.fold(text, m.folding&foldWhitespace)), m.isMoney)
+	if !ok {
+		return number{}, false
 	}
-	return n, ok
+	s.digits[side] = n.digits
+	if kind == record.Number {
+		n.doubtful = 0
+		return n, true
+	}
+	return n, !m.strictDigits || !n.codeLike
 }
 
-func (m *Matcher) numberValue(s *Scratch, n number) Value {
-	v := Value{Key: n.key(), Detail: uint32(n.unit)}
+// numberValue returns a number as the given decimal separator reads it.
+func (m *Matcher) numberValue(s *Scratch, n number, decimal byte) Value {
+	switch {
+	case n.doubtful != decimal || n.doubtful == 0:
+		return m.settledValue(s, n.readBy(decimal), 0)
+	case n.wholeCurrency:
+		// Rp 64.000 is 64,000, and is also what a bare 64.000 was copied from.
+		return s.AnyOf(m.settledValue(s, n.readBy(decimal), 0), m.settledValue(s, n, sameSpelling))
+	}
+	return m.settledValue(s, n, readAsDecimal)
+}
+
+func (m *Matcher) settledValue(s *Scratch, n number, flags uint32) Value {
+	v := Value{Key: n.key(), Detail: uint32(n.unit) | n.entry | flags}
 	if m.tolerance != (tolerance{}) {
-		start := len(s.keptText)
-		s.keptText = n.appendTo(s.keptText)
-		s.kept = append(s.kept, kept{start: start, end: len(s.keptText), isNumber: true, size: n.roughly(s.keptText[start:])})
-		v.kept = uint32(len(s.kept))
+		v.kept = s.keepNumber(n)
 	}
 	return v
 }
@@ -245,31 +336,41 @@ func (m *Matcher) date(s *Scratch, text []byte) (date, bool) {
 	if dateTrigrams.excludes(text) {
 		return date{}, false
 	}
-	text = s.narrow(text)
-	if d, ok := compactDate(text); ok {
+	text = s.asciiDigits(text)
+	if d, ok := compactDate(text, m.order); ok {
 		return d, true
 	}
-	d, ok := parseDate(text)
+	if d, ok := dayNumber(text); ok {
+		return d, true
+	}
+	d, ok := parseDate(text, m.order)
 	if !ok && m.folding&foldWhitespace != 0 {
-		return parseDate(s.fold(text, foldWhitespace))
+		return parseDate(s.fold(text, foldWhitespace), m.order)
 	}
 	return d, ok
 }
 
 // Match reports whether a prediction is right. Both must be values.
 func (m *Matcher) Match(s *Scratch, annotated, predicted Value) bool {
-	if annotated.Key == predicted.Key {
+	switch {
+	case annotated.Key == predicted.Key:
 		return annotated.Detail == predicted.Detail || m.detailsFit(annotated.Detail, predicted.Detail)
+	case (annotated.kept|predicted.kept)&several != 0:
+		return m.matchAny(s, annotated, predicted)
 	}
 	return annotated.kept != 0 && predicted.kept != 0 && m.near(s, annotated, predicted)
 }
 
 func (m *Matcher) detailsFit(a, b uint32) bool {
-	switch {
-	case m.class == classDate:
+	if m.class == classDate {
 		return dateDetailsFit(a, b)
-	case a == 0 || b == 0:
-		return !m.requireCurrency || !unit(a|b).isCurrency()
 	}
-	return unit(a).fits(unit(b))
+	unitA, unitB := unit(a&unitMask), unit(b&unitMask)
+	switch {
+	case (a^b)&entryBits != 0, (a|b)&sameSpelling != 0 && (a|b)&readAsDecimal == 0:
+		return false
+	case unitA == 0 || unitB == 0:
+		return !m.requireCurrency || !(unitA | unitB).isCurrency()
+	}
+	return unitA.fits(unitB)
 }

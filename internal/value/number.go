@@ -16,22 +16,38 @@ type number struct {
 	exp      int64
 	negative bool
 	unit     unit
+	entry    uint32 // credit, debit or 0
 	// doubtful is the separator of 1.234 or 1,234, which is held as a decimal one until the number is read by a rule.
 	doubtful byte
+	// wholeCurrency says that the currency has no minor unit, so that the doubtful separator groups thousands.
+	wholeCurrency bool
 	// decimal is the decimal separator that the spelling proves, if any.
 	decimal byte
+	// codeLike says that an identifier could be spelt so: 0012, 12E4 or 12G.
+	codeLike bool
 }
+
+// The detail of a number is its unit and these flags.
+const (
+	credit = 1 << (26 + iota)
+	debit
+	// readAsDecimal marks 64.000 where the rule made it 64.
+	readAsDecimal
+	// sameSpelling marks the second reading of Rp 64.000, which matches only a number that is readAsDecimal.
+	sameSpelling
+
+	unitMask  = credit - 1
+	entryBits = credit | debit
+)
 
 const (
 	maxExponentDigits = 15
-	noisyDigits       = 16 // a fractional JSON number this long shows binary noise
-	cleanDigits       = 12
 	smallDigits       = 18 // these fit in a uint64
 )
 
 // readBy settles a doubtful separator. Any decimal but '.' and ',' makes both mean thousands.
 func (n number) readBy(decimal byte) number {
-	if n.doubtful != 0 && n.doubtful != decimal {
+	if n.doubtful != 0 && (n.doubtful != decimal || n.wholeCurrency) {
 		n.exp += 3
 	}
 	return n
@@ -78,7 +94,8 @@ func smallKey(mantissa uint64, exp int64, negative bool) uint64 {
 
 func withoutZeros(mantissa uint64) (_ uint64, zeros int64) {
 	for mantissa%10 == 0 && mantissa != 0 {
-		mantissa, zeros = mantissa/10, zeros+1
+		mantissa /= 10
+		zeros++
 	}
 	return mantissa, zeros
 }
@@ -98,7 +115,7 @@ func plainNumber(text []byte) (mantissa uint64, decimals int, ok bool) {
 	if len(text) > 0 && text[0] == '-' {
 		text = text[1:]
 	}
-	if len(text) == 0 || len(text) >= noisyDigits || !isDigit(text[0]) {
+	if len(text) == 0 || len(text) >= floatDigits || !isDigit(text[0]) {
 		return 0, 0, false
 	}
 	if len(text) >= 4 && len(text) <= 8 {
@@ -133,37 +150,12 @@ func shortNumber(text []byte) (mantissa uint64, decimals int, ok bool) {
 			return 0, 0, false
 		}
 		before := uint64(1)<<at - 1
-		w, decimals = w&(^before<<8)|w&before<<8, 7-at/8
+		w = w&(^before<<8) | w&before<<8
+		decimals = 7 - at/8
 	}
 	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
 	w = (w*100 + w>>16) & 0x0000ffff0000ffff
 	return (w*10000 + w>>32) & 0xffffffff, decimals, true
-}
-
-// parseNumber reads narrow text, or a JSON literal. The digits are appended to buf.
-func parseNumber(buf, text []byte, literal bool) (number, bool) {
-	var around affixes
-	text, ok := around.read(bytes.TrimLeft(text, "@* "), false)
-	if !ok {
-		return number{}, false
-	}
-	n := number{digits: buf}
-	if text, ok = n.readDigits(text); !ok {
-		return number{}, false
-	}
-	if text, ok = around.read(text, true); !ok || len(text) > 0 || around.opened != around.closed {
-		return number{}, false
-	}
-	n.unit = around.unit
-	n.trimZeros()
-	n.negative = (around.minus || around.opened) && len(n.digits) > 0
-	if literal {
-		n.doubtful, n.decimal = 0, 0
-		if n.exp < 0 && len(n.digits) >= noisyDigits {
-			n.round(cleanDigits)
-		}
-	}
-	return n, true
 }
 
 func (n *number) trimZeros() {
@@ -174,22 +166,6 @@ func (n *number) trimZeros() {
 	if len(n.digits) == 0 {
 		n.exp = 0
 	}
-}
-
-// round keeps the first size digits, rounding half up.
-func (n *number) round(size int) {
-	up := n.digits[size] >= '5'
-	for up && size > 0 && n.digits[size-1] == '9' {
-		size--
-	}
-	n.exp += int64(len(n.digits) - size)
-	n.digits = n.digits[:size]
-	if size == 0 {
-		n.digits = append(n.digits, '1')
-	} else if up {
-		n.digits[size-1]++
-	}
-	n.trimZeros()
 }
 
 // readDigits reads digits, their separators and an exponent, and returns what follows.
@@ -209,32 +185,49 @@ func (n *number) readDigits(text []byte) ([]byte, bool) {
 	}
 	whole, rest := text[:end], text[end:]
 	if last >= 0 && (text[last] == '.' || text[last] == ',') && bytes.IndexByte(text[:last], text[last]) < 0 {
-		whole, n.decimal, n.exp = text[:last], text[last], int64(last+1-end)
+		whole = text[:last]
+		n.decimal = text[last]
+		n.exp = int64(last + 1 - end)
 	}
 	thousands, ok := grouping(whole)
 	switch {
 	case !ok:
 		return nil, false
-	case thousands == '.':
-		n.decimal = ','
-	case thousands == ',':
-		n.decimal = '.'
+	case thousands == '.' || thousands == ',':
+		n.decimal = otherSeparator(thousands)
 	}
+	n.codeLike = len(whole) > 1 && whole[0] == '0'
 	if exp, after, ok := exponent(rest); ok {
 		n.exp += exp
+		n.codeLike = n.codeLike || isDigit(rest[1]) // programs write an exponent with its sign
 		return after, true
 	}
 	if n.exp == -3 && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' {
-		n.doubtful, n.decimal = n.decimal, 0
+		n.doubtful = n.decimal
+		n.decimal = 0
 	}
-	// A separator with no decimals after it: "5.", and "5,-" or "5.--", where the dash is no sign.
-	if len(whole) == end && len(rest) > 0 && (rest[0] == '.' || rest[0] == ',' && len(rest) > 1 && rest[1] == '-') {
-		rest = bytes.TrimLeft(rest[1:], "-")
-	} else if n.doubtful != 0 && len(rest) > 1 && rest[0] == '.'+','-n.doubtful && rest[1] == '-' {
-		n.exp, n.doubtful, n.decimal = 0, 0, rest[0]
-		rest = bytes.TrimLeft(rest[1:], "-")
+	return n.skipEmptyDecimals(rest, len(whole) == end), true
+}
+
+func otherSeparator(separator byte) byte { return '.' + ',' - separator }
+
+// skipEmptyDecimals skips a separator that has no digits after it: "5.", and "5,-" or "5.--", where the dash is no sign.
+func (n *number) skipEmptyDecimals(rest []byte, isWhole bool) []byte {
+	if len(rest) == 0 || rest[0] != '.' && rest[0] != ',' {
+		return rest
 	}
-	return rest, true
+	after := bytes.TrimLeft(rest[1:], "-=")
+	dashed := len(after) < len(rest)-1
+	switch {
+	case isWhole && (dashed || rest[0] == '.'):
+		return after
+	case dashed && n.doubtful == otherSeparator(rest[0]):
+		n.exp = 0
+		n.doubtful = 0
+		n.decimal = rest[0]
+		return after
+	}
+	return rest
 }
 
 // grouping checks that the whole part is grouped in threes, or in the Indian way, and returns its separator.
@@ -246,7 +239,8 @@ func grouping(whole []byte) (separator byte, ok bool) {
 			size++
 			continue
 		case separator == 0:
-			separator, first = c, size
+			separator = c
+			first = size
 		case c != separator || size < 2 || size > 3 || middle != 0 && size != middle:
 			return 0, false
 		default:
@@ -273,60 +267,4 @@ func exponent(text []byte) (exp int64, rest []byte, ok bool) {
 		exp = -exp
 	}
 	return exp, text[end:], end > start && end-start <= maxExponentDigits
-}
-
-// affixes are what stands before and after the digits.
-type affixes struct {
-	unit                          unit
-	signed, minus, opened, closed bool
-}
-
-// read takes signs, brackets and units from the start of text, up to the first digit.
-func (a *affixes) read(text []byte, after bool) ([]byte, bool) {
-	for len(text) > 0 {
-		switch c := text[0]; {
-		case isDigit(c) || c == '.' || c == ',':
-			return text, true
-		case c == ' ':
-		case (c == '-' || c == '+' && !after) && !a.signed:
-			a.signed, a.minus = true, c == '-'
-		case c == '(' && !after && !a.opened:
-			a.opened = true
-		case c == ')' && after && !a.closed:
-			a.closed = true
-		default:
-			size := a.readUnit(text)
-			if size == 0 {
-				return nil, false
-			}
-			text = text[size:]
-			continue
-		}
-		text = text[1:]
-	}
-	return nil, true
-}
-
-// readUnit returns how many bytes of text name a unit that agrees with any before it.
-func (a *affixes) readUnit(text []byte) int {
-	size := 0
-	for ; size < len(text) && size <= longestSign; size++ {
-		c := text[size]
-		insideWord := c == '.' && size+1 < len(text) && text[size+1] >= 0x80 // as in ر.س
-		if isDigit(c) || c == ' ' || c >= '(' && c <= '.' && !insideWord {
-			break
-		}
-	}
-	u := lookUpUnit(text[:size])
-	if u == 0 || a.unit != 0 && (u == a.unit || !u.fits(a.unit)) {
-		return 0
-	}
-	if a.unit == 0 || u < a.unit { // a code says more than a symbol
-		a.unit = u
-	}
-	// The dot of "Rp.5" ends an abbreviation; that of "$.5" is a decimal point.
-	if size < len(text) && text[size] == '.' && (u >= firstSign && endsInLetter(text[:size]) || size+1 == len(text) || !isDigit(text[size+1])) {
-		size++
-	}
-	return size
 }

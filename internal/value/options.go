@@ -7,19 +7,28 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
-// The values of the options DecimalSeparator and DateOrder.
+// The values of the options DecimalSeparator, DateOrder and CompareAs.
 const (
 	DecimalPoint = "."
 	DecimalComma = ","
 	DecimalNone  = "none"
 	DayFirst     = "DMY"
 	MonthFirst   = "MDY"
+	YearFirst    = "YMD"
+	AsNumber     = "number"
+	AsDate       = "date"
 )
 
 // Over returns the options with those that are not set taken from defaults.
 func (o Options) Over(defaults Options) Options {
 	if o.EmptyValues == nil {
 		o.EmptyValues = defaults.EmptyValues
+	}
+	if o.Remove == nil {
+		o.Remove = defaults.Remove
+	}
+	if o.ValueAliases == nil {
+		o.ValueAliases = defaults.ValueAliases
 	}
 	o.IgnoreCase = cmp.Or(o.IgnoreCase, defaults.IgnoreCase)
 	o.IgnoreWhitespace = cmp.Or(o.IgnoreWhitespace, defaults.IgnoreWhitespace)
@@ -30,6 +39,8 @@ func (o Options) Over(defaults Options) Options {
 	o.RequireCurrency = cmp.Or(o.RequireCurrency, defaults.RequireCurrency)
 	o.DecimalSeparator = cmp.Or(o.DecimalSeparator, defaults.DecimalSeparator)
 	o.DateOrder = cmp.Or(o.DateOrder, defaults.DateOrder)
+	o.CompareAs = cmp.Or(o.CompareAs, defaults.CompareAs)
+	o.StrictDigits = cmp.Or(o.StrictDigits, defaults.StrictDigits)
 	return o
 }
 
@@ -47,10 +58,47 @@ func (o Options) Validate() error {
 	if s := o.DecimalSeparator; s != nil && *s != DecimalPoint && *s != DecimalComma && *s != DecimalNone {
 		return fault.New(fault.BadInput, `decimalSeparator must be ".", "," or "none", not %q`, *s)
 	}
-	if s := o.DateOrder; s != nil && *s != DayFirst && *s != MonthFirst {
-		return fault.New(fault.BadInput, "dateOrder must be DMY or MDY, not %q", *s)
+	if s := o.DateOrder; s != nil && *s != DayFirst && *s != MonthFirst && *s != YearFirst {
+		return fault.New(fault.BadInput, "dateOrder must be DMY, MDY or YMD, not %q", *s)
 	}
-	return nil
+	if s := o.CompareAs; s != nil && *s != AsNumber && *s != AsDate {
+		return fault.New(fault.BadInput, "compareAs must be number or date, not %q", *s)
+	}
+	if len(o.Remove) > maxPatterns {
+		return fault.New(fault.BadInput, "remove has %d patterns, and can have at most %d", len(o.Remove), maxPatterns)
+	}
+	for _, pattern := range o.Remove {
+		if _, err := compileRemoval(pattern, false); err != nil {
+			return err
+		}
+	}
+	switch name, owners := sharedName(o.ValueAliases, 0); {
+	case owners == nil:
+		return nil
+	case name == "":
+		return fault.New(fault.BadInput, "a value or alias in valueAliases is empty")
+	default:
+		return fault.New(fault.BadInput, "in valueAliases, %q stands for both %q and %q; list all that match each other in one entry", name, owners[0], owners[1])
+	}
+}
+
+// sharedName returns the first name that is blank, as "", or that two alternatives have, with the values that have it.
+func sharedName(alternatives []Alternative, how folding) (name string, owners []string) {
+	var s Scratch
+	ownerOf := map[string]int{}
+	for i, alternative := range alternatives {
+		for _, name := range alternative.names() {
+			folded := string(s.fold(s.normalize([]byte(name)), how))
+			if folded == "" {
+				return "", []string{alternative.Value}
+			}
+			if owner, taken := ownerOf[folded]; taken && owner != i {
+				return name, []string{alternatives[owner].Value, alternative.Value}
+			}
+			ownerOf[folded] = i
+		}
+	}
+	return "", nil
 }
 
 // Validate reports the first thing that makes the rule unusable. The message does not name the field.
@@ -68,22 +116,14 @@ func (r Rule) Validate() error {
 	default:
 		return fault.New(fault.BadInput, "unknown type %q; the types are text, number, money, date, boolean and choice", string(r.Type))
 	}
-	var s Scratch
-	owners := map[string]int{}
-	for i, choice := range r.Choices {
-		for _, name := range choice.names() {
-			folded := string(s.fold(s.normalize([]byte(name)), foldCase))
-			if folded == "" {
-				return fault.New(fault.BadInput, "a choice or alias is empty")
-			}
-			if owner, taken := owners[folded]; taken && owner != i {
-				return fault.New(fault.BadInput, "%q names both the choice %q and the choice %q; letter case does not count",
-					name, r.Choices[owner].Value, choice.Value)
-			}
-			owners[folded] = i
-		}
+	switch name, owners := sharedName(r.Choices, foldCase); {
+	case owners == nil:
+		return r.Options.Validate()
+	case name == "":
+		return fault.New(fault.BadInput, "a choice or alias is empty")
+	default:
+		return fault.New(fault.BadInput, "%q names both the choice %q and the choice %q; letter case does not count", name, owners[0], owners[1])
 	}
-	return r.Options.Validate()
 }
 
 func (a Alternative) names() []string { return append([]string{a.Value}, a.Aliases...) }

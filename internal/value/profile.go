@@ -3,6 +3,7 @@ package value
 import (
 	"bytes"
 	"sync"
+	"unicode"
 
 	"github.com/fieldscore/fieldscore/internal/record"
 )
@@ -11,7 +12,11 @@ import (
 type Profile struct {
 	values, booleans, dates, numbers int
 	doubtful                         int // numbers spelt 1.234 or 1,234
-	seen                             evidence
+	digitStrings                     int // texts of digits alone
+	// These count the values that prove an order of dates, or a decimal separator.
+	orders         [monthFirst + 1]int
+	points, commas int
+	seen           evidence
 }
 
 // evidence is a set of things that at least one value showed.
@@ -19,14 +24,16 @@ type evidence uint16
 
 const (
 	sawIdentifier evidence = 1 << iota
+	sawCode                // such as 12G or 12E4
+	sawLongDigits
 	sawCurrency
-	sawDayFirst
-	sawMonthFirst
-	sawPoint // as the decimal separator, beyond doubt
-	sawComma
+	sawWholeCurrency // with a doubtful separator
 	sawDoubtfulPoint
 	sawDoubtfulComma
 )
+
+// longDigits is the length from which digits may be an identifier. Shorter ones are counts and days, where 05 is 5.
+const longDigits = 3
 
 var (
 	scratches   = sync.Pool{New: func() any { return new(Scratch) }}
@@ -46,9 +53,9 @@ func (p *Profile) Add(text []byte, kind record.Kind) {
 	if _, decimals, ok := plainNumber(text); ok && decimals != 3 {
 		p.numbers++
 		if decimals > 0 {
-			p.seen |= sawPoint
-		} else if looksLikeIdentifier(text) {
-			p.seen |= sawIdentifier
+			p.points++
+		} else if decimals < 0 && text[0] != '-' {
+			p.addDigits(text)
 		}
 		return
 	}
@@ -60,12 +67,18 @@ func (p *Profile) Add(text []byte, kind record.Kind) {
 		p.booleans++
 		return
 	}
-	if unitTrigrams.excludes(text) && dateTrigrams.excludes(text) {
+	if prefixTrigrams.excludes(text) && dateTrigrams.excludes(text) {
 		return
 	}
 	s := scratches.Get().(*Scratch)
 	p.addText(s, s.normalize(text))
 	scratches.Put(s)
+}
+
+func (p *Profile) addDigits(text []byte) {
+	p.digitStrings++
+	p.note(sawLongDigits, len(text) >= longDigits)
+	p.note(sawIdentifier, len(text) > 1 && text[0] == '0')
 }
 
 func isBooleanWord(text []byte) bool {
@@ -77,23 +90,36 @@ func isBooleanWord(text []byte) bool {
 }
 
 func (p *Profile) addText(s *Scratch, text []byte) {
-	if looksLikeIdentifier(s.narrow(text)) {
-		p.seen |= sawIdentifier
+	digits := s.asciiDigits(text)
+	if len(bytes.TrimLeft(digits, "0123456789")) == 0 {
+		p.addDigits(digits)
 	}
+	p.note(sawIdentifier, looksLikeIdentifier(digits))
 	if n, ok := withoutRule.number(s, 0, text, record.String); ok {
-		p.numbers++
-		p.note(sawCurrency, n.unit.isCurrency())
-		p.note(sawPoint, n.decimal == '.')
-		p.note(sawComma, n.decimal == ',')
-		p.note(sawDoubtfulPoint, n.doubtful == '.')
-		p.note(sawDoubtfulComma, n.doubtful == ',')
-		if n.doubtful != 0 {
-			p.doubtful++
-		}
-	} else if d, ok := withoutRule.date(s, text); ok && d.year != 0 {
+		p.addNumber(n, bytes.ContainsFunc(text, unicode.IsLetter))
+	} else if d, ok := withoutRule.date(s, text); ok && d.year != 0 && !d.weak {
 		p.dates++
-		p.note(sawDayFirst, d.order == dayFirst)
-		p.note(sawMonthFirst, d.order == monthFirst)
+		p.orders[d.order]++
+	}
+}
+
+func (p *Profile) addNumber(n number, hasLetters bool) {
+	if n.codeLike && hasLetters && !n.unit.isCurrency() {
+		p.seen |= sawCode
+		return
+	}
+	p.numbers++
+	p.note(sawCurrency, n.unit.isCurrency())
+	p.note(sawWholeCurrency, n.wholeCurrency)
+	p.note(sawDoubtfulPoint, n.doubtful == '.')
+	p.note(sawDoubtfulComma, n.doubtful == ',')
+	switch {
+	case n.doubtful != 0:
+		p.doubtful++
+	case n.decimal == '.':
+		p.points++
+	case n.decimal == ',':
+		p.commas++
 	}
 }
 
@@ -115,42 +141,63 @@ func (p *Profile) Merge(other *Profile) {
 	p.dates += other.dates
 	p.numbers += other.numbers
 	p.doubtful += other.doubtful
+	p.digitStrings += other.digitStrings
+	for i, count := range other.orders {
+		p.orders[i] += count
+	}
+	p.points += other.points
+	p.commas += other.commas
 	p.seen |= other.seen
 }
 
 // Values returns how many values were counted.
 func (p *Profile) Values() int { return p.values }
 
-// Rule returns the type that fits the values, with the date order or decimal separator that they show.
+// Rule returns the type that fits the values, with the options that they call for.
 func (p *Profile) Rule() Rule {
-	rule := Rule{Type: Text}
 	switch {
 	case p.values > 0 && p.booleans == p.values:
-		rule.Type = Boolean
+		return Rule{Type: Boolean}
 	case 2*p.dates > p.values:
-		rule.Type = Date
-		switch p.seen & (sawDayFirst | sawMonthFirst) {
-		case sawDayFirst:
-			rule.Options.DateOrder = new(DayFirst)
-		case sawMonthFirst:
-			rule.Options.DateOrder = new(MonthFirst)
-		}
-	case 2*p.numbers > p.values && p.seen&sawIdentifier == 0:
-		rule.Type = Number
-		if p.seen&sawCurrency != 0 {
-			rule.Type = Money
-		}
-		const bothDoubtful = sawDoubtfulPoint | sawDoubtfulComma
-		switch proven := p.seen & (sawPoint | sawComma); {
-		case 2*p.doubtful > p.numbers && p.seen&bothDoubtful == bothDoubtful:
-			rule.Options.DecimalSeparator = new(DecimalNone)
-		case proven == sawPoint:
-			rule.Options.DecimalSeparator = new(DecimalPoint)
-		case proven == sawComma:
-			rule.Options.DecimalSeparator = new(DecimalComma)
-		}
+		return Rule{Type: Date, Options: Options{DateOrder: p.dateOrder()}}
+	case 2*p.numbers <= p.values || p.seen&sawIdentifier != 0:
+		return Rule{Type: Text}
+	}
+	rule := Rule{Type: Number, Options: Options{DecimalSeparator: p.decimalSeparator()}}
+	if p.seen&sawCurrency != 0 {
+		rule.Type = Money
+	} else if p.seen&sawCode != 0 || p.digitStrings == p.values && p.seen&sawLongDigits != 0 {
+		rule.Options.StrictDigits = new(true)
 	}
 	return rule
+}
+
+// clearlyMore reports whether a count is at least four in five of the two, so that a few stray values do not matter.
+func clearlyMore(count, others int) bool { return count > 0 && count >= 4*others }
+
+func (p *Profile) dateOrder() *string {
+	switch {
+	case clearlyMore(p.orders[dayFirst], p.orders[monthFirst]):
+		return new(DayFirst)
+	case clearlyMore(p.orders[monthFirst], p.orders[dayFirst]):
+		return new(MonthFirst)
+	}
+	return nil
+}
+
+func (p *Profile) decimalSeparator() *string {
+	const bothDoubtful = sawDoubtfulPoint | sawDoubtfulComma
+	switch {
+	case 2*p.doubtful > p.numbers && p.seen&bothDoubtful == bothDoubtful:
+		return new(DecimalNone)
+	case clearlyMore(p.points, p.commas):
+		return new(DecimalPoint)
+	case clearlyMore(p.commas, p.points):
+		return new(DecimalComma)
+	case p.seen&sawWholeCurrency != 0:
+		return new(DecimalNone)
+	}
+	return nil
 }
 
 // ReadsAs reports whether a scalar parses as the type, rather than being compared as text.

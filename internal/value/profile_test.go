@@ -9,6 +9,7 @@ import (
 
 func TestProfiles(t *testing.T) {
 	separated := func(kind Type, separator string) Rule { return with(kind, Options{DecimalSeparator: &separator}) }
+	identifiers := with(Number, Options{StrictDigits: on})
 	for values, want := range map[string]Rule{
 		"| ":                              {Type: Text},
 		"json:true|False| TRUE |":         {Type: Boolean},
@@ -34,9 +35,23 @@ func TestProfiles(t *testing.T) {
 		"03/04/2024|13/04/2024":           with(Date, Options{DateOrder: new(DayFirst)}),
 		"03/04/2024|04/13/2024":           with(Date, Options{DateOrder: new(MonthFirst)}),
 		"13/04/2024|04/13/2024":           {Type: Date},
-		"20220621|20220622":               {Type: Number},
-		"1.2.10|1.2.11":                   {Type: Text},
-		"21 June|22 June":                 {Type: Text},
+		"20220621|20220622":               identifiers,
+		"100200|731005|7":                 identifiers,
+		"12|14|12G":                       identifiers,
+		"12G|14L|12":                      {Type: Text},
+		"1|12|5":                          {Type: Number},
+		"100200|json:731005":              {Type: Number},
+		"12 kg|500g|3 lbs":                {Type: Number},
+		"75¢|40¢":                         {Type: Money},
+		"Rp 64.000|Rp 18.500|500":         separated(Money, "none"),
+		"1,50|2,50|3,50|4,50|5.50":        separated(Number, ","),
+		"13/04/2024|14/04/2024|15/04/2024|16/04/2024|04/17/2024": with(Date, Options{DateOrder: new(DayFirst)}),
+		"13/04/2024|14/04/2024|15/04/2024|04/17/2024":            {Type: Date},
+		"令和5年9月14日|平成29年2月3日":                                    {Type: Date},
+		"45366|45367|2024-03-15":                                 {Type: Number},
+		"40-11-28|60-10-12":                                      {Type: Text},
+		"1.2.10|1.2.11":                                          {Type: Text},
+		"21 June|22 June":                                        {Type: Text},
 	} {
 		// However the values are shared out between two profiles, merging them gives the same.
 		texts := strings.Split(values, "|")
@@ -59,7 +74,7 @@ func TestProfiles(t *testing.T) {
 
 func TestReadsAs(t *testing.T) {
 	for kind, texts := range map[Type][2]string{
-		Text: {"a", " "}, Choice: {"a", ""}, Number: {" 1,5 ", "1,5 kg"}, Money: {"$5", "five"}, Date: {"21 June 2022", "21 June"}, Boolean: {"YES", "ja"},
+		Text: {"a", " "}, Choice: {"a", ""}, Number: {" 1,5 ", "1,5 x"}, Money: {"$5", "five"}, Date: {"21 June 2022", "21 June"}, Boolean: {"YES", "ja"},
 	} {
 		for i, text := range texts {
 			if raw := rawOf(text); ReadsAs(kind, raw.Text, raw.Kind) != (i == 0) {

@@ -1,10 +1,16 @@
 package value
 
 import (
+	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
 func pick[T any](r *rand.Rand, among ...T) T { return among[r.IntN(len(among))] }
@@ -16,6 +22,8 @@ func everyRule() (rules []Rule) {
 		{DecimalSeparator: new(DecimalNone), DateOrder: new(MonthFirst), IgnoreWhitespace: on, IgnorePunctuation: on},
 		{Tolerance: new(1.0), Similarity: new(0.7)},
 		{RelativeTolerance: new(50.0), Similarity: new(0.5), IgnoreCase: on},
+		{DateOrder: new(YearFirst), StrictDigits: on, CompareAs: new(AsNumber), Tolerance: new(0.01)},
+		{Remove: []string{"^a", `\(.*\)`}, ValueAliases: []Alternative{{Value: "12", Aliases: []string{"y", "Jun"}}}, IgnorePunctuation: on},
 	} {
 		rules = append(rules, with(Text, o), with(Number, o), with(Date, o), with(Boolean, o), Rule{Choice, o, states})
 	}
@@ -49,7 +57,11 @@ func checkLaws(t *testing.T, m *Matcher, textA, textP string) {
 		return
 	}
 	must(m.Match(s, a, parsed(m, s, textA)), "a value matches itself")
+	normal := slices.Clone(s.normalize(rawA.Text))
+	must(bytes.Equal(normal, s.normalize(normal)), "normal text stays as it is")
 	match := m.Match(s, a, p)
+	must(match == m.Match(s, s.AnyOf(parsed(m, s, "other"), a), p) || matches(m, "other", textP), "an anyOf matches what one of its values does")
+	must(!m.Match(s, a, Unreadable(rawA.Text)), "an unreadable value matches nothing")
 	must(m.tolerance.percent > 0 || match == m.Match(s, p, a), "matching is symmetric")
 	if !match {
 		reason, doubt := m.Explain(s, rawA, rawP)
@@ -60,6 +72,15 @@ func checkLaws(t *testing.T, m *Matcher, textA, textP string) {
 			cured.folding, cured.direct = m.folding|how, false
 			must(matches(&cured, textA, textP), "the option that a reason names cures it")
 		}
+		return
+	}
+	how := m.How(s, a, p, rawA.Text, rawP.Text)
+	must(how != MatchNone && (how == MatchExact) == bytes.Equal(rawA.Text, rawP.Text), "a match is exact if the texts are equal")
+	must(how != MatchTolerance || m.tolerance != tolerance{}, "only a tolerance is named as one")
+	must(how != MatchSimilarity || m.similarity > 0, "only a similarity is named as one")
+	stored := m.HowStored(s, rawA.Text, rawP.Text)
+	must(stored == how || how == MatchTolerance && stored == MatchNumber, "stored texts tell how they matched")
+	if a.Several() || p.Several() {
 		return
 	}
 	must(a == p || a.Slack() != 0 || p.Slack() != 0, "values without slack match only when equal")
@@ -76,13 +97,14 @@ func cures(m Matcher, doubt Doubt) []Matcher {
 	a, b := m, m
 	if doubt == DoubtSeparator {
 		a.decimal, b.decimal = ',', DecimalNone[0]
-	} else {
-		a.order, b.order = dayFirst, monthFirst
+		return []Matcher{a, b}
 	}
-	return []Matcher{a, b}
+	a.class, b.class, m.class = classDate, classDate, classDate
+	a.order, b.order, m.order = dayFirst, monthFirst, yearFirst
+	return []Matcher{a, b, m}
 }
 
-var pieces = strings.Split("0|1|3|4|12|234|000|2024|.|,|-|/|:| |'|(|)|e|%|$|€|USD|kr|@|Jun|T|年|１|٣|a|A|ß|SS|é|e\u0301|’|\u00a0|\xff|y|no|WI|03/04/2024|2024-03-04| 10:30|1.234", "|")
+var pieces = strings.Split("0|1|3|4|12|234|000|2024|.|,|-|/|:| |'|(|)|e|%|$|€|USD|kr|@|Jun|T|年|１|٣|a|A|ß|SS|é|e\u0301|’|\u00a0|\xff|y|no|WI|03/04/2024|2024-03-04| 10:30|1.234|Rp |万|億|¢|△| CR|kg|/-|¥|ﬁ|\u200b|ﾞ|45366|令和| pm|23-11-28|58|.000", "|")
 
 func TestLawsHoldForAnyText(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
@@ -114,25 +136,7 @@ func TestPlainTextIsWhatNormalizingKeeps(t *testing.T) {
 	}
 }
 
-func levenshtein(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
-}
-
-func TestEditDistanceEqualsTheTextbooks(t *testing.T) {
+func TestEditDistanceEqualsTheLibrarys(t *testing.T) {
 	r, s := rand.New(rand.NewPCG(1, 1)), new(Scratch)
 	for range 3000 {
 		alphabet := []rune(pick(r, "ab", "abcdefghijklmnopqrstuvwxyz ", "aä東😀á"))
@@ -145,10 +149,58 @@ func TestEditDistanceEqualsTheTextbooks(t *testing.T) {
 			at := r.IntN(len(b) + 1)
 			b = slices.Replace(b, at, min(len(b), at+r.IntN(2)), []rune{pick(r, alphabet...)}[:r.IntN(2)]...)
 		}
-		textA, textB, distance := []byte(string(a)), []byte(string(b)), levenshtein(a, b)
+		textA, textB, distance := []byte(string(a)), []byte(string(b)), levenshtein.ComputeDistance(string(a), string(b))
 		if !s.withinEdits(textA, textB, distance) || distance > 0 && s.withinEdits(textA, textB, distance-1) ||
 			lettersOf(textA).leastEdits(lettersOf(textB)) > distance {
 			t.Fatalf("%q and %q are %d edits apart", textA, textB, distance)
 		}
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, seed := range [][3]string{
+		{"Oﬃce\u200b ｹｰﾌﾞﾙ", "Office ケーブル", "^O"}, {`3' - 0"`, "-.5 %", "[（）]"}, {"Unit 7", "7", `(?i)^unit\s*`}, {"e\u00ad\u0301㎡", "\xff", "é|–"},
+	} {
+		f.Add(seed[0], seed[1], seed[2])
+	}
+	matchers := matchersOf(Text)
+	f.Fuzz(func(t *testing.T, a, p, pattern string) {
+		for _, m := range matchers {
+			checkLaws(t, m, a, p)
+		}
+		rule := with(Text, Options{Remove: []string{pattern}})
+		if err := rule.Validate(); err == nil {
+			checkLaws(t, NewMatcher(rule), a, p)
+		} else if !fault.Is(err, fault.BadInput) {
+			t.Errorf("the pattern %q: %v", pattern, err)
+		}
+	})
+}
+
+// BenchmarkEditDistance sets the bounded distance against the library that the module has for suggestions.
+func BenchmarkEditDistance(b *testing.B) {
+	for _, length := range []int{20, 100, 1000} {
+		r := rand.New(rand.NewPCG(1, 1))
+		textA := make([]byte, length)
+		for i := range textA {
+			textA[i] = byte('a' + r.IntN(26))
+		}
+		textB := slices.Clone(textA)
+		for at := 2; at < length; at += 10 {
+			textB[at] = '#'
+		}
+		limit := allowedEdits(typoSimilarity, length)
+		b.Run(fmt.Sprint("own-", length), func(b *testing.B) {
+			s := new(Scratch)
+			for b.Loop() {
+				s.withinEdits(textA, textB, limit)
+			}
+		})
+		b.Run(fmt.Sprint("library-", length), func(b *testing.B) {
+			stringA, stringB := string(textA), string(textB)
+			for b.Loop() {
+				levenshtein.ComputeDistance(stringA, stringB)
+			}
+		})
 	}
 }

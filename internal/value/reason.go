@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// Doubt names the option that a field lacks, where setting it would have made a wrong value right.
+// Doubt names the option or type that a field lacks, where setting it would have made a wrong value right.
 type Doubt uint8
 
 // The kinds of doubt.
@@ -13,6 +13,8 @@ const (
 	NoDoubt Doubt = iota
 	DoubtSeparator
 	DoubtDateOrder
+	// DoubtDayNumber is for a field that is not of dates, in which one side is a spreadsheet's number for the other's day.
+	DoubtDayNumber
 )
 
 const (
@@ -27,9 +29,16 @@ func (m *Matcher) Explain(s *Scratch, annotated, predicted Raw) (Reason, Doubt) 
 	if m.class == classNumber && m.direct && plainDigitsDiffer(annotated.Text, predicted.Text) {
 		return ReasonOther, NoDoubt
 	}
-	s.sides[0] = append(s.sides[0][:0], s.normalize(annotated.Text)...)
-	s.sides[1] = append(s.sides[1][:0], s.normalize(predicted.Text)...)
+	s.holdSides(annotated.Text, predicted.Text)
+	if m.rewrites() {
+		annotated = m.rewrite(s, Raw{s.sides[0], annotated.Kind})
+		predicted = m.rewrite(s, Raw{s.sides[1], predicted.Kind})
+		s.holdSides(annotated.Text, predicted.Text)
+	}
 	textA, textP := s.sides[0], s.sides[1]
+	if m.class <= classNumber && (isDayNumberOf(s, textA, textP) || isDayNumberOf(s, textP, textA)) {
+		return ReasonOther, DoubtDayNumber
+	}
 	switch m.class {
 	case classNumber:
 		a, okA := m.number(s, 0, textA, annotated.Kind)
@@ -42,7 +51,7 @@ func (m *Matcher) Explain(s *Scratch, annotated, predicted Raw) (Reason, Doubt) 
 		p, okP := m.date(s, textP)
 		switch {
 		case okA && okP && a.year != 0 && p.year != 0:
-			return m.explainDates(a, p)
+			return m.explainDates(s, a, p)
 		case okA && okP && a.year != p.year && sameDayOfYear(a, p):
 			return ReasonYearMissing, NoDoubt
 		}
@@ -59,46 +68,67 @@ func plainDigitsDiffer(textA, textP []byte) bool {
 	return okA && okP && a != p
 }
 
-func (m *Matcher) explainNumbers(s *Scratch, writtenA, writtenP number) (Reason, Doubt) {
-	same := func(a, p number) bool {
-		kept, text := len(s.kept), len(s.keptText)
-		matches := m.Match(s, m.numberValue(s, a), m.numberValue(s, p))
-		s.kept, s.keptText = s.kept[:kept], s.keptText[:text]
-		return matches
+// isDayNumberOf reports whether a text is a spreadsheet's number for the day that another text names, in any order.
+func isDayNumberOf(s *Scratch, number, text []byte) bool {
+	day, ok := dayNumber(number)
+	if !ok {
+		return false
 	}
-	sameDigits := bytes.Equal(writtenA.digits, writtenP.digits)
+	written, ok := parseDate(s.asciiDigits(text), noOrder)
+	return ok && (sameDate(day.value(dayFirst), written.value(dayFirst)) || sameDate(day.value(monthFirst), written.value(monthFirst)))
+}
+
+func (m *Matcher) explainNumbers(s *Scratch, a, p number) (Reason, Doubt) {
+	same := func(a, p number, decimal byte) bool {
+		defer s.rollBack(s.checkpoint())
+		return m.Match(s, m.numberValue(s, a, decimal), m.numberValue(s, p, decimal))
+	}
+	sameDigits := bytes.Equal(a.digits, p.digits)
 	if !sameDigits && m.tolerance == (tolerance{}) {
 		return ReasonOther, NoDoubt
 	}
-	a, p := writtenA.readBy(m.decimal), writtenP.readBy(m.decimal)
-	flipped := p
-	if flipped.negative = a.negative; a.negative != p.negative && same(a, flipped) {
+	signedAlike := p
+	signedAlike.negative = a.negative
+	signedAlike.entry = a.entry
+	if (a.negative != p.negative || a.entry != p.entry) && same(a, signedAlike, m.decimal) {
 		return ReasonSign, NoDoubt
 	}
 	for _, decimal := range []byte{'.', ',', 0} {
-		if same(writtenA.readBy(decimal), writtenP.readBy(decimal)) {
-			if m.decimalSet {
-				return ReasonSeparator, NoDoubt
-			}
-			return ReasonSeparator, DoubtSeparator
+		if !same(a, p, decimal) {
+			continue
 		}
+		if m.decimalSet {
+			return ReasonSeparator, NoDoubt
+		}
+		return ReasonSeparator, DoubtSeparator
 	}
-	if sameDigits && a.negative == p.negative && a.exp != p.exp {
+	if sameDigits && a.negative == p.negative && a.readBy(m.decimal).exp != p.readBy(m.decimal).exp {
 		return ReasonScale, NoDoubt
 	}
-	if p.unit = a.unit; same(a, p) {
+	p.unit = a.unit
+	if same(a, p, m.decimal) {
 		return ReasonUnit, NoDoubt
 	}
 	return ReasonOther, NoDoubt
 }
 
-func (m *Matcher) explainDates(a, p date) (Reason, Doubt) {
-	same := func(a, p Value) bool { return a.Key == p.Key && dateDetailsFit(a.Detail, p.Detail) }
-	if m.order == noOrder && (same(a.value(dayFirst), p.value(dayFirst)) || same(a.value(monthFirst), p.value(monthFirst))) {
+func sameDate(a, p Value) bool { return a.Key == p.Key && dateDetailsFit(a.Detail, p.Detail) }
+
+// explainDates explains s.sides, which were read as a and p.
+func (m *Matcher) explainDates(s *Scratch, a, p date) (Reason, Doubt) {
+	if m.order == noOrder && (sameDate(a.value(dayFirst), p.value(dayFirst)) || sameDate(a.value(monthFirst), p.value(monthFirst))) {
 		return ReasonDayMonthSwapped, DoubtDateOrder
 	}
-	if p.day <= 12 && same(a.value(m.order), p.swapped().value(m.order)) {
+	if p.day <= 12 && sameDate(a.value(m.order), p.swapped().value(m.order)) {
 		return ReasonDayMonthSwapped, NoDoubt
+	}
+	if m.order == noOrder && (a.shortYear || p.shortYear) {
+		reordered := Matcher{class: classDate, order: yearFirst}
+		a, _ = reordered.date(s, s.sides[0])
+		p, _ = reordered.date(s, s.sides[1])
+		if sameDate(a.value(yearFirst), p.value(yearFirst)) {
+			return ReasonOther, DoubtDateOrder
+		}
 	}
 	return ReasonOther, NoDoubt
 }
@@ -112,11 +142,10 @@ func sameDayOfYear(a, p date) bool {
 func (m *Matcher) explainTexts(s *Scratch) Reason {
 	if !lettersDiffer(s.sides[0], s.sides[1]) {
 		for i, how := range [...]folding{foldCase, foldWhitespace, foldPunctuation} {
-			if how == foldPunctuation && m.class != classText {
+			if how == foldPunctuation && !m.isText {
 				break
 			}
-			s.held = append(s.held[:0], s.fold(s.sides[0], m.folding|how)...)
-			if bytes.Equal(s.held, s.fold(s.sides[1], m.folding|how)) {
+			if s.sidesEqual(m.folding | how) {
 				return ReasonCase + Reason(i)
 			}
 		}
@@ -146,7 +175,8 @@ func isPart(part, whole []byte) bool {
 		if at < 0 {
 			break
 		}
-		if from += at; 2*len(part) >= len(whole) || !splitsRun(from) && !splitsRun(from+len(part)) {
+		from += at
+		if 2*len(part) >= len(whole) || !splitsRun(from) && !splitsRun(from+len(part)) {
 			return true
 		}
 	}
@@ -162,12 +192,15 @@ func lettersDiffer(a, b []byte) bool {
 		return text
 	}
 	for {
-		if a, b = skip(a), skip(b); len(a) == 0 || len(b) == 0 || a[0]|b[0] >= utf8.RuneSelf {
+		a = skip(a)
+		b = skip(b)
+		if len(a) == 0 || len(b) == 0 || a[0]|b[0] >= utf8.RuneSelf {
 			return false
 		}
 		if a[0]|lowerBit != b[0]|lowerBit {
 			return true
 		}
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 }

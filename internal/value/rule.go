@@ -1,6 +1,8 @@
 // Package value parses and compares values by their field's type, and says why two differ.
 package value
 
+import "strings"
+
 // Type is how a field's values are read.
 type Type string
 
@@ -25,12 +27,16 @@ type Options struct {
 	RelativeTolerance *float64      `json:"relativeTolerance,omitempty"`
 	RequireCurrency   *bool         `json:"requireCurrency,omitempty"`
 	DecimalSeparator  *string       `json:"decimalSeparator,omitempty"` // ".", "," or "none"
-	DateOrder         *string       `json:"dateOrder,omitempty"`        // "DMY" or "MDY"
+	DateOrder         *string       `json:"dateOrder,omitempty"`        // "DMY", "MDY" or "YMD"
 	Remove            []string      `json:"remove,omitzero"`
 	ValueAliases      []Alternative `json:"valueAliases,omitzero"`
+	// CompareAs is "number" or "date". It reads a text field's values so, while a model is still asked for text.
+	CompareAs *string `json:"compareAs,omitempty"`
+	// StrictDigits compares as text the numbers that are spelt as identifiers are: 0012, 12E4, 12G.
+	StrictDigits *bool `json:"strictDigits,omitempty"`
 }
 
-// Alternative is one of the values that a Choice field can take.
+// Alternative is a value with its other spellings: a choice, or an entry of ValueAliases.
 type Alternative struct {
 	Value   string   `json:"value"`
 	Aliases []string `json:"aliases,omitempty"`
@@ -41,6 +47,14 @@ type Rule struct {
 	Type    Type
 	Options Options
 	Choices []Alternative
+}
+
+// ComparedAs returns the type by which the values are read.
+func (r Rule) ComparedAs() Type {
+	if r.Type == Text && r.Options.CompareAs != nil {
+		return Type(strings.ToUpper(*r.Options.CompareAs))
+	}
+	return r.Type
 }
 
 // Reason says why a predicted value is wrong. The numbers are stored and never change.

@@ -11,12 +11,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Blank reports whether text has only whitespace, and so is no value.
+// Blank reports whether text has only whitespace and invisible characters, and so is no value.
 func Blank(text []byte) bool {
 	if len(text) > 0 && text[0] > ' ' && text[0] < utf8.RuneSelf {
 		return false
 	}
-	return len(bytes.TrimSpace(text)) == 0
+	return !bytes.ContainsFunc(text, func(r rune) bool { return !isTypographic(r) || !unicode.IsSpace(r) && !isInvisible(r) })
 }
 
 // The lowest and the highest bit of each byte in a word.
@@ -49,24 +49,19 @@ func isPlain(text []byte) bool {
 	}
 }
 
-// normalize returns text in NFC, trimmed, with single spaces and plain dashes and quotes.
-// The result is text itself or valid until the next call.
+// normalize returns text without what only typesetting tells apart: trimmed, with single spaces, plain characters
+// and no invisible ones, in NFC. The result is text itself or valid until the next call, which must not be given it.
 func (s *Scratch) normalize(text []byte) []byte {
 	if isPlain(text) {
 		return text
 	}
+	s.normal = appendPlain(s.normal[:0], text)
+	text = bytes.TrimSuffix(s.normal, []byte{' '})
 	if norm.NFC.QuickSpan(text) < len(text) {
 		s.composed = norm.NFC.Append(s.composed[:0], text...)
-		text = s.composed
+		return s.composed
 	}
-	out := s.normal[:0]
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		text = text[size:]
-		out = appendSpaced(out, plainRune(r))
-	}
-	s.normal = out
-	return bytes.TrimSuffix(out, []byte{' '})
+	return text
 }
 
 // appendSpaced appends r unless it is a space at the start or after another.
@@ -75,21 +70,6 @@ func appendSpaced(out []byte, r rune) []byte {
 		return out
 	}
 	return utf8.AppendRune(out, r)
-}
-
-func plainRune(r rune) rune {
-	switch r {
-	case '‐', '‑', '‒', '–', '—', '―', '−', '﹘', '﹣':
-		return '-'
-	case '‘', '’', '‚', '‛', '‹', '›', '′', 'ʼ':
-		return '\''
-	case '“', '”', '„', '‟', '«', '»', '″':
-		return '"'
-	}
-	if unicode.IsSpace(r) {
-		return ' '
-	}
-	return r
 }
 
 // folding is a set of differences that a comparison of texts overlooks.
@@ -114,43 +94,62 @@ func (s *Scratch) fold(text []byte, how folding) []byte {
 		text = s.cased
 	}
 	out := s.folded[:0]
+	before := ' '
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		text = text[size:]
 		switch {
-		case how&foldWhitespace != 0 && r == ' ', how&foldPunctuation != 0 && unicode.IsPunct(r):
+		case how&foldWhitespace != 0 && r == ' ':
+			continue
+		case how&foldPunctuation != 0 && unicode.IsPunct(r) && !belongsToNumber(before, r, text, how):
 		case how&foldCase != 0 && 'A' <= r && r <= 'Z':
 			out = append(out, byte(r)|lowerBit)
 		default:
 			out = appendSpaced(out, r)
 		}
+		before = r
 	}
 	s.folded = out
 	return bytes.TrimSuffix(out, []byte{' '})
 }
 
-// narrow turns full-width forms and the digits of other scripts in normal text into ASCII.
+// belongsToNumber reports whether a punctuation mark changes what a number means, as in 2.5, 1/4, 3', -5 and 5%.
+func belongsToNumber(before, mark rune, rest []byte, how folding) bool {
+	if how&foldWhitespace != 0 {
+		rest = bytes.TrimPrefix(rest, []byte{' '})
+	}
+	after, _ := utf8.DecodeRune(rest)
+	switch {
+	case mark == '%' || mark == '‰' || mark == '٪':
+		return true
+	case unicode.IsDigit(before):
+		return unicode.IsDigit(after) || mark == '\'' || mark == '"'
+	case unicode.IsLetter(before) || unicode.IsMark(before):
+		return false
+	case mark == '-' && after == '.':
+		return len(rest) > 1 && isDigit(rest[1])
+	}
+	return unicode.IsDigit(after) && (mark == '-' || mark == '.' || mark == ',')
+}
+
+// asciiDigits turns the digits and separators of other scripts in normal text into ASCII.
 // The result is text itself or valid until the next call.
-func (s *Scratch) narrow(text []byte) []byte {
+func (s *Scratch) asciiDigits(text []byte) []byte {
 	if isPlain(text) {
 		return text
 	}
-	out := s.narrowed[:0]
+	out := s.ascii[:0]
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		text = text[size:]
 		switch {
 		case r < utf8.RuneSelf:
-		case '！' <= r && r <= '～':
-			r += '!' - '！'
 		case r == '٫':
 			r = '.'
 		case r == '٬':
 			r = '\''
 		case r == '٪':
 			r = '%'
-		case unicode.Is(unicode.Bidi_Control, r):
-			continue
 		case unicode.IsDigit(r):
 			// Unicode lays out every script's digits in order from zero.
 			zero := r
@@ -161,7 +160,7 @@ func (s *Scratch) narrow(text []byte) []byte {
 		}
 		out = utf8.AppendRune(out, r)
 	}
-	s.narrowed = out
+	s.ascii = out
 	return out
 }
 
@@ -182,14 +181,51 @@ func trigram[T string | []byte](text T) uint32 {
 	return uint32(text[0]&31)<<10 | uint32(text[1]&31)<<5 | uint32(text[2]&31)
 }
 
-func (t *trigramSet) add(word string) { n := trigram(word); t[n/64] |= 1 << (n % 64) }
+func (t *trigramSet) add(word string) {
+	n := trigram(word)
+	t[n/64] |= 1 << (n % 64)
+}
 
 func (t *trigramSet) has(n uint32) bool { return t[n/64]&(1<<(n%64)) != 0 }
 
 // excludes reports whether text starts with three letters that are not in the set.
-func (t *trigramSet) excludes(text []byte) bool { n := trigram(text); return n != 0 && !t.has(n) }
+func (t *trigramSet) excludes(text []byte) bool {
+	n := trigram(text)
+	return n != 0 && !t.has(n)
+}
 
 func endsInLetter(text []byte) bool {
 	r, _ := utf8.DecodeLastRune(text)
 	return unicode.IsLetter(r) || r == '/'
+}
+
+func appendLower(dst, word []byte) []byte {
+	for len(word) > 0 {
+		r, size := utf8.DecodeRune(word)
+		word = word[size:]
+		dst = utf8.AppendRune(dst, unicode.ToLower(r))
+	}
+	return dst
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+// cutPrefix returns what follows the first of the prefixes that text starts with.
+func cutPrefix(text []byte, prefixes ...string) (rest []byte, found bool) {
+	for _, prefix := range prefixes {
+		if hasPrefix(text, prefix) {
+			return text[len(prefix):], true
+		}
+	}
+	return text, false
+}
+
+// skipSpace skips the one space that normal text can have in a row.
+func skipSpace(text []byte) []byte {
+	if len(text) > 0 && text[0] == ' ' {
+		return text[1:]
+	}
+	return text
 }
