@@ -105,8 +105,9 @@ var warningWords = map[score.Code]struct{ unit, what, cure string }{
 	score.MissingPrediction: {"document", "without a prediction, scored against an empty one", ""},
 	score.FailedExtraction:  {"document", "whose extraction failed, scored against an empty prediction", ""},
 	score.ShapeMismatch:     {"value", "of the wrong shape: in the place of a group it is not scored, and an object in the place of a field is compared as JSON", ""},
-	score.AmbiguousDate:     {"date", "that would match if the order of day and month were known", "Set the field's dateOrder."},
+	score.AmbiguousDate:     {"date", "that would match if the order of day, month and year were known", "Set the field's dateOrder."},
 	score.AmbiguousNumber:   {"number", "that would match if a separator were read the other way", "Set the field's decimalSeparator."},
+	score.SpreadsheetDate:   {"number", "that would match if read as a spreadsheet's date, in which 45366 is 2024-03-15", "Set the field's type to date."},
 }
 
 // Message says what happened and what to do. Names that miss one of the known paths narrowly get a suggestion.

@@ -51,12 +51,12 @@ func (s *Scorer) alignerOf(g *group) *aligner {
 
 func (al *aligner) load(tables [2]table) *aligner {
 	for side, t := range tables {
-		al.rows[side] = al.s.sheets[side].appendRows(al.rows[side][:0], t)
+		al.rows[side] = al.s.documents[side].appendRows(al.rows[side][:0], t)
 	}
 	return al
 }
 
-func (al *aligner) row(side int, i int32) *row { return &al.s.sheets[side].rows[al.rows[side][i]] }
+func (al *aligner) row(side int, i int32) *row { return &al.s.documents[side].rows[al.rows[side][i]] }
 
 func (al *aligner) align(settle bool) {
 	al.settle, al.total, al.few, al.many = settle, gain{}, annotated, predicted
@@ -70,7 +70,7 @@ func (al *aligner) align(settle bool) {
 		for i := range rows {
 			r := al.row(side, int32(i))
 			values[side] += int64(r.values)
-			flat = flat && !r.lists
+			flat = flat && !r.compound
 		}
 	}
 	n, m := len(al.rows[al.few]), len(al.rows[al.many])
@@ -173,10 +173,10 @@ func nearest(mine, others []uint64) (best, second int) {
 // sketch packs seven bits of each cell's key into a byte. Empty cells and padding differ between the sides;
 // fuzzy values all get the same byte, since any two may match.
 func (al *aligner) sketch(side, words int) []uint64 {
-	h := &al.s.sheets[side]
+	d := &al.s.documents[side]
 	sketches := grow(al.sketches[side][:0], len(al.rows[side])*words)
 	for i, at := range al.rows[side] {
-		cells := h.cellsOf(&h.rows[at])
+		cells := d.cellsOf(&d.rows[at])
 		for w := range words {
 			word := uint64(side) * laneOnes
 			for _, c := range cells[8*w : min(8*w+8, len(cells))] {
@@ -225,12 +225,12 @@ func (al *aligner) ordered(side int) []int32 {
 // byContent orders a side's rows by what their values mean. Spelling, confidence and the names of fields only part
 // rows that are equal in that, so that changing them seldom moves a tie. Rows equal in everything keep their order.
 func (al *aligner) byContent(side int) []int32 {
-	h, rows := &al.s.sheets[side], al.rows[side]
+	d, rows := &al.s.documents[side], al.rows[side]
 	order, digests := counting(al.order[side], len(rows)), grow(al.digests[:0], len(rows))
 	al.order[side], al.digests = order, digests
 	sortBy := func(indexes []int32, of func(*field, *leaf) uint64) {
 		for _, i := range indexes {
-			digests[i] = h.digest(rows[i], of)
+			digests[i] = d.digest(rows[i], of)
 		}
 		slices.SortFunc(indexes, func(i, j int32) int { return cmp.Or(cmp.Compare(digests[i], digests[j]), int(i-j)) })
 	}

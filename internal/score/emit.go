@@ -1,6 +1,7 @@
 package score
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 
@@ -20,7 +21,7 @@ type rowPair struct {
 }
 
 func (s *Scorer) emitRow(g *group, at rowPair) {
-	a, p := &s.sheets[annotated], &s.sheets[predicted]
+	a, p := &s.documents[annotated], &s.documents[predicted]
 	var cellsA, cellsP []cell
 	if at.rows[annotated] != none {
 		cellsA = a.cellsOf(&a.rows[at.rows[annotated]])
@@ -42,7 +43,7 @@ func (s *Scorer) emitRow(g *group, at rowPair) {
 		case x.count == 1 && y.count == 1:
 			leafA, leafP := &a.leaves[x.first], &p.leaves[y.first]
 			if leafA.Value == leafP.Value || f.matcher.Match(&s.scratch, leafA.Value, leafP.Value) {
-				s.emit(f, Correct, at.pair, leafA.text, leafP.text, leafP.confidence)
+				s.emitCorrect(f, leafA, leafP, &at)
 			} else {
 				s.emitIncorrect(f, leafA, leafP, &at)
 			}
@@ -62,12 +63,34 @@ func (s *Scorer) emitRow(g *group, at rowPair) {
 func (s *Scorer) emit(f *field, kind Kind, pair uint32, textA, textP []byte, confidence float32) *Outcome {
 	s.result.Outcomes = grow(s.result.Outcomes, 1)
 	o := &s.result.Outcomes[len(s.result.Outcomes)-1]
-	o.Field, o.Kind, o.AnnotatedAsMissing, o.Reason, o.OtherField = f.ID, kind, false, value.ReasonNone, 0
-	o.Pair, o.Annotated, o.Predicted, o.Confidence = pair, textA, textP, confidence
+	o.Field = f.ID
+	o.Kind = kind
+	o.AnnotatedAsMissing = false
+	o.Match = value.MatchNone
+	o.Reason = value.ReasonNone
+	o.OtherField = 0
+	o.Pair = pair
+	o.Annotated = textA
+	o.Predicted = textP
+	o.Confidence = confidence
 	return o
 }
 
+func (s *Scorer) emitCorrect(f *field, a, p *leaf, at *rowPair) {
+	s.correct++
+	match := value.MatchExact
+	if !bytes.Equal(a.text, p.text) {
+		match = s.how(f, a, p)
+	}
+	s.emit(f, Correct, at.pair, a.text, p.text, p.confidence).Match = match
+}
+
+// emitMissed is for an annotated value that has no partner.
 func (s *Scorer) emitMissed(f *field, a *leaf, at *rowPair) {
+	if a.optional {
+		s.emit(f, CorrectMissing, at.pair, a.text, nil, NoConfidence).AnnotatedAsMissing = true
+		return
+	}
 	s.errors++
 	s.emit(f, Missed, at.pair, a.text, nil, NoConfidence)
 }
@@ -75,25 +98,24 @@ func (s *Scorer) emitMissed(f *field, a *leaf, at *rowPair) {
 func (s *Scorer) emitExtra(f *field, p *leaf, asMissing bool, at *rowPair) {
 	s.errors++
 	o := s.emit(f, Extra, at.pair, nil, p.text, p.confidence)
-	o.AnnotatedAsMissing, o.Reason = asMissing, value.ReasonOther
-	s.others.want(len(s.result.Outcomes)-1, f, p, at.scope)
+	o.AnnotatedAsMissing = asMissing
+	o.Reason = value.ReasonOther
+	s.lookForInOtherFields(f, p, at.scope)
 }
+
+var warningOfDoubt = [...]Code{value.DoubtSeparator: AmbiguousNumber, value.DoubtDateOrder: AmbiguousDate, value.DoubtDayNumber: SpreadsheetDate}
 
 func (s *Scorer) emitIncorrect(f *field, a, p *leaf, at *rowPair) {
 	s.errors++
-	reason, doubt := f.matcher.Explain(&s.scratch, a.raw(), p.raw())
+	reason, doubt := s.explain(f, a, p)
 	s.emit(f, Incorrect, at.pair, a.text, p.text, p.confidence).Reason = reason
 	if reason == value.ReasonOther {
-		s.others.want(len(s.result.Outcomes)-1, f, p, at.scope)
+		s.lookForInOtherFields(f, p, at.scope)
 	}
 	if doubt == value.NoDoubt {
 		return
 	}
-	code := AmbiguousNumber
-	if doubt == value.DoubtDateOrder {
-		code = AmbiguousDate
-	}
-	if note := s.note(code, f.Path, predicted, 1); note != nil {
+	if note := s.note(warningOfDoubt[doubt], f.Path, predicted, 1); note != nil {
 		note.Detail = fmt.Sprintf("annotated %q, predicted %q", excerpt(a.text), excerpt(p.text))
 	}
 }
@@ -103,14 +125,15 @@ func (s *Scorer) emitGroup(g *group, parent *rowPair) {
 	var tables [2]table
 	for side, row := range parent.rows {
 		if row != none {
-			tables[side] = *s.sheets[side].tableOf(row, g)
+			tables[side] = *s.documents[side].tableOf(row, g)
 		}
 	}
 	countA, countP := tables[annotated].count, tables[predicted].count
 	if !g.Repeating && countA <= 1 && countP <= 1 {
 		at := *parent
 		for side, t := range tables {
-			if at.rows[side] = none; t.count == 1 {
+			at.rows[side] = none
+			if t.count == 1 {
 				at.rows[side] = t.first
 			}
 		}
@@ -158,13 +181,14 @@ func (s *Scorer) emitPair(g *group, parent *rowPair, rowA, rowP int32, isAnnotat
 	for side, row := range at.rows {
 		switch {
 		case row != none:
-			positions[side] = s.sheets[side].rows[row].position
+			positions[side] = s.documents[side].rows[row].position
 		case side == annotated && isAnnotated:
 			positions[side] = 1
 		default:
 			continue
 		}
-		parents[side], at.path[side] = parent.path[side], parent.path[side]
+		parents[side] = parent.path[side]
+		at.path[side] = parent.path[side]
 		if g.Repeating && len(g.groups) > 0 {
 			at.path[side] = s.extendPath(parent.path[side], positions[side])
 		}
@@ -173,20 +197,28 @@ func (s *Scorer) emitPair(g *group, parent *rowPair, rowA, rowP int32, isAnnotat
 		at.scope = rowA
 	}
 	s.result.Pairs = append(s.result.Pairs, Pair{positions[annotated], positions[predicted], parents[annotated], parents[predicted]})
-	errors := s.errors
+	errors, correct := s.errors, s.correct
 	s.emitRow(g, at)
 	switch {
 	case rowA == none:
 		g.rows.Extra++
 	case rowP == none:
-		g.rows.Missed++
+		if s.errors > errors { // else all of its values were optional
+			g.rows.Missed++
+		}
 	case s.errors == errors:
 		g.rows.Exact++
-		fallthrough
+		g.rows.Paired++
+	case s.correct == correct && max(s.documents[annotated].rows[rowA].values, s.documents[predicted].rows[rowP].values) >= unrelatedValues:
+		g.rows.Missed++
+		g.rows.Extra++
 	default:
 		g.rows.Paired++
 	}
 }
+
+// unrelatedValues is how many values one of two rows must have for the two to be different rows if they share none.
+const unrelatedValues = 3
 
 func (s *Scorer) extendPath(path []byte, position uint32) []byte {
 	start := len(s.parents)

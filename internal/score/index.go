@@ -15,13 +15,13 @@ const (
 // index tells which rows of a large table can have a correct value together, without looking at every pair.
 //
 // Each value has a token, and values with different tokens never match; a fuzzy source value has instead the tokens
-// of all that it can match. A token that few pairs of rows share is rare;
+// of all that it can match, and an anyOf those of its values. A token that few pairs of rows share is rare;
 // those pairs are weighed one by one. The other tokens are common. Rows that differ only in which rare values they
 // have form a class, and all pairs from two classes that share no rare token have the same weight. A column of ids
 // thus costs one pair for each row, and a column with ten values a hundred pairs of classes.
 type index struct {
-	sheets [2]*sheet
-	rows   [2][]int32
+	documents [2]*flatDocument
+	rows      [2][]int32
 
 	numbers numbering
 	tokens  []token
@@ -34,7 +34,8 @@ type index struct {
 	postings runs[entry]
 	// Tokens that at most mostShared pairs of rows share are rare.
 	mostShared int64
-	// near holds the tokens of fuzzy source values, whose own token is the complement of an index into it.
+	// near holds the tokens of fuzzy source values and of values with several readings. Their own token is the
+	// complement of an index into it.
 	near runs[int32]
 	// exact says that values with one token always match and that footprints tell the overlap: a bound is a weight.
 	exact   bool
@@ -101,7 +102,7 @@ func (ix *index) rare(id int32) bool {
 func (ix *index) each(visit func(end int, f *field, l *leaf)) {
 	for end, rows := range ix.rows {
 		for _, at := range rows {
-			ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 { visit(end, f, l); return 0 })
+			ix.documents[end].digest(at, func(f *field, l *leaf) uint64 { visit(end, f, l); return 0 })
 		}
 	}
 }
@@ -177,7 +178,7 @@ func (ix *index) fillBags() {
 		bags.items, bags.ends, ix.footprints[end] = bags.items[:0], bags.ends[:0], ix.footprints[end][:0]
 		for _, at := range rows {
 			start, fields := int32(len(bags.items)), uint64(0)
-			ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 {
+			ix.documents[end].digest(at, func(f *field, l *leaf) uint64 {
 				fields |= f.bit
 				ix.eachToken(l, func(id int32) {
 					if t := &ix.tokens[id]; t.rows[end] > 0 && t.seen >= start {
@@ -191,7 +192,7 @@ func (ix *index) fillBags() {
 				return 0
 			})
 			bags.ends = append(bags.ends, int32(len(bags.items)))
-			ix.footprints[end] = append(ix.footprints[end], footprint{fields, ix.sheets[end].rows[at].values})
+			ix.footprints[end] = append(ix.footprints[end], footprint{fields, ix.documents[end].rows[at].values})
 		}
 	}
 }
@@ -201,11 +202,14 @@ func (ix *index) classify(end int) int {
 	ix.numbers.reset(len(ix.rows[end]))
 	ix.classOf[end] = ix.classOf[end][:0]
 	for _, at := range ix.rows[end] {
-		ix.classOf[end] = append(ix.classOf[end], ix.numbers.add(ix.sheets[end].digest(at, func(f *field, l *leaf) uint64 {
-			if !ix.common(l) {
-				return f.salt
+		ix.classOf[end] = append(ix.classOf[end], ix.numbers.add(ix.documents[end].digest(at, func(f *field, l *leaf) uint64 {
+			switch {
+			case ix.common(l):
+				return identity(f, l)
+			case l.optional:
+				return ^f.salt
 			}
-			return identity(f, l)
+			return f.salt
 		})))
 	}
 	return ix.numbers.len()
@@ -252,8 +256,8 @@ func (ix *index) shared(j int32) (rare, all int32) {
 	return rare, all
 }
 
-// strangers returns a row of each class such that the two share no rare token, if there is such a pair.
-func (ix *index) strangers(sourceClass, sinkClass int32) (i, j int32, ok bool) {
+// unrelatedRows returns a row of each class such that the two share no rare token, if there is such a pair.
+func (ix *index) unrelatedRows(sourceClass, sinkClass int32) (i, j int32, ok bool) {
 	for _, i := range ix.members[source].at(sourceClass) {
 		ix.hold(i, 1)
 		for _, j := range ix.members[sink].at(sinkClass) {

@@ -50,6 +50,8 @@ type group struct {
 	groups []*group
 	// printsExactly says that a footprint shows just which cells of a row have values.
 	printsExactly bool
+	// width is the cells of a row: its fields, with those of the groups in it that do not repeat, and one for each group.
+	width int64
 
 	rows Rows
 	// trialPairs counts the pairs of rows compared in this document only to weigh the rows that enclose them.
@@ -63,23 +65,32 @@ func newLayout(ix *taxonomy.Index) layout {
 	for _, source := range ix.Groups {
 		g := &group{Group: source, parent: l.groupOf[source.Parent]}
 		if g.parent != nil {
-			g.slot, g.depth = int32(len(g.parent.groups)), g.parent.depth+1
+			g.slot = int32(len(g.parent.groups))
+			g.depth = g.parent.depth + 1
 			g.parent.groups = append(g.parent.groups, g)
 		}
-		l.groups, l.groupOf[source] = append(l.groups, g), g
+		l.groups = append(l.groups, g)
+		l.groupOf[source] = g
 	}
-	for _, source := range ix.Fields {
+	matchers := ix.Matchers()
+	for i, source := range ix.Fields {
 		g := l.groupOf[source.Group]
 		f := &field{
-			Field: source, matcher: value.NewMatcher(ix.Rule(source)),
+			Field: source, matcher: matchers[i],
 			owner: g, slot: int32(len(g.fields)), salt: xxh3.HashString(source.Path),
 		}
-		l.fields, g.fields, l.fieldOf[source] = append(l.fields, f), append(g.fields, f), f
+		l.fields = append(l.fields, f)
+		g.fields = append(g.fields, f)
+		l.fieldOf[source] = f
 	}
 	for i, f := range slices.SortedFunc(slices.Values(l.fields), func(a, b *field) int { return strings.Compare(a.Path, b.Path) }) {
 		f.bit = 1 << (i % 64)
 	}
-	for _, g := range l.groups {
+	for _, g := range slices.Backward(l.groups) {
+		g.width += int64(len(g.fields) + len(g.groups))
+		if g.parent != nil && !g.Repeating {
+			g.parent.width += g.width
+		}
 		var taken uint64
 		for _, f := range g.fields {
 			taken |= f.bit

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -101,5 +102,28 @@ func TestRowPairLimit(t *testing.T) {
 	ix, doc = oneDocument(t, shape{rows: 60, items: &shape{nil, 20, &shape{columns: categories(3, 3)}}}, 1, value.Options{})
 	if _, err := NewScorer(ix, limits).Score(t.Context(), doc); !errors.As(err, &refusal) || !strings.Contains(err.Error(), `"items.items"`) {
 		t.Errorf("a nested table, aligned for each pair of its parents: got %v", err)
+	}
+}
+
+func TestCellLimit(t *testing.T) {
+	ix := indexOf(t, `groups: [{name: t, repeating: true, fields: [a, b], groups: [{name: g, fields: [c, d]}, {name: u, repeating: true, fields: [e, f]}]}]`)
+	// The document has one cell, a row of t six, and a row of u two.
+	limits := Limits{MaxCells: 1 + 10*6}
+	rows := func(n int, row string) record.Tree {
+		return treeOf(t, `{"t": [null`+strings.Repeat(","+row, n)+`]}`)
+	}
+	s := NewScorer(ix, limits)
+	for _, doc := range []Document{
+		{Annotated: rows(11, `{"a": 1}`)}, {Predicted: rows(11, `{"a": 1}`)}, {Annotated: rows(8, `{"u": {"e": 1}}`)}, {Annotated: rows(7, `{"u": [{}, {}]}`)},
+	} {
+		if _, err := s.Score(t.Context(), doc); !fault.Is(err, fault.LimitExceeded) || !strings.Contains(err.Error(), "61 cells (rows times fields); `maxCells`") {
+			t.Errorf("%s%s: got %v", doc.Annotated.JSON(), doc.Predicted.JSON(), err)
+		}
+	}
+	mustScore(t, s, Document{Annotated: rows(10, `{"a": 1}`), Predicted: rows(10, `{"a": 1}`)})
+
+	s = NewScorer(ix, limits)
+	if _, err := s.Score(t.Context(), Document{Annotated: rows(1000, `{"a": 1}`)}); err == nil || len(s.documents[annotated].rows) > 1 {
+		t.Errorf("got %v after %d rows were laid out", err, len(s.documents[annotated].rows))
 	}
 }

@@ -17,7 +17,7 @@ type listMemory struct {
 // matchLists pairs as many matching values of two cells as can be, into s.lists.partners, and returns how many.
 // With settle, the choice among equally good pairings follows from the content.
 func (s *Scorer) matchLists(f *field, x, y cell, settle bool) (matches int) {
-	a, p := s.sheets[annotated].valuesOf(x), s.sheets[predicted].valuesOf(y)
+	a, p := s.documents[annotated].valuesOf(x), s.documents[predicted].valuesOf(y)
 	partners := &s.lists.partners
 	partners[annotated], partners[predicted] = unpaired(partners[annotated], len(a)), unpaired(partners[predicted], len(p))
 	if s.stopped(len(a)+len(p)) || len(a) == 0 || len(p) == 0 {
@@ -51,6 +51,24 @@ func (s *Scorer) matchLists(f *field, x, y cell, settle bool) (matches int) {
 	return matches
 }
 
+// pairedOptionals returns how many optional values get a partner, once matchLists has paired two cells and the
+// predictions that are left have gone to the required values first.
+func (s *Scorer) pairedOptionals(x, y cell) int32 {
+	d := &s.documents[annotated]
+	if d.alternatives == nil {
+		return 0
+	}
+	var required, matchedOptionals int32
+	for i, l := range d.valuesOf(x) {
+		if !l.optional {
+			required++
+		} else if s.lists.partners[annotated][i] != none {
+			matchedOptionals++
+		}
+	}
+	return min(x.count, y.count) - min(required, y.count-matchedOptionals)
+}
+
 func hasSlack(values []leaf) bool {
 	for i := range values {
 		if values[i].Slack() != 0 {
@@ -67,37 +85,40 @@ func (s *Scorer) alignValues(f *field, cells [2]cell, settle bool) []int32 {
 	}
 	al := s.alignerOf(f.list)
 	for side, c := range cells {
-		h := &s.sheets[side]
+		d := &s.documents[side]
 		al.rows[side] = al.rows[side][:0]
 		for i := range c.count {
-			at := h.addRow(f.list, none, 0)
-			h.rows[at].values = 1
-			h.cells[len(h.cells)-1] = cell{first: c.first + i, count: 1}
+			at := d.addRow(f.list, none, 0)
+			d.rows[at].values = 1
+			d.cells[len(d.cells)-1] = cell{first: c.first + i, count: 1}
 			al.rows[side] = append(al.rows[side], at)
 		}
 	}
 	f.list.trialPairs = 0
 	al.align(settle)
 	for side, c := range cells {
-		h := &s.sheets[side]
-		h.rows, h.cells = h.rows[:len(h.rows)-int(c.count)], h.cells[:len(h.cells)-int(c.count)]
+		d := &s.documents[side]
+		d.rows, d.cells = d.rows[:len(d.rows)-int(c.count)], d.cells[:len(d.cells)-int(c.count)]
 	}
 	return al.partners[annotated]
 }
 
 // emitList scores a cell that has several values on a side, in input order.
 func (s *Scorer) emitList(f *field, x, y cell, at *rowPair) {
-	a, p := s.sheets[annotated].valuesOf(x), s.sheets[predicted].valuesOf(y)
+	a, p := s.documents[annotated].valuesOf(x), s.documents[predicted].valuesOf(y)
 	matches := s.matchLists(f, x, y, true)
 	if matches < min(len(a), len(p)) {
-		s.pairLeftovers(f, [2][]leaf{a, p})
+		s.pairLeftovers(f, [2][]leaf{a, p}, false)
+		if s.documents[annotated].alternatives != nil {
+			s.pairLeftovers(f, [2][]leaf{a, p}, true)
+		}
 	}
 	for _, i := range s.inInputOrder(a) {
 		switch j := s.lists.partners[annotated][i]; {
 		case j == none:
 			s.emitMissed(f, &a[i], at)
 		case f.matcher.Match(&s.scratch, a[i].Value, p[j].Value):
-			s.emit(f, Correct, at.pair, a[i].text, p[j].text, p[j].confidence)
+			s.emitCorrect(f, &a[i], &p[j], at)
 		default:
 			s.emitIncorrect(f, &a[i], &p[j], at)
 		}
@@ -118,13 +139,15 @@ func (s *Scorer) inInputOrder(values []leaf) []int32 {
 	return indexes
 }
 
-// pairLeftovers pairs the values that match nothing. Any pairing gives the same counts; this one looks for values
-// that resemble each other, so that reasons make sense.
-func (s *Scorer) pairLeftovers(f *field, values [2][]leaf) {
+// pairLeftovers pairs the values that match nothing, of the annotated ones either the required or the optional.
+// Any pairing gives the same counts; this one looks for values that resemble each other, so that reasons make sense.
+func (s *Scorer) pairLeftovers(f *field, values [2][]leaf, optional bool) {
 	const mostTrials = 1024
 	partners, left := &s.lists.partners, &s.lists.indexes
 	for side, list := range values {
-		left[side] = slices.DeleteFunc(counting(left[side], len(list)), func(i int32) bool { return partners[side][i] != none })
+		left[side] = slices.DeleteFunc(counting(left[side], len(list)), func(i int32) bool {
+			return partners[side][i] != none || side == annotated && list[i].optional != optional
+		})
 		slices.SortFunc(left[side], func(i, j int32) int { return cmp.Or(compareCaseless(list[i].text, list[j].text), cmp.Compare(i, j)) })
 	}
 	if trials := len(left[annotated]) * len(left[predicted]); trials > 1 && trials <= mostTrials {
@@ -134,7 +157,7 @@ func (s *Scorer) pairLeftovers(f *field, values [2][]leaf) {
 				if partners[predicted][j] != none {
 					continue
 				}
-				if reason, _ := f.matcher.Explain(&s.scratch, values[annotated][i].raw(), values[predicted][j].raw()); reason < best {
+				if reason, _ := s.explain(f, &values[annotated][i], &values[predicted][j]); reason < best {
 					best, partner = reason, j
 				}
 			}

@@ -11,7 +11,7 @@ type otherFields struct {
 	wrong []wrongValue
 	// wanted holds the fingerprints of the wrong values; found numbers those that occur, joined with a scope.
 	wanted, found numbering
-	sightings     []sighting
+	occurrences   []occurrence
 	holders       []holders
 }
 
@@ -23,7 +23,7 @@ type wrongValue struct {
 	fingerprints [2]uint64
 }
 
-type sighting struct {
+type occurrence struct {
 	fingerprint uint64
 	leaf        int32
 }
@@ -34,38 +34,40 @@ type holders [6]*field
 // anywhere is the scope of all of a document's values.
 const anywhere = none
 
-func (o *otherFields) want(outcome int, f *field, p *leaf, scope int32) {
-	o.wrong = append(o.wrong, wrongValue{outcome, f, scope, [2]uint64{p.Sense(), xxh3.Hash(p.text)}})
+// lookForInOtherFields notes the prediction of the latest outcome for findOtherFields.
+func (s *Scorer) lookForInOtherFields(f *field, p *leaf, scope int32) {
+	fingerprints := [2]uint64{s.scratch.FirstReading(p.Value).Sense(), xxh3.Hash(p.text)}
+	s.others.wrong = append(s.others.wrong, wrongValue{len(s.result.Outcomes) - 1, f, scope, fingerprints})
 }
 
 func inScope(fingerprint uint64, scope int32) uint64 {
 	return value.Mix(fingerprint + uint64(scope)<<32)
 }
 
-// sieve is a set of small numbers, which rules out most values before any look-up.
-type sieve [16]uint64
+// bitFilter is a set of small numbers, which rules out most values before any look-up.
+type bitFilter [16]uint64
 
-func (v *sieve) add(n uint64) { v[n/64%16] |= 1 << (n % 64) }
+func (v *bitFilter) add(n uint64) { v[n/64%16] |= 1 << (n % 64) }
 
-func (v *sieve) has(n uint64) bool { return v[n/64%16]&(1<<(n%64)) != 0 }
+func (v *bitFilter) has(n uint64) bool { return v[n/64%16]&(1<<(n%64)) != 0 }
 
-// outline is a cheap sign of a text, which spares hashing most of those that no one wants.
-func outline(text []byte) uint64 {
+// cheapHash spares hashing most of those that no one wants.
+func cheapHash(text []byte) uint64 {
 	return uint64(len(text))*411 + uint64(text[0])*101 + uint64(text[len(text)/2])*10 + uint64(text[len(text)-1])
 }
 
 // findOtherFields looks in the wrong value's own row, then in those that enclose it, then in the whole document.
 func (s *Scorer) findOtherFields() {
-	o, h := &s.others, &s.sheets[annotated]
-	if len(o.wrong) == 0 || !s.sightWrongValues() {
+	o, d := &s.others, &s.documents[annotated]
+	if len(o.wrong) == 0 || !s.findWrongValues() {
 		return
 	}
-	o.found.reset(2 * len(o.sightings))
+	o.found.reset(2 * len(o.occurrences))
 	o.holders = o.holders[:0]
-	for _, seen := range o.sightings {
-		l := &h.leaves[seen.leaf]
-		r := &h.rows[l.row]
-		for _, scope := range [...]int32{h.scopeOf(l.row), anywhere} {
+	for _, seen := range o.occurrences {
+		l := &d.leaves[seen.leaf]
+		r := &d.rows[l.row]
+		for _, scope := range [...]int32{d.scopeOf(l.row), anywhere} {
 			at := o.found.add(inScope(seen.fingerprint, scope))
 			o.holders = extend(o.holders, o.found.len()-len(o.holders))
 			o.holders[at].add(r.group.fields[l.cell-r.cells])
@@ -76,7 +78,7 @@ func (s *Scorer) findOtherFields() {
 		scope := w.scope
 		other := o.holder(w, scope)
 		for other == nil && scope != anywhere {
-			scope = h.scopeOf(h.rows[scope].parent)
+			scope = d.scopeOf(d.rows[scope].parent)
 			other = o.holder(w, scope)
 		}
 		if other != nil {
@@ -86,46 +88,46 @@ func (s *Scorer) findOtherFields() {
 	}
 }
 
-// sightWrongValues lists the annotated values that equal a wrong one, and reports whether there are any.
-func (s *Scorer) sightWrongValues() bool {
-	o, leaves := &s.others, s.sheets[annotated].leaves
+// findWrongValues lists the annotated values that equal a wrong one, and reports whether there are any.
+func (s *Scorer) findWrongValues() bool {
+	o, leaves := &s.others, s.documents[annotated].leaves
 	o.wanted.reset(2 * len(o.wrong))
-	var senses, spellings sieve
+	var senses, spellings bitFilter
 	for _, w := range o.wrong {
 		o.wanted.add(w.fingerprints[0])
 		o.wanted.add(w.fingerprints[1])
 		senses.add(w.fingerprints[0])
 		senses.add(w.fingerprints[1])
-		spellings.add(outline(s.result.Outcomes[w.outcome].Predicted))
+		spellings.add(cheapHash(s.result.Outcomes[w.outcome].Predicted))
 	}
-	o.sightings = o.sightings[:0]
+	o.occurrences = o.occurrences[:0]
 	for i := range leaves {
 		l := &leaves[i]
-		sense := l.Sense()
+		sense := s.scratch.FirstReading(l.Value).Sense()
 		if senses.has(sense) && o.wanted.find(sense) != none {
-			o.sightings = append(o.sightings, sighting{sense, int32(i)})
+			o.occurrences = append(o.occurrences, occurrence{sense, int32(i)})
 		}
-		if spellings.has(outline(l.text)) {
+		if spellings.has(cheapHash(l.text)) {
 			if spelling := xxh3.Hash(l.text); spelling != sense && o.wanted.find(spelling) != none {
-				o.sightings = append(o.sightings, sighting{spelling, int32(i)})
+				o.occurrences = append(o.occurrences, occurrence{spelling, int32(i)})
 			}
 		}
 	}
-	return len(o.sightings) > 0
+	return len(o.occurrences) > 0
 }
 
 // scopeOf returns the innermost row of a table at or above a row, else the document. Above that is anywhere.
-func (h *sheet) scopeOf(at int32) int32 {
-	for at > 0 && !h.rows[at].group.Repeating {
-		at = h.rows[at].parent
+func (d *flatDocument) scopeOf(at int32) int32 {
+	for at > 0 && !d.rows[at].group.Repeating {
+		at = d.rows[at].parent
 	}
 	return at
 }
 
-func (h *holders) add(f *field) {
-	for i := 0; i < len(h) && f != nil && f != h[i]; i++ {
-		if h[i] == nil || f.Path < h[i].Path {
-			h[i], f = f, h[i]
+func (d *holders) add(f *field) {
+	for i := 0; i < len(d) && f != nil && f != d[i]; i++ {
+		if d[i] == nil || f.Path < d[i].Path {
+			d[i], f = f, d[i]
 		}
 	}
 }

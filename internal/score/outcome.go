@@ -32,12 +32,15 @@ type Outcome struct {
 	Kind  Kind
 	// AnnotatedAsMissing is set on every CorrectMissing, and on the first Extra of an annotated cell with no value.
 	AnnotatedAsMissing bool
+	// Match is set on Correct outcomes.
+	Match value.Match
 	// Reason is set on Incorrect and Extra outcomes. OtherField goes with value.ReasonOtherField.
 	Reason     value.Reason
 	OtherField taxonomy.ID
 	// Pair indexes Result.Pairs.
 	Pair uint32
 	// Annotated and Predicted are the values as the inputs wrote them, empty where there is none.
+	// An anyOf is its compact JSON, whichever of its values was predicted, and also where it is CorrectMissing.
 	Annotated, Predicted []byte
 	Confidence           float32
 }
@@ -53,6 +56,7 @@ type Pair struct {
 }
 
 // Rows counts the rows of one repeating group in a document. Exact rows are among the Paired.
+// Two rows that were paired only for lack of a better partner count as one Missed and one Extra.
 type Rows struct {
 	Group                        taxonomy.ID
 	Paired, Exact, Missed, Extra uint32
@@ -71,6 +75,7 @@ const (
 	ShapeMismatch     Code = "SHAPE_MISMATCH"
 	AmbiguousDate     Code = "AMBIGUOUS_DATE"
 	AmbiguousNumber   Code = "AMBIGUOUS_NUMBER"
+	SpreadsheetDate   Code = "SPREADSHEET_DATE"
 )
 
 // Note is something in one document that users should know of.

@@ -28,6 +28,10 @@ var fieldKinds = []struct {
 	{"type: text, ignoreCase: true", func(r *rand.Rand, n int) string { return pick(r, "v", "V") + strconv.Itoa(n) }},
 	{"type: money", func(r *rand.Rand, n int) string { return pick(r, "", "$") + strconv.Itoa(n) }},
 	{"type: money", func(r *rand.Rand, n int) string { return pick(r, "", "$", "€", "USD ", "CAD ") + strconv.Itoa(n) }},
+	{"type: money", func(r *rand.Rand, n int) string {
+		return fmt.Sprintf(pick(r, "Rp %d.000", "%d.000", "%d", "%d000", "%d CR"), n+1)
+	}},
+	{"type: date", func(r *rand.Rand, n int) string { return "21 June " + pick(r, "", "19", "20") + strconv.Itoa(50+n%50) }},
 	{"type: number, tolerance: 1", func(_ *rand.Rand, n int) string { return strconv.Itoa(n) }},
 	{"type: number, relativeTolerance: 20", func(_ *rand.Rand, n int) string { return strconv.Itoa(n*n - 9) }},
 	{"type: text, similarity: 0.75", func(_ *rand.Rand, n int) string { return fmt.Sprintf("%04b", n) }},
@@ -142,6 +146,15 @@ func (w *world) tree(v any) record.Tree {
 			b.Number([]byte(v))
 		case bool:
 			b.Bool(v)
+		case alternatives:
+			b.BeginObject()
+			b.Key([]byte(taxonomy.AnyOfKey))
+			b.BeginArray()
+			for _, item := range v {
+				add(item)
+			}
+			b.End()
+			b.End()
 		case []any:
 			b.BeginArray()
 			for _, i := range w.Perm(len(v)) {
@@ -186,6 +199,31 @@ func (w *world) withConfidences(v any) any {
 	return object{"value": v, "confidence": pick[json.Number](w.Rand, "0.25", "0.5")}
 }
 
+// withAlternatives turns some values into an anyOf, with other values of their field and at times null.
+func (w *world) withAlternatives(g *taxonomy.Group, row object) object {
+	row = maps.Clone(row)
+	for _, f := range g.Fields {
+		values := slices.Clone(row[f.Name].([]any))
+		for i, v := range values {
+			if w.IntN(3) == 0 {
+				values[i] = alternatives{v, pick[any](w.Rand, nil, w.draws[f.Name]()), w.draws[f.Name]()}[:1+w.IntN(3)]
+			}
+		}
+		row[f.Name] = values
+	}
+	for _, child := range g.Groups {
+		rows := slices.Clone(row[child.Name].([]any))
+		for i, inner := range rows {
+			rows[i] = w.withAlternatives(child, inner.(object))
+		}
+		row[child.Name] = rows
+	}
+	return row
+}
+
+// alternatives are those of an anyOf.
+type alternatives []any
+
 // tally is the correct values and the errors of a pairing.
 type tally struct{ correct, errors int }
 
@@ -225,8 +263,17 @@ func (w *world) bruteForce(g *taxonomy.Group, rowA, rowP any) (total tally) {
 	for _, f := range g.Fields {
 		m, s := value.NewMatcher(w.ix.Rule(f)), new(value.Scratch)
 		add(f.Name, func(a, p any) tally {
-			if a != nil && p != nil && m.Match(s, m.Parse(s, []byte(a.(string)), record.String), m.Parse(s, []byte(p.(string)), record.String)) {
-				return tally{correct: 1}
+			accepted, isAnyOf := a.(alternatives)
+			if !isAnyOf {
+				accepted = alternatives{a}
+			}
+			for _, a := range accepted {
+				switch {
+				case a == nil && p == nil:
+					return tally{}
+				case a != nil && p != nil && m.Match(s, m.Parse(s, []byte(a.(string)), record.String), m.Parse(s, []byte(p.(string)), record.String)):
+					return tally{correct: 1}
+				}
 			}
 			return tally{errors: 1}
 		})
@@ -249,9 +296,12 @@ func tallyOf(r *Result) tally {
 }
 
 func TestAlignmentEqualsBruteForce(t *testing.T) {
-	for seed := range uint64(700) {
+	for seed := range uint64(1200) {
 		w := newWorld(t, seed, 6, 4, 2, 2)
 		a, p := w.sides()
+		if seed%2 == 0 {
+			a = w.withAlternatives(w.ix.Groups[0], a)
+		}
 		want, doc := w.bruteForce(w.ix.Groups[0], a, p), Document{Annotated: w.tree(a), Predicted: w.tree(p)}
 		for _, solver := range solvers {
 			withSolver(solver.pairs, solver.shared, func() {
@@ -268,6 +318,9 @@ func TestSparseSolverEqualsDense(t *testing.T) {
 		w := newWorld(t, seed, 200, [][]int{{150}, {40, 4}}[seed%2]...)
 		s := NewScorer(w.ix, Limits{})
 		a, p := w.sides()
+		if seed%3 == 0 {
+			a = w.withAlternatives(w.ix.Groups[0], a)
+		}
 		doc := Document{Annotated: w.tree(a), Predicted: w.tree(p)}
 		var want tally
 		withSolver(math.MaxInt, 1, func() { want = tallyOf(mustScore(t, s, doc)) })
@@ -285,6 +338,9 @@ func TestOrderChangesNoFigure(t *testing.T) {
 	for seed := range uint64(600) {
 		w := newWorld(t, seed, 8, [][]int{{6, 3, 2}, {6, 3, 2}, {70}}[seed%3]...)
 		annotation, prediction := w.sides()
+		if seed%5 == 0 {
+			annotation = w.withAlternatives(w.ix.Groups[0], annotation)
+		}
 		var p any = prediction
 		if seed%2 == 0 {
 			p = w.withConfidences(p)
@@ -311,8 +367,12 @@ func TestOrderChangesNoFigure(t *testing.T) {
 func TestAnyDocumentIsPerfectAgainstItself(t *testing.T) {
 	for seed := range uint64(300) {
 		w := newWorld(t, seed, 20, pick(rand.New(rand.NewPCG(seed, 2)), 5, 80), 4, 3)
-		a, _ := w.sides()
-		result := mustScore(t, NewScorer(w.ix, Limits{}), Document{Annotated: w.tree(a), Predicted: w.tree(a)})
+		p, _ := w.sides()
+		a := p
+		if seed%3 == 0 {
+			a = w.withAlternatives(w.ix.Groups[0], p)
+		}
+		result := mustScore(t, NewScorer(w.ix, Limits{}), Document{Annotated: w.tree(a), Predicted: w.tree(p)})
 		if errors := countsOf(result).errors(); errors > 0 {
 			t.Fatalf("seed %d: %d errors", seed, errors)
 		}
@@ -325,6 +385,9 @@ func TestAnyDocumentIsPerfectAgainstItself(t *testing.T) {
 		for _, o := range result.Outcomes {
 			if o.Pair < latest[o.Field] || int(o.Pair) >= len(result.Pairs) {
 				t.Fatalf("seed %d: pair %d follows pair %d", seed, o.Pair, latest[o.Field])
+			}
+			if (o.Kind == Correct) != (o.Match != value.MatchNone) {
+				t.Fatalf("seed %d: %s has the match %s", seed, o.Kind, o.Match)
 			}
 			latest[o.Field] = o.Pair
 		}

@@ -12,11 +12,11 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// reader fills a sheet from a tree.
+// reader fills a flatDocument from a tree.
 type reader struct {
 	*Scorer
 	side                 int
-	sheet                *sheet
+	document             *flatDocument
 	keys, confidenceKeys []*key
 	objects              uint64 // confidence objects entered so far
 	shadowed             []shadow
@@ -40,13 +40,17 @@ func (r *reader) read(side int, values, confidence record.Tree) {
 	if side == annotated {
 		r.json.Reset()
 	}
-	r.side, r.sheet = side, &r.sheets[side]
-	r.keys, r.confidenceKeys = r.loadKeys(side, values), r.loadKeys(confidenceTable, confidence)
-	r.sheet.reset(r.groups[0])
+	r.side = side
+	r.document = &r.documents[side]
+	r.keys = r.loadKeys(side, values)
+	r.confidenceKeys = r.loadKeys(confidenceTable, confidence)
+	r.document.reset(r.groups[0])
 	if root := values.Root(); root.Kind() == record.Object {
 		r.object(root, confidence.Root(), r.place(""), 0)
 	}
-	r.sheet.finish()
+	if r.withinCells(r.groups[0], r.document.size) {
+		r.document.finish()
+	}
 }
 
 // object reads members into a row, or into those that their keys lead to. A confidence that is a number holds for
@@ -62,7 +66,7 @@ func (r *reader) object(n, confidence record.Node, at *place, row int32) {
 			k.confidence = keyConfidence{object, member}
 		}
 	}
-	here := r.sheet.rows[row].group
+	here := r.document.rows[row].group
 	for c := n.Children(); len(c) > 0; {
 		index, member, rest := c.Member()
 		c = rest
@@ -71,7 +75,8 @@ func (r *reader) object(n, confidence record.Node, at *place, row int32) {
 			r.bind(k, at)
 		}
 		if object != 0 {
-			if confidence = nil; k.confidence.object == object {
+			confidence = nil
+			if k.confidence.object == object {
 				confidence = k.confidence.node
 			}
 		}
@@ -79,7 +84,7 @@ func (r *reader) object(n, confidence record.Node, at *place, row int32) {
 		if f := b.field; f != nil && kind >= record.String && f.owner == here && !f.pending {
 			text := member.Text()
 			if v := f.matcher.Parse(&r.scratch, text, kind); v.Key != 0 {
-				r.sheet.addLeaf(row, f, v, text, kind, parseConfidence(confidence))
+				r.document.addLeaf(row, f, v, text, kind, parseConfidence(confidence))
 			}
 		} else {
 			r.member(b, member, confidence, row)
@@ -111,6 +116,8 @@ func (r *reader) member(b *binding, n, confidence record.Node, row int32) {
 				confidence = own
 			}
 			r.member(b, inner, confidence, row)
+		} else if items, isAnyOf := r.anyOf(n); isAnyOf {
+			r.readAnyOf(b.field, n, items, confidence, row)
 		} else if b.inside != nil {
 			r.object(n, confidence, b.inside, row)
 		} else if r.countValues(n) > 0 {
@@ -134,9 +141,9 @@ func (r *reader) value(f *field, text []byte, kind record.Kind, confidence recor
 		}
 		return
 	}
-	row = r.sheet.reach(row, f.owner)
+	row = r.document.reach(row, f.owner)
 	if v := f.matcher.Parse(&r.scratch, text, kind); v.Key != 0 {
-		r.sheet.addLeaf(row, f, v, text, kind, parseConfidence(confidence))
+		r.document.addLeaf(row, f, v, text, kind, parseConfidence(confidence))
 	}
 }
 
@@ -230,9 +237,9 @@ func (r *reader) group(b *binding, n, confidence record.Node, row int32) {
 	}
 	switch n.Kind() {
 	case record.Object:
-		r.object(n, confidence, b.inside, r.sheet.reach(row, g))
+		r.object(n, confidence, b.inside, r.document.reach(row, g))
 	case record.Array:
-		r.rows(b, n, confidence, r.sheet.reach(row, g.parent))
+		r.rows(b, n, confidence, r.document.reach(row, g.parent))
 	default:
 		r.strayScalar(g, n)
 	}
@@ -240,7 +247,11 @@ func (r *reader) group(b *binding, n, confidence record.Node, row int32) {
 
 // rows reads a list of rows. Lists within it are flattened.
 func (r *reader) rows(b *binding, n, confidence record.Node, parent int32) {
-	g, h, confidences := b.group, r.sheet, followItems(confidence)
+	g, d, confidences := b.group, r.document, followItems(confidence)
+	// A list that is long enough to pass the limit is counted first, so that no memory is spent on it.
+	if d.size+int64(len(n))*g.width > r.limits.MaxCells && !r.withinCells(g, d.size+countRows(n)*g.width) {
+		return
+	}
 	for c := n.Children(); len(c) > 0 && !r.stopped(len(g.fields)+1); {
 		var item record.Node
 		item, c = c.Item()
@@ -249,14 +260,26 @@ func (r *reader) rows(b *binding, n, confidence record.Node, parent int32) {
 			r.rows(b, item, own, parent)
 			continue
 		}
-		t := h.tableOf(parent, g)
+		t := d.tableOf(parent, g)
 		t.positions++
 		if item.Kind() != record.Object {
 			r.strayScalar(g, item)
-		} else if r.withinCells(g, len(h.cells)+len(h.tables)) {
-			r.object(item, own, b.inside, h.addRow(g, parent, t.positions))
+			continue
+		}
+		d.size += g.width
+		if r.withinCells(g, d.size) {
+			r.object(item, own, b.inside, d.addRow(g, parent, t.positions))
 		}
 	}
+}
+
+func countRows(list record.Node) (count int64) {
+	for _, item := range list.Items() {
+		if item.Kind() == record.Object {
+			count++
+		}
+	}
+	return count
 }
 
 func (r *reader) strayScalar(g *group, n record.Node) {
@@ -269,13 +292,22 @@ func (r *reader) strayScalar(g *group, n record.Node) {
 }
 
 func (r *reader) objectAsValue(f *field, n, confidence record.Node, row int32) {
-	start := len(r.json.Buf)
-	r.writeSorted(n)
-	text := r.json.Buf[start:]
+	r.value(f, r.misshapenText(f, n), record.String, confidence, row)
+}
+
+// misshapenText notes an object or a list that stands in a value's place, and returns the text that it is compared by.
+func (r *reader) misshapenText(f *field, n record.Node) []byte {
+	text := r.compactJSON(n)
 	if note := r.note(ShapeMismatch, f.Path, r.side, 1); note != nil {
 		note.Detail = excerpt(text) + " where a value is expected"
 	}
-	r.value(f, text, record.String, confidence, row)
+	return text
+}
+
+func (r *reader) compactJSON(n record.Node) []byte {
+	start := len(r.json.Buf)
+	r.writeSorted(n)
+	return r.json.Buf[start:]
 }
 
 // writeSorted writes compact JSON with the keys in order, so that the order of the input's does not count.

@@ -2,6 +2,7 @@ package score
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/dustin/go-humanize"
@@ -12,13 +13,18 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// DefaultMaxRowPairs is the MaxRowPairs of the zero Limits.
-const DefaultMaxRowPairs = 100_000_000
+// The limits of the zero Limits.
+const (
+	DefaultMaxRowPairs = 100_000_000
+	DefaultMaxCells    = 5_000_000
+)
 
 // Limits bound the work that one document can cause.
 type Limits struct {
-	// MaxRowPairs is how many pairs of rows may be left to compare in one table. It also bounds a document's cells.
+	// MaxRowPairs is how many pairs of rows may be left to compare in one table.
 	MaxRowPairs int64
+	// MaxCells is how many cells an annotation or a prediction may have: the rows of each group times its fields.
+	MaxCells int64
 }
 
 // Document is the two sides of one document.
@@ -39,17 +45,17 @@ const (
 // Scorer scores documents by one taxonomy. It reuses its memory, so each goroutine needs its own.
 type Scorer struct {
 	layout
-	limits  Limits
-	scratch value.Scratch
-	reader  reader
-	sheets  [2]sheet
-	others  otherFields
-	lists   listMemory
+	limits    Limits
+	scratch   value.Scratch
+	reader    reader
+	documents [2]flatDocument
+	others    otherFields
+	lists     listMemory
 
-	result  Result
-	notes   map[noteKey]int
-	parents []byte // holds the Parents of Pairs
-	errors  int    // so far in this document
+	result          Result
+	notes           map[noteKey]int
+	parents         []byte // holds the Parents of Pairs
+	errors, correct int    // so far in this document
 
 	ctx  context.Context
 	err  error // once set, all work returns early with results that mean nothing
@@ -61,6 +67,10 @@ func NewScorer(ix *taxonomy.Index, limits Limits) *Scorer {
 	if limits.MaxRowPairs <= 0 {
 		limits.MaxRowPairs = DefaultMaxRowPairs
 	}
+	if limits.MaxCells <= 0 {
+		limits.MaxCells = DefaultMaxCells
+	}
+	limits.MaxCells = min(limits.MaxCells, math.MaxInt32/2) // positions have 32 bits
 	s := &Scorer{layout: newLayout(ix), limits: limits, notes: map[noteKey]int{}}
 	s.reader.Scorer = s
 	s.scratch.Stop = func() bool { return s.stopped(workPerCheck) }
@@ -86,7 +96,10 @@ func (s *Scorer) Score(ctx context.Context, doc Document) (*Result, error) {
 }
 
 func (s *Scorer) begin(ctx context.Context, doc Document) {
-	s.ctx, s.err, s.errors = ctx, ctx.Err(), 0
+	s.ctx = ctx
+	s.err = ctx.Err()
+	s.errors = 0
+	s.correct = 0
 	s.scratch.Reset()
 	s.forgetRareKeys()
 	if len(s.result.Notes) > 0 {
@@ -126,14 +139,16 @@ const workPerCheck = 1 << 14
 
 // stopped counts work, in steps of about one comparison, and reports whether to give up.
 func (s *Scorer) stopped(work int) bool {
-	if s.work += work; s.work >= workPerCheck {
+	s.work += work
+	if s.work >= workPerCheck {
 		s.checkContext()
 	}
 	return s.err != nil
 }
 
 func (s *Scorer) checkContext() {
-	if s.work = 0; s.err == nil {
+	s.work = 0
+	if s.err == nil {
 		s.err = s.ctx.Err()
 	}
 }
@@ -141,20 +156,24 @@ func (s *Scorer) checkContext() {
 // withinPairs reports whether so many pairs of g's rows may be compared, and fails the document if not.
 func (s *Scorer) withinPairs(g *group, pairs int64) bool {
 	if pairs > s.limits.MaxRowPairs && s.err == nil {
-		s.err = fault.New(fault.LimitExceeded, "aligning %q needs more than the limit of %s pairs of rows; --max-row-pairs raises it",
+		s.err = fault.New(fault.LimitExceeded, "aligning %q needs more than the limit of %s pairs of rows; `maxRowPairs` raises it",
 			g.Path, humanize.Comma(s.limits.MaxRowPairs))
 	}
 	return s.err == nil
 }
 
-// withinCells is the like for a side's cells: a short document can have many sparse rows of a very wide table.
-func (s *Scorer) withinCells(g *group, cells int) bool {
-	limit := min(max(s.limits.MaxRowPairs, DefaultMaxRowPairs), math.MaxInt32/2)
-	if int64(cells) > limit && s.err == nil {
-		s.err = fault.New(fault.LimitExceeded, "the rows of %q times its fields pass the limit of %s cells in a document; --max-row-pairs raises it",
-			g.Path, humanize.Comma(limit))
+// withinCells is the like for a side's cells, once g's rows are among them. Empty cells count, since each has an outcome.
+func (s *Scorer) withinCells(g *group, cells int64) bool {
+	if cells <= s.limits.MaxCells || s.err != nil {
+		return s.err == nil
 	}
-	return s.err == nil
+	cause := "its fields and rows"
+	if g.parent != nil {
+		cause = fmt.Sprintf("the rows of %q, of %s cells each", g.Path, humanize.Comma(g.width))
+	}
+	s.err = fault.New(fault.LimitExceeded, "with %s, the document passes the limit of %s cells (rows times fields); `maxCells` raises it",
+		cause, humanize.Comma(s.limits.MaxCells))
+	return false
 }
 
 type noteKey struct {

@@ -39,7 +39,7 @@ func (al *aligner) alignSparse() {
 	}
 	sp := al.sparse
 	sp.left = [2][]int32{al.ordered(al.few), al.ordered(al.many)}
-	sp.sheets = [2]*sheet{&al.s.sheets[al.few], &al.s.sheets[al.many]}
+	sp.documents = [2]*flatDocument{&al.s.documents[al.few], &al.s.documents[al.many]}
 	sp.loadRows()
 	twins := sp.pairTwins()
 	pairs := int64(len(sp.left[source])-twins) * int64(len(sp.left[sink])-twins)
@@ -79,11 +79,11 @@ func (sp *sparseAligner) pairTwins() (count int) {
 	sp.numbers.reset(len(sinks))
 	sp.twins, sp.twinHeads, sp.twinNext = unpaired(sp.twins, len(sources)), unpaired(sp.twinHeads, len(sinks)), grow(sp.twinNext[:0], len(sinks))
 	for j, at := range slices.Backward(sinks) {
-		head := &sp.twinHeads[sp.numbers.add(sp.sheets[sink].digest(at, identity))]
+		head := &sp.twinHeads[sp.numbers.add(sp.documents[sink].digest(at, identity))]
 		sp.twinNext[j], *head = *head, int32(j)
 	}
 	for i, at := range sources {
-		if id := sp.numbers.find(sp.sheets[source].digest(at, identity)); id != none && sp.twinHeads[id] != none {
+		if id := sp.numbers.find(sp.documents[source].digest(at, identity)); id != none && sp.twinHeads[id] != none {
 			j := sp.twinHeads[id]
 			sp.twins[i], sp.twinHeads[id] = j, sp.twinNext[j]
 			sp.pair(sp.left[source][i], sp.left[sink][j])
@@ -136,7 +136,7 @@ func (sp *sparseAligner) solve() {
 	for row, class := range sp.classOf[source] {
 		i := int32(row)
 		own, common := sp.footprints[source][i], int32(0)
-		sp.sheets[source].digest(sp.index.rows[source][i], func(_ *field, l *leaf) uint64 {
+		sp.documents[source].digest(sp.index.rows[source][i], func(_ *field, l *leaf) uint64 {
 			if sp.common(l) {
 				common++
 			}
@@ -218,7 +218,7 @@ func (sp *sparseAligner) pickCandidates(node int32, size int) (best []candidate,
 func (sp *sparseAligner) weighArc(from, to int32) int64 {
 	i, j, ok := from, to-sp.sinks, true
 	if from >= sp.sourceClasses {
-		i, j, ok = sp.strangers(from-sp.sourceClasses, to-sp.sinkClasses)
+		i, j, ok = sp.unrelatedRows(from-sp.sourceClasses, to-sp.sinkClasses)
 	}
 	values := sp.footprints[source][i].values
 	if !ok || sp.s.stopped(int(values)) {

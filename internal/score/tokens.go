@@ -13,29 +13,55 @@ func (ix *index) tokenize(s *Scorer, steps int64) {
 	ix.exact = true
 	for end, rows := range ix.rows {
 		for _, at := range rows {
-			r := &ix.sheets[end].rows[at]
+			r := &ix.documents[end].rows[at]
 			values += int(r.values)
-			ix.exact = ix.exact && !r.lists && r.group.printsExactly
+			ix.exact = ix.exact && !r.compound && r.group.printsExactly
 		}
 	}
+	if s.scratch.HasReadings() {
+		ix.each(func(_ int, _ *field, l *leaf) {
+			if l.Several() {
+				values += len(s.scratch.Readings(l.Value))
+			}
+		})
+	}
 	ix.numbers.reset(values)
-	ix.details, ix.near.items, ix.near.ends = ix.details[:0], ix.near.items[:0], ix.near.ends[:0]
+	ix.details = ix.details[:0]
+	ix.near.items = ix.near.items[:0]
+	ix.near.ends = ix.near.ends[:0]
 	var fuzzy map[*field]*[2][]*leaf
-	ix.each(func(end int, f *field, l *leaf) {
+	add := func(end int, f *field, l *leaf) {
 		if !l.Fuzzy() {
-			if l.token = ix.tokenOf(f, l.Key); int(l.token) == len(ix.details) {
+			l.token = ix.tokenOf(f, l.Key)
+			if int(l.token) == len(ix.details) {
 				ix.details = append(ix.details, l.Detail)
 			}
 			ix.exact = ix.exact && ix.details[l.token] == l.Detail
 			return
 		}
 		if fuzzy == nil {
-			fuzzy, ix.exact = map[*field]*[2][]*leaf{}, false
+			fuzzy = map[*field]*[2][]*leaf{}
+			ix.exact = false
 		}
 		if fuzzy[f] == nil {
 			fuzzy[f] = new([2][]*leaf)
 		}
 		fuzzy[f][end] = append(fuzzy[f][end], l)
+	}
+	var split []splitValue
+	ix.each(func(end int, f *field, l *leaf) {
+		if !l.Several() {
+			add(end, f, l)
+			return
+		}
+		ix.exact = false
+		readings := s.scratch.Readings(l.Value)
+		parts := make([]leaf, len(readings))
+		for i, reading := range readings {
+			parts[i].Value = reading
+			add(end, f, &parts[i])
+		}
+		split = append(split, splitValue{l, parts})
 	})
 	const spareEntries = 1 << 23
 	for f, leaves := range fuzzy {
@@ -46,7 +72,25 @@ func (ix *index) tokenize(s *Scorer, steps int64) {
 			}
 		}
 	}
+	for _, v := range split {
+		ix.joinTokens(v)
+	}
 	ix.tokens = extend(ix.tokens[:0], ix.numbers.len())
+}
+
+// splitValue is a value with several readings, each of which gets its tokens as a value would.
+type splitValue struct {
+	whole    *leaf
+	readings []leaf
+}
+
+// joinTokens gives a value the tokens of all its readings.
+func (ix *index) joinTokens(v splitValue) {
+	for i := range v.readings {
+		ix.eachToken(&v.readings[i], func(id int32) { ix.near.items = append(ix.near.items, id) })
+	}
+	ix.near.ends = append(ix.near.ends, int32(len(ix.near.items)))
+	v.whole.token = ^int32(len(ix.near.ends) - 1)
 }
 
 func (ix *index) tokenOf(f *field, key uint64) int32 { return ix.numbers.add(value.Mix(key + f.salt)) }
@@ -61,8 +105,10 @@ func (ix *index) findNeighbours(s *Scorer, f *field, leaves *[2][]*leaf, steps, 
 	var distinct []value.Value
 	var tokens []int32
 	for i, l := range leaves[sink] {
-		if l.token = ix.tokenOf(f, l.Key); i == 0 || l.Key != leaves[sink][i-1].Key {
-			distinct, tokens = append(distinct, l.Value), append(tokens, l.token)
+		l.token = ix.tokenOf(f, l.Key)
+		if i == 0 || l.Key != leaves[sink][i-1].Key {
+			distinct = append(distinct, l.Value)
+			tokens = append(tokens, l.token)
 		}
 	}
 	const leastSample = 32
@@ -74,8 +120,10 @@ func (ix *index) findNeighbours(s *Scorer, f *field, leaves *[2][]*leaf, steps, 
 			for at := len(ix.near.items); at < len(items); at++ {
 				items[at] = tokens[items[at]]
 			}
-			ix.near.items, ix.near.ends = items, append(ix.near.ends, int32(len(items)))
-			if spent += int64(work); s.stopped(work) {
+			ix.near.items = items
+			ix.near.ends = append(ix.near.ends, int32(len(items)))
+			spent += int64(work)
+			if s.stopped(work) {
 				return false
 			}
 		}
@@ -88,7 +136,7 @@ func (ix *index) findNeighbours(s *Scorer, f *field, leaves *[2][]*leaf, steps, 
 	return true
 }
 
-// eachToken visits a value's token, or those of its neighbours.
+// eachToken visits a value's token, or those of its neighbours or readings.
 func (ix *index) eachToken(l *leaf, visit func(id int32)) {
 	if l.token >= 0 {
 		visit(l.token)

@@ -3,15 +3,17 @@ package score
 // gain is what pairing two rows earns. Left unpaired, each of their values would be an error; every two values that
 // come to share a cell save one error, and one more if they match. So the pairing with the most correct values and
 // then the fewest errors is the one with the most correct and then the most overlap.
+// An optional value is no error when it is left unpaired, so it adds nothing to the overlap.
 type gain struct{ correct, overlap int64 }
 
 func (g *gain) add(other gain) {
-	g.correct, g.overlap = g.correct+other.correct, g.overlap+other.overlap
+	g.correct += other.correct
+	g.overlap += other.overlap
 }
 
 // weigh returns the gain of pairing two rows of one group, with their lists and nested rows paired as well as can be.
 func (s *Scorer) weigh(rowA, rowP int32) (total gain) {
-	a, p := &s.sheets[annotated], &s.sheets[predicted]
+	a, p := &s.documents[annotated], &s.documents[predicted]
 	g := a.rows[rowA].group
 	cellsA := a.cellsOf(&a.rows[rowA])
 	cellsP := p.cellsOf(&p.rows[rowP])[:len(cellsA)]
@@ -22,10 +24,18 @@ func (s *Scorer) weigh(rowA, rowP int32) (total gain) {
 		if x.key != y.key && x.key != 0 && y.key != 0 || shared == 0 {
 			continue
 		}
-		if f := g.fields[slot]; x.count+y.count > 2 {
+		f := g.fields[slot]
+		if x.count+y.count > 2 {
 			total.correct += int64(s.matchLists(f, *x, *y, false))
-		} else if u, v := a.leaves[x.first].Value, p.leaves[y.first].Value; u == v || f.matcher.Match(&s.scratch, u, v) {
+			total.overlap -= int64(s.pairedOptionals(*x, *y))
+			continue
+		}
+		u, v := &a.leaves[x.first], &p.leaves[y.first]
+		if u.Value == v.Value || f.matcher.Match(&s.scratch, u.Value, v.Value) {
 			total.correct++
+		}
+		if u.optional {
+			total.overlap--
 		}
 	}
 	for _, child := range g.groups {

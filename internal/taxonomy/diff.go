@@ -213,9 +213,12 @@ func showChoices(choices []value.Alternative) string {
 }
 
 func showOptions(o value.Options) string {
-	text, _ := json.Marshal(o) // valid options are finite numbers, booleans and strings
-	if string(text) == "{}" {
-		return ""
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // patterns have < and &
+	_ = encoder.Encode(o)        // valid options are finite numbers, booleans and strings
+	if shown := strings.TrimSpace(text.String()); shown != "{}" {
+		return shown
 	}
-	return string(text)
+	return ""
 }

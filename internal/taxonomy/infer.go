@@ -33,6 +33,8 @@ type usage struct {
 	// path is the key's path in the base taxonomy, and typed says that a field there needs no profile.
 	path         string
 	known, typed bool
+	// inBase says that the base taxonomy has a field or group for the key.
+	inBase bool
 }
 
 // spelling is shared by the keys of an object that differ only as loose spelling may.
@@ -61,6 +63,7 @@ func NewInference(base *Index) *Inference {
 func (in *Inference) Add(values record.Tree) {
 	if root := values.Root(); root.Kind() == record.Object && in.size <= maxKeys {
 		in.keys = values.Keys(in.keys[:0])
+		in.root.objects++
 		in.addObject(in.root, root)
 	}
 }
@@ -73,7 +76,8 @@ func (in *Inference) addObject(parent *usage, object record.Node) {
 		c = rest
 		u := *guess
 		if u == nil || u.name != string(in.keys[key]) {
-			if u = in.lookUp(parent, in.keys[key]); u == nil {
+			u = in.lookUp(parent, in.keys[key])
+			if u == nil {
 				break
 			}
 			*guess = u
@@ -106,7 +110,12 @@ func (in *Inference) addValue(u *usage, node record.Node, inList bool) {
 		if len(node.Children()) == 0 {
 			return
 		}
-		if u.objects++; inList {
+		if items, isAnyOf := in.anyOf(node); isAnyOf {
+			in.addAlternatives(u, items)
+			return
+		}
+		u.objects++
+		if inList {
 			u.rows++
 		}
 		in.addObject(u, node)
@@ -117,12 +126,50 @@ func (in *Inference) addValue(u *usage, node record.Node, inList bool) {
 			in.addValue(u, item, true)
 		}
 	default:
-		if text := node.Text(); !value.Blank(text) {
-			if u.values++; !u.typed {
-				u.profile.Add(text, kind)
-			}
+		u.addScalar(node.Text(), kind)
+	}
+}
+
+func (u *usage) addScalar(text []byte, kind record.Kind) {
+	if value.Blank(text) {
+		return
+	}
+	u.values++
+	if !u.typed {
+		u.profile.Add(text, kind)
+	}
+}
+
+// AnyOfKey is the one key of an object that lists, in an annotation's place, the values of which any is right.
+const AnyOfKey = "anyOf"
+
+// SoleList returns the key and the value of an object that has one member, which is a list.
+func SoleList(object record.Node) (key int, list record.Node, ok bool) {
+	if object.Kind() != record.Object || len(object.Children()) == 0 {
+		return 0, nil, false
+	}
+	key, list, rest := object.Children().Member()
+	return key, list, len(rest) == 0 && list.Kind() == record.Array
+}
+
+func (in *Inference) anyOf(node record.Node) (items record.Node, ok bool) {
+	key, items, ok := SoleList(node)
+	return items, ok && string(in.keys[key]) == AnyOfKey
+}
+
+// addAlternatives counts an anyOf as one value, whose type all of its values speak for.
+func (in *Inference) addAlternatives(u *usage, items record.Node) {
+	before := u.values
+	for _, item := range items.Items() {
+		if inner, isAnyOf := in.anyOf(item); isAnyOf {
+			in.addAlternatives(u, inner)
+		} else if len(item.Children()) > 0 {
+			u.addScalar(item.AppendJSON(nil, in.keys), record.String)
+		} else {
+			u.addScalar(item.Text(), item.Kind())
 		}
 	}
+	u.values = min(u.values, before+1)
 }
 
 // lookUp returns the usage of a key, or nil once there are too many.
@@ -130,7 +177,8 @@ func (in *Inference) lookUp(parent *usage, key []byte) *usage {
 	if u := parent.children[string(key)]; u != nil {
 		return u
 	}
-	if in.size++; in.size > maxKeys {
+	in.size++
+	if in.size > maxKeys {
 		return nil
 	}
 	u := parent.child(string(key))
@@ -144,7 +192,10 @@ func (in *Inference) lookUp(parent *usage, key []byte) *usage {
 	u.spelling = parent.spellings[folded]
 	if parent.known {
 		t := in.base.Resolve(parent.path, u.name)
-		u.path, u.known, u.typed = t.Path, t.Group != nil || t.Within, t.Field != nil && !t.Field.Untyped
+		u.path = t.Path
+		u.known = t.Group != nil || t.Within
+		u.typed = t.Field != nil && !t.Field.Untyped
+		u.inBase = u.known || t.Field != nil
 	}
 	return u
 }
@@ -163,9 +214,12 @@ func (u *usage) child(name string) *usage {
 
 func (t *tally) place(width, objects, positions int) {
 	if width == t.width {
-		t.widest, t.positions = t.widest+objects, t.positions+positions
+		t.widest += objects
+		t.positions += positions
 	} else if width > t.width {
-		t.width, t.widest, t.positions = width, objects, positions
+		t.width = width
+		t.widest = objects
+		t.positions = positions
 	}
 }
 
@@ -176,8 +230,10 @@ func (t *tally) rank() float64 {
 
 func (t *tally) add(other *tally) {
 	t.profile.Merge(&other.profile)
-	t.mentions, t.values = t.mentions+other.mentions, t.values+other.values
-	t.objects, t.rows = t.objects+other.objects, t.rows+other.rows
+	t.mentions += other.mentions
+	t.values += other.values
+	t.objects += other.objects
+	t.rows += other.rows
 	t.distinct = t.distinct || other.distinct
 	t.place(other.width, other.widest, other.positions)
 }

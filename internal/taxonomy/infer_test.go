@@ -38,6 +38,9 @@ func TestInference(t *testing.T) {
 		{"spellings", `{"Due Date": 1} | {"due_date": 2} | {"due_date": 3}`, "due_date:number"},
 		{"spellings of groups", `{"G": {"A": 1}} | {"g": {"a": 1}} | {"g": {"a": 1}}`, "g{a:number}"},
 		{"spellings side by side", `{"a": 1, "A": "x"}`, "a:number A:text"},
+		{"anyOf", `{"v": {"anyOf": ["a", "b"]}, "d": {"anyOf": [null, "2024-01-31"]}, "n": {"anyOf": []}, "t": [{"q": [{"anyOf": [1, 2]}]}]}`,
+			"v:text d:date n:? t[q:number]"},
+		{"anyOf beside another key", `{"g": {"anyOf": [1], "b": 1}}`, "g{anyOf:number b:number}"},
 		{"blank keys", `{"": 1, "a": 1, "g": {" ": 1}}`, "a:number g:?"},
 		{"sparse order", `{"z": 1, "y": 1, "x": 1, "w": 1} | {"w": 1} | {"w": 1, "z": 1} | {"z": 1, "new": 1, "w": 1}`,
 			"z:number y:number new:number x:number w:number"},
@@ -65,14 +68,14 @@ func TestTooManyKeys(t *testing.T) {
 	var b record.Builder
 	for i := range 2 * maxKeys {
 		b.BeginObject()
-		b.Key(fmt.Append(nil, i))
+		b.Key(fmt.Append(nil, "field", i))
 		b.Null()
 		b.End()
 		in.Add(b.Finish(nil))
 	}
 	equal(t, len(in.root.children), maxKeys)
 	merged.Merge(in)
-	wantError(t, merged.Taxonomy().Validate(0), fault.LimitExceeded, "--max-fields")
+	wantError(t, merged.Taxonomy().Validate(0), fault.LimitExceeded, "`maxFields`")
 }
 
 func randomJSON(random *rand.Rand, depth int) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -19,17 +20,34 @@ type Seen struct {
 }
 
 // Taxonomy returns the base with the new fields, which have no ids. It is not validated: Validate tells whether the
-// annotations had too many fields.
+// annotations had too many fields, or keys that are data and too many to be scored as fields.
 func (in *Inference) Taxonomy() *Taxonomy {
-	t := in.draft(in.baseTaxonomy()).taxonomy
+	found := in.dataKeys()
+	if i := slices.IndexFunc(found, dataKeys.tooCostly); i >= 0 {
+		return &Taxonomy{refusal: found[i].refusal()}
+	}
+	advice := "if keys hold data, such as dates or article numbers, read their object as a table with `keysAsRows`, or give a taxonomy"
+	if len(found) > 0 {
+		advice = found[0].String()
+	}
+	first := in.proposal(in.baseTaxonomy())
+	if first.incomplete {
+		return &Taxonomy{refusal: fault.New(fault.LimitExceeded,
+			"the annotations have more than %d different keys, which is past the limit on fields (`maxFields`); %s", maxKeys, advice)}
+	}
+	t := first.taxonomy
 	// New names can change what a dotted or loosely spelt key means, and leave it without a field. Another round adds that.
 	const rounds = 4
 	for i := 0; i < rounds && t.Validate(maxMembers) == nil; i++ {
-		next := in.draft(t).taxonomy
+		next := in.proposal(t).taxonomy
 		if Same(t, next) {
 			break
 		}
 		t = next
+	}
+	t.dataKeys = ""
+	if len(found) > 0 {
+		t.dataKeys = advice
 	}
 	return t
 }
@@ -42,50 +60,54 @@ func (in *Inference) baseTaxonomy() *Taxonomy {
 }
 
 // Paths returns the fields that the annotations mention, in the order in which they do.
-func (in *Inference) Paths() []Seen { return in.draft(in.baseTaxonomy()).seen }
+func (in *Inference) Paths() []Seen { return in.proposal(in.baseTaxonomy()).seen }
 
-// draft turns keys as they were spelt into fields and groups.
-type draft struct {
+// proposal turns keys as they were spelt into fields and groups.
+type proposal struct {
 	taxonomy *Taxonomy
-	// base indexes the taxonomy as it was before the draft added to it.
+	// base indexes the taxonomy as it was before the proposal added to it.
 	base  *Index
 	root  *usage
 	steps int
 	seen  []Seen
+	// incomplete says that there were too many keys to add any.
+	incomplete bool
 }
 
-func (in *Inference) draft(base *Taxonomy) *draft {
-	d := &draft{base: NewIndex(base.Clone()), root: &usage{}}
-	d.taxonomy = d.base.Taxonomy
+func (in *Inference) proposal(base *Taxonomy) *proposal {
+	p := &proposal{base: NewIndex(base.Clone()), root: &usage{}}
+	p.taxonomy = p.base.Taxonomy
 	if in.size <= maxKeys {
-		d.gather(in.root, d.root, "", true)
+		p.gather(in.root, p.root, "", true)
 	}
-	if d.taxonomy.incomplete = in.size > maxKeys || d.steps > maxSteps; !d.taxonomy.incomplete {
-		d.emitChildren(d.root, &d.taxonomy.Group, "", "")
+	p.incomplete = in.size > maxKeys || p.steps > maxSteps
+	if !p.incomplete {
+		p.emitChildren(p.root, &p.taxonomy.Group, "", "")
 	}
-	d.taxonomy = d.taxonomy.Clone()
-	return d
+	p.taxonomy = p.taxonomy.Clone()
+	return p
 }
 
 // gather copies the keys below src to dst, split at their dots, and spelt as the base spells those that it knows.
-func (d *draft) gather(src, dst *usage, path string, known bool) {
+func (p *proposal) gather(src, dst *usage, path string, known bool) {
 	for key, u := range src.children {
-		if strings.TrimSpace(key) == "" || d.steps > maxSteps {
+		if strings.TrimSpace(key) == "" || p.steps > maxSteps {
 			continue
 		}
 		from, name := dst, withoutParent(key, path)
 		t := Target{Path: Join(path, name)}
 		if known {
-			t = d.base.Resolve(path, key)
-			from, name = d.root, t.Path
+			t = p.base.Resolve(path, key)
+			from, name = p.root, t.Path
 		}
 		// Validate refuses what is left unsplit.
 		steps := strings.SplitN(name, ".", maxPathSteps+1)
 		for i, step := range steps {
 			if from.children[step] == nil {
-				d.steps++
+				p.steps++
 			}
-			if from = from.child(step); i < len(steps)-1 && i >= len(steps)-1-strings.Count(withoutParent(key, path), ".") {
+			from = from.child(step)
+			if i < len(steps)-1 && i >= len(steps)-1-strings.Count(withoutParent(key, path), ".") {
 				from.mentions += u.mentions
 				from.place(u.width, u.widest, u.positions)
 			}
@@ -94,7 +116,7 @@ func (d *draft) gather(src, dst *usage, path string, known bool) {
 		// Objects in a typed field are its values, and so are a few rows among many scalars.
 		typed := t.Field != nil && !t.Field.Untyped
 		if t.Group != nil || ((!typed || t.Within) && (u.rows == 0 || (!typed && u.values <= u.objects))) {
-			d.gather(u, from, t.Path, t.Group != nil || t.Within)
+			p.gather(u, from, t.Path, t.Group != nil || t.Within)
 		}
 	}
 }
@@ -113,20 +135,20 @@ func withoutParent(key, parentPath string) string {
 }
 
 // emitChildren adds the keys below u to the group, their names after the prefix.
-func (d *draft) emitChildren(u *usage, g *Group, groupPath, prefix string) {
-	for _, child := range d.distinctChildren(u, Join(groupPath, prefix)) {
-		d.emit(child, g, groupPath, prefix+child.name)
+func (p *proposal) emitChildren(u *usage, g *Group, groupPath, prefix string) {
+	for _, child := range p.distinctChildren(u, Join(groupPath, prefix)) {
+		p.emit(child, g, groupPath, prefix+child.name)
 	}
 }
 
 // distinctChildren returns the keys below u in order, with the spellings of one key merged into the most frequent.
-func (d *draft) distinctChildren(u *usage, pathPrefix string) []*usage {
+func (p *proposal) distinctChildren(u *usage, pathPrefix string) []*usage {
 	children := slices.SortedFunc(maps.Values(u.children), func(a, b *usage) int {
 		return cmp.Or(cmp.Compare(b.mentions, a.mentions), cmp.Compare(a.name, b.name))
 	})
 	apart := map[string]bool{}
 	for _, child := range children {
-		if child.distinct || d.base.places[pathPrefix+child.name] != nil {
+		if child.distinct || p.base.places[pathPrefix+child.name] != nil {
 			apart[Fold(child.name)] = true
 		}
 	}
@@ -153,23 +175,25 @@ func (u *usage) absorb(other *usage) {
 	}
 }
 
-func (d *draft) emit(u *usage, g *Group, groupPath, name string) {
+func (p *proposal) emit(u *usage, g *Group, groupPath, name string) {
 	path := Join(groupPath, name)
 	var known Target
-	if p := d.base.places[path]; p != nil && path != "" {
-		known = p.target()
+	if at := p.base.places[path]; at != nil && path != "" {
+		known = at.target()
 	}
 	switch f := known.Field; {
 	case known.Group != nil:
-		d.emitChildren(u, known.Group, known.Path, "")
+		p.emitChildren(u, known.Group, known.Path, "")
 		return
 	case u.isGroup() && (f == nil || (f.Untyped && f.Path == path)):
 		group := &Group{Name: name, Repeating: u.rows > 0 && !known.Within}
 		if f != nil {
 			// All that was known of this key was null or an empty list.
-			f.Group.Fields, group.Instructions = without(f.Group.Fields, f), f.Instructions
+			f.Group.Fields = without(f.Group.Fields, f)
+			group.Instructions = f.Instructions
 		}
-		if d.emitChildren(u, group, path, ""); len(group.Fields)+len(group.Groups) > 0 {
+		p.emitChildren(u, group, path, "")
+		if len(group.Fields)+len(group.Groups) > 0 {
 			g.Groups = append(g.Groups, group)
 		}
 		return
@@ -177,15 +201,15 @@ func (d *draft) emit(u *usage, g *Group, groupPath, name string) {
 		if f.Untyped && u.values > 0 {
 			f.learn(u)
 		}
-		d.seen = append(d.seen, Seen{Path: path, Values: u.values, Known: true})
+		p.seen = append(p.seen, Seen{Path: path, Values: u.values, Known: true})
 	case f == nil && strings.TrimSpace(name) != "" && (u.values+u.objects > 0 || len(u.children) == 0):
 		f = &Field{Name: name}
 		f.learn(u)
 		g.Fields = append(g.Fields, f)
-		d.seen = append(d.seen, Seen{Path: path, Values: u.values})
+		p.seen = append(p.seen, Seen{Path: path, Values: u.values})
 	}
 	// What lies below a key that is no group gets a dotted name.
-	d.emitChildren(u, g, groupPath, name+".")
+	p.emitChildren(u, g, groupPath, name+".")
 }
 
 // isGroup reports whether the key mostly holds objects, or only starts dotted keys other than those like "Amt. due".
@@ -203,9 +227,11 @@ func (u *usage) isGroup() bool {
 
 // learn types the field by its values, and keeps the options that people set.
 func (f *Field) learn(u *usage) {
-	f.Type, f.Untyped = value.Text, u.values == 0
+	f.Type = value.Text
+	f.Untyped = u.values == 0
 	if !f.Untyped {
 		rule := u.profile.Rule()
-		f.Type, f.Options = rule.Type, f.Over(rule.Options)
+		f.Type = rule.Type
+		f.Options = f.Over(rule.Options)
 	}
 }

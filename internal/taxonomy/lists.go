@@ -8,12 +8,8 @@ import (
 
 // IsList reports whether a document was a bare list, which readers put under the key record.RowsGroup.
 func IsList(values record.Tree) bool {
-	members := values.Root().Children()
-	if values.Root().Kind() != record.Object || len(members) == 0 {
-		return false
-	}
-	key, list, rest := members.Member()
-	return len(rest) == 0 && list.Kind() == record.Array && string(values.Keys(nil)[key]) == record.RowsGroup
+	key, _, ok := SoleList(values.Root())
+	return ok && string(values.Keys(nil)[key]) == record.RowsGroup
 }
 
 // ForLists returns the taxonomy as it serves documents that are lists. One that describes a single row is wrapped in

@@ -37,7 +37,8 @@ func (r *reader) read(n *yaml.Node, what string, known keys) {
 		if seen[name] {
 			r.fail(p.at, "the key %q appears twice", name)
 		}
-		if seen[name] = true; p.value != nil {
+		seen[name] = true
+		if p.value != nil {
 			known[name](p.value)
 		}
 	}
@@ -107,7 +108,8 @@ func (r *reader) group(n *yaml.Node) *Group {
 func (r *reader) field(n *yaml.Node) *Field {
 	f := &Field{}
 	defer f.defaultType()
-	if r.lines[f] = n.Line; n.Kind == yaml.ScalarNode || !r.spend(1) {
+	r.lines[f] = n.Line
+	if n.Kind == yaml.ScalarNode || !r.spend(1) {
 		f.Name = n.Value
 		return f
 	}
@@ -119,17 +121,17 @@ func (r *reader) field(n *yaml.Node) *Field {
 	known["aliases"] = func(n *yaml.Node) { f.Aliases = union(r.texts(n)) }
 	known["choices"] = func(n *yaml.Node) {
 		for _, item := range r.list(n, "choices") {
-			f.Choices = append(f.Choices, r.choice(item))
+			f.Choices = append(f.Choices, r.alternative(item, "a choice"))
 		}
 	}
 	r.read(n, "a field", known)
 	return f
 }
 
-func (r *reader) choice(n *yaml.Node) value.Alternative {
+func (r *reader) alternative(n *yaml.Node, what string) value.Alternative {
 	c := value.Alternative{Value: n.Value}
 	if n.Kind != yaml.ScalarNode {
-		r.read(n, "a choice", keys{
+		r.read(n, what, keys{
 			"value":   func(n *yaml.Node) { c.Value = r.text(n) },
 			"aliases": func(n *yaml.Node) { c.Aliases = r.texts(n) },
 		})
@@ -148,6 +150,10 @@ func (r *reader) optionKeys(o *value.Options) keys {
 		"relativeTolerance": func(n *yaml.Node) { o.RelativeTolerance = new(r.number(n)) },
 		"decimalSeparator":  func(n *yaml.Node) { o.DecimalSeparator = new(strings.ToLower(r.text(n))) },
 		"dateOrder":         func(n *yaml.Node) { o.DateOrder = new(strings.ToUpper(r.text(n))) },
+		"compareAs":         func(n *yaml.Node) { o.CompareAs = new(strings.ToLower(r.text(n))) },
+		"strictDigits":      func(n *yaml.Node) { o.StrictDigits = new(r.boolean(n)) },
+		"remove":            func(n *yaml.Node) { o.Remove = append([]string{}, r.texts(n)...) },
+		"valueAliases":      func(n *yaml.Node) { o.ValueAliases = r.valueAliases(n) },
 		"emptyValues": func(n *yaml.Node) {
 			// A bare null or NULL in this list is the word.
 			o.EmptyValues = []string{}
@@ -160,6 +166,18 @@ func (r *reader) optionKeys(o *value.Options) keys {
 			r.spend(len(n.Content))
 		},
 	}
+}
+
+func (r *reader) valueAliases(n *yaml.Node) []value.Alternative {
+	entries := []value.Alternative{}
+	items := r.items(n)
+	if n.Kind != yaml.SequenceNode || slices.ContainsFunc(items, func(item *yaml.Node) bool { return item.Kind != yaml.MappingNode }) {
+		r.fail(n, "valueAliases must be a list such as [{value: Diesel, aliases: [DI]}]")
+	}
+	for _, item := range items {
+		entries = append(entries, r.alternative(item, "an entry of valueAliases"))
+	}
+	return entries
 }
 
 var typeNames = []string{"text", "number", "money", "date", "boolean", "choice"}

@@ -85,7 +85,10 @@ func TestBadFiles(t *testing.T) {
 		{"t.yaml", "fields:\n  - {name: a, type: choice}", `line 2: field "a": a field of type choice needs choices`},
 		{"t.yaml", "fields: [{name: a, similarity: 80}]", "similarity"},
 		{"t.yaml", "fields: [{name: a, tolerance: NaN}]", "expected a number"},
-		{"t.yaml", "defaults: {dateOrder: YMD}\nfields: [a]", "defaults: "},
+		{"t.yaml", "defaults: {dateOrder: YDM}\nfields: [a]", "defaults: "},
+		{"t.yaml", "fields:\n- {name: a, remove: ['(x']}", `line 2: field "a": the pattern "(x" of remove is no regular expression`},
+		{"t.yaml", "fields:\n- {name: a, valueAliases: {Diesel: [DI]}}", "line 2: valueAliases must be a list such as"},
+		{"t.yaml", "fields:\n- {name: a, valueAliases: [Diesel, DI]}", "line 2: valueAliases must be a list such as"},
 		{"t.yaml", "groups: [{name: g, repeating: maybe}]", "expected true or false"},
 		{"t.json", "{\n\"fields\": [\n{\"name\": \"a\"},\n]}", "not valid JSON"},
 		{"t.json", "{\n\"fields\": [\n{\"nme\": \"a\"}]}", `t.json, line 3: a field has no key "nme"`},
@@ -122,7 +125,29 @@ func TestSmallFilesThatMultiply(t *testing.T) {
 func TestFieldLimit(t *testing.T) {
 	three := parse(t, "{fields: [a, b], groups: [{name: g, fields: [c]}]}")
 	equal(t, three.Validate(3), nil)
-	wantError(t, three.Validate(2), fault.LimitExceeded, "3 fields", "--max-fields")
+	wantError(t, three.Validate(2), fault.LimitExceeded, "3 fields", "`maxFields`")
+}
+
+const shapedMatching = `defaults:
+  remove: [^<b>]
+fields:
+  - {name: unit, type: text, remove: ['(?i)^unit ', " \\(\\d+\\)$"], compareAs: number, strictDigits: true}
+  - {name: whole, type: text, remove: [], valueAliases: []}
+  - name: fuel
+    type: text
+    valueAliases:
+      - {value: Diesel, aliases: [DI, "007", "null"]}
+`
+
+func TestPatternsAndAliasesGoOutAndComeBack(t *testing.T) {
+	parsed := parse(t, shapedMatching)
+	equal(t, string(parsed.YAML()), shapedMatching)
+	ix := NewIndex(parsed)
+	equal(t, len(ix.Rule(ix.FieldAt("whole")).Options.Remove), 0)
+	equal(t, ix.Rule(ix.FieldAt("fuel")).Options.Remove[0], "^<b>")
+	changes := Diff(parsed, parse(t, strings.Replace(shapedMatching, "<b>", "<i>", 1)))
+	equal(t, changes[0].Description, `Changed the default options from {"remove":["^<b>"]} to {"remove":["^<i>"]}`)
+	equal(t, len(Diff(parsed, parse(t, strings.Replace(shapedMatching, "DI, ", "", 1)))), 1)
 }
 
 func TestJSONSchema(t *testing.T) {
@@ -223,6 +248,7 @@ func TestCorpusSchemas(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(sample)
+	f.Add(shapedMatching)
 	f.Add(`{"properties": {"a": {"anyOf": [{"$ref": "#/$defs/a"}, {"enum": ["x"]}]}}, "$defs": {"a": {"items": {"properties": {"b": {}}}}}}`)
 	f.Add(`{"label_groups": [{"label_defs": [{"name": "A > B", "moon_form": [{"name": "x"}]}]}]}`)
 	f.Add("fields: [&a {name: a.b, aliases: [c, d.e], instructions: \" x\\n\"}]\ngroups: [{name: g, repeating: true, aliases: [h], fields: [*a]}]")

@@ -17,17 +17,30 @@ func (t *Taxonomy) YAML() []byte {
 	root := newMapping()
 	root.text("instructions", t.Instructions)
 	defaults := newMapping()
-	if defaults.options(t.Defaults); len(defaults.Content) > 0 {
+	defaults.options(t.Defaults)
+	if len(defaults.Content) > 0 {
 		root.put("defaults", defaults.Node)
 	}
-	if root.content(&t.Group); len(t.Fields)+len(t.Groups) == 0 {
+	root.content(&t.Group)
+	if len(t.Fields)+len(t.Groups) == 0 {
 		root.put("fields", &yaml.Node{Kind: yaml.SequenceNode})
 	}
+	return root.encode()
+}
+
+// OptionsYAML returns the lines that give a field these options in a taxonomy's file.
+func OptionsYAML(o value.Options) string {
+	m := newMapping()
+	m.options(o)
+	return string(m.encode())
+}
+
+func (m mapping) encode() []byte {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	// Neither call can fail on nodes made here and a writer in memory.
-	_ = encoder.Encode(root.Node)
+	_ = encoder.Encode(m.Node)
 	_ = encoder.Close()
 	return out.Bytes()
 }
@@ -71,7 +84,8 @@ func (m mapping) texts(key string, texts []string) {
 }
 
 func (m mapping) identity(name string, id ID) {
-	if m.text("name", name); id != 0 {
+	m.text("name", name)
+	if id != 0 {
 		m.put("id", literal(strconv.Itoa(int(id))))
 	}
 }
@@ -79,15 +93,34 @@ func (m mapping) identity(name string, id ID) {
 // options goes by way of JSON, so that the keys and their order are those of value.Options.
 func (m mapping) options(o value.Options) {
 	text, _ := json.Marshal(o)
-	if n := new(reader).jsonDocument(text); n != nil {
-		for i := 1; i < len(n.Content); i += 2 {
-			if key, option := n.Content[i-1].Value, n.Content[i]; len(option.Content) > 0 {
-				m.texts(key, o.EmptyValues)
-			} else {
-				m.put(key, option)
-			}
+	object := new(reader).jsonDocument(text)
+	if object == nil {
+		return
+	}
+	for i := 1; i < len(object.Content); i += 2 {
+		switch key, option := object.Content[i-1].Value, object.Content[i]; {
+		case len(option.Content) == 0:
+			m.put(key, option)
+		case key == "valueAliases":
+			m.alternatives(key, o.ValueAliases)
+		case key == "remove":
+			m.texts(key, o.Remove)
+		default:
+			m.texts(key, o.EmptyValues)
 		}
 	}
+}
+
+func (m mapping) alternatives(key string, alternatives []value.Alternative) {
+	var items []*yaml.Node
+	for _, a := range alternatives {
+		item := newMapping()
+		item.Style = yaml.FlowStyle
+		item.put("value", textNode(a.Value))
+		item.texts("aliases", a.Aliases)
+		items = append(items, item.Node)
+	}
+	m.list(key, items, 0)
 }
 
 func (m mapping) content(g *Group) {
@@ -97,7 +130,8 @@ func (m mapping) content(g *Group) {
 	}
 	for _, child := range g.Groups {
 		n := newMapping()
-		if n.identity(child.Name, child.ID); child.Repeating {
+		n.identity(child.Name, child.ID)
+		if child.Repeating {
 			n.put("repeating", literal("true"))
 		}
 		n.texts("aliases", child.AllAliases())
@@ -111,22 +145,14 @@ func (m mapping) content(g *Group) {
 
 func printField(f *Field) *yaml.Node {
 	n := newMapping()
-	if f.Instructions == "" && len(f.Choices) == 0 {
+	if f.Instructions == "" && len(f.Choices)+len(f.ValueAliases) == 0 {
 		n.Style = yaml.FlowStyle
 	}
 	n.identity(f.Name, f.ID)
 	n.text("type", strings.ToLower(string(f.Type)))
 	n.options(f.Options)
 	n.texts("aliases", f.AllAliases())
-	var choices []*yaml.Node
-	for _, c := range f.Choices {
-		choice := newMapping()
-		choice.Style = yaml.FlowStyle
-		choice.put("value", textNode(c.Value))
-		choice.texts("aliases", c.Aliases)
-		choices = append(choices, choice.Node)
-	}
-	n.list("choices", choices, 0)
+	n.alternatives("choices", f.Choices)
 	n.text("instructions", f.Instructions)
 	return n.Node
 }

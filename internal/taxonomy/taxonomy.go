@@ -15,7 +15,9 @@ type Taxonomy struct {
 	Group
 	Defaults value.Options `json:"defaults,omitzero"`
 
-	incomplete bool // inference gave up on too many keys
+	// refusal is why inference gave up. dataKeys says which keys it took for data, if any.
+	refusal  error
+	dataKeys string
 }
 
 // Group holds fields and other groups.
@@ -95,7 +97,8 @@ func union(lists ...[]string) []string {
 	seen := map[string]bool{}
 	for _, s := range slices.Concat(lists...) {
 		if !seen[s] {
-			all, seen[s] = append(all, s), true
+			all = append(all, s)
+			seen[s] = true
 		}
 	}
 	return all

@@ -49,14 +49,17 @@ func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
 	fields, groups := 0, -1
 	tables := map[string]bool{}
 	t.walk("", func(g *Group, path string) {
-		fields, groups, tables[path] = fields+len(g.Fields), groups+1, g.Repeating
+		fields += len(g.Fields)
+		groups++
+		tables[path] = g.Repeating
 	})
 	switch {
-	case t.incomplete:
-		return nil, fault.New(fault.LimitExceeded, "the annotations have more than %d different keys, which is past the limit on fields "+
-			"(--max-fields); if keys hold data, such as dates or article numbers, write them as rows of a list, or give a taxonomy", maxKeys)
+	case t.refusal != nil:
+		return nil, t.refusal
+	case t.dataKeys != "" && (fields > maxFields || fields+groups > maxMembers):
+		return nil, fault.New(fault.LimitExceeded, "the taxonomy would have %d fields, which is past the limit (`maxFields`): %s", fields, t.dataKeys)
 	case fields > maxFields && maxFields < maxMembers:
-		return nil, fault.New(fault.LimitExceeded, "the taxonomy has %d fields and the limit is %d; --max-fields raises it", fields, maxFields)
+		return nil, fault.New(fault.LimitExceeded, "the taxonomy has %d fields and the limit is %d; `maxFields` raises it", fields, maxFields)
 	case fields+groups > maxMembers:
 		return nil, errTooManyMembers()
 	}
@@ -69,7 +72,7 @@ func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
 }
 
 func errTooManyMembers() error {
-	return fault.New(fault.LimitExceeded, "a taxonomy can have at most %d fields and groups, whatever --max-fields says", maxMembers)
+	return fault.New(fault.LimitExceeded, "a taxonomy can have at most %d fields and groups, whatever `maxFields` says", maxMembers)
 }
 
 func (v *validator) group(g *Group, path string) {

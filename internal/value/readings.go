@@ -21,6 +21,9 @@ func (s *Scratch) Readings(v Value) []Value {
 	return s.readings[start:s.readingEnds[at]]
 }
 
+// HasReadings reports whether any value since the last Reset has several.
+func (s *Scratch) HasReadings() bool { return len(s.readings) > 0 }
+
 // FirstReading returns the likeliest reading of a value.
 func (s *Scratch) FirstReading(v Value) Value {
 	if v.Several() {

@@ -2,7 +2,11 @@ package value
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/fieldscore/fieldscore/internal/record"
 )
 
 // Doubt names the option or type that a field lacks, where setting it would have made a wrong value right.
@@ -149,6 +153,9 @@ func (m *Matcher) explainTexts(s *Scratch) Reason {
 				return ReasonCase + Reason(i)
 			}
 		}
+		if m.class == classText && s.sidesDifferInSeparators() {
+			return ReasonSeparator
+		}
 	}
 	s.held = append(s.held[:0], s.fold(s.sides[0], m.folding)...)
 	a, p := s.held, s.fold(s.sides[1], m.folding)
@@ -161,6 +168,19 @@ func (m *Matcher) explainTexts(s *Scratch) Reason {
 		return ReasonTypo
 	}
 	return ReasonOther
+}
+
+// sidesDifferInSeparators reports whether s.sides are one number, written with other separators.
+func (s *Scratch) sidesDifferInSeparators() bool {
+	const separators = ".,' "
+	a, okA := withoutRule.number(s, 0, s.sides[0], record.String)
+	p, okP := withoutRule.number(s, 1, s.sides[1], record.String)
+	if !okA || !okP || a.unit != p.unit || a.readBy(0).key() != p.readBy(0).key() && a.key() != p.key() {
+		return false
+	}
+	isSeparator := func(c byte) bool { return strings.IndexByte(separators, c) >= 0 }
+	s.held = slices.DeleteFunc(append(s.held[:0], s.sides[0]...), isSeparator)
+	return bytes.Equal(s.held, slices.DeleteFunc(slices.Clone(s.sides[1]), isSeparator))
 }
 
 // isPart reports whether whole contains part, other than by chance: a part under half its length must not begin or

@@ -55,6 +55,9 @@ func TestReasons(t *testing.T) {
 
 		{text, "Acme Ltd", "ACME LTD", ReasonCase, NoDoubt},
 		{text, "Straße", "STRASSE", ReasonCase, NoDoubt},
+		{text, "60.000", "60,000", ReasonSeparator, NoDoubt},
+		{text, "9.500,00", "9,500.00", ReasonSeparator, NoDoubt},
+		{text, "2.5 mg", "25 mg", ReasonTypo, NoDoubt},
 		{text, "AB 12", "AB12", ReasonWhitespace, NoDoubt},
 		{text, "Acme, Inc.", "Acme Inc", ReasonPunctuation, NoDoubt},
 		{with(Text, Options{IgnoreCase: on}), "Acme, Inc.", "ACME INC", ReasonPunctuation, NoDoubt},

@@ -78,6 +78,12 @@ func normalizePattern(s *Scratch, re *syntax.Regexp) {
 	}
 }
 
+// Remainder returns what is left of a text to be compared: its normal form, without what the option remove matches.
+func (m *Matcher) Remainder(text string) string {
+	rest, _ := m.remove(new(Scratch).normalize([]byte(text)))
+	return string(rest)
+}
+
 // remove takes the patterns' matches out of normal text, unless that leaves nothing. The result is normal.
 func (m *Matcher) remove(text []byte) (rest []byte, changed bool) {
 	rest = text
