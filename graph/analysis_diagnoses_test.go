@@ -1,9 +1,13 @@
 package graph_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // says expects some words in the answer to a query.
@@ -71,6 +75,83 @@ func TestEachCauseIsNamedAndEachCureWorks(t *testing.T) {
 	a.shows(onRun(`fields(filter: "F1 = 100") { items { path } }`), `[state, amount, code]`)
 }
 
+func TestACureChangesMatchingAndNotWhatAModelIsAsked(t *testing.T) {
+	each := func(format string) func(int) string {
+		return func(i int) string { return fmt.Sprintf(format, i+1) }
+	}
+	inTurn := func(texts ...string) func(int) string { return func(i int) string { return texts[i%len(texts)] } }
+	for name, c := range map[string]struct {
+		field                string
+		annotated, predicted func(int) string
+		cure                 string
+	}{
+		"text":    {"type: text", inTurn(`"Diesel"`, `"Diesel"`, `"Petrol"`), inTurn(`"DI"`, `"DI"`, `"Petrol"`), "valueAliases:\n  - {value: Diesel, aliases: [DI]}\n"},
+		"boolean": {"type: boolean", inTurn(`true`, `false`), inTurn(`"ja"`, `false`), "valueAliases:\n  - {value: \"true\", aliases: [ja]}\n"},
+		"choice":  {"choices: [paid]", inTurn(`"open"`, `"paid"`), inTurn(`"due"`, `"paid"`), "valueAliases:\n  - {value: open, aliases: [due]}\n"},
+		"more aliases": {"valueAliases: [{value: Diesel, aliases: [DI]}]", inTurn(`"Diesel"`), inTurn(`"DI"`, `"ULSD"`),
+			"valueAliases:\n  - {value: Diesel, aliases: [DI, ULSD]}\n"},
+		"prefix":      {"type: text", each(`"Unit %d"`), each(`"%d"`), "remove: ['^Unit ']\n"},
+		"suffix":      {"remove: ['^#']", each(`"#%d"`), each(`"%d (net)"`), `remove: [^#, " \\(net\\)$"]` + "\n"},
+		"numbers":     {"type: number", each(`%d`), each(`"x%d"`), "remove: [^x]\n"},
+		"as numbers":  {"type: text", each(`"%d.000"`), each(`%d000`), "decimalSeparator: ','\ncompareAs: number\n"},
+		"as dates":    {"type: text", each(`"%d May 2024"`), each(`"2024-05-%02d"`), "compareAs: date\n"},
+		"year first":  {"type: date", each(`"31.05.%02d"`), each(`"2031-05-%02d"`), "dateOrder: YMD\n"},
+		"an anyOf":    {"type: text", each(`{"anyOf": ["a%d", "b"]}`), each(`"A%d"`), "ignoreCase: true\n"},
+		"a minus":     {"type: text", each(`"-%d"`), each(`"%d"`), ""},
+		"a negation":  {"type: text", each(`"not k%d"`), each(`"k%d"`), ""},
+		"lost digits": {"type: text", each(`"A7-%d"`), each(`"%d"`), ""},
+		"a hedge":     {"type: text", each(`"k%d"`), each(`{"anyOf": ["k%d"]}`), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a := start(t)
+			values := func(of func(int) string) vars { return a.numbered(24, func(i int) string { return `"f": ` + of(i) }) }
+			a.withTruth("fields: [{name: f, "+c.field+"}]", values(c.annotated))
+			a.predict(values(c.predicted))
+			var diagnoses []struct{ Kind, Cure string }
+			a.into(&diagnoses, diagnosesOf("f"))
+			if diagnoses[0].Cure != c.cure {
+				t.Fatalf("got %+v, want the cure %q", diagnoses, c.cure)
+			}
+			if c.cure == "" {
+				return
+			}
+			var field map[string]any
+			if err := errors.Join(yaml.Unmarshal([]byte("{name: f, "+c.field+"}"), &field), yaml.Unmarshal([]byte(c.cure), &field)); err != nil {
+				t.Fatal(err)
+			}
+			cured, _ := json.Marshal(vars{"fields": []any{field}})
+			a.get(evaluate, vars{"predictions": values(c.predicted), "taxonomy": vars{"text": string(cured)}})
+			a.shows(onRun(`score`), `100`)
+		})
+	}
+}
+
+func TestErrorsAreConcentratedOnlyAmongManyDocumentsThatHaveTheField(t *testing.T) {
+	a := start(t)
+	rows := func(n int, row string) string { return `"t": [` + strings.Repeat(row+",", n-1) + row + `]` }
+	sides := func(first string) vars {
+		return a.numbered(20, func(i int) string {
+			if i == 0 {
+				return rows(12, first)
+			}
+			return rows(6, `{"common": "x"}`)
+		})
+	}
+	a.withTruth(`groups: [{name: t, repeating: true, fields: [common, rare]}]`, sides(`{"common": "x", "rare": "x"}`))
+	a.predict(sides(`{"common": "y", "rare": "z"}`))
+	a.shows(onRun(`field(path: "t.rare") { diagnoses { kind } }`), `[SYSTEMATIC_MISMATCH, WRONG_VALUES]`)
+	a.says(diagnosesOf("t.common"), "1 of 20 documents with this field holds 12 of its 12 errors, but only 10% of its annotated values.")
+}
+
+func TestDayNumbersInAFieldThatIsNoDateAreWarnedOf(t *testing.T) {
+	a := start(t)
+	a.withTruth(`fields: [{name: due, type: number}, {name: paid, type: date}]`, a.numbered(2, func(int) string { return `"due": 45366, "paid": 45366` }))
+	a.predict(a.numbered(2, func(int) string { return `"due": "2024-03-15", "paid": "15 March 2024"` }))
+	a.shows(onRun(`fields(filter: "F1 = 100") { items { path } }`), `[paid]`)
+	a.says(onRun(`warnings { code message }`), `[SPREADSHEET_DATE 2 numbers that would match`, `"due" (2). Set the field's type to date.]`)
+}
+
 func TestDocumentsWithoutAPredictionAreNoFaultOfAnInstruction(t *testing.T) {
 	a := start(t)
 	right := func(int) string { return `"a": "x", "rows": [{"b": "x"}]` }
@@ -94,7 +175,7 @@ func TestDiagnosesOfCORD(t *testing.T) {
 		"total.total_etc":          "predicted under other fields 3 times",
 		"menu.sub_price":           `9 of the 10 missed values are "0"`,
 		"sub_total.subtotal_price": `22 of the 28 extra values are the annotated value of "total.total_price"`,
-		"total.total_price":        "type: number",
+		"total.total_price":        "compareAs: number",
 	} {
 		a.says(diagnosesOf(path), words)
 	}

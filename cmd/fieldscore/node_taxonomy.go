@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,7 +86,8 @@ func nodeRemove(cfg *app.ClientConfig, noun, member, short string) *cobra.Comman
 
 const optionUsage = "set a matching option, as `NAME=VALUE`, such as ignoreCase=true; NAME= unsets it; repeatable"
 
-var optionNames = strings.Fields(strings.Trim(optionFields, "{}"))
+// optionNames are those of optionFields, without the members that it selects within them.
+var optionNames = strings.Fields(regexp.MustCompile(`\{[^{}]*\}`).ReplaceAllString(optionFields[1:len(optionFields)-1], ""))
 
 // withOptions returns matching options with the assignments made.
 func withOptions(current map[string]any, assignments []string) (client.Vars, error) {
@@ -214,7 +216,9 @@ func nodeChangeField(cfg *app.ClientConfig) *cobra.Command {
 		Use: "change-field NODE PATH", Short: "Change, rename or move a field", Args: arguments(2, 2),
 		Long: "Changes what the flags name and leaves the rest. A field that is renamed or moved\nkeeps its annotations and its history.",
 		Example: `  fieldscore node change-field invoices vendor --name supplier
-  fieldscore node change-field invoices total --type money --option tolerance=0.01`,
+  fieldscore node change-field invoices total --type money --option tolerance=0.01
+  fieldscore node change-field invoices unit --option 'remove=["^Unit ", " ea$"]'
+  fieldscore node change-field invoices fuel --option 'valueAliases=[{"value": "Diesel", "aliases": ["DI"]}]'`,
 	}
 	bindPlace(cmd)
 	members, assignments := bindField(cmd)

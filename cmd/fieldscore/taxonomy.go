@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -110,7 +111,7 @@ type fieldRule struct {
 
 const (
 	optionFields = `{ ignoreCase ignoreWhitespace ignorePunctuation emptyValues similarity tolerance relativeTolerance
-		requireCurrency decimalSeparator dateOrder }`
+		requireCurrency decimalSeparator dateOrder remove valueAliases { value aliases } }`
 	fieldRuleFields = `path type options ` + optionFields
 )
 
@@ -122,6 +123,9 @@ func (f fieldRule) rule() string {
 		case nil:
 		case string:
 			options = append(options, fmt.Sprintf("%s %q", name, value))
+		case []any:
+			list, _ := json.Marshal(value) // it came as JSON
+			options = append(options, name+" "+string(list))
 		default:
 			options = append(options, fmt.Sprint(name, " ", value))
 		}

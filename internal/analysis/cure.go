@@ -2,24 +2,21 @@ package analysis
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-const (
-	// steadyShare is how much of a text's use in a field must be for one annotation, for it to be another word for that.
-	steadyShare = 0.9
-	// longestWord is the most characters that a choice or an alias is proposed with.
-	longestWord = 60
-)
+// cure is a change to how a field is matched. It sets options only: a type or a choice would change what a model is asked.
+type cure struct {
+	options value.Options
+	// words replace those of the reason, if they are set.
+	words explanation
+}
 
 func occurrences(pairs []store.WrongPair) (n int64) {
 	for _, pair := range pairs {
@@ -28,173 +25,118 @@ func occurrences(pairs []store.WrongPair) (n int64) {
 	return n
 }
 
-// mayMap reports whether aliases could be the cure.
-func (p *patient) mayMap() bool {
-	return p.counts.IncorrectValues() >= enoughErrors && slices.Contains([]value.Type{value.Text, value.Choice, value.Boolean}, p.Type)
-}
-
-// choiceOf returns the position of the choice that a text names, or -1.
-func choiceOf(choices []value.Alternative, text string) int {
-	names := func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(text)) }
-	return slices.IndexFunc(choices, func(c value.Alternative) bool { return names(c.Value) || slices.ContainsFunc(c.Aliases, names) })
-}
-
-// meansAnother reports whether a prediction has a meaning of its own, and so is a mistake however steady it is.
-func (p *patient) meansAnother(w store.WrongPair) bool {
-	reads := func(t value.Type, text string) bool { return value.ReadsAs(t, []byte(text), record.String) }
-	return choiceOf(p.Choices, w.Predicted) >= 0 || p.Type == value.Boolean && reads(value.Boolean, w.Predicted) ||
-		reads(value.Number, w.Predicted) && reads(value.Number, w.Annotated)
-}
-
-// findMappings sets the mapping of fields in which half of the incorrect values are other words for their annotation.
-func (e *examination) findMappings(ctx context.Context, patients []*patient) error {
-	keep := func(p *patient, pairs []store.WrongPair, steady func(store.WrongPair) bool) {
-		p.mapping = slices.DeleteFunc(slices.Clone(pairs), func(w store.WrongPair) bool { return !steady(w) })
-		if !p.mayMap() || 2*occurrences(p.mapping) < p.counts.IncorrectValues() {
-			p.mapping = nil
+// candidateCures returns the changes to try, the narrowest first. An option that the field has is left as it is where
+// turning it round would break the values that are right.
+func (f *fieldErrors) candidateCures() (list []cure) {
+	var separators, orders []value.Options
+	if f.rule.Options.DecimalSeparator == nil {
+		separators = []value.Options{{DecimalSeparator: new(value.DecimalComma)}, {DecimalSeparator: new(value.DecimalNone)}}
+	}
+	if f.rule.Options.DateOrder == nil {
+		orders = []value.Options{{DateOrder: new(value.DayFirst)}, {DateOrder: new(value.MonthFirst)}, {DateOrder: new(value.YearFirst)}}
+	}
+	add := func(changes ...value.Options) {
+		for _, options := range changes {
+			list = append(list, cure{options: options})
 		}
 	}
-	var wanted []store.FieldText
-	for _, p := range patients {
-		keep(p, p.pairs, func(w store.WrongPair) bool {
-			return w.Count > 1 && w.Reason != value.ReasonOtherField && !p.meansAnother(w) &&
-				max(utf8.RuneCountInString(w.Annotated), utf8.RuneCountInString(w.Predicted)) <= longestWord
-		})
-		for _, w := range p.mapping {
-			wanted = append(wanted, store.FieldText{Field: p.ID, Text: w.Predicted})
+	compareAs := func(kind string, refinements []value.Options) {
+		words := explanation{
+			causes: "The field is compared as text, so " + kind + "s that are the same but are written differently count as wrong.",
+			advice: "If only the meaning matters, set compareAs; or type: " + kind + ", which also changes what a model is asked for. " +
+				"If the spelling matters too, ask for the value exactly as printed.",
+		}
+		for _, options := range append([]value.Options{{}}, refinements...) {
+			options.CompareAs = &kind
+			list = append(list, cure{options, words})
 		}
 	}
-	uses, err := e.store.TextUses(ctx, e.view(), wanted)
-	for _, p := range patients {
-		keep(p, p.mapping, func(w store.WrongPair) bool {
-			return float64(w.Count) >= steadyShare*float64(uses[store.FieldText{Field: p.ID, Text: w.Predicted}])
-		})
-	}
-	return err
-}
-
-// remedy is a change to how a field is matched.
-type remedy struct {
-	yaml  string
-	apply func(*value.Rule)
-	// words replace those of the reason, if they are set.
-	words explanation
-}
-
-func (r remedy) and(other remedy) remedy {
-	return remedy{r.yaml + other.yaml, func(rule *value.Rule) { r.apply(rule); other.apply(rule) }, r.words}
-}
-
-// remedies returns the changes to try, the narrowest first. An option that the field has is left as it is: turning
-// it round would break the values that are right.
-func (p *patient) remedies() (list []remedy) {
-	var separators, orders []remedy
-	if p.rule.Options.DecimalSeparator == nil {
-		for _, separator := range []string{",", "none"} {
-			separators = append(separators, remedy{yaml: fmt.Sprintf("decimalSeparator: %q\n", separator), apply: func(r *value.Rule) { r.Options.DecimalSeparator = &separator }})
-		}
-	}
-	if p.rule.Options.DateOrder == nil {
-		for _, order := range []string{value.DayFirst, value.MonthFirst} {
-			orders = append(orders, remedy{yaml: "dateOrder: " + order + "\n", apply: func(r *value.Rule) { r.Options.DateOrder = &order }})
-		}
-	}
-	switch p.Type {
+	switch f.rule.ComparedAs() {
 	case value.Number, value.Money:
-		return separators
+		add(separators...)
+		list = append(list, cure{value.Options{StrictDigits: new(false)}, explanation{
+			causes: "The field has strictDigits, so a leading zero makes another value.",
+			advice: "If the values are quantities rather than identifiers, turn strictDigits off.",
+		}})
 	case value.Date:
-		return orders
+		add(orders...)
+	case value.Text:
+		add(value.Options{IgnoreCase: new(true)})
+		compareAs(value.AsNumber, separators)
+		compareAs(value.AsDate, orders)
+		add(value.Options{IgnoreWhitespace: new(true)}, value.Options{IgnorePunctuation: new(true)})
+	default:
+		add(value.Options{IgnoreWhitespace: new(true)})
 	}
-	ignoreCase := remedy{yaml: "ignoreCase: true\n", apply: func(r *value.Rule) { r.Options.IgnoreCase = new(true) }}
-	ignoreWhitespace := remedy{yaml: "ignoreWhitespace: true\n", apply: func(r *value.Rule) { r.Options.IgnoreWhitespace = new(true) }}
-	if p.Type != value.Text {
-		return []remedy{ignoreWhitespace}
+	if patterns := f.steadyAffixes(); patterns != nil {
+		list = append(list, cure{value.Options{Remove: slices.Concat(f.rule.Options.Remove, patterns)}, explanation{
+			causes: "One side has a label or another steady text before or after the value, and the other side does not.",
+			advice: "If that text does not matter, list it under remove. If it does, say in the instructions whether it belongs to the value.",
+		}})
 	}
-	retype := func(t value.Type, what string, options []remedy) {
-		base := remedy{"type: " + strings.ToLower(string(t)) + "\n", func(r *value.Rule) { r.Type = t }, explanation{
-			causes: "The field is compared as text, so " + what + " that are the same but are written differently count as wrong.",
-			advice: "If only the meaning matters, change the field's type. If the spelling does too, ask for the value exactly as printed.",
-		}}
-		list = append(list, base)
-		for _, option := range options {
-			list = append(list, base.and(option))
-		}
-	}
-	list = []remedy{ignoreCase}
-	retype(value.Number, "numbers", separators)
-	retype(value.Date, "dates", orders)
-	ignorePunctuation := remedy{yaml: "ignorePunctuation: true\n", apply: func(r *value.Rule) { r.Options.IgnorePunctuation = new(true) }}
-	return append(list, ignoreWhitespace, ignorePunctuation)
+	return list
 }
 
-// cures returns the wrong pairs that would match under a remedy.
-func (p *patient) cures(r remedy) (cured []store.WrongPair) {
-	rule := p.rule
-	r.apply(&rule)
+// curedBy returns those of the wrong pairs that would match with some more options.
+func (f *fieldErrors) curedBy(options value.Options, pairs []store.WrongPair) (cured []store.WrongPair) {
+	rule := f.rule
+	rule.Options = options.Over(rule.Options)
+	if rule.Validate() != nil {
+		return nil
+	}
 	m := value.NewMatcher(rule)
 	var s value.Scratch
-	for _, pair := range p.pairs {
-		if m.Match(&s, m.Parse(&s, []byte(pair.Annotated), record.String), m.Parse(&s, []byte(pair.Predicted), record.String)) {
+	for _, pair := range pairs {
+		if score.IsAnyOf(pair.Predicted) {
+			continue
+		}
+		predicted := m.Parse(&s, []byte(pair.Predicted), record.String)
+		matches := func(annotated string) bool {
+			return m.Match(&s, m.Parse(&s, []byte(annotated), record.String), predicted)
+		}
+		if predicted.Key != 0 && slices.ContainsFunc(score.Alternatives(pair.Annotated), matches) {
 			cured = append(cured, pair)
 		}
 	}
 	return cured
 }
 
-// findRemedy sets the change to the taxonomy that cures most of the frequent wrong pairs, if one cures half of them.
-func (p *patient) findRemedy() {
-	for _, r := range p.remedies() {
-		if cured := p.cures(r); occurrences(cured) > occurrences(p.cured) && 2*occurrences(cured) >= occurrences(p.pairs) {
-			p.remedy, p.cured = r, cured
+// findCure sets the change that cures most of the frequent wrong pairs, if one cures half of them.
+func (f *fieldErrors) findCure() {
+	if len(f.pairs) == 0 {
+		return
+	}
+	for _, candidate := range f.candidateCures() {
+		cured := f.curedBy(candidate.options, f.pairs)
+		if occurrences(cured) > occurrences(f.cured) && 2*occurrences(cured) >= occurrences(f.pairs) {
+			f.cure = candidate
+			f.cured = cured
 		}
 	}
 }
 
 // curedEvidence is for values that have no reason of their own, such as dates in two formats in a text field.
-func (p *patient) curedEvidence() string {
+func (f *fieldErrors) curedEvidence() string {
 	return say("%s that were examined would match under another rule, such as %s for %s.",
-		ofIts(occurrences(p.cured), occurrences(p.pairs), "the", "incorrect value"), text(p.cured[0].Predicted), text(p.cured[0].Annotated)).String()
+		ofIts(occurrences(f.cured), occurrences(f.pairs), "the", "incorrect value"), text(f.cured[0].Predicted), text(f.cured[0].Annotated)).String()
 }
 
-// prescribe words the causes and the advice, and adds the cure.
-func (p *patient) prescribe(d *Diagnosis, words explanation) {
+// advise words the causes and the advice, and adds the cure.
+func (f *fieldErrors) advise(d *Diagnosis, words explanation) {
 	switch {
-	case p.cured != nil:
-		d.Cure, words = new(p.remedy.yaml), cmp.Or(p.remedy.words, words)
-	case p.mapping != nil:
-		d.Cure, words = new(p.aliases()), explanation{
+	case f.cured != nil:
+		d.Cure = new(taxonomy.OptionsYAML(f.cure.options))
+		words = cmp.Or(f.cure.words, words)
+	case f.mapping != nil:
+		d.Cure = new(taxonomy.OptionsYAML(f.aliasOptions(f.mapping)))
+		words = explanation{
 			causes: "The model and the annotations use different words for the same thing.",
 			advice: "If each pair means the same, list the model's words as aliases. If not, give the allowed values in the instructions.",
 		}
 	}
 	if words.causes == "" {
-		words = explain(p.leading((*ReasonCount).incorrect))
+		words = explain(f.leading((*ReasonCount).incorrect))
 	}
-	d.Causes, d.Advice = words.causes, words.advice
-}
-
-// aliases returns the field's choices with the mapping among them. Values outside the choices still match as text.
-func (p *patient) aliases() string {
-	choices := slices.Clone(p.Choices)
-	if p.Type == value.Boolean {
-		choices = []value.Alternative{{Value: "true", Aliases: []string{"yes", "y", "1"}}, {Value: "false", Aliases: []string{"no", "n", "0"}}}
-	}
-	for _, pair := range p.mapping {
-		i := choiceOf(choices, pair.Annotated)
-		if i < 0 {
-			i, choices = len(choices), append(choices, value.Alternative{Value: pair.Annotated})
-		}
-		if choiceOf(choices, pair.Predicted) < 0 {
-			choices[i].Aliases = append(slices.Clip(choices[i].Aliases), pair.Predicted)
-		}
-	}
-	yaml := "type: choice\nchoices:\n"
-	for _, choice := range choices {
-		aliases := make([]string, len(choice.Aliases))
-		for i, alias := range choice.Aliases {
-			aliases[i] = strconv.Quote(alias)
-		}
-		yaml += fmt.Sprintf("  - {value: %q, aliases: [%s]}\n", choice.Value, strings.Join(aliases, ", "))
-	}
-	return yaml
+	d.Causes = words.causes
+	d.Advice = words.advice
 }

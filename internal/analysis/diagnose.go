@@ -79,8 +79,8 @@ type Diagnoses struct {
 	Of map[taxonomy.ID][]*Diagnosis
 }
 
-// examination is the making of a run's diagnoses.
-type examination struct {
+// diagnoser makes the diagnoses of one run.
+type diagnoser struct {
 	*Run
 	Diagnoses
 	summary        *model.Summary
@@ -95,45 +95,47 @@ func (r *Run) Diagnose(ctx context.Context) (*Diagnoses, error) {
 	if summary, err := r.summary(ctx); err != nil || !r.HasFigures() || summary.Documents == 0 {
 		return &Diagnoses{}, err
 	}
-	e, key := &examination{Run: r, Diagnoses: Diagnoses{Of: map[taxonomy.ID][]*Diagnosis{}}}, "diagnoses "+r.view().Key()
+	dx := &diagnoser{Run: r, Diagnoses: Diagnoses{Of: map[taxonomy.ID][]*Diagnosis{}}}
+	key := "diagnoses " + r.view().Key()
 	if previous := r.node.PreviousRun(r.Run); previous != nil {
-		e.previous, key = r.sibling(previous), fmt.Sprint(key, "|", previous.ID)
+		dx.previous = r.sibling(previous)
+		key = fmt.Sprint(key, "|", previous.ID)
 	}
 	return store.Cached(ctx, r.store, key, func(ctx context.Context) (*Diagnoses, int, error) {
-		for _, step := range []func(context.Context) error{e.load, e.rows, e.values, e.concentration, e.support} {
+		for _, step := range []func(context.Context) error{dx.load, dx.rows, dx.values, dx.concentration, dx.support} {
 			if err := step(ctx); err != nil {
 				return nil, 0, err
 			}
 		}
-		slices.SortStableFunc(e.All, func(a, b *Diagnosis) int { return cmp.Compare(b.errors, a.errors) })
-		return new(e.Diagnoses), 1024 * len(e.All), nil
+		slices.SortStableFunc(dx.All, func(a, b *Diagnosis) int { return cmp.Compare(b.errors, a.errors) })
+		return new(dx.Diagnoses), 1024 * len(dx.All), nil
 	})
 }
 
-func (e *examination) load(ctx context.Context) error {
+func (dx *diagnoser) load(ctx context.Context) error {
 	var errs [4]error
-	e.summary, errs[0] = e.Run.summary(ctx)
-	e.fields, errs[1] = e.totals(ctx, store.ByField)
-	e.groups, errs[2] = e.totals(ctx, store.ByGroup)
-	e.errors, errs[3] = e.store.ErrorCounts(ctx, e.view())
+	dx.summary, errs[0] = dx.Run.summary(ctx)
+	dx.fields, errs[1] = dx.totals(ctx, store.ByField)
+	dx.groups, errs[2] = dx.totals(ctx, store.ByGroup)
+	dx.errors, errs[3] = dx.store.ErrorCounts(ctx, dx.view())
 	return cmp.Or(errs[:]...)
 }
 
-func (e *examination) add(d *Diagnosis) {
-	e.All = append(e.All, d)
+func (dx *diagnoser) add(d *Diagnosis) {
+	dx.All = append(dx.All, d)
 	switch {
 	case d.Field != nil:
-		e.Of[d.Field.ID] = append(e.Of[d.Field.ID], d)
+		dx.Of[d.Field.ID] = append(dx.Of[d.Field.ID], d)
 	case d.Group != nil:
-		e.Of[d.Group.ID] = append(e.Of[d.Group.ID], d)
+		dx.Of[d.Group.ID] = append(dx.Of[d.Group.ID], d)
 	}
 }
 
 func below(c metric.Counts, f1 float64) bool { return c.F1() != nil && *c.F1() < f1 }
 
 // count sums a field's errors that satisfy a condition.
-func (e *examination) count(field *taxonomy.Field, holds func(store.ErrorCount) bool) (n int64) {
-	for _, count := range e.errors[field.ID] {
+func (dx *diagnoser) count(field *taxonomy.Field, holds func(store.ErrorCount) bool) (n int64) {
+	for _, count := range dx.errors[field.ID] {
 		if holds(count) {
 			n += count.Count
 		}
@@ -142,13 +144,13 @@ func (e *examination) count(field *taxonomy.Field, holds func(store.ErrorCount) 
 }
 
 // unpaired counts a field's errors of one kind that lie in rows without a partner.
-func (e *examination) unpaired(field *taxonomy.Field, kind score.Kind) int64 {
-	return e.count(field, func(c store.ErrorCount) bool { return c.Unpaired && c.Kind == kind })
+func (dx *diagnoser) unpaired(field *taxonomy.Field, kind score.Kind) int64 {
+	return dx.count(field, func(c store.ErrorCount) bool { return c.Unpaired && c.Kind == kind })
 }
 
 // unanswered counts a field's errors in documents that have no prediction.
-func (e *examination) unanswered(field *taxonomy.Field) int64 {
-	return e.count(field, func(c store.ErrorCount) bool { return c.Unanswered })
+func (dx *diagnoser) unanswered(field *taxonomy.Field) int64 {
+	return dx.count(field, func(c store.ErrorCount) bool { return c.Unanswered })
 }
 
 // blameUnanswered rewords a diagnosis of missed values if half of them lie in documents that have no prediction,
@@ -164,18 +166,18 @@ func (d *Diagnosis) blameUnanswered(unanswered int64) bool {
 }
 
 // rows finds the tables whose errors lie mostly in rows without a partner.
-func (e *examination) rows(ctx context.Context) error {
+func (dx *diagnoser) rows(ctx context.Context) error {
 	type table struct {
 		counts                    metric.Counts
 		missed, extra, unanswered int64
 	}
 	tables := map[*taxonomy.Group]table{}
-	for _, field := range e.Index.Fields {
+	for _, field := range dx.Index.Fields {
 		if g := field.Group.Table(); g != nil {
 			t := tables[g]
 			tables[g] = table{
-				t.counts.Add(e.fields[field.ID]),
-				t.missed + e.unpaired(field, score.Missed), t.extra + e.unpaired(field, score.Extra), t.unanswered + e.unanswered(field),
+				t.counts.Add(dx.fields[field.ID]),
+				t.missed + dx.unpaired(field, score.Missed), t.extra + dx.unpaired(field, score.Extra), t.unanswered + dx.unanswered(field),
 			}
 		}
 	}
@@ -187,15 +189,15 @@ func (e *examination) rows(ctx context.Context) error {
 		}
 		return ids
 	}
-	if len(affected(e.Index)) == 0 {
+	if len(affected(dx.Index)) == 0 {
 		return nil
 	}
-	pages, err := e.store.Items(ctx, e.view(), store.ItemQuery{Groups: true, Candidates: affected, Window: store.Everything})
+	pages, err := dx.store.Items(ctx, dx.view(), store.ItemQuery{Groups: true, Candidates: affected, Window: store.Everything})
 	if err != nil {
 		return err
 	}
-	for _, item := range pages[e.ID].Items {
-		g := e.Index.Group(item.ID)
+	for _, item := range pages[dx.ID].Items {
+		g := dx.Index.Group(item.ID)
 		t := tables[g]
 		all := t.counts.TotalErrors()
 		// Each side is named if it has a quarter of the errors, which one of them must.
@@ -207,10 +209,10 @@ func (e *examination) rows(ctx context.Context) error {
 				Advice:   "Ask for every row on every page, repeated ones too. If long documents lose their last rows, raise the output limit or extract page by page.",
 			}
 			d.blameUnanswered(t.unanswered)
-			e.add(d)
+			dx.add(d)
 		}
 		if 4*t.extra >= all {
-			e.add(&Diagnosis{
+			dx.add(&Diagnosis{
 				Kind: RowsExtra, Group: g, errors: t.extra,
 				Evidence: fmt.Sprintf("%s have no annotated row. They hold %s.", of(item.Rows.Extra, item.Rows.Predicted(), "predicted row"), ofIts(t.extra, all, "the table's", "error")),
 				Causes:   "Headings, totals or lines of another table are taken for rows, or a row is split or given twice.",
@@ -222,30 +224,35 @@ func (e *examination) rows(ctx context.Context) error {
 }
 
 // concentration finds the fields whose errors lie mostly in a few documents.
-func (e *examination) concentration(ctx context.Context) error {
+func (dx *diagnoser) concentration(ctx context.Context) error {
 	var found []taxonomy.ID
 	worst := map[taxonomy.ID]int64{}
-	for _, field := range e.Index.Fields {
-		counts := e.fields[field.ID]
+	for _, field := range dx.Index.Fields {
+		counts := dx.fields[field.ID]
 		// The totals rule most fields out: each document with errors has at least one, also those beyond the worst few.
-		beyond := counts.DocumentsWithErrors() - (e.summary.Documents+fewDocuments-1)/fewDocuments
+		beyond := counts.DocumentsWithErrors() - (dx.summary.Documents+fewDocuments-1)/fewDocuments
 		if !below(counts, nearlyPerfect) || counts.TotalErrors() < max(enoughErrors, counts.DocumentsWithErrors()+manyErrors-1) ||
 			float64(counts.TotalErrors()-beyond) < concentratedShare*float64(counts.TotalErrors()) {
 			continue
 		}
-		histogram, err := e.histogram(ctx, store.ByField)
+		histogram, err := dx.histogram(ctx, store.ByField)
 		if err != nil {
 			return err
 		}
-		documents, few, errors, annotations := worstDocuments(histogram[field.ID])
-		if float64(errors) < concentratedShare*float64(counts.TotalErrors()) || 2*annotations >= counts.TotalAnnotations() {
+		documents, few, errors, values := worstDocuments(histogram[field.ID])
+		if documents < enoughDocuments || float64(errors) < concentratedShare*float64(counts.TotalErrors()) || 2*values >= counts.AnnotatedValues() {
 			continue
 		}
-		found, worst[field.ID] = append(found, field.ID), few
-		e.add(&Diagnosis{
+		found = append(found, field.ID)
+		worst[field.ID] = few
+		verb := "hold"
+		if few == 1 {
+			verb = "holds"
+		}
+		dx.add(&Diagnosis{
 			Kind: ConcentratedErrors, Field: field, errors: errors,
-			Evidence: fmt.Sprintf("%s with this field hold %s, but only %.0f%% of its annotations.",
-				of(few, documents, "document"), ofIts(errors, counts.TotalErrors(), "its", "error"), percent(annotations, counts.TotalAnnotations())),
+			Evidence: fmt.Sprintf("%s with this field %s %s, but only %.0f%% of its annotated values.",
+				of(few, documents, "document"), verb, ofIts(errors, counts.TotalErrors(), "its", "error"), percent(values, counts.AnnotatedValues())),
 			Causes: "Those documents have an unusual layout or a bad scan, or their extraction failed.",
 			Advice: "Open the worst documents and see what they share before changing an instruction that works on the others.",
 		})
@@ -253,14 +260,14 @@ func (e *examination) concentration(ctx context.Context) error {
 	if found == nil {
 		return nil
 	}
-	pages, err := e.store.FieldDocuments(ctx, e.view(), found, store.DocumentQuery{
+	pages, err := dx.store.FieldDocuments(ctx, dx.view(), found, store.DocumentQuery{
 		Order: store.Order{Term: metric.Terms.Find(metric.TotalErrors.Name), Descending: true}, Window: store.Window{Limit: listedDocuments},
 	})
 	if err != nil {
 		return err
 	}
 	for _, id := range found {
-		d := e.Of[id][len(e.Of[id])-1]
+		d := dx.Of[id][len(dx.Of[id])-1]
 		for _, document := range pages[uint32(id)].Items[:min(worst[id], listedDocuments)] {
 			d.DocumentIDs = append(d.DocumentIDs, document.ID)
 		}
@@ -268,8 +275,8 @@ func (e *examination) concentration(ctx context.Context) error {
 	return nil
 }
 
-// worstDocuments counts the documents that have a field, and sums up the worst of them.
-func worstDocuments(histogram []store.Alike) (documents, few, errors, annotations int64) {
+// worstDocuments counts the documents that have a field, and sums up the errors and annotated values of the worst of them.
+func worstDocuments(histogram []store.Alike) (documents, few, errors, values int64) {
 	for _, alike := range histogram {
 		if alike.After.F1() != nil {
 			documents += alike.Documents
@@ -280,24 +287,26 @@ func worstDocuments(histogram []store.Alike) (documents, few, errors, annotation
 	}) {
 		if alike.After.TotalErrors() >= manyErrors {
 			n := min(alike.Documents, (documents+fewDocuments-1)/fewDocuments-few)
-			few, errors, annotations = few+n, errors+n*alike.After.TotalErrors(), annotations+n*alike.After.TotalAnnotations()
+			few += n
+			errors += n * alike.After.TotalErrors()
+			values += n * alike.After.AnnotatedValues()
 		}
 	}
-	return documents, few, errors, annotations
+	return documents, few, errors, values
 }
 
 // support finds what rests on too few documents or values.
-func (e *examination) support(ctx context.Context) (err error) {
+func (dx *diagnoser) support(ctx context.Context) (err error) {
 	const causes = "With so little to go on, a figure is only a direction: one document can move it by many points."
-	if n := e.summary.Documents; n < enoughDocuments {
-		e.add(&Diagnosis{
+	if n := dx.summary.Documents; n < enoughDocuments {
+		dx.add(&Diagnosis{
 			Kind: LowSupport, errors: math.MaxInt64, Evidence: fmt.Sprintf("The run has only %s.", model.Plural(n, "document")),
 			Causes: causes, Advice: fmt.Sprintf("Annotate at least %d documents, of all the layouts that you expect.", enoughDocuments),
 		})
 	} else {
-		for _, g := range e.Index.Groups {
-			if n := e.groups[g.ID].AnnotatedDocuments(); n > 0 && n < enoughDocuments {
-				e.add(&Diagnosis{
+		for _, g := range dx.Index.Groups {
+			if n := dx.groups[g.ID].AnnotatedDocuments(); n > 0 && n < enoughDocuments {
+				dx.add(&Diagnosis{
 					Kind: LowSupport, Group: g, Evidence: fmt.Sprintf("The group is annotated in only %s.", model.Plural(n, "document")),
 					Causes: causes, Advice: "Annotate more documents that have this group.",
 				})
@@ -305,13 +314,13 @@ func (e *examination) support(ctx context.Context) (err error) {
 		}
 	}
 	var before Totals
-	for _, field := range e.Index.Fields {
-		counts := e.fields[field.ID]
+	for _, field := range dx.Index.Fields {
+		counts := dx.fields[field.ID]
 		if counts.AnnotatedValues() >= metric.EnoughValues {
 			continue
 		}
-		if before == nil && e.previous != nil {
-			if before, err = e.previous.totals(ctx, store.ByField); err != nil {
+		if before == nil && dx.previous != nil {
+			if before, err = dx.previous.totals(ctx, store.ByField); err != nil {
 				return err
 			}
 		}
@@ -320,9 +329,9 @@ func (e *examination) support(ctx context.Context) (err error) {
 			evidence = "The field has no annotated value."
 		}
 		if move := difference(counts.F1(), before[field.ID].F1()); move != nil && math.Abs(*move) >= notableMove {
-			evidence += fmt.Sprintf(" Its F1 moved by %s points against run %d, which so few values cannot tell from chance.", signed(move), e.previous.Number)
+			evidence += fmt.Sprintf(" Its F1 moved by %s points against run %d, which so few values cannot tell from chance.", signed(move), dx.previous.Number)
 		}
-		e.add(&Diagnosis{Kind: LowSupport, Field: field, Evidence: evidence, Causes: causes, Advice: "Annotate more documents that have this field."})
+		dx.add(&Diagnosis{Kind: LowSupport, Field: field, Evidence: evidence, Causes: causes, Advice: "Annotate more documents that have this field."})
 	}
 	return nil
 }

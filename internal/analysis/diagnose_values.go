@@ -23,11 +23,11 @@ var explanations = map[value.Reason]explanation{
 	value.ReasonSign: {"have the other sign", "The model and the annotations differ on whether credits and discounts are negative.",
 		"Say in the instructions which sign the value has, and check that the annotations keep to it."},
 	value.ReasonSeparator: {"match if a separator is read the other way", "A number such as 1.234 can be read two ways, and the two sides differ in which they mean.",
-		`Set the field's decimalSeparator: "," if a comma marks decimals, "none" if both signs group thousands.`},
+		`Set the field's decimalSeparator: "," if a comma marks decimals, "none" if both signs group thousands. A text field also needs compareAs: number.`},
 	value.ReasonScale: {"are off by a power of ten", "A decimal separator or zeros are lost, or the document gives amounts in thousands or in cents.",
 		"Name the unit in the instructions, with an example of a number as it is printed and as it should be given."},
-	value.ReasonUnit: {"have the right number with another unit", "The model guesses the currency or leaves it out.",
-		"Say where the currency is printed, or make it a field of its own."},
+	value.ReasonUnit: {"have the right number with another unit", "The model guesses the currency or the unit, or leaves it out.",
+		"Say where the currency or the unit is printed, or make it a field of its own."},
 	value.ReasonDayMonthSwapped: {"have day and month swapped", "A date such as 03/04/2024 is read in the wrong order.",
 		"Say in the instructions in which order the documents print dates, and set the field's dateOrder to that of the annotations."},
 	value.ReasonYearMissing: {"lack the year on one side", "The date is printed without its year.",
@@ -58,39 +58,39 @@ func explain(reason *ReasonCount) explanation {
 	}
 }
 
-// patient is a field with what is known of its errors.
-type patient struct {
+// fieldErrors is a field with what is known of its errors.
+type fieldErrors struct {
 	*taxonomy.Field
 	rule    value.Rule
 	counts  metric.Counts
 	reasons []*ReasonCount
 	// pairs are the most frequent incorrect ones, and mapping those of them that are steady.
 	pairs, mapping []store.WrongPair
-	// cured are those that would match under the remedy; nil if there is none.
-	cured  []store.WrongPair
-	remedy remedy
+	// cured are those that would match under the cure; nil if there is none.
+	cured []store.WrongPair
+	cure  cure
 	// extra and missed are the most frequent such values.
 	extra, missed store.WrongPair
 }
 
-// sort takes the field's wrong pairs, the most frequent first.
-func (p *patient) sort(pairs []store.WrongPair) {
+// setPairs takes the field's wrong pairs, the most frequent first.
+func (f *fieldErrors) setPairs(pairs []store.WrongPair) {
 	for _, pair := range pairs {
 		switch {
 		case pair.Annotated == "":
-			p.extra = cmp.Or(p.extra, pair)
+			f.extra = cmp.Or(f.extra, pair)
 		case pair.Predicted == "":
-			p.missed = cmp.Or(p.missed, pair)
+			f.missed = cmp.Or(f.missed, pair)
 		default:
-			p.pairs = append(p.pairs, pair)
+			f.pairs = append(f.pairs, pair)
 		}
 	}
 }
 
 // leading returns the reason that count gives most of.
-func (p *patient) leading(count func(*ReasonCount) int64) *ReasonCount {
+func (f *fieldErrors) leading(count func(*ReasonCount) int64) *ReasonCount {
 	best := &ReasonCount{Why: value.ReasonOther}
-	for _, reason := range p.reasons {
+	for _, reason := range f.reasons {
 		if count(reason) > count(best) {
 			best = reason
 		}
@@ -99,122 +99,124 @@ func (p *patient) leading(count func(*ReasonCount) int64) *ReasonCount {
 }
 
 // example quotes the most frequent pair that has a reason.
-func (p *patient) example(reason value.Reason) string {
-	if i := slices.IndexFunc(p.pairs, func(w store.WrongPair) bool { return w.Reason == reason }); i >= 0 && reason != value.ReasonOtherField {
-		return say(", such as %s for %s", text(p.pairs[i].Predicted), text(p.pairs[i].Annotated)).String()
+func (f *fieldErrors) example(reason value.Reason) string {
+	if i := slices.IndexFunc(f.pairs, func(w store.WrongPair) bool { return w.Reason == reason }); i >= 0 && reason != value.ReasonOtherField {
+		return say(", such as %s for %s", text(f.pairs[i].Predicted), text(f.pairs[i].Annotated)).String()
 	}
 	return ""
 }
 
 // patterned returns the reason that half of the incorrect values have, or nil. A nearly perfect field is spared
 // the reasons that any misreading has.
-func (p *patient) patterned() *ReasonCount {
-	reason, incorrect := p.leading((*ReasonCount).incorrect), p.counts.IncorrectValues()
+func (f *fieldErrors) patterned() *ReasonCount {
+	reason, incorrect := f.leading((*ReasonCount).incorrect), f.counts.IncorrectValues()
 	if incorrect < enoughErrors || 2*reason.incorrect() < incorrect || reason.Why == value.ReasonOther ||
-		reason.Why >= value.ReasonPartial && !below(p.counts, nearlyPerfect) {
+		reason.Why >= value.ReasonPartial && !below(f.counts, nearlyPerfect) {
 		return nil
 	}
 	return reason
 }
 
 // values examines each field's own errors.
-func (e *examination) values(ctx context.Context) error {
-	var patients []*patient
+func (dx *diagnoser) values(ctx context.Context) error {
+	var fields []*fieldErrors
 	var withPairs []taxonomy.ID
-	for _, field := range e.Index.Fields {
-		p := &patient{Field: field, rule: e.Index.Rule(field), counts: e.fields[field.ID]}
-		p.reasons, patients = reasonsOf(e.errors[field.ID], p.counts, e.Index), append(patients, p)
-		if p.patterned() != nil || p.mayMap() || below(p.counts, metric.GoodF1) {
+	for _, field := range dx.Index.Fields {
+		f := &fieldErrors{Field: field, rule: dx.Index.Rule(field), counts: dx.fields[field.ID]}
+		f.reasons = reasonsOf(dx.errors[field.ID], f.counts, dx.Index)
+		fields = append(fields, f)
+		if f.patterned() != nil || f.mayMap() || below(f.counts, metric.GoodF1) {
 			withPairs = append(withPairs, field.ID)
 		}
 	}
 	if withPairs != nil {
-		pairs, err := e.store.WrongPairs(ctx, e.view(), withPairs)
+		pairs, err := dx.store.WrongPairs(ctx, dx.view(), withPairs)
 		if err != nil {
 			return err
 		}
-		for _, p := range patients {
-			p.sort(pairs[p.ID])
-			p.findRemedy()
+		for _, f := range fields {
+			f.setPairs(pairs[f.ID])
+			f.findCure()
 		}
 	}
-	if err := e.findMappings(ctx, patients); err != nil {
+	if err := dx.findMappings(ctx, fields); err != nil {
 		return err
 	}
-	for _, p := range patients {
-		pattern := p.systematic()
+	for _, f := range fields {
+		pattern := f.systematic()
 		if pattern != nil {
-			e.add(pattern)
+			dx.add(pattern)
 		}
-		e.classes(p, pattern)
+		dx.classes(f, pattern)
 	}
 	return nil
 }
 
 // classes names the largest classes of error of a field that is not good.
-func (e *examination) classes(p *patient, pattern *Diagnosis) {
-	if !below(p.counts, metric.GoodF1) {
+func (dx *diagnoser) classes(f *fieldErrors, pattern *Diagnosis) {
+	if !below(f.counts, metric.GoodF1) {
 		return
 	}
-	extra, missed, incorrect := p.counts.ExtraPredictions(), p.counts.MissedPredictions(), p.counts.IncorrectValues()
+	extra, missed, incorrect := f.counts.ExtraPredictions(), f.counts.MissedPredictions(), f.counts.IncorrectValues()
 	leads := func(n int64) bool { return float64(n) >= leadingShare*float64(max(extra, missed, incorrect)) }
-	if leads(extra) && !e.blameRows(p, RowsExtra, score.Extra, extra) {
-		e.add(p.overExtraction())
+	if leads(extra) && !dx.blameRows(f, RowsExtra, score.Extra, extra) {
+		dx.add(f.overExtraction())
 	}
-	if leads(missed) && !e.blameRows(p, RowsMissing, score.Missed, missed) {
-		e.add(e.underExtraction(p))
+	if leads(missed) && !dx.blameRows(f, RowsMissing, score.Missed, missed) {
+		dx.add(dx.underExtraction(f))
 	}
 	if leads(incorrect) {
-		e.add(p.wrongValues(pattern))
+		dx.add(f.wrongValues(pattern))
 	}
 }
 
 // blameRows gives a field its table's diagnosis, if that explains half of a class of its errors.
-func (e *examination) blameRows(p *patient, kind Kind, class score.Kind, errors int64) bool {
-	table := p.Group.Table()
-	if table == nil || 2*e.unpaired(p.Field, class) < errors {
+func (dx *diagnoser) blameRows(f *fieldErrors, kind Kind, class score.Kind, errors int64) bool {
+	table := f.Group.Table()
+	if table == nil || 2*dx.unpaired(f.Field, class) < errors {
 		return false
 	}
-	i := slices.IndexFunc(e.Of[table.ID], func(d *Diagnosis) bool { return d.Kind == kind })
+	i := slices.IndexFunc(dx.Of[table.ID], func(d *Diagnosis) bool { return d.Kind == kind })
 	if i >= 0 {
-		e.Of[p.ID] = append(e.Of[p.ID], e.Of[table.ID][i])
+		dx.Of[f.ID] = append(dx.Of[f.ID], dx.Of[table.ID][i])
 	}
 	return i >= 0
 }
 
-func (p *patient) diagnosis(kind Kind, errors int64, what string) *Diagnosis {
-	d := &Diagnosis{Kind: kind, Field: p.Field, errors: errors}
+func (f *fieldErrors) diagnosis(kind Kind, errors int64, what string) *Diagnosis {
+	d := &Diagnosis{Kind: kind, Field: f.Field, errors: errors}
 	switch {
-	case p.counts.Precision() == nil:
+	case f.counts.Precision() == nil:
 		d.Evidence = fmt.Sprintf("The model never predicts the field, which has %s.", model.Plural(errors, "annotated value"))
-	case p.counts.Recall() == nil:
+	case f.counts.Recall() == nil:
 		d.Evidence = fmt.Sprintf("No document has the field annotated, yet the model predicts %s.", model.Plural(errors, "value"))
 	default:
 		d.Evidence = fmt.Sprintf("%s %s; precision is %s and recall %s.",
-			ofIts(errors, p.counts.TotalErrors(), "its", "error"), what, points(p.counts.Precision()), points(p.counts.Recall()))
+			ofIts(errors, f.counts.TotalErrors(), "its", "error"), what, points(f.counts.Precision()), points(f.counts.Recall()))
 	}
 	return d
 }
 
-// telling reports whether so many of a class of errors are enough to name its cause: two in five, and more than one.
-func telling(part, whole int64) bool { return part > 1 && 5*part >= 2*whole }
+// namesCause reports whether so many of a class of errors are enough to name its cause: two in five, and more than one.
+func namesCause(part, whole int64) bool { return part > 1 && 5*part >= 2*whole }
 
-func (p *patient) overExtraction() *Diagnosis {
-	extra := p.counts.ExtraPredictions()
-	d := p.diagnosis(OverExtraction, extra, "are values where none is annotated")
-	taken := p.leading(func(r *ReasonCount) int64 {
+func (f *fieldErrors) overExtraction() *Diagnosis {
+	extra := f.counts.ExtraPredictions()
+	d := f.diagnosis(OverExtraction, extra, "are values where none is annotated")
+	taken := f.leading(func(r *ReasonCount) int64 {
 		if r.OtherField == nil {
 			return 0
 		}
 		return r.Extra
 	})
-	switch usual := text(p.extra.Predicted); {
-	case telling(taken.Extra, extra):
+	switch usual := text(f.extra.Predicted); {
+	case namesCause(taken.Extra, extra):
 		words := explain(taken)
 		d.Evidence += fmt.Sprintf(" %s %s.", ofIts(taken.Extra, extra, "the", "extra value"), words.how)
-		d.Causes, d.Advice = words.causes, words.advice
-	case telling(p.extra.Count, extra):
-		d.Evidence += say(" %s are %s.", ofIts(p.extra.Count, extra, "the", "extra value"), usual).String()
+		d.Causes = words.causes
+		d.Advice = words.advice
+	case namesCause(f.extra.Count, extra):
+		d.Evidence += say(" %s are %s.", ofIts(f.extra.Count, extra, "the", "extra value"), usual).String()
 		d.Causes = "The model gives a default or a placeholder where the annotations have no value."
 		d.Advice = say("Say that the field stays empty when the document does not show it. If %s means no value, list it in emptyValues.", usual).String()
 	default:
@@ -225,37 +227,39 @@ func (p *patient) overExtraction() *Diagnosis {
 	return d
 }
 
-// takers returns the field under which a field's annotated values were predicted most, how often, and how often under any.
-func (e *examination) takers(p *patient) (taker *taxonomy.Field, taken, byAny int64) {
-	for _, other := range e.Index.Fields {
-		n := e.count(other, func(c store.ErrorCount) bool { return c.Reason == value.ReasonOtherField && c.OtherField == p.ID })
-		if byAny += n; n > taken {
-			taker, taken = other, n
+// confusedWith returns the field under which a field's annotated values were predicted most, how often, and how often under any.
+func (dx *diagnoser) confusedWith(f *fieldErrors) (other *taxonomy.Field, taken, byAny int64) {
+	for _, field := range dx.Index.Fields {
+		n := dx.count(field, func(c store.ErrorCount) bool { return c.Reason == value.ReasonOtherField && c.OtherField == f.ID })
+		byAny += n
+		if n > taken {
+			other = field
+			taken = n
 		}
 	}
-	return taker, taken, byAny
+	return other, taken, byAny
 }
 
-func (e *examination) underExtraction(p *patient) *Diagnosis {
-	missed := p.counts.MissedPredictions()
-	d := p.diagnosis(UnderExtraction, missed, "are annotated values that were not predicted")
-	taker, taken, byAny := e.takers(p)
-	switch usual := text(p.missed.Annotated); {
-	case d.blameUnanswered(e.unanswered(p.Field)):
+func (dx *diagnoser) underExtraction(f *fieldErrors) *Diagnosis {
+	missed := f.counts.MissedPredictions()
+	d := f.diagnosis(UnderExtraction, missed, "are annotated values that were not predicted")
+	other, taken, byAny := dx.confusedWith(f)
+	switch usual := text(f.missed.Annotated); {
+	case d.blameUnanswered(dx.unanswered(f.Field)):
 	// A value may also be predicted elsewhere by chance, as 0 is, so this takes more than the other causes do.
 	case taken > 1 && 2*taken >= missed:
-		d.Evidence += say(" Its annotated value was predicted as %s %s.", text(taker.Path), model.Plural(taken, "time")).String()
-		d.Causes = say("The model finds the value, but may take it for %s.", text(taker.Path)).String()
-		d.Advice = say("Say in the instructions how the field differs from %s.", text(taker.Path)).String()
-	case p.counts.PredictedValues() == 0 && missed >= enoughErrors:
+		d.Evidence += say(" Its annotated value was predicted as %s %s.", text(other.Path), model.Plural(taken, "time")).String()
+		d.Causes = say("The model finds the value, but may take it for %s.", text(other.Path)).String()
+		d.Advice = say("Say in the instructions how the field differs from %s.", text(other.Path)).String()
+	case f.counts.PredictedValues() == 0 && missed >= enoughErrors:
 		d.Causes = "The model is not asked for the field, or gives it under another name."
 		d.Advice = "Check that the prompt or schema has the field. If the run warns of an unknown key that means it, add that key as an alias."
-	case telling(p.missed.Count, missed):
-		d.Evidence += say(" %s are %s.", ofIts(p.missed.Count, missed, "the", "missed value"), usual).String()
+	case namesCause(f.missed.Count, missed):
+		d.Evidence += say(" %s are %s.", ofIts(f.missed.Count, missed, "the", "missed value"), usual).String()
 		d.Causes = say("The model seems to take %s for no value, while the annotations count it.", usual).String()
 		d.Advice = say("Say in the instructions that %s is to be given too. If it means no value, list it in emptyValues.", usual).String()
 	case byAny > 1 && float64(byAny) >= leadingShare*float64(missed):
-		d.Evidence += say(" Its annotated value was predicted under other fields %s, such as %s.", model.Plural(byAny, "time"), text(taker.Path)).String()
+		d.Evidence += say(" Its annotated value was predicted under other fields %s, such as %s.", model.Plural(byAny, "time"), text(other.Path)).String()
 		d.Causes = "The model finds the value, but does not know that it belongs to this field."
 		d.Advice = "Say in the instructions what belongs to the field, with the labels that the documents give it."
 	default:
@@ -267,43 +271,44 @@ func (e *examination) underExtraction(p *patient) *Diagnosis {
 }
 
 // wrongValues leaves the advice to the systematic mismatch, if the field has one, and is listed after it.
-func (p *patient) wrongValues(pattern *Diagnosis) *Diagnosis {
-	incorrect, reason := p.counts.IncorrectValues(), p.leading((*ReasonCount).incorrect)
-	d, words := p.diagnosis(WrongValues, incorrect, "are values that differ from their annotation"), explain(reason)
+func (f *fieldErrors) wrongValues(pattern *Diagnosis) *Diagnosis {
+	incorrect, reason := f.counts.IncorrectValues(), f.leading((*ReasonCount).incorrect)
+	d, words := f.diagnosis(WrongValues, incorrect, "are values that differ from their annotation"), explain(reason)
 	if pattern != nil {
 		d.errors = pattern.errors
 		d.Causes = "The field's systematic mismatch accounts for half of them or more."
 		d.Advice = "Mend that first, then read the wrong values that remain."
 		return d
 	}
-	if reason.Why == value.ReasonOther && p.cured != nil {
-		d.Evidence += " " + p.curedEvidence()
+	if reason.Why == value.ReasonOther && f.cured != nil {
+		d.Evidence += " " + f.curedEvidence()
 	} else {
-		d.Evidence += fmt.Sprintf(" %s of those %s%s.", humanize.Comma(reason.incorrect()), words.how, p.example(reason.Why))
+		d.Evidence += fmt.Sprintf(" %s of those %s%s.", humanize.Comma(reason.incorrect()), words.how, f.example(reason.Why))
 	}
-	p.prescribe(d, words)
+	f.advise(d, words)
 	return d
 }
 
-func (p *patient) systematic() *Diagnosis {
-	d, incorrect := &Diagnosis{Kind: SystematicMismatch, Field: p.Field}, p.counts.IncorrectValues()
-	switch reason := p.patterned(); {
-	case reason != nil && (p.mapping == nil || harmless(reason.Why)):
+func (f *fieldErrors) systematic() *Diagnosis {
+	d, incorrect := &Diagnosis{Kind: SystematicMismatch, Field: f.Field}, f.counts.IncorrectValues()
+	switch reason := f.patterned(); {
+	case reason != nil && (f.mapping == nil || harmless(reason.Why)):
 		words := explain(reason)
 		d.errors = reason.incorrect()
-		d.Evidence = fmt.Sprintf("%s %s%s.", ofIts(d.errors, incorrect, "its", "incorrect value"), words.how, p.example(reason.Why))
+		d.Evidence = fmt.Sprintf("%s %s%s.", ofIts(d.errors, incorrect, "its", "incorrect value"), words.how, f.example(reason.Why))
 		if reason.F1IfForgiven != nil {
-			d.Evidence += fmt.Sprintf(" Forgiving that would take F1 from %s to %s.", points(p.counts.F1()), points(reason.F1IfForgiven))
+			d.Evidence += fmt.Sprintf(" Forgiving that would take F1 from %s to %s.", points(f.counts.F1()), points(reason.F1IfForgiven))
 		}
-		p.prescribe(d, words)
-	case incorrect >= enoughErrors && p.cured != nil:
-		d.errors, d.Evidence = occurrences(p.cured)*incorrect/occurrences(p.pairs), p.curedEvidence()
-		p.prescribe(d, explanation{})
-	case p.mapping != nil:
-		d.errors = occurrences(p.mapping)
+		f.advise(d, words)
+	case incorrect >= enoughErrors && f.cured != nil:
+		d.errors = occurrences(f.cured) * incorrect / occurrences(f.pairs)
+		d.Evidence = f.curedEvidence()
+		f.advise(d, explanation{})
+	case f.mapping != nil:
+		d.errors = occurrences(f.mapping)
 		d.Evidence = say("%s are always the same word for the same annotation, such as %s for %s.",
-			ofIts(d.errors, incorrect, "its", "incorrect value"), text(p.mapping[0].Predicted), text(p.mapping[0].Annotated)).String()
-		p.prescribe(d, explanation{})
+			ofIts(d.errors, incorrect, "its", "incorrect value"), text(f.mapping[0].Predicted), text(f.mapping[0].Annotated)).String()
+		f.advise(d, explanation{})
 	default:
 		return nil
 	}

@@ -54,17 +54,21 @@ func reasonsOf(errors []store.ErrorCount, counts metric.Counts, ix *taxonomy.Ind
 		}
 		key, reason := int(e.Reason)<<16, &ReasonCount{Why: e.Reason}
 		if ix != nil && e.Reason == value.ReasonOtherField {
-			key, reason.OtherField = key+int(e.OtherField), ix.Field(e.OtherField)
+			key += int(e.OtherField)
+			reason.OtherField = ix.Field(e.OtherField)
 		}
 		reason = cmp.Or(byKey[key], reason)
-		if byKey[key], reason.Count = reason, reason.Count+e.Count; e.Kind == score.Extra {
+		byKey[key] = reason
+		reason.Count += e.Count
+		if e.Kind == score.Extra {
 			reason.Extra += e.Count
 		}
 	}
 	var reasons []*ReasonCount
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		reason := byKey[key]
-		if reasons = append(reasons, reason); harmless(reason.Why) {
+		reasons = append(reasons, reason)
+		if harmless(reason.Why) {
 			reason.F1IfForgiven = forgiving(counts, reason.incorrect())
 		}
 	}

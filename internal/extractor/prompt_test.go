@@ -78,3 +78,18 @@ func TestRetryAfter(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelIsToldNothingOfMatchingOptions(t *testing.T) {
+	asked := func(options string) string {
+		parsed, err := taxonomy.Parse("taxonomy.yaml", []byte("{defaults: {"+options+"}, fields: [{name: fuel, "+options+"}]}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		ix := taxonomy.NewIndex(parsed)
+		return prompt(ix) + string(schema(ix))
+	}
+	got := asked("valueAliases: [{value: Diesel, aliases: [DI]}], remove: [^Unit], compareAs: number, dateOrder: YMD, decimalSeparator: none, ignoreCase: true")
+	if want := asked(""); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
