@@ -1,7 +1,6 @@
 package score
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 
@@ -42,7 +41,9 @@ func (s *Scorer) emitRow(g *group, at rowPair) {
 			s.emitList(f, x, y, &at)
 		case x.count == 1 && y.count == 1:
 			leafA, leafP := &a.leaves[x.first], &p.leaves[y.first]
-			if leafA.Value == leafP.Value || f.matcher.Match(&s.scratch, leafA.Value, leafP.Value) {
+			if leafA.Value == leafP.Value && string(leafA.text) == string(leafP.text) {
+				s.emit(f, Correct, at.pair, leafA.text, leafP.text, leafP.confidence).Match = value.MatchExact
+			} else if f.matcher.Match(&s.scratch, leafA.Value, leafP.Value) {
 				s.emitCorrect(f, leafA, leafP, &at)
 			} else {
 				s.emitIncorrect(f, leafA, leafP, &at)
@@ -61,8 +62,12 @@ func (s *Scorer) emitRow(g *group, at rowPair) {
 }
 
 func (s *Scorer) emit(f *field, kind Kind, pair uint32, textA, textP []byte, confidence float32) *Outcome {
-	s.result.Outcomes = grow(s.result.Outcomes, 1)
-	o := &s.result.Outcomes[len(s.result.Outcomes)-1]
+	at := len(s.result.Outcomes)
+	if at == cap(s.result.Outcomes) {
+		s.result.Outcomes = doubled(s.result.Outcomes)
+	}
+	s.result.Outcomes = s.result.Outcomes[:at+1]
+	o := &s.result.Outcomes[at]
 	o.Field = f.ID
 	o.Kind = kind
 	o.AnnotatedAsMissing = false
@@ -77,12 +82,7 @@ func (s *Scorer) emit(f *field, kind Kind, pair uint32, textA, textP []byte, con
 }
 
 func (s *Scorer) emitCorrect(f *field, a, p *leaf, at *rowPair) {
-	s.correct++
-	match := value.MatchExact
-	if !bytes.Equal(a.text, p.text) {
-		match = s.how(f, a, p)
-	}
-	s.emit(f, Correct, at.pair, a.text, p.text, p.confidence).Match = match
+	s.emit(f, Correct, at.pair, a.text, p.text, p.confidence).Match = s.how(f, a, p)
 }
 
 // emitMissed is for an annotated value that has no partner.
@@ -197,7 +197,7 @@ func (s *Scorer) emitPair(g *group, parent *rowPair, rowA, rowP int32, isAnnotat
 		at.scope = rowA
 	}
 	s.result.Pairs = append(s.result.Pairs, Pair{positions[annotated], positions[predicted], parents[annotated], parents[predicted]})
-	errors, correct := s.errors, s.correct
+	errors, first := s.errors, len(s.result.Outcomes)
 	s.emitRow(g, at)
 	switch {
 	case rowA == none:
@@ -209,7 +209,7 @@ func (s *Scorer) emitPair(g *group, parent *rowPair, rowA, rowP int32, isAnnotat
 	case s.errors == errors:
 		g.rows.Exact++
 		g.rows.Paired++
-	case s.correct == correct && max(s.documents[annotated].rows[rowA].values, s.documents[predicted].rows[rowP].values) >= unrelatedValues:
+	case s.areUnrelated(at.rows, s.result.Outcomes[first:]):
 		g.rows.Missed++
 		g.rows.Extra++
 	default:
@@ -217,8 +217,16 @@ func (s *Scorer) emitPair(g *group, parent *rowPair, rowA, rowP int32, isAnnotat
 	}
 }
 
-// unrelatedValues is how many values one of two rows must have for the two to be different rows if they share none.
-const unrelatedValues = 3
+// areUnrelated reports whether two rows with these outcomes share no value, though one has enough values to tell.
+func (s *Scorer) areUnrelated(rows [2]int32, outcomes []Outcome) bool {
+	const enoughValues = 3
+	for i := range outcomes {
+		if outcomes[i].Kind == Correct {
+			return false
+		}
+	}
+	return max(s.documents[annotated].rows[rows[annotated]].values, s.documents[predicted].rows[rows[predicted]].values) >= enoughValues
+}
 
 func (s *Scorer) extendPath(path []byte, position uint32) []byte {
 	start := len(s.parents)

@@ -85,6 +85,11 @@ func grow[T any](s []T, n int) []T {
 	return s[:len(s)+n]
 }
 
+// doubled is the rare part of growing by one, for the loops in which grow itself costs too much.
+//
+//go:noinline
+func doubled[T any](s []T) []T { return slices.Grow(s, max(1, len(s))) }
+
 func (d *flatDocument) addRow(g *group, parent int32, position uint32) int32 {
 	d.rows = append(d.rows, row{group: g, cells: int32(len(d.cells)), tables: int32(len(d.tables)), parent: parent, position: position})
 	d.cells = extend(d.cells, len(g.fields))
@@ -122,7 +127,10 @@ func (d *flatDocument) reach(from int32, g *group) int32 {
 func (d *flatDocument) addLeaf(rowAt int32, f *field, v value.Value, text []byte, kind record.Kind, confidence float32) {
 	r := &d.rows[rowAt]
 	cellAt, leafAt := r.cells+f.slot, int32(len(d.leaves))
-	d.leaves = grow(d.leaves, 1)
+	if len(d.leaves) == cap(d.leaves) {
+		d.leaves = doubled(d.leaves)
+	}
+	d.leaves = d.leaves[:leafAt+1]
 	l := &d.leaves[leafAt]
 	l.Value = v
 	l.text = text
@@ -199,9 +207,15 @@ func (d *flatDocument) appendRows(dst []int32, t table) []int32 {
 func (d *flatDocument) digest(at int32, of func(*field, *leaf) uint64) uint64 {
 	var sum uint64
 	r := &d.rows[at]
-	for slot, c := range d.cellsOf(r) {
+	cells := d.cellsOf(r)
+	for slot, f := range r.group.fields[:len(cells)] {
+		c := &cells[slot]
+		if c.count == 1 {
+			sum += value.Mix(of(f, &d.leaves[c.first]))
+			continue
+		}
 		for i := range c.count {
-			sum += value.Mix(of(r.group.fields[slot], &d.leaves[c.first+i]))
+			sum += value.Mix(of(f, &d.leaves[c.first+i]))
 		}
 	}
 	for _, g := range r.group.groups {

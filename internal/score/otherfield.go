@@ -103,13 +103,23 @@ func (s *Scorer) findWrongValues() bool {
 	o.occurrences = o.occurrences[:0]
 	for i := range leaves {
 		l := &leaves[i]
-		sense := s.scratch.FirstReading(l.Value).Sense()
+		sense := l.Sense()
 		if senses.has(sense) && o.wanted.find(sense) != none {
 			o.occurrences = append(o.occurrences, occurrence{sense, int32(i)})
 		}
 		if spellings.has(cheapHash(l.text)) {
 			if spelling := xxh3.Hash(l.text); spelling != sense && o.wanted.find(spelling) != none {
 				o.occurrences = append(o.occurrences, occurrence{spelling, int32(i)})
+			}
+		}
+	}
+	for i := 0; s.scratch.HasReadings() && i < len(leaves); i++ {
+		if !leaves[i].Several() {
+			continue
+		}
+		for _, reading := range s.scratch.Readings(leaves[i].Value) {
+			if o.wanted.find(reading.Sense()) != none {
+				o.occurrences = append(o.occurrences, occurrence{reading.Sense(), int32(i)})
 			}
 		}
 	}

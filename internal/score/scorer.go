@@ -52,10 +52,10 @@ type Scorer struct {
 	others    otherFields
 	lists     listMemory
 
-	result          Result
-	notes           map[noteKey]int
-	parents         []byte // holds the Parents of Pairs
-	errors, correct int    // so far in this document
+	result  Result
+	notes   map[noteKey]int
+	parents []byte // holds the Parents of Pairs
+	errors  int    // so far in this document
 
 	ctx  context.Context
 	err  error // once set, all work returns early with results that mean nothing
@@ -99,7 +99,6 @@ func (s *Scorer) begin(ctx context.Context, doc Document) {
 	s.ctx = ctx
 	s.err = ctx.Err()
 	s.errors = 0
-	s.correct = 0
 	s.scratch.Reset()
 	s.forgetRareKeys()
 	if len(s.result.Notes) > 0 {
@@ -164,8 +163,15 @@ func (s *Scorer) withinPairs(g *group, pairs int64) bool {
 
 // withinCells is the like for a side's cells, once g's rows are among them. Empty cells count, since each has an outcome.
 func (s *Scorer) withinCells(g *group, cells int64) bool {
-	if cells <= s.limits.MaxCells || s.err != nil {
-		return s.err == nil
+	if cells > s.limits.MaxCells {
+		s.refuseCells(g)
+	}
+	return s.err == nil
+}
+
+func (s *Scorer) refuseCells(g *group) {
+	if s.err != nil {
+		return
 	}
 	cause := "its fields and rows"
 	if g.parent != nil {
@@ -173,7 +179,6 @@ func (s *Scorer) withinCells(g *group, cells int64) bool {
 	}
 	s.err = fault.New(fault.LimitExceeded, "with %s, the document passes the limit of %s cells (rows times fields); `maxCells` raises it",
 		cause, humanize.Comma(s.limits.MaxCells))
-	return false
 }
 
 type noteKey struct {

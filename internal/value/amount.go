@@ -5,17 +5,20 @@ import (
 	"unicode/utf8"
 )
 
-// parseNumber reads a number with its signs and units from text with ASCII digits. The digits are appended to buf.
-func parseNumber(buf, text []byte, isMoney bool) (number, bool) {
+// parse reads a number with its signs and units from text with ASCII digits, into the memory of n.
+func (n *number) parse(text []byte, isMoney bool) bool {
 	around := surroundings{isMoney: isMoney}
-	text, ok := around.readBefore(bytes.TrimLeft(text, "@* "))
-	if !ok {
-		return number{}, false
+	for len(text) > 0 && (text[0] == '@' || text[0] == '*' || text[0] == ' ') {
+		text = text[1:]
 	}
-	n := number{digits: buf}
+	text, ok := around.readBefore(text)
+	if !ok {
+		return false
+	}
+	*n = number{digits: n.digits[:0]}
 	text, ok = n.readDigits(text)
 	if !ok {
-		return number{}, false
+		return false
 	}
 	around.hasDecimals = n.exp < 0 && n.doubtful == 0
 	if startsWithMyriad(text) {
@@ -23,10 +26,12 @@ func parseNumber(buf, text []byte, isMoney bool) (number, bool) {
 		text, ok = n.readMyriads(text)
 	}
 	if !ok || !around.readAfter(text) || around.opened != around.closed {
-		return number{}, false
+		return false
 	}
 	n.trimZeros()
-	n.dropNoise()
+	if len(n.digits) >= floatDigits {
+		n.dropNoise()
+	}
 	if len(n.digits) > 0 {
 		n.exp += int64(around.exp)
 		n.negative = around.minus || around.opened
@@ -35,7 +40,7 @@ func parseNumber(buf, text []byte, isMoney bool) (number, bool) {
 	n.entry = around.entry
 	n.wholeCurrency = n.doubtful != 0 && !around.isScaled && n.unit.isWhole()
 	n.codeLike = n.codeLike || len(text) == 1 && 'A' <= text[0] && text[0] <= 'Z' && !n.unit.isCurrency()
-	return n, true
+	return true
 }
 
 // surroundings are the signs, brackets and words before and after the digits.
@@ -56,7 +61,7 @@ func (s *surroundings) readBefore(text []byte) (rest []byte, ok bool) {
 		case (c == '-' || c == '+') && !s.signed:
 			s.signed = true
 			s.minus = c == '-'
-		case (hasPrefix(text, "△") || hasPrefix(text, "▲")) && !s.signed:
+		case startsWithTriangle(text) && !s.signed:
 			s.signed = true
 			s.minus = true
 			size = len("△")
@@ -107,6 +112,9 @@ func (s *surroundings) readAfter(text []byte) bool {
 	return true
 }
 
+// startsWithTriangle reports whether text starts with the minus of Japanese accounts.
+func startsWithTriangle(text []byte) bool { return hasPrefix(text, "△") || hasPrefix(text, "▲") }
+
 // isClosingMark reports whether text starts with the "/-" or "/=" that keeps anyone from adding digits to an amount.
 func isClosingMark(text []byte) bool { return hasPrefix(text, "/-") || hasPrefix(text, "/=") }
 
@@ -146,12 +154,15 @@ func (s *surroundings) readWord(text []byte, after bool) int {
 func wordSize(text []byte, after bool) (size int) {
 	for ; size < len(text) && size <= longestAffix; size++ {
 		c := text[size]
+		if isLetter(c) {
+			continue
+		}
 		rest := text[size:]
 		switch {
 		case c == '.' && len(rest) > 1 && rest[1] >= utf8.RuneSelf && size > 0 && text[size-1] >= utf8.RuneSelf: // as in ر.س
 		case isDigit(c) && !after, c == ' ', c >= '(' && c <= '.':
 			return size
-		case c == '/' && after && isClosingMark(rest), hasPrefix(rest, "△"), hasPrefix(rest, "▲"):
+		case c == '/' && after && isClosingMark(rest), c >= utf8.RuneSelf && startsWithTriangle(rest):
 			return size
 		}
 	}

@@ -1,6 +1,9 @@
 package value
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // clock is a time of day.
 type clock struct {
@@ -20,12 +23,26 @@ const (
 // mayFollowHour rules out most of a date's numbers as the start of a time.
 func mayFollowHour(text []byte) bool {
 	text = skipSpace(text)
-	if len(text) == 0 {
+	if len(text) < 2 {
+		return len(text) == 1 && text[0]|lowerBit == 'h'
+	}
+	switch first, second := text[0]|lowerBit, text[1]|lowerBit; first {
+	case ':', 'h', 'u':
+		return true
+	case 'a', 'p':
+		return second == 'm' || second == '.'
+	case 'm', 'n':
+		return hasPrefix(text[1:], "id") || hasPrefix(text[1:], "ID") || hasPrefix(text[1:], "oo") || hasPrefix(text[1:], "OO")
+	}
+	if text[0] < utf8.RuneSelf {
 		return false
 	}
-	letter := text[0] | lowerBit
-	return text[0] == ':' || text[0] >= 0x80 || letter == 'a' || letter == 'p' || letter == 'h' || letter == 'u' || letter == 'n' || letter == 'm'
+	_, found := cutPrefix(text, hourMarks...)
+	return found
 }
+
+// hourMarks follow the hour in Japanese, Chinese and Korean.
+var hourMarks = []string{"時", "时", "点", "시"}
 
 // parseClock reads a time of day to the second from the start of text, and skips its fraction and zone.
 func parseClock(text []byte) (c clock, rest []byte, ok bool) {
@@ -63,7 +80,7 @@ func cutNamedTime(text []byte) (seconds int, rest []byte, found bool) {
 
 // cutMinutes reads what follows the hour of 14:30:05.25, 14h30 or 14時30分5秒. It returns text if there is no such thing.
 func cutMinutes(text []byte) (seconds int, rest []byte, found bool) {
-	if rest, found = cutPrefix(text, "時", "时", "点", "시"); found {
+	if rest, found = cutPrefix(text, hourMarks...); found {
 		minutes, rest := cutCount(rest, "分", "분")
 		seconds, rest = cutCount(rest, "秒", "초")
 		return 60*minutes + seconds, rest, true
@@ -79,7 +96,7 @@ func cutMinutes(text []byte) (seconds int, rest []byte, found bool) {
 		found = true
 	}
 	if found && len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && isDigit(rest[1]) {
-		rest = bytes.TrimLeft(rest[1:], "0123456789")
+		rest = skipDigits(rest[1:])
 	}
 	return seconds, rest, found
 }
@@ -129,7 +146,10 @@ func cutWord(text []byte, words ...string) (rest []byte, found bool) {
 func skipZone(text []byte) []byte {
 	const longestName, longestOffset = 5, len("+00:00")
 	text = skipSpace(text)
-	rest := bytes.TrimLeft(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZz")
+	rest := text
+	for len(rest) > 0 && (rest[0]-'A' < 26 || rest[0] == 'z') {
+		rest = rest[1:]
+	}
 	name := text[:len(text)-len(rest)]
 	var buf [longestName]byte
 	if len(name) > longestName || lettersAtStart(rest) > 0 || len(rest) > 0 && dateWords[string(appendLower(buf[:0], name))].month != 0 {

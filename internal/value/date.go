@@ -55,18 +55,19 @@ func (d *date) setShortYear(digits int) {
 	d.shortYear = true
 }
 
-func (d date) swapped() date {
-	d.day, d.month = d.month, d.day
-	return d
+func (d *date) setDay(month, day int) {
+	d.month = month
+	d.day = day
 }
 
-func (d date) value(by order) Value {
-	low, high, detail := d.month, d.day, 0
+func (d *date) value(by order) Value {
+	year, low, high, detail := d.year, d.month, d.day, 0
 	if d.day <= 12 && d.day != d.month {
 		low, high = min(low, high), max(low, high)
 		isOrdered := by == dayFirst || by == monthFirst
+		day := d.day
 		if d.doubtful && by == monthFirst {
-			d = d.swapped()
+			day = d.month
 		}
 		if !d.doubtful || isOrdered || d.dotted {
 			detail = lowerIsDay
@@ -74,7 +75,7 @@ func (d date) value(by order) Value {
 		if d.doubtful && !isOrdered {
 			detail |= lowerIsFirst
 		}
-		if d.day == high {
+		if day == high {
 			detail <<= 1
 		}
 	}
@@ -85,9 +86,9 @@ func (d date) value(by order) Value {
 		detail |= anyCentury
 	} else if (d.year < 1969 || d.year > 2068) && d.year >= 1900 && d.year <= 2099 {
 		detail |= otherCentury
-		d.year = usualYear(d.year % 100)
+		year = usualYear(d.year % 100)
 	}
-	return Value{Key: fingerprint(classDate, uint64(d.year<<16|low<<8|high)), Detail: uint32(detail)}
+	return Value{Key: fingerprint(classDate, uint64(year<<16|low<<8|high)), Detail: uint32(detail)}
 }
 
 func dateDetailsFit(a, b uint32) bool {
@@ -99,7 +100,7 @@ func dateDetailsFit(a, b uint32) bool {
 
 var monthLengths = [...]int{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
-func (d date) valid() bool {
+func (d *date) valid() bool {
 	if d.month < 1 || d.month > 12 || d.day < 1 {
 		return false
 	}
@@ -109,56 +110,52 @@ func (d date) valid() bool {
 	return d.day <= monthLengths[d.month-1]
 }
 
-// isoDate reads the common spelling, 2022-06-21.
-func isoDate(text []byte) (date, bool) {
-	if len(text) != 10 || text[4] != '-' || text[7] != '-' {
-		return date{}, false
-	}
-	return dateOf(text[:4], text[5:7], text[8:])
+// parseISO reads the common spelling, 2022-06-21.
+func (d *date) parseISO(text []byte) bool {
+	return len(text) == 10 && text[4] == '-' && text[7] == '-' && d.parseDigits(text[:4], text[5:7], text[8:])
 }
 
-// compactDate reads 20220621, and 220621 where the year comes first. Only a field of dates can tell them from numbers.
-func compactDate(text []byte, by order) (date, bool) {
-	switch {
-	case len(text) == 8:
-		return dateOf(text[:4], text[4:6], text[6:])
-	case len(text) == 6 && by == yearFirst:
-		d, ok := dateOf([]byte{'2', '0', text[0], text[1]}, text[2:4], text[4:])
+// parseCompact reads 20220621, and 220621 where the year comes first. Only a field of dates can tell them from numbers.
+func (d *date) parseCompact(text []byte, by order) bool {
+	if len(text) == 6 && by == yearFirst && d.parseDigits([]byte{'2', '0', text[0], text[1]}, text[2:4], text[4:]) {
 		d.setShortYear(d.year % 100)
-		return d, ok
+		return true
 	}
-	return date{}, false
+	return len(text) == 8 && d.parseDigits(text[:4], text[4:6], text[6:])
 }
 
-// dayNumber reads the count of days by which spreadsheets store a date, with the time of day as its fraction.
+// parseDayNumber reads the count of days by which spreadsheets store a date, with the time of day as its fraction.
 // Only five digits are taken for one, so that no year, day or small count is.
-func dayNumber(text []byte) (date, bool) {
+func (d *date) parseDayNumber(text []byte) bool {
 	const first, last, secondsPerDay = 10_000, 73_050, 24 * 3600 // from May 1927 to the end of 2099
+	if len(text) < 5 || !isDigit(text[2]) {
+		return false
+	}
 	days, size := leadingInt(text)
 	fraction := text[size:]
 	if days < first || days > last || len(fraction) > 0 && fraction[0] != '.' && fraction[0] != ',' {
-		return date{}, false
+		return false
 	}
 	seconds, scale := 0.5, float64(secondsPerDay)
 	for _, c := range fraction[min(1, len(fraction)):] {
 		if !isDigit(c) {
-			return date{}, false
+			return false
 		}
 		scale /= 10
 		seconds += float64(c-'0') * scale
 	}
 	moment := time.Date(1899, time.December, 30+days, 0, 0, int(seconds), 0, time.UTC)
-	d := date{year: moment.Year(), month: int(moment.Month()), day: moment.Day(), seconds: int(seconds) % secondsPerDay}
+	*d = date{year: moment.Year(), month: int(moment.Month()), day: moment.Day(), seconds: int(seconds) % secondsPerDay}
 	d.hasTime = d.seconds != 0
-	return d, true
+	return true
 }
 
-func dateOf(year, month, day []byte) (date, bool) {
+func (d *date) parseDigits(year, month, day []byte) bool {
 	w := uint64(binary.LittleEndian.Uint32(year)) | uint64(binary.LittleEndian.Uint16(month))<<32 | uint64(binary.LittleEndian.Uint16(day))<<48
 	w ^= ones * '0'
 	pairs := w*10 + w>>8
-	found := date{year: int(byte(pairs))*100 + int(byte(pairs>>16)), month: int(byte(pairs >> 32)), day: int(byte(pairs >> 48))}
-	return found, nonDigits(w) == 0 && found.year > 0 && found.valid()
+	*d = date{year: int(byte(pairs))*100 + int(byte(pairs>>16)), month: int(byte(pairs >> 32)), day: int(byte(pairs >> 48))}
+	return nonDigits(w) == 0 && d.year > 0 && d.valid()
 }
 
 // leadingInt reads up to five digits.

@@ -20,17 +20,17 @@ type dateParts struct {
 	hasClock       bool
 }
 
-// parseDate reads text with ASCII digits. A day and month without a year give a date with the year 0.
-func parseDate(text []byte, by order) (date, bool) {
+// parse reads text with ASCII digits. A day and month without a year give a date with the year 0.
+func (d *date) parse(text []byte, by order) bool {
 	var parts dateParts
-	if len(text) > longestDate || !parts.split(parts.readEra(text)) {
-		return date{}, false
+	*d = date{}
+	if len(text) > longestDate || !parts.split(parts.readEra(text)) || !parts.fill(d, by) {
+		return false
 	}
-	d, ok := parts.date(by)
 	d.seconds = parts.clock.seconds
 	// Programs that have no type for a day write it as 2022-06-21T00:00:00.
 	d.hasTime = parts.hasClock && (!parts.clock.isZeros || parts.sizes[0] != 4)
-	return d, ok && d.valid()
+	return d.valid()
 }
 
 // readEra reads the year of 令和5年 or R5.9.14 as the first number, and returns the rest.
@@ -65,7 +65,14 @@ func (p *dateParts) split(text []byte) (ok bool) {
 	for len(text) > 0 {
 		switch c := text[0]; {
 		case isDigit(c):
-			text, ok = p.readNumber(text)
+			n, size := leadingInt(text)
+			if size <= 2 && size < len(text) && !isDateMark(text[size]) && mayFollowHour(text[size:]) {
+				if rest, isClock := p.readClock(text); isClock {
+					text = rest
+					continue
+				}
+			}
+			text, ok = text[size:], p.addNumber(n, size)
 		case c == ' ' || c == ',' || c == '.' || c == '(' || c == ')':
 			p.mark(c)
 			text, ok = text[1:], true
@@ -82,15 +89,7 @@ func (p *dateParts) split(text []byte) (ok bool) {
 	return true
 }
 
-func (p *dateParts) readNumber(text []byte) (rest []byte, ok bool) {
-	n, size := leadingInt(text)
-	if size <= 2 && mayFollowHour(text[size:]) {
-		if rest, ok = p.readClock(text); ok {
-			return rest, true
-		}
-	}
-	return text[size:], p.addNumber(n, size)
-}
+func isDateMark(c byte) bool { return c == ',' || c == '-' || c == '.' || c == '/' }
 
 func (p *dateParts) readClock(text []byte) (rest []byte, ok bool) {
 	found, rest, ok := parseClock(text)
@@ -207,49 +206,49 @@ func (p *dateParts) addWord(word dateWord) bool {
 	return true
 }
 
-// withYear gives a date the i-th number as its year.
-func (p *dateParts) withYear(d date, i int) (date, bool) {
+// fillYear gives a date the i-th number as its year.
+func (p *dateParts) fillYear(d *date, i int) bool {
 	d.year = p.numbers[i]
 	if p.sizes[i] == 2 {
 		d.setShortYear(d.year)
 	}
-	return d, (p.sizes[i] == 2 || p.sizes[i] == 4) && d.year > 0 && !p.ordinals[i]
+	return (p.sizes[i] == 2 || p.sizes[i] == 4) && d.year > 0 && !p.ordinals[i]
 }
 
-func (p *dateParts) date(by order) (date, bool) {
-	n, size, mark := p.numbers, p.sizes, p.marks[0]
+// fill gives a zero date the day that the parts name.
+func (p *dateParts) fill(d *date, by order) bool {
+	n, size, mark := &p.numbers, &p.sizes, p.marks[0]
 	switch {
 	case p.month != 0 && (p.count < 3 || !p.mayBeWeekday):
-		return p.dateWithMonthName()
+		return p.fillByMonthName(d)
 	case p.count == 2 && mark == 'M':
-		return date{month: n[0], day: n[1]}, true
+		d.setDay(n[0], n[1])
+		return true
 	case p.count < 2 || size[1] > 2:
-		return date{}, false
+		return false
 	case p.count == 3 && mark == 'Y':
-		d, ok := p.withYear(date{month: n[1], day: n[2]}, 0)
-		return d, ok && p.marks[1] == 'M' && p.marks[2] == 'D'
+		d.setDay(n[1], n[2])
+		return p.fillYear(d, 0) && p.marks[1] == 'M' && p.marks[2] == 'D'
 	case p.count == 3 && p.marks[1] != mark:
-		return date{}, false
-	case mark == ' ' && p.count == 3 && max(size[0], size[2]) == 4:
-		d, ok := p.numericDate(by)
+		return false
+	case mark == ' ':
 		d.weak = true
-		return d, ok
-	case mark == '-' || mark == '/' || mark == '.':
-		return p.numericDate(by)
+		return p.count == 3 && max(size[0], size[2]) == 4 && p.fillByNumbers(d, by)
 	}
-	return date{}, false
+	return (mark == '-' || mark == '/' || mark == '.') && p.fillByNumbers(d, by)
 }
 
-func (p *dateParts) dateWithMonthName() (date, bool) {
+func (p *dateParts) fillByMonthName(d *date) bool {
 	if p.count == 1 {
-		return date{month: p.month, day: p.numbers[0]}, p.sizes[0] <= 2
+		d.setDay(p.month, p.numbers[0])
+		return p.sizes[0] <= 2
 	}
 	dayAt, yearAt := 0, 1
 	if p.sizes[0] == 4 {
 		dayAt, yearAt = 1, 0
 	}
-	d, ok := p.withYear(date{month: p.month, day: p.numbers[dayAt]}, yearAt)
-	return d, ok && p.count == 2 && p.monthAt < 2 && p.sizes[dayAt] <= 2 && !p.isRangeOfDays()
+	d.setDay(p.month, p.numbers[dayAt])
+	return p.fillYear(d, yearAt) && p.count == 2 && p.monthAt < 2 && p.sizes[dayAt] <= 2 && !p.isRangeOfDays()
 }
 
 // isRangeOfDays tells "Oct 21-24" from "Oct-21-24" and "Oct 21-2024".
@@ -258,32 +257,33 @@ func (p *dateParts) isRangeOfDays() bool {
 	return p.monthAt == 0 && p.marks[0] == '-' && p.monthMark != '-' && from < to && to <= 31
 }
 
-// numericDate reads two or three numbers with one kind of mark between them.
-func (p *dateParts) numericDate(by order) (date, bool) {
-	n, size, mark := p.numbers, p.sizes, p.marks[0]
+// fillByNumbers reads two or three numbers with one kind of mark between them.
+func (p *dateParts) fillByNumbers(d *date, by order) bool {
+	n, size, mark := &p.numbers, &p.sizes, p.marks[0]
 	if size[0] == 4 {
-		// H1-2-3 could be a part number.
-		return date{year: n[0], month: n[1], day: n[2], weak: p.hasEra && mark == '-'}, n[0] > 0 && size[2] <= 2
+		d.setDay(n[1], n[2])
+		d.weak = d.weak || p.hasEra && mark == '-' // H1-2-3 could be a part number
+		return p.fillYear(d, 0) && size[2] <= 2
 	}
-	// 1.2.10 could be a version or a section.
-	weak := p.count == 3 && size[2] != 4 && mark != '/' && (size[0] != 2 || size[1] != 2 || size[2] != 2)
 	if p.count == 3 && size[0] == 2 && size[2] <= 2 && (by == yearFirst || n[0] > 31) {
-		// Without the option, 45-10-12 could be a bank's sort code.
-		d, ok := p.withYear(date{month: n[1], day: n[2], weak: true}, 0)
-		if ok && d.valid() {
-			return d, true
+		first := date{month: n[1], day: n[2], weak: true} // 45-10-12 could be a bank's sort code
+		if p.fillYear(&first, 0) && first.valid() {
+			*d = first
+			return true
 		}
 	}
-	d := date{day: n[0], month: n[1], order: dayFirst, dotted: mark == '.', weak: weak}
-	if d.month > 12 {
-		d = d.swapped()
+	// 1.2.10 could be a version or a section.
+	d.weak = d.weak || p.count == 3 && size[2] != 4 && mark != '/' && (size[0] != 2 || size[1] != 2)
+	d.dotted = mark == '.'
+	d.setDay(n[1], n[0])
+	switch {
+	case n[1] > 12:
+		d.setDay(n[0], n[1])
 		d.order = monthFirst
-	} else if d.day <= 12 {
-		d.order = noOrder
-		d.doubtful = d.day != d.month
+	case n[0] > 12:
+		d.order = dayFirst
+	default:
+		d.doubtful = n[0] != n[1]
 	}
-	if p.count == 2 || size[0] > 2 {
-		return d, size[0] <= 2
-	}
-	return p.withYear(d, 2)
+	return size[0] <= 2 && (p.count == 2 || p.fillYear(d, 2))
 }

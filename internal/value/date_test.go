@@ -145,7 +145,7 @@ func FuzzDate(f *testing.F) {
 			checkLaws(t, m, a, p)
 		}
 		s := new(Scratch)
-		if d, ok := dayFirst.date(s, s.normalize(rawOf(a).Text)); ok && d.year != 0 {
+		if d := dayFirst.date(s, 0, s.normalize(rawOf(a).Text)); d != nil && d.year != 0 {
 			written := fmt.Sprintf("%04d-%02d-%02d", d.year, d.month, d.day)
 			if _, err := time.Parse(time.DateOnly, written); err != nil || !matches(dayFirst, a, written) || d.seconds >= 24*3600 {
 				t.Errorf("%q reads as %s and %d seconds, which is no such day or does not match", a, written, d.seconds)

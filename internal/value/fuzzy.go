@@ -22,10 +22,10 @@ func (s *Scratch) keepText(text []byte) uint32 {
 	return uint32(len(s.kept))
 }
 
-func (s *Scratch) keepNumber(n number) uint32 {
+func (s *Scratch) keepNumber(n *number, exp int64) uint32 {
 	start := len(s.keptText)
-	s.keptText = n.appendTo(s.keptText)
-	s.kept = append(s.kept, kept{start: start, end: len(s.keptText), isNumber: true, size: n.roughly(s.keptText[start:])})
+	s.keptText = n.appendTo(s.keptText, exp)
+	s.kept = append(s.kept, kept{start: start, end: len(s.keptText), isNumber: true, size: n.roughly(exp, s.keptText[start:])})
 	return uint32(len(s.kept))
 }
 

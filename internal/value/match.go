@@ -3,6 +3,7 @@ package value
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/fieldscore/fieldscore/internal/record"
 )
@@ -104,7 +105,7 @@ func (s *Scratch) onlyNear(a, p Value) bool {
 
 // forgiven names the difference of two texts that have one meaning. Of several, it names the one that forgives most.
 func (m *Matcher) forgiven(s *Scratch, textA, textP []byte) Match {
-	if m.direct && m.folding == 0 && m.class != classChoice && isPlain(textA) && isPlain(textP) {
+	if m.direct && m.folding == 0 && m.class != classChoice && differVisibly(textA, textP) {
 		return matchOfClass[m.class]
 	}
 	s.holdSides(textA, textP)
@@ -138,6 +139,19 @@ func (m *Matcher) forgiven(s *Scratch, textA, textP []byte) Match {
 		return MatchPunctuation
 	}
 	return matchOfClass[m.class]
+}
+
+// differVisibly reports whether the first difference of two texts is one that normalizing keeps. It may miss one.
+func differVisibly(a, b []byte) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	at := 0
+	for at < len(a) && a[at] == b[at] {
+		at++
+	}
+	isVisible := func(c byte) bool { return c > ' ' && c < utf8.RuneSelf }
+	return at < len(b) && isVisible(b[at]) && (at == len(a) || isVisible(a[at]))
 }
 
 // sameMeaning reports whether two normal texts match as they are, without similarity or tolerance.

@@ -31,7 +31,9 @@ type Scratch struct {
 	Stop func() bool
 
 	composed, normal, cased, folded, ascii []byte
-	digits, sides                          [2][]byte
+	sides                                  [2][]byte
+	numbers                                [2]number
+	dates                                  [2]date
 	held                                   []byte
 	kept                                   []kept
 	keptText                               []byte
@@ -200,7 +202,7 @@ func (m *Matcher) Parse(s *Scratch, text []byte, kind record.Kind) Value {
 				return v
 			}
 		case classDate:
-			if d, ok := isoDate(text); ok {
+			if d := &s.dates[0]; d.parseISO(text) {
 				return d.value(m.order)
 			}
 		}
@@ -264,11 +266,11 @@ func (m *Matcher) read(s *Scratch, text []byte, kind record.Kind) Value {
 func (m *Matcher) readByType(s *Scratch, text []byte, kind record.Kind) (Value, bool) {
 	switch m.class {
 	case classNumber:
-		if n, ok := m.number(s, 0, text, kind); ok {
+		if n := m.number(s, 0, text, kind); n != nil {
 			return m.numberValue(s, n, m.decimal), true
 		}
 	case classDate:
-		if d, ok := m.date(s, text); ok && d.year != 0 {
+		if d := m.date(s, 0, text); d != nil && d.year != 0 {
 			return d.value(m.order), true
 		}
 	case classBoolean:
@@ -291,63 +293,64 @@ func parseBoolean(lower []byte) (bit uint64, ok bool) {
 	return 0, false
 }
 
-// number reads normal text, with its digits in the scratch of the given side.
-func (m *Matcher) number(s *Scratch, side int, text []byte, kind record.Kind) (number, bool) {
+// number reads normal text into the scratch of the given side. It returns nil if the text is no number.
+func (m *Matcher) number(s *Scratch, side int, text []byte, kind record.Kind) *number {
+	n := &s.numbers[side]
 	if prefixTrigrams.excludes(text) {
-		return number{}, false
+		return nil
 	}
-	n, ok := parseNumber(s.digits[side][:0], s.asciiDigits(s.fold(text, m.folding&foldWhitespace)), m.isMoney)
-	if !ok {
-		return number{}, false
+	if m.folding&foldWhitespace != 0 {
+		text = s.fold(text, foldWhitespace)
 	}
-	s.digits[side] = n.digits
+	if !n.parse(text, m.isMoney) && (isPlain(text) || !n.parse(s.asciiDigits(text), m.isMoney)) {
+		return nil
+	}
 	if kind == record.Number {
 		n.doubtful = 0
-		return n, true
+	} else if m.strictDigits && n.codeLike {
+		return nil
 	}
-	return n, !m.strictDigits || !n.codeLike
+	return n
 }
 
 // numberValue returns a number as the given decimal separator reads it.
-func (m *Matcher) numberValue(s *Scratch, n number, decimal byte) Value {
+func (m *Matcher) numberValue(s *Scratch, n *number, decimal byte) Value {
 	switch {
 	case n.doubtful != decimal || n.doubtful == 0:
-		return m.settledValue(s, n.readBy(decimal), 0)
+		return m.settledValue(s, n, n.expBy(decimal), 0)
 	case n.wholeCurrency:
 		// Rp 64.000 is 64,000, and is also what a bare 64.000 was copied from.
-		return s.AnyOf(m.settledValue(s, n.readBy(decimal), 0), m.settledValue(s, n, sameSpelling))
+		return s.AnyOf(m.settledValue(s, n, n.expBy(decimal), 0), m.settledValue(s, n, n.exp, sameSpelling))
 	}
-	return m.settledValue(s, n, readAsDecimal)
+	return m.settledValue(s, n, n.exp, readAsDecimal)
 }
 
-func (m *Matcher) settledValue(s *Scratch, n number, flags uint32) Value {
-	v := Value{Key: n.key(), Detail: uint32(n.unit) | n.entry | flags}
+func (m *Matcher) settledValue(s *Scratch, n *number, exp int64, flags uint32) Value {
+	v := Value{Key: n.key(exp), Detail: uint32(n.unit) | n.entry | flags}
 	if m.tolerance != (tolerance{}) {
-		v.kept = s.keepNumber(n)
+		v.kept = s.keepNumber(n, exp)
 	}
 	return v
 }
 
-// date reads normal text. The date may lack its year.
-func (m *Matcher) date(s *Scratch, text []byte) (date, bool) {
-	if d, ok := isoDate(text); ok {
-		return d, true
+// date reads normal text into the scratch of the given side. It returns nil if the text is no date, which may lack its year.
+func (m *Matcher) date(s *Scratch, side int, text []byte) *date {
+	d := &s.dates[side]
+	if d.parseISO(text) {
+		return d
 	}
 	if dateTrigrams.excludes(text) {
-		return date{}, false
+		return nil
 	}
-	text = s.asciiDigits(text)
-	if d, ok := compactDate(text, m.order); ok {
-		return d, true
+	if d.parse(text, m.order) {
+		return d
 	}
-	if d, ok := dayNumber(text); ok {
-		return d, true
+	ascii := s.asciiDigits(text)
+	if d.parseCompact(ascii, m.order) || d.parseDayNumber(ascii) || len(ascii) < len(text) && d.parse(ascii, m.order) ||
+		m.folding&foldWhitespace != 0 && d.parse(s.fold(ascii, foldWhitespace), m.order) {
+		return d
 	}
-	d, ok := parseDate(text, m.order)
-	if !ok && m.folding&foldWhitespace != 0 {
-		return parseDate(s.fold(text, foldWhitespace), m.order)
-	}
-	return d, ok
+	return nil
 }
 
 // Match reports whether a prediction is right. Both must be values.

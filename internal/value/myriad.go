@@ -61,16 +61,15 @@ func (n *number) sumMyriads(text []byte) (rest []byte, ok bool) {
 	exact := apd.MakeErrDecimal(&apd.BaseContext)
 	smallest := [2]int32{myriadExponent, 16} // so far, of the powers within a section and of those that end one
 	for {
-		whole := n.readBy(0)
-		if whole.exp != 0 || len(whole.digits) > smallDigits {
+		if n.expBy(0) != 0 || len(n.digits) > smallDigits {
 			return nil, false
 		}
-		part.SetInt64(int64(whole.mantissa()))
+		part.SetInt64(int64(n.mantissa()))
 		exp, after := cutPower(text)
 		if exp == 0 {
 			exact.Add(&section, &section, &part)
 			// 3万5 is 35,000 in Chinese and 30,005 in Japanese.
-			if len(whole.digits) == 1 {
+			if len(n.digits) == 1 {
 				return nil, false
 			}
 			break

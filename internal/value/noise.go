@@ -17,12 +17,10 @@ const (
 	mostFloatDigits = 64
 )
 
-// dropNoise turns 76.27999999999999 into 76.28. It leaves whole numbers alone, and decimals that no float64 is printed as.
+// dropNoise turns 76.27999999999999 into 76.28, in a number of floatDigits or more.
+// It leaves whole numbers alone, and decimals that no float64 is printed as.
 func (n *number) dropNoise() {
-	if -n.exp < noisyDecimals || len(n.digits) < floatDigits || len(n.digits) > mostFloatDigits {
-		return
-	}
-	if !n.shortenAsFloat() || len(n.digits) < floatDigits {
+	if -n.exp < noisyDecimals || len(n.digits) > mostFloatDigits || !n.shortenAsFloat() || len(n.digits) < floatDigits {
 		return
 	}
 	for start := max(0, len(n.digits)+int(n.exp)); start < len(n.digits); {
@@ -43,7 +41,7 @@ func (n *number) dropNoise() {
 // Spreadsheets save 0.1 as 0.10000000000000001.
 func (n *number) shortenAsFloat() bool {
 	var buf [2 * mostFloatDigits]byte
-	float, err := strconv.ParseFloat(string(n.appendTo(buf[:0])), 64)
+	float, err := strconv.ParseFloat(string(n.appendTo(buf[:0], n.exp)), 64)
 	if err != nil {
 		return false
 	}

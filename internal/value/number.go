@@ -45,22 +45,23 @@ const (
 	smallDigits       = 18 // these fit in a uint64
 )
 
-// readBy settles a doubtful separator. Any decimal but '.' and ',' makes both mean thousands.
-func (n number) readBy(decimal byte) number {
+// expBy returns the exponent with a doubtful separator settled. Any decimal but '.' and ',' makes both mean thousands.
+func (n *number) expBy(decimal byte) int64 {
 	if n.doubtful != 0 && (n.doubtful != decimal || n.wholeCurrency) {
-		n.exp += 3
+		return n.exp + 3
 	}
-	return n
+	return n.exp
 }
 
-func (n number) key() uint64 {
+// key, roughly and appendTo take the exponent that expBy gave.
+func (n *number) key(exp int64) uint64 {
 	if len(n.digits) > smallDigits {
-		return smallKey(xxh3.Hash(n.digits), n.exp, n.negative)
+		return smallKey(xxh3.Hash(n.digits), exp, n.negative)
 	}
-	return smallKey(n.mantissa(), n.exp, n.negative)
+	return smallKey(n.mantissa(), exp, n.negative)
 }
 
-func (n number) mantissa() (m uint64) {
+func (n *number) mantissa() (m uint64) {
 	for _, c := range n.digits {
 		m = m*10 + uint64(c-'0')
 	}
@@ -68,12 +69,12 @@ func (n number) mantissa() (m uint64) {
 }
 
 // roughly returns the number to within a few roundings, or an infinity. It is given what appendTo wrote.
-func (n number) roughly(written []byte) float64 {
-	if len(n.digits) > smallDigits || n.exp < -smallDigits || n.exp > smallDigits {
+func (n *number) roughly(exp int64, written []byte) float64 {
+	if len(n.digits) > smallDigits || exp < -smallDigits || exp > smallDigits {
 		size, _ := strconv.ParseFloat(string(written), 64)
 		return size
 	}
-	size := float64(n.mantissa()) * math.Pow10(int(n.exp))
+	size := float64(n.mantissa()) * math.Pow10(int(exp))
 	if n.negative {
 		return -size
 	}
@@ -101,12 +102,12 @@ func withoutZeros(mantissa uint64) (_ uint64, zeros int64) {
 }
 
 // appendTo appends the number in a form that strconv and apd read.
-func (n number) appendTo(dst []byte) []byte {
+func (n *number) appendTo(dst []byte, exp int64) []byte {
 	if n.negative {
 		dst = append(dst, '-')
 	}
 	dst = append(append(append(dst, '0'), n.digits...), 'e')
-	return strconv.AppendInt(dst, n.exp, 10)
+	return strconv.AppendInt(dst, exp, 10)
 }
 
 // plainNumber reads the common spelling: a short run of digits, perhaps with a minus and a point.

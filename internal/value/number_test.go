@@ -203,8 +203,8 @@ func FuzzNumber(f *testing.F) {
 		}
 		raw := rawOf(a)
 		s := new(Scratch)
-		if n, ok := exact.number(s, 0, s.normalize(raw.Text), raw.Kind); ok && n.entry == 0 && len(n.digits) < floatDigits && n.exp > -1e14 && n.exp < 1e14 {
-			if written := string(n.readBy('.').appendTo(nil)); !matches(exact, a, written) {
+		if n := exact.number(s, 0, s.normalize(raw.Text), raw.Kind); n != nil && n.entry == 0 && len(n.digits) < floatDigits && n.exp > -1e14 && n.exp < 1e14 {
+			if written := string(n.appendTo(nil, n.expBy('.'))); !matches(exact, a, written) {
 				t.Errorf("%q reads as %s, but does not match that", a, written)
 			}
 		}
@@ -244,7 +244,7 @@ func TestEveryWordOfTheTablesCanBeRead(t *testing.T) {
 	var s Scratch
 	for _, table := range []map[string]affix{affixes, exactAffixes, moneyAffixes} {
 		for word := range table {
-			if _, ok := (&Matcher{isMoney: true}).number(&s, 0, s.normalize([]byte("5 "+word)), record.String); !ok {
+			if (&Matcher{isMoney: true}).number(&s, 0, s.normalize([]byte("5 "+word)), record.String) == nil {
 				t.Errorf("%q is not read after a number", word)
 			}
 		}

@@ -59,7 +59,7 @@ func (p *Profile) Add(text []byte, kind record.Kind) {
 		}
 		return
 	}
-	if _, ok := isoDate(text); ok {
+	if new(date).parseISO(text) {
 		p.dates++
 		return
 	}
@@ -91,19 +91,19 @@ func isBooleanWord(text []byte) bool {
 
 func (p *Profile) addText(s *Scratch, text []byte) {
 	digits := s.asciiDigits(text)
-	if len(bytes.TrimLeft(digits, "0123456789")) == 0 {
+	if len(skipDigits(digits)) == 0 {
 		p.addDigits(digits)
 	}
 	p.note(sawIdentifier, looksLikeIdentifier(digits))
-	if n, ok := withoutRule.number(s, 0, text, record.String); ok {
+	if n := withoutRule.number(s, 0, text, record.String); n != nil {
 		p.addNumber(n, bytes.ContainsFunc(text, unicode.IsLetter))
-	} else if d, ok := withoutRule.date(s, text); ok && d.year != 0 && !d.weak {
+	} else if d := withoutRule.date(s, 0, text); d != nil && d.year != 0 && !d.weak {
 		p.dates++
 		p.orders[d.order]++
 	}
 }
 
-func (p *Profile) addNumber(n number, hasLetters bool) {
+func (p *Profile) addNumber(n *number, hasLetters bool) {
 	if n.codeLike && hasLetters && !n.unit.isCurrency() {
 		p.seen |= sawCode
 		return
@@ -208,11 +208,10 @@ func ReadsAs(t Type, text []byte, kind record.Kind) bool {
 	text = s.normalize(text)
 	switch t {
 	case Number, Money:
-		_, ok := withoutRule.number(s, 0, text, kind)
-		return ok
+		return withoutRule.number(s, 0, text, kind) != nil
 	case Date:
-		d, ok := withoutRule.date(s, text)
-		return ok && d.year != 0
+		d := withoutRule.date(s, 0, text)
+		return d != nil && d.year != 0
 	case Boolean:
 		_, ok := parseBoolean(s.fold(text, foldCase))
 		return ok

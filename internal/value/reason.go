@@ -3,7 +3,6 @@ package value
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -45,18 +44,17 @@ func (m *Matcher) Explain(s *Scratch, annotated, predicted Raw) (Reason, Doubt) 
 	}
 	switch m.class {
 	case classNumber:
-		a, okA := m.number(s, 0, textA, annotated.Kind)
-		p, okP := m.number(s, 1, textP, predicted.Kind)
-		if okA && okP {
+		a, p := m.number(s, 0, textA, annotated.Kind), m.number(s, 1, textP, predicted.Kind)
+		if a != nil && p != nil {
 			return m.explainNumbers(s, a, p)
 		}
 	case classDate:
-		a, okA := m.date(s, textA)
-		p, okP := m.date(s, textP)
+		a, p := m.date(s, 0, textA), m.date(s, 1, textP)
 		switch {
-		case okA && okP && a.year != 0 && p.year != 0:
+		case a == nil || p == nil:
+		case a.year != 0 && p.year != 0:
 			return m.explainDates(s, a, p)
-		case okA && okP && a.year != p.year && sameDayOfYear(a, p):
+		case a.year != p.year && sameDayOfYear(a, p):
 			return ReasonYearMissing, NoDoubt
 		}
 	}
@@ -74,16 +72,13 @@ func plainDigitsDiffer(textA, textP []byte) bool {
 
 // isDayNumberOf reports whether a text is a spreadsheet's number for the day that another text names, in any order.
 func isDayNumberOf(s *Scratch, number, text []byte) bool {
-	day, ok := dayNumber(number)
-	if !ok {
-		return false
-	}
-	written, ok := parseDate(s.asciiDigits(text), noOrder)
-	return ok && (sameDate(day.value(dayFirst), written.value(dayFirst)) || sameDate(day.value(monthFirst), written.value(monthFirst)))
+	day, written := &s.dates[0], &s.dates[1]
+	return day.parseDayNumber(number) && written.parse(s.asciiDigits(text), noOrder) &&
+		(sameDate(day.value(dayFirst), written.value(dayFirst)) || sameDate(day.value(monthFirst), written.value(monthFirst)))
 }
 
-func (m *Matcher) explainNumbers(s *Scratch, a, p number) (Reason, Doubt) {
-	same := func(a, p number, decimal byte) bool {
+func (m *Matcher) explainNumbers(s *Scratch, a, p *number) (Reason, Doubt) {
+	same := func(a, p *number, decimal byte) bool {
 		defer s.rollBack(s.checkpoint())
 		return m.Match(s, m.numberValue(s, a, decimal), m.numberValue(s, p, decimal))
 	}
@@ -91,10 +86,10 @@ func (m *Matcher) explainNumbers(s *Scratch, a, p number) (Reason, Doubt) {
 	if !sameDigits && m.tolerance == (tolerance{}) {
 		return ReasonOther, NoDoubt
 	}
-	signedAlike := p
+	signedAlike := *p
 	signedAlike.negative = a.negative
 	signedAlike.entry = a.entry
-	if (a.negative != p.negative || a.entry != p.entry) && same(a, signedAlike, m.decimal) {
+	if (a.negative != p.negative || a.entry != p.entry) && same(a, &signedAlike, m.decimal) {
 		return ReasonSign, NoDoubt
 	}
 	for _, decimal := range []byte{'.', ',', 0} {
@@ -106,7 +101,7 @@ func (m *Matcher) explainNumbers(s *Scratch, a, p number) (Reason, Doubt) {
 		}
 		return ReasonSeparator, DoubtSeparator
 	}
-	if sameDigits && a.negative == p.negative && a.readBy(m.decimal).exp != p.readBy(m.decimal).exp {
+	if sameDigits && a.negative == p.negative && a.expBy(m.decimal) != p.expBy(m.decimal) {
 		return ReasonScale, NoDoubt
 	}
 	p.unit = a.unit
@@ -119,25 +114,27 @@ func (m *Matcher) explainNumbers(s *Scratch, a, p number) (Reason, Doubt) {
 func sameDate(a, p Value) bool { return a.Key == p.Key && dateDetailsFit(a.Detail, p.Detail) }
 
 // explainDates explains s.sides, which were read as a and p.
-func (m *Matcher) explainDates(s *Scratch, a, p date) (Reason, Doubt) {
+func (m *Matcher) explainDates(s *Scratch, a, p *date) (Reason, Doubt) {
 	if m.order == noOrder && (sameDate(a.value(dayFirst), p.value(dayFirst)) || sameDate(a.value(monthFirst), p.value(monthFirst))) {
 		return ReasonDayMonthSwapped, DoubtDateOrder
 	}
-	if p.day <= 12 && sameDate(a.value(m.order), p.swapped().value(m.order)) {
+	swapped := *p
+	swapped.setDay(p.day, p.month)
+	if p.day <= 12 && sameDate(a.value(m.order), swapped.value(m.order)) {
 		return ReasonDayMonthSwapped, NoDoubt
 	}
 	if m.order == noOrder && (a.shortYear || p.shortYear) {
 		reordered := Matcher{class: classDate, order: yearFirst}
-		a, _ = reordered.date(s, s.sides[0])
-		p, _ = reordered.date(s, s.sides[1])
-		if sameDate(a.value(yearFirst), p.value(yearFirst)) {
+		a = reordered.date(s, 0, s.sides[0])
+		p = reordered.date(s, 1, s.sides[1])
+		if a != nil && p != nil && sameDate(a.value(yearFirst), p.value(yearFirst)) {
 			return ReasonOther, DoubtDateOrder
 		}
 	}
 	return ReasonOther, NoDoubt
 }
 
-func sameDayOfYear(a, p date) bool {
+func sameDayOfYear(a, p *date) bool {
 	return a.day == p.day && a.month == p.month || (a.doubtful || p.doubtful) && a.day == p.month && a.month == p.day
 }
 
@@ -172,15 +169,14 @@ func (m *Matcher) explainTexts(s *Scratch) Reason {
 
 // sidesDifferInSeparators reports whether s.sides are one number, written with other separators.
 func (s *Scratch) sidesDifferInSeparators() bool {
-	const separators = ".,' "
-	a, okA := withoutRule.number(s, 0, s.sides[0], record.String)
-	p, okP := withoutRule.number(s, 1, s.sides[1], record.String)
-	if !okA || !okP || a.unit != p.unit || a.readBy(0).key() != p.readBy(0).key() && a.key() != p.key() {
+	isSeparator := func(c byte) bool { return c == '.' || c == ',' || c == '\'' || c == ' ' }
+	s.held = slices.DeleteFunc(append(s.held[:0], s.sides[0]...), isSeparator)
+	s.folded = slices.DeleteFunc(append(s.folded[:0], s.sides[1]...), isSeparator)
+	if !bytes.Equal(s.held, s.folded) {
 		return false
 	}
-	isSeparator := func(c byte) bool { return strings.IndexByte(separators, c) >= 0 }
-	s.held = slices.DeleteFunc(append(s.held[:0], s.sides[0]...), isSeparator)
-	return bytes.Equal(s.held, slices.DeleteFunc(slices.Clone(s.sides[1]), isSeparator))
+	a, p := withoutRule.number(s, 0, s.sides[0], record.String), withoutRule.number(s, 1, s.sides[1], record.String)
+	return a != nil && p != nil && (a.expBy(0) == p.expBy(0) || a.exp == p.exp)
 }
 
 // isPart reports whether whole contains part, other than by chance: a part under half its length must not begin or

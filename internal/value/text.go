@@ -96,14 +96,21 @@ func (s *Scratch) fold(text []byte, how folding) []byte {
 	out := s.folded[:0]
 	before := ' '
 	for len(text) > 0 {
+		if c := text[0]; isLetter(c) || isDigit(c) {
+			if how&foldCase != 0 {
+				c |= lowerBit // which digits have already
+			}
+			out = append(out, c)
+			before = rune(c)
+			text = text[1:]
+			continue
+		}
 		r, size := utf8.DecodeRune(text)
 		text = text[size:]
 		switch {
 		case how&foldWhitespace != 0 && r == ' ':
 			continue
 		case how&foldPunctuation != 0 && unicode.IsPunct(r) && !belongsToNumber(before, r, text, how):
-		case how&foldCase != 0 && 'A' <= r && r <= 'Z':
-			out = append(out, byte(r)|lowerBit)
 		default:
 			out = appendSpaced(out, r)
 		}
@@ -201,6 +208,11 @@ func endsInLetter(text []byte) bool {
 
 func appendLower(dst, word []byte) []byte {
 	for len(word) > 0 {
+		if isLetter(word[0]) {
+			dst = append(dst, word[0]|lowerBit)
+			word = word[1:]
+			continue
+		}
 		r, size := utf8.DecodeRune(word)
 		word = word[size:]
 		dst = utf8.AppendRune(dst, unicode.ToLower(r))
@@ -220,6 +232,13 @@ func cutPrefix(text []byte, prefixes ...string) (rest []byte, found bool) {
 		}
 	}
 	return text, false
+}
+
+func skipDigits(text []byte) []byte {
+	for len(text) > 0 && isDigit(text[0]) {
+		text = text[1:]
+	}
+	return text
 }
 
 // skipSpace skips the one space that normal text can have in a row.

@@ -58,7 +58,7 @@ var signs = [...]string{
 	"د.م:MAD", "د.ع:IQD", "ل.ل:LBP", "pound pounds:pound GBP",
 }
 
-// exactSigns are like signs, but hold only in this letter case.
+// exactSigns are like signs, but hold only in this letter case. KGS is kilograms more often than it is a code.
 var exactSigns = [...]string{"Ft:HUF foot", "KGS:kilogram KGS"}
 
 // minorSigns follow an amount in hundredths.
@@ -201,6 +201,9 @@ func lookUpAffix(word []byte, isMoney bool) affix {
 	if len(word) > longestAffix {
 		return affix{}
 	}
+	if len(word) == 3 && (word[0]|word[1]|word[2])&lowerBit == 0 && isoCodes.has(trigram(word)) && string(word) != "KGS" {
+		return affix{unit: unit(trigram(word))}
+	}
 	var buf [2 * longestAffix]byte
 	lower := appendLower(buf[:0], word)
 	if isMoney && len(word) <= 2 && isLetter(word[0]) {
@@ -212,9 +215,6 @@ func lookUpAffix(word []byte, isMoney bool) affix {
 		if found, ok := exactAffixes[string(word)]; ok {
 			return found
 		}
-	}
-	if n := trigram(word); n != 0 && len(word) == 3 && (word[0]|word[1]|word[2])&lowerBit == 0 && isoCodes.has(n) {
-		return affix{unit: unit(n)}
 	}
 	if found, ok := affixes[string(lower)]; ok {
 		return found
