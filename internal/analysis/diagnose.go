@@ -204,7 +204,7 @@ func (dx *diagnoser) rows(ctx context.Context) error {
 		if 4*t.missed >= all {
 			d := &Diagnosis{
 				Kind: RowsMissing, Group: g, errors: t.missed,
-				Evidence: fmt.Sprintf("%s were not predicted. They hold %s.", of(item.Rows.Missed, item.Rows.Annotated(), "annotated row"), ofIts(t.missed, all, "the table's", "error")),
+				Evidence: fmt.Sprintf("%s were not predicted. Annotated rows without a partner hold %s.", of(item.Rows.Missed, item.Rows.Annotated(), "annotated row"), ofIts(t.missed, all, "the table's", "error")),
 				Causes:   "The answer is cut off, rows after a page break are overlooked, or rows that look alike are merged.",
 				Advice:   "Ask for every row on every page, repeated ones too. If long documents lose their last rows, raise the output limit or extract page by page.",
 			}
@@ -214,7 +214,7 @@ func (dx *diagnoser) rows(ctx context.Context) error {
 		if 4*t.extra >= all {
 			dx.add(&Diagnosis{
 				Kind: RowsExtra, Group: g, errors: t.extra,
-				Evidence: fmt.Sprintf("%s have no annotated row. They hold %s.", of(item.Rows.Extra, item.Rows.Predicted(), "predicted row"), ofIts(t.extra, all, "the table's", "error")),
+				Evidence: fmt.Sprintf("%s have no annotated row. Predicted rows without a partner hold %s.", of(item.Rows.Extra, item.Rows.Predicted(), "predicted row"), ofIts(t.extra, all, "the table's", "error")),
 				Causes:   "Headings, totals or lines of another table are taken for rows, or a row is split or given twice.",
 				Advice:   "Say in the table's instructions what makes one row, and which lines to leave out.",
 			})

@@ -16,7 +16,7 @@ import (
 // The limits of the zero Limits.
 const (
 	DefaultMaxRowPairs = 100_000_000
-	DefaultMaxCells    = 5_000_000
+	DefaultMaxCells    = 2_000_000
 )
 
 // Limits bound the work that one document can cause.
