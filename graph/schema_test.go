@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -55,6 +56,17 @@ func TestTheSchemaAgreesWithTheCatalogue(t *testing.T) {
 	for _, key := range schema.Types["RunSortKey"].EnumValues {
 		if store.RunSortTerms.Find(key.Name) == nil {
 			t.Errorf("runs cannot be sorted by %s", key.Name)
+		}
+	}
+	for _, name := range value.MatchNames[1:] {
+		if schema.Types["Match"].EnumValues.ForName(name) == nil {
+			t.Errorf("Match lacks %s", name)
+		}
+	}
+	for option := range reflect.TypeFor[value.Options]().Fields() {
+		name, _, _ := strings.Cut(option.Tag.Get("json"), ",")
+		if schema.Types["MatchOptions"].Fields.ForName(name) == nil || schema.Types["MatchOptionsInput"].Fields.ForName(name) == nil {
+			t.Errorf("the schema lacks the option %s", name)
 		}
 	}
 	for _, name := range value.ReasonNames[1:] {

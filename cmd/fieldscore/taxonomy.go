@@ -111,7 +111,7 @@ type fieldRule struct {
 
 const (
 	optionFields = `{ ignoreCase ignoreWhitespace ignorePunctuation emptyValues similarity tolerance relativeTolerance
-		requireCurrency decimalSeparator dateOrder remove valueAliases { value aliases } }`
+		requireCurrency decimalSeparator dateOrder compareAs strictDigits remove valueAliases { value aliases } }`
 	fieldRuleFields = `path type options ` + optionFields
 )
 

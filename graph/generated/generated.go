@@ -993,6 +993,10 @@ type MatchOptions {
   remove: [String!]
   "Values that match each other. Unlike choices, they allow any other value too, and no model is told of them."
   valueAliases: [Choice!]
+  "Reads a text field's values as ` + "`" + `number` + "`" + ` or ` + "`" + `date` + "`" + `, while a model is still asked for text."
+  compareAs: String
+  "Numbers that are spelt as identifiers are, such as ` + "`" + `0012` + "`" + ` or ` + "`" + `12E4` + "`" + `, are compared as text."
+  strictDigits: Boolean
 }
 
 "Options that loosen or direct how values match. Those left out are not set."
@@ -1021,6 +1025,10 @@ input MatchOptionsInput {
   remove: [String!]
   "Values that match each other. Unlike choices, they allow any other value too, and no model is told of them."
   valueAliases: [ChoiceInput!]
+  "Reads a text field's values as ` + "`" + `number` + "`" + ` or ` + "`" + `date` + "`" + `, while a model is still asked for text."
+  compareAs: String
+  "Numbers that are spelt as identifiers are, such as ` + "`" + `0012` + "`" + ` or ` + "`" + `12E4` + "`" + `, are compared as text."
+  strictDigits: Boolean
 }
 
 "A taxonomy as fieldscore's own YAML or JSON, as JSON Schema, or from UiPath IXP. Give ` + "`" + `text` + "`" + ` or ` + "`" + `upload` + "`" + `."
@@ -1461,6 +1469,8 @@ type Run {
     outcomes: [Outcome!]
     "Keeps values that are wrong for one of these reasons."
     reasons: [MismatchReason!]
+    "Keeps values that are correct in one of these ways."
+    matches: [Match!]
     "The page size, at most 1,000."
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
@@ -1497,6 +1507,8 @@ type Run {
   ): [Diagnosis!]!
   "Why its incorrect and extra values are wrong, most frequent first."
   mismatchReasons: [ReasonCount!]!
+  "How its correct values matched, most frequent first. ` + "`" + `predictions(matches:)` + "`" + ` lists them."
+  matches: [MatchCount!]!
   "The fields that have errors, by their ` + "`" + `scoreGain` + "`" + `, largest first."
   fieldsByGain(
     "How many, at most 1,000."
@@ -1700,6 +1712,8 @@ type FieldResult {
     outcomes: [Outcome!]
     "Keeps values that are wrong for one of these reasons."
     reasons: [MismatchReason!]
+    "Keeps values that are correct in one of these ways."
+    matches: [Match!]
     "The page size, at most 1,000."
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
@@ -1714,6 +1728,8 @@ type FieldResult {
   diagnoses: [Diagnosis!]!
   "Why its incorrect and extra values are wrong, most frequent first."
   mismatchReasons: [ReasonCount!]!
+  "How its correct values matched, most frequent first. ` + "`" + `predictions(matches:)` + "`" + ` lists them."
+  matches: [MatchCount!]!
   "Its most frequent pairs of annotation and wrong prediction."
   wrongPairs(
     "How many, at most 100."
@@ -1818,6 +1834,8 @@ type DocumentResult {
     outcomes: [Outcome!]
     "Keeps values that are wrong for one of these reasons."
     reasons: [MismatchReason!]
+    "Keeps values that are correct in one of these ways."
+    matches: [Match!]
     "The page size, at most 1,000."
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
@@ -1888,7 +1906,7 @@ type Prediction {
   field: Field!
   "What became of the value."
   outcome: Outcome!
-  "The annotated value as it was written, or null."
+  "The annotated value as it was written, or null. An ` + "`" + `anyOf` + "`" + ` is given as its JSON."
   annotated: String
   "The predicted value as it was written, or null."
   predicted: String
@@ -1906,6 +1924,8 @@ type Prediction {
   alignedRow: Int!
   "Why an incorrect or extra value is wrong; null for other outcomes."
   reason: MismatchReason
+  "How a correct value matched; null for other outcomes."
+  match: Match
   "The field whose annotated value was predicted here, if ` + "`" + `reason` + "`" + ` is ` + "`" + `OTHER_FIELD` + "`" + `."
   otherField: Field
 }
@@ -1932,6 +1952,44 @@ enum Outcome {
   MISSED
   "A value was predicted where none is annotated."
   EXTRA
+}
+
+"How a correct value matched: exactly, or by what was forgiven."
+enum Match {
+  "Both sides are spelt alike."
+  EXACT
+  "They differ in runs of spaces, invisible characters or the forms of characters."
+  TYPOGRAPHY
+  "They are the same number, such as ` + "`" + `493.20` + "`" + ` and ` + "`" + `493.2` + "`" + `."
+  NUMBER
+  "They are the same date."
+  DATE
+  "They are both true, or both false."
+  BOOLEAN
+  "They differ in letter case."
+  CASE
+  "They differ in whitespace."
+  WHITESPACE
+  "They differ in punctuation."
+  PUNCTUATION
+  "They match once the option ` + "`" + `remove` + "`" + ` is applied."
+  REMOVED
+  "They are two names of one choice, or of one entry of ` + "`" + `valueAliases` + "`" + `."
+  ALIAS
+  "They are within the field's ` + "`" + `similarity` + "`" + `."
+  SIMILARITY
+  "They are within one of the field's tolerances."
+  TOLERANCE
+  "The prediction matches another value of an ` + "`" + `anyOf` + "`" + ` than its first."
+  ALTERNATIVE
+}
+
+"How many correct values matched in one way."
+type MatchCount {
+  "The way."
+  match: Match!
+  "The number of values."
+  count: Long!
 }
 
 "Why a value is wrong: the first of these that fits."
@@ -3514,6 +3572,8 @@ func (ec *executionContext) childFields_FieldResult(ctx context.Context, field g
 		return ec.fieldContext_FieldResult_diagnoses(ctx, field)
 	case "mismatchReasons":
 		return ec.fieldContext_FieldResult_mismatchReasons(ctx, field)
+	case "matches":
+		return ec.fieldContext_FieldResult_matches(ctx, field)
 	case "wrongPairs":
 		return ec.fieldContext_FieldResult_wrongPairs(ctx, field)
 	case "f1IfForgiven":
@@ -3778,6 +3838,16 @@ func (ec *executionContext) childFields_LeftOut(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type LeftOut", field.Name)
 }
 
+func (ec *executionContext) childFields_MatchCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "match":
+		return ec.fieldContext_MatchCount_match(ctx, field)
+	case "count":
+		return ec.fieldContext_MatchCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MatchCount", field.Name)
+}
+
 func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "ignoreCase":
@@ -3804,6 +3874,10 @@ func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field 
 		return ec.fieldContext_MatchOptions_remove(ctx, field)
 	case "valueAliases":
 		return ec.fieldContext_MatchOptions_valueAliases(ctx, field)
+	case "compareAs":
+		return ec.fieldContext_MatchOptions_compareAs(ctx, field)
+	case "strictDigits":
+		return ec.fieldContext_MatchOptions_strictDigits(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MatchOptions", field.Name)
 }
@@ -3954,6 +4028,8 @@ func (ec *executionContext) childFields_Prediction(ctx context.Context, field gr
 		return ec.fieldContext_Prediction_alignedRow(ctx, field)
 	case "reason":
 		return ec.fieldContext_Prediction_reason(ctx, field)
+	case "match":
+		return ec.fieldContext_Prediction_match(ctx, field)
 	case "otherField":
 		return ec.fieldContext_Prediction_otherField(ctx, field)
 	}
@@ -4120,6 +4196,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_diagnoses(ctx, field)
 	case "mismatchReasons":
 		return ec.fieldContext_Run_mismatchReasons(ctx, field)
+	case "matches":
+		return ec.fieldContext_Run_matches(ctx, field)
 	case "fieldsByGain":
 		return ec.fieldContext_Run_fieldsByGain(ctx, field)
 	case "slices":
@@ -4913,22 +4991,30 @@ func (ec *executionContext) field_DocumentResult_predictions_args(ctx context.Co
 		return nil, err
 	}
 	args["reasons"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "matches",
+		func(ctx context.Context, v any) ([]object.Match, error) {
+			return ec.unmarshalOMatch2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["matches"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg3
+	args["after"] = arg4
 	return args, nil
 }
 
@@ -5347,22 +5433,30 @@ func (ec *executionContext) field_FieldResult_predictions_args(ctx context.Conte
 		return nil, err
 	}
 	args["reasons"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "matches",
+		func(ctx context.Context, v any) ([]object.Match, error) {
+			return ec.unmarshalOMatch2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["matches"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg3
+	args["after"] = arg4
 	return args, nil
 }
 
@@ -6983,22 +7077,30 @@ func (ec *executionContext) field_Run_predictions_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["reasons"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "matches",
+		func(ctx context.Context, v any) ([]object.Match, error) {
+			return ec.unmarshalOMatch2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["matches"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg3
+	args["after"] = arg4
 	return args, nil
 }
 
@@ -10290,7 +10392,7 @@ func (ec *executionContext) _DocumentResult_predictions(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -12169,7 +12271,7 @@ func (ec *executionContext) _FieldResult_predictions(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -12306,6 +12408,38 @@ func (ec *executionContext) fieldContext_FieldResult_mismatchReasons(_ context.C
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ReasonCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_matches(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_matches(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Matches(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.MatchCount) graphql.Marshaler {
+			return ec.marshalNMatchCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_matches(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FieldResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MatchCount(ctx, field)
 		},
 	}
 	return fc, nil
@@ -14626,6 +14760,52 @@ func (ec *executionContext) fieldContext_LeftOut_removedFields(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _MatchCount_match(ctx context.Context, field graphql.CollectedField, obj *object.MatchCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchCount_match(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Match, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.Match) graphql.Marshaler {
+			return ec.marshalNMatch2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MatchCount_match(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchCount", field, false, false, "Match")
+}
+
+func (ec *executionContext) _MatchCount_count(ctx context.Context, field graphql.CollectedField, obj *object.MatchCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MatchCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchCount", field, false, false, "Long")
+}
+
 func (ec *executionContext) _MatchOptions_ignoreCase(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14909,6 +15089,52 @@ func (ec *executionContext) fieldContext_MatchOptions_valueAliases(_ context.Con
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _MatchOptions_compareAs(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchOptions_compareAs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CompareAs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchOptions_compareAs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "String")
+}
+
+func (ec *executionContext) _MatchOptions_strictDigits(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchOptions_strictDigits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StrictDigits, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchOptions_strictDigits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _MetricChange_metric(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
@@ -17581,6 +17807,29 @@ func (ec *executionContext) fieldContext_Prediction_reason(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Prediction", field, false, false, "MismatchReason")
 }
 
+func (ec *executionContext) _Prediction_match(ctx context.Context, field graphql.CollectedField, obj *object.Prediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Prediction_match(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Match, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Match) graphql.Marshaler {
+			return ec.marshalOMatch2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Prediction_match(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Prediction", field, false, false, "Match")
+}
+
 func (ec *executionContext) _Prediction_otherField(ctx context.Context, field graphql.CollectedField, obj *object.Prediction) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19528,7 +19777,7 @@ func (ec *executionContext) _Run_predictions(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -19841,6 +20090,38 @@ func (ec *executionContext) fieldContext_Run_mismatchReasons(_ context.Context, 
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ReasonCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_matches(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_matches(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Matches(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.MatchCount) graphql.Marshaler {
+			return ec.marshalNMatchCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_matches(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MatchCount(ctx, field)
 		},
 	}
 	return fc, nil
@@ -23784,7 +24065,7 @@ func (ec *executionContext) unmarshalInputMatchOptionsInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"ignoreCase", "ignoreWhitespace", "ignorePunctuation", "emptyValues", "similarity", "tolerance", "relativeTolerance", "requireCurrency", "decimalSeparator", "dateOrder", "remove", "valueAliases"}
+	fieldsInOrder := [...]string{"ignoreCase", "ignoreWhitespace", "ignorePunctuation", "emptyValues", "similarity", "tolerance", "relativeTolerance", "requireCurrency", "decimalSeparator", "dateOrder", "remove", "valueAliases", "compareAs", "strictDigits"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23875,6 +24156,20 @@ func (ec *executionContext) unmarshalInputMatchOptionsInput(ctx context.Context,
 				return it, err
 			}
 			it.ValueAliases = data
+		case "compareAs":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("compareAs"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CompareAs = data
+		case "strictDigits":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("strictDigits"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.StrictDigits = data
 		}
 	}
 	return it, nil
@@ -26520,6 +26815,12 @@ func (ec *executionContext) _FieldResult(ctx context.Context, sel ast.SelectionS
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._FieldResult_mismatchReasons(ctx, field, obj)
 				})
+		case "matches":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_matches(ctx, field, obj)
+				})
 		case "wrongPairs":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -27410,6 +27711,44 @@ func (ec *executionContext) _LeftOut(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var matchCountImplementors = []string{"MatchCount"}
+
+func (ec *executionContext) _MatchCount(ctx context.Context, sel ast.SelectionSet, obj *object.MatchCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, matchCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("MatchCount")
+		case "match":
+			out.Values[i] = ec._MatchCount_match(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._MatchCount_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var matchOptionsImplementors = []string{"MatchOptions"}
 
 func (ec *executionContext) _MatchOptions(ctx context.Context, sel ast.SelectionSet, obj *value.Options) graphql.Marshaler {
@@ -27478,6 +27817,16 @@ func (ec *executionContext) _MatchOptions(ctx context.Context, sel ast.Selection
 			}
 		case "valueAliases":
 			out.Values[i] = ec._MatchOptions_valueAliases(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "compareAs":
+			out.Values[i] = ec._MatchOptions_compareAs(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "strictDigits":
+			out.Values[i] = ec._MatchOptions_strictDigits(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -28180,6 +28529,11 @@ func (ec *executionContext) _Prediction(ctx context.Context, sel ast.SelectionSe
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "match":
+			out.Values[i] = ec._Prediction_match(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "otherField":
 			out.Values[i] = ec._Prediction_otherField(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -28794,6 +29148,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_mismatchReasons(ctx, field, obj)
+				})
+		case "matches":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_matches(ctx, field, obj)
 				})
 		case "fieldsByGain":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -31140,6 +31500,41 @@ func (ec *executionContext) marshalNLong2int64(ctx context.Context, sel ast.Sele
 	return res
 }
 
+func (ec *executionContext) unmarshalNMatch2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx context.Context, v any) (object.Match, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := object.Match(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNMatch2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx context.Context, sel ast.SelectionSet, v object.Match) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Match!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNMatchCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCount(ctx context.Context, sel ast.SelectionSet, v object.MatchCount) graphql.Marshaler {
+	return ec._MatchCount(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNMatchCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCountᚄ(ctx context.Context, sel ast.SelectionSet, v []object.MatchCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMatchCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNMatchOptions2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐOptions(ctx context.Context, sel ast.SelectionSet, v value.Options) graphql.Marshaler {
 	return ec._MatchOptions(ctx, sel, &v)
 }
@@ -32527,6 +32922,61 @@ func (ec *executionContext) marshalOLong2ᚖint64(ctx context.Context, sel ast.S
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalInt64(*v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOMatch2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchᚄ(ctx context.Context, v any) ([]object.Match, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]object.Match, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNMatch2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOMatch2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchᚄ(ctx context.Context, sel ast.SelectionSet, v []object.Match) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMatch2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalOMatch2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx context.Context, v any) (*object.Match, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := object.Match(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOMatch2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx context.Context, sel ast.SelectionSet, v *object.Match) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
 	return res
 }
 

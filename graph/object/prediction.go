@@ -22,6 +22,7 @@ type Prediction struct {
 	AnnotatedRows, PredictedRows []int
 	AlignedRow                   int
 	Reason                       *MismatchReason
+	Match                        *Match
 }
 
 // newPredictions returns the objects of outcomes. documentID serves those that do not have theirs.
@@ -40,6 +41,9 @@ func (r *Run) newPredictions(outcomes []*store.Outcome, documentID string) []*Pr
 		}
 		if o.Reason != value.ReasonNone {
 			p.Reason = new(MismatchReason(o.Reason.String()))
+		}
+		if o.Match != value.MatchNone {
+			p.Match = new(Match(o.Match.String()))
 		}
 		if o.Reason == value.ReasonOtherField {
 			p.OtherField = ix.Field(o.OtherField)
@@ -65,11 +69,12 @@ func (p *Prediction) innermost(rows []int) *int {
 	return &rows[len(rows)-1]
 }
 
-func outcomeQuery(outcomes []Outcome, reasons []MismatchReason, first int, after *string) (q store.OutcomeQuery, err error) {
+func outcomeQuery(outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (q store.OutcomeQuery, err error) {
 	q.Kinds = convert[string](orAll(outcomes))
 	q.Reasons = orAll(each(reasons, func(name MismatchReason) value.Reason {
 		return value.Reason(slices.Index(value.ReasonNames[:], string(name)))
 	}))
+	q.Matches = orAll(each(matches, func(name Match) value.Match { return value.Match(slices.Index(value.MatchNames[:], string(name))) }))
 	q.Window, err = Window(first, after)
 	return q, err
 }
@@ -81,8 +86,8 @@ func (r *Run) predictionPage(page *store.Page[*store.Outcome], documentID string
 }
 
 // Predictions lists the run's values.
-func (r *Run) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, first int, after *string) (*PredictionPage, error) {
-	q, err := outcomeQuery(outcomes, reasons, first, after)
+func (r *Run) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (*PredictionPage, error) {
+	q, err := outcomeQuery(outcomes, reasons, matches, first, after)
 	if err != nil {
 		return nil, err
 	}
@@ -91,8 +96,8 @@ func (r *Run) Predictions(ctx context.Context, outcomes []Outcome, reasons []Mis
 }
 
 // Predictions lists the field's values.
-func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, first int, after *string) (*PredictionPage, error) {
-	q, err := outcomeQuery(outcomes, reasons, first, after)
+func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (*PredictionPage, error) {
+	q, err := outcomeQuery(outcomes, reasons, matches, first, after)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +106,7 @@ func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reaso
 		return f.run.store().Outcomes(ctx, f.run.view(), q)
 	})
 	page := f.run.predictionPage(pages[uint32(f.ID)], "")
-	if q.Reasons == nil {
+	if q.Reasons == nil && q.Matches == nil {
 		page.total = func(context.Context) (int64, error) { return countOutcomes(f.Metrics, q.Kinds), nil }
 	}
 	return page, err
@@ -126,8 +131,8 @@ func (d *DocumentResult) of(documents []*DocumentResult, q store.OutcomeQuery) (
 }
 
 // Predictions lists the document's values.
-func (d *DocumentResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, first int, after *string) (*PredictionPage, error) {
-	q, err := outcomeQuery(outcomes, reasons, first, after)
+func (d *DocumentResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (*PredictionPage, error) {
+	q, err := outcomeQuery(outcomes, reasons, matches, first, after)
 	if err != nil {
 		return nil, err
 	}

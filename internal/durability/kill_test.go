@@ -279,10 +279,8 @@ func TestKill(t *testing.T) {
 	for _, s := range []*apptest.Server{twin, &v.Server} {
 		apply(t, s, evaluate("last", invoices(0, 1, 3), invoices(1, 1, 3)))
 	}
-	// A kill can come between a run and the rescoring for its comparison, which the first query then makes.
-	for _, s := range []*apptest.Server{twin, &v.Server} {
-		s.Query(t, `{ extractNodes { items { runs { items { comparison { documentsCompared } } } } } }`, nil, nil)
-	}
+	compareAll(t, twin)
+	compareAll(t, &v.Server)
 	want := statesOf(t, twin)
 	v.kill()
 	last := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.Data = v.dir })
@@ -304,4 +302,24 @@ func countRuns(t *testing.T, s *apptest.Server, node, status string) int {
 	}
 	s.Query(t, `query($node: String!) { extractNode(name: $node) { runs(status: [`+status+`]) { totalCount } } }`, vars{"node": node}, &data)
 	return data.ExtractNode.Runs.TotalCount
+}
+
+// compareAll has every rescoring made, since a kill can come between a run and those that follow it.
+func compareAll(t *testing.T, s *apptest.Server) {
+	t.Helper()
+	var data struct {
+		ExtractNodes struct {
+			Items []struct {
+				Name string
+				Runs struct{ Items []struct{ Number int } }
+			}
+		}
+	}
+	s.Query(t, `{ extractNodes { items { name runs(status: [COMPLETED]) { items { number } } } } }`, nil, &data)
+	for _, node := range data.ExtractNodes.Items {
+		for _, run := range node.Runs.Items {
+			s.Query(t, `query($node: String!, $run: Int) { extractNode(name: $node) { runs(status: [COMPLETED]) { items { comparison(baseline: $run) { notes } } } } }`,
+				vars{"node": node.Name, "run": run.Number}, nil)
+		}
+	}
 }

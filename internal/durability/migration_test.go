@@ -76,6 +76,38 @@ func wantGateFailed(t *testing.T, s *apptest.Server) {
 	}
 }
 
+// testdata/matches-in-format1.tar.zst is a backup, in that format, of the run of these files.
+const (
+	matchTaxonomy = "fields: [{name: total, type: money, tolerance: 0.5}, {name: vendor, ignoreCase: true}, {name: date, type: date}]"
+	matchTruth    = `{"id": "a", "total": "493.20", "vendor": "Elm", "date": "2024-03-15"}
+{"id": "b", "total": "7.00", "vendor": "Oak", "date": "2024-03-16"}
+{"id": "c", "total": "9", "vendor": "Ash", "date": "2024-03-17"}`
+	matchPredictions = `{"id": "a", "total": 493.2, "vendor": "ELM", "date": "15 March 2024"}
+{"id": "b", "total": "$7", "vendor": "Oak", "date": "2024-03-16"}
+{"id": "c", "total": "9.25", "vendor": "Fir"}`
+)
+
+func TestRunsOfFormat1SayHowTheirValuesMatched(t *testing.T) {
+	t.Parallel()
+	shards := enginetest.Cluster(t, "two", 2)
+	fresh := apptest.Start(t)
+	apply(t, fresh, mutation("n", `createExtractNode(name: $node, taxonomy: {text: %q}) { name }`, matchTaxonomy), evaluate("n", file(matchTruth), file(matchPredictions)))
+	matches := func(s *apptest.Server) string {
+		return string(s.Do(t, `{ extractNode(name: "n") { run { matches { match count } predictions { items { match } } } } }`, nil).Data)
+	}
+	backup, err := os.ReadFile("testdata/matches-in-format1.tar.zst")
+	must(t, err)
+	want := matches(fresh)
+	if !strings.Contains(want, `{"match":"NUMBER","count":2}`) || !strings.Contains(want, `{"match":"TOLERANCE","count":1}`) {
+		t.Fatal(want)
+	}
+	for _, s := range []*apptest.Server{apptest.Start(t), apptest.Start(t, on(shards[0].Options()), func(c *app.Config) { c.Cluster = "two" })} {
+		if got := matches(restore(t, s, backup)); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
 func TestAMigrationOnShardsCanStopAtAnyStatement(t *testing.T) {
 	t.Parallel()
 	want, _ := openFixture(t, 1)

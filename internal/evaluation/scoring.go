@@ -39,7 +39,7 @@ func (s *Service) newScoring(node *model.Node, ix *taxonomy.Index, r *roster, m 
 }
 
 func (s *Service) newScorer(ix *taxonomy.Index) *score.Scorer {
-	return score.NewScorer(ix, score.Limits{MaxRowPairs: s.limits.MaxRowPairs})
+	return score.NewScorer(ix, score.Limits{MaxRowPairs: s.limits.MaxRowPairs, MaxCells: s.limits.MaxCells})
 }
 
 // work is what one batch has to do.

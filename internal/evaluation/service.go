@@ -23,7 +23,7 @@ import (
 // Limits bound inputs. A limit of 0 takes its default.
 type Limits struct {
 	input.Limits
-	MaxRowPairs int64
+	MaxRowPairs, MaxCells int64
 }
 
 // Config is what a Service needs besides its store.

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-
-	"github.com/fieldscore/fieldscore/internal/model"
 )
 
 // migration leads from one format version to the next. Opening a store takes all of its steps. Restoring a backup
@@ -22,16 +20,8 @@ type migration struct {
 // migrations has one for each format version, from 1. A released one is never changed.
 var migrations = [...]migration{
 	{script: "001_tables.sql"},
-	{script: "002_matches.sql", catalog: gateFailedToGate},
+	{script: "002_matches.sql", catalog: gateFailedToGate, rows: fillMatches},
 }
 
 // FormatVersion is the version of the store that this program writes.
 const FormatVersion = len(migrations)
-
-func gateFailedToGate(kind string, body map[string]json.RawMessage) error {
-	if kind == runKind && string(body["gateFailed"]) == "true" {
-		body["gate"] = json.RawMessage(`"` + model.GateFailed + `"`)
-		delete(body, "gateFailed")
-	}
-	return nil
-}

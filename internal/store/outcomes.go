@@ -19,6 +19,7 @@ type Outcome struct {
 	AnnotatedParents, PredictedParents string
 	Kind                               score.Kind
 	Reason                             value.Reason
+	Match                              value.Match
 	Annotated, Predicted               string // empty where there is no value
 	Confidence                         float32
 }
@@ -28,7 +29,7 @@ const (
 	predictedText = "if(outcome = 'CORRECT' AND predicted = '', annotated, predicted)"
 	// outcomeRow is the select list that Outcome.dest scans.
 	outcomeRow = "doc, field, other_field, pair, annotated_row, predicted_row, annotated_parents, predicted_parents, " +
-		"toUInt8(outcome), reason, annotated, " + predictedText + ", confidence"
+		"toUInt8(outcome), reason, match, annotated, " + predictedText + ", confidence"
 	// withinCell orders the several values that a cell can have.
 	withinCell = "outcome, annotated, predicted, confidence"
 	isError    = "outcome IN ('INCORRECT', 'MISSED', 'EXTRA')"
@@ -37,7 +38,7 @@ const (
 func (o *Outcome) dest() []any {
 	return []any{
 		&o.Doc, &o.Field, &o.OtherField, &o.Pair, &o.AnnotatedRow, &o.PredictedRow, &o.AnnotatedParents, &o.PredictedParents,
-		(*uint8)(&o.Kind), (*uint8)(&o.Reason), &o.Annotated, &o.Predicted, &o.Confidence,
+		(*uint8)(&o.Kind), (*uint8)(&o.Reason), (*uint8)(&o.Match), &o.Annotated, &o.Predicted, &o.Confidence,
 	}
 }
 
@@ -47,6 +48,7 @@ type OutcomeQuery struct {
 	Docs    []uint32
 	Kinds   []string
 	Reasons []value.Reason
+	Matches []value.Match
 	Window  Window
 }
 
@@ -63,6 +65,9 @@ func (q OutcomeQuery) from(p *params, v View) string {
 	}
 	if q.Reasons != nil {
 		conditions = append(conditions, "reason IN "+numbers(q.Reasons))
+	}
+	if q.Matches != nil {
+		conditions = append(conditions, "match IN "+numbers(q.Matches))
 	}
 	return "outcomes WHERE " + all(conditions...)
 }
@@ -106,6 +111,33 @@ func (s *Store) Outcomes(ctx context.Context, v View, q OutcomeQuery) (map[uint3
 		}
 	}
 	return result, err
+}
+
+// MatchCounts has the number of correct values of each value.Match.
+type MatchCounts [len(value.MatchNames)]int64
+
+// CountMatches returns the counts of each field of the view's one run, and under 0 those of the run.
+func (s *Store) CountMatches(ctx context.Context, v View) (map[taxonomy.ID]MatchCounts, error) {
+	return Cached(ctx, s, "matches "+v.Key(), func(ctx context.Context) (map[taxonomy.ID]MatchCounts, int, error) {
+		var (
+			p      = &params{}
+			result = map[taxonomy.ID]MatchCounts{}
+			field  taxonomy.ID
+			match  uint8
+			count  int64
+		)
+		err := s.each(ctx, statement{name: "count matches", params: p,
+			sql: "SELECT field, match, toInt64(count()) FROM outcomes WHERE " + v.where(p) + " GROUP BY field, match",
+		}, []any{&field, &match, &count}, func() error {
+			for _, id := range []taxonomy.ID{0, field} {
+				counts := result[id]
+				counts[match] += count
+				result[id] = counts
+			}
+			return nil
+		})
+		return result, 8 * len(value.MatchNames) * len(result), err
+	})
 }
 
 // AlignedRow is the values of one pair of rows, or of one row without a partner.

@@ -1,13 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 // The columns of the table outcomes that vary within a field.
@@ -19,6 +19,7 @@ const (
 	outcomeColumn
 	asMissingColumn
 	reasonColumn
+	matchColumn
 	otherFieldColumn
 	annotatedColumn
 	predictedColumn
@@ -35,7 +36,8 @@ var outcomeLayout = [varyingColumns]struct {
 	{"doc", proto.ColumnTypeUInt32}, {"pair", proto.ColumnTypeUInt32},
 	{"annotated_row", proto.ColumnTypeUInt32}, {"predicted_row", proto.ColumnTypeUInt32},
 	{"outcome", "Enum8('CORRECT' = 0, 'CORRECT_MISSING' = 1, 'INCORRECT' = 2, 'MISSED' = 3, 'EXTRA' = 4)"},
-	{"annotated_as_missing", proto.ColumnTypeBool}, {"reason", proto.ColumnTypeUInt8}, {"other_field", proto.ColumnTypeUInt16},
+	{"annotated_as_missing", proto.ColumnTypeBool}, {"reason", proto.ColumnTypeUInt8}, {"match", proto.ColumnTypeUInt8},
+	{"other_field", proto.ColumnTypeUInt16},
 	{"annotated", proto.ColumnTypeString}, {"predicted", proto.ColumnTypeString}, {"confidence", proto.ColumnTypeFloat32},
 	{"annotated_parents", proto.ColumnTypeString}, {"predicted_parents", proto.ColumnTypeString},
 }
@@ -55,7 +57,7 @@ type fieldOutcomes struct {
 }
 
 func (b *outcomeBlock) add(doc uint32, result *score.Result) {
-	const fixedBytes = 29
+	const fixedBytes = 30
 	for i := range result.Outcomes {
 		o := &result.Outcomes[i]
 		for int(o.Field) >= len(b.fields) {
@@ -63,7 +65,7 @@ func (b *outcomeBlock) add(doc uint32, result *score.Result) {
 		}
 		field, pair := b.fields[o.Field], &result.Pairs[o.Pair]
 		predicted := o.Predicted
-		if o.Kind == score.Correct && bytes.Equal(predicted, o.Annotated) {
+		if o.Match == value.MatchExact {
 			predicted = nil
 		}
 		c := &field.columns
@@ -74,6 +76,7 @@ func (b *outcomeBlock) add(doc uint32, result *score.Result) {
 		c[outcomeColumn].uint8(uint8(o.Kind))
 		c[asMissingColumn].bool(o.AnnotatedAsMissing)
 		c[reasonColumn].uint8(uint8(o.Reason))
+		c[matchColumn].uint8(uint8(o.Match))
 		c[otherFieldColumn].uint16(o.OtherField)
 		c[annotatedColumn].text(o.Annotated)
 		c[predictedColumn].text(predicted)
