@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,7 @@ import (
 var twoColumns = []Column{{Name: "a", Label: "A", Width: 10}, {Name: "b", Label: "B", Width: 10}}
 
 func TestSafeCSV(t *testing.T) {
-	for _, text := range []string{"=1+1", "+1+1", "-1+1", "-A1", "@SUM(A1)", "\t=1", " =1", "\r=1", "＝1", "'=1", "+49 30 123", "-1e3+cmd|x!A0"} {
+	for _, text := range []string{"=1+1", "+1+1", "-1+1", "-A1", "@SUM(A1)", " =1", `"=1`, "＝1", "'=1", "+49 30 123", "-1e3+cmd|x!A0"} {
 		if got := SafeCSV(text); got != "'"+text {
 			t.Errorf("%q became %q", text, got)
 		}
@@ -30,6 +31,35 @@ func TestSafeCSV(t *testing.T) {
 	}
 }
 
+func TestSafeCSVWhereOtherSeparatorsSplit(t *testing.T) {
+	for text, want := range map[string]string{
+		"x;=1+1;y": "x;'=1+1;y", "x\t@A1": "x\t'@A1", "\t=1": "\t'=1", "x\r\n+1+1": "x\r\n'+1+1", `x;"=1"`: `x;'"=1"`,
+		"=1; =2": "'=1;' =2", "x;-5": "x;'-5", "a;b\tc\nd;": "a;b\tc\nd;",
+	} {
+		if got := SafeCSV(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestNoSeparatorStartsAFormula(t *testing.T) {
+	text := rapid.StringOf(rapid.SampledFrom([]rune("=+-@;,\t\r\n\"' 5x")))
+	formula := regexp.MustCompile(`(^|[;\t\r\n])[ "]*[=+@-]`)
+	rapid.Check(t, func(t *rapid.T) {
+		row := []Cell{Text(text.Draw(t, "a")), Text(text.Draw(t, "b"))}
+		var out bytes.Buffer
+		if err := WriteCSV(&out, twoColumns, each([][]Cell{row})); err != nil {
+			t.Fatal(err)
+		}
+		if formula.Match(out.Bytes()) {
+			t.Fatalf("a cell starts a formula in %q", &out)
+		}
+		if got, want := strings.ReplaceAll(SafeCSV(row[0].text), "'", ""), strings.ReplaceAll(row[0].text, "'", ""); got != want {
+			t.Fatalf("more than apostrophes changed: %q, want %q", got, want)
+		}
+	})
+}
+
 func TestCSV(t *testing.T) {
 	var out bytes.Buffer
 	rows := [][]Cell{{Text("=1+1"), Decimal(new(-200.0 / 3))}, {Text("a,\"b\"\nc"), Count(-5_000_000_000)}, {Text("-5"), Decimal(nil)}}
@@ -37,7 +67,7 @@ func TestCSV(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := csv.NewReader(&out).ReadAll()
-	want := [][]string{{"a", "b"}, {"'=1+1", "-66.66666666666667"}, {"a,\"b\"\nc", "-5000000000"}, {"-5", ""}}
+	want := [][]string{{"a", "b"}, {"'=1+1", "-66.66666666666667"}, {"a,\"b\"\nc", "-5000000000"}, {"'-5", ""}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
