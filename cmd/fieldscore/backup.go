@@ -21,7 +21,7 @@ func backupCommand(cfg *app.ClientConfig) *cobra.Command {
 		Short: "Write everything that is stored to one file",
 		Long: `Writes every node, with its versions, documents, source files and runs, as they
 are at one moment. A server may go on writing meanwhile. The file appears only
-once it is whole; - is standard output.`,
+once it is whole, and only its owner can read it; - is standard output.`,
 		Example: `  fieldscore backup monday.tar.zst
   fieldscore backup - | fieldscore restore --server http://team:8080 -`,
 		Args: arguments(1, 1),

@@ -39,6 +39,27 @@ func TestBackupAndRestore(t *testing.T) {
 	contains(t, again.errOut.String(), "already has 1 node")
 }
 
+func TestWrittenFilesArePrivate(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run("eval", "--node", "invoices", "--truth", "truth.jsonl", "run1.jsonl")
+	u.command("sh", "-ec", `umask 0
+		touch old.tar.zst old.jsonl linked.csv
+		ln -s linked.csv link.csv
+		for file in new.tar.zst old.tar.zst; do fieldscore backup $file; done
+		for file in new.xlsx link.csv; do fieldscore export --node invoices --output $file; done
+		fieldscore export --node invoices --format dataset --output old.jsonl`).start().exits(0)
+	for _, name := range []string{"new.tar.zst", "old.tar.zst", "new.xlsx", "linked.csv", "old.jsonl"} {
+		info, err := os.Lstat(filepath.Join(u.dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if info.Mode() != 0o600 || info.Size() == 0 {
+			t.Errorf("%s has the mode %v and %d bytes", name, info.Mode(), info.Size())
+		}
+	}
+}
+
 func TestSpaceIsFreedWithoutAServer(t *testing.T) {
 	t.Parallel()
 	const large = 4 << 20

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +33,7 @@ func exportCommand(cfg *app.ClientConfig) *cobra.Command {
 		Use:   "export",
 		Short: "Write a run, the dataset or the taxonomy to a file",
 		Long: `Writes a run, the dataset or the taxonomy to a file, which appears only once it
-is whole.
+is whole. Only its owner can read it.
 
 Of a run:
   json         the run and its fields
@@ -95,42 +94,42 @@ func exportURL(s *session, reference, format string) (url string, err error) {
 	return url, err
 }
 
-// writeFile replaces the file at path only once write has succeeded. A link is followed and permissions are kept;
-// a pipe or device is written as it is.
+// writeFile replaces the file at path, once write has succeeded, with one that only its owner can read.
+// A link is followed; a pipe or device is written as it is.
 func writeFile(path string, write func(io.Writer) error) error {
-	target, temporary := path, ""
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return unwritable(path, writeDevice(path, write))
+	}
+	target := path
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
 	}
-	var file *os.File
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		file, err = os.OpenFile(path, os.O_WRONLY, 0)
-	} else {
-		temporary = filepath.Join(filepath.Dir(target), ".fieldscore-"+rand.Text())
-		file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	}
+	return unwritable(path, replaceFile(target, write))
+}
+
+func writeDevice(path string, write func(io.Writer) error) error {
+	device, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
-		return unwritable(path, err)
+		return err
 	}
+	defer device.Close()
+	return write(device)
+}
+
+func replaceFile(path string, write func(io.Writer) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".fieldscore-") // with mode 0600
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
 	defer file.Close()
-	if temporary == "" {
-		return unwritable(path, write(file))
+	if err := write(file); err != nil {
+		return err
 	}
-	defer os.Remove(temporary)
-	if old != nil {
-		err = file.Chmod(old.Mode().Perm())
+	if err := file.Sync(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = write(file)
-	}
-	if err == nil {
-		err = file.Sync()
-	}
-	if err == nil {
-		err = os.Rename(temporary, target)
-	}
-	return unwritable(path, err)
+	return os.Rename(file.Name(), path)
 }
 
 // unwritable names the user's file in an error of the temporary one.
