@@ -1,7 +1,9 @@
 package object
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 )
 
@@ -12,7 +14,7 @@ type family[T any] struct {
 	loads   sync.Map
 }
 
-// adopt makes objects a family, telling each through join.
+// adopt puts the objects of a list together, and tells each through join.
 func adopt[T any](members []T, join func(T, *family[T])) []T {
 	f := &family[T]{members: members}
 	for _, member := range members {
@@ -22,15 +24,26 @@ func adopt[T any](members []T, join func(T, *family[T])) []T {
 }
 
 // shared calls load once for each key, which is a field's name and its arguments.
+// Subscribers share objects, so a load that one of them cancels is forgotten, and the others make their own.
 func shared[T, V any](f *family[T], key []any, load func(members []T) (V, error)) (V, error) {
 	text, err := json.Marshal(key)
 	if err != nil {
 		var none V
 		return none, err
 	}
-	once, found := f.loads.Load(string(text))
-	if !found {
-		once, _ = f.loads.LoadOrStore(string(text), sync.OnceValues(func() (V, error) { return load(f.members) }))
+	for {
+		once, theirs := f.loads.Load(string(text))
+		if !theirs {
+			own := sync.OnceValues(func() (V, error) { return load(f.members) })
+			once, theirs = f.loads.LoadOrStore(string(text), &own)
+		}
+		value, err := (*once.(*func() (V, error)))()
+		if !errors.Is(err, context.Canceled) {
+			return value, err
+		}
+		f.loads.CompareAndDelete(string(text), once)
+		if !theirs {
+			return value, err
+		}
 	}
-	return once.(func() (V, error))()
 }
