@@ -64,7 +64,7 @@ func (a *App) start(ctx context.Context) error {
 		return err
 	}
 	if a.config.Cluster != "" && database == nil {
-		return fault.New(fault.BadInput, "--cluster needs --clickhouse, the DSN of one of the cluster's servers")
+		return fault.New(fault.BadInput, "`cluster` needs `clickhouse`, the DSN of one of the cluster's servers")
 	}
 	access, err := a.serverConfig(database)
 	if err != nil {
@@ -83,7 +83,15 @@ func (a *App) start(ctx context.Context) error {
 	}
 	a.onClose(func() error { return os.RemoveAll(tempDir) })
 
-	if a.server, err = server.Listen(access); err != nil {
+	if !claims && a.advert.Token != "" { // browsers will sign in
+		a.folder, err = openFolder(a.config.Data, database)
+		if err != nil {
+			return err
+		}
+	}
+	access.SessionDir = a.folder.path("sessions")
+	a.server, err = server.Listen(access)
+	if err != nil {
 		return err
 	}
 	if database == nil {
@@ -128,6 +136,7 @@ func (a *App) serverConfig(database *clickhouse.Options) (server.Config, error) 
 		Limits: server.Limits{
 			BodyBytes: int64(c.Limits.MaxBodySize), Tokens: c.Limits.MaxQueryTokens, Depth: c.Limits.MaxQueryDepth,
 			Aliases: c.Limits.MaxQueryAliases, Cost: c.Limits.MaxQueryCost, QueryTime: c.Limits.MaxQueryTime,
+			Memory: int64(c.Limits.MaxQueryMemory),
 			// A variable may hold a whole document, inside the inputs that carry it.
 			ValueDepth: max(c.Limits.MaxDepth, input.DefaultMaxDepth) + 32,
 		},

@@ -107,13 +107,13 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 	for text, want := range map[string]string{
 		dsn("host") + "listn: x":                                               `[2:1] unknown field "listn"`,
 		dsn("host") + "limits: {maxBodySize: big}":                             "not a size",
-		dsn("host") + "limits: {maxDepth: -1}":                                 "maxDepth cannot be negative",
+		dsn("host") + "limits: {maxDepth: -1}":                                 "`maxDepth` cannot be negative",
 		dsn("host") + "limits: {maxQueryTime: 30}":                             "[2:",
 		dsn("host:port"):                                                       "not of the form",
 		dsn((&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: closed}).String()): "cannot be reached",
 		dsn(enginetest.Options(t).Addr[0]):                                     "refused the user name or password",
 		"writeTokenEnv: [" + secret + "]":                                      "not set",
-		"cluster: main":                                                        "--cluster needs --clickhouse",
+		"cluster: main":                                                        "`cluster` needs `clickhouse`",
 		"logFormat: xml":                                                       "text or json",
 	} {
 		var log strings.Builder

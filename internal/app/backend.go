@@ -28,12 +28,20 @@ func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tem
 			return server.Backend{}, err
 		}
 	}
-	backend := server.Backend{
-		Schema: graph.NewSchema(service), SaveUpload: service.SaveUpload, OpenSource: service.OpenSource,
-		Exports: export.Handler(service), Ping: service.Store.Ping,
-		MaxUploadBytes: cmp.Or(int64(a.config.Limits.MaxUploadSize), input.DefaultMaxUploadBytes),
+	if a.lasting {
+		a.store.ReclaimInBackground()
 	}
-	a.maintain(service, &backend)
+	backend := server.Backend{
+		Schema:         graph.NewSchema(service),
+		Hold:           a.store.Hold,
+		SaveUpload:     service.SaveUpload,
+		MaxUploadBytes: cmp.Or(int64(a.config.Limits.MaxUploadSize), input.DefaultMaxUploadBytes),
+		OpenSource:     service.OpenSource,
+		Exports:        export.Handler(service),
+		Backup:         serveBackup(service),
+		Restore:        restorer{service, tempDir}.restore,
+		Ping:           a.store.Ping,
+	}
 	if a.engine != nil {
 		backend.Collectors = append(backend.Collectors, prometheus.NewCounterFunc(prometheus.CounterOpts{
 			Name: "fieldscore_engine_restarts_total", Help: "Times that the embedded ClickHouse died and was started again.",
@@ -59,6 +67,7 @@ func (a *App) openService(ctx context.Context, database *clickhouse.Options, tem
 	if err != nil {
 		return nil, err
 	}
+	a.store = st
 	a.onClose(st.Close)
 	service, err := evaluation.New(ctx, st, evaluation.Config{
 		TempDir: tempDir, Extractors: extractors, Logger: a.logger,

@@ -103,7 +103,7 @@ func (l *Limits) RequestFlags(flags *pflag.FlagSet) {
 func (l Limits) validate() error {
 	for field, value := range reflect.ValueOf(l).Fields() {
 		if value.Int() < 0 {
-			return fault.New(fault.BadInput, "the limit %s cannot be negative", field.Tag.Get("yaml"))
+			return fault.New(fault.BadInput, "the limit `%s` cannot be negative", field.Tag.Get("yaml"))
 		}
 	}
 	return nil

@@ -134,7 +134,7 @@ extractors: [{name: local, kind: http, url: "http://127.0.0.1:1/"}]`)
 	api := connect(t, config).api
 	for query, want := range map[string]string{
 		`{ extractors { name } }`:     "local",
-		`{ a: readOnly b: readOnly }`: "--max-query-aliases",
+		`{ a: readOnly b: readOnly }`: "`maxQueryAliases`",
 		`mutation { createExtractNode(name: "n", taxonomy: {text: "fields: [{name: a}, {name: b}]"}) { name } }`: "--max-fields",
 	} {
 		if response := api.Do(t, query, nil); !strings.Contains(fmt.Sprint(string(response.Data), response.Errors), want) {

@@ -3,54 +3,13 @@ package app
 import (
 	"context"
 	"errors"
-	"net/http"
 	"os"
 	"syscall"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
-
-	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/record"
-	"github.com/fieldscore/fieldscore/internal/server"
 	"github.com/fieldscore/fieldscore/internal/store"
 )
-
-// maintain adds backups to a backend, and has space reclaimed, though never from under a request.
-func (a *App) maintain(service *evaluation.Service, backend *server.Backend) {
-	st := service.Store
-	held := func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			defer st.Hold()()
-			next.ServeHTTP(w, r)
-		})
-	}
-	backend.Backup, backend.Restore = held(serveBackup(service)), serveRestore(service)
-	backend.Schema, backend.Exports = heldSchema{backend.Schema, st}, held(backend.Exports)
-	open := backend.OpenSource
-	backend.OpenSource = func(ctx context.Context, node, id string) (*record.Source, error) {
-		context.AfterFunc(ctx, st.Hold()) // the file is read until the request ends
-		return open(ctx, node, id)
-	}
-	if a.store = st; a.lasting {
-		st.ReclaimInBackground()
-	}
-}
-
-// heldSchema holds the store through each response.
-type heldSchema struct {
-	graphql.ExecutableSchema
-	store *store.Store
-}
-
-func (s heldSchema) Exec(ctx context.Context) graphql.ResponseHandler {
-	next := s.ExecutableSchema.Exec(ctx)
-	return func(ctx context.Context) *graphql.Response {
-		defer s.store.Hold()()
-		return next(ctx)
-	}
-}
 
 const (
 	// wantedLock is shared by the servers that wait for serverLock.

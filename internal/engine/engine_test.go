@@ -229,7 +229,7 @@ func TestBadLibraryIsExplained(t *testing.T) {
 	if err := os.WriteFile(notALibrary, []byte("text"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for path, want := range map[string]string{notALibrary: notALibrary, notALibrary + ".gone": "CHDB_LIB_PATH", "": "--clickhouse DSN"} {
+	for path, want := range map[string]string{notALibrary: notALibrary, notALibrary + ".gone": "CHDB_LIB_PATH", "": "`clickhouse`"} {
 		t.Setenv("CHDB_LIB_PATH", path)
 		t.Setenv("FIELDSCORE_CACHE", t.TempDir())
 		t.Setenv("PATH", "")

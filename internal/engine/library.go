@@ -14,7 +14,7 @@ import (
 const (
 	libraryVersion = "26.7.3-stable.1"
 	libraryFile    = "libchdb.so"
-	otherWays      = "Instead, you can set CHDB_LIB_PATH to an installed " + libraryFile + ", or use a ClickHouse server with --clickhouse DSN"
+	otherWays      = "Instead, you can set CHDB_LIB_PATH to an installed " + libraryFile + ", or give `clickhouse` the DSN of a ClickHouse server"
 )
 
 // builds lists chDB's packages. Only linux/amd64 has been run, so only it has a pinned digest.

@@ -3,13 +3,10 @@ package server
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/subtle"
-	"encoding/hex"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
@@ -25,27 +22,55 @@ const (
 	write
 )
 
-type rightKey struct{}
-
-func withRight(ctx context.Context, r right) context.Context {
-	return context.WithValue(ctx, rightKey{}, r)
+// credentials are what a request has shown. They are looked up at each use, since a WebSocket may outlast its session.
+type credentials struct {
+	tokens []string
+	cookie string
 }
 
-func rightOf(ctx context.Context) right {
-	r, _ := ctx.Value(rightKey{}).(right)
-	return r
+type credentialsKey struct{}
+
+func credentialsOf(ctx context.Context) credentials {
+	c, _ := ctx.Value(credentialsKey{}).(credentials)
+	return c
 }
 
-const sessionLifetime = 30 * 24 * time.Hour
+// withAuthorization adds the token in the value of an Authorization header.
+func withAuthorization(ctx context.Context, value string) context.Context {
+	scheme, token, _ := strings.Cut(value, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ctx
+	}
+	c := credentialsOf(ctx)
+	c.tokens = append(slices.Clip(c.tokens), token)
+	return context.WithValue(ctx, credentialsKey{}, c)
+}
+
+// identify puts the request's credentials into its context.
+func identify(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx := r.Context()
+		if cookie, err := r.Cookie(web.SessionCookie); err == nil {
+			ctx = context.WithValue(ctx, credentialsKey{}, credentials{cookie: cookie.Value})
+		}
+		next.ServeHTTP(w, r.WithContext(withAuthorization(ctx, r.Header.Get("Authorization"))))
+	})
+}
+
+// digest stands for a token, so that the time of a look-up says nothing of the token.
+type digest [sha256.Size]byte
+
+func digestOf(token string) digest { return sha256.Sum256([]byte(strings.TrimSpace(token))) }
 
 // access decides what the holder of a token may do.
 type access struct {
-	sessions map[string]right
+	rights   map[digest]right
+	sessions sessions
 	readOnly bool
 }
 
 func newAccess(config Config) (*access, error) {
-	a := &access{sessions: map[string]right{}, readOnly: config.ReadOnly}
+	a := &access{rights: map[digest]right{}, sessions: sessions{config.SessionDir}, readOnly: config.ReadOnly}
 	for granted, tokens := range map[right][]string{read: config.ReadTokens, write: config.WriteTokens} {
 		for _, token := range tokens {
 			if strings.TrimSpace(token) == "" {
@@ -54,60 +79,42 @@ func newAccess(config Config) (*access, error) {
 			if granted == read && slices.Contains(config.WriteTokens, token) {
 				return nil, fault.New(fault.BadInput, "the read token and the write token must differ")
 			}
-			a.sessions[sessionOf(token)] = granted
+			a.rights[digestOf(token)] = granted
 		}
 	}
 	return a, nil
 }
 
-// sessionOf is the value of the cookie that stands for a token, so that a browser never stores the token itself.
-func sessionOf(token string) string {
-	digest := sha256.Sum256([]byte("fieldscore session\x00" + strings.TrimSpace(token)))
-	return hex.EncodeToString(digest[:])
-}
+func (a *access) open() bool { return len(a.rights) == 0 }
 
-func (a *access) open() bool { return len(a.sessions) == 0 }
-
-func (a *access) bySession(session string) right {
+// rightOf goes by the cookie only where there is no valid token.
+func (a *access) rightOf(c credentials) right {
 	if a.open() {
 		return write
 	}
-	for known, granted := range a.sessions {
-		if subtle.ConstantTimeCompare([]byte(known), []byte(session)) == 1 {
+	granted := none
+	for _, token := range c.tokens {
+		granted = max(granted, a.rights[digestOf(token)])
+	}
+	if granted != none || c.cookie == "" {
+		return granted
+	}
+	for token, granted := range a.rights {
+		if a.sessions.has(c.cookie, token) {
 			return granted
 		}
 	}
 	return none
 }
 
-// byAuthorization reads the value of an Authorization header.
-func (a *access) byAuthorization(value string) right {
-	scheme, token, _ := strings.Cut(value, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	return a.bySession(sessionOf(token))
-}
-
-// identify puts the request's right into its context.
-func (a *access) identify(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		authorization := r.Header.Get("Authorization")
-		granted := a.byAuthorization(authorization)
-		if cookie, err := r.Cookie(web.SessionCookie); err == nil && granted == none {
-			granted = a.bySession(cookie.Value)
-		}
-		next.ServeHTTP(w, r.WithContext(withRight(r.Context(), granted)))
-	})
-}
-
 // check says why the request that ctx belongs to may not do something, or returns nil.
 func (a *access) check(ctx context.Context, needs right) error {
-	switch granted := rightOf(ctx); {
-	case needs == none:
+	if needs == none {
 		return nil
+	}
+	switch granted := a.rightOf(credentialsOf(ctx)); {
 	case granted == none:
-		return fault.New(fault.Unauthenticated, `this server needs a valid token, sent as "Authorization: Bearer TOKEN" (--token on the command line)`)
+		return fault.New(fault.Unauthenticated, "this server needs a valid `token`, sent as %q", "Authorization: Bearer TOKEN")
 	case needs == write && a.readOnly:
 		return fault.New(fault.Forbidden, "this server is read-only")
 	case needs > granted:
@@ -143,20 +150,45 @@ func (a *access) admit(w http.ResponseWriter, r *http.Request, needs right) bool
 
 func wantsPage(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
 
-func (a *access) signIn(w http.ResponseWriter, r *http.Request) {
+func (a *access) signIn(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, 64<<10)
-	session := sessionOf(r.PostFormValue("token"))
-	if a.bySession(session) == none {
-		web.SignIn(w, r, "That is not a token of this server.")
-		return
+	if !a.open() {
+		token := digestOf(r.PostFormValue("token"))
+		if a.rights[token] == none {
+			web.SignIn(w, r, "That is not a token of this server.")
+			return nil
+		}
+		// The browser is about to forget its old cookie, and could then never sign that one out.
+		if err := a.endSession(r); err != nil {
+			return err
+		}
+		cookie, err := a.sessions.begin(token)
+		if err != nil {
+			return fault.Wrap(err, fault.Unavailable, "signing in needs a file in the data folder, which the server cannot write")
+		}
+		setSession(w, r, cookie, int(sessionLifetime.Seconds()))
 	}
-	setSession(w, r, session, int(sessionLifetime.Seconds()))
 	http.Redirect(w, r, localPath(r.PostFormValue("next")), http.StatusSeeOther)
+	return nil
 }
 
-func signOut(w http.ResponseWriter, r *http.Request) {
+func (a *access) signOut(w http.ResponseWriter, r *http.Request) error {
+	if err := a.endSession(r); err != nil {
+		return err
+	}
 	setSession(w, r, "", -1)
+	w.Header().Set("Clear-Site-Data", `"cache"`) // also the pages that a browser keeps alive for Back
 	http.Redirect(w, r, "/", http.StatusSeeOther)
+	return nil
+}
+
+func (a *access) endSession(r *http.Request) error {
+	for token := range a.rights {
+		if err := a.sessions.end(credentialsOf(r.Context()).cookie, token); err != nil {
+			return fault.Wrap(err, fault.Unavailable, "the session could not be ended, since the server cannot write to its data folder")
+		}
+	}
+	return nil
 }
 
 func setSession(w http.ResponseWriter, r *http.Request, session string, seconds int) {

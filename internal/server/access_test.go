@@ -4,8 +4,12 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
@@ -187,6 +191,86 @@ func TestBrowserSignsInOnce(t *testing.T) {
 		if got := signIn(t, s, readToken, next).Header.Get("Location"); got != want {
 			t.Errorf("next=%s leads to %s, want %s", next, got, want)
 		}
+	}
+}
+
+func sessionOf(t *testing.T, s *apptest.Server, token string) string {
+	t.Helper()
+	cookie := signIn(t, s, token, "/").Cookies()[0]
+	return cookie.Name + "=" + cookie.Value
+}
+
+func TestSigningOutEndsThatSessionForGood(t *testing.T) {
+	s := apptest.Start(t, withTokens)
+	ended := sessionOf(t, s, writeToken)
+	replaced := sessionOf(t, s, writeToken)
+	kept := sessionOf(t, s, writeToken)
+	ws, err := dial(t, s, http.Header{"Cookie": {ended}}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	as(s, "").Send(t, "POST", "/logout", nil, "Cookie", ended)
+	as(s, "").Send(t, "POST", "/login", []byte("token="+readToken), "Cookie", replaced, "Content-Type", "application/x-www-form-urlencoded")
+	ws.send("subscribe", map[string]string{"query": "{ readOnly }"})
+	if err := ws.await("UNAUTHENTICATED"); err != nil {
+		t.Errorf("a WebSocket of the session: %v", err)
+	}
+	_ = ws.CloseNow()
+
+	ask := func(session string) (apptest.Reply, []byte) {
+		return post(t, as(s, ""), "{ readOnly }", "Cookie", session)
+	}
+	for range 2 {
+		wantAnswer(t, "signed out", 401, "UNAUTHENTICATED")(ask(ended))
+		wantAnswer(t, "signed in anew", 401, "UNAUTHENTICATED")(ask(replaced))
+		wantAnswer(t, "another browser", 200, "")(ask(kept))
+		s.Restart(t)
+	}
+	s.Restart(t, func(c *app.Config) { c.WriteToken = "another-token" })
+	wantAnswer(t, "a token that was withdrawn", 401, "UNAUTHENTICATED")(ask(kept))
+}
+
+func TestSessionsExpire(t *testing.T) {
+	s := apptest.Start(t, withTokens)
+	session := sessionOf(t, s, readToken)
+	files, _ := filepath.Glob(filepath.Join(s.Config().Data, "*", "sessions", "*"))
+	if len(files) != 1 || os.Chtimes(files[0], time.Time{}, time.Now().AddDate(0, 0, -31)) != nil {
+		t.Fatalf("the sessions are %q", files)
+	}
+	wantAnswer(t, "after 31 days", 401, "UNAUTHENTICATED")(post(t, as(s, ""), "{ readOnly }", "Cookie", session))
+	sessionOf(t, s, readToken)
+	if _, err := os.Stat(files[0]); err == nil {
+		t.Error("the expired session's file stays")
+	}
+}
+
+func TestServersOnOneDataFolderShareSessions(t *testing.T) {
+	writer := apptest.Start(t, withTokens)
+	reader := apptest.Start(t, withTokens, func(c *app.Config) {
+		c.Database = writer.Config().Database
+		c.Data = writer.Config().Data
+		c.ReadOnly = true
+	})
+	session := sessionOf(t, writer, readToken)
+	wantAnswer(t, "at the reader", 200, "")(post(t, as(reader, ""), "{ readOnly }", "Cookie", session))
+	as(reader, "").Send(t, "POST", "/logout", nil, "Cookie", session)
+	wantAnswer(t, "at the writer", 401, "UNAUTHENTICATED")(post(t, as(writer, ""), "{ readOnly }", "Cookie", session))
+}
+
+func TestUsersDataIsNeverStoredByABrowser(t *testing.T) {
+	s := apptest.Start(t)
+	seed(t, s)
+	for _, path := range []string{
+		"/", "/dataset/document?node=n&document=d", "/absent", "/graphql?query={readOnly}", "/backup",
+		"/exports?node=n&format=dataset", withSource(t, s, "d.txt", "text"),
+	} {
+		if response, _ := s.Send(t, "GET", path, nil); response.Header.Get("Cache-Control") != "no-store" {
+			t.Errorf("%s: %v", path, response.Header)
+		}
+	}
+	style := regexp.MustCompile(`/static/dashboard.css[^"]+`).Find(s.Get(t, "/"))
+	if response, _ := s.Send(t, "GET", string(style), nil); !strings.Contains(response.Header.Get("Cache-Control"), "immutable") {
+		t.Errorf("%s: %v", style, response.Header)
 	}
 }
 

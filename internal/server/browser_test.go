@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -109,6 +110,39 @@ func TestPlaygroundInABrowser(t *testing.T) {
 	}
 	if errors := b.takeErrors(); len(errors) > 0 {
 		t.Errorf("the console has errors: %q", errors)
+	}
+}
+
+func TestBackAfterSignOutShowsNothing(t *testing.T) {
+	s := apptest.Start(t, withTokens)
+	seed(t, s)
+	source := withSource(t, s, "d.txt", "A letter from Oslo")
+	b := openBrowser(t)
+	// An evaluation fails while the tab is between pages.
+	shown := func(path string) (text string) {
+		eventually(t, "the tab showed "+path, func() bool {
+			expression := fmt.Sprintf(`location.pathname == %q && document.readyState == "complete" ? document.body.textContent : ""`, path)
+			text, _ = chromedp.Run(b.ctx, chromedp.Evaluate[string](expression))
+			return text != ""
+		})
+		return text
+	}
+	b.do(chromedp.Navigate(s.URL+"/"), chromedp.SendKeys(chromedp.CSS("[name=token]"), readToken+"\r"),
+		chromedp.WaitVisible(chromedp.CSS(`[action="/logout"] button`)))
+	pages := []string{"/dataset/document?node=n&document=d", source, "/document?node=n&run=1&document=d"}
+	for _, page := range pages {
+		b.do(chromedp.Navigate(s.URL + page))
+		if text := b.text("document.body.textContent"); !strings.Contains(text, "Oslo") {
+			t.Fatalf("signed in, %s shows %s", page, text)
+		}
+	}
+	b.do(chromedp.Click(chromedp.CSS(`[action="/logout"] button`)), chromedp.WaitVisible(chromedp.CSS("[name=token]")))
+	for _, page := range slices.Backward(pages) {
+		b.text(`setTimeout(() => history.back()), ""`)
+		path, _, _ := strings.Cut(page, "?")
+		if text := shown(path); strings.Contains(text, "Oslo") || !strings.Contains(text, "Sign in") {
+			t.Errorf("back at %s, the tab shows %.300s", page, strings.Join(strings.Fields(text), " "))
+		}
 	}
 }
 

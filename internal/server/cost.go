@@ -1,14 +1,12 @@
 package server
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -23,6 +21,8 @@ const (
 	largestPage = 1000
 	// bytesPerValue is how much text costs as much as one more value.
 	bytesPerValue = 256
+	// argumentsPerValue is how many values in an argument cost as much as one in the answer.
+	argumentsPerValue = 16
 )
 
 // inspection walks a valid operation with its variables, for its cost and for the arguments that validation lets through.
@@ -37,7 +37,7 @@ func (l Limits) checkOperation(schema *ast.Schema, op *graphql.OperationContext)
 	in := inspection{schema: schema, variables: op.Variables}
 	cost, err := in.cost(op.Operation.SelectionSet)
 	if err == nil && cost > float64(l.Cost) {
-		err = exceeded("the query could return %.0f values, and the limit is %d (--max-query-cost); nested lists multiply, so ask for a smaller `first`", cost, l.Cost)
+		err = exceeded("the query could return %.0f values, and the limit is %d (`maxQueryCost`); nested lists multiply, so ask for a smaller `first`", cost, l.Cost)
 	}
 	return err
 }
@@ -47,6 +47,7 @@ func (in *inspection) cost(set ast.SelectionSet) (float64, error) {
 	total := 0.0
 	for _, selection := range set {
 		var inner ast.SelectionSet
+		var directives ast.DirectiveList
 		times := 1.0
 		switch selection := selection.(type) {
 		case *ast.Field:
@@ -55,11 +56,18 @@ func (in *inspection) cost(set ast.SelectionSet) (float64, error) {
 				return 0, err
 			}
 			total++
-			inner, times = selection.SelectionSet, length(selection, arguments)
+			inner = selection.SelectionSet
+			times = length(selection, arguments)
 		case *ast.InlineFragment:
 			inner = selection.SelectionSet
+			directives = selection.Directives
 		case *ast.FragmentSpread:
 			inner = selection.Definition.SelectionSet
+			directives = selection.Directives
+		}
+		// gqlgen would answer null, and go on resolving after the answer has left.
+		if directives.ForName("defer") != nil {
+			return 0, fault.New(fault.BadInput, "@defer is not supported; send a second query for the slow part")
 		}
 		each, err := in.cost(inner)
 		if err != nil {
@@ -99,7 +107,8 @@ func (in *inspection) arguments(field *ast.Field) (map[string]any, error) {
 
 // check enforces what gqlgen does not for variables: finite floats, 32-bit integers, the case of enums and @oneOf.
 func (in *inspection) check(value any, t *ast.Type, name string) error {
-	if in.values++; in.values > 4*maxValues {
+	in.values++
+	if in.values > 4*maxValues {
 		return exceeded("the query uses its large variables too often")
 	}
 	definition := in.schema.Types[t.Name()]
@@ -155,60 +164,78 @@ func number(value any) (float64, bool) {
 	return 0, false
 }
 
-// budget stops a response that outgrows the limit on cost, as one can whose lists are longer than assumed.
-type budget struct {
-	left atomic.Int64
-	stop context.CancelCauseFunc
-	err  error
-}
-
-type budgetKey struct{}
-
-func (l Limits) withBudget(ctx context.Context) (context.Context, context.CancelCauseFunc) {
-	b := &budget{err: stopped("the answer grew past %d values (--max-query-cost); ask for smaller pages, or fewer lists inside lists", l.Cost)}
-	b.left.Store(l.Cost)
-	ctx, b.stop = context.WithCancelCause(ctx)
-	return context.WithValue(ctx, budgetKey{}, b), b.stop
-}
-
-// spend charges each list to the budget before its items are resolved, and each long text before it is written.
-// Once the response is lost, both are emptied: that ends the work without an error for every item.
-func spend(ctx context.Context, next graphql.Resolver) (any, error) {
-	result, err := next(ctx)
+// costOf returns what a resolver's result adds to the answer. A list is charged before its items are resolved.
+func costOf(result any, set ast.SelectionSet, variables map[string]any) int64 {
 	value := reflect.Indirect(reflect.ValueOf(result))
-	var cost int64
-	switch kind := value.Kind(); {
-	case kind == reflect.String, kind == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8:
-		cost = int64(value.Len() / bytesPerValue)
-	case kind == reflect.Slice:
-		cost = int64(value.Len()) * max(1, width(graphql.GetFieldContext(ctx).Field.Selections))
+	switch {
+	case value.Kind() == reflect.String:
+		return textCost(value.String())
+	case value.Kind() != reflect.Slice || value.Len() == 0:
+		return 0
 	}
-	if cost == 0 {
-		return result, err
+	length := int64(value.Len())
+	switch value.Type().Elem().Kind() {
+	case reflect.Uint8: // JSON
+		return length / bytesPerValue
+	case reflect.String:
+		cost := length
+		for i := range value.Len() {
+			cost += textCost(value.Index(i).String())
+		}
+		return cost
 	}
-	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && b.left.Add(-cost) < 0 {
-		b.stop(b.err)
-	}
-	if ctx.Err() != nil {
-		return reflect.Zero(reflect.TypeOf(result)).Interface(), err
-	}
-	return result, err
+	return length * max(1, itemCost(set, variables))
 }
 
-// width counts the fields of one item. Lists inside it are charged when they are resolved.
-func width(set ast.SelectionSet) int64 {
-	var n int64
+// textCost goes by the text's size in JSON, where a control character takes six bytes.
+func textCost(text string) int64 {
+	size := len(text)
+	if 6*size < bytesPerValue {
+		return 0
+	}
+	for _, c := range []byte(text) {
+		if c < ' ' && c != '\n' {
+			size += 5
+		}
+	}
+	return int64(size / bytesPerValue)
+}
+
+// itemCost counts the fields of one item, with the names that it repeats and the arguments that are read anew for it.
+// Lists inside it are charged when they are resolved.
+func itemCost(set ast.SelectionSet, variables map[string]any) int64 {
+	var cost int64
 	for _, selection := range set {
 		switch selection := selection.(type) {
 		case *ast.Field:
-			if n++; selection.Definition.Type.Elem == nil {
-				n += width(selection.SelectionSet)
+			cost += 1 + textCost(selection.Alias)
+			for _, argument := range selection.Arguments {
+				value, _ := argument.Value.Value(variables) // checkOperation has read it
+				cost += countValues(value) / argumentsPerValue
+			}
+			if selection.Definition.Type.Elem == nil {
+				cost += itemCost(selection.SelectionSet, variables)
 			}
 		case *ast.InlineFragment:
-			n += width(selection.SelectionSet)
+			cost += itemCost(selection.SelectionSet, variables)
 		case *ast.FragmentSpread:
-			n += width(selection.Definition.SelectionSet)
+			cost += itemCost(selection.Definition.SelectionSet, variables)
 		}
 	}
-	return n
+	return cost
+}
+
+func countValues(value any) int64 {
+	count := int64(1)
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			count += countValues(item)
+		}
+	case map[string]any:
+		for _, member := range value {
+			count += countValues(member)
+		}
+	}
+	return count
 }

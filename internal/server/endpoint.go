@@ -43,7 +43,7 @@ func newEndpoint(closing context.Context, exec *executor) *endpoint {
 		KeepAlivePingInterval: keepAlive,
 		PongOnlyInterval:      keepAlive,
 		InitFunc: func(ctx context.Context, payload transport.InitPayload) (context.Context, *transport.InitPayload, error) {
-			ctx = withRight(ctx, max(rightOf(ctx), exec.access.byAuthorization(payload.Authorization())))
+			ctx = withAuthorization(ctx, payload.Authorization())
 			err := exec.access.check(ctx, read)
 			if err != nil {
 				ctx = transport.WithWebsocketCloseCode(transport.AppendCloseReason(ctx, string(fault.Unauthenticated)), 4403)
@@ -56,10 +56,13 @@ func newEndpoint(closing context.Context, exec *executor) *endpoint {
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(r.Context()))
 	defer cancel()
+	aborted := r.Context()
 	r = r.WithContext(ctx)
 	switch {
 	case isUpgrade(r):
 		defer context.AfterFunc(e.closing, cancel)()
+		// net/http does not close a WebSocket, and gqlgen cannot while it writes to a client that has stopped reading.
+		defer context.AfterFunc(aborted, func() { _ = connectionOf(ctx).Close() })()
 		e.websocket.Do(w, r, e.exec)
 	case r.Method == http.MethodGet && wantsPage(r) && !r.URL.Query().Has("query"):
 		http.Redirect(w, r, "/playground", http.StatusSeeOther)
@@ -69,13 +72,15 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, cancel context.CancelFunc) {
-	ctx, accept := r.Context(), r.Header.Get("Accept")
+	ctx := r.Context()
+	accept := r.Header.Get("Accept")
 	// Under plain JSON, a well-formed request that GraphQL refuses still answers 200.
-	contentType, refused := respond.JSON, http.StatusOK
+	refused := http.StatusOK
+	w.Header().Set("Content-Type", respond.JSON)
 	if strings.Contains(accept, "application/graphql-response+json") {
-		contentType, refused = respond.GraphQLResponse, http.StatusBadRequest
+		refused = http.StatusBadRequest
+		w.Header().Set("Content-Type", respond.GraphQLResponse)
 	}
-	w.Header().Set("Content-Type", contentType)
 	reject := func(status int, err error) { respond.Errors(w, status, respond.Present(ctx, err)) }
 
 	params, status, err := e.parameters(w, r)
@@ -84,22 +89,26 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, cancel context.
 		return
 	}
 	op, errs := e.exec.CreateOperationContext(ctx, params)
-	if errs != nil {
+	var kind ast.Operation
+	if op.Operation != nil {
+		kind = op.Operation.Operation
+	}
+	streams := strings.Contains(accept, "text/event-stream") && (kind == ast.Subscription || !strings.Contains(accept, "json"))
+	switch {
+	case errs != nil && streams:
+		// The protocol has them sent as an event, since a browser's EventSource cannot read a refusal.
+		stream(ctx, w, graphql.OneShot(e.exec.DispatchError(ctx, errs)))
+	case errs != nil:
 		if errs[0].Extensions["code"] == string(fault.Forbidden) {
 			refused = http.StatusForbidden
 		}
 		respond.Errors(w, refused, e.exec.DispatchError(ctx, errs).Errors...)
-		return
-	}
-
-	kind, streams := op.Operation.Operation, strings.Contains(accept, "text/event-stream")
-	switch {
 	case kind == ast.Mutation && r.Method != http.MethodPost:
 		w.Header().Set("Allow", http.MethodPost)
 		reject(http.StatusMethodNotAllowed, fault.New(fault.BadInput, "a mutation must be sent with POST"))
 	case kind == ast.Subscription && !streams:
 		reject(refused, fault.New(fault.BadInput, `a subscription needs a WebSocket, or the header "Accept: text/event-stream"`))
-	case streams && (kind == ast.Subscription || !strings.Contains(accept, "json")):
+	case streams:
 		defer context.AfterFunc(e.closing, cancel)()
 		next, ctx := e.exec.DispatchOperation(ctx, op)
 		stream(ctx, w, next)
@@ -116,7 +125,8 @@ func (e *endpoint) parameters(w http.ResponseWriter, r *http.Request) (*graphql.
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
 	case r.Method == http.MethodGet:
 		query := r.URL.Query()
-		params.Query, params.OperationName = query.Get("query"), query.Get("operationName")
+		params.Query = query.Get("query")
+		params.OperationName = query.Get("operationName")
 		if variables := query.Get("variables"); variables != "" {
 			err = decode([]byte(variables), &params.Variables)
 		}
@@ -127,7 +137,8 @@ func (e *endpoint) parameters(w http.ResponseWriter, r *http.Request) (*graphql.
 		return nil, http.StatusUnsupportedMediaType, fault.New(fault.BadInput, `the request needs the header "Content-Type: application/json"`)
 	default:
 		var body []byte
-		if body, err = e.readBody(w, r); err == nil {
+		body, err = e.readBody(w, r)
+		if err == nil {
 			err = decode(body, params)
 		}
 	}
@@ -141,11 +152,12 @@ func (e *endpoint) parameters(w http.ResponseWriter, r *http.Request) (*graphql.
 }
 
 func (e *endpoint) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	control, limit := http.NewResponseController(w), e.exec.limits.BodyBytes
+	control := http.NewResponseController(w)
+	limit := e.exec.limits.BodyBytes
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, exceeded("the request is larger than %s (--max-body-size); send files to /uploads", humanize.IBytes(uint64(limit)))
+		return nil, exceeded("the request is larger than %s (`maxBodySize`); send files to /uploads", humanize.IBytes(uint64(limit)))
 	} else if err != nil {
 		return nil, fault.Wrap(err, fault.BadInput, "the request's body did not arrive whole")
 	}
@@ -169,54 +181,59 @@ func decode(text []byte, into any) error {
 	return nil
 }
 
-// writeResponse writes one line of JSON. Data is JSON already, and may be large, so it is not encoded again.
+// writeResponse writes one line of JSON. Data is JSON already, and may be large, so it is neither encoded again nor copied.
 func writeResponse(w io.Writer, response *graphql.Response) {
-	_, _ = io.WriteString(w, "{")
+	start := []byte("{")
 	if len(response.Errors) > 0 {
 		errs, _ := json.Marshal(response.Errors)
-		fmt.Fprintf(w, `"errors":%s,`, errs)
+		start = fmt.Appendf(start, `"errors":%s`, errs)
+		if response.Data == nil { // the operation did not run
+			fmt.Fprintf(w, "%s}\n", start)
+			return
+		}
+		start = append(start, ',')
 	}
-	if response.Data == nil {
-		response.Data = []byte("null")
-	}
+	fmt.Fprintf(w, `%s"data":`, start)
 	// gqlgen's scalars for maps end in a line break, which would end a server-sent event.
-	fmt.Fprintf(w, "\"data\":%s}\n", bytes.ReplaceAll(response.Data, []byte("\n"), nil))
+	for part := range bytes.SplitSeq(response.Data, []byte("\n")) {
+		_, _ = w.Write(part)
+	}
+	_, _ = io.WriteString(w, "}\n")
 }
 
 // stream sends responses as server-sent events, in the form of the graphql-sse protocol.
 func stream(ctx context.Context, w http.ResponseWriter, next graphql.ResponseHandler) {
-	responses := make(chan *graphql.Response)
-	go func() {
-		defer close(responses)
-		defer func() {
-			if cause := recover(); cause != nil {
-				response := &graphql.Response{}
-				response.Errors = append(response.Errors, respond.Present(ctx, panicked(cause)))
-				responses <- response
-			}
-		}()
-		for response := next(ctx); response != nil; response = next(ctx) {
-			responses <- response
-		}
-	}()
+	control := http.NewResponseController(w)
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no") // asks nginx not to hold events back
 	_, _ = io.WriteString(w, ":\n\n")
-	for control := http.NewResponseController(w); ; {
+	for {
 		_ = control.Flush()
+		// A response is asked for only when the last has left, so that a slow client gets the newest.
+		responses := make(chan *graphql.Response, 1)
+		go func() { responses <- next(ctx) }()
+		response := awaitResponse(w, responses)
+		if response == nil {
+			break
+		}
+		_, _ = io.WriteString(w, "event: next\ndata: ")
+		writeResponse(w, response)
+		_, _ = io.WriteString(w, "\n")
+	}
+	if ctx.Err() == nil {
+		_, _ = io.WriteString(w, "event: complete\ndata:\n\n")
+	}
+}
+
+// awaitResponse sends comments meanwhile, which keep proxies from closing the stream.
+func awaitResponse(w http.ResponseWriter, responses <-chan *graphql.Response) *graphql.Response {
+	for {
 		select {
+		case response := <-responses:
+			return response
 		case <-time.After(keepAlive):
 			_, _ = io.WriteString(w, ":\n\n")
-		case response, open := <-responses:
-			if !open {
-				if ctx.Err() == nil {
-					_, _ = io.WriteString(w, "event: complete\ndata:\n\n")
-				}
-				return
-			}
-			_, _ = io.WriteString(w, "event: next\ndata: ")
-			writeResponse(w, response)
-			_, _ = io.WriteString(w, "\n")
+			_ = http.NewResponseController(w).Flush()
 		}
 	}
 }

@@ -76,7 +76,7 @@ func TestPanicShowsNoStackTrace(t *testing.T) {
 	}
 	defer s.Close(0)
 	// Without a service, every resolver that needs one panics.
-	s.Serve(server.Backend{Schema: graph.NewSchema(nil), Exports: export.Handler(nil)})
+	s.Serve(server.Backend{Schema: graph.NewSchema(nil), Hold: func() func() { return func() {} }, Exports: export.Handler(nil)})
 	client := &apptest.Server{URL: s.URL()}
 	for path, status := range map[string]int{"/graphql?query={readOnly}": 200, "/exports?node=n&run=1&format=csv": 500} {
 		response, body := client.Send(t, "GET", path, nil)
@@ -125,17 +125,21 @@ const (
 	watchRun  = `subscription { runProgress(node: "n", number: 2) { status node { dataset { document(id: "d") { values } } } } }`
 )
 
-// watch subscribes by server-sent events, and returns a way to wait for a line that holds a text.
 func watch(t *testing.T, s *apptest.Server) (await func(string) bool) {
 	t.Helper()
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/graphql", strings.NewReader(fmt.Sprintf(`{"query": %q}`, watchRun)))
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}}
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // closed with the test
+	return subscribe(t, s, watchRun)
+}
+
+// subscribe uses server-sent events, and returns a way to wait for a line that holds a text.
+func subscribe(t *testing.T, s *apptest.Server, query string) (await func(string) bool) {
+	t.Helper()
+	response, err := http.DefaultClient.Do(newRequest(t, s, query, "text/event-stream")) //nolint:bodyclose // closed with the test
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = response.Body.Close() })
 	lines := bufio.NewScanner(response.Body)
+	lines.Buffer(nil, 16<<20)
 	return func(text string) bool {
 		for lines.Scan() {
 			if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok && !json.Valid([]byte(data)) {

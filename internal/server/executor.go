@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	gqlgen "github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -24,20 +24,29 @@ const maxErrors = 20
 // executor is gqlgen's, behind rights and limits. Every transport and the dashboard go through it.
 type executor struct {
 	*gqlgen.Executor
-	backend Backend
-	access  *access
-	limits  Limits
-	metrics *metrics
+	backend  Backend
+	access   *access
+	limits   Limits
+	metrics  *metrics
+	capacity *capacity
+	feeds    *feeds
 }
 
 func newExecutor(backend Backend, access *access, limits Limits, metrics *metrics) *executor {
-	e := &executor{Executor: gqlgen.New(backend.Schema), backend: backend, access: access, limits: limits, metrics: metrics}
+	e := &executor{
+		Executor: gqlgen.New(backend.Schema),
+		backend:  backend,
+		access:   access,
+		limits:   limits,
+		metrics:  metrics,
+		capacity: newCapacity(limits),
+		feeds:    &feeds{byKey: map[string]*feed{}},
+	}
 	e.SetParserTokenLimit(limits.Tokens)
 	e.SetQueryCache(lru.New[*ast.QueryDocument](100))
 	e.SetErrorPresenter(present)
 	e.SetRecoverFunc(func(_ context.Context, cause any) error { return panicked(cause) })
 	e.Use(extension.Introspection{})
-	e.AroundFields(spend)
 	return e
 }
 
@@ -75,57 +84,59 @@ func (e *executor) DispatchError(_ context.Context, errs gqlerror.List) *graphql
 	return e.finish(&graphql.Response{Errors: errs})
 }
 
-// DispatchOperation returns the operation's responses, one for each call and then nil.
+// DispatchOperation returns the operation's responses, one for each call and then nil. The caller ends ctx once it has sent them.
 func (e *executor) DispatchOperation(ctx context.Context, op *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
+	kind := op.Operation.Operation
+	if kind == ast.Subscription {
+		return e.subscribe(ctx, op), ctx
+	}
 	next, ctx := e.Executor.DispatchOperation(ctx, op)
-	kind, done := op.Operation.Operation, false
+	done := false
 	return func(ctx context.Context) *graphql.Response {
 		if done {
 			return nil
 		}
-		start := time.Now()
-		response, cause := e.respond(ctx, kind, next)
-		if kind != ast.Subscription {
-			e.metrics.opSeconds.WithLabelValues(string(kind)).Observe(time.Since(start).Seconds())
-		} else if ctx.Err() != nil {
-			return nil
-		}
-		if cause != nil {
-			// Lists may have been cut short, so none of the data can be trusted.
-			response = &graphql.Response{Errors: gqlerror.List{respond.Present(ctx, cause)}}
-		}
-		done = kind != ast.Subscription || cause != nil
-		return e.finish(response)
+		done = true
+		defer prometheus.NewTimer(e.metrics.opSeconds.WithLabelValues(string(kind))).ObserveDuration()
+		response, _ := e.answer(ctx, next)
+		return response
 	}, ctx
 }
 
-// respond computes one response within the limits, or says what stopped it.
-func (e *executor) respond(ctx context.Context, kind ast.Operation, next graphql.ResponseHandler) (*graphql.Response, error) {
-	ctx, stop := e.limits.withBudget(ctx)
-	defer stop(nil)
-	if kind == ast.Query {
-		timer := time.AfterFunc(e.limits.QueryTime, func() {
-			stop(stopped("the query took longer than %s (--max-query-time)", e.limits.QueryTime))
-		})
-		defer timer.Stop()
-	}
-	response := next(ctx)
-	return response, context.Cause(ctx)
+// answer computes one response, and reports whether it kept the limits.
+func (e *executor) answer(ctx context.Context, next graphql.ResponseHandler) (response *graphql.Response, ok bool) {
+	defer e.backend.Hold()()
+	op := graphql.GetOperationContext(ctx)
+	b := newBudget(ctx, e.limits, e.capacity, op.Variables)
+	op.ResolverMiddleware = b.resolve
+	defer func() {
+		if cause := recover(); cause != nil {
+			b.stop(panicked(cause))
+		}
+		failure := b.failure()
+		ok = failure == nil
+		if !ok {
+			// Lists may have been cut short, so none of the data can be trusted.
+			response = &graphql.Response{Data: []byte("null"), Errors: gqlerror.List{failure}}
+		}
+		b.close(ctx, len(response.Data))
+		e.finish(response)
+	}()
+	return next(b.ctx), true
 }
 
+// finish counts a response's errors.
 func (e *executor) finish(response *graphql.Response) *graphql.Response {
-	if response != nil {
-		response.Errors = response.Errors[:min(len(response.Errors), maxErrors)]
-		for _, err := range response.Errors {
-			e.metrics.errors.WithLabelValues(fmt.Sprint(err.Extensions["code"])).Inc()
-		}
+	for _, err := range response.Errors {
+		e.metrics.errors.WithLabelValues(fmt.Sprint(err.Extensions["code"])).Inc()
 	}
 	return response
 }
 
 // Execute runs a query or a mutation in process, with the rights of the request that ctx belongs to.
 func (e *executor) Execute(ctx context.Context, query string, variables map[string]any) *graphql.Response {
-	ctx = graphql.StartOperationTrace(ctx)
+	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(ctx))
+	defer cancel()
 	op, errs := e.CreateOperationContext(ctx, &graphql.RawParams{Query: query, Variables: variables})
 	if errs != nil {
 		return e.DispatchError(ctx, errs)
@@ -139,6 +150,9 @@ func (e *executor) CanWrite(ctx context.Context) bool { return e.access.check(ct
 
 // present gives an error of one field its code, and keeps its place in the response.
 func present(ctx context.Context, err error) *gqlerror.Error {
+	if b, ok := ctx.Value(budgetKey{}).(*budget); ok && !b.listsError() {
+		return nil
+	}
 	located, ok := errors.AsType[*gqlerror.Error](err)
 	if !ok {
 		return respond.Present(ctx, err)
@@ -148,7 +162,8 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 		err = fault.New(fault.BadInput, "%s", clip(located.Message))
 	}
 	shown := respond.Present(ctx, err)
-	shown.Path, shown.Locations = located.Path, located.Locations
+	shown.Path = located.Path
+	shown.Locations = located.Locations
 	return shown
 }
 

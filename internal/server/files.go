@@ -16,12 +16,14 @@ import (
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 )
 
-// serveUpload keeps a request's body for a mutation to commit.
-func (b Backend) serveUpload(w http.ResponseWriter, r *http.Request) {
-	id, err := b.saveUpload(r)
+// receiving is a handler that takes a file as the request's body, and answers with JSON.
+type receiving func(*http.Request) (any, error)
+
+func (receive receiving) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, err := receive(r)
 	if err == nil {
 		w.Header().Set("Content-Type", respond.JSON)
-		_ = json.NewEncoder(w).Encode(map[string]string{"id": id})
+		_ = json.NewEncoder(w).Encode(answer)
 		return
 	}
 	// Closing on a client that is still sending resets the connection, and it would never read why. So it gets a moment.
@@ -29,20 +31,36 @@ func (b Backend) serveUpload(w http.ResponseWriter, r *http.Request) {
 	_ = control.EnableFullDuplex()
 	w.Header().Set("Connection", "close")
 	respond.Error(w, r, err)
-	_, _ = control.Flush(), control.SetReadDeadline(time.Now().Add(5*time.Second))
+	_ = control.Flush()
+	_ = control.SetReadDeadline(time.Now().Add(5 * time.Second))
 	_, _ = io.Copy(io.Discard, r.Body)
 }
 
-func (b Backend) saveUpload(r *http.Request) (string, error) {
+// upload keeps a request's body for a mutation to commit.
+func (b Backend) upload(r *http.Request) (any, error) {
 	name := r.URL.Query().Get("name")
 	switch {
 	case strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/"):
-		return "", fault.New(fault.BadInput, "send the file itself as the body, not a form: curl --data-binary @FILE '…/uploads?name=FILE'")
+		return nil, fault.New(fault.BadInput, "send the file itself as the body, not a form: curl --data-binary @FILE '…/uploads?name=FILE'")
 	case r.ContentLength > b.MaxUploadBytes:
-		return "", exceeded("%s has %s, and the limit for an upload is %s; --max-upload-size raises it",
-			clip(cmp.Or(name, "the file")), humanize.IBytes(uint64(r.ContentLength)), humanize.IBytes(uint64(b.MaxUploadBytes)))
+		return nil, exceeded("%.500q has %s, and the limit for an upload is %s; `maxUploadSize` raises it",
+			cmp.Or(name, "-"), humanize.IBytes(uint64(r.ContentLength)), humanize.IBytes(uint64(b.MaxUploadBytes)))
 	}
-	return b.SaveUpload(r.Context(), name, r.Body)
+	id, err := b.SaveUpload(r.Context(), name, r.Body)
+	return map[string]string{"id": id}, err
+}
+
+func (b Backend) restore(r *http.Request) (any, error) {
+	nodes, runs, err := b.Restore(r.Context(), r.Body)
+	return map[string]int{"nodes": nodes, "runs": runs}, err
+}
+
+// holding keeps rows from being reclaimed under a request.
+func (b Backend) holding(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer b.Hold()()
+		next.ServeHTTP(w, r)
+	})
 }
 
 // serveSource sends a document's source file, which is anything that someone uploaded.

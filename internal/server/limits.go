@@ -24,8 +24,12 @@ type Limits struct {
 	Aliases           int
 	// Cost is about how many values an answer may hold.
 	Cost int64
-	// QueryTime bounds a query. Mutations and subscriptions take as long as they need.
+	// QueryTime bounds a query, the reading of a mutation's result, and each answer of a subscription.
 	QueryTime time.Duration
+	// Memory is how many bytes the server's memory may grow by during one of those.
+	Memory int64
+	// StallTime is how long a client may leave a response unread.
+	StallTime time.Duration
 }
 
 // DefaultQueryTime is the default of Limits.QueryTime.
@@ -38,8 +42,10 @@ func (l Limits) withDefaults() Limits {
 		Depth:      cmp.Or(l.Depth, 20),
 		ValueDepth: cmp.Or(l.ValueDepth, 64),
 		Aliases:    cmp.Or(l.Aliases, 100),
-		Cost:       cmp.Or(l.Cost, 1_000_000),
+		Cost:       min(cmp.Or(l.Cost, 1_000_000), 1<<40), // leaves room to multiply it
 		QueryTime:  cmp.Or(l.QueryTime, DefaultQueryTime),
+		Memory:     cmp.Or(l.Memory, 2<<30),
+		StallTime:  cmp.Or(l.StallTime, 10*time.Minute),
 	}
 }
 
@@ -86,10 +92,11 @@ func (l Limits) checkShape(query string, variables map[string]any) error {
 		return err
 	}
 	var err error
-	if s.doc, err = parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, l.Tokens); err != nil {
+	s.doc, err = parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, l.Tokens)
+	if err != nil {
 		switch {
 		case strings.Contains(err.Error(), "exceeded token limit"):
-			return exceeded("the query has more than %d tokens (--max-query-tokens)", l.Tokens)
+			return exceeded("the query has more than %d tokens (`maxQueryTokens`)", l.Tokens)
 		case strings.Contains(err.Error(), "exceeded maximum nesting depth"):
 			return s.tooDeep()
 		}
@@ -138,12 +145,13 @@ func (p *place) enter(key string) *place {
 }
 
 func (s *shape) tooDeep() error {
-	return exceeded("the query nests more than %d deep (--max-query-depth)", s.limits.Depth)
+	return exceeded("the query nests more than %d deep (`maxQueryDepth`)", s.limits.Depth)
 }
 
 func (s *shape) selections(set ast.SelectionSet, at *place, depth int) error {
 	for _, selection := range set {
-		if s.steps++; s.steps > maxSelections {
+		s.steps++
+		if s.steps > maxSelections {
 			return exceeded("the query has more than %d selections once its fragments are written out", maxSelections)
 		}
 		var err error
@@ -174,7 +182,7 @@ func (s *shape) field(field *ast.Field, at *place, depth int) error {
 	case depth > s.limits.Depth:
 		return s.tooDeep()
 	case s.aliases > s.limits.Aliases:
-		return exceeded("the query has more than %d aliases (--max-query-aliases)", s.limits.Aliases)
+		return exceeded("the query has more than %d aliases (`maxQueryAliases`)", s.limits.Aliases)
 	case at.repeats > maxRepeats:
 		return exceeded("the query selects %.100q more than %d times in one place", field.Alias, maxRepeats)
 	}
@@ -191,7 +199,8 @@ func (s *shape) value(v any, depth int) error {
 	if depth > s.limits.ValueDepth {
 		return exceeded("an argument or variable nests more than %d deep", s.limits.ValueDepth)
 	}
-	if s.values++; s.values > maxValues {
+	s.values++
+	if s.values > maxValues {
 		return errTooManyValues
 	}
 	var members []any

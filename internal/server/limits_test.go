@@ -44,23 +44,23 @@ func TestOversizedRequestsAreRefused(t *testing.T) {
 		variables   map[string]any
 	}{
 		{want: "256 KiB", query: "{ readOnly }" + strings.Repeat(" ", 256<<10)},
-		{want: "--max-query-tokens", query: `{ extractNode(name: [` + each(10_000, "1 ") + `]) { name } }`},
-		{want: "--max-query-depth", query: `{ extractNode(name: "n") {` + each(10, "run { node {") + "name" + each(22, "}")},
-		{want: "--max-query-depth", query: each(2000, "{ a ")},
-		{want: "--max-query-depth", query: `{ extractNode(name: "n") { ...F0 } } fragment F10 on ExtractNode { name }` +
+		{want: "`maxQueryTokens`", query: `{ extractNode(name: [` + each(10_000, "1 ") + `]) { name } }`},
+		{want: "`maxQueryDepth`", query: `{ extractNode(name: "n") {` + each(10, "run { node {") + "name" + each(22, "}")},
+		{want: "`maxQueryDepth`", query: each(2000, "{ a ")},
+		{want: "`maxQueryDepth`", query: `{ extractNode(name: "n") { ...F0 } } fragment F10 on ExtractNode { name }` +
 			each(10, "fragment F{i} on ExtractNode { run { node { ...F{next} } } }")},
-		{want: "--max-query-aliases", query: "{" + each(101, "a{i}: readOnly ") + "}"},
+		{want: "`maxQueryAliases`", query: "{" + each(101, "a{i}: readOnly ") + "}"},
 		{want: "times in one place", query: "{" + each(5000, "readOnly ") + "}"},
 		{want: "written out", query: "{ ...F0 }" + each(60, "fragment F{i} on Query { ...F{next} ...F{next} }")},
 		{want: "operations and fragments", query: each(201, "query Q{i} { readOnly }")},
-		{want: "--max-query-cost", query: `{ extractNodes(first: 1000) { items { runs(first: 1000) { items { name } } } } }`},
-		{want: "--max-query-cost", query: `{ extractNodes { items { runs { items { documents { items { documentId } } } } } } }`},
-		{want: "--max-query-cost", query: `query($n: Int!) { extractNodes(first: $n) { items { ...F } } }
+		{want: "`maxQueryCost`", query: `{ extractNodes(first: 1000) { items { runs(first: 1000) { items { name } } } } }`},
+		{want: "`maxQueryCost`", query: `{ extractNodes { items { runs { items { documents { items { documentId } } } } } } }`},
+		{want: "`maxQueryCost`", query: `query($n: Int!) { extractNodes(first: $n) { items { ...F } } }
 			fragment F on ExtractNode { runs(first: $n) { items { name } } }`, variables: map[string]any{"n": 1000}},
 		{want: "nests more than 64", query: filterFields, variables: map[string]any{"w": nested(100)}},
 		{want: "nests more than 64", query: `{ extractNode(name: "n") { runs(where: ` + each(100, "{not: ") + "{}" + each(100, "}") + `) { totalCount } } }`},
 		{want: "/uploads", query: "{ readOnly }", variables: map[string]any{"v": make([]int, 300_000)}},
-		{want: "--max-body-size", query: "{ readOnly }", variables: map[string]any{"v": strings.Repeat("x", 8<<20)}},
+		{want: "`maxBodySize`", query: "{ readOnly }", variables: map[string]any{"v": strings.Repeat("x", 8<<20)}},
 	} {
 		t.Run(c.want, func(t *testing.T) { wantError(t, s.Do(t, c.query, c.variables), "LIMIT_EXCEEDED", c.want) })
 	}
@@ -124,7 +124,7 @@ func TestOversizedUploadIsToldWhy(t *testing.T) {
 		}
 		answer, err := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if err != nil || response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(answer), "--max-upload-size") || body.read.Load() != (declared < 0) {
+		if err != nil || response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(answer), "for an upload") || body.read.Load() != (declared < 0) {
 			t.Errorf("length %d: %s %s, %v; the body was read: %v", declared, response.Status, answer, err, body.read.Load())
 		}
 	}

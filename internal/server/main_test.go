@@ -1,7 +1,9 @@
 package server_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -45,6 +47,34 @@ func post(t *testing.T, s *apptest.Server, query string, headers ...string) (app
 	t.Helper()
 	body, _ := json.Marshal(map[string]string{"query": query})
 	return s.Send(t, http.MethodPost, "/graphql", body, append([]string{"Content-Type", "application/json"}, headers...)...)
+}
+
+func newRequest(t *testing.T, s *apptest.Server, query, accept string) *http.Request {
+	body, _ := json.Marshal(map[string]string{"query": query})
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/graphql", bytes.NewReader(body))
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {accept}}
+	return request
+}
+
+// send starts a query, which the end of the test cancels.
+func send(t *testing.T, s *apptest.Server, query string) <-chan string {
+	return answerTo(http.DefaultClient, newRequest(t, s, query, "application/json"))
+}
+
+// answerTo sends a request, and gives the body of its response or what went wrong.
+func answerTo(client *http.Client, request *http.Request) <-chan string {
+	answer := make(chan string, 1)
+	go func() {
+		response, err := client.Do(request)
+		if err != nil {
+			answer <- err.Error()
+			return
+		}
+		defer response.Body.Close()
+		body, _ := io.ReadAll(response.Body)
+		answer <- string(body)
+	}()
+	return answer
 }
 
 // wantAnswer checks a response's status, and the code of its first error.

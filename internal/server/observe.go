@@ -77,7 +77,8 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		}
 		defer s.serving.RUnlock()
 		s.metrics.inFlight.Inc()
-		w, start := &statusWriter{ResponseWriter: original}, time.Now()
+		w := &statusWriter{ResponseWriter: original}
+		start := time.Now()
 		defer func() {
 			cause := recover()
 			cut := cause != nil && w.status != 0
@@ -87,7 +88,8 @@ func (s *Server) observe(next http.Handler) http.Handler {
 				respond.Error(w, r, panicked(cause))
 			}
 			route, level := routeOf(r)
-			status, took := cmp.Or(w.status, http.StatusOK), time.Since(start)
+			status := cmp.Or(w.status, http.StatusOK)
+			took := time.Since(start)
 			s.metrics.inFlight.Dec()
 			s.metrics.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 			s.metrics.seconds.WithLabelValues(route).Observe(took.Seconds())

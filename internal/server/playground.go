@@ -66,7 +66,7 @@ func servePlaygroundFile(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		respond.Error(w, r, err)
 	} else if cached, ok := paths[r.PathValue("file")]; ok {
-		w.Header().Set("Cache-Control", "private, no-cache")
+		w.Header().Set("Cache-Control", "public, no-cache")
 		http.ServeFile(w, r, cached)
 	} else {
 		http.ServeFileFS(w, r, playgroundFiles, path.Join("playground", r.PathValue("file")))

@@ -28,6 +28,8 @@ type Config struct {
 	Listen string
 	// With no token at all, every request may read and write, and Listen must be a loopback address.
 	WriteTokens, ReadTokens []string
+	// SessionDir is where the sessions of browsers are kept. It is made at the first sign-in.
+	SessionDir string
 	// ReadOnly refuses every write, whatever the token.
 	ReadOnly bool
 	// AllowedHosts are names, besides localhost, by which clients may call the server.
@@ -40,14 +42,17 @@ type Config struct {
 
 // Backend is what a server serves.
 type Backend struct {
-	Schema     graphql.ExecutableSchema
+	Schema graphql.ExecutableSchema
+	// Hold keeps the rows that are stored now from being reclaimed, until release is called.
+	Hold       func() (release func())
 	SaveUpload func(ctx context.Context, name string, body io.Reader) (id string, err error)
 	// MaxUploadBytes is the limit of SaveUpload, so that a body which declares more is refused unread.
 	MaxUploadBytes int64
 	OpenSource     func(ctx context.Context, node, documentID string) (*record.Source, error)
 	Exports        http.Handler
-	// Backup sends all that is stored, and Restore takes it.
-	Backup, Restore http.Handler
+	// Backup sends all that is stored. Restore takes that, and counts what it held.
+	Backup  http.Handler
+	Restore func(ctx context.Context, backup io.Reader) (nodes, runs int, err error)
 	// Ping fails while the store cannot be reached.
 	Ping       func(context.Context) error
 	Collectors []prometheus.Collector
@@ -56,7 +61,7 @@ type Backend struct {
 // Server is an open port. It answers from Serve until Close.
 type Server struct {
 	config   Config
-	listener net.Listener
+	listener *net.TCPListener
 	access   *access
 	sites    *sites
 	metrics  *metrics
@@ -78,18 +83,21 @@ func Listen(config Config) (*Server, error) {
 		return nil, fault.New(fault.BadInput, "cannot listen on %q: %v; the form is host:port, as in 127.0.0.1:8080", config.Listen, err)
 	}
 	s := &Server{config: config, metrics: newMetrics()}
-	if s.access, err = newAccess(config); err != nil {
+	s.access, err = newAccess(config)
+	if err != nil {
 		return nil, err
 	}
 	if s.access.open() && !address.IP.IsLoopback() {
 		return nil, fault.New(fault.BadInput,
 			"other machines can reach %s, so it needs a token: set FIELDSCORE_TOKEN (or FIELDSCORE_READ_TOKEN), or listen on 127.0.0.1", config.Listen)
 	}
-	if s.sites, err = newSites(config, address.IP.IsLoopback()); err != nil {
+	s.sites, err = newSites(config, address.IP.IsLoopback())
+	if err != nil {
 		return nil, err
 	}
-	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
-		return nil, fault.Wrap(err, fault.Unavailable, "cannot listen on %s (%v); choose another address with --listen", config.Listen, errors.Unwrap(err))
+	s.listener, err = net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, fault.Wrap(err, fault.Unavailable, "cannot listen on %s (%v); give `listen` another address", config.Listen, errors.Unwrap(err))
 	}
 	return s, nil
 }
@@ -109,37 +117,39 @@ func (s *Server) Serve(backend Backend) {
 	base, s.abort = context.WithCancel(respond.WithLogger(context.Background(), s.config.Logger))
 	s.closing, s.beginClosing = context.WithCancel(base)
 	s.http = &http.Server{
-		Handler:           s.observe(withSecurityHeaders(s.sites.guard(s.access.identify(s.routes(backend))))),
+		Handler:           s.observe(withSecurityHeaders(s.sites.guard(identify(s.routes(backend))))),
 		BaseContext:       func(net.Listener) context.Context { return base },
+		ConnContext:       withConnection,
 		ErrorLog:          slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 	}
-	go func() { _ = s.http.Serve(s.listener) }()
+	go func() { _ = s.http.Serve(listener{s.listener, s.config.Limits.StallTime}) }()
 }
 
 func (s *Server) routes(backend Backend) http.Handler {
 	exec := newExecutor(backend, s.access, s.config.Limits, s.metrics)
 	dashboard := web.Handler(exec)
+	downloads := newPool(maxDownloads)
 	mux := http.NewServeMux()
 	route := func(pattern string, needs right, handler http.Handler) {
 		mux.Handle(pattern, s.access.require(needs, handler))
 	}
 	route("GET /healthz", none, probe(func(context.Context) error { return nil }))
 	route("GET /readyz", none, probe(backend.Ping))
-	route("POST /login", none, http.HandlerFunc(s.access.signIn))
-	route("POST /logout", none, http.HandlerFunc(signOut))
+	route("POST /login", none, failing(s.access.signIn))
+	route("POST /logout", none, failing(s.access.signOut))
 	route("GET /static/", none, dashboard)
 	// A WebSocket may bring its token in its first message, so this handler checks rights itself.
 	route("/graphql", none, newEndpoint(s.closing, exec))
 	route("GET /metrics", read, s.metrics.handler(backend.Collectors))
 	route("GET /playground", read, http.HandlerFunc(servePlayground))
 	route("GET /playground/{file}", read, http.HandlerFunc(servePlaygroundFile))
-	route("GET /sources", read, failing(backend.serveSource))
-	route("GET /exports", read, backend.Exports)
-	route("POST /uploads", write, http.HandlerFunc(backend.serveUpload))
-	route("GET /backup", read, backend.Backup)
-	route("POST /restore", write, backend.Restore)
+	route("GET /sources", read, backend.holding(failing(backend.serveSource)))
+	route("GET /exports", read, downloads.inTurn(backend.holding(backend.Exports)))
+	route("POST /uploads", write, receiving(backend.upload))
+	route("GET /backup", read, downloads.inTurn(backend.holding(backend.Backup)))
+	route("POST /restore", write, receiving(backend.restore))
 	route("/", read, dashboard)
 	return mux
 }

@@ -28,9 +28,31 @@ func withSecurityHeaders(next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(uncached{w}, r)
 	})
 }
+
+// uncached keeps a response out of every cache, the browser's history included, unless its handler calls it public.
+type uncached struct{ http.ResponseWriter }
+
+func (w uncached) forbidStoring() {
+	policy := w.Header().Get("Cache-Control")
+	if policy != "no-store" && !strings.HasPrefix(policy, "public") {
+		w.Header().Set("Cache-Control", "no-store")
+	}
+}
+
+func (w uncached) WriteHeader(status int) {
+	w.forbidStoring()
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w uncached) Write(b []byte) (int, error) {
+	w.forbidStoring()
+	return w.ResponseWriter.Write(b)
+}
+
+func (w uncached) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // sites keeps pages of other sites from using a browser to reach the server.
 type sites struct {
@@ -78,7 +100,7 @@ func (s *sites) knows(host string) bool {
 func (s *sites) guard(next http.Handler) http.Handler {
 	return failing(func(w http.ResponseWriter, r *http.Request) error {
 		if !s.knows(r.Host) {
-			return fault.New(fault.Forbidden, "this server does not answer to the name %.100q; its operator can add it with --allowed-host", hostName(r.Host))
+			return fault.New(fault.Forbidden, "this server does not answer to the name %.100q; its operator can add it to `allowedHosts`", hostName(r.Host))
 		}
 		if s.share(w, r) {
 			return nil
@@ -88,7 +110,7 @@ func (s *sites) guard(next http.Handler) http.Handler {
 			asWrite.Method = http.MethodPost // a WebSocket opens with GET, and can then carry anything
 		}
 		if s.crossOrigin.Check(&asWrite) != nil {
-			return fault.New(fault.Forbidden, "requests from other sites are refused; the server's operator can allow one with --allowed-origin")
+			return fault.New(fault.Forbidden, "requests from other sites are refused; the server's operator can add one to `allowedOrigins`")
 		}
 		next.ServeHTTP(w, r)
 		return nil
@@ -98,7 +120,8 @@ func (s *sites) guard(next http.Handler) http.Handler {
 // share lets an allowed origin read the response (CORS), and reports whether it has answered a preflight.
 // Cookies are never shared: such a page sends its own token.
 func (s *sites) share(w http.ResponseWriter, r *http.Request) bool {
-	header, origin := w.Header(), r.Header.Get("Origin")
+	header := w.Header()
+	origin := r.Header.Get("Origin")
 	header.Add("Vary", "Origin")
 	if !slices.Contains(s.origins, origin) {
 		return false
