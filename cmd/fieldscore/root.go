@@ -40,8 +40,13 @@ gate.`
   fieldscore serve --demo`
 	root.Version = buildVersion()
 	root.SetVersionTemplate("fieldscore {{.Version}}\n")
-	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return applyEnvironment(cmd.Flags()) }
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := applyEnvironment(cmd.Flags())
+		cmd.Flags().Visit(func(flag *pflag.Flag) { cfg.Given = append(cfg.Given, settingOf(flag)) })
+		return err
+	}
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", fmt.Sprintf(".FlagUsagesWrapped %d", stdout.Width)))
 
@@ -90,7 +95,8 @@ func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 }
 
 func holdsOthers(cmd *cobra.Command) {
-	cmd.Args, cmd.DisableFlagsInUseLine = noOtherCommand, true
+	cmd.Args = noOtherCommand
+	cmd.DisableFlagsInUseLine = true
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 }
 
@@ -134,12 +140,22 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w%s", err, fault.DidYouMean(name, names))
 }
 
+// settingOf returns a flag's key in the config file: maxDepth for --max-depth.
+func settingOf(flag *pflag.Flag) string {
+	words := strings.Split(flag.Name, "-")
+	for i := 1; i < len(words); i++ {
+		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
+	}
+	return strings.Join(words, "")
+}
+
 const variableNote = "variable"
 
 // fromEnvironment lets flags be given as variables too: --max-depth as FIELDSCORE_MAX_DEPTH.
 func fromEnvironment(cmd *cobra.Command, names ...string) {
 	for _, name := range names {
-		flag, variable := cmd.Flag(name), "FIELDSCORE_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		flag := cmd.Flag(name)
+		variable := "FIELDSCORE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		flag.Usage += " ($" + variable + ")"
 		flag.Annotations = map[string][]string{variableNote: {variable}}
 	}
@@ -166,5 +182,5 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 // bindLimits adds the flags that raise the limits on input.
 func bindLimits(cmd *cobra.Command, limits *app.Limits) {
 	limits.Flags(cmd.Flags())
-	fromEnvironment(cmd, "max-document-size", "max-upload-size", "max-depth", "max-fields", "max-row-pairs")
+	fromEnvironment(cmd, "max-document-size", "max-upload-size", "max-depth", "max-fields", "max-row-pairs", "max-cells")
 }

@@ -27,7 +27,10 @@ A flag wins over its environment variable, and both over the --config file.`,
   fieldscore serve --config fieldscore.yaml`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config.Data, config.ClickHouse, config.WriteToken = global.Data, global.ClickHouse, global.Token
+			config.Data = global.Data
+			config.ClickHouse = global.ClickHouse
+			config.WriteToken = global.Token
+			config.Given = global.Given
 			config, err := config.WithFile(global.ConfigFile)
 			if err != nil {
 				return err

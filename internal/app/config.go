@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,6 +50,9 @@ type Config struct {
 	LogFormat string `yaml:"logFormat"`
 	LogLevel  string `yaml:"logLevel"`
 
+	// Given has the keys of the settings that a flag or a variable has set. For those, false and 0 win over the file too.
+	Given []string `yaml:"-" json:"-"`
+
 	WriteToken string `yaml:"-"`
 	ReadToken  string `yaml:"-"`
 	// Demo loads the demo node, unless it is there.
@@ -68,6 +72,7 @@ type Limits struct {
 	MaxDepth        int   `yaml:"maxDepth"`
 	MaxFields       int   `yaml:"maxFields"`
 	MaxRowPairs     int64 `yaml:"maxRowPairs"`
+	MaxCells        int64 `yaml:"maxCells"`
 
 	MaxBodySize     Size          `yaml:"maxBodySize"`
 	MaxQueryTokens  int           `yaml:"maxQueryTokens"`
@@ -86,6 +91,7 @@ func (l *Limits) Flags(flags *pflag.FlagSet) {
 	flags.IntVar(&l.MaxDepth, "max-depth", 0, "deepest nesting in a document, in `N` levels (default 32)")
 	flags.IntVar(&l.MaxFields, "max-fields", 0, "at most `N` fields in a taxonomy (default 10000)")
 	flags.Int64Var(&l.MaxRowPairs, "max-row-pairs", 0, "at most `N` pairs of rows to align in one table (default 100000000)")
+	flags.Int64Var(&l.MaxCells, "max-cells", 0, "at most `N` cells in one document, as rows times fields")
 }
 
 // RequestFlags adds the flags for the limits on requests and memory.
@@ -154,18 +160,21 @@ func (c Config) WithFile(path string) (Config, error) {
 	if file.Data != "" && !filepath.IsAbs(file.Data) {
 		file.Data = filepath.Join(filepath.Dir(path), file.Data)
 	}
-	fill(reflect.ValueOf(&c).Elem(), reflect.ValueOf(file))
+	fill(reflect.ValueOf(&c).Elem(), reflect.ValueOf(file), c.Given)
 	return c, nil
 }
 
-// fill copies each value of from that into leaves at zero.
-func fill(into, from reflect.Value) {
-	if into.Kind() == reflect.Struct {
-		for i := range into.NumField() {
-			fill(into.Field(i), from.Field(i))
+// fill copies each setting of from that into leaves at zero, unless that zero is a false or a 0 that was given.
+// An empty text is never taken as given, since an unset shell variable makes one.
+func fill(into, from reflect.Value, given []string) {
+	for field, value := range into.Fields() {
+		zeroIsGiven := value.Kind() != reflect.String && slices.Contains(given, field.Tag.Get("yaml"))
+		switch other := from.FieldByIndex(field.Index); {
+		case value.Kind() == reflect.Struct:
+			fill(value, other, given)
+		case value.IsZero() && !zeroIsGiven:
+			value.Set(other)
 		}
-	} else if into.IsZero() {
-		into.Set(from)
 	}
 }
 
@@ -176,7 +185,7 @@ func defaultData() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", fault.New(fault.BadInput, "there is no home folder (%v); name a data folder with --data", err)
+		return "", fault.New(fault.BadInput, "there is no home folder (%v); name a data folder with `data`", err)
 	}
 	if runtime.GOOS == "darwin" {
 		return filepath.Join(home, "Library", "Application Support", "fieldscore"), nil
@@ -194,7 +203,7 @@ func tokens(given string, variables []string) ([]string, error) {
 		if os.Getenv(name) == "" {
 			// Not by name: a token written here by mistake must not reach the log.
 			return nil, fault.New(fault.BadInput,
-				"writeTokenEnv and readTokenEnv list the names of environment variables, and entry %d of one names a variable that is not set", i+1)
+				"`writeTokenEnv` and `readTokenEnv` list the names of environment variables, and entry %d of one names a variable that is not set", i+1)
 		}
 		all = append(all, os.Getenv(name))
 	}

@@ -21,6 +21,8 @@ import (
 type ClientConfig struct {
 	Data, ClickHouse, Server, Token, ConfigFile string
 	Limits                                      Limits
+	// Given is as in Config.
+	Given []string
 	// Temporary asks for a store of its own that keeps nothing. Data, ClickHouse and Server are then not used.
 	Temporary bool
 	// Progress is told about downloads and waits. It may be nil.
@@ -56,7 +58,7 @@ func Connect(ctx context.Context, client ClientConfig) (*Connection, error) {
 	if client.Server != "" && !client.Temporary {
 		return connectRemote(client)
 	}
-	config, err := Config{Data: client.Data, ClickHouse: client.ClickHouse, Limits: client.Limits}.WithFile(client.ConfigFile)
+	config, err := Config{Data: client.Data, ClickHouse: client.ClickHouse, Limits: client.Limits, Given: client.Given}.WithFile(client.ConfigFile)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +88,7 @@ func connectRemote(client ClientConfig) (*Connection, error) {
 	}
 	u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(address, "/"), "/graphql"))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fault.New(fault.BadInput, "--server must be a URL such as http://localhost:8080")
+		return nil, fault.New(fault.BadInput, "`server` must be a URL such as http://localhost:8080")
 	}
 	if client.Limits != (Limits{}) {
 		return nil, limitsAreTheServers(u.Redacted())
@@ -95,7 +97,7 @@ func connectRemote(client ClientConfig) (*Connection, error) {
 }
 
 func limitsAreTheServers(url string) error {
-	return fault.New(fault.Conflict, "the server at %s has limits of its own; give the --max-… flags to its `fieldscore serve`", url)
+	return fault.New(fault.Conflict, "the server at %s has limits of its own; set them where 'fieldscore serve' is started", url)
 }
 
 func connectLocal(ctx context.Context, config Config, client ClientConfig) (*Connection, error) {
@@ -178,7 +180,7 @@ func leave(lease *os.File, server *advert) error {
 
 // has reports whether the server runs with every limit and extractor that wanted sets.
 func (a *advert) has(wanted Config) bool {
-	fill(reflect.ValueOf(&wanted.Limits).Elem(), reflect.ValueOf(a.Limits))
+	fill(reflect.ValueOf(&wanted.Limits).Elem(), reflect.ValueOf(a.Limits), nil)
 	return wanted.Limits == a.Limits && (len(wanted.Extractors) == 0 || wanted.extractorsDigest() == a.Extractors)
 }
 
