@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/model"
 )
 
@@ -15,7 +15,7 @@ func init() {
 	register(groupManage, restoreCommand)
 }
 
-func backupCommand(cfg *app.ClientConfig) *cobra.Command {
+func backupCommand(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write everything that is stored to one file",
@@ -45,7 +45,7 @@ once it is whole, and only its owner can read it; - is standard output.`,
 	}
 }
 
-func restoreCommand(cfg *app.ClientConfig) *cobra.Command {
+func restoreCommand(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Load a backup into an empty store",

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
 func init() { register(groupManage, exportCommand) }
@@ -28,7 +28,7 @@ var (
 		".json": "json", ".csv": "csv", ".parquet": "parquet", ".xlsx": "xlsx", ".zip": "dataset-zip", ".yaml": "taxonomy", ".yml": "taxonomy"}
 )
 
-func exportCommand(cfg *app.ClientConfig) *cobra.Command {
+func exportCommand(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Write a run, the dataset or the taxonomy to a file",

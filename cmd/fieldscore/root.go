@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/config"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
@@ -21,7 +22,7 @@ const (
 )
 
 // A builder makes a command. The global flags are in cfg by the time that the command runs.
-type builder func(cfg *app.ClientConfig) *cobra.Command
+type builder func(cfg *connect.Options) *cobra.Command
 
 var builders = map[string][]builder{}
 
@@ -29,7 +30,7 @@ var builders = map[string][]builder{}
 func register(group string, build builder) { builders[group] = append(builders[group], build) }
 
 func rootCommand() *cobra.Command {
-	cfg := &app.ClientConfig{Progress: os.Stderr}
+	cfg := &connect.Options{Progress: os.Stderr}
 	root := parent("fieldscore", "Find out how well a document-extraction model works")
 	root.Long = `fieldscore scores a model's predictions against annotations, field by field,
 and says what changed between runs and whether the change is real.
@@ -180,7 +181,7 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 }
 
 // bindLimits adds the flags that raise the limits on input.
-func bindLimits(cmd *cobra.Command, limits *app.Limits) {
+func bindLimits(cmd *cobra.Command, limits *config.Limits) {
 	limits.Flags(cmd.Flags())
 	fromEnvironment(cmd, "max-document-size", "max-upload-size", "max-depth", "max-fields", "max-row-pairs", "max-cells")
 }

@@ -6,12 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/config"
+	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
 func init() { register(groupServer, serveCommand) }
 
-func serveCommand(global *app.ClientConfig) *cobra.Command {
-	config := app.Config{Log: os.Stderr}
+func serveCommand(global *connect.Options) *cobra.Command {
+	settings := config.Server{Log: os.Stderr}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the dashboard, the playground and the GraphQL API",
@@ -27,37 +29,37 @@ A flag wins over its environment variable, and both over the --config file.`,
   fieldscore serve --config fieldscore.yaml`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config.Data = global.Data
-			config.ClickHouse = global.ClickHouse
-			config.WriteToken = global.Token
-			config.Given = global.Given
-			config, err := config.WithFile(global.ConfigFile)
+			settings.Data = global.Data
+			settings.ClickHouse = global.ClickHouse
+			settings.WriteToken = global.Token
+			settings.Given = global.Given
+			settings, err := settings.WithFile(global.ConfigFile)
 			if err != nil {
 				return err
 			}
-			return serve(cmd, config)
+			return serve(cmd, settings)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&config.Listen, "listen", "", "listen on this `HOST:PORT` (default "+app.DefaultListen+")")
-	flags.BoolVar(&config.Demo, "demo", false, `load generated invoices and three runs as the node "invoices"`)
-	flags.StringVar(&config.ReadToken, "read-token", "", "a `TOKEN` that may read but not write")
-	flags.BoolVar(&config.ReadOnly, "read-only", false, "refuse all writes; with --clickhouse, run beside the server that writes")
-	flags.StringVar(&config.Cluster, "cluster", "", "shard documents over the ClickHouse cluster of this `NAME`")
-	flags.StringSliceVar(&config.AllowedHosts, "allowed-host", nil, "also answer to this host `NAME`, as behind a proxy")
-	flags.StringSliceVar(&config.AllowedOrigins, "allowed-origin", nil, "let pages at this `ORIGIN` use the API (CORS)")
-	flags.StringVar(&config.LogFormat, "log-format", "", "log in this `FORMAT`: text or json (default text)")
-	flags.StringVar(&config.LogLevel, "log-level", "", "log from this `LEVEL` up: debug, info, warn or error (default info)")
+	flags.StringVar(&settings.Listen, "listen", "", "listen on this `HOST:PORT` (default "+config.DefaultListen+")")
+	flags.BoolVar(&settings.Demo, "demo", false, `load generated invoices and three runs as the node "invoices"`)
+	flags.StringVar(&settings.ReadToken, "read-token", "", "a `TOKEN` that may read but not write")
+	flags.BoolVar(&settings.ReadOnly, "read-only", false, "refuse all writes; with --clickhouse, run beside the server that writes")
+	flags.StringVar(&settings.Cluster, "cluster", "", "shard documents over the ClickHouse cluster of this `NAME`")
+	flags.StringSliceVar(&settings.AllowedHosts, "allowed-host", nil, "also answer to this host `NAME`, as behind a proxy")
+	flags.StringSliceVar(&settings.AllowedOrigins, "allowed-origin", nil, "let pages at this `ORIGIN` use the API (CORS)")
+	flags.StringVar(&settings.LogFormat, "log-format", "", "log in this `FORMAT`: text or json (default text)")
+	flags.StringVar(&settings.LogLevel, "log-level", "", "log from this `LEVEL` up: debug, info, warn or error (default info)")
 	fromEnvironment(cmd, "listen", "demo", "read-token", "read-only", "cluster", "allowed-host", "allowed-origin", "log-format", "log-level")
-	bindLimits(cmd, &config.Limits)
-	config.Limits.RequestFlags(flags)
+	bindLimits(cmd, &settings.Limits)
+	settings.Limits.RequestFlags(flags)
 	return cmd
 }
 
-func serve(cmd *cobra.Command, config app.Config) error {
+func serve(cmd *cobra.Command, settings config.Server) error {
 	ctx := cmd.Context()
-	running, err := app.Start(ctx, config)
+	running, err := app.Start(ctx, settings)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,4 @@
 // Package app puts the program together: ClickHouse, the store, the service and the HTTP server.
-// It also finds or starts the server that a command talks to.
 package app
 
 import (
@@ -12,11 +11,12 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"github.com/fieldscore/fieldscore/internal/config"
+	"github.com/fieldscore/fieldscore/internal/datadir"
 	"github.com/fieldscore/fieldscore/internal/engine"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
@@ -29,14 +29,16 @@ const shutdownGrace = 5 * time.Second
 
 // App is a running server.
 type App struct {
-	config  Config
+	config  config.Server
 	lasting bool // false if a command started it
 	logger  *slog.Logger
-	folder  folder
-	advert  advert
-	server  *server.Server
-	engine  *engine.Engine
-	store   *store.Store
+	folder  datadir.Folder
+	// commandToken is the one that commands find in the data folder. It is empty if the server needs none.
+	commandToken string
+	published    *datadir.Server
+	server       *server.Server
+	engine       *engine.Engine
+	store        *store.Store
 
 	// closers undo the start, last first.
 	closers   []func() error
@@ -44,13 +46,15 @@ type App struct {
 }
 
 // Start runs a server until Close. The context bounds only the start.
-func Start(ctx context.Context, config Config) (*App, error) { return start(ctx, config, true) }
+func Start(ctx context.Context, settings config.Server) (*App, error) {
+	return start(ctx, settings, true)
+}
 
-func start(ctx context.Context, config Config, lasting bool) (*App, error) {
-	if config.Log == nil {
-		config.Log = io.Discard
+func start(ctx context.Context, settings config.Server, lasting bool) (*App, error) {
+	if settings.Log == nil {
+		settings.Log = io.Discard
 	}
-	a := &App{config: config, lasting: lasting}
+	a := &App{config: settings, lasting: lasting}
 	if err := a.start(ctx); err != nil {
 		_ = a.Close()
 		return nil, err
@@ -59,22 +63,30 @@ func start(ctx context.Context, config Config, lasting bool) (*App, error) {
 }
 
 func (a *App) start(ctx context.Context) error {
-	database, err := a.config.external()
-	if err = cmp.Or(err, a.config.Limits.validate()); err != nil {
+	database, err := a.config.ExternalDatabase()
+	if err := cmp.Or(err, a.config.Limits.Validate()); err != nil {
 		return err
 	}
 	if a.config.Cluster != "" && database == nil {
 		return fault.New(fault.BadInput, "`cluster` needs `clickhouse`, the DSN of one of the cluster's servers")
 	}
-	access, err := a.serverConfig(database)
+	serverConfig, err := a.serverConfig(database)
 	if err != nil {
 		return err
 	}
 	// Read-only servers run beside the one that writes, so they neither claim its folder nor attract its commands.
+	// They use the folder only for the sessions of browsers.
 	claims := !a.config.ReadOnly || database == nil || !a.lasting
+	if claims || a.commandToken != "" {
+		a.folder, err = datadir.Open(a.config.Data, database)
+		if err != nil {
+			return err
+		}
+		serverConfig.SessionDir = a.folder.SessionDir()
+	}
 	var tempDir string
 	if claims {
-		tempDir, err = a.claim(ctx, database)
+		tempDir, err = a.claim(ctx)
 	} else {
 		tempDir, err = os.MkdirTemp("", "fieldscore-")
 	}
@@ -83,19 +95,13 @@ func (a *App) start(ctx context.Context) error {
 	}
 	a.onClose(func() error { return os.RemoveAll(tempDir) })
 
-	if !claims && a.advert.Token != "" { // browsers will sign in
-		a.folder, err = openFolder(a.config.Data, database)
-		if err != nil {
-			return err
-		}
-	}
-	access.SessionDir = a.folder.path("sessions")
-	a.server, err = server.Listen(access)
+	a.server, err = server.Listen(serverConfig)
 	if err != nil {
 		return err
 	}
 	if database == nil {
-		if database, err = a.startEngine(ctx); err != nil {
+		database, err = a.startEngine(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,12 +110,10 @@ func (a *App) start(ctx context.Context) error {
 		return err
 	}
 	a.server.Serve(backend)
-	if !claims {
-		return nil
+	if claims {
+		a.published, err = a.folder.Publish(datadir.Server{URL: a.URL(), Token: a.commandToken, Lasting: a.lasting}, a.config)
 	}
-	a.advert.URL, a.advert.Lasting = a.URL(), a.lasting
-	a.advert.Limits, a.advert.Extractors = a.config.Limits, a.config.extractorsDigest()
-	return a.folder.publish(&a.advert)
+	return err
 }
 
 func (a *App) onClose(closer func() error) { a.closers = append(a.closers, closer) }
@@ -117,26 +121,35 @@ func (a *App) onClose(closer func() error) { a.closers = append(a.closers, close
 // serverConfig reads the tokens, and sets up the logger that must not repeat them.
 func (a *App) serverConfig(database *clickhouse.Options) (server.Config, error) {
 	c := a.config
-	writeTokens, writeErr := tokens(c.WriteToken, c.WriteTokenEnv)
-	readTokens, readErr := tokens(c.ReadToken, c.ReadTokenEnv)
+	writeTokens, writeErr := c.WriteTokens()
+	readTokens, readErr := c.ReadTokens()
 	if len(writeTokens)+len(readTokens) > 0 || !a.lasting {
 		// Whoever can read the data folder has the data anyway, so commands find a token there.
-		a.advert.Token = rand.Text()
-		writeTokens = append(writeTokens, a.advert.Token)
+		a.commandToken = rand.Text()
+		writeTokens = append(writeTokens, a.commandToken)
 	}
 	secrets := slices.Concat(writeTokens, readTokens)
 	if database != nil {
 		secrets = append(secrets, database.Auth.Password)
 	}
 	var err error
-	a.logger, err = c.logger(secrets)
+	a.logger, err = c.Logger(secrets)
 	return server.Config{
-		Listen: cmp.Or(c.Listen, DefaultListen), WriteTokens: writeTokens, ReadTokens: readTokens, ReadOnly: c.ReadOnly,
-		AllowedHosts: c.AllowedHosts, AllowedOrigins: c.AllowedOrigins, Logger: a.logger,
+		Listen:         cmp.Or(c.Listen, config.DefaultListen),
+		WriteTokens:    writeTokens,
+		ReadTokens:     readTokens,
+		ReadOnly:       c.ReadOnly,
+		AllowedHosts:   c.AllowedHosts,
+		AllowedOrigins: c.AllowedOrigins,
+		Logger:         a.logger,
 		Limits: server.Limits{
-			BodyBytes: int64(c.Limits.MaxBodySize), Tokens: c.Limits.MaxQueryTokens, Depth: c.Limits.MaxQueryDepth,
-			Aliases: c.Limits.MaxQueryAliases, Cost: c.Limits.MaxQueryCost, QueryTime: c.Limits.MaxQueryTime,
-			Memory: int64(c.Limits.MaxQueryMemory),
+			BodyBytes: int64(c.Limits.MaxBodySize),
+			Tokens:    c.Limits.MaxQueryTokens,
+			Depth:     c.Limits.MaxQueryDepth,
+			Aliases:   c.Limits.MaxQueryAliases,
+			Cost:      c.Limits.MaxQueryCost,
+			QueryTime: c.Limits.MaxQueryTime,
+			Memory:    int64(c.Limits.MaxQueryMemory),
 			// A variable may hold a whole document, inside the inputs that carry it.
 			ValueDepth: max(c.Limits.MaxDepth, input.DefaultMaxDepth) + 32,
 		},
@@ -147,42 +160,38 @@ func (a *App) serverConfig(database *clickhouse.Options) (server.Config, error) 
 var errServed = errors.New("the data folder is served")
 
 // claim makes this the data folder's one server, and returns an empty folder for its temporary files.
-func (a *App) claim(ctx context.Context, database *clickhouse.Options) (string, error) {
-	var err error
-	if a.folder, err = openFolder(a.config.Data, database); err != nil {
-		return "", err
-	}
-	lock, err := a.folder.open(serverLock)
+func (a *App) claim(ctx context.Context) (string, error) {
+	lock, err := a.folder.ServerLock()
 	if err != nil {
 		return "", err
 	}
 	a.onClose(lock.Close)
-	wanted, err := a.folder.want()
+	wanted, err := a.folder.Want()
 	if err != nil {
 		return "", err
 	}
 	defer wanted.Close()
 	announce := sync.OnceFunc(func() { a.logger.Info("waiting for the commands that use the data folder to finish") })
-	err = poll(ctx, func() (bool, error) {
-		if other := a.folder.running(); other != nil {
-			_ = other.file.Close()
+	err = datadir.Poll(ctx, func() (bool, error) {
+		if other := a.folder.Running(); other != nil {
+			_ = other.Close()
 			if other.Lasting || !a.lasting {
-				return false, fault.Wrap(errServed, fault.Conflict, "a server already runs on %s, at %s", a.folder.data, other.URL)
+				return false, fault.Wrap(errServed, fault.Conflict, "a server already runs on %s, at %s", a.folder.Path, other.URL)
 			}
 			announce()
 		}
-		return tryLock(lock, syscall.LOCK_EX)
+		return lock.TryTake()
 	})
 	if err != nil {
 		return "", err
 	}
-	tempDir := a.folder.path("tmp")
+	tempDir := a.folder.TempDir()
 	return tempDir, errors.Join(os.RemoveAll(tempDir), os.Mkdir(tempDir, 0o700))
 }
 
 func (a *App) startEngine(ctx context.Context) (_ *clickhouse.Options, err error) {
 	a.engine, err = engine.Start(ctx, engine.Config{
-		Dir: a.folder.engineDir(), MaxMemory: int64(a.config.Limits.MaxEngineMemory), Progress: a.config.Log, Logger: a.logger,
+		Dir: a.folder.EngineDir(), MaxMemory: int64(a.config.Limits.MaxEngineMemory), Progress: a.config.Log, Logger: a.logger,
 	})
 	if err != nil {
 		return nil, err
@@ -207,10 +216,10 @@ func (a *App) Engine() *engine.Engine { return a.engine }
 // Close stops the server, then the runs under way, then the engine.
 func (a *App) Close() (err error) {
 	a.closeOnce.Do(func() {
-		if a.advert.file != nil {
+		if a.published != nil {
 			// New commands stop coming at once. Those that wait for the end see the lock go last.
-			_ = os.Remove(a.folder.path(advertFile))
-			defer a.advert.file.Close()
+			a.folder.Unpublish()
+			defer a.published.Close()
 		}
 		if a.server != nil && a.lasting {
 			a.server.Close(shutdownGrace)

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,18 +14,12 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
-	"github.com/fieldscore/fieldscore/internal/extractor"
-	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
-func TestMain(m *testing.M) {
-	if os.Getenv(commandVariable) != "" {
-		actAsCommand()
-	}
-	enginetest.Main(m)
-}
+func TestMain(m *testing.M) { enginetest.Main(m) }
 
 func create(t *testing.T, s *apptest.Server, node string) {
 	t.Helper()
@@ -38,13 +31,6 @@ func wantNodes(t *testing.T, s *apptest.Server, want int) {
 	var data struct{ ExtractNodes struct{ TotalCount int } }
 	if s.Query(t, `{ extractNodes { totalCount } }`, nil, &data); data.ExtractNodes.TotalCount != want {
 		t.Errorf("%d nodes, want %d", data.ExtractNodes.TotalCount, want)
-	}
-}
-
-func wantFault(t *testing.T, err error, code fault.Code, mention string) {
-	t.Helper()
-	if !fault.Is(err, code) || !strings.Contains(err.Error(), mention) {
-		t.Fatalf("got %v, want %s with %q", err, code, mention)
 	}
 }
 
@@ -66,35 +52,6 @@ func writeConfig(t *testing.T, text string) string {
 	return path
 }
 
-func TestFlagsWinOverTheConfigFile(t *testing.T) {
-	path := writeConfig(t, `
-data: store
-listen: 127.0.0.1:1
-readOnly: true
-writeTokenEnv: [TEAM_TOKEN]
-limits: {maxDepth: 5, maxFields: 6, maxDocumentSize: 2MiB, maxUploadSize: 1000, maxQueryTime: 90s}
-extractors:
-  - {name: local, kind: http, url: "http://127.0.0.1:1/", timeout: 5s}
-`)
-	got, err := app.Config{Listen: "127.0.0.1:2", Limits: app.Limits{MaxDepth: 7}}.WithFile(path)
-	want := app.Config{
-		Data: filepath.Join(filepath.Dir(path), "store"), Listen: "127.0.0.1:2", ReadOnly: true, WriteTokenEnv: []string{"TEAM_TOKEN"},
-		Limits:     app.Limits{MaxDepth: 7, MaxFields: 6, MaxDocumentSize: 2 << 20, MaxUploadSize: 1000, MaxQueryTime: 90 * time.Second},
-		Extractors: []extractor.Config{{Name: "local", Kind: "http", URL: "http://127.0.0.1:1/", Timeout: 5 * time.Second}},
-	}
-	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
-	}
-}
-
-func TestConfigFileAsPeopleSaveIt(t *testing.T) {
-	for text, want := range map[string]string{"": "", "# nothing yet\n": "", "\ufeffcluster: main\r\nreadOnly: true\r\n": "main"} {
-		if got, err := (app.Config{}).WithFile(writeConfig(t, text)); err != nil || got.Cluster != want {
-			t.Errorf("%q: got %q, %v", text, got.Cluster, err)
-		}
-	}
-}
-
 func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 	const secret = "s3cret"
 	closed, err := engine.FreePort()
@@ -105,11 +62,8 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 		return "clickhouse: clickhouse://fieldscore:" + secret + "@" + address + "/fieldscore\n"
 	}
 	for text, want := range map[string]string{
-		dsn("host") + "listn: x":                                               `[2:1] unknown field "listn"`,
-		dsn("host") + "limits: {maxBodySize: big}":                             "not a size",
-		dsn("host") + "limits: {maxDepth: -1}":                                 "`maxDepth` cannot be negative",
-		dsn("host") + "limits: {maxQueryTime: 30}":                             "[2:",
-		dsn("host:port"):                                                       "not of the form",
+		dsn("host") + "limits: {maxDepth: -1}": "`maxDepth` cannot be negative",
+		dsn("host:port"):                       "not of the form",
 		dsn((&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: closed}).String()): "cannot be reached",
 		dsn(enginetest.Options(t).Addr[0]):                                     "refused the user name or password",
 		"writeTokenEnv: [" + secret + "]":                                      "not set",
@@ -117,9 +71,9 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 		"logFormat: xml":                                                       "text or json",
 	} {
 		var log strings.Builder
-		config, err := app.Config{Data: t.TempDir(), Listen: "127.0.0.1:0", Log: &log}.WithFile(writeConfig(t, text))
+		settings, err := config.Server{Data: t.TempDir(), Listen: "127.0.0.1:0", Log: &log}.WithFile(writeConfig(t, text))
 		if err == nil {
-			_, err = app.Start(t.Context(), config)
+			_, err = app.Start(t.Context(), settings)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error()+log.String(), secret) {
 			t.Errorf("%s\ngot %v (log: %s), want %q", text, err, &log, want)
@@ -129,18 +83,12 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 
 func TestTokensComeFromTheEnvironment(t *testing.T) {
 	t.Setenv("TEAM_TOKEN", "for-the-team")
-	s := apptest.Start(t, func(c *app.Config) { c.ReadTokenEnv = []string{"TEAM_TOKEN"} })
+	s := apptest.Start(t, func(c *config.Server) { c.ReadTokenEnv = []string{"TEAM_TOKEN"} })
 	if code := s.Do(t, "{ readOnly }", nil).Code(); code != "UNAUTHENTICATED" {
 		t.Errorf("without the token: %q", code)
 	}
 	s.Token = "for-the-team"
 	wantNodes(t, s, 0)
-}
-
-func TestDefaultAddressIsLoopback(t *testing.T) {
-	if address, err := net.ResolveTCPAddr("tcp", app.DefaultListen); err != nil || !address.IP.IsLoopback() {
-		t.Errorf("%v, %v", address, err)
-	}
 }
 
 func TestDataIsPrivate(t *testing.T) {
@@ -151,7 +99,7 @@ func TestDataIsPrivate(t *testing.T) {
 	}
 	fresh := filepath.Join(t.TempDir(), "new")
 	for data, want := range map[string]fs.FileMode{fresh: 0o700, shared: 0o755} {
-		apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.Data = data })
+		apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) { c.Data = data })
 		ours, _ := filepath.Glob(filepath.Join(data, "fieldscore*"))
 		modes := map[string]fs.FileMode{data: want, ours[0]: 0o700, ours[1]: 0o700}
 		for path, want := range modes {
@@ -185,9 +133,9 @@ func TestExternalClickHouseIsPickedUpAgain(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := engine.Config{Dir: t.TempDir(), Port: port, Password: "s3cret"}
-	external := enginetest.Start(t, config)
-	s := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) {
+	database := engine.Config{Dir: t.TempDir(), Port: port, Password: "s3cret"}
+	external := enginetest.Start(t, database)
+	s := apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) {
 		c.ClickHouse = "clickhouse://fieldscore:s3cret@" + external.Options().Addr[0] + "/fieldscore"
 	})
 	create(t, s, "before")
@@ -199,7 +147,7 @@ func TestExternalClickHouseIsPickedUpAgain(t *testing.T) {
 		t.Errorf("while it is away: %q, and /readyz is %s", code, ready.Status)
 	}
 
-	enginetest.Start(t, config)
+	enginetest.Start(t, database)
 	s.Get(t, "/readyz")
 	create(t, s, "after")
 	wantNodes(t, s, 2)

@@ -53,8 +53,8 @@ func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tem
 func (a *App) openService(ctx context.Context, database *clickhouse.Options, tempDir string) (*evaluation.Service, error) {
 	c := a.config
 	var extractors []*extractor.Extractor
-	for _, config := range c.Extractors {
-		e, err := extractor.New(config)
+	for _, settings := range c.Extractors {
+		e, err := extractor.New(settings)
 		if err != nil {
 			return nil, err
 		}
@@ -71,10 +71,15 @@ func (a *App) openService(ctx context.Context, database *clickhouse.Options, tem
 	a.onClose(st.Close)
 	service, err := evaluation.New(ctx, st, evaluation.Config{
 		TempDir: tempDir, Extractors: extractors, Logger: a.logger,
-		Limits: evaluation.Limits{MaxRowPairs: c.Limits.MaxRowPairs, Limits: input.Limits{
-			MaxDocumentBytes: int64(c.Limits.MaxDocumentSize), MaxUploadBytes: int64(c.Limits.MaxUploadSize),
-			MaxDepth: c.Limits.MaxDepth, MaxFields: c.Limits.MaxFields,
-		}},
+		Limits: evaluation.Limits{
+			MaxRowPairs: c.Limits.MaxRowPairs,
+			Limits: input.Limits{
+				MaxDocumentBytes: int64(c.Limits.MaxDocumentSize),
+				MaxUploadBytes:   int64(c.Limits.MaxUploadSize),
+				MaxDepth:         c.Limits.MaxDepth,
+				MaxFields:        c.Limits.MaxFields,
+			},
+		},
 	})
 	if err != nil {
 		return nil, err

@@ -46,7 +46,8 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	config.Password = cmp.Or(config.Password, rand.Text())
 	config.MaxMemory = cmp.Or(config.MaxMemory, DefaultMaxMemory)
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	if config.Dir, err = PrivateDir(config.Dir); err != nil {
+	config.Dir, err = PrivateDir(config.Dir)
+	if err != nil {
 		return nil, err
 	}
 
@@ -60,7 +61,8 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 		return nil, fault.New(fault.Conflict, "another process runs ClickHouse on %s", config.Dir)
 	}
 	// A start fails for a moment if the port was taken since it was picked, or the engine of a killed parent is still dying.
-	if e.current, err = e.launch(ctx, backoff.WithMaxTries(5)); err != nil {
+	e.current, err = e.launch(ctx, backoff.WithMaxTries(5))
+	if err != nil {
 		_ = e.lock.Close()
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -112,7 +114,8 @@ func (e *Engine) supervise(ctx context.Context, p *process) {
 		}
 		e.mu.Lock()
 		close(e.replaced)
-		e.current, e.replaced = p, make(chan struct{})
+		e.current = p
+		e.replaced = make(chan struct{})
 		e.restarts++
 		e.mu.Unlock()
 	}

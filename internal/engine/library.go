@@ -41,7 +41,9 @@ func Library(ctx context.Context, progress io.Writer) (string, error) {
 	if !ok {
 		return "", fault.New(fault.Unavailable, "there is no embedded ClickHouse for %s.\n%s", platform, otherWays)
 	}
-	build.Version, build.Files, build.Purpose = libraryVersion, []string{libraryFile}, "the ClickHouse engine"
+	build.Version = libraryVersion
+	build.Files = []string{libraryFile}
+	build.Purpose = "the ClickHouse engine"
 	dir, err := build.Fetch(ctx, progress)
 	if fault.Is(err, fault.Unavailable) {
 		err = fault.Wrap(err, fault.Unavailable, "%v.\n%s", err, otherWays)

@@ -30,7 +30,8 @@ func launch(ctx context.Context, config Config, library string) (*process, error
 	port := config.Port
 	if port == 0 {
 		var err error
-		if port, err = FreePort(); err != nil {
+		port, err = FreePort()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +79,9 @@ func (p *process) start(dir string, args []string) error {
 	p.cmd = exec.Command(self, args...)
 	p.cmd.Dir = dir
 	p.cmd.Env = childEnvironment(dir)
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = terminal, terminal, &p.output
+	p.cmd.Stdin = terminal
+	p.cmd.Stdout = terminal
+	p.cmd.Stderr = &p.output
 	p.cmd.ExtraFiles = []*os.File{childEnd}
 	// Its own session keeps Ctrl-C from it: the parent finishes its writes first, then stops it.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -104,7 +104,8 @@ type watched struct {
 
 func (w *watched) Write(b []byte) (int, error) {
 	n, err := w.Writer.Write(b)
-	w.started, w.broken = true, err != nil
+	w.started = true
+	w.broken = err != nil
 	return n, err
 }
 
@@ -132,7 +133,8 @@ func parse(ctx context.Context, svc *evaluation.Service, query url.Values) (*exp
 	}
 	e := &export{store: svc.Store, format: chosen}
 	var err error
-	if e.filter, err = metric.Terms.Compile(new(query.Get("filter")), nil); err != nil {
+	e.filter, err = metric.Terms.Compile(new(query.Get("filter")), nil)
+	if err != nil {
 		return nil, err
 	}
 	if chosen.subject == ofNode {
@@ -141,11 +143,13 @@ func parse(ctx context.Context, svc *evaluation.Service, query url.Values) (*exp
 	}
 	number := 0
 	if text := query.Get("run"); text != "" {
-		if number, err = strconv.Atoi(text); err != nil || number < 1 {
+		number, err = strconv.Atoi(text)
+		if err != nil || number < 1 {
 			return nil, fault.New(fault.BadInput, "the run %.200q is not a number from 1", text)
 		}
 	}
-	if e.node, e.run, err = svc.Run(ctx, query.Get("node"), number); err != nil {
+	e.node, e.run, err = svc.Run(ctx, query.Get("node"), number)
+	if err != nil {
 		return nil, err
 	}
 	if chosen.subject == ofFigures && !e.run.HasFigures() {

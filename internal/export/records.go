@@ -61,7 +61,8 @@ func (e *export) dataset(ctx context.Context, w io.Writer) error {
 }
 
 func (e *export) datasetZip(ctx context.Context, w io.Writer) error {
-	archive, now := zip.NewWriter(w), time.Now()
+	archive := zip.NewWriter(w)
+	now := time.Now()
 	annotations, err := archive.CreateHeader(&zip.FileHeader{Name: "annotations.jsonl", Method: zip.Deflate, Modified: now})
 	if err != nil {
 		return err

@@ -105,7 +105,8 @@ func (e *export) report(ctx context.Context, w io.Writer) error {
 }
 
 func (e *export) runReport() runReport {
-	run, summary := e.run, e.run.Summary
+	run := e.run
+	summary := e.run.Summary
 	r := runReport{
 		Number: run.Number, Name: run.Name, Status: run.Status, Error: run.Error, Partial: run.Status != model.Completed,
 		Version: run.Version, Model: e.node.Version(run.Version).Definition.Model.Name,
@@ -117,7 +118,9 @@ func (e *export) runReport() runReport {
 		r.DurationMs = &run.DurationMs
 	}
 	if run.HasFigures() {
-		r.Score, r.SupportedScore, r.DocumentErrorRate = summary.Score, summary.SupportedScore, summary.DocumentErrorRate
+		r.Score = summary.Score
+		r.SupportedScore = summary.SupportedScore
+		r.DocumentErrorRate = summary.DocumentErrorRate
 		r.Rating, r.ProjectRating = metric.Rate(summary.Score), metric.RateProject(summary.Score)
 		r.Metrics, r.Latency = new(metrics(summary.Counts)), summary.Latency
 	}

@@ -68,7 +68,8 @@ func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind)
 			Annotated: o.Annotated, Predicted: o.Predicted, AlignedRow: int32(o.Pair),
 		}
 		if o.Confidence != score.NoConfidence {
-			r.confidence, r.Confidence = store.WrittenConfidence(o.Confidence), &r.confidence
+			r.confidence = store.WrittenConfidence(o.Confidence)
+			r.Confidence = &r.confidence
 		}
 		if tables := field[o.Field].tables; tables > 0 {
 			r.AnnotatedParents, r.AnnotatedRow = split(store.Positions(buffer, tables, o.AnnotatedParents, o.AnnotatedRow), tables, &r.annotatedRow)
@@ -88,7 +89,9 @@ func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind)
 // row, kept in space, if the side has one.
 func split(positions []int, tables int, space *int32) (parents string, row *int32) {
 	if len(positions) == tables {
-		*space, row, positions = int32(positions[tables-1]), space, positions[:tables-1]
+		*space = int32(positions[tables-1])
+		row = space
+		positions = positions[:tables-1]
 	}
 	for _, position := range positions {
 		parents += "[" + strconv.Itoa(position) + "]"
@@ -105,7 +108,8 @@ func (e *export) parquet(ctx context.Context, w io.Writer) error {
 	)
 	out := parquet.NewGenericWriter[result](w, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup),
 		parquet.SkipPageBounds("annotated"), parquet.SkipPageBounds("predicted"))
-	batch, filled, bytes := make([]result, rowsPerWrite), 0, 0
+	batch := make([]result, rowsPerWrite)
+	var filled, bytes int
 	writeBatch := func() error {
 		_, err := out.Write(batch[:filled])
 		filled = 0
@@ -118,7 +122,8 @@ func (e *export) parquet(ctx context.Context, w io.Writer) error {
 	if err := e.eachResult(ctx, func(r *result, _ score.Kind) error {
 		r.copyTo(&batch[filled])
 		filled++
-		if bytes += len(r.Annotated) + len(r.Predicted); filled < len(batch) && bytes < bytesPerGroup {
+		bytes += len(r.Annotated) + len(r.Predicted)
+		if filled < len(batch) && bytes < bytesPerGroup {
 			return nil
 		}
 		return writeBatch()

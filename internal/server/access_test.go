@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/server"
@@ -44,7 +44,7 @@ func TestListenRefusesUnsafeSettings(t *testing.T) {
 }
 
 func TestHostIsChecked(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.AllowedHosts = []string{"Scores.example"} })
+	s := apptest.Start(t, func(c *config.Server) { c.AllowedHosts = []string{"Scores.example"} })
 	for _, host := range []string{"localhost:8080", "127.0.0.1", "[::1]:8080", "scores.example", "SCORES.example.:443"} {
 		wantAnswer(t, host, 200, "")(post(t, s, "{ readOnly }", "Host", host))
 	}
@@ -75,7 +75,7 @@ func TestOtherSitesCannotWrite(t *testing.T) {
 
 func TestAllowedOriginMayUseTheAPI(t *testing.T) {
 	const ui = "https://ui.example"
-	s := apptest.Start(t, withTokens, func(c *app.Config) { c.AllowedOrigins = []string{ui + "/"} })
+	s := apptest.Start(t, withTokens, func(c *config.Server) { c.AllowedOrigins = []string{ui + "/"} })
 	for origin, want := range map[string]string{ui: ui, "https://other.example": ""} {
 		preflight, _ := as(s, "").Send(t, "OPTIONS", "/graphql", nil, "Origin", origin, "Access-Control-Request-Headers", "authorization")
 		answer, _ := post(t, s, createNode, "Origin", origin, "Sec-Fetch-Site", "cross-site")
@@ -127,8 +127,8 @@ func TestTokensCoverEverything(t *testing.T) {
 }
 
 func TestReadOnlyServerFollowsTheWriter(t *testing.T) {
-	writer := apptest.Start(t, func(c *app.Config) { c.Temporary, c.Database = false, enginetest.Options(t) })
-	reader := apptest.Start(t, func(c *app.Config) {
+	writer := apptest.Start(t, func(c *config.Server) { c.Temporary, c.Database = false, enginetest.Options(t) })
+	reader := apptest.Start(t, func(c *config.Server) {
 		c.Temporary, c.Database, c.Data, c.ReadOnly = false, writer.Config().Database, writer.Config().Data, true
 	})
 	const runs = `{ extractNodes(first: 5) { items { name runs { items { number status score predictions { items { annotated } } } } } } }`
@@ -226,7 +226,7 @@ func TestSigningOutEndsThatSessionForGood(t *testing.T) {
 		wantAnswer(t, "another browser", 200, "")(ask(kept))
 		s.Restart(t)
 	}
-	s.Restart(t, func(c *app.Config) { c.WriteToken = "another-token" })
+	s.Restart(t, func(c *config.Server) { c.WriteToken = "another-token" })
 	wantAnswer(t, "a token that was withdrawn", 401, "UNAUTHENTICATED")(ask(kept))
 }
 
@@ -246,7 +246,7 @@ func TestSessionsExpire(t *testing.T) {
 
 func TestServersOnOneDataFolderShareSessions(t *testing.T) {
 	writer := apptest.Start(t, withTokens)
-	reader := apptest.Start(t, withTokens, func(c *app.Config) {
+	reader := apptest.Start(t, withTokens, func(c *config.Server) {
 		c.Database = writer.Config().Database
 		c.Data = writer.Config().Data
 		c.ReadOnly = true

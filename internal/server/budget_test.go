@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 )
 
 // seedWide makes the node "n" with many fields, and a completed run.
@@ -38,7 +38,7 @@ func allocated(work func()) uint64 {
 }
 
 func TestNoResolverRunsOnceTheAnswerIsLost(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 8000 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxQueryCost = 8000 })
 	seedWide(t, s, 1000)
 	const yaml = "version { definition { taxonomy { yaml } } }"
 	one := allocated(func() { s.Query(t, `{ extractNode(name: "n") { run { `+yaml+` } } }`, nil, nil) })
@@ -51,7 +51,7 @@ func TestNoResolverRunsOnceTheAnswerIsLost(t *testing.T) {
 }
 
 func TestAllThatAnAnswerRepeatsIsCharged(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 20_000 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxQueryCost = 20_000 })
 	seedWide(t, s, 100)
 	const edit = `mutation($i: String!, $e: [String!]) {
 		editTaxonomy(node: "n", edits: [{instructions: $i}, {defaults: {emptyValues: $e}}]) { name } }`
@@ -116,7 +116,7 @@ func TestLargeAnswersTakeTurns(t *testing.T) {
 func TestQueryIsStoppedWhenMemoryGrows(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryMemory = 64 << 20 })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryMemory = 64 << 20 })
 	stall(t, s)
 	answer := send(t, s, readOutcomes)
 	var loaded [][]byte // the server runs in this process
@@ -133,7 +133,7 @@ func TestQueryIsStoppedWhenMemoryGrows(t *testing.T) {
 func TestLimitsApplyToAMutationsResultAndNotToItsChange(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
 	stall(t, s)
 	response := s.Do(t, `mutation {
 		first: renameExtractNode(node: "n", name: "renamed") { run { predictions { items { annotated } } } }

@@ -14,8 +14,8 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/fieldscore/fieldscore/graph"
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/export"
 	"github.com/fieldscore/fieldscore/internal/npmcache"
 	"github.com/fieldscore/fieldscore/internal/server"
@@ -100,7 +100,7 @@ func TestPlaygroundWithoutNpmSaysWhatToDo(t *testing.T) {
 }
 
 func TestLogsAndMetricsDescribeRequests(t *testing.T) {
-	s := apptest.Start(t, withTokens, func(c *app.Config) { c.LogFormat, c.LogLevel = "json", "info" })
+	s := apptest.Start(t, withTokens, func(c *config.Server) { c.LogFormat, c.LogLevel = "json", "info" })
 	s.Do(t, "{ readOnly }", nil)
 	s.Do(t, "{ absent }", nil)
 	s.Send(t, "GET", "/"+readToken+"?filter=private-text", nil)

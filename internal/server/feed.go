@@ -218,7 +218,9 @@ func (f *feed) update(change func()) {
 func (f *feed) next(ctx context.Context, sent *graphql.Response) *graphql.Response {
 	for {
 		f.feeds.mu.Lock()
-		answer, ended, changed := f.answer, f.ended, f.changed
+		answer := f.answer
+		ended := f.ended
+		changed := f.changed
 		f.feeds.mu.Unlock()
 		switch {
 		case ctx.Err() != nil:

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/npmcache"
 )
@@ -20,12 +20,12 @@ func follow(selection string) string {
 }
 
 func TestSubscribersShareTheWork(t *testing.T) {
-	debug := func(c *app.Config) { c.LogLevel = "debug" }
-	writer := apptest.Start(t, debug, func(c *app.Config) {
+	debug := func(c *config.Server) { c.LogLevel = "debug" }
+	writer := apptest.Start(t, debug, func(c *config.Server) {
 		c.Temporary = false
 		c.Database = enginetest.Options(t)
 	})
-	reader := apptest.Start(t, debug, func(c *app.Config) {
+	reader := apptest.Start(t, debug, func(c *config.Server) {
 		c.Database = writer.Config().Database
 		c.ReadOnly = true
 	})
@@ -92,7 +92,7 @@ func TestSubscriberWhoStopsReadingHoldsUpNobody(t *testing.T) {
 func TestSubscriberOverALimitStopsAlone(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
 	s.Query(t, startRun, nil, nil)
 	stall(t, s)
 	modest := subscribe(t, s, follow(""))

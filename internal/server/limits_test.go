@@ -14,8 +14,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql/introspection"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 )
 
 // each repeats a text n times, with {i} counting from 0 and {next} from 1.
@@ -84,8 +84,8 @@ func TestOversizedFiltersAreRefused(t *testing.T) {
 }
 
 func TestLimitsOnFilesAreTheOperators(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) {
-		c.Limits = app.Limits{MaxDocumentSize: 4000, MaxDepth: 3, MaxFields: 5, MaxRowPairs: 8}
+	s := apptest.Start(t, func(c *config.Server) {
+		c.Limits = config.Limits{MaxDocumentSize: 4000, MaxDepth: 3, MaxFields: 5, MaxRowPairs: 8}
 	})
 	upload := func(values string) map[string]string {
 		return map[string]string{"upload": s.Upload(t, "d.jsonl", []byte(`{"id": "d", "values": `+values+"}"))}
@@ -112,7 +112,7 @@ func (e *endless) Read(b []byte) (int, error) {
 }
 
 func TestOversizedUploadIsToldWhy(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxUploadSize = 1 << 20 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxUploadSize = 1 << 20 })
 	client := &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}
 	for _, declared := range []int64{9 << 30, -1, -1, -1, -1} {
 		body := &endless{}
@@ -148,7 +148,7 @@ func TestOrdinaryLargeQueriesPass(t *testing.T) {
 }
 
 func TestAnswerThatOutgrowsItsEstimateIsStopped(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 20_000 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxQueryCost = 20_000 })
 	const query = `query($t: String) { readTaxonomy(file: {text: $t}) { fields { group { fields { group { fields { name } } } } } } }`
 	taxonomy := func(fields int) map[string]any {
 		return map[string]any{"t": "fields:\n" + each(fields, "  - name: f{i}\n")}
@@ -162,7 +162,7 @@ func TestAnswerThatOutgrowsItsEstimateIsStopped(t *testing.T) {
 }
 
 func TestLongTextsCountTowardsTheCost(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 1000 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxQueryCost = 1000 })
 	long := each(100_000, "x")
 	record := map[string]any{"id": "d", "text": long, "values": map[string]any{"a": long}}
 	s.Query(t, `mutation($r: RecordsInput!) { evaluate(node: "n", annotations: $r, predictions: $r) { number } }`,
@@ -210,7 +210,7 @@ func stall(t *testing.T, s *apptest.Server) (running func() uint64) {
 func TestSlowQueryIsStopped(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
 	running := stall(t, s)
 	wantError(t, s.Do(t, readOutcomes, nil), "LIMIT_EXCEEDED", "longer than 300ms")
 	eventually(t, "the SQL query stopped", func() bool { return running() == 0 })
@@ -219,7 +219,7 @@ func TestSlowQueryIsStopped(t *testing.T) {
 func TestGreedyQueryIsStopped(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryMemory = 32 << 20 })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryMemory = 32 << 20 })
 	database(t, s, "RENAME TABLE outcomes TO greedy", "CREATE VIEW outcomes AS SELECT * FROM greedy WHERE doc IN (SELECT number FROM numbers(4000000))")
 	wantError(t, s.Do(t, readOutcomes, nil), "LIMIT_EXCEEDED", "memory")
 	if n := nodeCount(t, s); n != 1 {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 )
 
@@ -27,7 +27,7 @@ const (
 	readOutcomes = `{ extractNode(name: "n") { run { predictions { items { annotated } } } } }`
 )
 
-func withTokens(c *app.Config) { c.WriteToken, c.ReadToken = writeToken, readToken }
+func withTokens(c *config.Server) { c.WriteToken, c.ReadToken = writeToken, readToken }
 
 // as returns a client of the same server with another token.
 func as(s *apptest.Server, token string) *apptest.Server {

@@ -1,5 +1,5 @@
 // Package apptest gives tests a real server on a real store. Importing it lets the test binary serve as the
-// processes that app.Start and app.Connect launch. Call enginetest.Main from TestMain.
+// processes that app.Start and connect.Open launch. Call enginetest.Main from TestMain.
 package apptest
 
 import (
@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 )
 
@@ -27,27 +28,27 @@ type Server struct {
 	Token string
 	App   *app.App
 
-	config app.Config
+	config config.Server
 	log    *log
 }
 
 // Option changes a server's configuration.
-type Option func(*app.Config)
+type Option func(*config.Server)
 
 // With makes an option of any change.
-func With(change func(*app.Config)) Option { return change }
+func With(change func(*config.Server)) Option { return change }
 
 // WithDemo loads the demo: the node "invoices", with runs 1 to 3.
-func WithDemo() Option { return func(c *app.Config) { c.Demo = true } }
+func WithDemo() Option { return func(c *config.Server) { c.Demo = true } }
 
 // WithOwnEngine runs an engine for this server alone, with fsync on, as in production.
-func WithOwnEngine() Option { return func(c *app.Config) { c.Temporary = false } }
+func WithOwnEngine() Option { return func(c *config.Server) { c.Temporary = false } }
 
 // Start runs a server on an empty database until the test ends. A test that fails prints the server's log.
 func Start(t testing.TB, options ...Option) *Server {
 	t.Helper()
 	s := &Server{log: &log{}}
-	s.config = app.Config{Data: t.TempDir(), Listen: "127.0.0.1:0", Temporary: true, Log: s.log, LogLevel: "warn"}
+	s.config = config.Server{Data: t.TempDir(), Listen: "127.0.0.1:0", Temporary: true, Log: s.log, LogLevel: "warn"}
 	for _, option := range options {
 		option(&s.config)
 	}
@@ -73,7 +74,8 @@ func (s *Server) Restart(t testing.TB, options ...Option) {
 		option(&s.config)
 	}
 	var err error
-	if s.App, err = app.Start(t.Context(), s.config); err != nil {
+	s.App, err = app.Start(t.Context(), s.config)
+	if err != nil {
 		t.Fatal(err)
 	}
 	s.URL = s.App.URL()
@@ -88,7 +90,7 @@ func (s *Server) stop(t testing.TB) {
 }
 
 // Config returns what the server was started with.
-func (s *Server) Config() app.Config { return s.config }
+func (s *Server) Config() config.Server { return s.config }
 
 // Log returns what the server has logged.
 func (s *Server) Log() string {

@@ -46,12 +46,15 @@ func styles() string {
 	const builtInFills = 2 // the format reserves the first two
 	var fonts, fills, cells, prose strings.Builder
 	for tone := range tones {
-		bold, wrap, fill := "", "", int(tone)+builtInFills
+		bold := ""
+		wrap := ""
+		fill := int(tone) + builtInFills
 		switch tone {
 		case Plain:
 			fill = 0
 		case Heading:
-			bold, wrap = `<b/>`, ` wrapText="1"`
+			bold = `<b/>`
+			wrap = ` wrapText="1"`
 		}
 		fmt.Fprintf(&fonts, `<font>%s<sz val="11"/><color rgb="FF%s"/><name val="Calibri"/><family val="2"/></font>`, bold, colours[tone].text)
 		fmt.Fprintf(&fills, `<fill><patternFill patternType="solid"><fgColor rgb="FF%s"/></patternFill></fill>`, colours[tone].fill)

@@ -49,12 +49,13 @@ func fit(text string) string {
 	}
 	note := fmt.Sprintf(" … [cut to fit Excel: all %d characters are in the CSV export]", utf8.RuneCountInString(text))
 	room := excelize.TotalCellChars - utf8.RuneCountInString(note)
-	units, cut := 0, 0
+	var units, cut int
 	for i, r := range text {
 		if units <= room {
 			cut = i
 		}
-		if units += utf16.RuneLen(r); units > excelize.TotalCellChars {
+		units += utf16.RuneLen(r)
+		if units > excelize.TotalCellChars {
 			return text[:cut] + note
 		}
 	}

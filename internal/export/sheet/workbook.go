@@ -74,10 +74,12 @@ type worksheet struct {
 func (s *worksheet) begin() (err error) {
 	s.part++
 	s.book.sheets++
-	if s.out, err = s.book.create(fmt.Sprintf("xl/worksheets/sheet%d.xml", s.book.sheets)); err != nil {
+	s.out, err = s.book.create(fmt.Sprintf("xl/worksheets/sheet%d.xml", s.book.sheets))
+	if err != nil {
 		return err
 	}
-	split, pane := "", "bottomLeft"
+	split := ""
+	pane := "bottomLeft"
 	if s.table.Frozen > 0 {
 		split, pane = fmt.Sprintf(`xSplit="%d" `, s.table.Frozen), "bottomRight"
 	}
@@ -163,7 +165,8 @@ func wrapped(text string, width int) (lines int) {
 		for word := range strings.FieldsSeq(line) {
 			length := utf8.RuneCountInString(word)
 			if used > 0 && used+length > room {
-				used, lines = 0, lines+1
+				used = 0
+				lines = lines + 1
 			}
 			used, lines = used+(length-1)%room+2, lines+(length-1)/room
 		}
@@ -179,7 +182,9 @@ func (s *worksheet) flush() error {
 }
 
 func (s *worksheet) end() error {
-	name, n, last := s.table.Name, s.book.sheets, s.letters[len(s.letters)-1]
+	name := s.table.Name
+	n := s.book.sheets
+	last := s.letters[len(s.letters)-1]
 	if s.part > 1 {
 		name += " " + strconv.Itoa(s.part)
 	}

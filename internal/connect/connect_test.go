@@ -1,4 +1,4 @@
-package app_test
+package connect_test
 
 import (
 	"bufio"
@@ -15,6 +15,8 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
@@ -22,7 +24,7 @@ const commandVariable = "APP_TEST_COMMAND"
 
 // actAsCommand connects to a temporary store, prints its URL and waits to be killed.
 func actAsCommand() {
-	connection, err := app.Connect(context.Background(), app.ClientConfig{Temporary: true})
+	connection, err := connect.Open(context.Background(), connect.Options{Temporary: true})
 	if err != nil {
 		panic(err)
 	}
@@ -32,13 +34,13 @@ func actAsCommand() {
 }
 
 type connected struct {
-	*app.Connection
+	*connect.Connection
 	api *apptest.Server
 }
 
-func connect(t *testing.T, config app.ClientConfig) connected {
+func open(t *testing.T, options connect.Options) connected {
 	t.Helper()
-	connection, err := app.Connect(t.Context(), config)
+	connection, err := connect.Open(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +50,7 @@ func connect(t *testing.T, config app.ClientConfig) connected {
 
 func TestServerLivesUntilItsLastClientLeaves(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
-	first, second := connect(t, app.ClientConfig{}), connect(t, app.ClientConfig{Data: filepath.Join(os.Getenv("XDG_DATA_HOME"), "fieldscore")})
+	first, second := open(t, connect.Options{}), open(t, connect.Options{Data: filepath.Join(os.Getenv("XDG_DATA_HOME"), "fieldscore")})
 	if first.URL != second.URL || first.Lasting {
 		t.Fatalf("%+v and %+v", first.Connection, second.Connection)
 	}
@@ -64,41 +66,41 @@ func TestServerLivesUntilItsLastClientLeaves(t *testing.T) {
 	if err := second.Close(); err != nil || listens(second.URL) {
 		t.Fatalf("the server stayed: %v", err)
 	}
-	wantNodes(t, connect(t, app.ClientConfig{}).api, 2)
+	wantNodes(t, open(t, connect.Options{}).api, 2)
 }
 
 func TestCommandsComeAndGoAtOnce(t *testing.T) {
-	config := app.ClientConfig{Data: t.TempDir()}
+	options := connect.Options{Data: t.TempDir()}
 	var commands sync.WaitGroup
 	for i := range 4 {
 		commands.Go(func() {
 			for j := range 3 {
-				t.Run("", func(t *testing.T) { create(t, connect(t, config).api, fmt.Sprintf("node-%d-%d", i, j)) })
+				t.Run("", func(t *testing.T) { create(t, open(t, options).api, fmt.Sprintf("node-%d-%d", i, j)) })
 			}
 		})
 	}
 	commands.Wait()
-	wantNodes(t, connect(t, config).api, 12)
+	wantNodes(t, open(t, options).api, 12)
 }
 
 func TestCommandsUseARunningServer(t *testing.T) {
-	s := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.WriteToken, c.Limits.MaxFields = "token", 50 })
+	s := apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) { c.WriteToken, c.Limits.MaxFields = "token", 50 })
 	data := s.Config().Data
-	c := connect(t, app.ClientConfig{Data: data, Limits: app.Limits{MaxFields: 50}})
+	c := open(t, connect.Options{Data: data, Limits: config.Limits{MaxFields: 50}})
 	create(t, c.api, "local")
 	if err := c.Close(); err != nil || c.URL != s.URL || !c.Lasting {
 		t.Errorf("%+v, %v", c.Connection, err)
 	}
 	for _, address := range []string{s.URL + "/", s.URL + "/graphql", strings.TrimPrefix(s.URL, "http://")} {
-		wantNodes(t, connect(t, app.ClientConfig{Server: address, Token: "token"}).api, 1)
+		wantNodes(t, open(t, connect.Options{Server: address, Token: "token"}).api, 1)
 	}
 
-	for _, config := range []app.ClientConfig{{Data: data}, {Server: s.URL}} {
-		config.Limits.MaxFields = 60
-		_, err := app.Connect(t.Context(), config)
+	for _, options := range []connect.Options{{Data: data}, {Server: s.URL}} {
+		options.Limits.MaxFields = 60
+		_, err := connect.Open(t.Context(), options)
 		wantFault(t, err, fault.Conflict, "fieldscore serve")
 	}
-	_, err := app.Start(t.Context(), app.Config{Data: data, Listen: "127.0.0.1:0"})
+	_, err := app.Start(t.Context(), config.Server{Data: data, Listen: "127.0.0.1:0"})
 	wantFault(t, err, fault.Conflict, s.URL)
 }
 
@@ -114,24 +116,24 @@ func leaveOnReport(c connected) io.Writer { return onWrite(sync.OnceFunc(func() 
 
 func TestServeWaitsForCommands(t *testing.T) {
 	data := t.TempDir()
-	command := connect(t, app.ClientConfig{Data: data})
+	command := open(t, connect.Options{Data: data})
 	create(t, command.api, "kept")
-	wantNodes(t, apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) {
+	wantNodes(t, apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) {
 		c.Data, c.Log, c.LogLevel = data, leaveOnReport(command), "info"
 	}), 1)
 }
 
 func TestSettingsReachTheServerThatACommandStarts(t *testing.T) {
-	config := app.ClientConfig{Data: t.TempDir()}
+	options := connect.Options{Data: t.TempDir()}
 	// This one's server has other settings, so the next command must wait for it to leave.
-	config.Progress = leaveOnReport(connect(t, config))
-	config.Limits.MaxFields = 1
-	config.ConfigFile = writeConfig(t, `
+	options.Progress = leaveOnReport(open(t, options))
+	options.Limits.MaxFields = 1
+	options.ConfigFile = writeConfig(t, `
 listen: 127.0.0.1:1
 writeTokenEnv: [ONLY_THE_SERVER_HAS_THIS]
 limits: {maxQueryAliases: 1}
 extractors: [{name: local, kind: http, url: "http://127.0.0.1:1/"}]`)
-	api := connect(t, config).api
+	api := open(t, options).api
 	for query, want := range map[string]string{
 		`{ extractors { name } }`:     "local",
 		`{ a: readOnly b: readOnly }`: "`maxQueryAliases`",
@@ -144,9 +146,9 @@ extractors: [{name: local, kind: http, url: "http://127.0.0.1:1/"}]`)
 }
 
 func TestFailedStartIsReportedToTheCommand(t *testing.T) {
-	_, err := app.Connect(t.Context(), app.ClientConfig{Data: t.TempDir(), Limits: app.Limits{MaxDepth: -1}})
+	_, err := connect.Open(t.Context(), connect.Options{Data: t.TempDir(), Limits: config.Limits{MaxDepth: -1}})
 	wantFault(t, err, fault.BadInput, "negative")
-	_, err = app.Connect(t.Context(), app.ClientConfig{Data: writeConfig(t, "a file")})
+	_, err = connect.Open(t.Context(), connect.Options{Data: writeConfig(t, "a file")})
 	wantFault(t, err, fault.BadInput, "not a directory")
 }
 
@@ -157,7 +159,7 @@ func TestTemporaryStoreKeepsNothing(t *testing.T) {
 		left, err := os.ReadDir(temp)
 		return err == nil && len(left) == 0
 	}
-	c := connect(t, app.ClientConfig{Temporary: true})
+	c := open(t, connect.Options{Temporary: true})
 	create(t, c.api, "gone")
 	if clean() || c.Close() != nil || !clean() || listens(c.URL) {
 		t.Fatal("want a store while connected, and nothing after")
@@ -165,7 +167,7 @@ func TestTemporaryStoreKeepsNothing(t *testing.T) {
 
 	ctx, interrupt := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer interrupt()
-	if connection, err := app.Connect(ctx, app.ClientConfig{Temporary: true}); err == nil {
+	if connection, err := connect.Open(ctx, connect.Options{Temporary: true}); err == nil {
 		_ = connection.Close()
 	}
 	eventually(t, "an interrupted start was cleaned up", clean)

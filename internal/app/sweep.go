@@ -2,9 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
-	"os"
-	"syscall"
 	"time"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -12,25 +9,11 @@ import (
 )
 
 const (
-	// wantedLock is shared by the servers that wait for serverLock.
-	wantedLock = "wanted.lock"
 	// quietTime is how long the data folder must go unused before a sweep starts an engine on it.
 	quietTime = 2 * time.Second
 	// longestSweep ends one that gets nowhere. The next goes on from what it has done.
 	longestSweep = time.Hour
 )
-
-// want asks a sweep that has the folder to give way, until the file is closed.
-func (f folder) want() (*os.File, error) {
-	file, err := f.open(wantedLock)
-	if err != nil {
-		return nil, err
-	}
-	if err := poll(context.Background(), func() (bool, error) { return tryLock(file, syscall.LOCK_SH) }); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
 
 // sweep reclaims space after a server that commands started has closed, if there is any to reclaim. No command waits
 // for it: it stops as soon as another server wants the folder, and that one then takes over the task.
@@ -38,19 +21,19 @@ func (a *App) sweep(ctx context.Context) error {
 	if a.config.Temporary || !a.store.ReclaimDue() {
 		return nil
 	}
-	lock, err := a.folder.open(serverLock)
+	lock, err := a.folder.ServerLock()
 	if err != nil {
 		return nil // the folder has been removed
 	}
 	defer lock.Close()
-	if free, err := tryLock(lock, syscall.LOCK_EX); !free {
+	if free, err := lock.TryTake(); !free {
 		return err
 	}
 	ctx, giveWay := context.WithTimeout(ctx, longestSweep)
 	defer giveWay()
 	go func() {
 		defer giveWay()
-		for tick := time.Tick(5 * time.Millisecond); ctx.Err() == nil && !a.folder.wanted(); <-tick {
+		for tick := time.Tick(5 * time.Millisecond); ctx.Err() == nil && !a.folder.Wanted(); <-tick {
 			continue
 		}
 	}()
@@ -68,25 +51,15 @@ func (a *App) sweep(ctx context.Context) error {
 	return nil
 }
 
-// wanted reports whether a server waits for the folder, or the folder is gone.
-func (f folder) wanted() bool {
-	file, err := os.Open(f.path(wantedLock))
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	free, _ := tryLock(file, syscall.LOCK_EX)
-	return !free
-}
-
 func (a *App) reclaim(ctx context.Context) error {
-	database, err := a.config.external()
+	database, err := a.config.ExternalDatabase()
 	if err != nil {
 		return err
 	}
 	finish := func(context.Context) error { return nil }
 	if database == nil {
-		if database, err = a.startEngine(ctx); err != nil {
+		database, err = a.startEngine(ctx)
+		if err != nil {
 			return err
 		}
 		finish = a.engine.AwaitIdle
