@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"syscall"
@@ -83,11 +84,11 @@ func receive(body io.Reader, dir string) (*os.File, error) {
 }
 
 func notReceived(err error) error {
-	switch {
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		return fault.Wrap(err, fault.StorageFull, "the server's data folder has no room for a copy of the backup; nothing was restored")
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
-		return fault.Wrap(err, fault.BadInput, "the backup is cut short; nothing was restored")
 	}
-	return err
+	if _, ofTheFile := errors.AsType[*fs.PathError](err); ofTheFile {
+		return err
+	}
+	return fault.Wrap(err, fault.BadInput, "the backup is cut short; nothing was restored")
 }

@@ -62,7 +62,8 @@ func withConnection(ctx context.Context, c net.Conn) context.Context {
 
 func connectionOf(ctx context.Context) *connection { return ctx.Value(connectionKey{}).(*connection) }
 
-// Write closes the connection once the client has read nothing for stallTime, or for a sixtieth of it while others wait for what it holds.
+// Write closes the connection once the client has read nothing for stallTime. While others wait for what the client
+// holds, a sixtieth of that time is enough.
 func (c *connection) Write(b []byte) (int, error) {
 	written := 0
 	lastRead := time.Now()
