@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/model"
 )
 
@@ -15,13 +15,13 @@ func init() {
 	register(groupManage, restoreCommand)
 }
 
-func backupCommand(cfg *app.ClientConfig) *cobra.Command {
+func backupCommand(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write everything that is stored to one file",
 		Long: `Writes every node, with its versions, documents, source files and runs, as they
 are at one moment. A server may go on writing meanwhile. The file appears only
-once it is whole; - is standard output.`,
+once it is whole, and only its owner can read it; - is standard output.`,
 		Example: `  fieldscore backup monday.tar.zst
   fieldscore backup - | fieldscore restore --server http://team:8080 -`,
 		Args: arguments(1, 1),
@@ -45,7 +45,7 @@ once it is whole; - is standard output.`,
 	}
 }
 
-func restoreCommand(cfg *app.ClientConfig) *cobra.Command {
+func restoreCommand(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Load a backup into an empty store",

@@ -14,7 +14,7 @@ import (
 const (
 	libraryVersion = "26.7.3-stable.1"
 	libraryFile    = "libchdb.so"
-	otherWays      = "Instead, you can set CHDB_LIB_PATH to an installed " + libraryFile + ", or use a ClickHouse server with --clickhouse DSN"
+	otherWays      = "Instead, you can set CHDB_LIB_PATH to an installed " + libraryFile + ", or give `clickhouse` the DSN of a ClickHouse server"
 )
 
 // builds lists chDB's packages. Only linux/amd64 has been run, so only it has a pinned digest.
@@ -41,7 +41,9 @@ func Library(ctx context.Context, progress io.Writer) (string, error) {
 	if !ok {
 		return "", fault.New(fault.Unavailable, "there is no embedded ClickHouse for %s.\n%s", platform, otherWays)
 	}
-	build.Version, build.Files, build.Purpose = libraryVersion, []string{libraryFile}, "the ClickHouse engine"
+	build.Version = libraryVersion
+	build.Files = []string{libraryFile}
+	build.Purpose = "the ClickHouse engine"
 	dir, err := build.Fetch(ctx, progress)
 	if fault.Is(err, fault.Unavailable) {
 		err = fault.Wrap(err, fault.Unavailable, "%v.\n%s", err, otherWays)

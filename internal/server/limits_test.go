@@ -14,8 +14,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql/introspection"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 )
 
 // each repeats a text n times, with {i} counting from 0 and {next} from 1.
@@ -44,23 +44,23 @@ func TestOversizedRequestsAreRefused(t *testing.T) {
 		variables   map[string]any
 	}{
 		{want: "256 KiB", query: "{ readOnly }" + strings.Repeat(" ", 256<<10)},
-		{want: "--max-query-tokens", query: `{ extractNode(name: [` + each(10_000, "1 ") + `]) { name } }`},
-		{want: "--max-query-depth", query: `{ extractNode(name: "n") {` + each(10, "run { node {") + "name" + each(22, "}")},
-		{want: "--max-query-depth", query: each(2000, "{ a ")},
-		{want: "--max-query-depth", query: `{ extractNode(name: "n") { ...F0 } } fragment F10 on ExtractNode { name }` +
+		{want: "`maxQueryTokens`", query: `{ extractNode(name: [` + each(10_000, "1 ") + `]) { name } }`},
+		{want: "`maxQueryDepth`", query: `{ extractNode(name: "n") {` + each(10, "run { node {") + "name" + each(22, "}")},
+		{want: "`maxQueryDepth`", query: each(2000, "{ a ")},
+		{want: "`maxQueryDepth`", query: `{ extractNode(name: "n") { ...F0 } } fragment F10 on ExtractNode { name }` +
 			each(10, "fragment F{i} on ExtractNode { run { node { ...F{next} } } }")},
-		{want: "--max-query-aliases", query: "{" + each(101, "a{i}: readOnly ") + "}"},
+		{want: "`maxQueryAliases`", query: "{" + each(101, "a{i}: readOnly ") + "}"},
 		{want: "times in one place", query: "{" + each(5000, "readOnly ") + "}"},
 		{want: "written out", query: "{ ...F0 }" + each(60, "fragment F{i} on Query { ...F{next} ...F{next} }")},
 		{want: "operations and fragments", query: each(201, "query Q{i} { readOnly }")},
-		{want: "--max-query-cost", query: `{ extractNodes(first: 1000) { items { runs(first: 1000) { items { name } } } } }`},
-		{want: "--max-query-cost", query: `{ extractNodes { items { runs { items { documents { items { documentId } } } } } } }`},
-		{want: "--max-query-cost", query: `query($n: Int!) { extractNodes(first: $n) { items { ...F } } }
+		{want: "`maxQueryCost`", query: `{ extractNodes(first: 1000) { items { runs(first: 1000) { items { name } } } } }`},
+		{want: "`maxQueryCost`", query: `{ extractNodes { items { runs { items { documents { items { documentId } } } } } } }`},
+		{want: "`maxQueryCost`", query: `query($n: Int!) { extractNodes(first: $n) { items { ...F } } }
 			fragment F on ExtractNode { runs(first: $n) { items { name } } }`, variables: map[string]any{"n": 1000}},
 		{want: "nests more than 64", query: filterFields, variables: map[string]any{"w": nested(100)}},
 		{want: "nests more than 64", query: `{ extractNode(name: "n") { runs(where: ` + each(100, "{not: ") + "{}" + each(100, "}") + `) { totalCount } } }`},
 		{want: "/uploads", query: "{ readOnly }", variables: map[string]any{"v": make([]int, 300_000)}},
-		{want: "--max-body-size", query: "{ readOnly }", variables: map[string]any{"v": strings.Repeat("x", 8<<20)}},
+		{want: "`maxBodySize`", query: "{ readOnly }", variables: map[string]any{"v": strings.Repeat("x", 8<<20)}},
 	} {
 		t.Run(c.want, func(t *testing.T) { wantError(t, s.Do(t, c.query, c.variables), "LIMIT_EXCEEDED", c.want) })
 	}
@@ -84,8 +84,8 @@ func TestOversizedFiltersAreRefused(t *testing.T) {
 }
 
 func TestLimitsOnFilesAreTheOperators(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) {
-		c.Limits = app.Limits{MaxDocumentSize: 4000, MaxDepth: 3, MaxFields: 5, MaxRowPairs: 8}
+	s := apptest.Start(t, func(c *config.Server) {
+		c.Limits = config.Limits{MaxDocumentSize: 4000, MaxDepth: 3, MaxFields: 5, MaxRowPairs: 8}
 	})
 	upload := func(values string) map[string]string {
 		return map[string]string{"upload": s.Upload(t, "d.jsonl", []byte(`{"id": "d", "values": `+values+"}"))}
@@ -112,7 +112,7 @@ func (e *endless) Read(b []byte) (int, error) {
 }
 
 func TestOversizedUploadIsToldWhy(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxUploadSize = 1 << 20 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxUploadSize = 1 << 20 })
 	client := &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}
 	for _, declared := range []int64{9 << 30, -1, -1, -1, -1} {
 		body := &endless{}
@@ -124,7 +124,7 @@ func TestOversizedUploadIsToldWhy(t *testing.T) {
 		}
 		answer, err := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if err != nil || response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(answer), "--max-upload-size") || body.read.Load() != (declared < 0) {
+		if err != nil || response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(answer), "for an upload") || body.read.Load() != (declared < 0) {
 			t.Errorf("length %d: %s %s, %v; the body was read: %v", declared, response.Status, answer, err, body.read.Load())
 		}
 	}
@@ -148,7 +148,7 @@ func TestOrdinaryLargeQueriesPass(t *testing.T) {
 }
 
 func TestAnswerThatOutgrowsItsEstimateIsStopped(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 20_000 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxQueryCost = 20_000 })
 	const query = `query($t: String) { readTaxonomy(file: {text: $t}) { fields { group { fields { group { fields { name } } } } } } }`
 	taxonomy := func(fields int) map[string]any {
 		return map[string]any{"t": "fields:\n" + each(fields, "  - name: f{i}\n")}
@@ -162,7 +162,7 @@ func TestAnswerThatOutgrowsItsEstimateIsStopped(t *testing.T) {
 }
 
 func TestLongTextsCountTowardsTheCost(t *testing.T) {
-	s := apptest.Start(t, func(c *app.Config) { c.Limits.MaxQueryCost = 1000 })
+	s := apptest.Start(t, func(c *config.Server) { c.Limits.MaxQueryCost = 1000 })
 	long := each(100_000, "x")
 	record := map[string]any{"id": "d", "text": long, "values": map[string]any{"a": long}}
 	s.Query(t, `mutation($r: RecordsInput!) { evaluate(node: "n", annotations: $r, predictions: $r) { number } }`,
@@ -210,7 +210,7 @@ func stall(t *testing.T, s *apptest.Server) (running func() uint64) {
 func TestSlowQueryIsStopped(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryTime = 300 * time.Millisecond })
 	running := stall(t, s)
 	wantError(t, s.Do(t, readOutcomes, nil), "LIMIT_EXCEEDED", "longer than 300ms")
 	eventually(t, "the SQL query stopped", func() bool { return running() == 0 })
@@ -219,7 +219,7 @@ func TestSlowQueryIsStopped(t *testing.T) {
 func TestGreedyQueryIsStopped(t *testing.T) {
 	s := apptest.Start(t)
 	seed(t, s)
-	s.Restart(t, func(c *app.Config) { c.Limits.MaxQueryMemory = 32 << 20 })
+	s.Restart(t, func(c *config.Server) { c.Limits.MaxQueryMemory = 32 << 20 })
 	database(t, s, "RENAME TABLE outcomes TO greedy", "CREATE VIEW outcomes AS SELECT * FROM greedy WHERE doc IN (SELECT number FROM numbers(4000000))")
 	wantError(t, s.Do(t, readOutcomes, nil), "LIMIT_EXCEEDED", "memory")
 	if n := nodeCount(t, s); n != 1 {
