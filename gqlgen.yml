@@ -3,6 +3,7 @@ schema: [schema.graphqls]
 exec:
   package: generated
   layout: single-file
+  worker_limit: 8
   filename: graph/generated/generated.go
 autobind:
   - github.com/fieldscore/fieldscore/graph/object

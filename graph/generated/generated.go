@@ -30464,7 +30464,7 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNAlignedRow2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐAlignedRowᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.AlignedRow) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAlignedRow2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐAlignedRow(ctx, sel, v[i])
@@ -30533,7 +30533,7 @@ func (ec *executionContext) marshalNCalibration2ᚖgithubᚗcomᚋfieldscoreᚋf
 }
 
 func (ec *executionContext) marshalNCalibrationBin2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐBinᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Bin) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCalibrationBin2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐBin(ctx, sel, v[i])
@@ -30580,7 +30580,7 @@ func (ec *executionContext) marshalNChange2githubᚗcomᚋfieldscoreᚋfieldscor
 }
 
 func (ec *executionContext) marshalNChange2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []taxonomy.Change) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐChange(ctx, sel, v[i])
@@ -30660,7 +30660,7 @@ func (ec *executionContext) marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfi
 }
 
 func (ec *executionContext) marshalNChangedPrediction2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPredictionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ChangedPrediction) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChangedPrediction2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangedPrediction(ctx, sel, v[i])
@@ -30696,7 +30696,7 @@ func (ec *executionContext) marshalNChoice2githubᚗcomᚋfieldscoreᚋfieldscor
 }
 
 func (ec *executionContext) marshalNChoice2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx context.Context, sel ast.SelectionSet, v []value.Alternative) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChoice2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternative(ctx, sel, v[i])
@@ -30741,7 +30741,7 @@ func (ec *executionContext) marshalNDefinition2ᚖgithubᚗcomᚋfieldscoreᚋfi
 }
 
 func (ec *executionContext) marshalNDiagnosis2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosisᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Diagnosis) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDiagnosis2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐDiagnosis(ctx, sel, v[i])
@@ -30795,7 +30795,7 @@ func (ec *executionContext) marshalNDirection2githubᚗcomᚋfieldscoreᚋfields
 }
 
 func (ec *executionContext) marshalNDocument2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Document) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, sel, v[i])
@@ -30819,7 +30819,7 @@ func (ec *executionContext) marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfiel
 }
 
 func (ec *executionContext) marshalNDocumentComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.DocumentComparison) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDocumentComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentComparison(ctx, sel, v[i])
@@ -30859,7 +30859,7 @@ func (ec *executionContext) marshalNDocumentPage2ᚖgithubᚗcomᚋfieldscoreᚋ
 }
 
 func (ec *executionContext) marshalNDocumentResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.DocumentResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDocumentResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentResult(ctx, sel, v[i])
@@ -30906,7 +30906,7 @@ func (ec *executionContext) marshalNDocumentStatus2githubᚗcomᚋfieldscoreᚋf
 }
 
 func (ec *executionContext) marshalNExtractNode2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐExtractNodeᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ExtractNode) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNExtractNode2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐExtractNode(ctx, sel, v[i])
@@ -30938,7 +30938,7 @@ func (ec *executionContext) marshalNExtractNodePage2ᚖgithubᚗcomᚋfieldscore
 }
 
 func (ec *executionContext) marshalNExtractor2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋextractorᚐExtractorᚄ(ctx context.Context, sel ast.SelectionSet, v []*extractor.Extractor) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNExtractor2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋextractorᚐExtractor(ctx, sel, v[i])
@@ -30962,7 +30962,7 @@ func (ec *executionContext) marshalNExtractor2ᚖgithubᚗcomᚋfieldscoreᚋfie
 }
 
 func (ec *executionContext) marshalNField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐFieldᚄ(ctx context.Context, sel ast.SelectionSet, v []*taxonomy.Field) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, sel, v[i])
@@ -30986,7 +30986,7 @@ func (ec *executionContext) marshalNField2ᚖgithubᚗcomᚋfieldscoreᚋfieldsc
 }
 
 func (ec *executionContext) marshalNFieldComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.FieldComparison) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldComparison(ctx, sel, v[i])
@@ -31022,7 +31022,7 @@ func (ec *executionContext) marshalNFieldCount2githubᚗcomᚋfieldscoreᚋfield
 }
 
 func (ec *executionContext) marshalNFieldCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐFieldCountᚄ(ctx context.Context, sel ast.SelectionSet, v []evaluation.FieldCount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐFieldCount(ctx, sel, v[i])
@@ -31038,7 +31038,7 @@ func (ec *executionContext) marshalNFieldCount2ᚕgithubᚗcomᚋfieldscoreᚋfi
 }
 
 func (ec *executionContext) marshalNFieldResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.FieldResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldResult(ctx, sel, v[i])
@@ -31070,7 +31070,7 @@ func (ec *executionContext) marshalNFieldResultPage2ᚖgithubᚗcomᚋfieldscore
 }
 
 func (ec *executionContext) marshalNFieldSpread2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldSpreadᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.FieldSpread) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldSpread2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldSpread(ctx, sel, v[i])
@@ -31138,7 +31138,7 @@ func (ec *executionContext) unmarshalNFieldWarning2ᚕgithubᚗcomᚋfieldscore�
 }
 
 func (ec *executionContext) marshalNFieldWarning2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldWarningᚄ(ctx context.Context, sel ast.SelectionSet, v []object.FieldWarning) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldWarning2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldWarning(ctx, sel, v[i])
@@ -31158,7 +31158,7 @@ func (ec *executionContext) marshalNFieldWarningCount2githubᚗcomᚋfieldscore�
 }
 
 func (ec *executionContext) marshalNFieldWarningCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldWarningCountᚄ(ctx context.Context, sel ast.SelectionSet, v []object.FieldWarningCount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFieldWarningCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldWarningCount(ctx, sel, v[i])
@@ -31196,7 +31196,7 @@ func (ec *executionContext) marshalNGate2ᚖgithubᚗcomᚋfieldscoreᚋfieldsco
 }
 
 func (ec *executionContext) marshalNGateReason2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReasonᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Reason) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNGateReason2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐReason(ctx, sel, v[i])
@@ -31240,7 +31240,7 @@ func (ec *executionContext) unmarshalNGateRules2githubᚗcomᚋfieldscoreᚋfiel
 }
 
 func (ec *executionContext) marshalNGroup2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []*taxonomy.Group) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroup(ctx, sel, v[i])
@@ -31264,7 +31264,7 @@ func (ec *executionContext) marshalNGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldsc
 }
 
 func (ec *executionContext) marshalNGroupComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.GroupComparison) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNGroupComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupComparison(ctx, sel, v[i])
@@ -31288,7 +31288,7 @@ func (ec *executionContext) marshalNGroupComparison2ᚖgithubᚗcomᚋfieldscore
 }
 
 func (ec *executionContext) marshalNGroupResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.GroupResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNGroupResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐGroupResult(ctx, sel, v[i])
@@ -31417,7 +31417,7 @@ func (ec *executionContext) marshalNLeaderboard2ᚖgithubᚗcomᚋfieldscoreᚋf
 }
 
 func (ec *executionContext) marshalNLeaderboardEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.LeaderboardEntry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLeaderboardEntry2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardEntry(ctx, sel, v[i])
@@ -31441,7 +31441,7 @@ func (ec *executionContext) marshalNLeaderboardEntry2ᚖgithubᚗcomᚋfieldscor
 }
 
 func (ec *executionContext) marshalNLeaderboardField2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardFieldᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.LeaderboardField) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLeaderboardField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboardField(ctx, sel, v[i])
@@ -31520,7 +31520,7 @@ func (ec *executionContext) marshalNMatchCount2githubᚗcomᚋfieldscoreᚋfield
 }
 
 func (ec *executionContext) marshalNMatchCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCountᚄ(ctx context.Context, sel ast.SelectionSet, v []object.MatchCount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatchCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatchCount(ctx, sel, v[i])
@@ -31569,7 +31569,7 @@ func (ec *executionContext) marshalNMetric2string(ctx context.Context, sel ast.S
 }
 
 func (ec *executionContext) marshalNMetricChange2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.MetricChange) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, sel, v[i])
@@ -31593,7 +31593,7 @@ func (ec *executionContext) marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋ
 }
 
 func (ec *executionContext) marshalNMetricDefinition2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐMetricᚄ(ctx context.Context, sel ast.SelectionSet, v []*metric.Metric) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetricDefinition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐMetric(ctx, sel, v[i])
@@ -31626,7 +31626,7 @@ func (ec *executionContext) marshalNMetrics2githubᚗcomᚋfieldscoreᚋfieldsco
 }
 
 func (ec *executionContext) marshalNMetrics2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx context.Context, sel ast.SelectionSet, v []*metric.Counts) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalOMetrics2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, sel, v[i])
@@ -31704,7 +31704,7 @@ func (ec *executionContext) unmarshalNOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfie
 }
 
 func (ec *executionContext) marshalNOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcomeᚄ(ctx context.Context, sel ast.SelectionSet, v []object.Outcome) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNOutcome2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcome(ctx, sel, v[i])
@@ -31724,7 +31724,7 @@ func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldsc
 }
 
 func (ec *executionContext) marshalNPrediction2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Prediction) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrediction2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPrediction(ctx, sel, v[i])
@@ -31783,7 +31783,7 @@ func (ec *executionContext) marshalNQuickFilterCount2githubᚗcomᚋfieldscore�
 }
 
 func (ec *executionContext) marshalNQuickFilterCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCountᚄ(ctx context.Context, sel ast.SelectionSet, v []object.QuickFilterCount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNQuickFilterCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCount(ctx, sel, v[i])
@@ -31814,7 +31814,7 @@ func (ec *executionContext) marshalNQuickFilterKind2githubᚗcomᚋfieldscoreᚋ
 }
 
 func (ec *executionContext) marshalNReasonCount2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ReasonCount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNReasonCount2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCount(ctx, sel, v[i])
@@ -31843,7 +31843,7 @@ func (ec *executionContext) unmarshalNRecordsInput2githubᚗcomᚋfieldscoreᚋf
 }
 
 func (ec *executionContext) marshalNRun2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Run) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, sel, v[i])
@@ -31925,7 +31925,7 @@ func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋfieldscoreᚋfields
 }
 
 func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*store.Slice) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSlice(ctx, sel, v[i])
@@ -32000,7 +32000,7 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 }
 
 func (ec *executionContext) marshalNSuspectAnnotation2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotationᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.SuspectAnnotation) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSuspectAnnotation2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSuspectAnnotation(ctx, sel, v[i])
@@ -32036,7 +32036,7 @@ func (ec *executionContext) marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldsc
 }
 
 func (ec *executionContext) marshalNTagCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCountᚄ(ctx context.Context, sel ast.SelectionSet, v []store.TagCount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCount(ctx, sel, v[i])
@@ -32084,7 +32084,7 @@ func (ec *executionContext) unmarshalNTaxonomyFile2githubᚗcomᚋfieldscoreᚋf
 }
 
 func (ec *executionContext) marshalNThreshold2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThresholdᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Threshold) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNThreshold2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐThreshold(ctx, sel, v[i])
@@ -32122,7 +32122,7 @@ func (ec *executionContext) marshalNTime2timeᚐTime(ctx context.Context, sel as
 }
 
 func (ec *executionContext) marshalNTrendPoint2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTrendPointᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.TrendPoint) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTrendPoint2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTrendPoint(ctx, sel, v[i])
@@ -32146,7 +32146,7 @@ func (ec *executionContext) marshalNTrendPoint2ᚖgithubᚗcomᚋfieldscoreᚋfi
 }
 
 func (ec *executionContext) marshalNVersion2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Version) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNVersion2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersion(ctx, sel, v[i])
@@ -32207,7 +32207,7 @@ func (ec *executionContext) unmarshalNVersionTag2ᚕgithubᚗcomᚋfieldscoreᚋ
 }
 
 func (ec *executionContext) marshalNVersionTag2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐVersionTagᚄ(ctx context.Context, sel ast.SelectionSet, v []model.VersionTag) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNVersionTag2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐVersionTag(ctx, sel, v[i])
@@ -32223,7 +32223,7 @@ func (ec *executionContext) marshalNVersionTag2ᚕgithubᚗcomᚋfieldscoreᚋfi
 }
 
 func (ec *executionContext) marshalNWarning2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWarningᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Warning) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWarning2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWarning(ctx, sel, v[i])
@@ -32266,7 +32266,7 @@ func (ec *executionContext) marshalNWarningExample2githubᚗcomᚋfieldscoreᚋf
 }
 
 func (ec *executionContext) marshalNWarningExample2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐExampleᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Example) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWarningExample2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐExample(ctx, sel, v[i])
@@ -32282,7 +32282,7 @@ func (ec *executionContext) marshalNWarningExample2ᚕgithubᚗcomᚋfieldscore�
 }
 
 func (ec *executionContext) marshalNWrongPair2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPairᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.WrongPair) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWrongPair2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPair(ctx, sel, v[i])
@@ -32310,7 +32310,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
@@ -32354,7 +32354,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
@@ -32382,7 +32382,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -32410,7 +32410,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
@@ -32484,7 +32484,7 @@ func (ec *executionContext) marshalOAnnotationState2ᚕgithubᚗcomᚋfieldscore
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAnnotationState2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋrecordᚐAnnotation(ctx, sel, v[i])
@@ -32565,7 +32565,7 @@ func (ec *executionContext) marshalOChoice2ᚕgithubᚗcomᚋfieldscoreᚋfields
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChoice2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternative(ctx, sel, v[i])
@@ -32646,7 +32646,7 @@ func (ec *executionContext) marshalODocumentStatus2ᚕgithubᚗcomᚋfieldscore�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDocumentStatus2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐDocumentStatus(ctx, sel, v[i])
@@ -32946,7 +32946,7 @@ func (ec *executionContext) marshalOMatch2ᚕgithubᚗcomᚋfieldscoreᚋfieldsc
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMatch2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMatch(ctx, sel, v[i])
@@ -33009,7 +33009,7 @@ func (ec *executionContext) marshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfields
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, sel, v[i])
@@ -33096,7 +33096,7 @@ func (ec *executionContext) marshalOMismatchReason2ᚕgithubᚗcomᚋfieldscore�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMismatchReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMismatchReason(ctx, sel, v[i])
@@ -33167,7 +33167,7 @@ func (ec *executionContext) marshalOOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfield
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNOutcome2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOutcome(ctx, sel, v[i])
@@ -33248,7 +33248,7 @@ func (ec *executionContext) marshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscore
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNQuickFilterKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKind(ctx, sel, v[i])
@@ -33385,7 +33385,7 @@ func (ec *executionContext) marshalORunStatus2ᚕgithubᚗcomᚋfieldscoreᚋfie
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRunStatus2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐStatus(ctx, sel, v[i])
@@ -33557,7 +33557,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
@@ -33576,7 +33576,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
@@ -33595,7 +33595,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -33614,7 +33614,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])

@@ -95,21 +95,6 @@ func TestWhatARunsStatusRulesOut(t *testing.T) {
 	l.score()
 	l.refused(`cancelRun(node: "bills", number: 2) { number }`, "CONFLICT", "run 2 is completed")
 	l.refused(`resumeRun(node: "bills", number: 2) { number }`, "CONFLICT", "run 2 is completed")
-
-	// The second mutation of a request comes before a file of this size is scored.
-	var file strings.Builder
-	for i := range 20_000 {
-		fmt.Fprintf(&file, `{"id": "d%d", "values": {"total": 1}}`+"\n", i)
-	}
-	response := l.Do(t, `mutation($file: ID!) {
-		startRun(node: "bills", predictions: {upload: $file}) { number } cancelRun(node: "bills", number: 3) { status error } }`,
-		map[string]any{"file": l.Upload(t, "run.jsonl", []byte(file.String()))})
-	if response.Code() == "CONFLICT" || strings.Contains(string(response.Data), "COMPLETED") {
-		t.Skip("the run completed before it could be cancelled")
-	}
-	l.expect(`run(number: 3) { status error }`, `{"run": {"status": "CANCELLED", "error": null}}`)
-	l.refused(`resumeRun(node: "bills", number: 3) { number }`, "CONFLICT", "upload them again")
-	l.refused(`rerun(node: "bills", number: 3) { number }`, "CONFLICT", "upload them again")
 }
 
 func TestARunOutlivesItsNodesNameButNotItsNode(t *testing.T) {

@@ -39,7 +39,7 @@ func (l *Limits) Flags(flags *pflag.FlagSet) {
 	flags.IntVar(&l.MaxDepth, "max-depth", 0, "deepest nesting in a document, in `N` levels (default 32)")
 	flags.IntVar(&l.MaxFields, "max-fields", 0, "at most `N` fields in a taxonomy (default 10000)")
 	flags.Int64Var(&l.MaxRowPairs, "max-row-pairs", 0, "at most `N` pairs of rows to align in one table (default 100000000)")
-	flags.Int64Var(&l.MaxCells, "max-cells", 0, "at most `N` cells in one document, as rows times fields")
+	flags.Int64Var(&l.MaxCells, "max-cells", 0, "at most `N` cells in one document, as rows times fields (default 2000000)")
 }
 
 // RequestFlags adds the flags for the limits on requests and memory.

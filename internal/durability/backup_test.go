@@ -175,22 +175,22 @@ func TestARestoreEmptiesEveryServersCache(t *testing.T) {
 	wantLoaded("after")
 }
 
-func TestChangesAreRefusedDuringARestore(t *testing.T) {
+func TestChangesAreRefusedWhileARestoreLoads(t *testing.T) {
 	t.Parallel()
-	s := apptest.Start(t)
+	st := open(t, store.Config{Options: enginetest.Options(t)})
 	body, sender := io.Pipe()
-	done := make(chan struct{})
+	ended := make(chan error)
 	go func() {
-		defer close(done)
-		if response, err := http.Post(s.URL+"/restore", "", body); err == nil {
-			_ = response.Body.Close()
-		}
+		_, err := st.Restore(t.Context(), body, func(*model.Node) {})
+		ended <- err
 	}()
-	_, _ = sender.Write([]byte{0x28})
-	const anything = `mutation { deleteExtractNode(node: "n") }`
-	eventually(t, "the restore has begun", func() bool { return s.Do(t, anything, nil).Code() != "NOT_FOUND" })
-	refused(t, s.Do(t, anything, nil), "CONFLICT", "being restored")
+	_, _ = sender.Write([]byte{0x28}) // which returns once the restore reads
+	if err := st.Writable(t.Context()); err == nil || !strings.Contains(err.Error(), "being restored") {
+		t.Errorf("a change during the restore: %v", err)
+	}
 	_ = sender.Close()
-	<-done
-	refused(t, s.Do(t, anything, nil), "NOT_FOUND", "no node")
+	if <-ended == nil {
+		t.Error("one byte was restored")
+	}
+	must(t, st.Writable(t.Context()))
 }

@@ -125,26 +125,34 @@ func pages[T any](ctx context.Context, s *Store, l listing, w Window, dest []any
 	})
 }
 
-// lazyTotals returns a function that counts all lists at its first call.
+// lazyTotals returns a function that counts all lists at its first call that succeeds.
 func (s *Store) lazyTotals(l listing) func(context.Context) (map[uint32]int64, error) {
-	var (
-		once   sync.Once
-		counts = map[uint32]int64{}
-		err    error
-	)
-	return func(ctx context.Context) (map[uint32]int64, error) {
-		once.Do(func() {
-			sql := fmt.Sprintf("SELECT toUInt32(%s), toInt64(count()) FROM %s GROUP BY %[1]s", l.owner, l.from)
-			if len(l.owners) == 1 {
-				sql = fmt.Sprintf("SELECT toUInt32(%d), toInt64(count()) FROM %s", l.owners[0], l.from)
-			}
-			var owner uint32
-			var count int64
-			err = s.each(ctx, statement{name: "count " + l.name, sql: sql, params: l.params}, []any{&owner, &count}, func() error {
-				counts[owner] = count
-				return nil
-			})
-		})
-		return counts, err
+	var mu sync.Mutex
+	var known map[uint32]int64
+	return func(ctx context.Context) (_ map[uint32]int64, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if known == nil {
+			known, err = s.totals(ctx, l)
+		}
+		return known, err
 	}
+}
+
+func (s *Store) totals(ctx context.Context, l listing) (map[uint32]int64, error) {
+	sql := fmt.Sprintf("SELECT toUInt32(%s), toInt64(count()) FROM %s GROUP BY %[1]s", l.owner, l.from)
+	if len(l.owners) == 1 {
+		sql = fmt.Sprintf("SELECT toUInt32(%d), toInt64(count()) FROM %s", l.owners[0], l.from)
+	}
+	var owner uint32
+	var count int64
+	counts := map[uint32]int64{}
+	err := s.each(ctx, statement{name: "count " + l.name, sql: sql, params: l.params}, []any{&owner, &count}, func() error {
+		counts[owner] = count
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return counts, nil
 }
