@@ -35,7 +35,8 @@ func (b *Builder) Key(name []byte) {
 	}
 	b.last = key
 	if key.tree != b.tree+1 {
-		key.tree, key.index = b.tree+1, b.keysNow
+		key.tree = b.tree + 1
+		key.index = b.keysNow
 		b.keysNow++
 		b.table = append(binary.AppendUvarint(b.table, uint64(len(name))), name...)
 	}
@@ -127,6 +128,15 @@ func (b *Builder) Copy(n Node, keys [][]byte) {
 	}
 }
 
+// Add adds a value of another tree.
+func (b *Builder) Add(v View) { b.Copy(v.Node, v.keys) }
+
+// AddMember adds a value of another tree under a key.
+func (b *Builder) AddMember(key []byte, v View) {
+	b.Key(key)
+	b.Add(v)
+}
+
 // Finish appends the tree to dst[:0] and returns it, or nil if nothing was added.
 func (b *Builder) Finish(dst []byte) Tree {
 	defer b.Reset()
@@ -139,10 +149,13 @@ func (b *Builder) Finish(dst []byte) Tree {
 
 // Reset drops what was added since the last Finish.
 func (b *Builder) Reset() {
-	b.body, b.table, b.open = b.body[:0], b.table[:0], b.open[:0]
+	b.body = b.body[:0]
+	b.table = b.table[:0]
+	b.open = b.open[:0]
 	b.tree++
 	b.keysNow = 0
 	if len(b.known) > maxKnownKeys {
-		b.known, b.last = nil, nil
+		b.known = nil
+		b.last = nil
 	}
 }

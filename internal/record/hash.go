@@ -9,13 +9,15 @@ import (
 
 // Hash is equal for trees that differ only in key order, list order, or null, blank and empty members.
 // It is 0 for a tree with no value at all. Hashes are stored, so the function never changes.
+// A null among the answers of an anyOf counts, since it makes a missing value right.
 func (t Tree) Hash() uint64 {
 	var space [64]uint64
 	keys := space[:0]
 	for table := t.KeyTable(); len(table) > 0; {
 		size, n := binary.Uvarint(table)
 		end := n + int(size)
-		keys, table = append(keys, xxh3.Hash(table[n:end])), table[end:]
+		keys = append(keys, xxh3.Hash(table[n:end]))
+		table = table[end:]
 	}
 	return t.Root().hash(keys)
 }
@@ -28,7 +30,11 @@ func (n Node) hash(keys []uint64) uint64 {
 	case Object:
 		for c := n.Children(); len(c) > 0; {
 			key, member, rest := c.Member()
-			if h := member.hash(keys); h != 0 {
+			h := member.hash(keys)
+			if h != 0 {
+				if keys[key] == anyOfHash && member.listsNothing() {
+					h++
+				}
 				sum += mix(h ^ keys[key])
 			}
 			c = rest
@@ -48,6 +54,18 @@ func (n Node) hash(keys []uint64) uint64 {
 		return 0
 	}
 	return mix(sum + uint64(kind))
+}
+
+var anyOfHash = xxh3.HashString(AnyOf)
+
+// listsNothing reports whether a list has null or blank text among its items.
+func (n Node) listsNothing() bool {
+	for _, item := range n.Items() {
+		if !item.HasValue() {
+			return true
+		}
+	}
+	return false
 }
 
 // mix is the finalizer of SplitMix64.

@@ -23,6 +23,9 @@ const (
 	hasURI
 	hasError
 	hasTokens
+	// These two are set only while an upload is read, and never stored.
+	valuesBare
+	valuesLeftOut
 	endOfFlags
 )
 
@@ -59,7 +62,9 @@ func (r *Record) Pack(dst []byte) []byte {
 		flagIf(r.Text != "", hasText) |
 		flagIf(r.URI != "", hasURI) |
 		flagIf(r.Error != "", hasError) |
-		flagIf(r.InputTokens > 0 || r.OutputTokens > 0, hasTokens)
+		flagIf(r.InputTokens > 0 || r.OutputTokens > 0, hasTokens) |
+		flagIf(r.Given == ValuesBare, valuesBare) |
+		flagIf(r.Given == ValuesLeftOut, valuesLeftOut)
 	dst = binary.AppendUvarint(append(dst, packVersion), flags)
 	dst = appendPresent(dst, r.Values)
 	if r.Tags != nil {
@@ -94,6 +99,12 @@ func (r *Record) Unpack(b []byte) error {
 	u.flags = u.number()
 	*r = Record{ID: r.ID, Source: r.Source, Origin: r.Origin, Annotation: annotations[u.flags&annotationBits]}
 	r.Values = u.part(hasValues)
+	switch {
+	case u.flags&valuesBare != 0:
+		r.Given = ValuesBare
+	case u.flags&valuesLeftOut != 0:
+		r.Given = ValuesLeftOut
+	}
 	if u.flags&hasTags != 0 {
 		r.Tags = []string{}
 		for n := u.number(); n > 0 && !u.damaged; n-- {

@@ -18,16 +18,30 @@ const (
 // RowsGroup names the repeating group of a document whose values are a bare list.
 const RowsGroup = "rows"
 
+// Given says how an uploaded annotation gives its values. A stored record always has ValuesStated.
+type Given uint8
+
+// The ways to give values.
+const (
+	// ValuesStated are in a place that is meant for them, such as the key "values". They may be null.
+	ValuesStated Given = iota
+	// ValuesBare are the record's own keys.
+	ValuesBare
+	// ValuesLeftOut are not in the record, so those of the stored document stay.
+	ValuesLeftOut
+)
+
 // Record is one document of a dataset or of a run.
 type Record struct {
 	ID string
 	// Values is an object, or nil. Readers put a bare list under the key RowsGroup.
 	Values Tree
+	Given  Given
 	// Extra is an object of the record's keys that have no meaning here, so that nothing is lost.
 	Extra Tree
 
-	Tags       []string // nil when the input does not mention tags, empty when it clears them
-	Annotation Annotation
+	Tags       []string   // nil when the input does not mention tags, empty when it clears them
+	Annotation Annotation // empty when the input has neither values nor a state
 	Text       string
 	URI        string
 

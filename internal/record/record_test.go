@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/hex"
 	"strings"
 	"testing"
@@ -43,7 +44,7 @@ func everything(t *testing.T) Record {
 
 func TestUnpackGivesWhatWasPacked(t *testing.T) {
 	got := Record{ID: "kept"}
-	for _, want := range []Record{everything(t), {}, {Tags: []string{}, Annotation: None}, {LatencyMs: new(1.5), Annotation: Full}} {
+	for _, want := range []Record{everything(t), {}, {Tags: []string{}, Annotation: None}, {LatencyMs: new(1.5), Annotation: Full}, {Given: ValuesBare}, {Given: ValuesLeftOut}} {
 		want.ID = "kept"
 		packed := want.Pack(nil)
 		if err := got.Unpack(packed); err != nil || !cmp.Equal(want, got) {
@@ -77,6 +78,8 @@ func TestHash(t *testing.T) {
 		{`{"a":"1","b":2}`},
 		{`{"a":0}`}, {`{"a":false}`}, {`{"b":0}`}, {`{"a":{"b":0}}`}, {`{"b":{"a":0}}`},
 		{`{"a":[1,2]}`, `{"a":[2,null,1]}`},
+		{`{"a":{"anyOf":[1,2]}}`, `{"a":{"anyOf":[2,1]}}`},
+		{`{"a":{"anyOf":[1,2,null]}}`, `{"a":{"anyOf":["",2,1]}}`},
 		{`{"a":[1,2,2]}`}, {`{"a":[1,1,2]}`},
 		{`[{"a":1,"b":2},{"a":3,"b":4}]`, `[{"b":4,"a":3},{},{"a":1,"b":2}]`},
 		{`[{"a":1,"b":4},{"a":3,"b":2}]`},
@@ -92,6 +95,28 @@ func TestHash(t *testing.T) {
 			if tree(t, text).Hash() != hash {
 				t.Errorf("%s does not hash as %s does", text, class[0])
 			}
+		}
+	}
+}
+
+func TestOverlay(t *testing.T) {
+	const below = `{"a":1,"b":{"c":2}}`
+	for above, want := range map[string]string{
+		`{"a":1}`:             below,
+		`{"d":4,"a":null}`:    `{"a":null,"b":{"c":2},"d":4}`,
+		`{"b":3,"d":4,"a":1}`: `{"b":3,"d":4,"a":1}`,
+	} {
+		if got := Overlay(tree(t, below), tree(t, above)); !bytes.Equal(got, tree(t, want)) {
+			t.Errorf("%s gives %s, want %s", above, got.JSON(), want)
+		}
+	}
+}
+
+func TestViewAt(t *testing.T) {
+	v := tree(t, `{"a_b":[{"c":1},{"c":2},{"c":3}],"AB":{"0":4}}`).View()
+	for path, want := range map[string]string{"a_b[0].c": "1", "aB.1.C": "2", "a_b[-1].c": "3", "AB.0": "4", "a_b[-4].c": "", "a_b.c": ""} {
+		if got := v.At(path).String(); got != want {
+			t.Errorf("%s gives %q, want %q", path, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/binary"
 	"iter"
 )
@@ -60,7 +61,8 @@ func (t Tree) Keys(dst [][]byte) [][]byte {
 	for table := t.KeyTable(); len(table) > 0; {
 		size, n := binary.Uvarint(table)
 		end := n + int(size)
-		dst, table = append(dst, table[n:end]), table[end:]
+		dst = append(dst, table[n:end])
+		table = table[end:]
 	}
 	return dst
 }
@@ -98,6 +100,21 @@ func (n Node) Text() []byte {
 	default:
 		return nil
 	}
+}
+
+// HasValue reports whether the node is or holds anything but null and blank text.
+func (n Node) HasValue() bool {
+	for _, member := range n.Members() {
+		if member.HasValue() {
+			return true
+		}
+	}
+	for _, item := range n.Items() {
+		if item.HasValue() {
+			return true
+		}
+	}
+	return len(bytes.TrimSpace(n.Text())) > 0
 }
 
 // Cursor steps through the children of an object or array. It is exhausted when its length is 0.
@@ -141,11 +158,13 @@ func (n Node) Items() iter.Seq2[int, Node] {
 		if n.Kind() != Array {
 			return
 		}
-		for i, c := 0, n.Children(); len(c) > 0; i++ {
-			var item Node
-			if item, c = c.Item(); !yield(i, item) {
+		c := n.Children()
+		for i := 0; len(c) > 0; i++ {
+			item, rest := c.Item()
+			if !yield(i, item) {
 				return
 			}
+			c = rest
 		}
 	}
 }
@@ -158,9 +177,10 @@ func (n Node) Members() iter.Seq2[int, Node] {
 		}
 		for c := n.Children(); len(c) > 0; {
 			key, member, rest := c.Member()
-			if c = rest; !yield(key, member) {
+			if !yield(key, member) {
 				return
 			}
+			c = rest
 		}
 	}
 }
