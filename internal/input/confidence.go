@@ -2,27 +2,64 @@ package input
 
 import (
 	"bytes"
-	"fmt"
 	"strconv"
 
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
+// leavesKey is the record's other key that has the values as they came, where reading them left something out.
+const leavesKey = "_leaves"
+
+// KeysOfValues are the other keys that the reader gives a record to keep parts of its values. New values outdate them.
+var KeysOfValues = []string{leavesKey, "_values"}
+
+// confidenceScale is what the confidences of an input go up to. It holds for all of them, since 1 could be either.
+type confidenceScale int
+
+const (
+	scaleUnknown confidenceScale = iota // each is taken for what it can be
+	scaleOne
+	scaleHundred
+)
+
+// confidenceTally counts the confidences that speak for each scale.
+type confidenceTally struct{ upToOne, upToHundred int64 }
+
+func (t *confidenceTally) add(other confidenceTally) {
+	t.upToOne += other.upToOne
+	t.upToHundred += other.upToHundred
+}
+
+// mixed reports whether confidences were read on both scales, so that the input must be read again on one.
+func (t confidenceTally) mixed() bool { return t.upToOne > 0 && t.upToHundred > 0 }
+
+func (t confidenceTally) scale() confidenceScale {
+	if t.upToHundred > t.upToOne {
+		return scaleHundred
+	}
+	return scaleOne
+}
+
 // splitConfidences moves the confidence of each leaf {"value": …, "confidence": …} to the record's Confidence,
-// and checks that all confidences are numbers from 0 to 1.
-func (p *parser) splitConfidences(extra []member) ([]member, error) {
+// and makes all confidences numbers from 0 to 1.
+func (p *parser) splitConfidences(doc *document) {
 	r := &p.record
-	if !p.inspect(r.Values).confidence && soundConfidences(r.Confidence.Root()) {
-		return extra, nil
+	if !p.inspect(r.Values).confidence && p.scale != scaleHundred {
+		count, sound := countSound(r.Confidence.Root())
+		if sound {
+			p.confidences.upToOne += count
+			return
+		}
 	}
 	s := splitter{parser: p}
-	s.walk(viewOf(r.Values), viewOf(r.Confidence), "")
-	if s.err != nil {
-		return nil, s.err
+	s.walk(r.Values.View(), r.Confidence.View(), "")
+	if s.leaves > 0 && (s.hadMoreKeys || s.hadUnread || p.Role == Annotations) {
+		doc.keep(leavesKey, r.Values.View())
 	}
-	if s.lossy || s.leaves > 0 && p.Role == Annotations {
-		extra = append(extra, member{"_leaves", viewOf(r.Values)})
+	if s.hadUnread && r.Confidence != nil {
+		doc.keep("_confidence", r.Confidence.View())
 	}
 	if p.Role == Predictions && (s.leaves > 0 || r.Confidence != nil) {
 		r.Confidence = nil
@@ -33,144 +70,135 @@ func (p *parser) splitConfidences(extra []member) ([]member, error) {
 	if s.leaves > 0 {
 		r.Values = s.values.Finish(nil)
 	}
-	return extra, nil
 }
 
-// soundConfidences reports whether all that n holds is null, or plainly a number from 0 to 1.
-func soundConfidences(n record.Node) bool {
+// countSound reports whether all that n holds is null or plainly a number from 0 to 1, and counts those above 0.
+func countSound(n record.Node) (count int64, sound bool) {
 	switch n.Kind() {
-	case record.Object:
-		for _, member := range n.Members() {
-			if !soundConfidences(member) {
-				return false
-			}
-		}
-	case record.Array:
-		for _, item := range n.Items() {
-			if !soundConfidences(item) {
-				return false
-			}
-		}
 	case record.Null:
+		return 0, true
 	case record.Number:
-		if text := n.Text(); text[0] != '0' || bytes.ContainsAny(text, "eE") {
-			c, isNumber := parseNumber(text)
-			return isNumber && c >= 0 && c <= 1
+		text := n.Text()
+		if text[0] == '0' && !bytes.ContainsAny(text, "eE") {
+			if len(bytes.TrimRight(text, "0.")) == 0 {
+				return 0, true
+			}
+			return 1, true
 		}
+		c, isNumber := parseMeasurement(text)
+		return 1, isNumber && c > 0 && c <= 1
+	case record.Object, record.Array:
 	default:
-		return false
+		return 0, false
 	}
-	return true
+	for c := n.Children(); len(c) > 0; {
+		var child record.Node
+		if n.Kind() == record.Object {
+			_, child, c = c.Member()
+		} else {
+			child, c = c.Item()
+		}
+		more, sound := countSound(child)
+		if !sound {
+			return 0, false
+		}
+		count += more
+	}
+	return count, true
 }
 
 type splitter struct {
-	parser             *parser
+	*parser
 	values, confidence record.Builder
 	leaves             int
-	lossy              bool // a leaf had further keys
-	err                error
+	hadMoreKeys        bool // in a leaf
+	hadUnread          bool // among the confidences
 }
 
 // leaf returns the parts of v if it is a value with its confidence. Only the taxonomy can tell a leaf
 // with further keys, such as a page number, from a group that has fields of these names.
-func (s *splitter) leaf(v view, path string) (value, confidence view, is bool) {
-	value, confidence = v.member("value"), v.member("confidence")
-	if path == "" || !value.exists() || !confidence.exists() || confidence.is(record.Object) || confidence.is(record.Array) {
+func (s *splitter) leaf(v record.View, path string) (value, confidence record.View, is bool) {
+	value = v.Member("value")
+	confidence = v.Member("confidence")
+	if path == "" || !value.Exists() || !confidence.Exists() || confidence.Is(record.Object) || confidence.Is(record.Array) {
 		return value, confidence, false
 	}
-	members := 0
-	for range v.members() {
-		members++
-	}
-	if ix := s.parser.Taxonomy; ix != nil && ix.FieldAt(path) != nil {
-		s.lossy = s.lossy || members > 2
+	mapped, _ := s.mapping.path(path)
+	if s.fieldAt(mapped) != nil {
+		s.hadMoreKeys = s.hadMoreKeys || v.Len() > 2
 		return value, confidence, true
-	} else if ix != nil && ix.FieldAt(taxonomy.Join(path, "value")) != nil {
-		return value, confidence, false
 	}
-	return value, confidence, members == 2
+	return value, confidence, v.Len() == 2 && s.fieldAt(taxonomy.Join(mapped, "value")) == nil
 }
 
 // walk adds v to both trees. A confidence that is given for a whole object or list holds for all in it.
-func (s *splitter) walk(v, given view, path string) {
-	if value, confidence, is := s.leaf(v, path); is {
+func (s *splitter) walk(v, given record.View, path string) {
+	value, confidence, isLeaf := s.leaf(v, path)
+	if isLeaf {
 		s.leaves++
-		s.walk(value, firstOf(confidence, given), path)
+		s.walk(value, record.FirstOf(confidence, given), path)
 		return
 	}
-	inherited := view{}
-	if given.Text() != nil {
-		inherited = given
-	}
+	confidences := given.Companion()
 	switch v.Kind() {
 	case record.Object:
 		s.values.BeginObject()
 		s.confidence.BeginObject()
-		for key, member := range v.members() {
+		for key, member := range v.Members() {
 			s.values.Key(key)
 			s.confidence.Key(key)
-			s.walk(member, firstOf(given.member(string(key)), inherited), taxonomy.Join(path, string(key)))
+			s.walk(member, confidences.Member(key), taxonomy.Join(path, string(key)))
 		}
 	case record.Array:
 		s.values.BeginArray()
 		s.confidence.BeginArray()
-		var rest record.Cursor
-		if given.is(record.Array) {
-			rest = given.Children()
-		}
-		for _, item := range v.items() {
-			own := view{keys: given.keys}
-			if len(rest) > 0 {
-				own.Node, rest = rest.Item()
-			}
-			s.walk(item, firstOf(own, inherited), path)
+		for _, item := range v.Items() {
+			s.walk(item, confidences.NextItem(), path)
 		}
 	default:
-		s.values.Copy(v.Node, nil)
-		s.number(inherited, path)
+		s.values.Add(v)
+		s.addConfidence(bytes.TrimSpace(given.Text()))
 		return
 	}
 	s.values.End()
 	s.confidence.End()
 }
 
-func (s *splitter) number(given view, path string) {
-	if len(bytes.TrimSpace(given.Text())) == 0 || s.parser.Role == Annotations {
+// addConfidence leaves out a word such as "high": any number for it would be invented, and would show in calibration.
+func (s *splitter) addConfidence(text []byte) {
+	if len(text) == 0 || s.Role == Annotations {
 		s.confidence.Null()
 		return
 	}
-	c, err := parseConfidence(given.Text(), path)
-	if s.err == nil {
-		s.err = err
-	}
-	addConfidence(&s.confidence, c)
-}
-
-func parseConfidence(text []byte, path string) (float64, error) {
-	digits, percent := bytes.CutSuffix(bytes.TrimSpace(text), []byte("%"))
-	c, isNumber := parseNumber(digits)
-	if percent {
-		c = fromPercent(c)
-	}
-	if !isNumber || c < 0 || c > 1 {
-		return noConfidence, fmt.Errorf("the confidence of %s must be a number from 0 to 1, and it is %s", quote(path), quote(string(text)))
-	}
-	return c, nil
-}
-
-// fromPercent divides by 100 in decimal, so that 99.9 gives 0.999 and not 0.9990000000000001.
-func fromPercent(percent float64) float64 {
-	c, _ := strconv.ParseFloat(strconv.FormatFloat(percent, 'f', -1, 64)+"e-2", 64)
-	return c
-}
-
-const noConfidence = -1
-
-func addConfidence(b *record.Builder, c float64) {
-	if c < 0 || c > 1 {
-		b.Null()
+	c, readable := s.readConfidence(text)
+	if !readable {
+		s.hadUnread = true
+		s.notes.Add(confidenceUnread, string(text[:min(len(text), 200)]))
+		s.confidence.Null()
 		return
 	}
 	var space [32]byte
-	b.Number(strconv.AppendFloat(space[:0], c, 'g', -1, 64))
+	s.confidence.Number(strconv.AppendFloat(space[:0], c, 'g', -1, 64))
+}
+
+func (p *parser) readConfidence(text []byte) (c float64, readable bool) {
+	digits, hasSign := bytes.CutSuffix(text, []byte("%"))
+	c, isNumber := parseMeasurement(digits)
+	switch {
+	case !isNumber || c < 0 || c > 100:
+		return 0, false
+	case c == 0:
+		return 0, true
+	case hasSign:
+		return reading.FromPercent(c), true
+	case c > 1:
+		p.confidences.upToHundred++
+	default:
+		p.confidences.upToOne++
+	}
+	if p.scale == scaleHundred || p.scale == scaleUnknown && c > 1 {
+		p.notes.Add(confidencePercent, "")
+		return reading.FromPercent(c), true
+	}
+	return c, c <= 1
 }

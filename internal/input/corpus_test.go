@@ -124,23 +124,23 @@ func TestServiceFiles(t *testing.T) {
 		"textract/expense-missing-geoms-response": {1, nil, []fact{{"CITY", "null", ""}}},
 	} {
 		all := records(loadCorpus(t, "services/"+name+".json", predicted))
-		values, confidence := viewOf(all[0].Values), viewOf(all[0].Confidence)
+		values, confidence := all[0].Values.View(), all[0].Confidence.View()
 		fields := 0
-		for range values.members() {
+		for range values.Members() {
 			fields++
 		}
 		if len(all) != 1 || all[0].ID != filepath.Base(name) || fields != want.fields {
 			t.Errorf("%s: %d records, the first with %d fields: %s", name, len(all), fields, all[0].AppendJSON(nil))
 		}
 		for path, rows := range want.rows {
-			if table := values.at(path); !table.item(rows-1).exists() || table.item(rows).exists() {
-				t.Errorf("%s: want %d rows in %s", name, rows, table.json())
+			if table := values.At(path); !table.Item(rows-1).Exists() || table.Item(rows).Exists() {
+				t.Errorf("%s: want %d rows in %s", name, rows, string(table.JSON()))
 			}
 		}
 		for _, f := range want.facts {
-			v, c := values.at(f.path), confidence.at(f.path)
-			if !v.exists() || v.json() != f.value || f.confidence != "" && c.json() != f.confidence {
-				t.Errorf("%s: %s is %s with %s, want %v", name, f.path, v.json(), c.json(), f)
+			v, c := values.At(f.path), confidence.At(f.path)
+			if !v.Exists() || string(v.JSON()) != f.value || f.confidence != "" && string(c.JSON()) != f.confidence {
+				t.Errorf("%s: %s is %s with %s, want %v", name, f.path, string(v.JSON()), string(c.JSON()), f)
 			}
 		}
 	}

@@ -2,19 +2,22 @@ package input
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-faster/jx"
 	"golang.org/x/text/transform"
+
+	"github.com/fieldscore/fieldscore/internal/input/reading"
+	"github.com/fieldscore/fieldscore/internal/input/service"
+	"github.com/fieldscore/fieldscore/internal/input/table"
 )
 
 // file is a member of a folder or zip.
@@ -43,16 +46,16 @@ func (l *loader) readFolder(root string) error {
 		case Hidden(name) && entry != nil && entry.IsDir():
 			return fs.SkipDir
 		case err != nil:
-			return place{file: name}.wrap(unreadable(err))
+			return reading.Place{File: name}.Wrap(reading.Unreadable(err))
 		case Hidden(name) || entry.IsDir():
 			return l.ctx.Err()
 		}
 		info, err := os.Stat(filepath.Join(root, name))
 		if err != nil {
-			return place{file: name}.wrap(unreadable(err))
+			return reading.Place{File: name}.Wrap(reading.Unreadable(err))
 		}
 		if !info.Mode().IsRegular() {
-			l.notes.add(filesIgnored, name)
+			l.notes.Add(filesIgnored, name)
 			return nil
 		}
 		files = append(files, file{name, info.Size(), func() (io.ReadCloser, error) { return os.Open(filepath.Join(root, name)) }})
@@ -66,19 +69,8 @@ func (l *loader) readFolder(root string) error {
 
 // readArchive reads a zip, which may be a workbook.
 func (l *loader) readArchive(in stream) error {
-	if in.random == nil {
-		copied, err := newScratch(l.TempDir)
-		if err != nil {
-			return err
-		}
-		l.spool.closers = append(l.spool.closers, copied)
-		if in.size, err = io.Copy(copied, in); err != nil {
-			return unreadable(err)
-		}
-		if err := copied.flush(); err != nil {
-			return err
-		}
-		in.random = copied.file
+	if err := l.makeSeekable(&in); err != nil {
+		return err
 	}
 	archive, err := zip.NewReader(in.random, in.size)
 	// Nothing is written under a member's name, so no name is unsafe.
@@ -90,12 +82,15 @@ func (l *loader) readArchive(in stream) error {
 	for _, member := range archive.File {
 		// The zip reader refuses a member that unpacks to more than it declares.
 		size := int64(min(member.UncompressedSize64, uint64(l.Limits.MaxUploadBytes)+1))
-		if name := strings.ReplaceAll(member.Name, `\`, "/"); !Hidden(name) && !strings.HasSuffix(name, "/") {
-			if member.Flags&1 != 0 {
-				return errors.New("it cannot be read: the zip has a password")
-			}
-			files = append(files, file{name, size, member.Open})
+		name := strings.ReplaceAll(member.Name, `\`, "/")
+		if Hidden(name) || strings.HasSuffix(name, "/") {
+			continue
 		}
+		const encrypted = 1
+		if member.Flags&encrypted != 0 {
+			return errors.New("it cannot be read: the zip has a password")
+		}
+		files = append(files, file{name, size, member.Open})
 	}
 	has := func(name string) bool { return slices.ContainsFunc(files, func(f file) bool { return f.name == name }) }
 	switch {
@@ -103,7 +98,7 @@ func (l *loader) readArchive(in stream) error {
 		if err := l.weigh(files); err != nil {
 			return err
 		}
-		return l.readWorkbook(in.name, archive)
+		return l.readTable(func(tables *table.Reader) error { return tables.ReadWorkbook(in.name, archive) })
 	case has("mimetype") && has("content.xml"):
 		return errors.New("this is an OpenDocument file; save it as .xlsx or CSV")
 	case in.nested:
@@ -116,7 +111,7 @@ func (l *loader) readArchive(in stream) error {
 func (l *loader) weigh(files []file) error {
 	for _, f := range files {
 		if l.unpacked.Add(f.size) > l.Limits.MaxUploadBytes {
-			return l.Limits.uploadError()
+			return l.Limits.UploadError()
 		}
 	}
 	return nil
@@ -129,49 +124,65 @@ func (l *loader) readFiles(files []file) error {
 	}
 	l.hasMembers = true
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
-	var documents, datasets, tables []file
-	isLines := func(f file) bool { return extension(f.name) == ".jsonl" || extension(f.name) == ".ndjson" }
-	hasLines := slices.ContainsFunc(files, func(f file) bool { return isLines(f) && !strings.Contains("/"+f.name, "/sources/") })
-	for _, f := range files {
-		_, _, filed := filedSource(f.name)
-		switch ext := extension(f.name); {
-		case filed && hasLines:
-			l.sources = append(l.sources, f)
-		case ext == ".json":
-			documents = append(documents, f)
-		case isLines(f):
-			datasets = append(datasets, f)
-		case ext == ".csv" || ext == ".tsv" || ext == ".xlsx":
-			tables = append(tables, f)
-		default:
-			l.sources = append(l.sources, f)
-		}
-	}
-	// Beside documents in JSON, a table is what one of them was extracted from.
-	if len(documents)+len(datasets) == 0 {
-		datasets = tables
-	} else {
-		l.sources = append(l.sources, tables...)
-	}
-	l.done, l.total = 0, 0
+	documents, datasets := l.sortFiles(files)
+	l.done = 0
+	l.total = 0
 	for _, f := range slices.Concat(documents, datasets) {
 		l.total += f.size
 	}
 	for _, f := range datasets {
 		if err := l.readMember(f); err != nil {
-			l.fail(place{file: f.name}.wrap(err))
+			l.fail(reading.Place{File: f.name}.Wrap(err))
 		}
 	}
 	if len(documents) > 0 || len(datasets) == 0 {
-		l.notes.add(formRead, "folder")
+		l.notes.Add(reading.FormRead, "folder")
 	}
 	return l.readDocuments(documents)
+}
+
+var (
+	linesExtensions = []string{".jsonl", ".ndjson"}
+	tableExtensions = []string{".csv", ".tsv", ".xlsx", ".parquet"}
+)
+
+// sortFiles returns the files that are a document each and those that hold many. The rest may be sources.
+func (l *loader) sortFiles(files []file) (documents, datasets []file) {
+	var names []string
+	hasLines := false
+	for _, f := range files {
+		names = append(names, f.name)
+		hasLines = hasLines || slices.Contains(linesExtensions, extension(f.name)) && !strings.Contains("/"+f.name, "/sources/")
+	}
+	side := service.SideFiles(names)
+	var tables []file
+	for _, f := range files {
+		_, _, filed := filedSource(f.name)
+		switch ext := extension(f.name); {
+		case filed && hasLines, side[f.name]:
+			l.sources = append(l.sources, f)
+		case ext == ".json":
+			documents = append(documents, f)
+		case slices.Contains(linesExtensions, ext):
+			datasets = append(datasets, f)
+		case slices.Contains(tableExtensions, ext):
+			tables = append(tables, f)
+		default:
+			l.sources = append(l.sources, f)
+		}
+	}
+	if len(documents)+len(datasets) == 0 {
+		return nil, tables
+	}
+	// Beside documents in JSON, a table is what one of them was extracted from.
+	l.sources = append(l.sources, tables...)
+	return documents, datasets
 }
 
 func (l *loader) readMember(f file) error {
 	content, err := f.open()
 	if err != nil {
-		return unreadable(err)
+		return reading.Unreadable(err)
 	}
 	defer content.Close()
 	return l.readStream(stream{Reader: &progressReader{content, l}, name: f.name, size: f.size, nested: true})
@@ -179,56 +190,49 @@ func (l *loader) readMember(f file) error {
 
 // readDocuments has the workers open and parse files that are a document each.
 func (l *loader) readDocuments(files []file) error {
-	for len(files) > 0 {
-		const perFile = 2 << 10 // what it costs to open one, in bytes of parsing
-		n, size := 0, int64(0)
-		for ; n < len(files) && size+int64(n)*perFile < batchSize; n++ {
-			if size += files[n].size; files[n].size > l.Limits.MaxDocumentBytes {
-				return place{file: files[n].name}.wrap(l.Limits.documentError())
-			}
-			if strings.HasSuffix(strings.ToLower(files[n].name), ".gz") {
-				size += batchSize / 8
-			}
+	for _, f := range files {
+		if f.size > l.Limits.MaxDocumentBytes {
+			return reading.Place{File: f.name}.Wrap(l.Limits.DocumentError())
 		}
-		b, err := l.next()
-		if err != nil {
-			return err
-		}
-		own := files[:n]
-		l.submit(b, func(p *parser, b *batch) {
-			r := bufio.NewReader(nil)
-			for _, f := range own {
-				if err := l.parseMember(p, b, f, r); err != nil {
-					b.fail(place{file: f.name}.wrap(err))
-				}
-			}
-		})
-		files = files[n:]
-		l.advance(size)
 	}
-	return nil
+	cost := func(f file) int64 {
+		l.advance(f.size)
+		const toOpen = 2 << 10 // in bytes of parsing
+		if strings.HasSuffix(strings.ToLower(f.name), ".gz") {
+			return f.size + reading.BatchSize/8
+		}
+		return f.size + toOpen
+	}
+	return submitEach(l, files, cost, func(p *parser, b *batch, f file) {
+		if err := l.parseMember(p, b, f); err != nil {
+			b.fail(reading.Place{File: f.name}.Wrap(err))
+		}
+	})
 }
 
-func (l *loader) parseMember(p *parser, b *batch, f file, r *bufio.Reader) error {
+func (l *loader) parseMember(p *parser, b *batch, f file) error {
 	if !utf8.ValidString(f.name) {
 		return errors.New("the name of the file is not valid UTF-8; if it is in a zip, unpack that and give the folder")
 	}
 	content, err := f.open()
 	if err != nil {
-		return unreadable(err)
+		return reading.Unreadable(err)
 	}
 	defer content.Close()
-	r.Reset(content)
-	if r, err = l.inflate(r, true); err != nil {
+	p.member.Reset(content)
+	r, err := l.inflate(&p.member, true)
+	if err != nil {
 		return err
 	}
-	if b.input, err = l.readDocument(b.input[:0], r); err != nil {
+	b.input, err = l.readDocument(b.input[:0], r)
+	if err != nil {
 		return err
 	}
-	if p.decoded, _, err = transform.Append(l.decoder(), p.decoded[:0], b.input); err != nil {
-		return unreadable(err)
+	p.decoded, _, err = transform.Append(l.decoder(), p.decoded[:0], b.input)
+	if err != nil {
+		return reading.Unreadable(err)
 	}
-	p.parseFile(b, jsonFile{f.name, l.nameOf(f.name)}, p.decoded)
+	p.parseFile(b, jsonFile{name: f.name, first: l.nameOf(f.name)}, p.decoded)
 	return nil
 }
 
@@ -236,10 +240,9 @@ func (l *loader) parseMember(p *parser, b *batch, f file, r *bufio.Reader) error
 func (p *parser) parseFile(b *batch, file jsonFile, text []byte) {
 	switch trimmed := bytes.TrimSpace(text); {
 	case len(trimmed) == 0:
-		b.fail(place{file: file.name}.errorf("the file is empty"))
-	case bytes.HasPrefix(trimmed, fence) && p.checkText(text) == nil:
-		// A model's answer, saved as it came.
-		b.at = place{file: file.name}
+		b.fail(reading.Place{File: file.name}.Errorf("the file is empty"))
+	case p.isAnswer(trimmed):
+		b.at = reading.Place{File: file.name}
 		p.begin()
 		values, _ := p.route([]byte("values"))
 		values.String(trimmed)
@@ -248,36 +251,33 @@ func (p *parser) parseFile(b *batch, file jsonFile, text []byte) {
 		}
 	case startsWithRecord(trimmed):
 		file.first = naming{}
-		v := newValues(bytes.NewBuffer(text))
-		element, err := v.next(nil)
-		for ; err == nil; element, err = v.next(element) {
-			p.parseAt(b, &file, v.line, element)
+		records := newRecordScanner(bytes.NewBuffer(text))
+		element, err := records.next()
+		for ; err == nil; element, err = records.next() {
+			p.parseAt(b, &file, records.line, element)
 		}
 		if !errors.Is(err, io.EOF) {
-			b.fail(v.explain(file.name, err))
+			b.fail(records.explain(file.name, err))
 		}
 	default:
 		p.parseAt(b, &file, 0, text)
 	}
 }
 
-// nameOf returns the id that a file's name gives: what --id-pattern takes from it, else the name less its extension.
-func (s *settings) nameOf(name string) naming {
-	base := path.Base(strings.ReplaceAll(name, `\`, "/"))
-	if s.pattern != nil {
-		// A pattern with a slash is about folders too.
-		subject := base
-		if strings.Contains(strings.ReplaceAll(s.IDPattern, "^/]", ""), "/") {
-			subject = name
-		}
-		if match := s.pattern.FindStringSubmatch(subject); match != nil {
-			if id := NormalizeID(match[min(1, len(match)-1)]); id != "" {
-				return naming{id: id, whole: true, matched: true}
-			}
+// isAnswer reports whether a file is a model's answer, saved as it came: it has a fence or, among predictions, words
+// before its JSON or after it. A file that starts as JSON and breaks off is bad input.
+func (p *parser) isAnswer(text []byte) bool {
+	if bytes.HasPrefix(text, fence) {
+		return p.checkText(text) == nil
+	}
+	if p.Role != Predictions || text[0] == '"' {
+		return false
+	}
+	tag, _ := tagAt(text)
+	if tag == 0 && (text[0] == '{' || text[0] == '[') {
+		if bytes.ContainsAny(text[len(text)-1:], "}],;") || jx.DecodeBytes(text).Skip() != nil {
+			return false
 		}
 	}
-	if strings.EqualFold(path.Ext(base), ".gz") {
-		base = base[:len(base)-len(".gz")]
-	}
-	return naming{id: NormalizeID(strings.TrimSuffix(base, path.Ext(base))), whole: true}
+	return p.checkText(text) == nil && bytes.IndexByte(text, 0) < 0
 }

@@ -10,27 +10,31 @@ import (
 	"testing"
 
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // cellOf is a scalar of a document, with the rows that it lies in.
 type cellOf struct {
 	path string // with [] after each table
 	rows []string
-	view
+	record.View
 }
 
-func cellsOf(v view, path string, rows []string) (cells []cellOf) {
-	for key, member := range v.members() {
-		cells = append(cells, cellsOf(member, joinPath(path, string(key)), rows)...)
+func cellsOf(v record.View, path string, rows []string) (cells []cellOf) {
+	if v.IsAnyOf() {
+		return []cellOf{{path, rows, record.TextView(string(v.JSON()))}}
 	}
-	for i, item := range v.items() {
-		if item.is(record.Object) {
+	for key, member := range v.Members() {
+		cells = append(cells, cellsOf(member, taxonomy.Join(path, string(key)), rows)...)
+	}
+	for i, item := range v.Items() {
+		if item.Is(record.Object) {
 			cells = append(cells, cellsOf(item, path+"[]", append(slices.Clip(rows), fmt.Sprint(i+1)))...)
 		} else {
 			cells = append(cells, cellsOf(item, path, rows)...)
 		}
 	}
-	if !v.is(record.Object) && !v.is(record.Array) {
+	if !v.Is(record.Object) && !v.Is(record.Array) {
 		cells = append(cells, cellOf{path, rows, v})
 	}
 	return cells
@@ -40,8 +44,8 @@ func cellsOf(v view, path string, rows []string) (cells []cellOf) {
 func longRows(all []*record.Record) [][]string {
 	rows := [][]string{{"document", "field", "row", "value"}}
 	for _, r := range all {
-		for _, c := range cellsOf(viewOf(r.Values), "", nil) {
-			rows = append(rows, []string{r.ID, strings.ReplaceAll(c.path, "[]", ""), strings.Join(c.rows, "."), c.text()})
+		for _, c := range cellsOf(r.Values.View(), "", nil) {
+			rows = append(rows, []string{r.ID, strings.ReplaceAll(c.path, "[]", ""), strings.Join(c.rows, "."), c.String()})
 		}
 	}
 	return rows
@@ -52,7 +56,7 @@ func wideRows(all []*record.Record) [][]string {
 	rows := [][]string{{"id"}}
 	for _, r := range all {
 		first, lists := len(rows), map[string]int{}
-		for _, c := range cellsOf(viewOf(r.Values), "", nil) {
+		for _, c := range cellsOf(r.Values.View(), "", nil) {
 			line := first
 			if len(c.rows) > 0 {
 				must(fmt.Sscan(c.rows[0], &line))
@@ -70,7 +74,7 @@ func wideRows(all []*record.Record) [][]string {
 			}
 			column := slices.Index(rows[0], c.path)
 			rows[line] = append(rows[line], make([]string, max(0, column+1-len(rows[line])))...)
-			rows[line][column] = c.text()
+			rows[line][column] = c.String()
 		}
 	}
 	return rows
@@ -106,6 +110,7 @@ func inEveryForm(all []*record.Record) map[string]string {
 		"lines.jsonl": strings.Join(lines, "\n"), "list.json.gz": gzipped("[" + strings.Join(lines, ",\n") + "]"), "folder.zip": zipped(files),
 		"long.csv": asCSV(longRows(all), ','), "long.xlsx": asWorkbook(longRows(all)),
 		"wide.csv": asCSV(wideRows(all), ';'), "wide.tsv": asCSV(wideRows(all), '\t'), "wide.xlsx": asWorkbook(wideRows(all)),
+		"long.parquet": asParquet(longRows(all)), "wide.parquet": asParquet(wideRows(all)),
 	}
 }
 
@@ -120,7 +125,17 @@ func randomRecords(random *rand.Rand) (all []*record.Record) {
 			for range random.IntN(4) {
 				text += pieces[random.IntN(len(pieces))]
 			}
-			b.String([]byte(text))
+			if random.IntN(10) > 0 {
+				b.String([]byte(text))
+				continue
+			}
+			b.BeginObject()
+			b.Key([]byte(record.AnyOf))
+			b.BeginArray()
+			b.String([]byte(text + "x"))
+			b.Null()
+			b.End()
+			b.End()
 		}
 	}
 	for id := range 1 + random.IntN(6) {

@@ -147,7 +147,7 @@ func (e example) check(t *testing.T, spool *Spool, err error) {
 			t.Fatalf("no error; read %q", printed(spool))
 		}
 		wantCode := fault.BadInput
-		if strings.Contains(strings.Join(e.errs, " "), "--max-") {
+		if strings.Contains(strings.Join(e.errs, " "), "`max") {
 			wantCode = fault.LimitExceeded
 		}
 		if shown := fault.From(err); shown.Code != wantCode {

@@ -3,6 +3,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/go-faster/jx"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 )
 
 const jsonSpace = " \t\r\n"
@@ -23,6 +26,7 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 type jsonFile struct {
 	name  string
 	first naming // of a record that is all of the file
+	id    string // what its name gives
 }
 
 // readJSON reads JSON Lines, a list of records, or records that span lines. head is its first text.
@@ -30,28 +34,50 @@ func (l *loader) readJSON(name string, r *bufio.Reader, head []byte) error {
 	file := jsonFile{name: name}
 	if name != standardInput {
 		file.first = l.nameOf(name)
+		file.id = file.first.id
 	}
-	if file.first.matched && extension(name) == ".json" {
+	if file.first.matched && extension(name) == ".json" && !l.patternIsForRecords(head) {
 		return l.readWhole(file, r)
 	}
-	file.first = naming{id: file.first.id, sole: true}
+	file.first = naming{id: file.id, matched: file.first.matched, sole: true}
 	if !startsWithLine(head, extension(name)) {
-		l.notes.add(formRead, "JSON")
-		return l.readValues(file, r)
+		l.notes.Add(reading.FormRead, "JSON")
+		return l.readRecords(file, r)
 	}
-	l.notes.add(formRead, "JSON Lines")
+	l.notes.Add(reading.FormRead, "JSON Lines")
 	return l.readLines(file, r)
+}
+
+// patternIsForRecords reports whether IDPattern matches the first id in a file, and so the file's name only by chance.
+func (s *settings) patternIsForRecords(head []byte) bool {
+	if s.IDKey == keysAreIDs {
+		return true
+	}
+	idKey := lastStep(cmp.Or(s.IDKey, "id"))
+	d := jsontext.NewDecoder(bytes.NewReader(head), lenient...)
+	for isID := false; ; {
+		token, err := d.ReadToken()
+		switch {
+		case err != nil:
+			return false
+		case isID:
+			return s.match(token.String()) != ""
+		}
+		container, position := d.StackIndex(d.StackDepth())
+		isID = container == '{' && position%2 == 1 && token.String() == idKey
+	}
 }
 
 // startsWithLine reports whether the first record of a file is on a line of its own, even if it is broken.
 func startsWithLine(head []byte, ext string) bool {
 	line, rest, ended := bytes.Cut(head, newline)
-	line, rest = bytes.TrimRight(line, jsonSpace), bytes.TrimLeft(rest, "\r\n")
+	line = bytes.TrimRight(line, jsonSpace)
+	rest = bytes.TrimLeft(rest, "\r\n")
 	switch {
 	case len(line) < 2 || line[0] != '{' || bytes.IndexByte(line, '\r') >= 0:
 		return false
 	case !ended || len(rest) == 0:
-		return ext == ".jsonl" || ext == ".ndjson"
+		return slices.Contains(linesExtensions, ext)
 	}
 	return jx.Valid(line) || rest[0] == '{' && !bytes.ContainsAny(line[len(line)-1:], "[,:")
 }
@@ -66,7 +92,7 @@ func (l *loader) readWhole(file jsonFile, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	l.notes.add(formRead, "JSON")
+	l.notes.Add(reading.FormRead, "JSON")
 	l.submit(b, func(p *parser, b *batch) { p.parseFile(b, file, text) })
 	return nil
 }
@@ -76,30 +102,31 @@ func (s *settings) readDocument(dst []byte, r io.Reader) ([]byte, error) {
 	buf := bytes.NewBuffer(dst)
 	n, err := buf.ReadFrom(io.LimitReader(r, s.Limits.MaxDocumentBytes+1))
 	if err != nil {
-		return dst, unreadable(err)
+		return dst, reading.Unreadable(err)
 	}
 	if n > s.Limits.MaxDocumentBytes {
-		return dst, s.Limits.documentError()
+		return dst, s.Limits.DocumentError()
 	}
 	return buf.Bytes(), nil
 }
 
 // parseAt parses the JSON text that starts on a line of file into b.
 func (p *parser) parseAt(b *batch, file *jsonFile, line int, text []byte) {
-	at, name := place{file: file.name, line: line}, file.first
+	at := reading.Place{File: file.name, Line: line}
+	name := file.first
+	name.ofFile = file.id
 	file.first = naming{}
 	err := p.parseRecord(b, at, text, name)
-	if errors.Is(err, errNoID) && p.parseCollection(b, at, text, name.sole) {
+	if err == nil || errors.Is(err, reading.ErrNoID) && p.parseCollection(b, at, text, name.sole) {
 		return
 	}
-	if err != nil {
-		b.fail(located(at, text, err))
-	}
+	b.fail(located(at, text, err))
 }
 
-func (p *parser) parseRecord(b *batch, at place, text []byte, name naming) error {
-	if b.at = at; int64(len(text)) > p.Limits.MaxDocumentBytes {
-		return p.Limits.documentError()
+func (p *parser) parseRecord(b *batch, at reading.Place, text []byte, name naming) error {
+	b.at = at
+	if int64(len(text)) > p.Limits.MaxDocumentBytes {
+		return p.Limits.DocumentError()
 	}
 	if err := p.checkText(text); err != nil {
 		return err
@@ -110,51 +137,55 @@ func (p *parser) parseRecord(b *batch, at place, text []byte, name naming) error
 // readLines hands whole lines to the workers, looking at nothing but line breaks.
 func (l *loader) readLines(file jsonFile, r io.Reader) error {
 	var rest []byte
-	for line, ended := 1, false; !ended; {
+	for line := 1; ; {
 		b, err := l.next()
 		if err != nil {
 			return err
 		}
 		b.input = append(b.input, rest...)
-		end := 0
-		for end == 0 && !ended && err == nil {
-			start := len(b.input)
-			if cap(b.input) < start+batchSize {
-				// A long line doubles it, but not past the limit. The eighth is for the start of a line that the last batch left.
-				b.input = slices.Grow(b.input, min(start, max(0, int(l.Limits.MaxDocumentBytes)-start))+batchSize+batchSize/8)
-			}
-			var n int
-			n, err = readUpTo(r, b.input[start:start+batchSize])
-			b.input = b.input[:start+n]
-			if last := bytes.LastIndexByte(b.input[start:], '\n'); last >= 0 {
-				end = start + last + 1
-			} else if int64(len(b.input)) > l.Limits.MaxDocumentBytes+1 {
-				err = l.Limits.documentError()
-			}
-			if ended = errors.Is(err, io.EOF); ended {
-				end, err = len(b.input), nil
-			}
-		}
+		end, err := l.fillWithLines(b, r)
+		ended := errors.Is(err, io.EOF)
+		lines := b.input[:end]
 		rest = append(rest[:0], b.input[end:]...)
-		lines, first, own := b.input[:end], line, file
+		own := file
 		if !ended || line > 1 || bytes.Contains(bytes.TrimSpace(lines), newline) {
 			own.first = naming{}
 		}
+		first := line
 		line += bytes.Count(lines, newline)
-		l.submit(b, func(p *parser, b *batch) {
-			for text := range bytes.Lines(lines) {
-				// Files that were joined keep their byte order marks.
-				if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(byteOrderMark))); len(text) > 0 {
-					p.parseAt(b, &own, first, text)
-				}
-				first++
-			}
-		})
+		l.submit(b, func(p *parser, b *batch) { p.parseLines(b, &own, first, lines) })
+		if ended {
+			return nil
+		}
 		if err != nil {
-			return place{file: file.name, line: line}.wrap(unreadable(err))
+			return reading.Place{File: file.name, Line: line}.Wrap(reading.Unreadable(err))
 		}
 	}
-	return nil
+}
+
+// fillWithLines reads into a batch until it has a whole line, and returns where its last one ends.
+func (l *loader) fillWithLines(b *batch, r io.Reader) (end int, err error) {
+	const size = reading.BatchSize
+	for {
+		start := len(b.input)
+		if cap(b.input) < start+size {
+			// A long line doubles it, but not past the limit. The eighth is for the start of a line that the last batch left.
+			b.input = slices.Grow(b.input, min(start, max(0, int(l.Limits.MaxDocumentBytes)-start))+size+size/8)
+		}
+		n, err := readUpTo(r, b.input[start:start+size])
+		b.input = b.input[:start+n]
+		last := bytes.LastIndexByte(b.input[start:], '\n')
+		switch {
+		case last < 0 && int64(len(b.input)) > l.Limits.MaxDocumentBytes+1:
+			return 0, l.Limits.DocumentError()
+		case errors.Is(err, io.EOF):
+			return len(b.input), err
+		case last >= 0:
+			return start + last + 1, err
+		case err != nil:
+			return 0, err
+		}
+	}
 }
 
 // readUpTo fills p unless r fails first. Unlike io.ReadFull, it tells the end of r from a file that is cut short.
@@ -167,80 +198,34 @@ func readUpTo(r io.Reader, p []byte) (n int, err error) {
 	return n, err
 }
 
-// documentGuard fails once more than a document has been read since mark, which a reader moves after each one.
-type documentGuard struct {
-	io.Reader
-	limits     Limits
-	read, mark int64
-	slack      int64
-	err        error
-}
-
-func (g *documentGuard) Read(p []byte) (int, error) {
-	const between = 64 << 10 // for what lies between documents; their exact size is checked later
-	if g.read-g.mark > g.limits.MaxDocumentBytes+g.slack+between {
-		g.err = g.limits.documentError()
-		return 0, g.err
-	}
-	n, err := g.Reader.Read(p[:min(len(p), batchSize)])
-	if g.read += int64(n); err != nil && !errors.Is(err, io.EOF) {
-		g.err = unreadable(err)
-	}
-	return n, err
-}
-
-// values yields the records of JSON text: its top-level values, or the elements of those that are lists.
-type values struct {
-	*jsontext.Decoder
-	line int
-}
-
-func newValues(r io.Reader) *values { return &values{jsontext.NewDecoder(r, lenient...), 1} }
-
-// next returns the next record, which starts on v.line until the following call, or io.EOF.
-func (v *values) next(previous []byte) ([]byte, error) {
-	v.line += bytes.Count(previous, newline)
-	for {
-		kind := v.PeekKind()
-		unread := v.UnreadBuffer()
-		gap := bytes.Count(unread[:len(unread)-len(bytes.TrimLeft(unread, jsonSpace+","))], newline)
-		if kind == '[' && v.StackDepth() == 0 || kind == ']' {
-			if _, err := v.ReadToken(); err != nil {
-				return nil, err
-			}
-			v.line += gap
-			continue
+func (p *parser) parseLines(b *batch, file *jsonFile, line int, lines []byte) {
+	for text := range bytes.Lines(lines) {
+		text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(reading.ByteOrderMark)))
+		if len(text) > 0 {
+			p.parseAt(b, file, line, text)
 		}
-		text, err := v.ReadValue()
-		if err == nil {
-			v.line += gap
-		}
-		return text, err
+		line++
 	}
 }
 
-// explain gives a syntax error of the decoder its line.
-func (v *values) explain(file string, err error) error {
-	unread := v.UnreadBuffer()
-	at, cause := describeSyntax(err, unread, v.InputOffset())
-	return place{file: file, line: v.line + bytes.Count(unread[:at], newline), document: leadingID(bytes.TrimLeft(unread, jsonSpace+","))}.wrap(cause)
-}
-
-func (l *loader) readValues(file jsonFile, r io.Reader) error {
+// readRecords hands the workers the records of JSON that is not in lines.
+func (l *loader) readRecords(file jsonFile, r io.Reader) error {
 	type span struct{ end, line int }
-	guard := &documentGuard{Reader: r, limits: l.Limits}
-	v := newValues(guard)
-	for last := []byte(nil); ; {
+	guard := &reading.Guard{Reader: r, Limits: l.Limits}
+	records := newRecordScanner(guard)
+	for {
 		b, err := l.next()
 		if err != nil {
 			return err
 		}
 		var spans []span
-		for (len(b.input) < batchSize || file.first.sole && len(spans) == 1) && err == nil {
-			if last, err = v.next(last); err == nil {
-				b.input = append(b.input, last...)
-				spans = append(spans, span{len(b.input), v.line})
-				guard.mark = v.InputOffset()
+		for err == nil && (len(b.input) < reading.BatchSize || file.first.sole && len(spans) == 1) {
+			var text []byte
+			text, err = records.next()
+			if err == nil {
+				b.input = append(b.input, text...)
+				spans = append(spans, span{len(b.input), records.line})
+				guard.Mark = records.InputOffset()
 			}
 		}
 		if len(spans) > 1 {
@@ -254,41 +239,16 @@ func (l *loader) readValues(file jsonFile, r io.Reader) error {
 				start = s.end
 			}
 		})
+		at := reading.Place{File: file.name, Line: records.line}
 		switch {
-		case guard.err != nil:
-			return place{file: file.name, line: v.line}.wrap(guard.err)
+		case guard.Err != nil:
+			return at.Wrap(guard.Err)
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil && strings.Contains(err.Error(), "exceeded max depth"): // the decoder's own, far above ours
-			return place{file: file.name, line: v.line}.wrap(l.Limits.depthError())
+			return at.Wrap(l.Limits.DepthError())
 		case err != nil:
-			return v.explain(file.name, err)
+			return records.explain(file.name, err)
 		}
 	}
-}
-
-// leadingID returns the id of a record that is broken further on, or "".
-func leadingID(text []byte) (id string) {
-	_ = jx.DecodeBytes(text).ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
-		if string(key) == "id" && d.Next() == jx.String {
-			id, err = d.Str()
-			return err
-		}
-		return d.Skip()
-	})
-	return NormalizeID(id)
-}
-
-// startsWithRecord reports whether text is a list whose first element has an id and values, as no row has.
-func startsWithRecord(text []byte) bool {
-	rest, isList := bytes.CutPrefix(text, []byte("["))
-	var hasID, hasValues bool
-	if isList {
-		_ = jx.DecodeBytes(rest).ObjBytes(func(d *jx.Decoder, key []byte) error {
-			hasID = hasID || string(key) == "id"
-			hasValues = hasValues || string(key) == "values" && d.Next() == jx.Object
-			return d.Skip()
-		})
-	}
-	return hasID && hasValues
 }

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input/reading"
+	"github.com/fieldscore/fieldscore/internal/record"
 )
 
 const two = `{"id":"a","values":{"n":1.50,"s":"é"}}
@@ -21,9 +23,9 @@ func TestJSONForms(t *testing.T) {
 	list := "[\n " + strings.Replace(two, "\n", ",\n ", 1) + "\n]\n"
 	runExamples(t, []example{
 		{about: "lines", name: "t.jsonl", content: two, want: two, form: "JSON Lines"},
-		{about: "lines from Windows", name: "T.JSONL", content: byteOrderMark + strings.ReplaceAll(two, "\n", " \r\n\r\n  \r\n") + "\r\n", want: two},
+		{about: "lines from Windows", name: "T.JSONL", content: reading.ByteOrderMark + strings.ReplaceAll(two, "\n", " \r\n\r\n  \r\n") + "\r\n", want: two},
 		{about: "lines with carriage returns alone", name: "t.jsonl", content: strings.ReplaceAll(two, "\n", "\r"), want: two},
-		{about: "joined files", name: "t.jsonl", content: byteOrderMark + strings.ReplaceAll(two, "\n", "\n"+byteOrderMark), want: two},
+		{about: "joined files", name: "t.jsonl", content: reading.ByteOrderMark + strings.ReplaceAll(two, "\n", "\n"+reading.ByteOrderMark), want: two},
 		{about: "lines named as JSON", name: "t.json", content: two, want: two, form: "JSON Lines"},
 		{about: "a list", name: "t.json", content: list, want: two, form: "JSON"},
 		{about: "a list on standard input", name: "-", content: list, want: two},
@@ -84,9 +86,6 @@ func TestRecords(t *testing.T) {
 		{about: "a field's leaf with more keys", opts: Options{Role: Predictions, Taxonomy: invoices}, content: `{"id":"a","total":{"value":1,"confidence":0.9,"page":2}}`,
 			want: `{"id":"a","values":{"total":1},"confidence":{"total":0.9},"_leaves":{"total":{"value":1,"confidence":0.9,"page":2}}}`},
 		{about: "a confidence for the whole document", opts: predicted, content: `{"id":"a","values":{"x":1},"confidence":0.5}`, want: `{"id":"a","values":{"x":1},"_confidence":0.5}`},
-		{about: "mapped names", opts: Options{Role: Predictions, Map: map[string]string{"Sum": "totals.total", "Lines.Count": "items.qty", "descr": "name", "Tax": "tax"}},
-			content: `{"id":"a","values":{"sum":1,"Lines":[{"Count":2,"Descr":"x"}]},"confidence":{"sum":0.5}}`,
-			want:    `{"id":"a","values":{"totals.total":1,"items":[{"qty":2,"name":"x"}]},"confidence":{"totals.total":0.5}}`, notice: `"Tax"`},
 	})
 }
 
@@ -99,8 +98,8 @@ func TestBadJSON(t *testing.T) {
 		{about: "a list never closed", name: "t.json", content: `[{"id":1,"x":1}`, errs: []string{"cut short"}},
 		{about: "text after a record", name: "-", content: two + " }", errs: []string{"standard input, line 2", "follows the end"}},
 		{about: "no object", name: "t.json", content: "[\n1]", errs: []string{"line 2", "must be a JSON object"}},
-		{about: "a missing id", name: "t.jsonl", content: `{"doc_id":"a","x":1}`, errs: []string{"line 1", "id is missing", `"doc_id"`, "--id-key"}},
-		{about: "ids as keys", content: `{"a":{"x":1},"b":{"x":2}}`, errs: []string{"--id-key '*'"}},
+		{about: "a missing id", name: "t.jsonl", content: `{"doc_id":"a","x":1}`, errs: []string{"line 1", "id is missing", `"doc_id"`, "`idKey`"}},
+		{about: "ids as keys", content: `{"a":{"x":1},"b":{"x":2}}`, errs: []string{"`idKey` to \"*\""}},
 		{about: "a missing id in a list under a key", content: "{\n\"data\": [\n{\"id\":1},\n\n {\"x\":1}]}", errs: []string{"line 5: the id is missing"}},
 		{about: "lines without ids that have lists", content: strings.Repeat(`{"data":[{"id":1}]}`+"\n", 2), errs: []string{"line 1: the id is missing", "line 2"}},
 		{about: "an empty id", name: "t.jsonl", content: `{"id":" ","x":1}`, errs: []string{"id is missing"}},
@@ -110,17 +109,22 @@ func TestBadJSON(t *testing.T) {
 		{about: "one id twice", name: "t.jsonl", content: two + "\n" + `{"id":"a","values":{"n":2}}`, errs: []string{`line 3, document "a"`, "t.jsonl, line 1", "different content"}},
 		{about: "an unknown state", content: `{"id":1,"values":{},"annotation":"done"}`, errs: []string{"full, partial or none", `"done"`}},
 		{about: "an answer among annotations", content: `{"id":1,"values":"none"}`, errs: []string{"not a JSON object"}},
-		{about: "a percentage as confidence", opts: predicted, content: `{"id":1,"values":{"t":[{"x":1}]},"confidence":{"t":[{"x":95}]}}`, errs: []string{`"t.x"`, "0 to 1", "95"}},
 		{about: "a negative latency", opts: predicted, content: `{"id":1,"values":{},"latencyMs":-1}`, errs: []string{"latencyMs"}},
-		{about: "a misspelt envelope", opts: Options{Role: Predictions, ValuesAt: "date"}, content: `{"id":1,"data":{}}`, errs: []string{"--values-at", `did you mean "data"`}},
-		{about: "invalid UTF-8", name: "t.jsonl", content: two + "\n{\"id\":\"c\",\"x\":\"\xe9\"}", errs: []string{`line 3, document "c"`, "0xE9", "--encoding"}},
+		{about: "a misspelt envelope", opts: Options{Role: Predictions, ValuesAt: "date"}, content: `{"id":1,"data":{}}`, errs: []string{"`valuesAt`", `did you mean "data"`}},
+		{about: "invalid UTF-8", name: "t.jsonl", content: two + "\n{\"id\":\"c\",\"x\":\"\xe9\"}", errs: []string{`line 3, document "c"`, "0xE9", "`encoding`"}},
 		{about: "invalid in the named encoding", content: "{\"id\":\"\x81\x20\"}", opts: Options{Encoding: "shift_jis"}, errs: []string{"shift_jis"}},
 		{about: "an unknown encoding", content: two, opts: Options{Encoding: "utf-9"}, errs: []string{`"utf-9" is not known`}},
-		{about: "a bad pattern", content: two, opts: Options{IDPattern: "("}, errs: []string{"--id-pattern"}},
+		{about: "a bad pattern", content: two, opts: Options{IDPattern: "("}, errs: []string{"`idPattern`"}},
 		{about: "nothing", name: "t.jsonl", content: "\n", errs: []string{"t.jsonl: it has no documents"}},
 		{about: "gzip cut short", name: "t.gz", content: gzipped(two)[:30], errs: []string{"cut short"}},
 		{about: "gzip without its end", name: "t.gz", content: strings.TrimSuffix(gzipped(strings.Repeat(two+"\n", 2000)), "\x00"), errs: []string{"cut short"}},
-		{about: "binary", name: "t.parquet", content: "PAR1\x00\x00", errs: []string{"not JSON, CSV"}},
+		{about: "binary", name: "t.bin", content: "\x7fELF\x00\x00", errs: []string{"not JSON, CSV"}},
+		{about: "UTF-16 without a mark", name: "t.jsonl", content: utf16(unicode.LittleEndian, unicode.IgnoreBOM, two), errs: []string{`"utf-16le"`}},
+		{about: "a data frame by columns", content: `{"id":{"0":"a"},"x":{"0":1}}`, errs: []string{`orient="records"`}},
+		{about: "a data frame split up", content: `{"columns":["id"],"data":[["a"]]}`, errs: []string{`orient="records"`}},
+		{about: "the likeliest id", content: `{"customer_id":1,"file_name":"a"}`, errs: []string{"set `idKey` to \"file_name\""}},
+		{about: "accepted answers without an id", content: `{"a":{"anyOf":[1]},"b":{"anyOf":[2]}}`, errs: []string{"`idKey` names another key"}},
+		{about: "broken JSON on the way to annotations", opts: Options{ValuesAt: "a.b"}, content: `{"id":1,"a":"{\"b\": {"}`, errs: []string{"cut short"}},
 	})
 }
 
@@ -145,30 +149,76 @@ func TestFirstProblemsInOrder(t *testing.T) {
 	}
 }
 
-func TestParseAnswer(t *testing.T) {
-	for answer, want := range map[string]string{
-		` {"a": 1} `:                       `{"a":1}`,
-		"```\n[{\"a\": 1}]\n```":           `{"rows":[{"a":1}]}`,
-		"```JSON{\"a\": \"```\"}```":       "{\"a\":\"```\"}",
-		"```json\n{\"a\": 1}":              `{"a":1}`,
-		"```py\nx\n```\n```json\n{}\n```.": `{}`,
-		"```json\n{\"a\": 1\n```":          "",
-		`{"a": 1} {"a": 2}`:                "",
-		`"a"`:                              "",
-		"":                                 "",
+func TestPaths(t *testing.T) {
+	at := func(path string) Options { return Options{Role: Predictions, ValuesAt: path} }
+	runExamples(t, []example{
+		{about: "into JSON text", opts: at("a.b"), content: `{"id":"d","a":"{\"b\":{\"x\":1}}"}`, want: `{"id":"d","values":{"x":1},"a":"{\"b\":{\"x\":1}}"}`},
+		{about: "into text within text", opts: at("a.b.c"), content: `{"id":"d","a":"{'b': '{\"c\": [{\"x\": 1}]}'}"}`,
+			want: `{"id":"d","values":{"rows":[{"x":1}]},"a":"{'b': '{\"c\": [{\"x\": 1}]}'}"}`},
+		{about: "into text that is cut short", opts: at("a.b"), content: `{"id":"d","a":"{\"b\":{"}`,
+			want: `{"id":"d","values":null,"error":"the answer is not valid JSON: it is cut short (unexpected EOF)","a":"{\"b\":{"}`},
+		{about: "to the last message", opts: at("messages[-1].content"), content: `{"id":"d","messages":[{"content":"{}"},{"content":"{\"x\":1}"}]}`,
+			want: `{"id":"d","values":{"x":1},"messages":[{"content":"{}"},{"content":null}]}`},
+		{about: "that ends in the last item", opts: at("tries[-1]"), content: `{"id":"d","tries":[{"x":0},{"x":1}]}`, want: `{"id":"d","values":{"x":1},"tries":[{"x":0},null]}`},
+		{about: "into the values", opts: at("[0]"), content: `{"id":"d","values":[{"x":1}]}` + "\n" + `{"id":"e","values":{"x":2}}`,
+			want: `{"id":"d","values":{"x":1},"_values":[null]}` + "\n" + `{"id":"e","values":{"x":2}}`},
+		{about: "of an id into JSON text", opts: Options{IDKey: "meta.file"}, content: `{"meta":"{\"file\":\"d\"}","values":{}}`,
+			want: `{"id":"d","values":{},"meta":"{\"file\":\"d\"}"}`},
+		{about: "into cells", opts: Options{IDKey: "meta.file", ValuesAt: "gold[-1]"}, content: "meta,gold\n{'file': 'd'},\"[{'x': 0}, {'x': 1}]\"\n",
+			want: `{"id":"d","values":{"x":1},"meta":{"file":"d"},"gold":[{"x":0},null]}`},
+	})
+}
+
+func TestThePatternAppliesToEveryID(t *testing.T) {
+	stem := Options{IDPattern: `^(.*)\.\w+$`}
+	keyed := stem
+	keyed.IDKey = "*"
+	const want = `{"id":"a","values":{"x":"1"}}` + "\n" + `{"id":"b","values":{"x":"2"}}`
+	const kept = `{"id":"a","values":{"x":"1"},"_id":"a.jpg"}` + "\n" + `{"id":"b","values":{"x":"2"}}`
+	runExamples(t, []example{
+		{about: "of records", name: "t.jsonl", opts: stem, content: `{"id":"a.jpg","x":"1"}` + "\n" + `{"id":"b","x":"2"}`, want: kept},
+		{about: "in a list whose file it matches too", name: "t.json", opts: stem, content: `[{"id":"a.jpg","x":"1"},{"id":"b","x":"2"}]`, want: kept},
+		{about: "that is a key", name: "t.json", opts: keyed, content: `{"a.jpg":{"x":"1"},"b":{"x":"2"}}`, want: want},
+		{about: "of lines", name: "t.csv", opts: stem, content: "id,x\na.jpg,1\nb,2\n", want: want},
+		{about: "only once", name: "t.csv", opts: stem, content: "id,x\na.b.jpg,1\n", want: `{"id":"a.b","values":{"x":"1"}}`},
+		{about: "of a file that is one document", name: "a.json", opts: stem, content: `[{"id":7}]`, want: `{"id":"a","values":{"rows":[{"id":7}]}}`},
+	})
+}
+
+func TestWhatARecordSaysOfItsValues(t *testing.T) {
+	type said struct {
+		given record.Given
+		state record.Annotation
+	}
+	leftOut := said{record.ValuesLeftOut, ""}
+	for content, want := range map[string]said{
+		`{"id":1,"values":{"x":1}}`:           {record.ValuesStated, record.Full},
+		`{"id":1,"values":null}`:              {record.ValuesStated, record.None},
+		`{"id":1,"values":[]}`:                {record.ValuesStated, record.Full},
+		`{"id":1,"x":null}`:                   {record.ValuesBare, record.Full},
+		`{"id":1,"annotation":"none"}`:        {record.ValuesLeftOut, record.None},
+		`{"id":1}`:                            leftOut,
+		`{"id":1,"tags":[],"text":"t"}`:       leftOut,
+		"id,tags,uri\n1,a,u":                  leftOut,
+		"id,values,tags\n1,,a":                leftOut,
+		"id,field,value,tags\n1,,,a":          leftOut,
+		"id,field,value\n1,x,":                {record.ValuesStated, record.Full},
+		"id,x\n1,":                            {record.ValuesBare, record.Full},
+		`{"id":1,"data":{},"annotations":[]}`: leftOut,
 	} {
-		tree, err := ParseAnswer(answer)
-		if want == "" && !fault.Is(err, fault.BadInput) || want != "" && (err != nil || string(tree.JSON()) != want) {
-			t.Errorf("%q gives %s, %v; want %s", answer, tree.JSON(), err, want)
+		r := records(must(upload(t, "-", content, Options{})))[0]
+		if got := (said{r.Given, r.Annotation}); got != want {
+			t.Errorf("%s: got %v, want %v", content, got, want)
 		}
 	}
 }
 
 func TestParseRecord(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"x":{"value":1,"confidence":1}}`: `{"id":"","values":{"x":1},"confidence":{"x":1}}`,
-		`{"id":"a","values":{"x":1}}`:      `{"id":"a","values":{"x":1}}`,
-		`[{"x":1}]`:                        `{"id":"","values":{"rows":[{"x":1}]}}`,
+		`{"x":{"value":1,"confidence":1}}`:                                  `{"id":"","values":{"x":1},"confidence":{"x":1}}`,
+		`{"id":"a","values":{"x":1}}`:                                       `{"id":"a","values":{"x":1}}`,
+		`{"values":{"x":1,"y":2,"z":3},"confidence":{"x":1,"y":90,"z":80}}`: `{"id":"","values":{"x":1,"y":2,"z":3},"confidence":{"x":0.01,"y":0.9,"z":0.8}}`,
+		`[{"x":1}]`: `{"id":"","values":{"rows":[{"x":1}]}}`,
 	} {
 		if got := must(ParseRecord([]byte(text), predicted)).AppendJSON(nil); string(got) != want {
 			t.Errorf("%s gives %s, want %s", text, got, want)

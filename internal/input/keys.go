@@ -8,119 +8,77 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/input/literal"
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
 
-// recordKeys are the keys of a record that say something about its document, other than "values".
-var recordKeys = []string{"id", "tags", "annotation", "text", "uri", "confidence", "latencyMs", "error", "inputTokens", "outputTokens"}
-
-func isRecordKey(key []byte) bool { return slices.Contains(recordKeys, string(key)) }
-
-// member is a key and value on their way to Record.Extra.
-type member struct {
-	key   string
-	value view
-}
-
-// isValue reports whether a key that is not an ordinary one stands for a field all the same.
-func (p *parser) isValue(doc *document, key []byte) bool {
-	if !doc.bare || string(key) == doc.idKey {
-		return false
-	}
-	return string(key) == "id" || bytes.HasSuffix(key, []byte("Tokens")) || p.hasField(string(key))
-}
-
-// bareValues returns the values of a record that has them at its top, or nil if it has none.
-func (p *parser) bareValues(doc *document, others record.Tree) record.Tree {
-	changed := doc.idKey != "" && doc.other.member(doc.idKey).exists()
-	failed := p.Role == Predictions && len(doc.other.Children()) == 0 && doc.meta.member("error").exists()
-	for key := range doc.meta.members() {
-		if p.isValue(doc, key) {
-			changed = true
-		} else if string(key) != doc.idKey && !failed {
-			p.notes.add(keysTaken, string(key))
-		}
-	}
-	if changed {
-		p.values.BeginObject()
-		for key, v := range doc.meta.members() {
-			if p.isValue(doc, key) {
-				p.values.member(key, v)
-			}
-		}
-		for key, v := range doc.other.members() {
-			if string(key) != doc.idKey {
-				p.values.member(key, v)
-			}
-		}
-		p.values.End()
-		others = p.values.finish()
-	}
-	if len(others.Root().Children()) == 0 {
-		return nil
-	}
-	return others
-}
-
-// recordKeys sets the parts of the record that its keys give, and adds those of another role to extra.
-func (p *parser) recordKeys(doc *document, extra []member) ([]member, error) {
+// readRecordKeys sets the parts of the record that its own keys give, and keeps those of the other role.
+func (p *parser) readRecordKeys(doc *document) error {
 	var seen uint
-	for key, v := range doc.meta.members() {
-		bit := uint(1) << (slices.Index(recordKeys, string(key)) + 1)
+	for key, v := range doc.meta.Members() {
+		bit := uint(1) << (slices.Index(reading.RecordKeys, string(key)) + 1)
 		if seen&bit != 0 {
-			return nil, fmt.Errorf("the key %s is there twice", quote(string(key)))
+			return fmt.Errorf("the key %s is there twice", reading.Quote(string(key)))
 		}
 		seen |= bit
-		if string(key) == doc.idKey && NormalizeID(v.text()) == p.record.ID || p.isValue(doc, key) {
+		isID := string(key) == doc.idKey
+		if isID && (v.Is(record.Number) || NormalizeID(v.String()) == p.record.ID) || p.isValue(doc, key) {
 			continue
 		}
-		set := p.annotationKey
-		if p.Role == Predictions {
-			set = p.predictionKey
-		}
-		used, err := set(string(key), v)
+		used, err := p.readRecordKey(string(key), v)
 		switch {
 		case err != nil && doc.bare:
-			return nil, fmt.Errorf(`%w; if it is a field, give a taxonomy that has it, or put the fields under "values"`, err)
+			return fmt.Errorf(`%w; if it is a field, give a taxonomy that has it, or put the fields under "values"`, err)
 		case err != nil:
-			return nil, err
-		case used || v.is(record.Null) || string(key) == doc.idKey && v.is(record.Number):
+			return err
+		case used || v.Is(record.Null):
 		case string(key) == "id" || string(key) == "confidence" && p.Role == Predictions:
 			// Under its own name it would clash with the record's when that is written out.
-			extra = append(extra, member{"_" + string(key), v})
+			doc.keep("_"+string(key), v)
 		default:
-			extra = append(extra, member{string(key), v})
+			doc.keep(string(key), v)
 		}
 	}
-	return extra, nil
+	return nil
 }
 
-func wrongKind(key, want string, v view) error {
-	got := describeJSON([]byte(v.json()))
-	if v.Text() != nil {
-		got = quote(v.text())
+func (p *parser) readRecordKey(key string, v record.View) (used bool, err error) {
+	switch {
+	case v.Is(record.Null):
+		return false, nil
+	case p.Role == Predictions:
+		return p.predictionKey(key, v)
 	}
-	return fmt.Errorf("%q must be %s, and it is %s", key, want, got)
+	return p.annotationKey(key, v)
 }
 
-func (p *parser) annotationKey(key string, v view) (used bool, err error) {
+func wrongKind(key, want string, v record.View) error {
+	got := describeJSON(v.JSON())
+	if v.Text() != nil {
+		got = reading.Quote(v.String())
+	}
+	return fmt.Errorf("%s must be %s, and it is %s", reading.Quote(key), want, got)
+}
+
+var annotationStates = []record.Annotation{"", record.Full, record.Partial, record.None}
+
+func (p *parser) annotationKey(key string, v record.View) (used bool, err error) {
 	r := &p.record
 	switch {
-	case v.is(record.Null):
-		return false, nil
 	case key == "tags":
 		r.Tags, err = tagsOf(v)
 	case key == "annotation":
-		r.Annotation = record.Annotation(strings.ToUpper(strings.TrimSpace(v.text())))
-		if v.Text() == nil || !slices.Contains([]record.Annotation{"", record.Full, record.Partial, record.None}, r.Annotation) {
+		r.Annotation = record.Annotation(strings.ToUpper(strings.TrimSpace(v.String())))
+		if v.Text() == nil || !slices.Contains(annotationStates, r.Annotation) {
 			err = wrongKind(key, "full, partial or none", v)
 		}
 	case (key == "text" || key == "uri") && v.Text() == nil:
 		err = wrongKind(key, "text", v)
 	case key == "text":
-		r.Text = v.text()
+		r.Text = v.String()
 	case key == "uri":
-		r.URI = v.text()
+		r.URI = v.String()
 	default:
 		return false, nil
 	}
@@ -128,134 +86,143 @@ func (p *parser) annotationKey(key string, v view) (used bool, err error) {
 }
 
 // tagsOf reads a list of tags, or text that has them between commas, semicolons or bars.
-func tagsOf(v view) ([]string, error) {
-	if v.is(record.String) && bytes.HasPrefix(v.Text(), []byte("[")) {
-		if list, err := record.FromJSON(v.Text()); err == nil {
-			v = viewOf(list)
+func tagsOf(v record.View) ([]string, error) {
+	if bytes.HasPrefix(v.Text(), []byte("[")) {
+		parsed, _ := literal.Parse(v.Text())
+		list, err := record.FromJSON(parsed.JSON)
+		if err == nil {
+			v = list.View()
 		}
 	}
-	if v.is(record.Object) {
+	if v.Is(record.Object) {
 		return nil, wrongKind("tags", "a list of text", v)
 	}
-	tags, seen := make([]string, 0, 4), map[string]bool{"": true}
-	add := func(tag string) {
-		if tag = NormalizeID(tag); !seen[tag] {
-			tags, seen[tag] = append(tags, tag), true
+	tags := make([]string, 0, 4)
+	seen := map[string]bool{"": true}
+	add := func(text string) {
+		tag := reading.Normalize(text)
+		if !seen[tag] {
+			tags = append(tags, tag)
+			seen[tag] = true
 		}
 	}
-	for tag := range strings.FieldsFuncSeq(v.text(), func(r rune) bool { return r == ',' || r == ';' || r == '|' }) {
+	for tag := range strings.FieldsFuncSeq(v.String(), func(r rune) bool { return r == ',' || r == ';' || r == '|' }) {
 		add(tag)
 	}
-	for _, item := range v.items() {
-		if item.Text() == nil && !item.is(record.Null) {
+	for _, item := range v.Items() {
+		if item.Text() == nil && !item.Is(record.Null) {
 			return nil, wrongKind("tags", "a list of text", item)
 		}
-		add(item.text())
+		add(item.String())
 	}
 	return tags, nil
 }
 
-func (p *parser) predictionKey(key string, v view) (used bool, err error) {
+func (p *parser) predictionKey(key string, v record.View) (used bool, err error) {
 	r := &p.record
 	switch {
-	case v.is(record.Null):
-		return false, nil
-	case key == "confidence" && v.is(record.Object), key == "confidence" && v.is(record.Array):
-		p.confidence.Copy(v.Node, v.keys)
+	case key == "confidence" && (v.Is(record.Object) || v.Is(record.Array)):
+		p.confidence.Add(v)
 		r.Confidence, err = p.asObject(p.confidence.finish())
-	case key == "latencyMs" && (v.Text() == nil || len(bytes.TrimSpace(v.Text())) > 0):
-		ms, isNumber := numberOf(v)
-		if r.LatencyMs = &ms; !isNumber || ms < 0 {
+	case key == "latencyMs" && (v.Text() == nil || v.HasValue()):
+		ms, isNumber := parseMeasurement(v.Text())
+		r.LatencyMs = &ms
+		if !isNumber || ms < 0 {
 			err = wrongKind(key, "a number of milliseconds, 0 or more", v)
 		}
 	case key == "error":
-		if v.is(record.String) {
-			r.Error = strings.TrimSpace(v.text())
-		} else if !v.is(record.False) && (v.Text() != nil || len(v.Children()) > 0) {
-			r.Error = v.json()
+		if v.Is(record.String) {
+			r.Error = strings.TrimSpace(v.String())
+		} else if !v.Is(record.False) && (v.Text() != nil || !v.IsEmpty()) {
+			r.Error = string(v.JSON())
 		}
-	case key == "inputTokens" || key == "outputTokens":
-		n, err := strconv.ParseUint(v.text(), 10, 32)
-		if err != nil {
-			return true, wrongKind(key, "a whole number", v)
-		}
-		if key == "inputTokens" {
-			r.InputTokens = uint32(n)
-		} else {
-			r.OutputTokens = uint32(n)
-		}
+	case key == "inputTokens":
+		r.InputTokens, err = tokensOf(key, v)
+	case key == "outputTokens":
+		r.OutputTokens, err = tokensOf(key, v)
 	default:
 		return false, nil
 	}
 	return true, err
 }
 
-// numberOf reads a number, or text that is one.
-func numberOf(v view) (float64, bool) { return parseNumber(v.Text()) }
+// tokensOf reads a count. A data frame writes 7 as 7.0 once a column has a gap.
+func tokensOf(key string, v record.View) (uint32, error) {
+	n, err := strconv.ParseUint(strings.TrimSuffix(v.String(), ".0"), 10, 32)
+	if err != nil {
+		return 0, wrongKind(key, "a whole number", v)
+	}
+	return uint32(n), nil
+}
 
-// parseNumber reads a measurement, which may have a decimal comma, as spreadsheets in Europe write it.
-func parseNumber(text []byte) (float64, bool) {
-	n, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64)
-	if whole, fraction, found := bytes.Cut(bytes.TrimSpace(text), []byte(",")); err != nil && found && (len(fraction) != 3 || string(whole) == "0") {
-		n, err = strconv.ParseFloat(string(whole)+"."+string(fraction), 64)
+// parseMeasurement reads a number that may have a decimal comma, as spreadsheets in Europe write it.
+func parseMeasurement(text []byte) (float64, bool) {
+	text = bytes.TrimSpace(text)
+	n, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		whole, fraction, hasComma := strings.Cut(string(text), ",")
+		if hasComma && (len(fraction) != 3 || whole == "0") {
+			n, err = strconv.ParseFloat(whole+"."+fraction, 64)
+		}
 	}
 	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }
 
 // extra packs the members that have no meaning here, or returns nil if there are none.
-func (p *parser) extra(doc *document, placed view, extra []member) record.Tree {
-	if len(extra) == 0 && (doc.bare || len(doc.other.Children()) == 0) {
+func (p *parser) extra(doc *document) record.Tree {
+	if len(doc.extra) == 0 && (doc.bare || doc.other.IsEmpty()) {
 		return nil
 	}
-	p.aux.BeginObject()
+	b := &p.extras.Builder
+	b.BeginObject()
 	// A record's own keys come first, which is where reading the printed record would put them.
 	for _, own := range []bool{true, false} {
-		for _, m := range extra {
-			if isRecordKey([]byte(m.key)) == own {
-				p.aux.member([]byte(m.key), m.value)
+		for _, m := range doc.extra {
+			if reading.IsRecordKey(m.key) == own {
+				b.Key([]byte(m.key))
+				copyWithout(b, m.value, doc.placed)
 			}
 		}
 	}
-	if !doc.bare {
-		for key, v := range doc.other.members() {
-			if string(key) == doc.idKey || sameNode(v, placed) {
-				continue
-			}
-			if isRecordKey(key) || string(key) == "values" {
-				key = append([]byte("_"), key...)
-			}
-			p.aux.Key(key)
-			copyWithout(&p.aux.Builder, v, placed)
+	for key, v := range doc.other.Members() {
+		if doc.bare || string(key) == doc.idKey || sameNode(v, doc.placed) {
+			continue
 		}
+		if reading.IsRecordKey(string(key)) || string(key) == "values" {
+			key = append([]byte("_"), key...)
+		}
+		b.Key(key)
+		copyWithout(b, v, doc.placed)
 	}
-	p.aux.End()
-	if tree := p.aux.finish(); len(tree.Root().Children()) > 0 {
-		return tree
+	b.End()
+	tree := p.extras.finish()
+	if len(tree.Root().Children()) == 0 {
+		return nil
 	}
-	return nil
+	return tree
 }
 
-func sameNode(a, b view) bool { return a.exists() && b.exists() && &a.Node[0] == &b.Node[0] }
+func sameNode(a, b record.View) bool { return a.Exists() && b.Exists() && &a.Node[0] == &b.Node[0] }
 
 // copyWithout adds v, with null in place of the node omit.
-func copyWithout(b *record.Builder, v, omit view) {
+func copyWithout(b *record.Builder, v, omit record.View) {
 	switch {
 	case sameNode(v, omit):
 		b.Null()
-	case v.is(record.Object):
+	case v.Is(record.Object):
 		b.BeginObject()
-		for key, member := range v.members() {
+		for key, member := range v.Members() {
 			b.Key(key)
 			copyWithout(b, member, omit)
 		}
 		b.End()
-	case v.is(record.Array):
+	case v.Is(record.Array):
 		b.BeginArray()
-		for _, item := range v.items() {
+		for _, item := range v.Items() {
 			copyWithout(b, item, omit)
 		}
 		b.End()
 	default:
-		b.Copy(v.Node, nil)
+		b.Add(v)
 	}
 }

@@ -28,8 +28,10 @@ func joined(n int, format, separator string) string {
 
 func TestLimits(t *testing.T) {
 	document, upload := Options{Limits: Limits{MaxDocumentBytes: 1000}}, Options{Limits: Limits{MaxUploadBytes: 20_000}}
-	depth, fields := Options{Limits: Limits{MaxDepth: 3}}, Options{Limits: Limits{MaxFields: 3}}
-	tooLarge, tooMuch, tooDeep, tooMany := []string{"1000 B", "--max-document-size"}, []string{"--max-upload-size"}, []string{"of 3", "--max-depth"}, []string{"of 3", "--max-fields"}
+	depth := Options{Limits: Limits{MaxDepth: 3}}
+	tooLarge := []string{"1000 B", "`maxDocumentSize`"}
+	tooMuch := []string{"`maxUploadSize`"}
+	tooDeep := []string{"of 3", "`maxDepth`"}
 	long, many := strings.Repeat("x", 1000), joined(2000, `{"id":#,"x":1}`, "\n")
 	atLimit := `{"id":"a","values":{"x":"` + long[:972] + `"}}`
 	runExamples(t, []example{
@@ -53,13 +55,44 @@ func TestLimits(t *testing.T) {
 		{about: "a deep bare record", content: `{"id":1,"a":[{"b":{}}]}`, opts: depth, errs: tooDeep},
 		{about: "a deep answer", content: `{"id":1,"values":"[[[[1]]]]"}`, opts: Options{Role: Predictions, Limits: depth.Limits}, errs: tooDeep},
 		{about: "a deep heading", content: "id,a.b.c.d\n1,2\n", opts: depth, errs: tooDeep},
-		{about: "a very deep list", content: strings.Repeat("[", 100_000), errs: []string{"--max-depth"}},
+		{about: "a very deep list", content: strings.Repeat("[", 100_000), errs: []string{"`maxDepth`"}},
 
-		{about: "fields at the limit", content: `{"id":"a","g":{"a":1,"b":1},"c":1}`, opts: fields, want: `{"id":"a","values":{"g":{"a":1,"b":1},"c":1}}`},
-		{about: "fields over documents", content: joined(4, `{"id":#,"f#":1}`, "\n"), opts: fields, errs: tooMany},
-		{about: "columns", content: "id,a,b,c,d\n1\n", opts: fields, errs: tooMany},
-		{about: "field names", content: "id,field,value\n" + joined(4, "a,f#,", "\n"), opts: fields, errs: tooMany},
+		{about: "the parts of a response", opts: document, errs: tooLarge, content: joined(20, `{"id":"a","shardInfo":{"shardIndex":#,"shardCount":20}}`, "\n")},
+		{about: "text that a response points to", opts: document, errs: tooLarge, content: `{"id":"a","text":"` + long[:300] + `","entities":[` +
+			joined(5, `{"type":"t#","textAnchor":{"textSegments":[{"endIndex":300}]}}`, ",") + "]}"},
+		{about: "a deep Python literal", content: "id,x\na,[[[['b']]]]\n", opts: depth, errs: tooDeep},
+		{about: "a deep label", opts: Options{Limits: Limits{MaxDepth: 6}}, errs: []string{"`maxDepth`"},
+			content: `{"id":"a","$schema":"/labels.json","labels":[{"label":"` + strings.Repeat("a/", 10) + `"}]}`},
 	})
+}
+
+// Each document has a key of its own, so a reader that gave every document every key would need 121 million values.
+func TestInventedKeysAreNoFields(t *testing.T) {
+	const keys = 11_000
+	header := "id," + joined(keys, "k#", ",") + "\n"
+	for name, content := range map[string]string{
+		"lines":      joined(keys, `{"id":#,"k#":1}`, "\n"),
+		"long table": "id,field,value\n" + joined(keys, "#,k#,1", "\n"),
+		"wide table": header + joined(keys, "#,1", "\n"),
+		"tables":     "id," + joined(keys, "t#[].x", ",") + "\n" + joined(keys, "#,1", "\n"),
+		"answers":    joined(keys, `{"id":#,"values":"{\"k#\": 1}"}`, "\n"),
+	} {
+		spool := must(upload(t, name, content, Options{Role: Predictions, Taxonomy: invoices}))
+		for _, r := range records(spool) {
+			if r.Values.View().Len() != 1 {
+				t.Fatalf("%s: %.100s", name, r.Values.JSON())
+			}
+		}
+	}
+}
+
+func TestFieldNamesPastThoseRemembered(t *testing.T) {
+	const keys = 100_100
+	spool := must(upload(t, "-", "id,field,value\n"+joined(keys, "a,k#,#", "\n"), predicted))
+	values := records(spool)[0].Values.View()
+	if values.Len() != keys || values.Member("k100099").String() != "100099" {
+		t.Errorf("%d values, the last %q", values.Len(), values.Member("k100099"))
+	}
 }
 
 // TestBombs reads small files that unpack to one huge document, and bounds what that allocates.

@@ -1,12 +1,9 @@
 // Package input reads annotations and predictions in every supported form and turns them into records.
+// Tables are read by the package table, and the output of services by the package service.
 package input
 
 import (
-	"cmp"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -21,31 +18,15 @@ const (
 )
 
 // Limits bound an input. A limit of 0 takes its default.
-type Limits struct {
-	MaxDocumentBytes int64
-	MaxUploadBytes   int64 // unpacked
-	MaxDepth         int
-	MaxFields        int
-}
+type Limits = reading.Limits
 
 // The default limits.
 const (
-	DefaultMaxDocumentBytes = 64 << 20
-	DefaultMaxUploadBytes   = 8 << 30
-	DefaultMaxDepth         = 32
-	DefaultMaxFields        = 10_000
+	DefaultMaxDocumentBytes = reading.DefaultMaxDocumentBytes
+	DefaultMaxUploadBytes   = reading.DefaultMaxUploadBytes
+	DefaultMaxDepth         = reading.DefaultMaxDepth
+	DefaultMaxFields        = reading.DefaultMaxFields
 )
-
-// WithDefaults returns the limits in force.
-func (l Limits) WithDefaults() Limits {
-	const largestDocument = 1 << 30 // a tree's offsets have 32 bits
-	return Limits{
-		MaxDocumentBytes: min(cmp.Or(l.MaxDocumentBytes, DefaultMaxDocumentBytes), largestDocument),
-		MaxUploadBytes:   cmp.Or(l.MaxUploadBytes, DefaultMaxUploadBytes),
-		MaxDepth:         cmp.Or(l.MaxDepth, DefaultMaxDepth),
-		MaxFields:        cmp.Or(l.MaxFields, DefaultMaxFields),
-	}
-}
 
 // Options say how to read an input.
 type Options struct {
@@ -53,11 +34,12 @@ type Options struct {
 	// Name is the file as the user named it, or "-" for standard input. It defaults to the last element of the path.
 	Name string
 
-	IDKey     string            // the key, path or column of the id
-	ValuesAt  string            // the key, path or column of the values
-	IDPattern string            // a regular expression whose first group takes the id from a file name
-	Encoding  string            // of text without a byte order mark; UTF-8 by default
-	Map       map[string]string // names or paths in the input, to those of the taxonomy
+	IDKey      string            // the key, path or column of the id
+	ValuesAt   string            // the key, path or column of the values
+	IDPattern  string            // a regular expression whose first group takes the id from a file's name or another id
+	Encoding   string            // of text without a byte order mark; UTF-8 by default
+	Map        map[string]string // names or paths in the input, to those of the taxonomy
+	KeysAsRows []string          // the paths, after Map, of objects whose keys are data; "." is the top level
 
 	Taxonomy *taxonomy.Index // may be nil
 	Limits   Limits
@@ -71,4 +53,4 @@ type Options struct {
 }
 
 // NormalizeID returns a document id as it is stored and compared.
-func NormalizeID(id string) string { return norm.NFC.String(strings.TrimSpace(id)) }
+func NormalizeID(id string) string { return reading.Normalize(id) }

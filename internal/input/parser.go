@@ -1,45 +1,44 @@
 package input
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/go-faster/jx"
 
+	"github.com/fieldscore/fieldscore/internal/input/reading"
+	"github.com/fieldscore/fieldscore/internal/input/service"
+	"github.com/fieldscore/fieldscore/internal/input/table"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
-
-// naming says how the name of a file bears on the id of the record in it.
-type naming struct {
-	id string // what the name gives; service output takes it
-	// whole marks a file that is one document. Its id is that of its name, unless it is a full record with its own.
-	whole      bool
-	matched    bool // by --id-pattern, which overrules the record
-	sole       bool // the record is all of its file
-	fromColumn bool // the id is that of a table's lines, and no key of the record
-}
 
 // parser turns one document at a time into a record, reusing its buffers. Each goroutine has its own.
 type parser struct {
 	*settings
-	notes notes
-	emit  func(*record.Record) // the record is valid during the call
+	notes       reading.Notes
+	confidences confidenceTally
+	// emit takes a record, which is valid during the call. hold takes a part of a service's response, and may be nil.
+	emit, hold func(*record.Record)
 
-	decoded []byte // a member of a folder, as UTF-8
+	member  bufio.Reader // of a folder
+	decoded []byte       // its text, as UTF-8
 	json    jx.Decoder
 	// A document's top-level members are sorted as they are read, so that the usual record is packed only once.
 	values, meta, other treeMaker
-	aux, confidence     treeMaker
+	extras, confidence  treeMaker
 	hasValues           bool
 	keyTable            []byte // the last one inspected
 	traits              traits
-	counted             map[string]bool
-	countedTable        []byte
-	drafts              drafts
+	collector           record.Collector
+	assembler           *table.Assembler
+	document            document
 	record              record.Record
 }
+
+func newParser(s *settings) *parser { return &parser{settings: s, notes: reading.Notes{}} }
 
 // treeMaker is a builder with buffers for its result.
 type treeMaker struct {
@@ -57,20 +56,6 @@ func (m *treeMaker) finish() record.Tree {
 	return tree
 }
 
-func (m *treeMaker) view(tree record.Tree) view {
-	m.keys = tree.Keys(m.keys[:0])
-	return view{tree.Root(), m.keys}
-}
-
-func (m *treeMaker) member(key []byte, v view) {
-	m.Key(key)
-	m.Copy(v.Node, v.keys)
-}
-
-func newParser(s *settings) *parser {
-	return &parser{settings: s, notes: notes{}, counted: map[string]bool{}}
-}
-
 // begin starts a document, whose members then go to the builders that route gives.
 func (p *parser) begin() {
 	p.values.Reset()
@@ -84,16 +69,16 @@ func (p *parser) begin() {
 // route returns the builder that takes the value of a top-level key, and how deep that may nest.
 func (p *parser) route(key []byte) (*record.Builder, int) {
 	switch {
-	case p.ValuesAt != "" && string(key) == p.envelope:
+	case p.envelope != "" && string(key) == p.envelope:
 	case string(key) == "values" && !p.hasValues:
 		p.hasValues = true
 		return &p.values.Builder, p.Limits.MaxDepth
-	case isRecordKey(key) || p.IDKey != "" && string(key) == p.IDKey:
+	case reading.IsRecordKey(string(key)) || p.IDKey != "" && string(key) == p.IDKey:
 		p.meta.Key(key)
 		return &p.meta.Builder, p.Limits.MaxDepth + 1
 	}
 	p.other.Key(key)
-	return &p.other.Builder, p.Limits.MaxDepth + p.envelopeDepth
+	return &p.other.Builder, p.Limits.MaxDepth + len(p.valueSteps)
 }
 
 // parse reads one JSON text, which is valid UTF-8, and emits its record; some service output has several.
@@ -111,13 +96,15 @@ func (p *parser) parse(text []byte, name naming) error {
 	case name.whole && (kind == jx.Array || kind == jx.String):
 		b, depth := p.route([]byte("values"))
 		err = b.JSON(d, depth)
+	case kind == jx.Array && jx.Valid(text):
+		return errors.New("a record must be a JSON object, and this is a list" + dataFrameHint)
 	case jx.Valid(text):
 		return fmt.Errorf("a record must be a JSON object, and this is %s", describeJSON(text))
 	default:
 		return syntaxError(text)
 	}
 	if errors.Is(err, record.ErrTooDeep) {
-		return p.Limits.depthError()
+		return p.Limits.DepthError()
 	}
 	if err != nil || !record.AtEnd(d) {
 		return syntaxError(text)
@@ -125,32 +112,63 @@ func (p *parser) parse(text []byte, name naming) error {
 	return p.interpret(name)
 }
 
-// document is the top-level members of a record, as route sorted them.
+const dataFrameHint = `; a data frame is read if it is saved with orient="records"`
+
+// document is a record on its way from the members that route sorted.
 type document struct {
-	meta, other view
+	meta, other record.View
+	// bare says that the other keys are the values.
+	bare bool
+
 	idKey       string // the top-level key that the id was taken from
-	bare        bool
+	idAsked     bool   // IDKey named it
+	idOverruled bool   // by the name of the file
+
+	values record.Tree
+	// stated says that the record has a place for values, though that may hold null.
+	stated bool
+	// placed is the node that ValuesAt led to.
+	placed record.View
+	// failure is why a prediction has no values.
+	failure error
+	extra   []member
+}
+
+// member is a key and value on their way to Record.Extra.
+type member struct {
+	key   string
+	value record.View
+}
+
+func (d *document) keep(key string, v record.View) { d.extra = append(d.extra, member{key, v}) }
+
+func (d *document) keeps(key string) bool {
+	return slices.ContainsFunc(d.extra, func(m member) bool { return m.key == key })
 }
 
 // interpret makes a record of what was routed since begin.
 func (p *parser) interpret(name naming) error {
 	p.meta.End()
 	p.other.End()
-	values, other := p.values.finish(), p.other.finish()
-	doc := document{meta: p.meta.view(p.meta.finish()), other: p.other.view(other)}
-	var placed view
-	if p.ValuesAt != "" {
-		placed = doc.other.at(p.ValuesAt)
+	other := p.other.finish()
+	doc := &p.document
+	*doc = document{
+		meta:   p.meta.finish().ViewIn(&p.meta.keys),
+		other:  other.ViewIn(&p.other.keys),
+		bare:   !p.hasValues && p.ValuesAt == "",
+		values: p.values.finish(),
+		stated: p.hasValues,
 	}
-	doc.bare = !p.hasValues && p.ValuesAt == ""
-	r := &p.record
-	*r = record.Record{}
-	if err := p.identify(&doc, name); err != nil {
+	if doc.bare {
+		doc.values = other
+	}
+	p.record = record.Record{}
+	if err := p.identify(doc, name); err != nil {
 		return err
 	}
-	err := p.fill(&doc, values, other, placed, name)
-	if err != nil && r.ID != "" {
-		return &documentError{r.ID, err}
+	err := p.complete(doc, name)
+	if err != nil && p.record.ID != "" {
+		return &documentError{p.record.ID, err}
 	}
 	return err
 }
@@ -163,187 +181,87 @@ type documentError struct {
 
 func (e *documentError) Unwrap() error { return e.error }
 
-func (p *parser) fill(doc *document, values, other record.Tree, placed view, name naming) error {
-	r := &p.record
-	var extra []member
-	switch {
-	case placed.exists():
-		p.notes.add(valuesFound, "")
-		if p.hasValues {
-			extra = append(extra, member{"_values", viewOf(bytes.Clone(values))})
-		}
-		p.values.Copy(placed.Node, placed.keys)
-		values = p.values.finish()
-	case doc.bare:
-		values = other
-	case p.hasValues:
-		p.notes.add(valuesFound, "")
-	default:
-		for key := range doc.other.members() {
-			p.notes.add(valuesAbsent, string(key))
-		}
-	}
-	if doc.other.member("values").exists() && p.envelope != "values" {
+// complete gives the record all but its id, and emits it.
+func (p *parser) complete(doc *document, name naming) error {
+	if doc.other.Member("values").Exists() && p.envelope != "values" {
 		return errors.New(`the key "values" is there twice`)
 	}
-
-	given := values
-	values, failure := p.asObject(values)
-	if isLimit(failure) || failure != nil && p.Role == Annotations {
-		return failure
+	if err := p.findValues(doc, name); err != nil {
+		return err
 	}
-	if failure != nil {
-		extra = append(extra, member{"_answer", viewOf(given)})
-	} else if !doc.bare && !p.hasValues && !placed.exists() {
-		failure = fmt.Errorf("the record has nothing at %s", quote(p.ValuesAt))
-	}
-	if p.inspect(values).service {
-		if s, results := recognise(viewOf(values)); s != nil {
-			return p.serviceRecords(doc, placed, s, results, name)
+	if p.inspect(doc.values).service {
+		output := p.serviceOutput(doc)
+		responses := service.Find(output)
+		if responses != nil {
+			return p.serviceRecords(doc, output, responses, name)
 		}
 	}
+	r := &p.record
 	if r.ID == "" && !p.idOptional {
 		return p.missingID(doc)
 	}
+	if doc.idOverruled {
+		p.notes.Add(idOverruled, r.ID)
+	}
+	r.Values = doc.values
 	if doc.bare {
-		values = p.bareValues(doc, values)
+		r.Values = p.bareValues(doc)
 	}
-	r.Values = values
-	extra, err := p.recordKeys(doc, extra)
-	if err != nil {
+	if p.Role == Annotations {
+		r.Given = doc.given(r.Values)
+	}
+	if err := p.readRecordKeys(doc); err != nil {
 		return err
 	}
-	if failure != nil && p.Role == Predictions && r.Error == "" {
-		r.Error = failure.Error()
+	if doc.failure != nil && p.Role == Predictions && r.Error == "" {
+		r.Error = doc.failure.Error()
 	}
-	if extra, err = p.splitConfidences(extra); err != nil {
-		return err
-	}
-	r.Extra = p.extra(doc, placed, extra)
-	return p.finish()
+	p.fitList()
+	p.splitConfidences(doc)
+	p.reshape(doc)
+	r.Extra = p.extra(doc)
+	p.emitRecord()
+	return nil
 }
 
-// finish does what the records of every form need, and emits p.record.
-func (p *parser) finish() error {
-	r := &p.record
-	if p.mapping != nil {
-		r.Values, r.Confidence = p.rename(r.Values), p.rename(r.Confidence)
+func (d *document) given(values record.Tree) record.Given {
+	switch {
+	case d.stated:
+		return record.ValuesStated
+	case values != nil:
+		return record.ValuesBare
 	}
-	if p.Role == Annotations && r.Annotation == "" {
+	return record.ValuesLeftOut
+}
+
+func (p *parser) emitRecord() {
+	r := &p.record
+	if p.Role == Annotations && r.Annotation == "" && r.Given != record.ValuesLeftOut {
 		r.Annotation = record.DefaultAnnotation(r.Values)
 	}
-	if err := p.countFields(r.Values); err != nil {
-		return err
-	}
 	p.emit(r)
-	return nil
 }
 
-// asObject returns values as an object: a list is rows, and a string is a model's answer.
-func (p *parser) asObject(values record.Tree) (record.Tree, error) {
-	switch root := values.Root(); root.Kind() {
-	case record.Object:
-		return values, nil
-	case record.Null:
-		return nil, nil
-	case record.Array:
-		return asRows(values), nil
-	case record.String:
-		return p.answer(root.Text())
-	default:
-		return nil, fmt.Errorf("the values must be an object or a list of rows, and they are %s", root.Text())
-	}
-}
+// traits say what a tree may hold, judged by its keys alone, which most documents of a file share.
+type traits struct{ confidence, service bool }
 
-func asRows(list record.Tree) record.Tree {
-	var m treeMaker
-	m.BeginObject()
-	if len(list.Root().Children()) > 0 {
-		m.member([]byte(record.RowsGroup), viewOf(list))
+func (p *parser) inspect(tree record.Tree) traits {
+	table := tree.KeyTable()
+	if bytes.Equal(table, p.keyTable) {
+		return p.traits
 	}
-	m.End()
-	return m.finish()
-}
-
-// identify sets the record's id, if it has one.
-func (p *parser) identify(doc *document, name naming) error {
-	if name.fromColumn {
-		p.record.ID = name.id
-		return nil
+	p.keyTable = append(p.keyTable[:0], table...)
+	p.traits = traits{}
+	var space [64][]byte
+	for _, key := range tree.Keys(space[:0]) {
+		p.traits.confidence = p.traits.confidence || string(key) == "confidence"
+		p.traits.service = p.traits.service || service.IsKey(key)
 	}
-	var id view
-	if p.IDKey != "" {
-		if id = doc.meta.member(p.IDKey); id.exists() {
-			doc.idKey = p.IDKey
-		} else {
-			id, doc.idKey = doc.other.at(p.IDKey), topKey(doc.other, p.IDKey)
-		}
-	}
-	asked := id.exists()
-	if !asked {
-		id, doc.idKey = doc.meta.member("id"), "id"
-	}
-	if !id.exists() && !name.whole {
-		id, doc.idKey = doc.other.get("id"), topKey(doc.other, "id")
-	}
-	own := NormalizeID(id.text())
-	if id.is(record.Number) {
-		// Data frames write the whole number 7 as 7.0.
-		own = strings.TrimSuffix(own, ".0")
-	}
-	if name.whole && !asked && (own == "" || doc.bare || name.matched) {
-		p.record.ID = name.id
-		if doc.bare && p.hasField("id") {
-			doc.idKey = ""
-		} else if own != "" && own != name.id {
-			p.notes.add(idOverruled, name.id)
-		}
-		return nil
-	}
-	if !id.is(record.String) && !id.is(record.Number) && !id.is(record.Null) {
-		return fmt.Errorf("the id must be text or a number, and it is %s", describeJSON([]byte(id.json())))
-	}
-	p.record.ID = own
-	return nil
-}
-
-// topKey returns the key of object that spells name loosely, or "".
-func topKey(object view, name string) string {
-	for key := range object.members() {
-		if sameName(key, name) {
-			return string(key)
-		}
-	}
-	return ""
-}
-
-func (p *parser) missingID(doc *document) error {
-	if doc.meta.member(doc.idKey).exists() {
-		return errors.New("the id is missing: it is empty")
-	}
-	key, cure := "id", "--id-key names another key, and a folder takes ids from the names of its files"
-	if p.IDKey != "" {
-		key = p.IDKey
-	}
-	objects, members := 0, 0
-	for name, member := range doc.other.members() {
-		if members++; member.is(record.Object) || member.is(record.Array) {
-			objects++
-		}
-		lower := strings.ToLower(string(name))
-		if member.Text() != nil && (strings.HasSuffix(lower, "_id") || isIDHeading(lower)) {
-			cure = "if it is " + quote(string(name)) + ", say so with --id-key"
-			break
-		}
-	}
-	if objects == members && members > 1 {
-		cure = "if its keys are the ids of documents, say so with --id-key '" + keysAreIDs + "'"
-	}
-	return fmt.Errorf("%w: the record has no key %s; %s", errNoID, quote(key), cure)
+	return p.traits
 }
 
 func describeJSON(text []byte) string {
-	switch kind := jx.Raw(text).Type(); kind {
+	switch jx.Raw(text).Type() {
 	case jx.Array:
 		return "a list"
 	case jx.Object:

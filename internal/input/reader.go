@@ -1,6 +1,9 @@
 package input
 
-import "github.com/fieldscore/fieldscore/internal/record"
+import (
+	"github.com/fieldscore/fieldscore/internal/input/reading"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
 
 // Reader reads the documents of a spool for one goroutine. It reads ahead for as long as they are asked for in order.
 type Reader struct {
@@ -21,23 +24,35 @@ func (r *Reader) Read(i int, into *record.Record) ([]byte, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	e := s.entries[i]
-	const near, least, most = 2, 4 << 10, 128 << 10
+	r.planAhead(i)
+	if e.Offset < r.start || e.Offset+int64(e.Size) > r.start+int64(len(r.buf)) {
+		size := max(e.Size, uint32(min(r.ahead, s.data.Size()-e.Offset)))
+		buf, err := s.data.Read(r.buf[:0], reading.Extent{Offset: e.Offset, Size: size})
+		if err != nil {
+			r.buf = nil
+			return nil, err
+		}
+		r.buf = buf
+		r.start = e.Offset
+	}
+	packed := r.buf[e.Offset-r.start:][:e.Size:e.Size]
+	into.ID = e.id
+	into.Source = s.sources[int32(i)]
+	into.Origin = record.Origin{File: s.files[e.file], Line: int(e.line)}
+	return packed, into.Unpack(packed)
+}
+
+// planAhead doubles the reading ahead while documents are asked for in order.
+func (r *Reader) planAhead(i int) {
+	const (
+		near  = 2
+		least = 4 << 10
+		most  = 128 << 10
+	)
 	if i < r.last || i > r.last+near {
 		r.ahead = 0
 	} else {
 		r.ahead = min(max(2*r.ahead, least), most)
 	}
 	r.last = i
-	if e.offset < r.start || e.offset+int64(e.size) > r.start+int64(len(r.buf)) {
-		size := max(e.size, uint32(min(r.ahead, s.data.size()-e.offset)))
-		buf, err := s.data.read(r.buf[:0], extent{e.offset, size})
-		if err != nil {
-			r.buf = nil
-			return nil, err
-		}
-		r.buf, r.start = buf, e.offset
-	}
-	packed := r.buf[e.offset-r.start:][:e.size:e.size]
-	into.ID, into.Source, into.Origin = e.id, s.sources[int32(i)], record.Origin{File: s.files[e.file], Line: int(e.line)}
-	return packed, into.Unpack(packed)
 }

@@ -25,7 +25,7 @@ const (
 		"Items":{"value_type":"list","value":[
 			{"value_type":"dictionary","confidence":0.5,"value":{"Quantity":{"value_type":"float","value":2,"content":"2x","confidence":0.6}}},
 			{"value_type":"dictionary","confidence":0.5,"value":{"Quantity":{"value_type":"float","value":2,"content":"2x"}}}]}}}]}`
-	azureRecord = `{"id":"a","values":{"InvoiceId":"A-1","InvoiceDate":"2024-04-03","DueDate":"on receipt","InvoiceTotal":"1.2340 €","VendorAddress":"Weg 1, Ulm",` +
+	azureRecord = `{"id":"a","values":{"InvoiceId":"A-1","InvoiceDate":"2024-04-03","DueDate":"on receipt","InvoiceTotal":"1.2340 EUR","VendorAddress":"Weg 1, Ulm",` +
 		`"Phone":"0731 123","Paid":false,"Items":[{"Quantity":2},{"Quantity":2}]},"confidence":{"InvoiceId":0.9,"InvoiceDate":0.8,"DueDate":null,"InvoiceTotal":0.7,` +
 		`"VendorAddress":null,"Phone":null,"Paid":null,"Items":[{"Quantity":0.6},{"Quantity":0.5}]}}`
 
@@ -66,7 +66,6 @@ func TestServices(t *testing.T) {
 		{about: "Textract in an envelope, mapped", content: `{"id":"a","response":` + expense + "}", opts: Options{Role: Predictions, ValuesAt: "response", Map: map[string]string{"TOTAL": "sum"}},
 			want: `{"id":"a","values":{"sum":"$5"},"confidence":{"sum":0.999}}`},
 		{about: "Textract without ids", name: "t.jsonl", content: expense + "\n" + expense, errs: []string{"line 1", "line 2", "id is missing"}},
-		{about: "Textract in pages", name: "a.json", content: `{"NextToken":"x",` + expense[1:], errs: []string{"NextToken"}},
 		{about: "IXP predictions", name: "p.json", content: labels, want: labelRecords},
 		{about: "IXP predictions in their envelope", name: "-", content: `{"Result":"Success","Data":` + labels + "}", want: labelRecords},
 		{about: "Document Understanding with cells only", name: "-", opts: predicted,

@@ -2,13 +2,16 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
 
@@ -59,28 +62,42 @@ func MediaType(name string) string {
 	return "application/octet-stream"
 }
 
-// sourceOf returns a file as a source, and the id of its document, or "" if it can be the source of none.
-func (l *loader) sourceOf(f file) (*record.Source, string) {
-	source := &record.Source{Name: path.Base(f.name), Open: f.open}
-	id, name, filed := filedSource(f.name)
-	if _, found := l.spool.Find(id); filed && found {
-		source.Name = name
-	} else if mediaRank(f.name) < 0 || !utf8.ValidString(f.name) {
-		return nil, ""
-	} else {
-		// The id may be the whole name, as with inv-1.pdf beside inv-1.pdf.json.
-		id = l.nameOf(f.name).id
-		if _, found := l.spool.Find(NormalizeID(source.Name)); found {
-			id = NormalizeID(source.Name)
-		}
+// isScan reports whether a file is a PDF or an image by its name.
+func isScan(name string) bool { return mediaRank(name) >= 0 && mediaRank(name) <= mediaRank(".bmp") }
+
+// readScan takes a PDF or an image that is all of the input as the source of the document of its name.
+func (l *loader) readScan(in stream) error {
+	if l.Role == Predictions {
+		return errors.New("this is a document to extract from, and predictions are the values that were extracted")
 	}
-	source.MediaType = MediaType(source.Name)
-	return source, id
+	open := func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(in.random, 0, in.size)), nil }
+	l.sources = append(l.sources, file{name: strings.ReplaceAll(in.name, `\`, "/"), size: in.size, open: open})
+	l.notes.Add(reading.FormRead, "source file")
+	return nil
 }
 
-// attachSources gives each document its source file. Among annotations, a scan on its own is a document to annotate.
+// sourceOf returns a file as a source, and the id of its document, or "" if it can be the source of none.
+func (l *loader) sourceOf(f file) (*record.Source, string) {
+	filedID, name, filed := filedSource(f.name)
+	id := l.documentID(filedID)
+	if !filed || !l.spool.has(id) {
+		if mediaRank(f.name) < 0 || !utf8.ValidString(f.name) {
+			return nil, ""
+		}
+		// The id may be the whole name, as with inv-1.pdf beside inv-1.pdf.json.
+		name = path.Base(f.name)
+		id = NormalizeID(name)
+		if !l.spool.has(id) {
+			id = l.nameOf(f.name).id
+		}
+	}
+	return &record.Source{Name: name, MediaType: MediaType(name), Open: f.open}, id
+}
+
+// attachSources gives each document its source file. Among annotations, a scan on its own is a record that has
+// nothing else.
 func (l *loader) attachSources() error {
-	annotated := l.spool.Len()
+	hasRecords := l.spool.Len() > 0
 	byRank := make([][]file, len(mediaTypes)+1)
 	for _, f := range l.sources {
 		rank := (mediaRank(f.name) + len(byRank)) % len(byRank) // unknown ones last
@@ -89,17 +106,18 @@ func (l *loader) attachSources() error {
 	for _, f := range slices.Concat(byRank...) {
 		source, id := l.sourceOf(f)
 		i, found := l.spool.Find(id)
-		isScan := mediaRank(f.name) <= mediaRank(".bmp")
+		standsAlone := l.Role == Annotations && (isScan(f.name) || !hasRecords)
 		switch {
-		case id == "", !found && (l.Role == Predictions || !isScan && annotated > 0), found && l.spool.sources[int32(i)] != nil:
-			l.notes.add(filesIgnored, f.name)
+		case id == "", !found && !standsAlone, found && l.spool.sources[int32(i)] != nil:
+			l.notes.Add(filesIgnored, f.name)
 		case f.size > l.Limits.MaxDocumentBytes:
-			return l.report(place{file: f.name}.wrap(l.Limits.documentError()))
+			return l.report(reading.Place{File: f.name}.Wrap(l.Limits.DocumentError()))
 		case found:
 			l.spool.sources[int32(i)] = source
 		default:
-			l.notes.add(sourcesAlone, f.name)
-			if err := l.spool.Add(&record.Record{ID: id, Annotation: record.None, Source: source, Origin: record.Origin{File: f.name}}); err != nil {
+			l.notes.Add(sourcesAlone, f.name)
+			alone := record.Record{ID: id, Given: record.ValuesLeftOut, Source: source, Origin: record.Origin{File: f.name}}
+			if err := l.spool.Add(&alone); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
 
@@ -14,7 +15,7 @@ import (
 // All its methods are safe to call concurrently.
 type Spool struct {
 	mu      sync.RWMutex
-	data    *scratch
+	data    *reading.TempFile
 	entries []entry
 	index   map[string]int32
 	files   []string
@@ -22,19 +23,20 @@ type Spool struct {
 	closers []io.Closer // of what sources read from
 	packing []byte
 
-	form    string
-	notices []string
+	form          string
+	notices       []string
+	decimalCommas []string
 }
 
 type entry struct {
 	id string
-	extent
+	reading.Extent
 	file, line int32
 }
 
 // NewSpool returns an empty spool in tempDir, or in the system's folder for temporary files if that is "".
 func NewSpool(tempDir string) (*Spool, error) {
-	data, err := newScratch(tempDir)
+	data, err := reading.NewTempFile(tempDir)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +49,8 @@ func (s *Spool) Add(r *record.Record) error {
 	defer s.mu.Unlock()
 	s.packing = r.Pack(s.packing[:0])
 	err := s.add(r.ID, s.packing, r.Origin, r.Source)
-	if _, bad := errors.AsType[*problem](err); bad {
-		return report(err)
+	if reading.IsProblem(err) {
+		return reading.Report(err)
 	}
 	return err
 }
@@ -56,18 +58,18 @@ func (s *Spool) Add(r *record.Record) error {
 func (s *Spool) add(id string, packed []byte, origin record.Origin, source *record.Source) error {
 	if i, known := s.index[id]; known {
 		first := s.entries[i]
-		before, err := s.data.read(nil, first.extent)
+		before, err := s.data.Read(nil, first.Extent)
 		if err != nil || sameContent(before, packed) {
 			return err
 		}
-		where := place{file: s.files[first.file], line: int(first.line)}.String()
+		where := reading.Place{File: s.files[first.file], Line: int(first.line)}.String()
 		if where != "" {
 			where = " (" + where + ")"
 		}
-		return place{file: origin.File, line: origin.Line, document: id}.
-			errorf("the id is a duplicate: it was given before%s with different content", where)
+		return reading.Place{File: origin.File, Line: origin.Line, Document: id}.
+			Errorf("the id is a duplicate: it was given before%s with different content", where)
 	}
-	at, err := s.data.add(packed)
+	at, err := s.data.Add(packed)
 	if err != nil {
 		return err
 	}
@@ -96,7 +98,12 @@ func sameContent(a, b []byte) bool {
 		return false
 	}
 	same := x.Values.Hash() == y.Values.Hash() && x.Confidence.Hash() == y.Confidence.Hash() && x.Extra.Hash() == y.Extra.Hash()
-	x.Values, x.Confidence, x.Extra = y.Values, y.Confidence, y.Extra
+	x.Values = y.Values
+	x.Confidence = y.Confidence
+	x.Extra = y.Extra
+	if x.Given != record.ValuesLeftOut && y.Given != record.ValuesLeftOut {
+		x.Given = y.Given
+	}
 	return same && bytes.Equal(x.Pack(nil), b)
 }
 
@@ -122,6 +129,11 @@ func (s *Spool) Find(id string) (int, bool) {
 	return int(i), found
 }
 
+func (s *Spool) has(id string) bool {
+	_, found := s.Find(id)
+	return found
+}
+
 // Form names what the input was read as, such as "JSON Lines" or "wide CSV".
 func (s *Spool) Form() string { return s.form }
 
@@ -142,6 +154,7 @@ func (s *Spool) Close() error {
 	for _, c := range s.closers {
 		err = errors.Join(err, c.Close())
 	}
-	s.index, s.closers = nil, nil
+	s.index = nil
+	s.closers = nil
 	return err
 }

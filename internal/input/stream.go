@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -15,9 +14,10 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-const byteOrderMark = "\ufeff"
+	"github.com/fieldscore/fieldscore/internal/input/reading"
+	"github.com/fieldscore/fieldscore/internal/input/table"
+)
 
 // stream is a file of any form.
 type stream struct {
@@ -41,37 +41,68 @@ func starts(r *bufio.Reader, magic string) bool {
 // readStream tells the form of a file by its content, and by its name where that leaves a doubt.
 func (l *loader) readStream(in stream) error {
 	const lookAhead = 64 << 10
-	r := bufio.NewReaderSize(in, lookAhead)
-	packed, err := l.inflate(r, in.nested)
+	raw := bufio.NewReaderSize(in, lookAhead)
+	r, err := l.inflate(raw, in.nested)
 	if err != nil {
 		return err
 	}
-	if packed != r {
-		r, in.random = packed, nil
+	if r != raw {
+		in.random = nil
 	}
+	in.Reader = r
 	switch {
 	case starts(r, "PK\x03\x04"), starts(r, "PK\x05\x06"):
-		in.Reader = r
 		return l.readArchive(in)
+	case starts(r, "PAR1\x15"), starts(r, "PAR1") && extension(in.name) == ".parquet":
+		return l.readParquet(in)
 	case starts(r, "\xd0\xcf\x11\xe0"):
 		return errors.New("this is an old Excel file (.xls) or one with a password; save it as .xlsx without a password")
 	case starts(r, "%PDF-"):
-		return errors.New("this is a PDF; put it in a folder or zip, beside the JSON file that has its values")
+		return errors.New("this is a PDF; name it after its document, as in inv-1.pdf, and give it among the annotations")
 	}
 	text := bufio.NewReaderSize(transform.NewReader(r, l.decoder()), lookAhead)
 	head, err := text.Peek(lookAhead)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return unreadable(err)
-	}
-	if bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0 {
-		return errors.New("this is not JSON, CSV, xlsx or a zip: it has zero bytes; for UTF-16 without a byte order mark, use --encoding utf-16le")
+		return reading.Unreadable(err)
 	}
 	head = bytes.TrimLeft(head, jsonSpace)
-	ext := extension(in.name)
-	if len(head) > 0 && head[0] != '{' && !strings.Contains(ext, "json") && (head[0] != '[' || ext == ".csv" || ext == ".tsv") {
-		return l.readDelimited(in.name, text)
+	if isDelimited(head, extension(in.name)) {
+		return l.readTable(func(tables *table.Reader) error { return tables.ReadCSV(in.name, text) })
 	}
 	return l.readJSON(in.name, text, head)
+}
+
+// isDelimited reports whether text with this start and extension is CSV and not JSON.
+func isDelimited(head []byte, ext string) bool {
+	if len(head) == 0 || head[0] == '{' || strings.Contains(ext, "json") {
+		return false
+	}
+	return head[0] != '[' || ext == ".csv" || ext == ".tsv"
+}
+
+func (l *loader) readParquet(in stream) error {
+	if err := l.makeSeekable(&in); err != nil {
+		return err
+	}
+	return l.readTable(func(tables *table.Reader) error { return tables.ReadParquet(in.name, in.random, in.size) })
+}
+
+// makeSeekable copies a stream to a temporary file, unless it can be read at any offset already.
+func (l *loader) makeSeekable(in *stream) error {
+	if in.random != nil {
+		return nil
+	}
+	copied, err := reading.NewTempFile(l.TempDir)
+	if err != nil {
+		return err
+	}
+	l.spool.closers = append(l.spool.closers, copied)
+	in.size, err = io.Copy(copied, in)
+	if err != nil {
+		return reading.Unreadable(err)
+	}
+	in.random = copied
+	return copied.Flush()
 }
 
 // inflate returns r, or its content if it is gzipped. What that unpacks to counts towards the upload limit.
@@ -85,7 +116,7 @@ func (l *loader) inflate(r *bufio.Reader, nested bool) (*bufio.Reader, error) {
 	}
 	content, err := gzip.NewReader(r)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, reading.Unreadable(err)
 	}
 	return bufio.NewReaderSize(&meter{content, l}, r.Size()), nil
 }
@@ -99,7 +130,7 @@ type meter struct {
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
 	if m.l.unpacked.Add(int64(n)) > m.l.Limits.MaxUploadBytes {
-		return 0, m.l.Limits.uploadError()
+		return 0, m.l.Limits.UploadError()
 	}
 	return n, err
 }
@@ -119,59 +150,38 @@ func (r *progressReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// unreadable explains a failure to read, without the path of the file, which may be the server's own.
-func unreadable(err error) error {
-	if failure, is := errors.AsType[*fs.PathError](err); is {
-		err = failure.Err
-	}
-	switch {
-	case isLimit(err):
-		return err
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("it cannot be read: it is cut short")
-	}
-	return fmt.Errorf("it cannot be read: %w", err)
-}
-
 // decoder turns a file's bytes into UTF-8. It leaves those that are not valid for checkText, which knows their line.
 func (s *settings) decoder() transform.Transformer {
 	return unicode.BOMOverride(s.encoding.NewDecoder())
 }
 
-// checkText returns an error if decoded text had bytes that are not valid in its encoding.
+// checkText returns a *reading.TextError if decoded text had bytes that are not valid in its encoding.
 func (s *settings) checkText(text []byte) error {
-	if s.encoding == encoding.Nop {
-		if utf8.Valid(text) {
+	if s.encoding != encoding.Nop {
+		at := bytes.IndexRune(text, utf8.RuneError)
+		if at < 0 {
 			return nil
 		}
-		_, at, _ := transform.Bytes(encoding.UTF8Validator, text)
-		cure := "--encoding windows-1252"
-		if s.Role == Annotations {
-			cure += " (in eval, --truth-encoding)"
-		}
-		return &textError{at, fmt.Errorf("the byte 0x%02X is not valid UTF-8; if the file has another encoding, name it, as in %s", text[at], cure)}
+		return &reading.TextError{Offset: at, Cause: fmt.Errorf("it has bytes that are not valid in the encoding %s; `encoding` names another", reading.Quote(s.Encoding))}
 	}
-	if at := bytes.IndexRune(text, utf8.RuneError); at >= 0 {
-		return &textError{at, fmt.Errorf("it has bytes that are not valid in the encoding %s; --encoding names another", s.Encoding)}
+	if utf8.Valid(text) {
+		return nil
 	}
-	return nil
+	_, at, _ := transform.Bytes(encoding.UTF8Validator, text)
+	cure := "if the file is from Excel or Windows in Western Europe, set `encoding` to \"windows-1252\", and else to its own encoding"
+	if bytes.IndexByte(text, 0) >= 0 {
+		cure = reading.ZeroByteHint
+	}
+	return &reading.TextError{Offset: at, Cause: fmt.Errorf("the byte 0x%02X is not valid UTF-8; %s", text[at], cure)}
 }
-
-// textError is a problem at an offset in the text of one document.
-type textError struct {
-	offset int
-	error
-}
-
-func (e *textError) Unwrap() error { return e.error }
 
 // located gives a problem of the document in text its place, the text starting at start.
-func located(start place, text []byte, err error) error {
+func located(start reading.Place, text []byte, err error) error {
 	if doc, is := errors.AsType[*documentError](err); is {
-		start.document = doc.id
-	} else if within, is := errors.AsType[*textError](err); is {
-		start.line = max(start.line, 1) + bytes.Count(text[:min(within.offset, len(text))], newline)
-		start.document = leadingID(text)
+		start.Document = doc.id
+	} else if within, is := errors.AsType[*reading.TextError](err); is {
+		start.Line = max(start.Line, 1) + bytes.Count(text[:min(within.Offset, len(text))], newline)
+		start.Document = leadingID(text)
 	}
-	return start.wrap(err)
+	return start.Wrap(err)
 }

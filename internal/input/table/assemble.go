@@ -1,0 +1,41 @@
+package table
+
+import (
+	"github.com/fieldscore/fieldscore/internal/input/reading"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// Assembler makes values of the lines of documents. Each goroutine has its own.
+type Assembler struct {
+	reader *Reader
+	packed []byte
+	line   line
+}
+
+// Assembler returns one for the documents that Finish gave.
+func (r *Reader) Assembler() *Assembler { return &Assembler{reader: r} }
+
+// Assemble adds the lines of a document to root, as the members of its record, and returns where the first stands.
+// The values are valid until the next call.
+func (a *Assembler) Assemble(doc Document, root *record.Slot) (at reading.Place, err error) {
+	store := a.reader.store
+	a.packed, err = store.read(a.packed[:0], doc)
+	if err != nil {
+		return at, err
+	}
+	for rest := a.packed; len(rest) > 0; {
+		var t *table
+		t, rest = store.unpack(rest, &a.line)
+		if at.Document == "" {
+			at = t.place(a.line, wholeLine, doc.ID)
+		}
+		position, err := t.top.fill(root, a.line, t.sparse)
+		if err == nil && t.long != nil {
+			position, err = t.long.fill(a.reader.Options, root.Member("values"), a.line)
+		}
+		if err != nil {
+			return at, t.place(a.line, position, doc.ID).Wrap(err)
+		}
+	}
+	return at, nil
+}
