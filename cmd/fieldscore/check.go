@@ -37,7 +37,8 @@ listed, and the exit status 1.`,
 			return usageError("give --taxonomy or --node, not both")
 		}
 		s.keepNothing()
-		in, taxonomy := records(cmd, "", args[0]), plainFile(*taxonomy)
+		in := records(cmd, "", args[0])
+		taxonomy := plainFile(*taxonomy)
 		if err := s.upload([]*input{in, taxonomy}); err != nil {
 			return err
 		}

@@ -19,12 +19,18 @@ import (
 var readingFlags = []struct {
 	name, member, usage string
 	check               func(string) error
+	repeatable          bool
 }{
-	{"id-key", "idKey", "the `KEY` or column that holds a document's id", nil},
-	{"values-at", "valuesAt", "the `PATH` or column that holds the values, such as data or result.fields", nil},
-	{"id-pattern", "idPattern", "a `REGEXP` whose first group takes the id from the file names that it matches", parses(regexp.Compile)},
-	{"encoding", "encoding", "the `NAME` of the text encoding, if not UTF-8 or UTF-16 with a byte order mark", checkEncoding},
-	{"map", "map", "read a name as another, given as `FROM=TO`; repeatable", checkMapping},
+	{name: "id-key", member: "idKey", usage: "the `KEY` or column that holds a document's id"},
+	{name: "values-at", member: "valuesAt", usage: "the `PATH` or column that holds the values, such as data or result.fields"},
+	{name: "id-pattern", member: "idPattern", check: parses(regexp.Compile),
+		usage: "a `REGEXP` whose first group takes the id from the file names and ids that it matches"},
+	{name: "encoding", member: "encoding", check: checkEncoding,
+		usage: "the `NAME` of the text encoding, if not UTF-8 or UTF-16 with a byte order mark"},
+	{name: "map", member: "map", check: checkMapping, repeatable: true,
+		usage: "read a name or path as another, given as `FROM=TO`; repeatable"},
+	{name: "keys-as-rows", member: "keysAsRows", repeatable: true,
+		usage: "read the object at this `PATH` as a table with a row for each key; \".\" is the top level; repeatable"},
 }
 
 func checkEncoding(name string) error {
@@ -50,7 +56,7 @@ func bindReading(cmd *cobra.Command, prefix string) {
 		if prefix != "" {
 			usage = "--" + flag.name + " for the annotations alone, with this `" + strings.Split(usage, "`")[1] + "`"
 		}
-		if flag.name == "map" {
+		if flag.repeatable {
 			cmd.Flags().StringArray(prefix+flag.name, nil, usage)
 		} else {
 			cmd.Flags().String(prefix+flag.name, "", usage)
@@ -92,9 +98,9 @@ func records(cmd *cobra.Command, prefix, path string) *input {
 		if flags.Changed(prefix+name) || name == "encoding" {
 			name = prefix + name
 		}
-		if flag.name == "map" {
-			pairs, _ := flags.GetStringArray(name)
-			in.object[flag.member] = nonEmpty(pairs)
+		if flag.repeatable {
+			given, _ := flags.GetStringArray(name)
+			in.object[flag.member] = nonEmpty(given)
 		} else {
 			in.object[flag.member] = optional(flags.Lookup(name).Value.String())
 		}
@@ -123,7 +129,8 @@ func (in *input) variable() any {
 // upload sends the inputs that are not nil, side by side. It finds a wrong path before it connects, and
 // calls the checks, which can refuse the command, before it sends a byte.
 func (s *session) upload(inputs []*input, checks ...func() error) error {
-	files, fromStdin := map[*input]*client.File{}, false
+	files := map[*input]*client.File{}
+	fromStdin := false
 	for _, in := range inputs {
 		if in == nil {
 			continue
@@ -139,7 +146,8 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 			return err
 		}
 		defer file.Close()
-		files[in], fromStdin = file, fromStdin || in.path == client.Stdin
+		files[in] = file
+		fromStdin = fromStdin || in.path == client.Stdin
 	}
 	for _, check := range append(checks, s.connect) {
 		if err := check(); err != nil {
@@ -163,7 +171,8 @@ func sent(files map[*input]*client.File) terminal.Progress {
 		if file.Size < 0 {
 			return terminal.Progress{Stage: progress.Stage}
 		}
-		progress.Done, progress.Total = progress.Done+file.Sent(), progress.Total+file.Size
+		progress.Done += file.Sent()
+		progress.Total += file.Size
 	}
 	return progress
 }

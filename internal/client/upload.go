@@ -150,7 +150,8 @@ func (z folderZip) add(dir string) error {
 		if input.Hidden(entry.Name()) {
 			continue
 		}
-		name, mode := path.Join(dir, entry.Name()), entry.Type()
+		name := path.Join(dir, entry.Name())
+		mode := entry.Type()
 		if mode&fs.ModeSymlink != 0 {
 			target, err := os.Stat(filepath.Join(z.root, name))
 			if err != nil {

@@ -58,6 +58,7 @@ func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
 	if c.Predictions {
 		role = input.Predictions
 	}
+	c.Records.alone = true
 	in, _, err := s.loadAndFit(ctx, d, c.Records, role, &meter{}, false)
 	if err != nil {
 		return nil, err
@@ -77,10 +78,11 @@ func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
 
 // survey counts an input's values by scoring each document against nothing.
 func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error {
-	place := map[taxonomy.ID]int{}
+	counts := map[taxonomy.ID]*FieldCount{}
+	report.Fields = make([]FieldCount, len(report.Index.Fields))
 	for i, field := range report.Index.Fields {
-		place[field.ID] = i
-		report.Fields = append(report.Fields, FieldCount{Field: field})
+		report.Fields[i].Field = field
+		counts[field.ID] = &report.Fields[i]
 	}
 	positions := make([]int, in.Len())
 	for i := range positions {
@@ -102,21 +104,32 @@ func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error 
 				}
 				mu.Lock()
 				for _, o := range result.Outcomes {
-					if count := &report.Fields[place[o.Field]]; o.Kind == score.Extra {
-						if count.Values++; count.Values == 1 || i < count.at {
-							count.Example, count.at = string(o.Predicted), i
-						}
+					if o.Kind == score.Extra {
+						counts[o.Field].add(i, o.Predicted)
 					}
 				}
-				for _, note := range result.Notes {
-					report.Warnings.Note(r.ID, note)
-				}
-				if r.Error != "" {
-					report.Warnings.Note(r.ID, score.Note{Code: score.FailedExtraction, Detail: r.Error})
-				}
+				report.warn(&r, result.Notes)
 				mu.Unlock()
 			}
 		}
 		return nil
 	})
+}
+
+// add counts a value of the document at a position.
+func (c *FieldCount) add(position int, value []byte) {
+	c.Values++
+	if c.Values == 1 || position < c.at {
+		c.Example = string(value)
+		c.at = position
+	}
+}
+
+func (r *Report) warn(of *record.Record, notes []score.Note) {
+	for _, note := range notes {
+		r.Warnings.Note(of.ID, note)
+	}
+	if of.Error != "" {
+		r.Warnings.Note(of.ID, score.Note{Code: score.FailedExtraction, Detail: of.Error})
+	}
 }

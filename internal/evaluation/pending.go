@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -78,9 +77,7 @@ func newSubmission(d *draft) *submission {
 }
 
 // submit ends the pending state of a document's fields, but for those that its record lists, as an exported one does.
-func (s *submission) submit(doc *model.Document) {
-	var paths []string
-	doc.Extra, paths = annotate.TakePending(doc.Extra)
+func (s *submission) submit(doc *model.Document, paths []string) {
 	key := resubmitted{doc.FieldSet, strings.Join(paths, "\n")}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -94,7 +91,8 @@ func (s *submission) submit(doc *model.Document) {
 
 // without returns a set in which just these fields are pending: the given one if it serves, so that nothing changes.
 func (s *submission) without(set uint32, paths []string) uint32 {
-	ix, pending := s.draft.Definition.Index, map[taxonomy.ID]bool{}
+	ix := s.draft.Definition.Index
+	pending := map[taxonomy.ID]bool{}
 	for _, path := range paths {
 		if field := ix.FieldAt(path); field != nil {
 			pending[field.ID] = true

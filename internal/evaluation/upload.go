@@ -1,11 +1,9 @@
 package evaluation
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -19,10 +17,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/record"
-	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // uploadLife is how long an upload waits for its mutation.
@@ -53,8 +48,9 @@ func (s *Service) SaveUpload(_ context.Context, name string, body io.Reader) (id
 	}
 	// Hiding the file's ReadFrom makes the copy use the larger buffer.
 	u.size, err = io.CopyBuffer(struct{ io.Writer }{file}, io.LimitReader(body, s.limits.MaxUploadBytes+1), make([]byte, 256<<10))
-	if err = errors.Join(err, file.Close()); err == nil && u.size > s.limits.MaxUploadBytes {
-		err = fault.New(fault.LimitExceeded, "%s is larger than the limit of %s for an upload; --max-upload-size raises it",
+	err = errors.Join(err, file.Close())
+	if err == nil && u.size > s.limits.MaxUploadBytes {
+		err = fault.New(fault.LimitExceeded, "%s is larger than the limit of %s for an upload; `maxUploadSize` raises it",
 			u.name, humanize.IBytes(uint64(s.limits.MaxUploadBytes)))
 	}
 	if err != nil {
@@ -133,78 +129,4 @@ func (s *Service) UploadProgress(id string) *model.Progress {
 		return m.(*meter).read()
 	}
 	return nil
-}
-
-// Records is annotations or predictions, as an upload or in place, and how to read them.
-type Records struct {
-	Upload                               *string
-	Records                              []json.RawMessage
-	IDKey, ValuesAt, IDPattern, Encoding string
-	Map, KeysAsRows                      []string
-}
-
-// loaded is an input that has proved sound.
-type loaded struct {
-	*input.Spool
-	name    string
-	discard func()
-}
-
-func (l *loaded) close() {
-	_ = l.Close()
-	l.discard()
-}
-
-// load reads records by a taxonomy. The caller closes the result.
-func (s *Service) load(ctx context.Context, in Records, role input.Role, ix *taxonomy.Index, m *meter, visit func() func(*record.Record)) (*loaded, error) {
-	if (in.Upload == nil) == (in.Records == nil) {
-		return nil, fault.New(fault.BadInput, "give either upload or records")
-	}
-	if in.Upload == nil {
-		var lines bytes.Buffer
-		for _, r := range in.Records {
-			lines.Write(r)
-			lines.WriteByte('\n')
-		}
-		id, err := s.SaveUpload(ctx, "records.jsonl", &lines)
-		if err != nil {
-			return nil, err
-		}
-		in.Upload = &id
-	}
-	u, err := s.uploads.take(*in.Upload)
-	if err != nil {
-		return nil, err
-	}
-	l := &loaded{name: u.name, discard: func() { s.uploads.discard(u) }}
-	options := input.Options{
-		Role: role, Name: u.name, IDKey: in.IDKey, ValuesAt: in.ValuesAt, IDPattern: in.IDPattern, Encoding: in.Encoding,
-		Limits: s.limits.Limits, TempDir: s.tempDir, Visit: visit,
-		Progress: func(done, total int64) { m.begin("Reading "+u.name, done, total) },
-	}
-	if ix != nil && len(ix.Fields) > 0 {
-		options.Taxonomy = ix
-	}
-	if options.Map, err = parseMap(in.Map); err == nil {
-		l.Spool, err = input.Load(ctx, u.path, options)
-	}
-	if err != nil {
-		l.discard()
-		return nil, diskFault(err)
-	}
-	return l, nil
-}
-
-func parseMap(pairs []string) (names map[string]string, err error) {
-	for _, pair := range pairs {
-		from, to, found := strings.Cut(pair, "=")
-		if from, to = strings.TrimSpace(from), strings.TrimSpace(to); !found || from == "" || to == "" {
-			return nil, fault.New(fault.BadInput, "a mapping has the form from=to, not %.200q", pair)
-		}
-		if names == nil {
-			names = map[string]string{}
-		}
-		names[from] = to
-	}
-	return names, nil
 }

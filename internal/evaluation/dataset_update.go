@@ -1,0 +1,114 @@
+package evaluation
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/fieldscore/fieldscore/internal/annotate"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
+)
+
+// updater gives documents what the records of an upload state. It is safe for concurrent use.
+type updater struct {
+	in     *loaded
+	meter  *meter
+	fields *submission
+
+	undone sample // documents whose corrections the upload would undo
+	erased sample // documents whose annotations it would replace with keys that are no fields
+}
+
+// add writes a new document, from the record at a position.
+func (u *updater) add(ctx context.Context, w *reviser, position int, number uint32) error {
+	doc := model.Document{Record: record.Record{Annotation: record.None}, Doc: number, FieldSet: u.fields.all}
+	if err := u.apply(ctx, w, position, &doc); err != nil {
+		return err
+	}
+	return w.put(ctx, nil, &doc)
+}
+
+// update is the alter of a stored document.
+func (u *updater) update(ctx context.Context, w *reviser, doc *model.Document) error {
+	before := *doc
+	position, _ := u.in.Find(doc.ID)
+	err := u.apply(ctx, w, position, doc)
+	if before.Corrected && (before.Hash != doc.Hash || before.Annotation != doc.Annotation) {
+		u.undone.add(doc.ID)
+	}
+	return err
+}
+
+// apply changes a document by the record at a position. What the record leaves out stays.
+func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *model.Document) (err error) {
+	if w.upload == nil {
+		w.upload = u.in.Reader()
+	}
+	var r record.Record
+	if _, err := w.upload.Read(position, &r); err != nil {
+		return err
+	}
+	others, pending := annotate.TakePending(r.Extra)
+	if r.Given == record.ValuesBare && u.hasField(doc.Values) && !u.hasField(r.Values) {
+		u.erased.add(doc.ID)
+	}
+	if r.Given != record.ValuesLeftOut {
+		doc.Values = r.Values
+		doc.Hash = r.Values.Hash()
+		doc.Corrected = false
+		doc.Extra = record.Without(doc.Extra, input.KeysOfValues...)
+	}
+	if r.Given != record.ValuesLeftOut || pending != nil {
+		u.fields.submit(doc, pending)
+	}
+	if r.Tags != nil {
+		doc.Tags = r.Tags
+	}
+	doc.ID = r.ID
+	doc.Annotation = cmp.Or(r.Annotation, doc.Annotation)
+	doc.Text = cmp.Or(r.Text, doc.Text)
+	doc.URI = cmp.Or(r.URI, doc.URI)
+	doc.Extra = record.Overlay(doc.Extra, others)
+	if r.Source != nil {
+		doc.File, err = w.AddSource(ctx, doc, r.Source)
+	}
+	u.meter.done.Add(1)
+	return err
+}
+
+// hasField reports whether values have a key that the taxonomy knew before the upload.
+func (u *updater) hasField(values record.Tree) bool {
+	if len(values) == 0 {
+		return false
+	}
+	for key := range values.View().Members() {
+		target := u.in.readBy.Resolve("", string(key))
+		if target.Field != nil || target.Group != nil || target.Within {
+			return true
+		}
+	}
+	return false
+}
+
+// checkLosses refuses an upload that would lose work, unless the merge allows that.
+func (u *updater) checkLosses(merge Merge) error {
+	if merge.Replace {
+		return nil
+	}
+	if u.erased.count > 0 {
+		return fault.New(fault.Conflict, "%s would replace the annotations of %s (%s) with keys or columns of which none is a field. "+
+			`Leave those out to keep the annotations, or put them under "values" to replace them`,
+			u.in.name, model.Plural(u.erased.count, "document"), &u.erased)
+	}
+	if u.undone.count == 0 || merge.OverwriteCorrections {
+		return nil
+	}
+	setting := "`replaceDataset`"
+	if merge.alone {
+		setting = "`overwriteCorrections`"
+	}
+	return fault.New(fault.Conflict, "%s would undo later corrections in %s (%s). Export the dataset to keep them; to overwrite them, set %s",
+		u.in.name, model.Plural(u.undone.count, "document"), &u.undone, setting)
+}
