@@ -36,5 +36,5 @@ func (s Scalar) Trimmed() string { return string(bytes.TrimSpace(s.Text)) }
 
 // Equal reports whether two values differ at most in the white space around them.
 func (s Scalar) Equal(other Scalar) bool {
-	return bytes.Equal(bytes.TrimSpace(s.Text), bytes.TrimSpace(other.Text))
+	return bytes.Equal(s.Text, other.Text) || bytes.Equal(bytes.TrimSpace(s.Text), bytes.TrimSpace(other.Text))
 }

@@ -117,4 +117,4 @@ func (e *TextError) Error() string { return e.Cause.Error() }
 func (e *TextError) Unwrap() error { return e.Cause }
 
 // ZeroByteHint names the usual cause of a zero byte in text that could not be read.
-const ZeroByteHint = "text with zero bytes is most often UTF-16 without a byte order mark, so set `encoding` to \"utf-16le\""
+const ZeroByteHint = "text with zero bytes is most often UTF-16 without a byte order mark, so set `encoding` to \"utf-16le\", or else to \"utf-16be\""

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 
@@ -15,20 +14,22 @@ type numberEvidence struct {
 	doubtful bool // some cell is like 1,250 or 1.250
 }
 
+func (e *numberEvidence) add(cell record.Scalar) {
+	e.profile.Add(cell.Text, cell.Kind)
+	e.doubtful = e.doubtful || isDoubtful(cell.Text)
+}
+
 // doubtfulNumber matches a number whose one separator may be the decimal one or not.
 var doubtfulNumber = regexp.MustCompile(`^\D*[1-9]\d{0,2}[.,]\d{3}\D*$`)
 
-func (e *numberEvidence) add(cell record.Scalar) {
-	e.profile.Add(cell.Text, cell.Kind)
-	if !e.doubtful && hasThreeDecimals(cell.Text) {
-		e.doubtful = doubtfulNumber.Match(cell.Text)
+// isDoubtful spares most cells the regular expression, by looking for a separator before their last three digits.
+func isDoubtful(text []byte) bool {
+	last := len(text) - 1
+	for last >= 0 && (text[last] < '0' || text[last] > '9') {
+		last--
 	}
-}
-
-// hasThreeDecimals spares most cells the regular expression.
-func hasThreeDecimals(text []byte) bool {
-	third := bytes.IndexAny(text, ".,") + 3
-	return third >= 3 && third < len(text) && '0' <= text[third] && text[third] <= '9'
+	separator := last - 3
+	return separator > 0 && (text[separator] == '.' || text[separator] == ',') && doubtfulNumber.Match(text)
 }
 
 // separator returns the decimal separator that the column's own numbers show, or "".

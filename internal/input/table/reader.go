@@ -162,7 +162,10 @@ func (r *Reader) observe(t *table, ln line, id string) error {
 		r.notes.Add(columnsIgnored, t.columnName(position))
 	}
 	if t.long != nil {
-		return t.place(ln, t.long.field, id).Wrap(r.observeLong(t, ln))
+		if err := r.observeLong(t, ln); err != nil {
+			return t.place(ln, t.long.field, id).Wrap(err)
+		}
+		return nil
 	}
 	for position, c := range t.columns[:min(len(t.columns), len(ln.cells))] {
 		if c != nil {

@@ -81,14 +81,6 @@ func (s *lineStore) add(id string, ln line) (int64, error) {
 	return doc.Size, err
 }
 
-// read appends the packed lines of a document to dst.
-func (s *lineStore) read(dst []byte, doc Document) (_ []byte, err error) {
-	for i := doc.first; i != noStretch && err == nil; i = s.stretches[i].next {
-		dst, err = s.file.Read(dst, s.stretches[i].Extent)
-	}
-	return dst, err
-}
-
 // unpack sets ln to the line that data starts with, and returns its table and the rest.
 func (s *lineStore) unpack(data []byte, ln *line) (*table, []byte) {
 	number := func() int {
