@@ -136,6 +136,7 @@ func FuzzAnswer(f *testing.F) {
 // FuzzParquet checks that any bytes between Parquet's marks give a user's error or records that read back the same.
 func FuzzParquet(f *testing.F) {
 	f.Add(must(os.ReadFile("testdata/pandas.parquet")))
+	f.Add([]byte(parquetOf(parquetInvoices, parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.DeltaByteArray), parquet.DataPageVersion(1))))
 	for _, codec := range parquetCodecs {
 		f.Add([]byte(parquetOf(parquetInvoices, parquet.Compression(codec))))
 	}

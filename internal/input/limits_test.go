@@ -60,6 +60,8 @@ func TestLimits(t *testing.T) {
 		{about: "the parts of a response", opts: document, errs: tooLarge, content: joined(20, `{"id":"a","shardInfo":{"shardIndex":#,"shardCount":20}}`, "\n")},
 		{about: "text that a response points to", opts: document, errs: tooLarge, content: `{"id":"a","text":"` + long[:300] + `","entities":[` +
 			joined(5, `{"type":"t#","textAnchor":{"textSegments":[{"endIndex":300}]}}`, ",") + "]}"},
+		{about: "the values of many labels", opts: document, errs: tooLarge,
+			content: `{"id":1,"data":{},"annotations":[{"result":[{"value":{"labels":[` + joined(9, `"#"`, ",") + `],"text":[` + joined(9, `"#"`, ",") + "]}}]}]}"},
 		{about: "a deep Python literal", content: "id,x\na,[[[['b']]]]\n", opts: depth, errs: tooDeep},
 		{about: "a deep label", opts: Options{Limits: Limits{MaxDepth: 6}}, errs: []string{"`maxDepth`"},
 			content: `{"id":"a","$schema":"/labels.json","labels":[{"label":"` + strings.Repeat("a/", 10) + `"}]}`},
@@ -83,6 +85,17 @@ func TestInventedKeysAreNoFields(t *testing.T) {
 				t.Fatalf("%s: %.100s", name, r.Values.JSON())
 			}
 		}
+	}
+}
+
+func TestOnlySeparatorsOutsideQuotesCountAsCells(t *testing.T) {
+	commas := strings.Repeat(",", 3<<20)
+	if _, err := upload(t, "-", "id,x\na"+commas, Options{}); !fault.Is(err, fault.LimitExceeded) || !strings.Contains(err.Error(), "1,000,000 cells") {
+		t.Errorf("got %v", err)
+	}
+	r := records(must(upload(t, "-", "id,x\na,\"\"\""+commas+`"`, Options{})))[0]
+	if got := r.Values.View().Member("x").String(); got != `"`+commas {
+		t.Errorf("got %d bytes", len(got))
 	}
 }
 

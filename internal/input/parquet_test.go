@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"os"
 	"strings"
@@ -89,6 +90,20 @@ func TestParquet(t *testing.T) {
 			opts: Options{Limits: Limits{MaxDocumentBytes: 1000}}, errs: []string{"`maxDocumentSize`"}},
 		{about: "that unpacks to too much", content: parquetOf([]parquetInvoice{{ID: strings.Repeat("x", 1<<20)}}, parquet.Compression(&parquet.Zstd), parquet.SkipPageBounds("id"), parquet.SkipPageStatistics("id")),
 			opts: Options{Limits: Limits{MaxUploadBytes: 100_000}}, errs: []string{"`maxUploadSize`"}},
+	}
+	type sorted struct {
+		ID string `parquet:"id,delta"`
+		N  int64  `parquet:"n,optional,delta"`
+	}
+	var many []sorted
+	for i := range int64(300) {
+		many = append(many, sorted{fmt.Sprint("invoice-", i), i * i})
+	}
+	for version := 1; version <= 2; version++ {
+		spool := must(upload(t, "-", parquetOf(many, parquet.DataPageVersion(version), parquet.Compression(&parquet.Snappy)), Options{}))
+		if got := printed(spool); len(got) != 300 || got[299] != `{"id":"invoice-299","values":{"n":89401}}` {
+			t.Errorf("by differences, in version %d: %q", version, got[len(got)-1])
+		}
 	}
 	for _, codec := range parquetCodecs {
 		examples = append(examples, example{about: codec.String(), content: parquetOf(parquetInvoices, parquet.Compression(codec)), want: parquetRecords})

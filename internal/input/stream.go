@@ -53,7 +53,7 @@ func (l *loader) readStream(in stream) error {
 	switch {
 	case starts(r, "PK\x03\x04"), starts(r, "PK\x05\x06"):
 		return l.readArchive(in)
-	case starts(r, "PAR1\x15"), starts(r, "PAR1") && extension(in.name) == ".parquet":
+	case starts(r, "PAR1\x15"), starts(r, "PAR") && extension(in.name) == ".parquet":
 		return l.readParquet(in)
 	case starts(r, "\xd0\xcf\x11\xe0"):
 		return errors.New("this is an old Excel file (.xls) or one with a password; save it as .xlsx without a password")

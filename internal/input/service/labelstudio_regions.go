@@ -91,7 +91,8 @@ func (t *taskReader) addRegion(current *region, row *record.Slot) {
 			t.Notes.Add(regionsWithoutText, name)
 		}
 		for _, v := range current.values {
-			if !t.afford(len(v.Text)) {
+			const perValue = 64 // a region's values count once for each of its labels
+			if !t.afford(len(v.Text) + perValue) {
 				return
 			}
 			add(row.Member(name), v, current.confidence)

@@ -75,6 +75,7 @@ func (o *Options) findSeparator(head []byte) rune {
 type csvFile struct {
 	name   string
 	guard  *reading.Guard
+	width  *widthGuard
 	reader *csv.Reader
 	check  func([]byte) error
 	line   line
@@ -83,12 +84,38 @@ type csvFile struct {
 
 func (o *Options) newCSVFile(name string, text io.Reader, separator rune, check func([]byte) error) *csvFile {
 	guard := &reading.Guard{Reader: text, Limits: o.Limits}
-	reader := csv.NewReader(bufio.NewReaderSize(guard, 32<<10))
+	width := &widthGuard{Reader: guard, separator: []byte{byte(separator)}}
+	reader := csv.NewReader(bufio.NewReaderSize(width, readAhead))
 	reader.Comma = separator
 	reader.FieldsPerRecord = -1
 	reader.ReuseRecord = true
 	reader.TrimLeadingSpace = separator != '\t'
-	return &csvFile{name: name, guard: guard, reader: reader, check: check}
+	return &csvFile{name: name, guard: guard, width: width, reader: reader, check: check}
+}
+
+const readAhead = 32 << 10
+
+// widthGuard fails before a line has all of its cells in memory, if it has too many. Its user resets the count.
+type widthGuard struct {
+	io.Reader
+	separator  []byte
+	separators int // outside quotes
+	quoted     bool
+}
+
+func (g *widthGuard) Read(p []byte) (int, error) {
+	if g.separators > maxColumns+readAhead {
+		return 0, errTooWide
+	}
+	n, err := g.Reader.Read(p)
+	for part := range bytes.SplitSeq(p[:n], []byte(`"`)) {
+		if !g.quoted {
+			g.separators += bytes.Count(part, g.separator)
+		}
+		g.quoted = !g.quoted
+	}
+	g.quoted = !g.quoted // no quote follows the last part
+	return n, err
 }
 
 var errQuotes = errors.New(`not valid CSV: a value that has a double quote in it must stand in double quotes, with that one written twice: ` +
@@ -99,6 +126,7 @@ func (f *csvFile) next() (line, error) {
 	for {
 		fields, err := f.reader.Read()
 		f.guard.Mark = f.reader.InputOffset()
+		f.width.separators = 0
 		at := reading.Place{File: f.name}
 		if syntax, is := errors.AsType[*csv.ParseError](err); is {
 			at.Line = syntax.StartLine
@@ -112,10 +140,10 @@ func (f *csvFile) next() (line, error) {
 			return line{}, f.guard.Err
 		case errors.Is(err, io.EOF):
 			return line{}, io.EOF
+		case errors.Is(err, errTooWide), len(fields) > maxColumns:
+			return line{}, at.Wrap(errTooWide)
 		case err != nil:
 			return line{}, at.Wrap(errQuotes)
-		case len(fields) > maxColumns:
-			return line{}, at.Wrap(errTooWide)
 		}
 		f.setLine(at.Line, fields)
 		err = f.check(f.text)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/go-faster/jx"
@@ -17,21 +18,27 @@ var errDamagedParquet = errors.New("it cannot be read: it is a Parquet file that
 
 // ReadParquet reads a Parquet file as a table. Its lists, structs and maps are cells of JSON.
 func (r *Reader) ReadParquet(name string, content io.ReaderAt, size int64) (err error) {
+	p := &parquetFile{Reader: r}
 	// The library indexes by numbers that a damaged file gives.
 	defer func() {
 		if recover() != nil {
 			err = errDamagedParquet
+		}
+		if errors.Is(err, errDamagedParquet) && p.hasVersion2 {
+			// In deep lists pyarrow miscounts the nulls of such pages, and the library goes by that count.
+			err = fmt.Errorf(`%w; if pyarrow wrote it with data_page_version="2.0", write it again without that`, err)
 		}
 	}()
 	if err := r.checkFooter(content, size); err != nil {
 		return err
 	}
 	file, err := parquet.OpenFile(content, size,
-		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedCodecs()...))
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedCodecs...))
 	if err != nil {
 		return errDamagedParquet
 	}
-	p := &parquetFile{Reader: r, file: file, groups: file.RowGroups()}
+	p.file = file
+	p.groups = file.RowGroups()
 	defer p.closeGroup()
 	var headings []string
 	for _, column := range file.Root().Columns() {
@@ -67,6 +74,8 @@ type parquetFile struct {
 	left   int64              // lines of the open group
 	line   line
 	out    jx.Writer // the text of the line's cells
+
+	hasVersion2 bool // among its pages
 }
 
 // next is a lineReader.

@@ -25,6 +25,8 @@ type parquetLeaf struct {
 	index   int
 	path    string
 	convert func(parquet.Value) record.Scalar
+	// kindsOfLevel counts which of repetition levels and definition levels its pages have.
+	kindsOfLevel int
 
 	pages  parquet.Pages
 	page   parquet.Page
@@ -42,7 +44,12 @@ func newParquetLeaf(column *parquet.Column) *parquetLeaf {
 	if convert == nil {
 		return nil
 	}
-	return &parquetLeaf{index: column.Index(), path: strings.Join(column.Path(), "."), convert: convert}
+	return &parquetLeaf{
+		index:        column.Index(),
+		path:         strings.Join(column.Path(), "."),
+		convert:      convert,
+		kindsOfLevel: min(column.MaxRepetitionLevel(), 1) + min(column.MaxDefinitionLevel(), 1),
+	}
 }
 
 // fill reads ahead if need be, and reports whether the column has another value.
