@@ -25,6 +25,7 @@ func (s *Service) loadAndFit(ctx context.Context, d *draft, in Records, role inp
 			return func(r *record.Record) { share.Add(r.Values) }
 		}
 	}
+	in.keepLists = d.Dataset.LastDoc == 0
 	records, err := s.read(ctx, in, role, ix, m, visit)
 	if err != nil {
 		return nil, nil, err

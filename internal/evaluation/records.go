@@ -23,6 +23,8 @@ type Records struct {
 
 	// alone says that the mutation has no other input, whose settings a message could mean.
 	alone bool
+	// keepLists is the reader's option of that name.
+	keepLists bool
 }
 
 // loaded is an input that has proved sound.
@@ -66,6 +68,7 @@ func (s *Service) read(ctx context.Context, in Records, role input.Role, ix *tax
 		IDPattern:  in.IDPattern,
 		Encoding:   in.Encoding,
 		KeysAsRows: in.KeysAsRows,
+		KeepLists:  in.keepLists,
 		Limits:     s.limits.Limits,
 		TempDir:    s.tempDir,
 		Visit:      visit,

@@ -180,6 +180,7 @@ func TestThePatternAppliesToEveryID(t *testing.T) {
 		{about: "in a list whose file it matches too", name: "t.json", opts: stem, content: `[{"id":"a.jpg","x":"1"},{"id":"b","x":"2"}]`, want: kept},
 		{about: "that is a key", name: "t.json", opts: keyed, content: `{"a.jpg":{"x":"1"},"b":{"x":"2"}}`, want: want},
 		{about: "of lines", name: "t.csv", opts: stem, content: "id,x\na.jpg,1\nb,2\n", want: want},
+		{about: "so that two become one", opts: stem, content: `{"id":"a.jpg","x":1}{"id":"a.png","x":2}`, errs: []string{"duplicate", "`idPattern` shortens"}},
 		{about: "only once", name: "t.csv", opts: stem, content: "id,x\na.b.jpg,1\n", want: `{"id":"a.b","values":{"x":"1"}}`},
 		{about: "of a file that is one document", name: "a.json", opts: stem, content: `[{"id":7}]`, want: `{"id":"a","values":{"rows":[{"id":7}]}}`},
 	})

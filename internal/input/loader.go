@@ -300,5 +300,9 @@ func (l *loader) keep(it item, packed []byte) error {
 	if it.isPart {
 		return l.parts.add(l.settings, it, packed)
 	}
-	return l.spool.add(it.id, packed, it.origin, nil)
+	err := l.spool.add(it.id, packed, it.origin, nil)
+	if duplicate, is := errors.AsType[*reading.Problem](err); is && l.pattern != nil {
+		return duplicate.At.Errorf("%w; note that `idPattern` shortens every id that it matches", duplicate.Unwrap())
+	}
+	return err
 }

@@ -42,8 +42,10 @@ type Options struct {
 	KeysAsRows []string          // the paths, after Map, of objects whose keys are data; "." is the top level
 
 	Taxonomy *taxonomy.Index // may be nil
-	Limits   Limits
-	TempDir  string
+	// KeepLists says that the taxonomy may yet be fitted to lists, so a predicted list of one object stays a list.
+	KeepLists bool
+	Limits    Limits
+	TempDir   string
 
 	// Visit is called once per worker, one call at a time, after the whole input has proved sound. Each distinct
 	// record goes to one of its results, and is valid only during that call.

@@ -121,7 +121,7 @@ func isList(values record.View) bool {
 // fitList reads a predicted list of one object as that object, where the taxonomy has its fields and no table for it.
 func (p *parser) fitList() {
 	r := &p.record
-	if p.Role != Predictions || p.Taxonomy == nil || !taxonomy.IsList(r.Values) || p.hasField(record.RowsGroup) {
+	if p.Role != Predictions || p.Taxonomy == nil || p.KeepLists || !taxonomy.IsList(r.Values) || p.hasField(record.RowsGroup) {
 		return
 	}
 	rows := r.Values.View().Member(record.RowsGroup)
@@ -153,9 +153,10 @@ func (p *parser) bareValues(doc *document) record.Tree {
 	changed := doc.idKey != "" && doc.other.Member(doc.idKey).Exists()
 	failed := p.Role == Predictions && doc.other.IsEmpty() && doc.meta.Member("error").Exists()
 	for key := range doc.meta.Members() {
+		onlyLabels := p.Role == Annotations && doc.other.IsEmpty() && (string(key) == "tags" || string(key) == "annotation")
 		if p.isValue(doc, key) {
 			changed = true
-		} else if string(key) != doc.idKey && !failed {
+		} else if string(key) != doc.idKey && !failed && !onlyLabels {
 			p.notes.Add(keysTaken, string(key))
 		}
 	}

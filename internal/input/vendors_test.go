@@ -118,6 +118,7 @@ func TestTextract(t *testing.T) {
 	runExamples(t, []example{
 		{about: "queries and a form", name: "a.json", content: queriesAndForm, opts: predicted,
 			want: `{"id":"a","values":{"Who pays?":null,"Order no":"7","Order":true},"confidence":{"Who pays?":null,"Order no":0.9,"Order":null}}`},
+		{about: "only text", name: "a.json", content: `{"Blocks":[{"BlockType":"LINE","Id":"1","Text":"x"}]}`, notice: "only queries and forms", want: withValues("{}")},
 		{about: "an identity document", name: "a.json", content: identity, want: withValues(`{"LAST_NAME":"VALE","SUFFIX":null,"DATE_OF_BIRTH":"1980-03-04"}`)},
 		{about: "one amount in several spellings", name: "a.json", content: summary("TOTAL|Total|$1,028.60", "TOTAL|Due|1028.6", "TOTAL||€1,028.60", "TOTAL||-1,028.60", "TOTAL||10,286"),
 			want: withValues(`{"TOTAL":["$1,028.60","€1,028.60","-1,028.60","10,286"]}`)},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
 
@@ -15,9 +16,12 @@ func (r *reader) blocks(pages []record.View, root *record.Slot) {
 			b.byID[block.Get("Id").String()] = block
 		}
 	}
+	kinds := map[string]bool{}
 	for _, page := range pages {
 		for _, block := range page.Get("Blocks").Items() {
-			switch kind := block.Get("BlockType").String(); {
+			kind := block.Get("BlockType").String()
+			kinds[kind] = true
+			switch {
 			case kind == "QUERY":
 				b.query(block, root)
 			case kind == "KEY_VALUE_SET" && lists(block.Get("EntityTypes"), "KEY"):
@@ -25,7 +29,12 @@ func (r *reader) blocks(pages []record.View, root *record.Slot) {
 			}
 		}
 	}
+	if kinds["TABLE"] || kinds["LINE"] && !kinds["QUERY"] && !kinds["KEY_VALUE_SET"] {
+		r.Notes.Add(blocksIgnored, "")
+	}
 }
+
+const blocksIgnored reading.Topic = "Of Textract's blocks, only queries and forms are read. Tables and lines of text name no fields, and were left out."
 
 type blockReader struct {
 	*reader
