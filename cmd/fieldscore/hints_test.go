@@ -108,10 +108,14 @@ func TestFlagsThatConflictsAdviseWork(t *testing.T) {
 	contains(t, u.follow("dataset", "add", "-n", "n", "truth"), "1 updated")
 	correct()
 	contains(t, u.follow("eval", "-n", "n", "--truth", "truth", "truth"), allCorrect)
-	t.Run("a part of the dataset", func(t *testing.T) {
-		u.t = t
-		contains(t, u.follow("eval", "-n", "n", "--truth", "first", "first"), "2 correct, 0 incorrect, 0 missed")
-	})
+
+	partial := []string{"eval", "-n", "n", "--truth", "first", "first"}
+	p := u.start(partial...)
+	p.exits(1)
+	for _, flag := range []string{"--subset", "--replace-dataset"} {
+		contains(t, p.errOut.String(), "set "+flag)
+		contains(t, u.run(append(partial, flag)...), "2 correct, 0 incorrect, 0 missed")
+	}
 }
 
 func TestFlagsThatLimitsAdviseWork(t *testing.T) {

@@ -98,8 +98,8 @@ func TestAScanOnItsOwn(t *testing.T) {
 	r := records(must(upload(t, `C:\scans\inv-1.PNG`, "\x89PNG", Options{})))[0]
 	content := must(r.Source.Open())
 	defer content.Close()
-	got := fmt.Sprintln(r.ID, r.Given == record.ValuesLeftOut, r.Source.Name, r.Source.MediaType, must(io.ReadAll(content)))
-	if want := "inv-1 true inv-1.PNG image/png [137 80 78 71]\n"; got != want {
+	got := fmt.Sprintln(r.ID, r.Given == record.ValuesLeftOut, r.Source.Name, r.Source.MediaType, string(must(io.ReadAll(content))))
+	if want := "inv-1 true inv-1.PNG image/png \x89PNG\n"; got != want {
 		t.Errorf("got %s", got)
 	}
 	spool, err := upload(t, "inv-1.pdf", "%PDF-", predicted)
