@@ -125,6 +125,8 @@ func TestWorkbooks(t *testing.T) {
 			})},
 		{about: "with binary noise, which matching knows by its digits", want: `{"id":"a","values":{"x":-26.669999999999643}}`,
 			content: editPart(workbookOf(simple), "xl/worksheets/sheet1.xml", "<v>1</v></c></row></sheetData>", "<v>-26.669999999999643</v></c></row></sheetData>")},
+		{about: "with noise that a spreadsheet does not show", want: `{"id":"a","values":{"x":0.3}}`,
+			content: editPart(workbookOf(simple), "xl/worksheets/sheet1.xml", "<v>1</v></c></row></sheetData>", "<v>0.30000000000000004</v></c></row></sheetData>")},
 		{about: "with 17 digits, as Excel stores 4.1", want: `{"id":"a","values":{"x":4.1}}`,
 			content: editPart(workbookOf(simple), "xl/worksheets/sheet1.xml", "<v>1</v></c></row></sheetData>", "<v>4.0999999999999996</v></c></row></sheetData>")},
 		{about: "with a sheet of rows", notice: `"Lines"`, want: `{"id":"a","values":{"x":1,"Lines":[{"y":3},{"y":4}]}}`,

@@ -64,10 +64,31 @@ func dateOrMoment(moment time.Time) record.Scalar {
 	return record.TextScalar(moment.Format("2006-01-02T15:04:05"))
 }
 
-// asPercent multiplies by 100, to the 15 digits that a spreadsheet shows, so that 0.07 gives 7 and not 7.000000000000001.
+// shownDigits is how many digits of a number a spreadsheet shows at most.
+const shownDigits = 15
+
+func rounded(n float64, digits int) float64 {
+	result, err := strconv.ParseFloat(strconv.FormatFloat(n, 'e', digits-1, 64), 64)
+	if err != nil {
+		return n
+	}
+	return result
+}
+
+// asPercent multiplies by 100, so that 0.07 gives 7 and not 7.000000000000001.
 func asPercent(share float64) []byte {
-	percent, _ := strconv.ParseFloat(strconv.FormatFloat(share*100, 'e', 14, 64), 64)
-	return strconv.AppendFloat(nil, percent, 'f', -1, 64)
+	return strconv.AppendFloat(nil, rounded(share*100, shownDigits), 'f', -1, 64)
+}
+
+// asShown returns the number that a spreadsheet shows, if that is free of binary noise, as 0.3 is for 0.1+0.2.
+// Otherwise it keeps all digits, as JSON would: by them matching tells noise from a long number.
+func asShown(n float64) float64 {
+	const cleanDigits = 12
+	shown := rounded(n, shownDigits)
+	if shown == rounded(n, cleanDigits) {
+		return shown
+	}
+	return n
 }
 
 // cellFormat is what a number format says about the meaning of a number.
@@ -77,11 +98,10 @@ type cellFormat struct {
 	width                   int // of a code with leading zeros
 }
 
-// number writes the number that a cell stores as text. It keeps all digits, as JSON would, so that matching can
-// tell binary noise from a long number.
+// number writes the number that a cell stores as text.
 func (f cellFormat) number(n float64, text string) record.Scalar {
 	if strings.Trim(text, "0123456789") != "" || text[0] == '0' {
-		text = strconv.FormatFloat(n, 'f', -1, 64)
+		text = strconv.FormatFloat(asShown(n), 'f', -1, 64)
 	}
 	whole, fraction, _ := strings.Cut(text, ".")
 	if len(fraction) < f.decimals {
