@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 )
 
@@ -160,7 +160,7 @@ func TestComparisonsAreLikeForLike(t *testing.T) {
 	t.Run("one server", func(t *testing.T) { likeForLike(start(t)) })
 	t.Run("two shards", func(t *testing.T) {
 		shards := enginetest.Cluster(t, "two", 2)
-		likeForLike(start(t, apptest.With(func(c *app.Config) { c.Database, c.Cluster = shards[0].Options(), "two" })))
+		likeForLike(start(t, apptest.With(func(c *config.Server) { c.Database, c.Cluster = shards[0].Options(), "two" })))
 	})
 }
 

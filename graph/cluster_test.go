@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/store"
@@ -33,7 +33,7 @@ var everyFigure = []string{
 func TestAClusterGivesTheFiguresOfOneServer(t *testing.T) {
 	shards := enginetest.Cluster(t, "two", 2)
 	single := start(t, apptest.WithDemo())
-	sharded := start(t, apptest.WithDemo(), apptest.With(func(c *app.Config) { c.Database, c.Cluster = shards[0].Options(), "two" }))
+	sharded := start(t, apptest.WithDemo(), apptest.With(func(c *config.Server) { c.Database, c.Cluster = shards[0].Options(), "two" }))
 	analysis, err := os.ReadFile("../internal/analysis/testdata/everything.graphql")
 	if err != nil {
 		t.Fatal(err)
@@ -89,7 +89,7 @@ func TestAClusterGivesTheFiguresOfOneServer(t *testing.T) {
 func TestOneServerWritesAndOthersRead(t *testing.T) {
 	database := enginetest.Options(t)
 	on := func(readOnly bool) apptest.Option {
-		return apptest.With(func(c *app.Config) { c.Database, c.Temporary, c.ReadOnly = database, false, readOnly })
+		return apptest.With(func(c *config.Server) { c.Database, c.Temporary, c.ReadOnly = database, false, readOnly })
 	}
 	writer := start(t, on(false))
 	reader := start(t, on(true))

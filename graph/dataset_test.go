@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 )
 
 const commit = `mutation($in: RecordsInput!, $replace: Boolean! = false, $overwrite: Boolean! = false) {
@@ -171,7 +171,7 @@ func TestDecimalCommasGoToTheFieldsAndValuesStayAsWritten(t *testing.T) {
 }
 
 func TestTheFieldLimitIsTheTaxonomys(t *testing.T) {
-	a := start(t, apptest.With(func(c *app.Config) { c.Limits.MaxFields = 3 }))
+	a := start(t, apptest.With(func(c *config.Server) { c.Limits.MaxFields = 3 }))
 	const many = `{"id": "2", "values": {"a": "y", "k1": 1, "k2": 2, "k3": 3, "k4": 4}}`
 	a.refuse(evaluate, "LIMIT_EXCEEDED", "limit", vars{"truth": a.file(many), "predictions": a.file(two)})
 	a.get(evaluate, vars{"truth": a.file(two), "predictions": a.file(many)})
@@ -244,7 +244,7 @@ func TestCheckStoresNothing(t *testing.T) {
 
 // A read after the commit could fail, and report a change that was made as one that was not.
 func TestAnEditEndsWithItsCommit(t *testing.T) {
-	a := start(t, apptest.With(func(c *app.Config) { c.LogLevel = "debug" }))
+	a := start(t, apptest.With(func(c *config.Server) { c.LogLevel = "debug" }))
 	a.get(evaluate, vars{"truth": a.file(one, two), "predictions": a.file(one, two)})
 	upload := a.Upload(t, "page.txt", []byte("page"))
 	for mutation, want := range map[string]string{

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	graphobject "github.com/fieldscore/fieldscore/graph/object"
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/metric"
 )
 
@@ -183,7 +183,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestNoQueryPerListItem(t *testing.T) {
-	a := start(t, apptest.With(func(c *app.Config) { c.LogLevel = "debug" }))
+	a := start(t, apptest.With(func(c *config.Server) { c.LogLevel = "debug" }))
 	for seed := range uint64(4) {
 		a.evaluateSample("n", randomSample(seed, 12))
 		a.evaluateSample(fmt.Sprint("n", seed), randomSample(seed, 12))

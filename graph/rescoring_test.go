@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 )
 
@@ -23,7 +23,7 @@ const likeForLikeFigures = `documentsCompared changedCounts { fixed broken still
 // A comparison across changed annotations must give what a comparison with a rerun of the baseline gives.
 func TestARescoredBaselineEqualsItsRerun(t *testing.T) {
 	shards := enginetest.Cluster(t, "two", 2)
-	for seed, a := range []api{start(t), start(t, apptest.With(func(c *app.Config) { c.Database, c.Cluster = shards[0].Options(), "two" }))} {
+	for seed, a := range []api{start(t), start(t, apptest.With(func(c *config.Server) { c.Database, c.Cluster = shards[0].Options(), "two" }))} {
 		random := rand.New(rand.NewPCG(uint64(seed), 1))
 		values := func(key string) string {
 			word := func() string { return []string{`"x"`, `"x"`, `"x"`, `"y"`, `"z"`, `null`}[random.IntN(6)] }
@@ -56,7 +56,7 @@ func TestARescoredBaselineEqualsItsRerun(t *testing.T) {
 func TestAReadOnlyServerHasTheUsualComparisonRescored(t *testing.T) {
 	database := enginetest.Options(t)
 	on := func(readOnly bool) apptest.Option {
-		return apptest.With(func(c *app.Config) { c.Database, c.Temporary, c.ReadOnly = database, false, readOnly })
+		return apptest.With(func(c *config.Server) { c.Database, c.Temporary, c.ReadOnly = database, false, readOnly })
 	}
 	writer := start(t, on(false))
 	reader := start(t, on(true))

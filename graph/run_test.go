@@ -8,12 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 )
 
 func TestBadPredictionsChangeNothing(t *testing.T) {
-	a := start(t, apptest.With(func(c *app.Config) { c.Limits.MaxRowPairs = 1 }))
+	a := start(t, apptest.With(func(c *config.Server) { c.Limits.MaxRowPairs = 1 }))
 	for predictions, words := range map[string]string{
 		`{"id": "1", "values": `:                   "line 1",
 		`{"id": "1.pdf", "a": "x"}`:                `no prediction matches a document to be scored. Its ids are "1.pdf", and the documents' are "1", "2"`,

@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func init() { register(groupScore, checkCommand) }
 
-func checkCommand(cfg *app.ClientConfig) *cobra.Command {
+func checkCommand(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PATH",
 		Short: "Say what an input is read as, and store nothing",

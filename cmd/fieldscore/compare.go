@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/analysis"
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
-	"github.com/fieldscore/fieldscore/internal/export/sheet"
+	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func init() { register(groupScore, compareCommand) }
 
-func compareCommand(cfg *app.ClientConfig) *cobra.Command {
+func compareCommand(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare [RUN [BASELINE]]",
 		Short: "Say what changed between two runs, and whether it is real",
@@ -226,11 +226,11 @@ func (c *comparison) print(m *metric.Metric, all bool) {
 }
 
 func (c *comparison) writeCSV(w io.Writer, m *metric.Metric) error {
-	var columns []sheet.Column
+	var columns []spreadsheet.Column
 	for _, name := range []string{"path", "metric", "baseline", "value", "delta", "low", "high", "pValue", "verdict", "fixed", "broken", "stillWrong"} {
-		columns = append(columns, sheet.Column{Name: name})
+		columns = append(columns, spreadsheet.Column{Name: name})
 	}
-	return sheet.WriteCSV(w, columns, func(add sheet.Rows) error {
+	return spreadsheet.WriteCSV(w, columns, func(add spreadsheet.Rows) error {
 		for _, group := range c.FieldGroups {
 			for _, field := range group.Fields {
 				change, counts := field.Change, field.ChangedCounts
@@ -238,9 +238,9 @@ func (c *comparison) writeCSV(w io.Writer, m *metric.Metric) error {
 				if change.Interval != nil {
 					low, high = &change.Interval.Low, &change.Interval.High
 				}
-				if err := add(sheet.Text(field.Path), sheet.Text(m.Name), sheet.Decimal(change.Before), sheet.Decimal(change.After),
-					sheet.Decimal(change.Delta), sheet.Decimal(low), sheet.Decimal(high), sheet.Decimal(change.PValue), sheet.Text(change.Verdict),
-					sheet.Count(counts.Fixed), sheet.Count(counts.Broken), sheet.Count(counts.StillWrong)); err != nil {
+				if err := add(spreadsheet.Text(field.Path), spreadsheet.Text(m.Name), spreadsheet.Decimal(change.Before), spreadsheet.Decimal(change.After),
+					spreadsheet.Decimal(change.Delta), spreadsheet.Decimal(low), spreadsheet.Decimal(high), spreadsheet.Decimal(change.PValue), spreadsheet.Text(change.Verdict),
+					spreadsheet.Count(counts.Fixed), spreadsheet.Count(counts.Broken), spreadsheet.Count(counts.StillWrong)); err != nil {
 					return err
 				}
 			}

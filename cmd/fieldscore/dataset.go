@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -17,7 +17,7 @@ func init() { register(groupManage, datasetCommand) }
 
 var annotationStates = []string{"full", "partial", "none"}
 
-func datasetCommand(cfg *app.ClientConfig) *cobra.Command {
+func datasetCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("dataset", "Add, tag, correct and delete a node's documents",
 		datasetList(cfg), datasetShow(cfg), datasetAdd(cfg), datasetReplace(cfg), datasetTag(cfg), datasetMark(cfg),
 		datasetDelete(cfg), datasetAttach(cfg), datasetCorrect(cfg), datasetConfirmMissing(cfg))
@@ -50,7 +50,7 @@ func (d document) source() string {
 	return d.Source.Name + " (" + humanize.IBytes(d.Source.Size) + ")"
 }
 
-func datasetList(cfg *app.ClientConfig) *cobra.Command {
+func datasetList(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the documents", Args: arguments(0, 0)}
 	tags := cmd.Flags().StringArray("tag", nil, "only documents with this `TAG`; repeatable")
 	state := choiceFlag(cmd, "annotation", "", "only documents that are annotated so", annotationStates...)
@@ -69,7 +69,7 @@ func datasetList(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func datasetShow(cfg *app.ClientConfig) *cobra.Command {
+func datasetShow(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Print a document with its annotations", Args: arguments(1, 1)}
 	format := formatFlag(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
@@ -123,7 +123,7 @@ func (s *session) changeDataset(in *input, vars, field string, values client.Var
 }
 
 // commitAnnotations makes a command upload its argument to the dataset.
-func commitAnnotations(cmd *cobra.Command, cfg *app.ClientConfig, replace bool, overwrite *bool) *cobra.Command {
+func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, overwrite *bool) *cobra.Command {
 	bindReading(cmd, "")
 	bindLimits(cmd, &cfg.Limits)
 	cmd.Args = arguments(1, 1)
@@ -139,7 +139,7 @@ func commitAnnotations(cmd *cobra.Command, cfg *app.ClientConfig, replace bool, 
 	return cmd
 }
 
-func datasetAdd(cfg *app.ClientConfig) *cobra.Command {
+func datasetAdd(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add PATH", Short: "Add documents, and update those that have the same id",
 		Long: `Adds documents, and updates those that have the same id. A document keeps the
@@ -150,14 +150,14 @@ a document's source file may lie beside its JSON.`,
 	return commitAnnotations(cmd, cfg, false, overwrite)
 }
 
-func datasetReplace(cfg *app.ClientConfig) *cobra.Command {
+func datasetReplace(cfg *connect.Options) *cobra.Command {
 	return commitAnnotations(&cobra.Command{
 		Use: "replace PATH", Short: "Make the dataset equal to an input",
 		Long: "Makes the dataset equal to an input: other documents are deleted, and corrections\nare overwritten.",
 	}, cfg, true, new(false))
 }
 
-func datasetTag(cfg *app.ClientConfig) *cobra.Command {
+func datasetTag(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "tag ID...", Short: "Add tags to documents, and remove others", Args: arguments(1, -1),
 		Example: `  fieldscore dataset tag --node invoices --add scan --remove digital d1 d2`,
@@ -172,7 +172,7 @@ func datasetTag(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func datasetMark(cfg *app.ClientConfig) *cobra.Command {
+func datasetMark(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "mark " + strings.Join(annotationStates, "|") + " ID...", Args: arguments(2, -1),
 		Short:   "Say how much of some documents is annotated; only full ones are scored",
@@ -187,7 +187,7 @@ func datasetMark(cfg *app.ClientConfig) *cobra.Command {
 	}
 }
 
-func datasetDelete(cfg *app.ClientConfig) *cobra.Command {
+func datasetDelete(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "delete ID...", Short: "Delete documents", Args: arguments(1, -1),
 		RunE: action(cfg, func(s *session, ids []string) error {
@@ -196,7 +196,7 @@ func datasetDelete(cfg *app.ClientConfig) *cobra.Command {
 	}
 }
 
-func datasetAttach(cfg *app.ClientConfig) *cobra.Command {
+func datasetAttach(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "attach ID FILE", Short: "Attach a document's source file: a PDF, an image or text", Args: arguments(2, 2)}
 	bindLimits(cmd, &cfg.Limits)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
@@ -210,7 +210,7 @@ func datasetAttach(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func datasetCorrect(cfg *app.ClientConfig) *cobra.Command {
+func datasetCorrect(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "correct ID PATH [VALUE...]", Short: "Correct one annotated cell, or mark it as missing", Args: arguments(2, -1),
 		Long: `Corrects one annotated cell. Several values make a list. Put "--" before a value
@@ -237,7 +237,7 @@ that starts with a minus sign.`,
 	return cmd
 }
 
-func datasetConfirmMissing(cfg *app.ClientConfig) *cobra.Command {
+func datasetConfirmMissing(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "confirm-missing PATH [ID...]", Short: "Confirm that older documents do not have a new field", Args: arguments(1, -1),
 		Long: `Confirms that documents in which a new field is pending do not have it, so that

@@ -20,9 +20,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/fieldscore/fieldscore/graph/generated"
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
@@ -97,7 +97,7 @@ func (u *user) replayOn(server *apptest.Server, b *block) {
 	}
 	u.env = append(u.env, "FIELDSCORE_SERVER="+server.URL)
 	address := strings.TrimPrefix(server.URL, "http://")
-	u.replay(b, strings.NewReplacer(app.DefaultListen, address, "localhost:8080", address).Replace)
+	u.replay(b, strings.NewReplacer(config.DefaultListen, address, "localhost:8080", address).Replace)
 }
 
 func runOperations(t *testing.T, b *block, schema *ast.Schema, demo func(writes bool) *apptest.Server) {

@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
 func init() { register(groupScore, evalCommand) }
 
-func evalCommand(cfg *app.ClientConfig) *cobra.Command {
+func evalCommand(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval PREDICTIONS",
 		Short: "Score predictions against annotations",

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func init() { register(groupManage, nodeCommand) }
 
-func nodeCommand(cfg *app.ClientConfig) *cobra.Command {
+func nodeCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("node", "Create nodes and edit their definitions",
 		nodeList(cfg), nodeCreate(cfg), nodeShow(cfg), nodeRename(cfg), nodeDelete(cfg), nodeSetModel(cfg), nodeExtractors(cfg))
 	cmd.AddCommand(taxonomyEdits(cfg)...)
@@ -49,7 +49,7 @@ type health struct {
 	Trend []struct{ Score *float64 }
 }
 
-func nodeList(cfg *app.ClientConfig) *cobra.Command {
+func nodeList(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the nodes, with their health", Args: arguments(0, 0)}
 	search := cmd.Flags().String("search", "", "only nodes whose name contains this `TEXT`")
 	l := listFlags(cmd)
@@ -95,7 +95,7 @@ func bindModel(cmd *cobra.Command) func() (client.Vars, error) {
 	}
 }
 
-func nodeCreate(cfg *app.ClientConfig) *cobra.Command {
+func nodeCreate(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "create NODE", Short: "Create a node with an empty dataset", Args: arguments(1, 1),
 		Example: `  fieldscore node create invoices --taxonomy taxonomy.yaml --extractor local`,
@@ -118,7 +118,7 @@ func nodeCreate(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func nodeSetModel(cfg *app.ClientConfig) *cobra.Command {
+func nodeSetModel(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "set-model NODE", Short: "Change the model's name, extractor or settings", Args: arguments(1, 1),
 		Example: `  fieldscore node set-model invoices --model large --settings '{"temperature": 0}'`,
@@ -138,7 +138,7 @@ func nodeSetModel(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func nodeRename(cfg *app.ClientConfig) *cobra.Command {
+func nodeRename(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "rename NODE NAME", Short: "Give a node another name", Args: arguments(2, 2),
 		RunE: action(cfg, func(s *session, args []string) error {
@@ -148,7 +148,7 @@ func nodeRename(cfg *app.ClientConfig) *cobra.Command {
 	}
 }
 
-func nodeDelete(cfg *app.ClientConfig) *cobra.Command {
+func nodeDelete(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "delete NODE", Short: "Delete a node with its dataset, versions and runs", Args: arguments(1, 1)}
 	yes := cmd.Flags().BoolP("yes", "y", false, "confirm it; this cannot be undone")
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
@@ -168,7 +168,7 @@ func nodeDelete(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func nodeExtractors(cfg *app.ClientConfig) *cobra.Command {
+func nodeExtractors(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "extractors", Short: "List the extractors that the server's configuration names", Args: arguments(0, 0)}
 	format := formatFlag(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
@@ -199,7 +199,7 @@ type nodeSummary struct {
 	UnevaluatedChanges []difference
 }
 
-func nodeShow(cfg *app.ClientConfig) *cobra.Command {
+func nodeShow(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "show NODE", Short: "Print a node's health, and the changes that no run has evaluated", Args: arguments(1, 1)}
 	format := formatFlag(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {

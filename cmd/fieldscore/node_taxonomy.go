@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
 // taxonomyEdits returns the commands under node that change its taxonomy.
-func taxonomyEdits(cfg *app.ClientConfig) []*cobra.Command {
+func taxonomyEdits(cfg *connect.Options) []*cobra.Command {
 	return []*cobra.Command{
 		nodeSetTaxonomy(cfg), nodeInstruct(cfg), nodeSetDefaults(cfg),
 		nodeAddField(cfg), nodeChangeField(cfg), nodeRemove(cfg, "field", "removeField", "Remove a field; its annotations stay stored"),
@@ -28,7 +28,7 @@ func (s *session) edit(member string, value any, format string, args ...any) err
 		client.Vars{"edit": client.Vars{member: value}}, format, args...)
 }
 
-func nodeSetTaxonomy(cfg *app.ClientConfig) *cobra.Command {
+func nodeSetTaxonomy(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "set-taxonomy NODE FILE", Short: "Replace the taxonomy", Args: arguments(2, 2),
 		Long: "Replaces the taxonomy. Fields keep their history by id, then alias, then path.",
@@ -45,7 +45,7 @@ func nodeSetTaxonomy(cfg *app.ClientConfig) *cobra.Command {
 	}
 }
 
-func nodeInstruct(cfg *app.ClientConfig) *cobra.Command {
+func nodeInstruct(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "instruct NODE TEXT", Short: "Replace the instructions of a field, a group or the whole", Args: arguments(2, 2),
 		Long: "Replaces the instructions for the whole document, or those of one field or group.\nA TEXT of \"-\" is read from standard input.",
@@ -75,7 +75,7 @@ func nodeInstruct(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func nodeRemove(cfg *app.ClientConfig, noun, member, short string) *cobra.Command {
+func nodeRemove(cfg *connect.Options, noun, member, short string) *cobra.Command {
 	return &cobra.Command{
 		Use: "remove-" + noun + " NODE PATH", Short: short, Args: arguments(2, 2),
 		RunE: action(cfg, func(s *session, args []string) error {
@@ -113,7 +113,7 @@ func withOptions(current map[string]any, assignments []string) (client.Vars, err
 	return options, nil
 }
 
-func nodeSetDefaults(cfg *app.ClientConfig) *cobra.Command {
+func nodeSetDefaults(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "set-defaults NODE", Short: "Change the matching options that all fields share", Args: arguments(1, 1),
 		Example: `  fieldscore node set-defaults invoices --option 'emptyValues=["N/A"]'`,
@@ -190,7 +190,7 @@ func splitPath(path string) (above, name string) {
 	return path[:max(at, 0)], path[at+1:]
 }
 
-func nodeAddField(cfg *app.ClientConfig) *cobra.Command {
+func nodeAddField(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add-field NODE PATH", Short: "Add a field", Args: arguments(2, 2),
 		Long: `Adds a field, of type text unless --type says otherwise. It is not scored in
@@ -211,7 +211,7 @@ older documents that do not mention it, until they are added again or
 	return cmd
 }
 
-func nodeChangeField(cfg *app.ClientConfig) *cobra.Command {
+func nodeChangeField(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "change-field NODE PATH", Short: "Change, rename or move a field", Args: arguments(2, 2),
 		Long: "Changes what the flags name and leaves the rest. A field that is renamed or moved\nkeeps its annotations and its history.",
@@ -264,7 +264,7 @@ func bindGroup(cmd *cobra.Command) {
 	cmd.Flags().String("instructions", "", "the `TEXT` that tells the model what to extract")
 }
 
-func nodeAddGroup(cfg *app.ClientConfig) *cobra.Command {
+func nodeAddGroup(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add-group NODE PATH", Short: "Add an empty group or table", Args: arguments(2, 2),
 		Example: `  fieldscore node add-group invoices payments --repeating`,
@@ -278,7 +278,7 @@ func nodeAddGroup(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func nodeChangeGroup(cfg *app.ClientConfig) *cobra.Command {
+func nodeChangeGroup(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "change-group NODE PATH", Short: "Change, rename or move a group", Args: arguments(2, 2),
 		Example: `  fieldscore node change-group invoices items --name lines`,

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
 func init() { register(groupScore, queryCommand) }
 
-func queryCommand(cfg *app.ClientConfig) *cobra.Command {
+func queryCommand(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "query GRAPHQL",
 		Short: "Run a GraphQL query or mutation",

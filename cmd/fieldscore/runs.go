@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func init() { register(groupManage, runsCommand) }
 
-func runsCommand(cfg *app.ClientConfig) *cobra.Command {
+func runsCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("runs", "Start, follow, read and delete a node's runs",
 		runsList(cfg), runsShow(cfg), runsDocuments(cfg), runsErrors(cfg), runsChanges(cfg), runsDiagnose(cfg), runsLeaderboard(cfg),
 		runsStart(cfg), runsAdd(cfg), runsFinish(cfg), runsFollow(cfg), runsCancel(cfg), runsResume(cfg), runsRerun(cfg), runsDelete(cfg))
@@ -68,7 +68,7 @@ func (r runRow) cells() []span {
 		plain(moment(r.StartedAt)), plain(duration)}
 }
 
-func runsList(cfg *app.ClientConfig) *cobra.Command {
+func runsList(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the runs, newest first", Args: arguments(0, 0),
 		Long:    `Lists the runs. One is marked "current" if its definition is the node's now.`,
@@ -100,7 +100,7 @@ func runsList(cfg *app.ClientConfig) *cobra.Command {
 }
 
 // onRun is action for a command whose optional first argument refers to a run.
-func onRun(cfg *app.ClientConfig, do func(s *session, run int, args []string) error) func(*cobra.Command, []string) error {
+func onRun(cfg *connect.Options, do func(s *session, run int, args []string) error) func(*cobra.Command, []string) error {
 	return action(cfg, func(s *session, args []string) error {
 		run, err := s.findRun(argument(args, 0))
 		if err != nil {
@@ -110,7 +110,7 @@ func onRun(cfg *app.ClientConfig, do func(s *session, run int, args []string) er
 	})
 }
 
-func runsShow(cfg *app.ClientConfig) *cobra.Command {
+func runsShow(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show [RUN]", Short: "Print a run's figures by field", Args: arguments(0, 1),
 		Example: `  fieldscore runs show --node invoices 2 --sort f1 --columns errorRate,totalErrors`,
@@ -126,7 +126,7 @@ func runsShow(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func runsCancel(cfg *app.ClientConfig) *cobra.Command {
+func runsCancel(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "cancel RUN", Short: "Stop a run; what it has scored stays", Args: arguments(1, 1),
 		RunE: numbered(cfg, "run", func(s *session, n int, _ []string) error {
@@ -135,7 +135,7 @@ func runsCancel(cfg *app.ClientConfig) *cobra.Command {
 	}
 }
 
-func runsDelete(cfg *app.ClientConfig) *cobra.Command {
+func runsDelete(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "delete RUN", Short: "Delete a run", Args: arguments(1, 1),
 		RunE: numbered(cfg, "run", func(s *session, n int, _ []string) error {

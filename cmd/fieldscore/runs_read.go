@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
-func runsDocuments(cfg *app.ClientConfig) *cobra.Command {
+func runsDocuments(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "documents [RUN]", Short: "List a run's figures by document, most errors first", Args: arguments(0, 1),
 		Example: `  fieldscore runs documents --node invoices --filter 'error rate > 20'`,
@@ -73,7 +73,7 @@ func valueColumns(titles ...string) []terminal.Column {
 	return columns
 }
 
-func runsErrors(cfg *app.ClientConfig) *cobra.Command {
+func runsErrors(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "errors [RUN]", Short: "List a run's wrong values beside their annotations", Args: arguments(0, 1),
 		Example: `  fieldscore runs errors --node invoices --field items.amount
@@ -108,7 +108,7 @@ func runsErrors(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func runsChanges(cfg *app.ClientConfig) *cobra.Command {
+func runsChanges(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "changes [RUN [BASELINE]]", Short: "List the values that a run broke, fixed or still has wrong", Args: arguments(0, 2),
 		Example: `  fieldscore runs changes --node invoices 3 2 --kind fixed --field total`,
@@ -134,7 +134,7 @@ func runsChanges(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func runsDiagnose(cfg *app.ClientConfig) *cobra.Command {
+func runsDiagnose(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "diagnose [RUN]", Short: "Say why fields fail, and what to try", Args: arguments(0, 1)}
 	field := cmd.Flags().String("field", "", "only the field at this `PATH`")
 	limit := cmd.Flags().Uint("limit", 10, "print the `N` that explain most errors; 0 prints up to "+count(largestPage))
@@ -175,7 +175,7 @@ func printDiagnoses(diagnoses []struct {
 	}
 }
 
-func runsLeaderboard(cfg *app.ClientConfig) *cobra.Command {
+func runsLeaderboard(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "leaderboard [RUN...]", Short: "Rank runs, and say whether each gap to the best is real"}
 	format := formatFlag(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -21,7 +21,7 @@ type launchFlags struct {
 	detach bool
 }
 
-func bindLaunch(cmd *cobra.Command, cfg *app.ClientConfig) *launchFlags {
+func bindLaunch(cmd *cobra.Command, cfg *connect.Options) *launchFlags {
 	l := &launchFlags{}
 	cmd.Flags().BoolVar(&l.detach, "detach", false, "print the run's number and return at once; needs a running 'fieldscore serve'")
 	l.report = bindReport(cmd)
@@ -96,7 +96,7 @@ func follow(s *session, run int, report *reportFlags) error {
 	return fmt.Errorf("run %d was deleted, or the server stopped, %s", run, at)
 }
 
-func runsStart(cfg *app.ClientConfig) *cobra.Command {
+func runsStart(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "start [PREDICTIONS]", Short: "Start a run, follow it and print its figures", Args: arguments(0, 1),
 		Long: `Starts a run, shows its progress and prints its figures. Without PREDICTIONS or
@@ -130,7 +130,7 @@ run, and 'fieldscore runs resume' continues it.`,
 }
 
 // relaunch makes a command continue a run, by a mutation that takes its number.
-func relaunch(cmd *cobra.Command, cfg *app.ClientConfig, mutation string) *cobra.Command {
+func relaunch(cmd *cobra.Command, cfg *connect.Options, mutation string) *cobra.Command {
 	l := bindLaunch(cmd, cfg)
 	cmd.Args = arguments(1, 1)
 	cmd.RunE = numbered(cfg, "run", func(s *session, n int, _ []string) error {
@@ -145,11 +145,11 @@ func relaunch(cmd *cobra.Command, cfg *app.ClientConfig, mutation string) *cobra
 	return cmd
 }
 
-func runsResume(cfg *app.ClientConfig) *cobra.Command {
+func runsResume(cfg *connect.Options) *cobra.Command {
 	return relaunch(&cobra.Command{Use: "resume RUN", Short: "Continue a failed or cancelled run with the documents that it lacks"}, cfg, "resumeRun")
 }
 
-func runsRerun(cfg *app.ClientConfig) *cobra.Command {
+func runsRerun(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "rerun RUN", Short: "Start a run like another, on the current definition and annotations", Args: arguments(1, 1),
 		Long: `Starts a new run like another, against the current definition and annotations.
@@ -166,14 +166,14 @@ An extractor is called again; uploaded predictions are scored again.`,
 	return cmd
 }
 
-func runsFinish(cfg *app.ClientConfig) *cobra.Command {
+func runsFinish(cfg *connect.Options) *cobra.Command {
 	return relaunch(&cobra.Command{
 		Use: "finish RUN", Short: "Complete a run that takes batches",
 		Long: "Completes a run that takes batches. A document that got no prediction is scored\nagainst an empty one.",
 	}, cfg, "finishRun")
 }
 
-func runsAdd(cfg *app.ClientConfig) *cobra.Command {
+func runsAdd(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "add RUN PREDICTIONS", Short: "Add a batch to a run; one that is sent twice counts once", Args: arguments(2, 2)}
 	bindReading(cmd, "")
 	cmd.RunE = numbered(cfg, "run", func(s *session, n int, rest []string) error {
@@ -197,7 +197,7 @@ func runsAdd(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func runsFollow(cfg *app.ClientConfig) *cobra.Command {
+func runsFollow(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "follow RUN", Short: "Wait for a run to end, and print its figures", Args: arguments(1, 1),
 		Long: "Shows a run's progress until it ends, and prints its figures. Ctrl-C leaves the\nrun going.",

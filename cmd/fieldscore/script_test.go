@@ -9,15 +9,15 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
 
 // withModel gives a server the extractor "local".
 func withModel(model *extractortest.Server) apptest.Option {
-	return apptest.With(func(c *app.Config) { c.Extractors = []extractor.Config{model.Config("local", extractor.KindOpenAI)} })
+	return apptest.With(func(c *config.Server) { c.Extractors = []extractor.Config{model.Config("local", extractor.KindOpenAI)} })
 }
 
 // TestScripts runs each file of testdata against a server of its own, with docs/example in the working folder.
@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 		ContinueOnError: true,
 		Setup: func(env *testscript.Env) error {
 			t := env.T().(testing.TB)
-			server := apptest.Start(t, withModel(extractortest.Start(t)), apptest.With(func(c *app.Config) {
+			server := apptest.Start(t, withModel(extractortest.Start(t)), apptest.With(func(c *config.Server) {
 				c.WriteToken, c.ReadToken = "writer-0123456789abcdef", "reader-0123456789abcdef"
 			}))
 			env.Setenv("FIELDSCORE_SERVER", server.URL)

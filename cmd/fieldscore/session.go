@@ -16,19 +16,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
 // session is one command's use of a server. It connects at first need, so that a wrong flag or path costs no start.
 type session struct {
 	ctx context.Context
-	cfg app.ClientConfig
+	cfg connect.Options
 	// node is the $node of every operation.
 	node string
 
-	connection *app.Connection
+	connection *connect.Connection
 	api        *client.Client
 	scratch    bool
 }
@@ -37,7 +37,7 @@ type session struct {
 const cleanUpTime = 10 * time.Second
 
 // action makes a command's RunE. The session's node is that of --node, or the first argument where the usage names it NODE.
-func action(cfg *app.ClientConfig, run func(s *session, args []string) error) func(*cobra.Command, []string) error {
+func action(cfg *connect.Options, run func(s *session, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s := &session{ctx: cmd.Context(), cfg: *cfg}
 		if err := refuseEmpty(cmd, args); err != nil {
@@ -84,7 +84,7 @@ func refuseEmpty(cmd *cobra.Command, args []string) error {
 }
 
 // nodeFlag adds --node to a command and those below it.
-func nodeFlag(cmd *cobra.Command, cfg *app.ClientConfig, usage string) {
+func nodeFlag(cmd *cobra.Command, cfg *connect.Options, usage string) {
 	flags := cmd.Flags()
 	if cmd.HasSubCommands() {
 		flags = cmd.PersistentFlags()
@@ -94,7 +94,7 @@ func nodeFlag(cmd *cobra.Command, cfg *app.ClientConfig, usage string) {
 }
 
 // requireNode is nodeFlag where there is no doing without one.
-func requireNode(cmd *cobra.Command, cfg *app.ClientConfig) *cobra.Command {
+func requireNode(cmd *cobra.Command, cfg *connect.Options) *cobra.Command {
 	nodeFlag(cmd, cfg, "the node's `NAME` (required)")
 	walk(cmd, func(cmd *cobra.Command) {
 		if !cmd.HasSubCommands() {
@@ -109,7 +109,7 @@ func requireNode(cmd *cobra.Command, cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func completeNodes(cfg *app.ClientConfig) cobra.CompletionFunc {
+func completeNodes(cfg *connect.Options) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		_ = applyEnvironment(cmd.Flags())
 		s := &session{ctx: cmd.Context(), cfg: *cfg}
@@ -153,7 +153,7 @@ func (s *session) connect() (err error) {
 	if s.api != nil {
 		return nil
 	}
-	if s.connection, err = app.Connect(s.ctx, s.cfg); err == nil {
+	if s.connection, err = connect.Open(s.ctx, s.cfg); err == nil {
 		s.api = client.New(s.connection.URL, s.connection.Token)
 	}
 	return err

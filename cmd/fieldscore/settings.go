@@ -21,7 +21,14 @@ func inFlags(message string) string {
 	}
 	serve, _, _ := running.Root().Find([]string{"serve"})
 	return fault.Reword(message, func(setting string) string {
+		setting, ofAnnotations := strings.CutPrefix(setting, "annotations.")
 		name := strings.ToLower(capital.ReplaceAllString(setting, "-$0"))
+		if ofAnnotations && running.Flag(truthPrefix+name) != nil {
+			name = truthPrefix + name
+		}
+		if setting == "predictedOnly" {
+			name = "subset"
+		}
 		if running.Flag(name) == nil && serve.Flag(name) == nil {
 			return ""
 		}

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
 func init() { register(groupScore, taxonomyCommand) }
 
-func taxonomyCommand(cfg *app.ClientConfig) *cobra.Command {
+func taxonomyCommand(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "taxonomy [FILE]",
 		Short: "Print a taxonomy: converted, inferred or a node's",

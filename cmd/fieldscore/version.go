@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
 func init() { register("", versionCommand) }
 
-func versionCommand(*app.ClientConfig) *cobra.Command {
+func versionCommand(*connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the program's version",

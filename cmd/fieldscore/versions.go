@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func init() { register(groupManage, versionsCommand) }
 
-func versionsCommand(cfg *app.ClientConfig) *cobra.Command {
+func versionsCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("versions", "List, compare, star, publish and revert to a node's versions",
 		versionsList(cfg), versionsDiff(cfg), versionsStar(cfg, true), versionsStar(cfg, false),
 		versionsPublish(cfg), versionsUnpublish(cfg), versionsRevert(cfg))
@@ -52,7 +52,7 @@ func (v *version) summary() string {
 	return text
 }
 
-func versionsList(cfg *app.ClientConfig) *cobra.Command {
+func versionsList(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the versions: starred ones first, then the newest", Args: arguments(0, 0)}
 	starred := cmd.Flags().Bool("starred", false, "only starred versions")
 	l := listFlags(cmd)
@@ -95,7 +95,7 @@ func printDifferences(differences []difference) {
 }
 
 // numbered is action for a command whose first argument is the number of a run or version.
-func numbered(cfg *app.ClientConfig, what string, run func(s *session, n int, rest []string) error) func(*cobra.Command, []string) error {
+func numbered(cfg *connect.Options, what string, run func(s *session, n int, rest []string) error) func(*cobra.Command, []string) error {
 	return action(cfg, func(s *session, args []string) error {
 		n, err := number(what, args[0])
 		if err != nil {
@@ -105,7 +105,7 @@ func numbered(cfg *app.ClientConfig, what string, run func(s *session, n int, re
 	})
 }
 
-func versionsDiff(cfg *app.ClientConfig) *cobra.Command {
+func versionsDiff(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "diff FROM [TO]", Short: "Print what differs between two versions, or from one to the current definition", Args: arguments(1, 2)}
 	format := formatFlag(cmd)
 	cmd.RunE = numbered(cfg, "version", func(s *session, from int, rest []string) (err error) {
@@ -125,7 +125,7 @@ func versionsDiff(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func versionsStar(cfg *app.ClientConfig, starred bool) *cobra.Command {
+func versionsStar(cfg *connect.Options, starred bool) *cobra.Command {
 	name, short, done := "star", "Star a version, so that it is listed first and shown with the node", "Starred version %d."
 	if !starred {
 		name, short, done = "unstar", "Take a version's star away", "Version %d has no star now."
@@ -139,7 +139,7 @@ func versionsStar(cfg *app.ClientConfig, starred bool) *cobra.Command {
 	}
 }
 
-func versionsPublish(cfg *app.ClientConfig) *cobra.Command {
+func versionsPublish(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "publish VERSION", Short: "Make a version the live or the staging one", Args: arguments(1, 1)}
 	tag := choiceFlag(cmd, "as", "live", "the tag to put on it", "live", "staging")
 	cmd.RunE = numbered(cfg, "version", func(s *session, n int, _ []string) error {
@@ -149,7 +149,7 @@ func versionsPublish(cfg *app.ClientConfig) *cobra.Command {
 	return cmd
 }
 
-func versionsUnpublish(cfg *app.ClientConfig) *cobra.Command {
+func versionsUnpublish(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "unpublish live|staging", Short: "Take a tag from the version that has it",
 		ValidArgs: []string{"live", "staging"}, Args: cobra.MatchAll(arguments(1, 1), cobra.OnlyValidArgs),
@@ -160,7 +160,7 @@ func versionsUnpublish(cfg *app.ClientConfig) *cobra.Command {
 	}
 }
 
-func versionsRevert(cfg *app.ClientConfig) *cobra.Command {
+func versionsRevert(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "revert VERSION", Short: "Make a version's definition the node's", Args: arguments(1, 1),
 		Long: "Makes a version's definition the node's. Edits that no run has used are lost.",

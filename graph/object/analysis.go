@@ -114,7 +114,7 @@ func (f *FieldResult) WrongPairs(ctx context.Context, first int) ([]*WrongPair, 
 	if first > store.WrongPairsKept {
 		return nil, fault.New(fault.LimitExceeded, "first is at most %d here; predictions lists all wrong values", store.WrongPairsKept)
 	}
-	pairs, err := shared(f.family, []any{"wrongPairs"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.WrongPair, error) {
+	pairs, err := shared(f.siblings, []any{"wrongPairs"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.WrongPair, error) {
 		return f.run.store().WrongPairs(ctx, f.run.view(), fieldIDs(fields))
 	})
 	if err != nil {
@@ -128,7 +128,7 @@ func (f *FieldResult) WrongPairs(ctx context.Context, first int) ([]*WrongPair, 
 
 // ScoreGain returns what the score would gain if the field had no errors.
 func (f *FieldResult) ScoreGain(ctx context.Context) (float64, error) {
-	gains, err := shared(f.family, []any{"gains"}, func([]*FieldResult) (map[taxonomy.ID]float64, error) {
+	gains, err := shared(f.siblings, []any{"gains"}, func([]*FieldResult) (map[taxonomy.ID]float64, error) {
 		return f.run.analysis().ScoreGains(ctx)
 	})
 	return gains[f.ID], err
@@ -172,7 +172,7 @@ func (r *Run) Slices(ctx context.Context, filter *string, where map[string]any, 
 // Slices lists its metrics by tag.
 func (f *FieldResult) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string) (*SlicePage, error) {
 	a := documentArguments{filter, where, search, nil, orderBy, first, after}
-	pages, err := shared(f.family, []any{"slices", a}, func(fields []*FieldResult) (slicePages, error) { return f.run.slices(ctx, fieldIDs(fields), a) })
+	pages, err := shared(f.siblings, []any{"slices", a}, func(fields []*FieldResult) (slicePages, error) { return f.run.slices(ctx, fieldIDs(fields), a) })
 	return &SlicePage{pageOf(pages[uint32(f.ID)], slices.Clone)}, err
 }
 
@@ -188,7 +188,7 @@ func (r *Run) Confidence(ctx context.Context) (*analysis.Confidence, error) {
 
 // Confidence says what the model's confidence is worth on this field.
 func (f *FieldResult) Confidence(ctx context.Context) (*analysis.Confidence, error) {
-	levels, err := shared(f.family, []any{"confidence"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.ConfidenceCount, error) {
+	levels, err := shared(f.siblings, []any{"confidence"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.ConfidenceCount, error) {
 		return f.run.store().ConfidenceCounts(ctx, f.run.view(), fieldIDs(fields))
 	})
 	return analysis.NewConfidence(levels[f.ID], f.Metrics.AnnotatedValues(), 0), err

@@ -32,7 +32,7 @@ func (f *FieldResult) Trend(ctx context.Context, first int) ([]*TrendPoint, erro
 		return nil, err
 	}
 	node := f.run.Node
-	trends, err := shared(f.family, []any{"trend", first}, func([]*FieldResult) (map[taxonomy.ID][]*TrendPoint, error) {
+	trends, err := shared(f.siblings, []any{"trend", first}, func([]*FieldResult) (map[taxonomy.ID][]*TrendPoint, error) {
 		runs := analysis.LatestRuns(node.Node, first, func(*model.Run) bool { return true })
 		totals, err := node.fieldTotals(ctx, runs)
 		trends := map[taxonomy.ID][]*TrendPoint{}
@@ -138,7 +138,7 @@ type FieldSpread struct {
 // Fields lists the version's fields.
 func (s *VersionSpread) Fields(ctx context.Context) ([]*FieldSpread, error) {
 	node := s.version.node
-	totals, err := shared(s.version.family, []any{"spread"}, func(versions []*Version) (map[uint32]analysis.Totals, error) {
+	totals, err := shared(s.version.siblings, []any{"spread"}, func(versions []*Version) (map[uint32]analysis.Totals, error) {
 		return node.fieldTotals(ctx, slices.Concat(each(versions, func(v *Version) []*model.Run { return analysis.Repeats(node.Node, v.Version) })...))
 	})
 	return each(node.Index(s.runs[0]).Fields, func(field *taxonomy.Field) *FieldSpread { return &FieldSpread{field, s.runs, totals} }), err

@@ -38,7 +38,7 @@ func datasetsOf(nodes []*ExtractNode) []model.Dataset {
 
 // Tags lists the tags in use.
 func (d *Dataset) Tags(ctx context.Context) ([]store.TagCount, error) {
-	pages, err := shared(d.node.family, []any{"tags"}, func(nodes []*ExtractNode) (map[uint32]*store.Page[store.TagCount], error) {
+	pages, err := shared(d.node.siblings, []any{"tags"}, func(nodes []*ExtractNode) (map[uint32]*store.Page[store.TagCount], error) {
 		return d.node.service.Store.Tags(ctx, datasetsOf(nodes), store.Window{Limit: MaxPageSize})
 	})
 	if err != nil {
@@ -53,7 +53,7 @@ func (d *Dataset) Documents(ctx context.Context, tags []string, annotation []rec
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(d.node.family, []any{"documents", tags, annotation, search, w}, func(nodes []*ExtractNode) (map[uint32]*store.Page[*model.Document], error) {
+	pages, err := shared(d.node.siblings, []any{"documents", tags, annotation, search, w}, func(nodes []*ExtractNode) (map[uint32]*store.Page[*model.Document], error) {
 		q := store.DatasetQuery{Tags: orAll(tags), Annotations: orAll(annotation), Search: searchText(search), Window: w}
 		return d.node.service.Store.DatasetPages(ctx, datasetsOf(nodes), q)
 	})

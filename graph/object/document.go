@@ -10,19 +10,19 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-// DocumentResult is one document in one run. A family is of one run, and of one field or none.
+// DocumentResult is one document in one run. Siblings are of one run, and of one field or none.
 type DocumentResult struct {
 	*store.DocumentResult
 	run *Run
 	// field is the one that its metrics and values are of; nil for all.
-	field  *taxonomy.Field
-	family *family[*DocumentResult]
+	field    *taxonomy.Field
+	siblings *siblings[*DocumentResult]
 }
 
 func (r *Run) newDocuments(rows []*store.DocumentResult, field *taxonomy.Field) []*DocumentResult {
-	return adopt(each(rows, func(row *store.DocumentResult) *DocumentResult {
+	return linkSiblings(each(rows, func(row *store.DocumentResult) *DocumentResult {
 		return &DocumentResult{DocumentResult: row, run: r, field: field}
-	}), func(d *DocumentResult, f *family[*DocumentResult]) { d.family = f })
+	}), func(d *DocumentResult, list *siblings[*DocumentResult]) { d.siblings = list })
 }
 
 func (r *Run) documentPage(page *store.Page[*store.DocumentResult], field *taxonomy.Field) *DocumentResultPage {
@@ -60,7 +60,7 @@ func (r *Run) Documents(ctx context.Context, filter *string, where map[string]an
 	orderBy *Order, first int, after *string,
 ) (*DocumentResultPage, error) {
 	a := documentArguments{filter, where, search, status, orderBy, first, after}
-	page, err := ofFamily(r, []any{"documents", a}, func(v store.View) (documentPages, error) {
+	page, err := loadForSiblings(r, []any{"documents", a}, func(v store.View) (documentPages, error) {
 		q, err := a.query(store.DocumentTerms)
 		if err != nil {
 			return nil, err
@@ -78,7 +78,7 @@ func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[s
 	orderBy *Order, first int, after *string,
 ) (*DocumentResultPage, error) {
 	a := documentArguments{filter, where, search, status, orderBy, first, after}
-	pages, err := shared(f.family, []any{"documents", a}, func(fields []*FieldResult) (documentPages, error) {
+	pages, err := shared(f.siblings, []any{"documents", a}, func(fields []*FieldResult) (documentPages, error) {
 		q, err := a.query(metric.Terms)
 		if err != nil {
 			return nil, err
@@ -93,7 +93,7 @@ func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[s
 
 // Document finds one by id.
 func (r *Run) Document(ctx context.Context, id string) (*DocumentResult, error) {
-	page, err := ofFamily(r, []any{"document", id}, func(v store.View) (documentPages, error) {
+	page, err := loadForSiblings(r, []any{"document", id}, func(v store.View) (documentPages, error) {
 		v = v.Narrow(store.Narrowing{IDs: []string{input.NormalizeID(id)}})
 		return r.store().DocumentResults(ctx, v, store.DocumentQuery{Window: store.Window{Limit: 1}})
 	})
@@ -118,7 +118,7 @@ func (d *DocumentResult) Rating() *metric.Rating { return metric.Rate(d.Counts.F
 // Document returns it as the dataset has it now.
 func (d *DocumentResult) Document(ctx context.Context) (*Document, error) {
 	node := d.run.Node
-	docs, err := shared(d.family, []any{"document"}, func(documents []*DocumentResult) (map[uint32]*model.Document, error) {
+	docs, err := shared(d.siblings, []any{"document"}, func(documents []*DocumentResult) (map[uint32]*model.Document, error) {
 		return d.run.store().Documents(ctx, node.Node.Dataset, documentNumbers(documents))
 	})
 	return node.DocumentOf(docs[d.Doc]), err

@@ -51,7 +51,7 @@ func (r *AlignedRow) CurrentRows(ctx context.Context) ([]int, error) {
 
 // follower is nil if the document has been deleted.
 func (d *DocumentResult) follower(ctx context.Context) (*annotate.Follower, error) {
-	return shared(d.family, []any{"follower", d.Doc}, func([]*DocumentResult) (*annotate.Follower, error) {
+	return shared(d.siblings, []any{"follower", d.Doc}, func([]*DocumentResult) (*annotate.Follower, error) {
 		current, err := d.Document(ctx)
 		if current == nil {
 			return nil, err

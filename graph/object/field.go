@@ -11,18 +11,18 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-// FieldResult is one field in one run. A family is of one run.
+// FieldResult is one field in one run. Siblings are of one run.
 type FieldResult struct {
 	*taxonomy.Field
-	Metrics metric.Counts
-	run     *Run
-	family  *family[*FieldResult]
+	Metrics  metric.Counts
+	run      *Run
+	siblings *siblings[*FieldResult]
 }
 
 func (r *Run) newFields(items []store.Item) []*FieldResult {
-	return adopt(each(items, func(item store.Item) *FieldResult {
+	return linkSiblings(each(items, func(item store.Item) *FieldResult {
 		return &FieldResult{Field: r.index().Field(item.ID), Metrics: item.Counts, run: r}
-	}), func(field *FieldResult, f *family[*FieldResult]) { field.family = f })
+	}), func(field *FieldResult, list *siblings[*FieldResult]) { field.siblings = list })
 }
 
 func fieldIDs(fields []*FieldResult) []taxonomy.ID {
@@ -45,7 +45,7 @@ type fieldArguments struct {
 }
 
 func (r *Run) fieldItems(ctx context.Context, a fieldArguments, w store.Window) (*store.Page[store.Item], error) {
-	return ofFamily(r, []any{"fields", a, w}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
+	return loadForSiblings(r, []any{"fields", a, w}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
 		filter, err := metric.Terms.Compile(a.Filter, a.Where)
 		if err != nil {
 			return nil, err
@@ -94,9 +94,9 @@ func (r *Run) Field(ctx context.Context, path string) (*FieldResult, error) {
 	if _, err := r.findField(path); err != nil {
 		return nil, err
 	}
-	page, err := ofFamily(r, []any{"field", path}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
+	page, err := loadForSiblings(r, []any{"field", path}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
 		found := map[*taxonomy.Index][]taxonomy.ID{}
-		for _, run := range r.family.members {
+		for _, run := range r.siblings.members {
 			if field, _ := run.findField(path); field != nil {
 				found[run.index()] = []taxonomy.ID{field.ID}
 			}
@@ -120,7 +120,7 @@ type QuickFilterCount struct {
 
 // QuickFilters counts the fields that each quick filter matches.
 func (r *Run) QuickFilters(ctx context.Context) ([]QuickFilterCount, error) {
-	counts, err := ofFamily(r, []any{"quickFilters"}, func(v store.View) (map[uint32][]int64, error) {
+	counts, err := loadForSiblings(r, []any{"quickFilters"}, func(v store.View) (map[uint32][]int64, error) {
 		return r.store().CountFields(ctx, v, metric.QuickFilters)
 	})
 	result := each(metric.QuickFilters, func(c metric.Condition) QuickFilterCount {
@@ -161,7 +161,7 @@ func (r *Run) FieldGroups(ctx context.Context, filter *string, where map[string]
 		return err
 	})
 	g.Go(func() (err error) {
-		groups, err = ofFamily(r, []any{"groups", groupFilter, groupWhere, groupOrderBy}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
+		groups, err = loadForSiblings(r, []any{"groups", groupFilter, groupWhere, groupOrderBy}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
 			condition, err := metric.Terms.Compile(groupFilter, groupWhere)
 			if err != nil {
 				return nil, err

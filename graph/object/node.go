@@ -18,13 +18,13 @@ import (
 // ExtractNode is a node as it was when the request first saw it.
 type ExtractNode struct {
 	*model.Node
-	service *evaluation.Service
-	family  *family[*ExtractNode]
+	service  *evaluation.Service
+	siblings *siblings[*ExtractNode]
 }
 
 func newNodes(service *evaluation.Service, nodes []*model.Node) []*ExtractNode {
-	return adopt(each(nodes, func(node *model.Node) *ExtractNode { return &ExtractNode{Node: node, service: service} }),
-		func(n *ExtractNode, f *family[*ExtractNode]) { n.family = f })
+	return linkSiblings(each(nodes, func(node *model.Node) *ExtractNode { return &ExtractNode{Node: node, service: service} }),
+		func(n *ExtractNode, list *siblings[*ExtractNode]) { n.siblings = list })
 }
 
 // NewNode returns the object of one node.
@@ -105,7 +105,7 @@ func (n *ExtractNode) VersionDifference(from int, to *int) ([]taxonomy.Change, e
 func (n *ExtractNode) Runs(ctx context.Context, status []model.Status, version *int, search, filter *string, where map[string]any,
 	orderBy *RunOrder, first int, after *string,
 ) (*RunPage, error) {
-	pages, err := shared(n.family, []any{"runs", status, version, search, filter, where, orderBy, first, after},
+	pages, err := shared(n.siblings, []any{"runs", status, version, search, filter, where, orderBy, first, after},
 		func(nodes []*ExtractNode) (map[uint32]*store.Page[*model.Run], error) {
 			q := store.RunQuery{Keep: func(node *model.Node, run *model.Run) bool {
 				return (len(status) == 0 || slices.Contains(status, run.Status)) && (version == nil || *version == run.Version) &&
@@ -143,11 +143,11 @@ func (n *ExtractNode) Run(number *int) *Run {
 func (n *ExtractNode) RunOf(run *model.Run) *Run { return n.newRuns([]*model.Run{run})[0] }
 
 func (n *ExtractNode) newRuns(runs []*model.Run) []*Run {
-	return adoptRuns(each(runs, func(run *model.Run) *Run { return &Run{Run: run, Node: n} }))
+	return linkRuns(each(runs, func(run *model.Run) *Run { return &Run{Run: run, Node: n} }))
 }
 
 func (n *ExtractNode) relatedRuns(key []any, pick func(*ExtractNode) []*model.Run) []*Run {
-	return relatedRuns(n.family, n, key, func(n *ExtractNode) (*ExtractNode, []*model.Run) { return n, pick(n) })
+	return relatedRuns(n.siblings, n, key, func(n *ExtractNode) (*ExtractNode, []*model.Run) { return n, pick(n) })
 }
 
 // ExportURL returns where the dataset or taxonomy can be fetched.

@@ -91,7 +91,7 @@ func (r *Run) Predictions(ctx context.Context, outcomes []Outcome, reasons []Mis
 	if err != nil {
 		return nil, err
 	}
-	page, err := ofFamily(r, []any{"predictions", q}, func(v store.View) (outcomePages, error) { return r.store().Outcomes(ctx, v, q) })
+	page, err := loadForSiblings(r, []any{"predictions", q}, func(v store.View) (outcomePages, error) { return r.store().Outcomes(ctx, v, q) })
 	return r.predictionPage(page, ""), err
 }
 
@@ -101,7 +101,7 @@ func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reaso
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(f.family, []any{"predictions", q}, func(fields []*FieldResult) (outcomePages, error) {
+	pages, err := shared(f.siblings, []any{"predictions", q}, func(fields []*FieldResult) (outcomePages, error) {
 		q.Fields = fieldIDs(fields)
 		return f.run.store().Outcomes(ctx, f.run.view(), q)
 	})
@@ -122,7 +122,7 @@ func countOutcomes(counts metric.Counts, kinds []string) (total int64) {
 	return total
 }
 
-// of returns the query for some documents of d's family, and the view to run it on.
+// of returns the query for some siblings of d, and the view to run it on.
 func (d *DocumentResult) of(documents []*DocumentResult, q store.OutcomeQuery) (store.View, store.OutcomeQuery) {
 	if q.Docs = documentNumbers(documents); d.field != nil {
 		q.Fields = []taxonomy.ID{d.field.ID}
@@ -136,7 +136,7 @@ func (d *DocumentResult) Predictions(ctx context.Context, outcomes []Outcome, re
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(d.family, []any{"predictions", q}, func(documents []*DocumentResult) (outcomePages, error) {
+	pages, err := shared(d.siblings, []any{"predictions", q}, func(documents []*DocumentResult) (outcomePages, error) {
 		v, q := d.of(documents, q)
 		return d.run.store().Outcomes(ctx, v, q)
 	})
@@ -156,7 +156,7 @@ func (d *DocumentResult) Rows(ctx context.Context, withErrors bool, first int, a
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(d.family, []any{"rows", withErrors, w}, func(documents []*DocumentResult) (map[uint32]*store.Page[*store.AlignedRow], error) {
+	pages, err := shared(d.siblings, []any{"rows", withErrors, w}, func(documents []*DocumentResult) (map[uint32]*store.Page[*store.AlignedRow], error) {
 		v, q := d.of(documents, store.OutcomeQuery{Window: w})
 		return d.run.store().AlignedRows(ctx, v, q, withErrors)
 	})

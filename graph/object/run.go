@@ -16,22 +16,22 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-// Run is a run, perhaps narrowed to some documents. The runs of a family are all narrowed alike.
+// Run is a run, perhaps narrowed to some documents. Sibling runs are all narrowed alike.
 type Run struct {
 	*model.Run
 	Node       *ExtractNode
 	narrowings []store.Narrowing
-	family     *family[*Run]
+	siblings   *siblings[*Run]
 }
 
-func adoptRuns(runs []*Run) []*Run {
-	return adopt(runs, func(r *Run, f *family[*Run]) { r.family = f })
+func linkRuns(runs []*Run) []*Run {
+	return linkSiblings(runs, func(r *Run, list *siblings[*Run]) { r.siblings = list })
 }
 
-// relatedRuns returns the runs that pick gives for one member of a family, leaving out nil ones. Those of all
-// members become one family.
-func relatedRuns[T comparable](f *family[T], member T, key []any, pick func(T) (*ExtractNode, []*model.Run)) []*Run {
-	byMember, _ := shared(f, key, func(members []T) (map[T][]*Run, error) {
+// relatedRuns returns the runs that pick gives for one member of a list, leaving out nil ones. Those of all
+// members become siblings.
+func relatedRuns[T comparable](list *siblings[T], member T, key []any, pick func(T) (*ExtractNode, []*model.Run)) []*Run {
+	byMember, _ := shared(list, key, func(members []T) (map[T][]*Run, error) {
 		byMember := map[T][]*Run{}
 		var all []*Run
 		for _, member := range members {
@@ -43,7 +43,7 @@ func relatedRuns[T comparable](f *family[T], member T, key []any, pick func(T) (
 				}
 			}
 		}
-		adoptRuns(all)
+		linkRuns(all)
 		return byMember, nil
 	})
 	return byMember[member]
@@ -67,10 +67,10 @@ func (r *Run) view() store.View {
 	return v
 }
 
-// ofFamily loads something for each run of the family that has figures, and returns this run's: the zero value if
+// loadForSiblings loads something for each sibling that has figures, and returns this run's: the zero value if
 // it has none.
-func ofFamily[V any](r *Run, key []any, load func(store.View) (map[uint32]V, error)) (V, error) {
-	byRun, err := shared(r.family, key, func(runs []*Run) (map[uint32]V, error) {
+func loadForSiblings[V any](r *Run, key []any, load func(store.View) (map[uint32]V, error)) (V, error) {
+	byRun, err := shared(r.siblings, key, func(runs []*Run) (map[uint32]V, error) {
 		v := store.View{Narrowings: r.narrowings}
 		listed := map[uint32]bool{}
 		for _, run := range runs {
@@ -103,7 +103,7 @@ func (r *Run) MatchesCurrent() bool { return r.Node.CurrentVersion == r.Run.Vers
 
 // Previous returns the completed run before it, or nil.
 func (r *Run) Previous() *Run {
-	return only(relatedRuns(r.family, r, []any{"previous"}, func(r *Run) (*ExtractNode, []*model.Run) {
+	return only(relatedRuns(r.siblings, r, []any{"previous"}, func(r *Run) (*ExtractNode, []*model.Run) {
 		return r.Node, []*model.Run{r.Node.PreviousRun(r.Run)}
 	}))
 }
@@ -139,14 +139,14 @@ func (r *Run) Narrow(tags, documentIDs []string) (*Run, error) {
 	if n.Tags == nil && n.IDs == nil {
 		return r, nil
 	}
-	narrowed, err := shared(r.family, []any{"narrow", n}, func(runs []*Run) ([]*Run, error) {
+	narrowed, err := shared(r.siblings, []any{"narrow", n}, func(runs []*Run) ([]*Run, error) {
 		narrowings := r.view().Narrow(n).Narrowings
-		return adoptRuns(each(runs, func(r *Run) *Run { return &Run{Run: r.Run, Node: r.Node, narrowings: narrowings} })), nil
+		return linkRuns(each(runs, func(r *Run) *Run { return &Run{Run: r.Run, Node: r.Node, narrowings: narrowings} })), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return narrowed[slices.Index(r.family.members, r)], nil
+	return narrowed[slices.Index(r.siblings.members, r)], nil
 }
 
 // summary returns the run's figures. Those of an unfinished run with too few documents are left out.
@@ -157,7 +157,7 @@ func (r *Run) summary(ctx context.Context) (*model.Summary, error) {
 	case r.narrowings == nil:
 		return &r.Summary, nil
 	}
-	return ofFamily(r, []any{"summary"}, func(v store.View) (map[uint32]*model.Summary, error) { return r.store().Summaries(ctx, v) })
+	return loadForSiblings(r, []any{"summary"}, func(v store.View) (map[uint32]*model.Summary, error) { return r.store().Summaries(ctx, v) })
 }
 
 func figure[T any](ctx context.Context, r *Run, pick func(*model.Summary) T) (value T, err error) {

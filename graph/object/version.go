@@ -11,13 +11,13 @@ import (
 // Version is a snapshot of a node's definition.
 type Version struct {
 	*model.Version
-	node   *ExtractNode
-	family *family[*Version]
+	node     *ExtractNode
+	siblings *siblings[*Version]
 }
 
 func (n *ExtractNode) newVersions(versions []*model.Version) []*Version {
-	return adopt(each(versions, func(v *model.Version) *Version { return &Version{Version: v, node: n} }),
-		func(v *Version, f *family[*Version]) { v.family = f })
+	return linkSiblings(each(versions, func(v *model.Version) *Version { return &Version{Version: v, node: n} }),
+		func(v *Version, list *siblings[*Version]) { v.siblings = list })
 }
 
 // Model returns the model's name.
@@ -41,7 +41,7 @@ func (v *Version) MatchesCurrent() bool { return v.node.CurrentVersion == v.Numb
 
 // Run returns its latest completed full run, or nil.
 func (v *Version) Run() *Run {
-	return only(relatedRuns(v.family, v, []any{"run"}, func(v *Version) (*ExtractNode, []*model.Run) {
+	return only(relatedRuns(v.siblings, v, []any{"run"}, func(v *Version) (*ExtractNode, []*model.Run) {
 		return v.node, []*model.Run{v.node.VersionRun(v.Number)}
 	}))
 }

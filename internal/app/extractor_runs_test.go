@@ -11,9 +11,9 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	api "github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
@@ -284,7 +284,7 @@ func TestAFailedExtractionIsScoredWithItsCause(t *testing.T) {
 
 func TestAnAnswerTooLargeToAlignFailsOnlyItsDocument(t *testing.T) {
 	l := startLoop(t, extractor.KindHTTP)
-	l.Restart(t, apptest.With(func(c *app.Config) { c.Limits.MaxRowPairs = 100 }))
+	l.Restart(t, apptest.With(func(c *config.Server) { c.Limits.MaxRowPairs = 100 }))
 	table := func(word string) (items []any) {
 		for i := range 300 {
 			items = append(items, map[string]any{"name": fmt.Sprint(word, i)})

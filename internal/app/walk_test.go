@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
@@ -37,7 +37,7 @@ groups: [{name: items, repeating: true, fields: [{name: name, type: text}, {name
 func startLoop(t *testing.T, kind string, others ...extractor.Config) *loop {
 	t.Parallel() // most of the time goes in waiting for a run's next batch
 	l := &loop{t: t, model: extractortest.Start(t)}
-	l.Server = apptest.Start(t, apptest.With(func(c *app.Config) { c.Extractors = append(others, l.model.Config("local", kind)) }))
+	l.Server = apptest.Start(t, apptest.With(func(c *config.Server) { c.Extractors = append(others, l.model.Config("local", kind)) }))
 	l.Query(t, `mutation($taxonomy: String!) { createExtractNode(name: "bills", taxonomy: {text: $taxonomy}, model: {extractor: "local"}) { name } }`,
 		map[string]any{"taxonomy": loopTaxonomy}, nil)
 

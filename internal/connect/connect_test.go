@@ -137,7 +137,7 @@ extractors: [{name: local, kind: http, url: "http://127.0.0.1:1/"}]`)
 	for query, want := range map[string]string{
 		`{ extractors { name } }`:     "local",
 		`{ a: readOnly b: readOnly }`: "`maxQueryAliases`",
-		`mutation { createExtractNode(name: "n", taxonomy: {text: "fields: [{name: a}, {name: b}]"}) { name } }`: "--max-fields",
+		`mutation { createExtractNode(name: "n", taxonomy: {text: "fields: [{name: a}, {name: b}]"}) { name } }`: "`maxFields`",
 	} {
 		if response := api.Do(t, query, nil); !strings.Contains(fmt.Sprint(string(response.Data), response.Errors), want) {
 			t.Errorf("%s: got %s %v, want %s", query, response.Data, response.Errors, want)

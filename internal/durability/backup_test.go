@@ -12,8 +12,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store"
@@ -48,7 +48,7 @@ func TestABackupTravelsBetweenEngineClusterAndServer(t *testing.T) {
 	want := statesOf(t, embedded)
 
 	shards := enginetest.Cluster(t, "two", 2)
-	cluster := apptest.Start(t, on(shards[0].Options()), func(c *app.Config) { c.Cluster = "two" })
+	cluster := apptest.Start(t, on(shards[0].Options()), func(c *config.Server) { c.Cluster = "two" })
 	wantStates(t, restore(t, cluster, embedded.Get(t, "/backup")), want)
 	server := restoreInto(t, cluster)
 	wantStates(t, server, want)

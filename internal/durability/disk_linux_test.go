@@ -12,6 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
@@ -22,7 +23,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		t.Skipf("a small disk cannot be mounted here: %v", err)
 	}
 	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
-	s := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.Data = dir })
+	s := apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) { c.Data = dir })
 	wantFull := func(err error) {
 		t.Helper()
 		if answer, _ := errors.AsType[client.Error](err); answer.Extensions.Code != fault.StorageFull || !strings.Contains(answer.Message, "disk is full") {

@@ -16,8 +16,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/store"
@@ -46,7 +46,7 @@ func TestStoresOfEveryFormatVersionOpen(t *testing.T) {
 			writeFixture(t, fixturePath(version))
 		}
 		want, dir := openFixture(t, version)
-		opened := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.Data = dir })
+		opened := apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) { c.Data = dir })
 		restored := restore(t, apptest.Start(t), readFixture(t, version, "backup.tar.zst"))
 		for _, s := range []*apptest.Server{opened, restored} {
 			wantStates(t, s, want)

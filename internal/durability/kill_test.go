@@ -24,6 +24,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
@@ -39,7 +40,7 @@ const serveVariable = "DURABILITY_TEST_SERVE"
 const dieVariable = "DURABILITY_TEST_DIE"
 
 func serveUntilKilled(dir string) {
-	config := app.Config{Data: dir, Listen: "127.0.0.1:0", Log: os.Stderr, LogLevel: "error"}
+	config := config.Server{Data: dir, Listen: "127.0.0.1:0", Log: os.Stderr, LogLevel: "error"}
 	var statements int
 	var delay time.Duration
 	if _, err := fmt.Sscan(os.Getenv(dieVariable), &statements, &delay); err == nil {
@@ -283,7 +284,7 @@ func TestKill(t *testing.T) {
 	compareAll(t, &v.Server)
 	want := statesOf(t, twin)
 	v.kill()
-	last := apptest.Start(t, apptest.WithOwnEngine(), func(c *app.Config) { c.Data = v.dir })
+	last := apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) { c.Data = v.dir })
 	tidy := connect(t, restoreInto(t, twin).Config().Database).rows()
 	swept := connect(t, last.App.Engine().Options())
 	eventually(t, fmt.Sprint("only the rows that are needed are left: ", tidy), func() bool { return swept.rows() == tidy })

@@ -19,9 +19,9 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 )
 
@@ -36,10 +36,10 @@ type vars = map[string]any
 
 // on puts a server on a database, with a lease and fsync as in production.
 func on(database *clickhouse.Options) apptest.Option {
-	return func(c *app.Config) { c.Database, c.Temporary = database, false }
+	return func(c *config.Server) { c.Database, c.Temporary = database, false }
 }
 
-func readOnly(c *app.Config) { c.ReadOnly = true }
+func readOnly(c *config.Server) { c.ReadOnly = true }
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()

@@ -15,8 +15,8 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/store"
@@ -101,7 +101,7 @@ func TestRunsOfFormat1SayHowTheirValuesMatched(t *testing.T) {
 	if !strings.Contains(want, `{"match":"NUMBER","count":2}`) || !strings.Contains(want, `{"match":"TOLERANCE","count":1}`) {
 		t.Fatal(want)
 	}
-	for _, s := range []*apptest.Server{apptest.Start(t), apptest.Start(t, on(shards[0].Options()), func(c *app.Config) { c.Cluster = "two" })} {
+	for _, s := range []*apptest.Server{apptest.Start(t), apptest.Start(t, on(shards[0].Options()), func(c *config.Server) { c.Cluster = "two" })} {
 		if got := matches(restore(t, s, backup)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
@@ -112,7 +112,7 @@ func TestAMigrationOnShardsCanStopAtAnyStatement(t *testing.T) {
 	t.Parallel()
 	want, _ := openFixture(t, 1)
 	shards := enginetest.Cluster(t, "two", 2)
-	sharded := func(c *app.Config) { c.Cluster = "two" }
+	sharded := func(c *config.Server) { c.Cluster = "two" }
 	s := restore(t, apptest.Start(t, on(shards[0].Options()), sharded), gateFailedInFormat1(t))
 	wantStates(t, s, want)
 	wantGateFailed(t, s)

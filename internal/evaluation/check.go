@@ -73,11 +73,11 @@ func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
 	for i := range min(in.Len(), 5) {
 		report.SampleIDs = append(report.SampleIDs, in.ID(i))
 	}
-	return report, s.survey(ctx, in, report)
+	return report, s.survey(ctx, in, role, report)
 }
 
 // survey counts an input's values by scoring each document against nothing.
-func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error {
+func (s *Service) survey(ctx context.Context, in *loaded, role input.Role, report *Report) error {
 	counts := map[taxonomy.ID]*FieldCount{}
 	report.Fields = make([]FieldCount, len(report.Index.Fields))
 	for i, field := range report.Index.Fields {
@@ -98,7 +98,11 @@ func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error 
 				if _, err := reader.Read(i, &r); err != nil {
 					return err
 				}
-				result, err := scorer.Score(ctx, score.Document{Predicted: r.Values})
+				document := score.Document{Annotated: r.Values}
+				if role == input.Predictions {
+					document = score.Document{Predicted: r.Values}
+				}
+				result, err := scorer.Score(ctx, document)
 				if err != nil {
 					return err
 				}
@@ -106,6 +110,8 @@ func (s *Service) survey(ctx context.Context, in *loaded, report *Report) error 
 				for _, o := range result.Outcomes {
 					if o.Kind == score.Extra {
 						counts[o.Field].add(i, o.Predicted)
+					} else if len(o.Annotated) > 0 {
+						counts[o.Field].add(i, o.Annotated)
 					}
 				}
 				report.warn(&r, result.Notes)

@@ -44,6 +44,9 @@ func (s *Service) loadAndFit(ctx context.Context, d *draft, in Records, role inp
 		return nil, nil, err
 	}
 	records.noteDecimalCommas(d.Definition.Index)
+	if d.InfersTaxonomy {
+		records.notices = append(records.notices, inference.Notices()...)
+	}
 	return records, inference.Paths(), nil
 }
 

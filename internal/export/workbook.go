@@ -6,15 +6,15 @@ import (
 	"io"
 	"strings"
 
-	"github.com/fieldscore/fieldscore/internal/export/sheet"
+	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 )
 
 func (e *export) workbook(ctx context.Context, w io.Writer) error {
-	book := sheet.NewWorkbook(w, e.run.StartedAt.UTC())
+	book := spreadsheet.NewWorkbook(w, e.run.StartedAt.UTC())
 	for _, t := range []table{summaryTable, fieldTable, documentTable, resultTable} {
-		if err := book.Add(t.Table, func(add sheet.Rows) error { return t.rows(e, ctx, add) }); err != nil {
+		if err := book.Add(t.Table, func(add spreadsheet.Rows) error { return t.rows(e, ctx, add) }); err != nil {
 			return err
 		}
 	}
@@ -22,8 +22,8 @@ func (e *export) workbook(ctx context.Context, w io.Writer) error {
 }
 
 var summaryTable = table{
-	sheet.Table{Name: "Summary", Prose: true, Columns: []sheet.Column{{Label: "Run", Width: 32}, {Label: "Value", Width: 30}, {Label: "Notes", Width: 95}}},
-	func(e *export, _ context.Context, add sheet.Rows) error {
+	spreadsheet.Table{Name: "Summary", Prose: true, Columns: []spreadsheet.Column{{Label: "Run", Width: 32}, {Label: "Value", Width: 30}, {Label: "Notes", Width: 95}}},
+	func(e *export, _ context.Context, add spreadsheet.Rows) error {
 		for _, row := range e.summary() {
 			if err := add(row...); err != nil {
 				return err
@@ -33,48 +33,48 @@ var summaryTable = table{
 	},
 }
 
-type summary [][]sheet.Cell
+type summary [][]spreadsheet.Cell
 
-func (s *summary) line(label string, value sheet.Cell, note string) {
-	*s = append(*s, []sheet.Cell{sheet.Text(label), value, sheet.Text(note)})
+func (s *summary) line(label string, value spreadsheet.Cell, note string) {
+	*s = append(*s, []spreadsheet.Cell{spreadsheet.Text(label), value, spreadsheet.Text(note)})
 }
 
 func (s *summary) section(title string) {
-	blank := sheet.Text("").In(sheet.Heading)
-	*s = append(*s, nil, []sheet.Cell{sheet.Text(title).In(sheet.Heading), blank, blank})
+	blank := spreadsheet.Text("").In(spreadsheet.Heading)
+	*s = append(*s, nil, []spreadsheet.Cell{spreadsheet.Text(title).In(spreadsheet.Heading), blank, blank})
 }
 
 func (e *export) summary() (s summary) {
 	run := e.runReport()
-	status, note := sheet.Text(string(run.Status)), ""
+	status, note := spreadsheet.Text(string(run.Status)), ""
 	if run.Partial {
-		status = status.In(sheet.Fair)
+		status = status.In(spreadsheet.Fair)
 		note = fmt.Sprintf("The figures are partial: they cover %d of %s. %s", run.DocumentCount, model.Plural(e.run.Covered, "document"), run.Error)
 	}
-	s.line("Node", sheet.Text(e.node.Name), "")
-	s.line("Number", sheet.Count(run.Number), "")
-	s.line("Name", sheet.Text(run.Name), "")
+	s.line("Node", spreadsheet.Text(e.node.Name), "")
+	s.line("Number", spreadsheet.Count(run.Number), "")
+	s.line("Name", spreadsheet.Text(run.Name), "")
 	s.line("Status", status, note)
-	s.line("Model", sheet.Text(run.Model), "")
-	s.line("Version", sheet.Count(run.Version), "")
-	s.line("Dataset revision", sheet.Count(run.DatasetRevision), "")
-	s.line("Started", sheet.Text(run.StartedAt.Format("2006-01-02 15:04:05 UTC")), "")
-	s.line("Documents", sheet.Count(run.DocumentCount), subsetInWords(run.Subset))
+	s.line("Model", spreadsheet.Text(run.Model), "")
+	s.line("Version", spreadsheet.Count(run.Version), "")
+	s.line("Dataset revision", spreadsheet.Count(run.DatasetRevision), "")
+	s.line("Started", spreadsheet.Text(run.StartedAt.Format("2006-01-02 15:04:05 UTC")), "")
+	s.line("Documents", spreadsheet.Count(run.DocumentCount), subsetInWords(run.Subset))
 
 	s.section("Score")
 	s.line("Score", ratedCell(run.Score), "The mean of the fields' F1. All rates run from 0 to 100, and are empty where there is nothing to divide by.")
 	s.line("Project rating", ratingCell(run.ProjectRating), "The rating of the score.")
 	s.line("Supported score", ratedCell(run.SupportedScore), fmt.Sprintf("The mean F1 of fields with at least %d annotated values.", metric.EnoughValues))
-	s.line("Document error rate", sheet.Decimal(run.DocumentErrorRate), "The mean of the documents' error rates.")
+	s.line("Document error rate", spreadsheet.Decimal(run.DocumentErrorRate), "The mean of the documents' error rates.")
 
 	if len(run.Warnings)+len(run.Notices) > 0 {
 		s.section("Warnings")
 	}
 	for _, warning := range run.Warnings {
-		s.line(string(warning.Code), sheet.Count(warning.Count).In(sheet.Fair), warning.Message)
+		s.line(string(warning.Code), spreadsheet.Count(warning.Count).In(spreadsheet.Fair), warning.Message)
 	}
 	for _, notice := range run.Notices {
-		s.line("Notice", sheet.Cell{}, notice)
+		s.line("Notice", spreadsheet.Cell{}, notice)
 	}
 
 	s.section("All values pooled")
@@ -84,13 +84,13 @@ func (e *export) summary() (s summary) {
 	if l := run.Latency; l != nil {
 		s.section("Latency (ms)")
 		for i, figure := range []float64{l.Mean, l.P50, l.P90, l.P95, l.P99, l.Max} {
-			s.line([]string{"Mean", "p50", "p90", "p95", "p99", "Longest"}[i], sheet.Decimal(&figure), "")
+			s.line([]string{"Mean", "p50", "p90", "p95", "p99", "Longest"}[i], spreadsheet.Decimal(&figure), "")
 		}
 	}
 	if run.InputTokens+run.OutputTokens > 0 {
 		s.section("Tokens")
-		s.line("Input", sheet.Count(run.InputTokens), "")
-		s.line("Output", sheet.Count(run.OutputTokens), "")
+		s.line("Input", spreadsheet.Count(run.InputTokens), "")
+		s.line("Output", spreadsheet.Count(run.OutputTokens), "")
 	}
 	return s
 }

@@ -92,10 +92,10 @@ func TestLimitsOnFilesAreTheOperators(t *testing.T) {
 	}
 	rows := func(row string) string { return `{"rows": [` + each(60, row+", ") + `{"a": "last"}]}` }
 	for flag, values := range map[string]string{
-		"--max-document-size": `{"a": "` + each(4000, "x") + `"}`,
-		"--max-depth":         each(5, `{"a": `) + "1" + each(5, "}"),
-		"--max-fields":        "{" + each(5, `"a{i}": 1, `) + `"b": 1}`,
-		"--max-row-pairs":     rows(`{"a": "a{i}", "b": "b{next}"}`),
+		"`maxDocumentSize`": `{"a": "` + each(4000, "x") + `"}`,
+		"`maxDepth`":        each(5, `{"a": `) + "1" + each(5, "}"),
+		"`maxFields`":       "{" + each(5, `"a{i}": 1, `) + `"b": 1}`,
+		"`maxRowPairs`":     rows(`{"a": "a{i}", "b": "b{next}"}`),
 	} {
 		wantError(t, s.Do(t, `mutation($a: RecordsInput!, $p: RecordsInput!) { evaluate(node: "n", annotations: $a, predictions: $p) { number } }`,
 			map[string]any{"a": upload(values), "p": upload(rows(`{"a": "a{i}", "b": "b{i}"}`))}), "LIMIT_EXCEEDED", flag)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/demo"
 )
 
@@ -376,7 +376,7 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestAReadTokenSeesNoWrites(t *testing.T) {
 	const read, write = "read-token-0123456789", "write-token-0123456789"
-	b := startBrowser(t, apptest.With(func(c *app.Config) { c.ReadToken, c.WriteToken = read, write }))
+	b := startBrowser(t, apptest.With(func(c *config.Server) { c.ReadToken, c.WriteToken = read, write }))
 	loadSmallNode(t, b.server)
 
 	b.open("/runs?node=small")

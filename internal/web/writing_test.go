@@ -8,8 +8,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
@@ -144,7 +144,7 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 
 func TestWatchingRuns(t *testing.T) {
 	model := extractortest.Start(t)
-	b := startBrowser(t, apptest.With(func(c *app.Config) { c.Extractors = []extractor.Config{model.Config("local", "openai")} }))
+	b := startBrowser(t, apptest.With(func(c *config.Server) { c.Extractors = []extractor.Config{model.Config("local", "openai")} }))
 	var records, predictions []any
 	for i := range 30 {
 		id, values := fmt.Sprint("d", i), map[string]any{"total": i}

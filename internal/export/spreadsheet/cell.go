@@ -1,5 +1,5 @@
-// Package sheet streams tables as CSV and as Excel workbooks, in which users' text stays text.
-package sheet
+// Package spreadsheet streams tables as CSV and as Excel workbooks, in which users' text stays text.
+package spreadsheet
 
 import (
 	"strconv"

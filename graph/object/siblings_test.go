@@ -9,7 +9,7 @@ import (
 
 func TestCancelledLoadFailsOnlyItsCaller(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		list := &family[int]{members: []int{1, 2}}
+		list := &siblings[int]{members: []int{1, 2}}
 		key := []any{"count"}
 		cancelled := make(chan struct{})
 		go func() {
