@@ -66,8 +66,8 @@ models:
   AnnotationState: {model: github.com/fieldscore/fieldscore/internal/record.Annotation}
   WarningCode: {model: github.com/fieldscore/fieldscore/internal/score.Code}
   Extractor: {model: github.com/fieldscore/fieldscore/internal/extractor.Extractor}
-  RowCounts: {model: github.com/fieldscore/fieldscore/internal/store.RowCounts}
-  TagCount: {model: github.com/fieldscore/fieldscore/internal/store.TagCount}
+  RowCounts: {model: github.com/fieldscore/fieldscore/internal/store/query.RowCounts}
+  TagCount: {model: github.com/fieldscore/fieldscore/internal/store/query.TagCount}
 
   DocumentStatus: {model: github.com/fieldscore/fieldscore/internal/model.DocumentStatus}
   GateStatus: {model: github.com/fieldscore/fieldscore/internal/model.GateStatus}
@@ -90,8 +90,8 @@ models:
   CalibrationBin: {model: github.com/fieldscore/fieldscore/internal/analysis.Bin}
   ChangeDirection: {model: github.com/fieldscore/fieldscore/internal/analysis.Direction}
   ChangeDisplay: {model: github.com/fieldscore/fieldscore/internal/analysis.Display}
-  ChangeFigure: {model: github.com/fieldscore/fieldscore/internal/store.Figure}
-  ChangedCounts: {model: github.com/fieldscore/fieldscore/internal/store.ChangedCounts}
+  ChangeFigure: {model: github.com/fieldscore/fieldscore/internal/store/query.Figure}
+  ChangedCounts: {model: github.com/fieldscore/fieldscore/internal/store/query.ChangedCounts}
   Confidence: {model: github.com/fieldscore/fieldscore/internal/analysis.Confidence}
   Diagnosis: {model: github.com/fieldscore/fieldscore/internal/analysis.Diagnosis}
   DiagnosisKind: {model: github.com/fieldscore/fieldscore/internal/analysis.Kind}
@@ -99,8 +99,8 @@ models:
   GateReasonKind: {model: github.com/fieldscore/fieldscore/internal/analysis.ReasonKind}
   GateRules: {model: github.com/fieldscore/fieldscore/internal/analysis.Rules}
   Interval: {model: github.com/fieldscore/fieldscore/internal/stats.Interval}
-  PredictionChange: {model: github.com/fieldscore/fieldscore/internal/store.ValueChange}
-  Slice: {model: github.com/fieldscore/fieldscore/internal/store.Slice}
+  PredictionChange: {model: github.com/fieldscore/fieldscore/internal/store/query.ValueChange}
+  Slice: {model: github.com/fieldscore/fieldscore/internal/store/query.Slice}
   Spread: {model: github.com/fieldscore/fieldscore/internal/stats.Spread}
   Threshold: {model: github.com/fieldscore/fieldscore/internal/analysis.Threshold}
   Verdict: {model: github.com/fieldscore/fieldscore/internal/stats.Verdict}

@@ -7,7 +7,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/analysis"
 )
 
-func (query) ValidGateRules(_ context.Context, rules analysis.Rules) (bool, error) {
+func (queries) ValidGateRules(_ context.Context, rules analysis.Rules) (bool, error) {
 	return true, rules.Validate()
 }
 

@@ -253,7 +253,7 @@ func TestAnEditEndsWithItsCommit(t *testing.T) {
 	} {
 		a.expect("mutation { "+mutation+" }", want)
 		log := a.Log()
-		if after := log[strings.LastIndex(log, "name=commit"):]; strings.Contains(after, "name=document") {
+		if after := log[strings.LastIndex(log, "name=\"insert into catalog\""):]; strings.Contains(after, "name=document") {
 			t.Errorf("%s reads after its commit:\n%s", mutation, after)
 		}
 	}

@@ -21,13 +21,13 @@ func NewSchema(service *evaluation.Service) graphql.ExecutableSchema {
 
 type (
 	root         struct{ service *evaluation.Service }
-	query        root
+	queries      root
 	mutation     root
 	subscription root
 	group        struct{}
 )
 
-func (r root) Query() generated.QueryResolver               { return query(r) }
+func (r root) Query() generated.QueryResolver               { return queries(r) }
 func (r root) Mutation() generated.MutationResolver         { return mutation(r) }
 func (r root) Subscription() generated.SubscriptionResolver { return subscription(r) }
 func (root) Group() generated.GroupResolver                 { return group{} }

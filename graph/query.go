@@ -11,8 +11,8 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-func (q query) ExtractNodes(ctx context.Context, search *string, first int, after *string) (*object.ExtractNodePage, error) {
-	w, err := object.Window(first, after)
+func (q queries) ExtractNodes(ctx context.Context, search *string, first int, after *string, offset *int64) (*object.ExtractNodePage, error) {
+	w, err := object.Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +23,7 @@ func (q query) ExtractNodes(ctx context.Context, search *string, first int, afte
 	return object.NewNodePage(q.service, catalog, search, w), nil
 }
 
-func (q query) ExtractNode(ctx context.Context, name string) (*object.ExtractNode, error) {
+func (q queries) ExtractNode(ctx context.Context, name string) (*object.ExtractNode, error) {
 	catalog, err := q.service.Store.Catalog(ctx)
 	node := catalog.Named(evaluation.NormalizeName(name))
 	if err != nil || node == nil {
@@ -32,13 +32,13 @@ func (q query) ExtractNode(ctx context.Context, name string) (*object.ExtractNod
 	return object.NewNode(q.service, node), nil
 }
 
-func (q query) Extractors(context.Context) ([]*extractor.Extractor, error) {
+func (q queries) Extractors(context.Context) ([]*extractor.Extractor, error) {
 	return q.service.Extractors(), nil
 }
 
-func (query) MetricDefinitions(context.Context) ([]*metric.Metric, error) { return metric.All, nil }
+func (queries) MetricDefinitions(context.Context) ([]*metric.Metric, error) { return metric.All, nil }
 
-func (q query) ReadTaxonomy(_ context.Context, file evaluation.TaxonomyFile) (*object.Taxonomy, error) {
+func (q queries) ReadTaxonomy(_ context.Context, file evaluation.TaxonomyFile) (*object.Taxonomy, error) {
 	t, err := q.service.ReadTaxonomy(file)
 	if err != nil {
 		return nil, err
@@ -46,8 +46,8 @@ func (q query) ReadTaxonomy(_ context.Context, file evaluation.TaxonomyFile) (*o
 	return object.NewTaxonomy(taxonomy.NewIndex(t)), nil
 }
 
-func (q query) UploadProgress(_ context.Context, id string) (*model.Progress, error) {
+func (q queries) UploadProgress(_ context.Context, id string) (*model.Progress, error) {
 	return q.service.UploadProgress(id), nil
 }
 
-func (q query) ReadOnly(context.Context) (bool, error) { return q.service.Store.ReadOnly(), nil }
+func (q queries) ReadOnly(context.Context) (bool, error) { return q.service.Store.ReadOnly(), nil }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/graph"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -48,13 +48,13 @@ func TestTheSchemaAgreesWithTheCatalogue(t *testing.T) {
 			t.Errorf("MetricFilter lacks %s", m.Name)
 		}
 	}
-	for _, term := range store.RunTerms {
+	for _, term := range query.RunTerms {
 		if schema.Types["RunFilter"].Fields.ForName(term.Name) == nil {
 			t.Errorf("RunFilter lacks %s", term.Name)
 		}
 	}
 	for _, key := range schema.Types["RunSortKey"].EnumValues {
-		if store.RunSortTerms.Find(key.Name) == nil {
+		if query.RunSortTerms.Find(key.Name) == nil {
 			t.Errorf("runs cannot be sorted by %s", key.Name)
 		}
 	}

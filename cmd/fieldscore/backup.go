@@ -7,7 +7,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
-	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 func init() {
@@ -65,7 +65,7 @@ database or a server. It is restored whole or not at all; - is standard input.`,
 			}
 			restored, err := s.api.Restore(s.ctx, file)
 			if err == nil {
-				stdout.Printf("Restored %s with %s.", model.Plural(restored.Nodes, "node"), model.Plural(restored.Runs, "run"))
+				stdout.Printf("Restored %s with %s.", format.Plural(restored.Nodes, "node"), format.Plural(restored.Runs, "run"))
 			}
 			return err
 		}),

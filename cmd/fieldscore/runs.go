@@ -10,7 +10,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -77,7 +77,7 @@ func runsList(cfg *connect.Options) *cobra.Command {
 	status := choiceFlag(cmd, "status", "", "only runs that are", "running", "completed", "failed", "cancelled")
 	version := cmd.Flags().Int32("version", 0, "only runs of version `N`")
 	search := cmd.Flags().String("search", "", "only runs whose name or model contains this `TEXT`")
-	filter := filterFlag(cmd, store.RunTerms, "only runs that match `EXPR`, such as 'score > 80'")
+	filter := filterFlag(cmd, query.RunTerms, "only runs that match `EXPR`, such as 'score > 80'")
 	sort := cmd.Flags().String("sort", "", "sort by a metric or by another `KEY`, such as score or startedAt; -KEY puts the largest first")
 	l := listFlags(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {

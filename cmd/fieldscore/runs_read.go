@@ -11,7 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -20,7 +20,7 @@ func runsDocuments(cfg *connect.Options) *cobra.Command {
 		Use: "documents [RUN]", Short: "List a run's figures by document, most errors first", Args: arguments(0, 1),
 		Example: `  fieldscore runs documents --node invoices --filter 'error rate > 20'`,
 	}
-	filter := filterFlag(cmd, store.DocumentTerms, "only documents that match `EXPR`")
+	filter := filterFlag(cmd, query.DocumentTerms, "only documents that match `EXPR`")
 	sort := cmd.Flags().String("sort", "-"+metric.TotalErrors.Name, sortUsage)
 	completeMetrics(cmd, "sort")
 	l := listFlags(cmd)

@@ -24,7 +24,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 	gqlparser "github.com/vektah/gqlparser/v2"
@@ -93,7 +93,7 @@ type MutationResolver interface {
 	CheckGate(ctx context.Context, node string, number int, rules analysis.Rules) (*object.Gate, error)
 }
 type QueryResolver interface {
-	ExtractNodes(ctx context.Context, search *string, first int, after *string) (*object.ExtractNodePage, error)
+	ExtractNodes(ctx context.Context, search *string, first int, after *string, offset *int64) (*object.ExtractNodePage, error)
 	ExtractNode(ctx context.Context, name string) (*object.ExtractNode, error)
 	Extractors(ctx context.Context) ([]*extractor.Extractor, error)
 	MetricDefinitions(ctx context.Context) ([]*metric.Metric, error)
@@ -262,6 +262,8 @@ type Query {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): ExtractNodePage!
   "The node of this name, or null."
   extractNode(
@@ -652,6 +654,8 @@ type ExtractNode {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): VersionPage!
   "A version, or null."
   version(
@@ -685,6 +689,8 @@ type ExtractNode {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): RunPage!
   "A run, or null."
   run(
@@ -715,6 +721,8 @@ type ExtractNode {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): SuspectAnnotationPage!
 }
 
@@ -1157,6 +1165,8 @@ type Dataset {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): DocumentPage!
   "A document, or null."
   document(
@@ -1416,6 +1426,8 @@ type Run {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): FieldResultPage!
   "The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole."
   fieldGroups(
@@ -1435,6 +1447,10 @@ type Run {
     groupWhere: MetricFilter
     "The order of the groups. Without it, that of the taxonomy."
     groupOrderBy: Order
+    "Keeps this many of the matching fields, at most 1,000, and the groups that they are in. Without it, all."
+    first: Int
+    "How many fields to skip. ` + "`" + `fields` + "`" + ` gives their total."
+    offset: Long
   ): [GroupResult!]!
   "One field. Null while the run has no figures; an unknown path is an error that names the nearest one."
   field(
@@ -1457,6 +1473,8 @@ type Run {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): DocumentResultPage!
   "One document, or null if the run has not scored it."
   document(
@@ -1475,6 +1493,8 @@ type Run {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): PredictionPage!
   "The path on this server from which the whole run can be fetched."
   exportUrl(
@@ -1504,7 +1524,11 @@ type Run {
   diagnoses(
     "How many, at most 1,000."
     first: Int! = 100
+    "How many to skip."
+    offset: Long
   ): [Diagnosis!]!
+  "How many ` + "`" + `diagnoses` + "`" + ` there are in all."
+  diagnosisCount: Long!
   "Why its incorrect and extra values are wrong, most frequent first."
   mismatchReasons: [ReasonCount!]!
   "How its correct values matched, most frequent first. ` + "`" + `predictions(matches:)` + "`" + ` lists them."
@@ -1528,6 +1552,8 @@ type Run {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): SlicePage!
   "What the model's confidence is worth. Null if no prediction has one."
   confidence: Confidence
@@ -1705,6 +1731,8 @@ type FieldResult {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): DocumentResultPage!
   "Its scored values, by document."
   predictions(
@@ -1718,6 +1746,8 @@ type FieldResult {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): PredictionPage!
   "The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric."
   variability(
@@ -1758,6 +1788,8 @@ type FieldResult {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): SlicePage!
   "What the model's confidence is worth on this field. Null if none of its predictions has one."
   confidence: Confidence
@@ -1840,6 +1872,8 @@ type DocumentResult {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): PredictionPage!
   "The same values as whole rows, each an annotated row beside its predicted one."
   rows(
@@ -1849,6 +1883,8 @@ type DocumentResult {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): AlignedRowPage!
   "The document as the dataset has it now; null if it was deleted."
   document: Document
@@ -2070,6 +2106,8 @@ type Comparison {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): FieldComparisonPage!
   "The groups that have matching fields, with those fields sorted within each."
   fieldGroups(
@@ -2083,6 +2121,10 @@ type Comparison {
     quickFilters: [QuickFilterKind!]
     "The order. Without it, that of the taxonomy."
     orderBy: ChangeOrder
+    "Keeps this many of the matching fields, at most 1,000, and the groups that they are in. Without it, all."
+    first: Int
+    "How many fields to skip. ` + "`" + `fields` + "`" + ` gives their total."
+    offset: Long
   ): [GroupComparison!]!
   "One field. An unknown path is an error that names the nearest one."
   field(
@@ -2105,6 +2147,8 @@ type Comparison {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): DocumentComparisonPage!
   "How many values were fixed, were broken and are still wrong."
   changedCounts: ChangedCounts!
@@ -2120,6 +2164,8 @@ type Comparison {
     first: Int! = 100
     "The ` + "`" + `endCursor` + "`" + ` of the page before."
     after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
   ): ChangedPredictionPage!
 }
 
@@ -4194,6 +4240,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_variability(ctx, field)
 	case "diagnoses":
 		return ec.fieldContext_Run_diagnoses(ctx, field)
+	case "diagnosisCount":
+		return ec.fieldContext_Run_diagnosisCount(ctx, field)
 	case "mismatchReasons":
 		return ec.fieldContext_Run_mismatchReasons(ctx, field)
 	case "matches":
@@ -4602,8 +4650,8 @@ func (ec *executionContext) field_Comparison_changedPredictions_args(ctx context
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kind",
-		func(ctx context.Context, v any) (*store.ValueChange, error) {
-			return ec.unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx, v)
+		func(ctx context.Context, v any) (*query.ValueChange, error) {
+			return ec.unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4641,6 +4689,14 @@ func (ec *executionContext) field_Comparison_changedPredictions_args(ctx context
 		return nil, err
 	}
 	args["after"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -4717,6 +4773,14 @@ func (ec *executionContext) field_Comparison_documents_args(ctx context.Context,
 		return nil, err
 	}
 	args["after"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -4763,6 +4827,22 @@ func (ec *executionContext) field_Comparison_fieldGroups_args(ctx context.Contex
 		return nil, err
 	}
 	args["orderBy"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg6
 	return args, nil
 }
 
@@ -4839,6 +4919,14 @@ func (ec *executionContext) field_Comparison_fields_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -4941,6 +5029,14 @@ func (ec *executionContext) field_Dataset_documents_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -5015,6 +5111,14 @@ func (ec *executionContext) field_DocumentResult_predictions_args(ctx context.Co
 		return nil, err
 	}
 	args["after"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -5045,6 +5149,14 @@ func (ec *executionContext) field_DocumentResult_rows_args(ctx context.Context, 
 		return nil, err
 	}
 	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg3
 	return args, nil
 }
 
@@ -5193,6 +5305,14 @@ func (ec *executionContext) field_ExtractNode_runs_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["after"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg8
 	return args, nil
 }
 
@@ -5247,6 +5367,14 @@ func (ec *executionContext) field_ExtractNode_suspectAnnotations_args(ctx contex
 		return nil, err
 	}
 	args["after"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg6
 	return args, nil
 }
 
@@ -5321,6 +5449,14 @@ func (ec *executionContext) field_ExtractNode_versions_args(ctx context.Context,
 		return nil, err
 	}
 	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg3
 	return args, nil
 }
 
@@ -5411,6 +5547,14 @@ func (ec *executionContext) field_FieldResult_documents_args(ctx context.Context
 		return nil, err
 	}
 	args["after"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -5457,6 +5601,14 @@ func (ec *executionContext) field_FieldResult_predictions_args(ctx context.Conte
 		return nil, err
 	}
 	args["after"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -5511,6 +5663,14 @@ func (ec *executionContext) field_FieldResult_slices_args(ctx context.Context, r
 		return nil, err
 	}
 	args["after"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg6
 	return args, nil
 }
 
@@ -6691,6 +6851,14 @@ func (ec *executionContext) field_Query_extractNodes_args(ctx context.Context, r
 		return nil, err
 	}
 	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg3
 	return args, nil
 }
 
@@ -6769,6 +6937,14 @@ func (ec *executionContext) field_Run_diagnoses_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg1
 	return args, nil
 }
 
@@ -6845,6 +7021,14 @@ func (ec *executionContext) field_Run_documents_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["after"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -6929,6 +7113,22 @@ func (ec *executionContext) field_Run_fieldGroups_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["groupOrderBy"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg9
 	return args, nil
 }
 
@@ -7019,6 +7219,14 @@ func (ec *executionContext) field_Run_fields_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["after"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -7101,6 +7309,14 @@ func (ec *executionContext) field_Run_predictions_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["after"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -7155,6 +7371,14 @@ func (ec *executionContext) field_Run_slices_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["after"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg6
 	return args, nil
 }
 
@@ -7760,7 +7984,7 @@ func (ec *executionContext) fieldContext_Change_after(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Change", field, false, false, "String")
 }
 
-func (ec *executionContext) _ChangedCounts_fixed(ctx context.Context, field graphql.CollectedField, obj *store.ChangedCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ChangedCounts_fixed(ctx context.Context, field graphql.CollectedField, obj *query.ChangedCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7783,7 +8007,7 @@ func (ec *executionContext) fieldContext_ChangedCounts_fixed(_ context.Context, 
 	return graphql.NewScalarFieldContext("ChangedCounts", field, false, false, "Long")
 }
 
-func (ec *executionContext) _ChangedCounts_broken(ctx context.Context, field graphql.CollectedField, obj *store.ChangedCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ChangedCounts_broken(ctx context.Context, field graphql.CollectedField, obj *query.ChangedCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7806,7 +8030,7 @@ func (ec *executionContext) fieldContext_ChangedCounts_broken(_ context.Context,
 	return graphql.NewScalarFieldContext("ChangedCounts", field, false, false, "Long")
 }
 
-func (ec *executionContext) _ChangedCounts_stillWrong(ctx context.Context, field graphql.CollectedField, obj *store.ChangedCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _ChangedCounts_stillWrong(ctx context.Context, field graphql.CollectedField, obj *query.ChangedCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7841,8 +8065,8 @@ func (ec *executionContext) _ChangedPrediction_kind(ctx context.Context, field g
 			return obj.Kind, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v store.ValueChange) graphql.Marshaler {
-			return ec.marshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v query.ValueChange) graphql.Marshaler {
+			return ec.marshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8491,7 +8715,7 @@ func (ec *executionContext) _Comparison_fields(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldComparisonPage) graphql.Marshaler {
@@ -8535,7 +8759,7 @@ func (ec *executionContext) _Comparison_fieldGroups(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder))
+			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(*int), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*object.GroupComparison) graphql.Marshaler {
@@ -8623,7 +8847,7 @@ func (ec *executionContext) _Comparison_documents(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentComparisonPage) graphql.Marshaler {
@@ -8669,8 +8893,8 @@ func (ec *executionContext) _Comparison_changedCounts(ctx context.Context, field
 			return obj.ChangedCounts(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v store.ChangedCounts) graphql.Marshaler {
-			return ec.marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐChangedCounts(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v query.ChangedCounts) graphql.Marshaler {
+			return ec.marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐChangedCounts(ctx, selections, v)
 		},
 		true,
 		true,
@@ -8699,7 +8923,7 @@ func (ec *executionContext) _Comparison_changedPredictions(ctx context.Context, 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*store.ValueChange), fc.Args["path"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*query.ValueChange), fc.Args["path"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ChangedPredictionPage) graphql.Marshaler {
@@ -9038,8 +9262,8 @@ func (ec *executionContext) _Dataset_tags(ctx context.Context, field graphql.Col
 			return obj.Tags(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []store.TagCount) graphql.Marshaler {
-			return ec.marshalNTagCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCountᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []query.TagCount) graphql.Marshaler {
+			return ec.marshalNTagCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐTagCountᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9068,7 +9292,7 @@ func (ec *executionContext) _Dataset_documents(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["tags"].([]string), fc.Args["annotation"].([]record.Annotation), fc.Args["search"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Documents(ctx, fc.Args["tags"].([]string), fc.Args["annotation"].([]record.Annotation), fc.Args["search"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentPage) graphql.Marshaler {
@@ -10392,7 +10616,7 @@ func (ec *executionContext) _DocumentResult_predictions(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -10436,7 +10660,7 @@ func (ec *executionContext) _DocumentResult_rows(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Rows(ctx, fc.Args["withErrors"].(bool), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Rows(ctx, fc.Args["withErrors"].(bool), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.AlignedRowPage) graphql.Marshaler {
@@ -10865,7 +11089,7 @@ func (ec *executionContext) _ExtractNode_versions(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Versions(fc.Args["starred"].(*bool), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Versions(fc.Args["starred"].(*bool), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.VersionPage) graphql.Marshaler {
@@ -10997,7 +11221,7 @@ func (ec *executionContext) _ExtractNode_runs(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Runs(ctx, fc.Args["status"].([]model.Status), fc.Args["version"].(*int), fc.Args["search"].(*string), fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["orderBy"].(*object.RunOrder), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Runs(ctx, fc.Args["status"].([]model.Status), fc.Args["version"].(*int), fc.Args["search"].(*string), fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["orderBy"].(*object.RunOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.RunPage) graphql.Marshaler {
@@ -11173,7 +11397,7 @@ func (ec *executionContext) _ExtractNode_suspectAnnotations(ctx context.Context,
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.SuspectAnnotations(ctx, fc.Args["runs"].([]int), fc.Args["minRuns"].(*int), fc.Args["path"].(*string), fc.Args["outcomes"].([]object.Outcome), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.SuspectAnnotations(ctx, fc.Args["runs"].([]int), fc.Args["minRuns"].(*int), fc.Args["path"].(*string), fc.Args["outcomes"].([]object.Outcome), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.SuspectAnnotationPage) graphql.Marshaler {
@@ -11853,8 +12077,8 @@ func (ec *executionContext) _FieldComparison_changedCounts(ctx context.Context, 
 			return obj.ChangedCounts(ctx)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v store.ChangedCounts) graphql.Marshaler {
-			return ec.marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐChangedCounts(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v query.ChangedCounts) graphql.Marshaler {
+			return ec.marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐChangedCounts(ctx, selections, v)
 		},
 		true,
 		true,
@@ -12227,7 +12451,7 @@ func (ec *executionContext) _FieldResult_documents(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["status"].([]model.DocumentStatus), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["status"].([]model.DocumentStatus), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentResultPage) graphql.Marshaler {
@@ -12271,7 +12495,7 @@ func (ec *executionContext) _FieldResult_predictions(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -12589,7 +12813,7 @@ func (ec *executionContext) _FieldResult_slices(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Slices(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Slices(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.SlicePage) graphql.Marshaler {
@@ -13666,8 +13890,8 @@ func (ec *executionContext) _GroupResult_rows(ctx context.Context, field graphql
 			return obj.Rows, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *store.RowCounts) graphql.Marshaler {
-			return ec.marshalORowCounts2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐRowCounts(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *query.RowCounts) graphql.Marshaler {
+			return ec.marshalORowCounts2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐRowCounts(ctx, selections, v)
 		},
 		true,
 		false,
@@ -18028,7 +18252,7 @@ func (ec *executionContext) _Query_extractNodes(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().ExtractNodes(ctx, fc.Args["search"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().ExtractNodes(ctx, fc.Args["search"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNodePage) graphql.Marshaler {
@@ -18594,7 +18818,7 @@ func (ec *executionContext) fieldContext_ReasonCount_f1IfForgiven(_ context.Cont
 	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Float")
 }
 
-func (ec *executionContext) _RowCounts_annotated(ctx context.Context, field graphql.CollectedField, obj *store.RowCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _RowCounts_annotated(ctx context.Context, field graphql.CollectedField, obj *query.RowCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18617,7 +18841,7 @@ func (ec *executionContext) fieldContext_RowCounts_annotated(_ context.Context, 
 	return graphql.NewScalarFieldContext("RowCounts", field, true, false, "Long")
 }
 
-func (ec *executionContext) _RowCounts_predicted(ctx context.Context, field graphql.CollectedField, obj *store.RowCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _RowCounts_predicted(ctx context.Context, field graphql.CollectedField, obj *query.RowCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18640,7 +18864,7 @@ func (ec *executionContext) fieldContext_RowCounts_predicted(_ context.Context, 
 	return graphql.NewScalarFieldContext("RowCounts", field, true, false, "Long")
 }
 
-func (ec *executionContext) _RowCounts_missed(ctx context.Context, field graphql.CollectedField, obj *store.RowCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _RowCounts_missed(ctx context.Context, field graphql.CollectedField, obj *query.RowCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18663,7 +18887,7 @@ func (ec *executionContext) fieldContext_RowCounts_missed(_ context.Context, fie
 	return graphql.NewScalarFieldContext("RowCounts", field, false, false, "Long")
 }
 
-func (ec *executionContext) _RowCounts_extra(ctx context.Context, field graphql.CollectedField, obj *store.RowCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _RowCounts_extra(ctx context.Context, field graphql.CollectedField, obj *query.RowCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -18686,7 +18910,7 @@ func (ec *executionContext) fieldContext_RowCounts_extra(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("RowCounts", field, false, false, "Long")
 }
 
-func (ec *executionContext) _RowCounts_exact(ctx context.Context, field graphql.CollectedField, obj *store.RowCounts) (ret graphql.Marshaler) {
+func (ec *executionContext) _RowCounts_exact(ctx context.Context, field graphql.CollectedField, obj *query.RowCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -19557,7 +19781,7 @@ func (ec *executionContext) _Run_fields(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldResultPage) graphql.Marshaler {
@@ -19601,7 +19825,7 @@ func (ec *executionContext) _Run_fieldGroups(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.Order), fc.Args["groupFilter"].(*string), fc.Args["groupWhere"].(map[string]any), fc.Args["groupOrderBy"].(*object.Order))
+			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.Order), fc.Args["groupFilter"].(*string), fc.Args["groupWhere"].(map[string]any), fc.Args["groupOrderBy"].(*object.Order), fc.Args["first"].(*int), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*object.GroupResult) graphql.Marshaler {
@@ -19689,7 +19913,7 @@ func (ec *executionContext) _Run_documents(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["status"].([]model.DocumentStatus), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["status"].([]model.DocumentStatus), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentResultPage) graphql.Marshaler {
@@ -19777,7 +20001,7 @@ func (ec *executionContext) _Run_predictions(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Predictions(ctx, fc.Args["outcomes"].([]object.Outcome), fc.Args["reasons"].([]object.MismatchReason), fc.Args["matches"].([]object.Match), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
@@ -20029,7 +20253,7 @@ func (ec *executionContext) _Run_diagnoses(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Diagnoses(ctx, fc.Args["first"].(int))
+			return obj.Diagnoses(ctx, fc.Args["first"].(int), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Diagnosis) graphql.Marshaler {
@@ -20061,6 +20285,29 @@ func (ec *executionContext) fieldContext_Run_diagnoses(ctx context.Context, fiel
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Run_diagnosisCount(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_diagnosisCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DiagnosisCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNLong2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_diagnosisCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "Long")
 }
 
 func (ec *executionContext) _Run_mismatchReasons(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
@@ -20181,7 +20428,7 @@ func (ec *executionContext) _Run_slices(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Slices(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.Slices(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["orderBy"].(*object.Order), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.SlicePage) graphql.Marshaler {
@@ -20334,7 +20581,7 @@ func (ec *executionContext) fieldContext_RunPage_pageInfo(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20357,7 +20604,7 @@ func (ec *executionContext) fieldContext_Slice_tag(_ context.Context, field grap
 	return graphql.NewScalarFieldContext("Slice", field, false, false, "String")
 }
 
-func (ec *executionContext) _Slice_documentCount(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_documentCount(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20380,7 +20627,7 @@ func (ec *executionContext) fieldContext_Slice_documentCount(_ context.Context, 
 	return graphql.NewScalarFieldContext("Slice", field, false, false, "Long")
 }
 
-func (ec *executionContext) _Slice_metrics(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_metrics(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20412,7 +20659,7 @@ func (ec *executionContext) fieldContext_Slice_metrics(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Slice_rating(ctx context.Context, field graphql.CollectedField, obj *store.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_rating(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20447,8 +20694,8 @@ func (ec *executionContext) _SlicePage_items(ctx context.Context, field graphql.
 			return obj.Items, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*store.Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21120,7 +21367,7 @@ func (ec *executionContext) fieldContext_SuspectAnnotationPage_pageInfo(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _TagCount_tag(ctx context.Context, field graphql.CollectedField, obj *store.TagCount) (ret graphql.Marshaler) {
+func (ec *executionContext) _TagCount_tag(ctx context.Context, field graphql.CollectedField, obj *query.TagCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -21143,7 +21390,7 @@ func (ec *executionContext) fieldContext_TagCount_tag(_ context.Context, field g
 	return graphql.NewScalarFieldContext("TagCount", field, false, false, "String")
 }
 
-func (ec *executionContext) _TagCount_count(ctx context.Context, field graphql.CollectedField, obj *store.TagCount) (ret graphql.Marshaler) {
+func (ec *executionContext) _TagCount_count(ctx context.Context, field graphql.CollectedField, obj *query.TagCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -23899,7 +24146,7 @@ func (ec *executionContext) unmarshalInputChangeOrder(ctx context.Context, obj a
 			it.Metric = data
 		case "by":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("by"))
-			data, err := ec.unmarshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐFigure(ctx, v)
+			data, err := ec.unmarshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐFigure(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -25349,7 +25596,7 @@ func (ec *executionContext) _Change(ctx context.Context, sel ast.SelectionSet, o
 
 var changedCountsImplementors = []string{"ChangedCounts"}
 
-func (ec *executionContext) _ChangedCounts(ctx context.Context, sel ast.SelectionSet, obj *store.ChangedCounts) graphql.Marshaler {
+func (ec *executionContext) _ChangedCounts(ctx context.Context, sel ast.SelectionSet, obj *query.ChangedCounts) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, changedCountsImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -28839,7 +29086,7 @@ func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionS
 
 var rowCountsImplementors = []string{"RowCounts"}
 
-func (ec *executionContext) _RowCounts(ctx context.Context, sel ast.SelectionSet, obj *store.RowCounts) graphql.Marshaler {
+func (ec *executionContext) _RowCounts(ctx context.Context, sel ast.SelectionSet, obj *query.RowCounts) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rowCountsImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -29143,6 +29390,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_diagnoses(ctx, field, obj)
 				})
+		case "diagnosisCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_diagnosisCount(ctx, field, obj)
+				})
 		case "mismatchReasons":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -29236,7 +29489,7 @@ func (ec *executionContext) _RunPage(ctx context.Context, sel ast.SelectionSet, 
 
 var sliceImplementors = []string{"Slice"}
 
-func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *store.Slice) graphql.Marshaler {
+func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *query.Slice) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sliceImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -29596,7 +29849,7 @@ func (ec *executionContext) _SuspectAnnotationPage(ctx context.Context, sel ast.
 
 var tagCountImplementors = []string{"TagCount"}
 
-func (ec *executionContext) _TagCount(ctx context.Context, sel ast.SelectionSet, obj *store.TagCount) graphql.Marshaler {
+func (ec *executionContext) _TagCount(ctx context.Context, sel ast.SelectionSet, obj *query.TagCount) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, tagCountImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -30625,13 +30878,13 @@ func (ec *executionContext) marshalNChangeDisplay2githubᚗcomᚋfieldscoreᚋfi
 	return res
 }
 
-func (ec *executionContext) unmarshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐFigure(ctx context.Context, v any) (store.Figure, error) {
+func (ec *executionContext) unmarshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐFigure(ctx context.Context, v any) (query.Figure, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := store.Figure(tmp)
+	res := query.Figure(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐFigure(ctx context.Context, sel ast.SelectionSet, v store.Figure) graphql.Marshaler {
+func (ec *executionContext) marshalNChangeFigure2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐFigure(ctx context.Context, sel ast.SelectionSet, v query.Figure) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -30655,7 +30908,7 @@ func (ec *executionContext) marshalNChangeKind2githubᚗcomᚋfieldscoreᚋfield
 	return res
 }
 
-func (ec *executionContext) marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐChangedCounts(ctx context.Context, sel ast.SelectionSet, v store.ChangedCounts) graphql.Marshaler {
+func (ec *executionContext) marshalNChangedCounts2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐChangedCounts(ctx context.Context, sel ast.SelectionSet, v query.ChangedCounts) graphql.Marshaler {
 	return ec._ChangedCounts(ctx, sel, &v)
 }
 
@@ -31747,13 +32000,13 @@ func (ec *executionContext) marshalNPrediction2ᚖgithubᚗcomᚋfieldscoreᚋfi
 	return ec._Prediction(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, v any) (store.ValueChange, error) {
+func (ec *executionContext) unmarshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx context.Context, v any) (query.ValueChange, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := store.ValueChange(tmp)
+	res := query.ValueChange(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, sel ast.SelectionSet, v store.ValueChange) graphql.Marshaler {
+func (ec *executionContext) marshalNPredictionChange2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx context.Context, sel ast.SelectionSet, v query.ValueChange) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -31924,11 +32177,11 @@ func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋfieldscoreᚋfields
 	return res
 }
 
-func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*store.Slice) graphql.Marshaler {
+func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Slice) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSlice(ctx, sel, v[i])
+		return ec.marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSlice(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -31940,7 +32193,7 @@ func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfiel
 	return ret
 }
 
-func (ec *executionContext) marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐSlice(ctx context.Context, sel ast.SelectionSet, v *store.Slice) graphql.Marshaler {
+func (ec *executionContext) marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSlice(ctx context.Context, sel ast.SelectionSet, v *query.Slice) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Slice!")
 		return graphql.Null
@@ -32031,15 +32284,15 @@ func (ec *executionContext) marshalNSuspectAnnotationPage2ᚖgithubᚗcomᚋfiel
 	return ec._SuspectAnnotationPage(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCount(ctx context.Context, sel ast.SelectionSet, v store.TagCount) graphql.Marshaler {
+func (ec *executionContext) marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐTagCount(ctx context.Context, sel ast.SelectionSet, v query.TagCount) graphql.Marshaler {
 	return ec._TagCount(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNTagCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCountᚄ(ctx context.Context, sel ast.SelectionSet, v []store.TagCount) graphql.Marshaler {
+func (ec *executionContext) marshalNTagCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐTagCountᚄ(ctx context.Context, sel ast.SelectionSet, v []query.TagCount) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐTagCount(ctx, sel, v[i])
+		return ec.marshalNTagCount2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐTagCount(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -33182,16 +33435,16 @@ func (ec *executionContext) marshalOOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfield
 	return ret
 }
 
-func (ec *executionContext) unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, v any) (*store.ValueChange, error) {
+func (ec *executionContext) unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx context.Context, v any) (*query.ValueChange, error) {
 	if v == nil {
 		return nil, nil
 	}
 	tmp, err := graphql.UnmarshalString(v)
-	res := store.ValueChange(tmp)
+	res := query.ValueChange(tmp)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐValueChange(ctx context.Context, sel ast.SelectionSet, v *store.ValueChange) graphql.Marshaler {
+func (ec *executionContext) marshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx context.Context, sel ast.SelectionSet, v *query.ValueChange) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -33290,7 +33543,7 @@ func (ec *executionContext) unmarshalORecordsInput2ᚖgithubᚗcomᚋfieldscore�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalORowCounts2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚐRowCounts(ctx context.Context, sel ast.SelectionSet, v *store.RowCounts) graphql.Marshaler {
+func (ec *executionContext) marshalORowCounts2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐRowCounts(ctx context.Context, sel ast.SelectionSet, v *query.RowCounts) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

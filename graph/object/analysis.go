@@ -9,23 +9,23 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 func (r *Run) analysis() *analysis.Run {
-	return r.Node.service.Analyse(r.Node.Node, r.Run, r.narrowings)
+	return r.Node.service.Analyse(r.Node.Node, r.View)
 }
 
 func (m Metric) definition() *metric.Metric { return metric.ByEnum(string(m)) }
 
 // head returns the start of a list.
 func head[T any](list []T, first int) ([]T, error) {
-	w, err := Window(first, nil)
+	w, err := Window(first, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	return store.PageOf(list, w).Items, nil
+	return query.PageOf(list, w).Items, nil
 }
 
 // ScoreVariability returns the interval of the score.
@@ -35,26 +35,39 @@ func (r *Run) ScoreVariability(ctx context.Context) (*stats.Interval, error) {
 
 // Variability returns the interval of a pooled rate.
 func (r *Run) Variability(ctx context.Context, metric Metric) (*stats.Interval, error) {
-	return r.analysis().Variability(ctx, store.ByRun, 0, metric.definition())
+	return r.analysis().Variability(ctx, query.ByRun, 0, metric.definition())
 }
 
 // Variability returns the interval of one of its rates.
 func (g *GroupResult) Variability(ctx context.Context, metric Metric) (*stats.Interval, error) {
-	return g.run.analysis().Variability(ctx, store.ByGroup, g.Group.ID, metric.definition())
+	return g.run.analysis().Variability(ctx, query.ByGroup, g.Group.ID, metric.definition())
 }
 
 // Variability returns the interval of one of its rates.
 func (f *FieldResult) Variability(ctx context.Context, metric Metric) (*stats.Interval, error) {
-	return f.run.analysis().Variability(ctx, store.ByField, f.ID, metric.definition())
+	return f.run.analysis().Variability(ctx, query.ByField, f.ID, metric.definition())
 }
 
 // Diagnoses lists those of the run, its groups and its fields.
-func (r *Run) Diagnoses(ctx context.Context, first int) ([]*analysis.Diagnosis, error) {
+func (r *Run) Diagnoses(ctx context.Context, first int, offset *int64) ([]*analysis.Diagnosis, error) {
+	w, err := Window(first, nil, offset)
+	if err != nil {
+		return nil, err
+	}
 	diagnoses, err := r.analysis().Diagnose(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return head(diagnoses.All, first)
+	return query.PageOf(diagnoses.All, w).Items, nil
+}
+
+// DiagnosisCount counts all of them.
+func (r *Run) DiagnosisCount(ctx context.Context) (int, error) {
+	diagnoses, err := r.analysis().Diagnose(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return len(diagnoses.All), nil
 }
 
 func (r *Run) diagnosesOf(ctx context.Context, id taxonomy.ID) ([]*analysis.Diagnosis, error) {
@@ -111,17 +124,17 @@ type WrongPair struct {
 
 // WrongPairs lists its most frequent ones.
 func (f *FieldResult) WrongPairs(ctx context.Context, first int) ([]*WrongPair, error) {
-	if first > store.WrongPairsKept {
-		return nil, fault.New(fault.LimitExceeded, "first is at most %d here; predictions lists all wrong values", store.WrongPairsKept)
+	if first > query.WrongPairsKept {
+		return nil, fault.New(fault.LimitExceeded, "first is at most %d here; predictions lists all wrong values", query.WrongPairsKept)
 	}
-	pairs, err := shared(f.siblings, []any{"wrongPairs"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.WrongPair, error) {
-		return f.run.store().WrongPairs(ctx, f.run.view(), fieldIDs(fields))
+	pairs, err := shared(f.siblings, []any{"wrongPairs"}, func(fields []*FieldResult) (map[taxonomy.ID][]query.WrongPair, error) {
+		return f.run.reader().WrongPairs(ctx, f.run.View, fieldIDs(fields))
 	})
 	if err != nil {
 		return nil, err
 	}
-	predicted := slices.DeleteFunc(slices.Clone(pairs[f.ID]), func(w store.WrongPair) bool { return w.Predicted == "" })
-	return head(each(predicted, func(w store.WrongPair) *WrongPair {
+	predicted := slices.DeleteFunc(slices.Clone(pairs[f.ID]), func(w query.WrongPair) bool { return w.Predicted == "" })
+	return head(each(predicted, func(w query.WrongPair) *WrongPair {
 		return &WrongPair{nonEmpty(w.Annotated), w.Predicted, MismatchReason(w.Reason.String()), w.Count}
 	}), first)
 }
@@ -136,7 +149,7 @@ func (f *FieldResult) ScoreGain(ctx context.Context) (float64, error) {
 
 // FieldsByGain lists the fields that hold the score back most.
 func (r *Run) FieldsByGain(ctx context.Context, first int) ([]*FieldResult, error) {
-	page, err := r.fieldItems(ctx, fieldArguments{}, store.Everything)
+	page, err := r.fieldItems(ctx, fieldArguments{}, query.Everything)
 	if err != nil || page == nil {
 		return nil, err
 	}
@@ -144,34 +157,34 @@ func (r *Run) FieldsByGain(ctx context.Context, first int) ([]*FieldResult, erro
 	if err != nil {
 		return nil, err
 	}
-	items := slices.DeleteFunc(slices.Clone(page.Items), func(item store.Item) bool { return item.Counts.TotalErrors() == 0 })
-	slices.SortStableFunc(items, func(a, b store.Item) int { return cmp.Compare(gains[b.ID], gains[a.ID]) })
+	items := slices.DeleteFunc(slices.Clone(page.Items), func(item query.Item) bool { return item.Counts.TotalErrors() == 0 })
+	slices.SortStableFunc(items, func(a, b query.Item) int { return cmp.Compare(gains[b.ID], gains[a.ID]) })
 	items, err = head(items, first)
 	return r.newFields(items), err
 }
 
 // SlicePage is a page of slices.
-type SlicePage struct{ Page[*store.Slice] }
+type SlicePage struct{ Page[*query.Slice] }
 
-type slicePages = map[uint32]*store.Page[*store.Slice]
+type slicePages = map[uint32]*query.Page[*query.Slice]
 
 func (r *Run) slices(ctx context.Context, fields []taxonomy.ID, a documentArguments) (slicePages, error) {
 	q, err := a.query(metric.Terms)
 	if err != nil || !r.HasFigures() {
 		return nil, err
 	}
-	return r.store().Slices(ctx, r.view(), fields, q)
+	return r.reader().Slices(ctx, r.View, fields, q)
 }
 
 // Slices lists its metrics by tag.
-func (r *Run) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string) (*SlicePage, error) {
-	pages, err := r.slices(ctx, nil, documentArguments{filter, where, search, nil, orderBy, first, after})
+func (r *Run) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string, offset *int64) (*SlicePage, error) {
+	pages, err := r.slices(ctx, nil, documentArguments{filter, where, search, nil, orderBy, first, after, offset})
 	return &SlicePage{pageOf(pages[0], slices.Clone)}, err
 }
 
 // Slices lists its metrics by tag.
-func (f *FieldResult) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string) (*SlicePage, error) {
-	a := documentArguments{filter, where, search, nil, orderBy, first, after}
+func (f *FieldResult) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string, offset *int64) (*SlicePage, error) {
+	a := documentArguments{filter, where, search, nil, orderBy, first, after, offset}
 	pages, err := shared(f.siblings, []any{"slices", a}, func(fields []*FieldResult) (slicePages, error) { return f.run.slices(ctx, fieldIDs(fields), a) })
 	return &SlicePage{pageOf(pages[uint32(f.ID)], slices.Clone)}, err
 }
@@ -182,14 +195,14 @@ func (r *Run) Confidence(ctx context.Context) (*analysis.Confidence, error) {
 	if err != nil || !r.HasFigures() {
 		return nil, err
 	}
-	levels, err := r.store().ConfidenceCounts(ctx, r.view(), nil)
+	levels, err := r.reader().ConfidenceCounts(ctx, r.View, nil)
 	return analysis.NewConfidence(levels[0], summary.Counts.AnnotatedValues(), summary.Documents), err
 }
 
 // Confidence says what the model's confidence is worth on this field.
 func (f *FieldResult) Confidence(ctx context.Context) (*analysis.Confidence, error) {
-	levels, err := shared(f.siblings, []any{"confidence"}, func(fields []*FieldResult) (map[taxonomy.ID][]store.ConfidenceCount, error) {
-		return f.run.store().ConfidenceCounts(ctx, f.run.view(), fieldIDs(fields))
+	levels, err := shared(f.siblings, []any{"confidence"}, func(fields []*FieldResult) (map[taxonomy.ID][]query.ConfidenceCount, error) {
+		return f.run.reader().ConfidenceCounts(ctx, f.run.View, fieldIDs(fields))
 	})
 	return analysis.NewConfidence(levels[f.ID], f.Metrics.AnnotatedValues(), 0), err
 }

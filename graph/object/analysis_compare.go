@@ -10,7 +10,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -31,7 +31,7 @@ func (r *Run) newComparison(c *analysis.Comparison) *Comparison {
 		return nil
 	}
 	baseline := r.Node.RunOf(c.Baseline.Run)
-	baseline.narrowings = r.narrowings
+	baseline.View = c.Baseline.View
 	return &Comparison{r, baseline, c.Documents, c.DocumentsRescored, &LeftOut{c.Overlap}, c.FieldsWithOtherRules, c}
 }
 
@@ -97,28 +97,28 @@ func (c *Comparison) DocumentErrorRate(ctx context.Context) (*MetricChange, erro
 
 // Change says how one pooled metric changed.
 func (c *Comparison) Change(ctx context.Context, metric Metric) (*MetricChange, error) {
-	changes, err := c.of.ChangesBy(ctx, store.ByRun)
+	changes, err := c.of.ChangesBy(ctx, query.ByRun)
 	return Changed{changes[0]}.Change(metric), err
 }
 
 // Changes says how some pooled metrics changed, or all.
 func (c *Comparison) Changes(ctx context.Context, metrics []Metric) ([]*MetricChange, error) {
-	changes, err := c.of.ChangesBy(ctx, store.ByRun)
+	changes, err := c.of.ChangesBy(ctx, query.ByRun)
 	return Changed{changes[0]}.Changes(metrics), err
 }
 
 // ChangeOrder sorts by a metric or its change.
 type ChangeOrder struct {
 	Metric    Metric
-	By        store.Figure
+	By        query.Figure
 	Direction Direction
 }
 
-func (o *ChangeOrder) order(terms metric.Vocabulary) store.Order {
+func (o *ChangeOrder) order(terms metric.Vocabulary) query.Order {
 	if o == nil {
-		return store.Order{}
+		return query.Order{}
 	}
-	return store.Order{Term: terms.Find(store.ChangeTerm(o.Metric.definition(), o.By).Name), Descending: o.Direction == descending}
+	return query.Order{Term: terms.Find(query.ChangeTerm(o.Metric.definition(), o.By).Name), Descending: o.Direction == descending}
 }
 
 // FieldComparison is one field in a run and its baseline.
@@ -136,14 +136,14 @@ type FieldComparison struct {
 type FieldComparisonPage struct{ Page[*FieldComparison] }
 
 func (c *Comparison) newFields(fields []analysis.FieldChanges) []*FieldComparison {
-	results := c.Run.newFields(each(fields, func(f analysis.FieldChanges) store.Item { return store.Item{ID: f.Field.ID, Counts: f.Now} }))
+	results := c.Run.newFields(each(fields, func(f analysis.FieldChanges) query.Item { return query.Item{ID: f.Field.ID, Counts: f.Now} }))
 	compared := make([]*FieldComparison, len(fields))
 	for i, f := range fields {
 		compared[i] = &FieldComparison{
 			Changed: Changed{f.Changes}, Field: f.Field, Path: f.Field.Path, Result: results[i], comparison: c,
 			OtherRules: slices.ContainsFunc(c.FieldsWithOtherRules, func(other *taxonomy.Field) bool { return other.ID == f.Field.ID }),
 		}
-		if before := c.Baseline.index().Field(f.Field.ID); before != nil {
+		if before := c.Baseline.Index.Field(f.Field.ID); before != nil {
 			compared[i].BaselinePath = &before.Path
 		}
 	}
@@ -161,23 +161,23 @@ func (c *Comparison) fields(ctx context.Context, a fieldArguments, orderBy *Chan
 
 // Fields lists fields across the run.
 func (c *Comparison) Fields(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
-	orderBy *ChangeOrder, first int, after *string,
+	orderBy *ChangeOrder, first int, after *string, offset *int64,
 ) (*FieldComparisonPage, error) {
-	w, err := Window(first, after)
+	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
 	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, orderBy)
-	return &FieldComparisonPage{pageOf(store.PageOf(fields, w), c.newFields)}, err
+	return &FieldComparisonPage{pageOf(query.PageOf(fields, w), c.newFields)}, err
 }
 
 // Field finds one by path.
 func (c *Comparison) Field(ctx context.Context, path string) (*FieldComparison, error) {
-	field, err := evaluation.FindField(c.Run.index(), path)
+	field, err := evaluation.FindField(c.Run.Index, path)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := c.of.ChangesBy(ctx, store.ByField)
+	changes, err := c.of.ChangesBy(ctx, query.ByField)
 	return c.newFields([]analysis.FieldChanges{{Field: field, Changes: changes[field.ID]}})[0], err
 }
 
@@ -191,8 +191,12 @@ type GroupComparison struct {
 
 // FieldGroups lists groups with their matching fields.
 func (c *Comparison) FieldGroups(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
-	orderBy *ChangeOrder,
+	orderBy *ChangeOrder, first *int, offset *int64,
 ) ([]*GroupComparison, error) {
+	w, err := fieldWindow(first, offset)
+	if err != nil {
+		return nil, err
+	}
 	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, orderBy)
 	if err != nil {
 		return nil, err
@@ -201,27 +205,30 @@ func (c *Comparison) FieldGroups(ctx context.Context, filter *string, where map[
 	for _, field := range c.newFields(fields) {
 		byGroup[field.Field.Group.ID] = append(byGroup[field.Field.Group.ID], field)
 	}
-	results, err := c.Run.FieldGroups(ctx, nil, nil, nil, nil, nil, nil, nil, nil)
+	results, err := c.Run.FieldGroups(ctx, nil, nil, nil, nil, nil, nil, nil, nil, nil, nil)
 	var groups []*GroupComparison
 	for _, result := range results {
 		// A table that holds only groups is listed while no field is filtered out.
-		if own := byGroup[result.Group.ID]; len(own) > 0 || len(fields) == len(c.Run.index().Fields) {
-			result.Fields = each(own, func(f *FieldComparison) *FieldResult { return f.Result })
+		if own := byGroup[result.Group.ID]; len(own) > 0 || len(fields) == len(c.Run.Index.Fields) {
 			groups = append(groups, &GroupComparison{result.Path(), result.Name(), result, own, c})
 		}
+	}
+	groups = cutGroups(groups, w, func(g *GroupComparison) *[]*FieldComparison { return &g.Fields })
+	for _, group := range groups {
+		group.Result.Fields = each(group.Fields, func(f *FieldComparison) *FieldResult { return f.Result })
 	}
 	return groups, err
 }
 
 // Change says how one metric changed.
 func (g *GroupComparison) Change(ctx context.Context, metric Metric) (*MetricChange, error) {
-	changes, err := g.comparison.of.ChangesBy(ctx, store.ByGroup)
+	changes, err := g.comparison.of.ChangesBy(ctx, query.ByGroup)
 	return Changed{changes[g.Result.Group.ID]}.Change(metric), err
 }
 
 // Changes says how some metrics changed, or all.
 func (g *GroupComparison) Changes(ctx context.Context, metrics []Metric) ([]*MetricChange, error) {
-	changes, err := g.comparison.of.ChangesBy(ctx, store.ByGroup)
+	changes, err := g.comparison.of.ChangesBy(ctx, query.ByGroup)
 	return Changed{changes[g.Result.Group.ID]}.Changes(metrics), err
 }
 
@@ -237,21 +244,21 @@ type DocumentComparisonPage struct{ Page[*DocumentComparison] }
 
 // Documents lists the documents that are compared.
 func (c *Comparison) Documents(ctx context.Context, filter *string, where map[string]any, search *string, documentIDs []string,
-	orderBy *ChangeOrder, first int, after *string,
+	orderBy *ChangeOrder, first int, after *string, offset *int64,
 ) (*DocumentComparisonPage, error) {
-	q, err := documentArguments{Filter: filter, Where: where, Search: search, First: first, After: after}.query(store.ComparedDocumentTerms)
+	q, err := documentArguments{Filter: filter, Where: where, Search: search, First: first, After: after, Offset: offset}.query(query.ComparedDocumentTerms)
 	if err != nil {
 		return nil, err
 	}
-	if q.Order = orderBy.order(store.ComparedDocumentTerms); documentIDs != nil {
+	if q.Order = orderBy.order(query.ComparedDocumentTerms); documentIDs != nil {
 		documentIDs = each(documentIDs, input.NormalizeID)
 	}
-	page, err := c.Run.store().ComparedDocuments(ctx, c.of.Sample, q, documentIDs)
+	page, err := c.Run.reader().ComparedDocuments(ctx, c.of.Sample, q, documentIDs)
 	if err != nil {
 		return nil, err
 	}
-	return &DocumentComparisonPage{pageOf(page, func(rows []*store.ComparedDocument) []*DocumentComparison {
-		results := c.Run.newDocuments(each(rows, func(d *store.ComparedDocument) *store.DocumentResult { return d.DocumentResult }), nil)
+	return &DocumentComparisonPage{pageOf(page, func(rows []*query.ComparedDocument) []*DocumentComparison {
+		results := c.Run.newDocuments(each(rows, func(d *query.ComparedDocument) *query.DocumentResult { return d.DocumentResult }), nil)
 		compared := make([]*DocumentComparison, len(rows))
 		for i, row := range rows {
 			compared[i] = &DocumentComparison{Changed{analysis.DocumentChanges(row)}, row.ID, results[i]}
@@ -261,13 +268,13 @@ func (c *Comparison) Documents(ctx context.Context, filter *string, where map[st
 }
 
 // ChangedCounts counts the values that were fixed, were broken and are still wrong.
-func (c *Comparison) ChangedCounts(ctx context.Context) (store.ChangedCounts, error) {
-	return c.Run.store().CountChanges(ctx, c.of.Sample, nil)
+func (c *Comparison) ChangedCounts(ctx context.Context) (query.ChangedCounts, error) {
+	return c.Run.reader().CountChanges(ctx, c.of.Sample, nil)
 }
 
 // ChangedCounts counts the field's values that were fixed, were broken and are still wrong.
-func (f *FieldComparison) ChangedCounts(ctx context.Context) (store.ChangedCounts, error) {
-	return f.comparison.Run.store().CountChanges(ctx, f.comparison.of.Sample, f.Field)
+func (f *FieldComparison) ChangedCounts(ctx context.Context) (query.ChangedCounts, error) {
+	return f.comparison.Run.reader().CountChanges(ctx, f.comparison.of.Sample, f.Field)
 }
 
 // PlacedValue is an annotation with its place in a document.
@@ -278,7 +285,7 @@ type PlacedValue struct {
 	Annotated     *string
 }
 
-func placedValue(ix *taxonomy.Index, o *store.Outcome) PlacedValue {
+func placedValue(ix *taxonomy.Index, o *query.Outcome) PlacedValue {
 	v := PlacedValue{DocumentID: o.DocumentID, Field: ix.Field(o.Field), Annotated: nonEmpty(o.Annotated)}
 	if o.AnnotatedRow > 0 {
 		v.AnnotatedRows = positions(v.Field, o.AnnotatedParents, o.AnnotatedRow)
@@ -289,7 +296,7 @@ func placedValue(ix *taxonomy.Index, o *store.Outcome) PlacedValue {
 // ChangedPrediction is an annotation beside the predictions of two runs.
 type ChangedPrediction struct {
 	PlacedValue
-	Kind          store.ValueChange
+	Kind          query.ValueChange
 	Before, After *string
 }
 
@@ -305,22 +312,22 @@ func optionalField(ix *taxonomy.Index, path *string) (*taxonomy.Field, error) {
 }
 
 // ChangedPredictions lists the values that are wrong in either run.
-func (c *Comparison) ChangedPredictions(ctx context.Context, kind *store.ValueChange, path, documentID *string, first int, after *string,
+func (c *Comparison) ChangedPredictions(ctx context.Context, kind *query.ValueChange, path, documentID *string, first int, after *string, offset *int64,
 ) (_ *ChangedPredictionPage, err error) {
-	q := store.ChangeQuery{Kind: Or(kind)}
+	q := query.ChangeQuery{Kind: Or(kind)}
 	if documentID != nil {
 		q.DocumentID = new(input.NormalizeID(*documentID))
 	}
-	if q.Field, err = optionalField(c.Run.index(), path); err != nil {
+	if q.Field, err = optionalField(c.Run.Index, path); err != nil {
 		return nil, err
 	}
-	if q.Window, err = Window(first, after); err != nil {
+	if q.Window, err = Window(first, after, offset); err != nil {
 		return nil, err
 	}
-	page, err := c.Run.store().ChangedValues(ctx, c.of.Sample, q)
-	return &ChangedPredictionPage{pageOf(page, func(values []*store.ChangedValue) []*ChangedPrediction {
-		return each(values, func(v *store.ChangedValue) *ChangedPrediction {
-			return &ChangedPrediction{placedValue(c.Run.index(), v.Outcome), v.Kind, nonEmpty(v.Before), nonEmpty(v.After)}
+	page, err := c.Run.reader().ChangedValues(ctx, c.of.Sample, q)
+	return &ChangedPredictionPage{pageOf(page, func(values []*query.ChangedValue) []*ChangedPrediction {
+		return each(values, func(v *query.ChangedValue) *ChangedPrediction {
+			return &ChangedPrediction{placedValue(c.Run.Index, v.Outcome), v.Kind, nonEmpty(v.Before), nonEmpty(v.After)}
 		})
 	})}, err
 }

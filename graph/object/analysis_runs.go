@@ -9,7 +9,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -17,7 +17,7 @@ func (n *ExtractNode) fieldTotals(ctx context.Context, runs []*model.Run) (map[u
 	if len(runs) == 0 {
 		return nil, nil
 	}
-	return analysis.FieldTotals(ctx, n.service.Store, analysis.ViewOf(n.Node, runs))
+	return analysis.FieldTotals(ctx, n.service.Store.Reader, query.ViewsOf(n.Node, runs))
 }
 
 // TrendPoint is a field's metrics in one run.
@@ -28,7 +28,7 @@ type TrendPoint struct {
 
 // Trend lists its metrics in the node's latest runs.
 func (f *FieldResult) Trend(ctx context.Context, first int) ([]*TrendPoint, error) {
-	if _, err := Window(first, nil); err != nil {
+	if _, err := Window(first, nil, nil); err != nil {
 		return nil, err
 	}
 	node := f.run.Node
@@ -160,24 +160,24 @@ type SuspectAnnotation struct {
 type SuspectAnnotationPage struct{ Page[*SuspectAnnotation] }
 
 // SuspectAnnotations lists the values on which runs agree against the annotation.
-func (n *ExtractNode) SuspectAnnotations(ctx context.Context, runs []int, minRuns *int, path *string, outcomes []Outcome, first int, after *string,
+func (n *ExtractNode) SuspectAnnotations(ctx context.Context, runs []int, minRuns *int, path *string, outcomes []Outcome, first int, after *string, offset *int64,
 ) (*SuspectAnnotationPage, error) {
-	q := store.SuspectQuery{Kinds: convert[string](orAll(outcomes))}
+	q := query.SuspectQuery{Kinds: convert[string](orAll(outcomes))}
 	var witnesses []*model.Run
 	var errs [3]error
-	witnesses, q.MinRuns, errs[0] = analysis.Witnesses(ctx, n.service.Store, n.Node, runs, minRuns)
+	witnesses, q.MinRuns, errs[0] = analysis.Witnesses(ctx, n.service.Store.Reader, n.Node, runs, minRuns)
 	ix := n.Node.Definition.Index
 	if len(witnesses) > 0 {
 		ix = n.Index(witnesses[len(witnesses)-1])
 	}
 	q.Field, errs[1] = optionalField(ix, path)
-	q.Window, errs[2] = Window(first, after)
+	q.Window, errs[2] = Window(first, after, offset)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	page, err := n.service.Store.Suspects(ctx, analysis.ViewOf(n.Node, witnesses), q)
-	return &SuspectAnnotationPage{pageOf(page, func(suspects []*store.Suspect) []*SuspectAnnotation {
-		return each(suspects, func(s *store.Suspect) *SuspectAnnotation {
+	page, err := n.service.Store.Suspects(ctx, query.ViewsOf(n.Node, witnesses), q)
+	return &SuspectAnnotationPage{pageOf(page, func(suspects []*query.Suspect) []*SuspectAnnotation {
+		return each(suspects, func(s *query.Suspect) *SuspectAnnotation {
 			return &SuspectAnnotation{placedValue(ix, s.Outcome), nonEmpty(s.Outcome.Predicted), s.Runs}
 		})
 	})}, err

@@ -10,7 +10,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -37,9 +37,9 @@ func datasetsOf(nodes []*ExtractNode) []model.Dataset {
 }
 
 // Tags lists the tags in use.
-func (d *Dataset) Tags(ctx context.Context) ([]store.TagCount, error) {
-	pages, err := shared(d.node.siblings, []any{"tags"}, func(nodes []*ExtractNode) (map[uint32]*store.Page[store.TagCount], error) {
-		return d.node.service.Store.Tags(ctx, datasetsOf(nodes), store.Window{Limit: MaxPageSize})
+func (d *Dataset) Tags(ctx context.Context) ([]query.TagCount, error) {
+	pages, err := shared(d.node.siblings, []any{"tags"}, func(nodes []*ExtractNode) (map[uint32]*query.Page[query.TagCount], error) {
+		return d.node.service.Store.Tags(ctx, datasetsOf(nodes), query.Window{Limit: MaxPageSize})
 	})
 	if err != nil {
 		return nil, err
@@ -48,13 +48,13 @@ func (d *Dataset) Tags(ctx context.Context) ([]store.TagCount, error) {
 }
 
 // Documents lists documents.
-func (d *Dataset) Documents(ctx context.Context, tags []string, annotation []record.Annotation, search *string, first int, after *string) (*DocumentPage, error) {
-	w, err := Window(first, after)
+func (d *Dataset) Documents(ctx context.Context, tags []string, annotation []record.Annotation, search *string, first int, after *string, offset *int64) (*DocumentPage, error) {
+	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(d.node.siblings, []any{"documents", tags, annotation, search, w}, func(nodes []*ExtractNode) (map[uint32]*store.Page[*model.Document], error) {
-		q := store.DatasetQuery{Tags: orAll(tags), Annotations: orAll(annotation), Search: searchText(search), Window: w}
+	pages, err := shared(d.node.siblings, []any{"documents", tags, annotation, search, w}, func(nodes []*ExtractNode) (map[uint32]*query.Page[*model.Document], error) {
+		q := query.DatasetQuery{Tags: orAll(tags), Annotations: orAll(annotation), Search: searchText(search), Window: w}
 		return d.node.service.Store.DatasetPages(ctx, datasetsOf(nodes), q)
 	})
 	if err != nil {

@@ -6,27 +6,27 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // DocumentResult is one document in one run. Siblings are of one run, and of one field or none.
 type DocumentResult struct {
-	*store.DocumentResult
+	*query.DocumentResult
 	run *Run
 	// field is the one that its metrics and values are of; nil for all.
 	field    *taxonomy.Field
 	siblings *siblings[*DocumentResult]
 }
 
-func (r *Run) newDocuments(rows []*store.DocumentResult, field *taxonomy.Field) []*DocumentResult {
-	return linkSiblings(each(rows, func(row *store.DocumentResult) *DocumentResult {
+func (r *Run) newDocuments(rows []*query.DocumentResult, field *taxonomy.Field) []*DocumentResult {
+	return linkSiblings(each(rows, func(row *query.DocumentResult) *DocumentResult {
 		return &DocumentResult{DocumentResult: row, run: r, field: field}
 	}), func(d *DocumentResult, list *siblings[*DocumentResult]) { d.siblings = list })
 }
 
-func (r *Run) documentPage(page *store.Page[*store.DocumentResult], field *taxonomy.Field) *DocumentResultPage {
-	return &DocumentResultPage{pageOf(page, func(rows []*store.DocumentResult) []*DocumentResult { return r.newDocuments(rows, field) })}
+func (r *Run) documentPage(page *query.Page[*query.DocumentResult], field *taxonomy.Field) *DocumentResultPage {
+	return &DocumentResultPage{pageOf(page, func(rows []*query.DocumentResult) []*DocumentResult { return r.newDocuments(rows, field) })}
 }
 
 func documentNumbers(documents []*DocumentResult) []uint32 {
@@ -42,30 +42,31 @@ type documentArguments struct {
 	OrderBy *Order
 	First   int
 	After   *string
+	Offset  *int64
 }
 
-func (a documentArguments) query(terms metric.Vocabulary) (q store.DocumentQuery, err error) {
-	q = store.DocumentQuery{Search: searchText(a.Search), Statuses: orAll(a.Status), Order: a.OrderBy.order()}
-	if q.Window, err = Window(a.First, a.After); err != nil {
+func (a documentArguments) query(terms metric.Vocabulary) (q query.DocumentQuery, err error) {
+	q = query.DocumentQuery{Search: searchText(a.Search), Statuses: orAll(a.Status), Order: a.OrderBy.order()}
+	if q.Window, err = Window(a.First, a.After, a.Offset); err != nil {
 		return q, err
 	}
 	q.Filter, err = terms.Compile(a.Filter, a.Where)
 	return q, err
 }
 
-type documentPages = map[uint32]*store.Page[*store.DocumentResult]
+type documentPages = map[uint32]*query.Page[*query.DocumentResult]
 
 // Documents lists the run's documents.
 func (r *Run) Documents(ctx context.Context, filter *string, where map[string]any, search *string, status []model.DocumentStatus,
-	orderBy *Order, first int, after *string,
+	orderBy *Order, first int, after *string, offset *int64,
 ) (*DocumentResultPage, error) {
-	a := documentArguments{filter, where, search, status, orderBy, first, after}
-	page, err := loadForSiblings(r, []any{"documents", a}, func(v store.View) (documentPages, error) {
-		q, err := a.query(store.DocumentTerms)
+	a := documentArguments{filter, where, search, status, orderBy, first, after, offset}
+	page, err := loadForSiblings(r, []any{"documents", a}, func(v query.Views) (documentPages, error) {
+		q, err := a.query(query.DocumentTerms)
 		if err != nil {
 			return nil, err
 		}
-		return r.store().DocumentResults(ctx, v, q)
+		return r.reader().DocumentResults(ctx, v, q)
 	})
 	if err != nil {
 		return nil, err
@@ -75,15 +76,15 @@ func (r *Run) Documents(ctx context.Context, filter *string, where map[string]an
 
 // Documents lists the documents in which the field was scored.
 func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[string]any, search *string, status []model.DocumentStatus,
-	orderBy *Order, first int, after *string,
+	orderBy *Order, first int, after *string, offset *int64,
 ) (*DocumentResultPage, error) {
-	a := documentArguments{filter, where, search, status, orderBy, first, after}
+	a := documentArguments{filter, where, search, status, orderBy, first, after, offset}
 	pages, err := shared(f.siblings, []any{"documents", a}, func(fields []*FieldResult) (documentPages, error) {
 		q, err := a.query(metric.Terms)
 		if err != nil {
 			return nil, err
 		}
-		return f.run.store().FieldDocuments(ctx, f.run.view(), fieldIDs(fields), q)
+		return f.run.reader().FieldDocuments(ctx, f.run.View, fieldIDs(fields), q)
 	})
 	if err != nil {
 		return nil, err
@@ -93,9 +94,9 @@ func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[s
 
 // Document finds one by id.
 func (r *Run) Document(ctx context.Context, id string) (*DocumentResult, error) {
-	page, err := loadForSiblings(r, []any{"document", id}, func(v store.View) (documentPages, error) {
-		v = v.Narrow(store.Narrowing{IDs: []string{input.NormalizeID(id)}})
-		return r.store().DocumentResults(ctx, v, store.DocumentQuery{Window: store.Window{Limit: 1}})
+	page, err := loadForSiblings(r, []any{"document", id}, func(v query.Views) (documentPages, error) {
+		v = v.Narrow(query.Narrowing{IDs: []string{input.NormalizeID(id)}})
+		return r.reader().DocumentResults(ctx, v, query.DocumentQuery{Window: query.Window{Limit: 1}})
 	})
 	if err != nil || page == nil {
 		return nil, err
@@ -119,7 +120,7 @@ func (d *DocumentResult) Rating() *metric.Rating { return metric.Rate(d.Counts.F
 func (d *DocumentResult) Document(ctx context.Context) (*Document, error) {
 	node := d.run.Node
 	docs, err := shared(d.siblings, []any{"document"}, func(documents []*DocumentResult) (map[uint32]*model.Document, error) {
-		return d.run.store().Documents(ctx, node.Node.Dataset, documentNumbers(documents))
+		return d.run.reader().Documents(ctx, node.Node.Dataset, documentNumbers(documents))
 	})
 	return node.DocumentOf(docs[d.Doc]), err
 }

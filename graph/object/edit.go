@@ -19,9 +19,9 @@ func (d *Document) Fingerprint(path string, rows []int) (string, error) {
 
 // PredictedValues returns the prediction as it was given, under the keys of the run's taxonomy.
 func (d *DocumentResult) PredictedValues(ctx context.Context) (values json.RawMessage, err error) {
-	err = d.run.store().PredictionsAt(ctx, d.run.Run, []uint32{d.Doc}, func(r *record.Record) error {
+	err = d.run.reader().PredictionsAt(ctx, d.run.Run, []uint32{d.Doc}, func(r *record.Record) error {
 		if r.Values != nil {
-			values = annotate.Canonical(r.Values, d.run.index()).JSON()
+			values = annotate.Canonical(r.Values, d.run.Index).JSON()
 		}
 		return nil
 	})
@@ -56,7 +56,7 @@ func (d *DocumentResult) follower(ctx context.Context) (*annotate.Follower, erro
 		if current == nil {
 			return nil, err
 		}
-		scored, err := d.run.store().Documents(ctx, d.run.Dataset, []uint32{d.Doc})
+		scored, err := d.run.reader().Documents(ctx, d.run.Dataset, []uint32{d.Doc})
 		if scored[d.Doc] == nil {
 			return nil, err
 		}

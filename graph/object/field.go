@@ -7,7 +7,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -19,9 +19,9 @@ type FieldResult struct {
 	siblings *siblings[*FieldResult]
 }
 
-func (r *Run) newFields(items []store.Item) []*FieldResult {
-	return linkSiblings(each(items, func(item store.Item) *FieldResult {
-		return &FieldResult{Field: r.index().Field(item.ID), Metrics: item.Counts, run: r}
+func (r *Run) newFields(items []query.Item) []*FieldResult {
+	return linkSiblings(each(items, func(item query.Item) *FieldResult {
+		return &FieldResult{Field: r.Index.Field(item.ID), Metrics: item.Counts, run: r}
 	}), func(field *FieldResult, list *siblings[*FieldResult]) { field.siblings = list })
 }
 
@@ -44,13 +44,13 @@ type fieldArguments struct {
 	OrderBy      *Order
 }
 
-func (r *Run) fieldItems(ctx context.Context, a fieldArguments, w store.Window) (*store.Page[store.Item], error) {
-	return loadForSiblings(r, []any{"fields", a, w}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
+func (r *Run) fieldItems(ctx context.Context, a fieldArguments, w query.Window) (*query.Page[query.Item], error) {
+	return loadForSiblings(r, []any{"fields", a, w}, func(v query.Views) (map[uint32]*query.Page[query.Item], error) {
 		filter, err := metric.Terms.Compile(a.Filter, a.Where)
 		if err != nil {
 			return nil, err
 		}
-		return r.store().Items(ctx, v, store.ItemQuery{
+		return r.reader().Items(ctx, v, query.ItemQuery{
 			Filter: metric.And(filter, metric.AnyQuickFilter(convert[string](a.QuickFilters))), Order: a.OrderBy.order(), Window: w,
 			Candidates: func(ix *taxonomy.Index) (ids []taxonomy.ID) {
 				for _, field := range ix.Fields {
@@ -66,9 +66,9 @@ func (r *Run) fieldItems(ctx context.Context, a fieldArguments, w store.Window) 
 
 // Fields lists fields across the run.
 func (r *Run) Fields(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
-	orderBy *Order, first int, after *string,
+	orderBy *Order, first int, after *string, offset *int64,
 ) (*FieldResultPage, error) {
-	w, err := Window(first, after)
+	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
@@ -82,9 +82,9 @@ func (r *Run) Fields(ctx context.Context, filter *string, where map[string]any, 
 // findField returns the field that has a path in the run or, since it may have been renamed, in the node.
 // It is nil for one that the node got later.
 func (r *Run) findField(path string) (*taxonomy.Field, error) {
-	field, err := evaluation.FindField(r.index(), path)
+	field, err := evaluation.FindField(r.Index, path)
 	if current := r.Node.Node.Definition.Index.FieldAt(path); err != nil && current != nil {
-		return r.index().Field(current.ID), nil
+		return r.Index.Field(current.ID), nil
 	}
 	return field, err
 }
@@ -94,15 +94,15 @@ func (r *Run) Field(ctx context.Context, path string) (*FieldResult, error) {
 	if _, err := r.findField(path); err != nil {
 		return nil, err
 	}
-	page, err := loadForSiblings(r, []any{"field", path}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
+	page, err := loadForSiblings(r, []any{"field", path}, func(v query.Views) (map[uint32]*query.Page[query.Item], error) {
 		found := map[*taxonomy.Index][]taxonomy.ID{}
 		for _, run := range r.siblings.members {
 			if field, _ := run.findField(path); field != nil {
-				found[run.index()] = []taxonomy.ID{field.ID}
+				found[run.Index] = []taxonomy.ID{field.ID}
 			}
 		}
-		return r.store().Items(ctx, v, store.ItemQuery{
-			Window: store.Window{Limit: 1}, Candidates: func(ix *taxonomy.Index) []taxonomy.ID { return found[ix] },
+		return r.reader().Items(ctx, v, query.ItemQuery{
+			Window: query.Window{Limit: 1}, Candidates: func(ix *taxonomy.Index) []taxonomy.ID { return found[ix] },
 		})
 	})
 	if err != nil || page == nil {
@@ -120,8 +120,8 @@ type QuickFilterCount struct {
 
 // QuickFilters counts the fields that each quick filter matches.
 func (r *Run) QuickFilters(ctx context.Context) ([]QuickFilterCount, error) {
-	counts, err := loadForSiblings(r, []any{"quickFilters"}, func(v store.View) (map[uint32][]int64, error) {
-		return r.store().CountFields(ctx, v, metric.QuickFilters)
+	counts, err := loadForSiblings(r, []any{"quickFilters"}, func(v query.Views) (map[uint32][]int64, error) {
+		return r.reader().CountFields(ctx, v, metric.QuickFilters)
 	})
 	result := each(metric.QuickFilters, func(c metric.Condition) QuickFilterCount {
 		return QuickFilterCount{Kind: QuickFilterKind(c.Kind), Label: c.Label}
@@ -136,7 +136,7 @@ func (r *Run) QuickFilters(ctx context.Context) ([]QuickFilterCount, error) {
 type GroupResult struct {
 	Group   *taxonomy.Group
 	Metrics metric.Counts
-	Rows    *store.RowCounts
+	Rows    *query.RowCounts
 	Fields  []*FieldResult
 	run     *Run
 }
@@ -152,21 +152,25 @@ func (g *GroupResult) Rating() *metric.Rating { return metric.Rate(g.Metrics.F1(
 
 // FieldGroups lists groups with their matching fields.
 func (r *Run) FieldGroups(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
-	orderBy *Order, groupFilter *string, groupWhere map[string]any, groupOrderBy *Order,
+	orderBy *Order, groupFilter *string, groupWhere map[string]any, groupOrderBy *Order, first *int, offset *int64,
 ) ([]*GroupResult, error) {
-	var fields, groups *store.Page[store.Item]
+	w, err := fieldWindow(first, offset)
+	if err != nil {
+		return nil, err
+	}
+	var fields, groups *query.Page[query.Item]
 	var g errgroup.Group
 	g.Go(func() (err error) {
-		fields, err = r.fieldItems(ctx, fieldArguments{filter, where, search, quickFilters, orderBy}, store.Everything)
+		fields, err = r.fieldItems(ctx, fieldArguments{filter, where, search, quickFilters, orderBy}, query.Everything)
 		return err
 	})
 	g.Go(func() (err error) {
-		groups, err = loadForSiblings(r, []any{"groups", groupFilter, groupWhere, groupOrderBy}, func(v store.View) (map[uint32]*store.Page[store.Item], error) {
+		groups, err = loadForSiblings(r, []any{"groups", groupFilter, groupWhere, groupOrderBy}, func(v query.Views) (map[uint32]*query.Page[query.Item], error) {
 			condition, err := metric.Terms.Compile(groupFilter, groupWhere)
 			if err != nil {
 				return nil, err
 			}
-			return r.store().Items(ctx, v, store.ItemQuery{Groups: true, Filter: condition, Order: groupOrderBy.order(), Window: store.Everything})
+			return r.reader().Items(ctx, v, query.ItemQuery{Groups: true, Filter: condition, Order: groupOrderBy.order(), Window: query.Everything})
 		})
 		return err
 	})
@@ -180,7 +184,7 @@ func (r *Run) FieldGroups(ctx context.Context, filter *string, where map[string]
 	unfiltered := Or(filter) == "" && where == nil && searchText(search) == "" && len(quickFilters) == 0
 	var results []*GroupResult
 	for _, item := range groups.Items {
-		result := &GroupResult{Group: r.index().Group(item.ID), Metrics: item.Counts, Fields: byGroup[item.ID], run: r}
+		result := &GroupResult{Group: r.Index.Group(item.ID), Metrics: item.Counts, Fields: byGroup[item.ID], run: r}
 		if result.Group.Repeating {
 			result.Rows = &item.Rows
 		}
@@ -189,5 +193,39 @@ func (r *Run) FieldGroups(ctx context.Context, filter *string, where map[string]
 			results = append(results, result)
 		}
 	}
-	return results, nil
+	return cutGroups(results, w, func(g *GroupResult) *[]*FieldResult { return &g.Fields }), nil
+}
+
+// fieldWindow is Window for a list of groups, which is whole unless first is given.
+func fieldWindow(first *int, offset *int64) (query.Window, error) {
+	w, err := Window(Or(first), nil, offset)
+	if first == nil {
+		w.Limit = query.Everything.Limit
+	}
+	return w, err
+}
+
+// cutGroups keeps the fields within a window, counted through all groups, and the groups that they are in.
+// A group without fields goes with the field after it, or else with the last one.
+func cutGroups[G, F any](groups []G, w query.Window, fieldsOf func(G) *[]F) (kept []G) {
+	total := 0
+	for _, group := range groups {
+		total += len(*fieldsOf(group))
+	}
+	start := 0
+	for _, group := range groups {
+		fields := fieldsOf(group)
+		count := len(*fields)
+		from := max(w.Offset-start, 0)
+		to := min(w.Offset+w.Limit-start, count)
+		place := min(start, max(total-1, 0))
+		if from < to {
+			*fields = (*fields)[from:to]
+			kept = append(kept, group)
+		} else if count == 0 && place >= w.Offset && place < w.Offset+w.Limit {
+			kept = append(kept, group)
+		}
+		start += count
+	}
+	return kept
 }

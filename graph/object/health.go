@@ -44,7 +44,7 @@ func (n *ExtractNode) Health() *Health {
 
 // Trend lists the latest completed full runs up to its own, oldest first.
 func (h *Health) Trend(first int) ([]*Run, error) {
-	if _, err := Window(first, nil); err != nil {
+	if _, err := Window(first, nil, nil); err != nil {
 		return nil, err
 	}
 	return h.Run.Node.relatedRuns([]any{"trend", first}, func(n *ExtractNode) (runs []*model.Run) {

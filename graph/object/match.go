@@ -30,7 +30,7 @@ func (r *Run) matchesOf(ctx context.Context, field taxonomy.ID) (list []MatchCou
 	if !r.HasFigures() {
 		return nil, nil
 	}
-	byField, err := r.store().CountMatches(ctx, r.view())
+	byField, err := r.reader().CountMatches(ctx, r.View)
 	for match, count := range byField[field] {
 		if value.Match(match) != value.MatchNone && count > 0 {
 			list = append(list, MatchCount{Match(value.MatchNames[match]), count})

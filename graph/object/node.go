@@ -12,6 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -33,9 +34,9 @@ func NewNode(service *evaluation.Service, node *model.Node) *ExtractNode {
 }
 
 // NewNodePage returns a page of the nodes whose name matches.
-func NewNodePage(service *evaluation.Service, catalog store.Catalog, search *string, w store.Window) *ExtractNodePage {
+func NewNodePage(service *evaluation.Service, catalog store.Catalog, search *string, w query.Window) *ExtractNodePage {
 	nodes := slices.DeleteFunc(catalog.Sorted(), func(node *model.Node) bool { return !matches(search, node.Name) })
-	return &ExtractNodePage{pageOf(store.PageOf(nodes, w), func(nodes []*model.Node) []*ExtractNode { return newNodes(service, nodes) })}
+	return &ExtractNodePage{pageOf(query.PageOf(nodes, w), func(nodes []*model.Node) []*ExtractNode { return newNodes(service, nodes) })}
 }
 
 // ID survives renaming.
@@ -48,8 +49,8 @@ func (n *ExtractNode) Definition() *Definition { return newDefinition(n.Node.Def
 func (n *ExtractNode) Dataset() *Dataset { return &Dataset{Dataset: n.Node.Dataset, node: n} }
 
 // Versions lists the starred versions, then the others, the newest first.
-func (n *ExtractNode) Versions(starred *bool, first int, after *string) (*VersionPage, error) {
-	w, err := Window(first, after)
+func (n *ExtractNode) Versions(starred *bool, first int, after *string, offset *int64) (*VersionPage, error) {
+	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (n *ExtractNode) Versions(starred *bool, first int, after *string) (*Versio
 			}
 		}
 	}
-	return &VersionPage{pageOf(store.PageOf(versions, w), n.newVersions)}, nil
+	return &VersionPage{pageOf(query.PageOf(versions, w), n.newVersions)}, nil
 }
 
 // Version finds one by number or tag.
@@ -103,18 +104,18 @@ func (n *ExtractNode) VersionDifference(from int, to *int) ([]taxonomy.Change, e
 
 // Runs lists the node's runs.
 func (n *ExtractNode) Runs(ctx context.Context, status []model.Status, version *int, search, filter *string, where map[string]any,
-	orderBy *RunOrder, first int, after *string,
+	orderBy *RunOrder, first int, after *string, offset *int64,
 ) (*RunPage, error) {
-	pages, err := shared(n.siblings, []any{"runs", status, version, search, filter, where, orderBy, first, after},
-		func(nodes []*ExtractNode) (map[uint32]*store.Page[*model.Run], error) {
-			q := store.RunQuery{Keep: func(node *model.Node, run *model.Run) bool {
+	pages, err := shared(n.siblings, []any{"runs", status, version, search, filter, where, orderBy, first, after, offset},
+		func(nodes []*ExtractNode) (map[uint32]*query.Page[*model.Run], error) {
+			q := query.RunQuery{Keep: func(node *model.Node, run *model.Run) bool {
 				return (len(status) == 0 || slices.Contains(status, run.Status)) && (version == nil || *version == run.Version) &&
 					(search == nil || matches(search, run.Name, node.Version(run.Version).Definition.Model.Name))
 			}}
 			var errs [3]error
-			q.Filter, errs[0] = store.RunTerms.Compile(filter, where)
+			q.Filter, errs[0] = query.RunTerms.Compile(filter, where)
 			q.Order, errs[1] = orderBy.order()
-			q.Window, errs[2] = Window(first, after)
+			q.Window, errs[2] = Window(first, after, offset)
 			if err := cmp.Or(errs[:]...); err != nil {
 				return nil, err
 			}
@@ -124,7 +125,7 @@ func (n *ExtractNode) Runs(ctx context.Context, status []model.Status, version *
 		return nil, err
 	}
 	return &RunPage{pageOf(pages[n.Node.ID], func([]*model.Run) []*Run {
-		return n.relatedRuns([]any{"page", status, version, search, filter, where, orderBy, first, after},
+		return n.relatedRuns([]any{"page", status, version, search, filter, where, orderBy, first, after, offset},
 			func(n *ExtractNode) []*model.Run { return pages[n.Node.ID].Items })
 	})}, nil
 }
@@ -143,7 +144,7 @@ func (n *ExtractNode) Run(number *int) *Run {
 func (n *ExtractNode) RunOf(run *model.Run) *Run { return n.newRuns([]*model.Run{run})[0] }
 
 func (n *ExtractNode) newRuns(runs []*model.Run) []*Run {
-	return linkRuns(each(runs, func(run *model.Run) *Run { return &Run{Run: run, Node: n} }))
+	return linkRuns(each(runs, func(run *model.Run) *Run { return n.newRun(run) }))
 }
 
 func (n *ExtractNode) relatedRuns(key []any, pick func(*ExtractNode) []*model.Run) []*Run {

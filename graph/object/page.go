@@ -9,33 +9,42 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // MaxPageSize bounds the argument first.
 const MaxPageSize = 1000
 
-const cursorPrefix = "offset:"
+const (
+	cursorPrefix = "offset:"
+	offsetBits   = 40
+)
 
-// Window reads the arguments first and after.
-func Window(first int, after *string) (store.Window, error) {
-	w := store.Window{Limit: first}
+// Window reads the arguments first, after and offset.
+func Window(first int, after *string, offset *int64) (query.Window, error) {
+	w := query.Window{Limit: first}
 	if first < 0 {
 		return w, fault.New(fault.BadInput, "first must not be negative")
 	}
 	if first > MaxPageSize {
 		return w, fault.New(fault.LimitExceeded, "first is at most %d; ask for further pages with after, or use an export", MaxPageSize)
 	}
-	if after == nil {
+	switch {
+	case after != nil && offset != nil:
+		return w, fault.New(fault.BadInput, "give either after or offset")
+	case Or(offset) < 0 || Or(offset) >= 1<<offsetBits:
+		return w, fault.New(fault.BadInput, "offset must be from 0 to under 2^%d", offsetBits)
+	case after == nil:
+		w.Offset = int(Or(offset))
 		return w, nil
 	}
 	text, _ := base64.RawURLEncoding.DecodeString(*after)
 	digits, prefixed := strings.CutPrefix(string(text), cursorPrefix)
-	offset, err := strconv.ParseUint(digits, 10, 40)
+	skipped, err := strconv.ParseUint(digits, 10, offsetBits)
 	if !prefixed || err != nil {
 		return w, fault.New(fault.BadInput, "after must be the endCursor of an earlier page")
 	}
-	w.Offset = int(offset)
+	w.Offset = int(skipped)
 	return w, nil
 }
 
@@ -62,9 +71,9 @@ type PageInfo struct {
 func (p Page[T]) TotalCount(ctx context.Context) (int64, error) { return p.total(ctx) }
 
 // pageOf turns a page of the store into one of the schema. A nil page is that of an empty list.
-func pageOf[T, U any](page *store.Page[T], items func([]T) []U) Page[U] {
+func pageOf[T, U any](page *query.Page[T], items func([]T) []U) Page[U] {
 	if page == nil {
-		page = store.PageOf([]T{}, store.Window{})
+		page = query.PageOf([]T{}, query.Window{})
 	}
 	w := page.Window
 	info := PageInfo{HasNextPage: page.HasNext, Offset: w.Offset}
@@ -97,11 +106,11 @@ type Order struct {
 	Direction Direction
 }
 
-func (o *Order) order() store.Order {
+func (o *Order) order() query.Order {
 	if o == nil {
-		return store.Order{}
+		return query.Order{}
 	}
-	return store.Order{Term: metric.Terms.Find(string(o.Metric)), Descending: o.Direction == descending}
+	return query.Order{Term: metric.Terms.Find(string(o.Metric)), Descending: o.Direction == descending}
 }
 
 // RunOrder sorts runs by a metric or by another key.
@@ -111,14 +120,14 @@ type RunOrder struct {
 	Direction Direction
 }
 
-func (o *RunOrder) order() (store.Order, error) {
+func (o *RunOrder) order() (query.Order, error) {
 	if o == nil {
-		return store.Order{}, nil
+		return query.Order{}, nil
 	}
 	if (o.Metric == nil) == (o.By == nil) {
-		return store.Order{}, fault.New(fault.BadInput, "an order of runs has either metric or by")
+		return query.Order{}, fault.New(fault.BadInput, "an order of runs has either metric or by")
 	}
-	return store.Order{Term: store.RunSortTerms.Find(string(Or(o.Metric)) + string(Or(o.By))), Descending: o.Direction == descending}, nil
+	return query.Order{Term: query.RunSortTerms.Find(string(Or(o.Metric)) + string(Or(o.By))), Descending: o.Direction == descending}, nil
 }
 
 // matches reports whether any of the texts holds what is searched for, in any case.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -26,9 +26,9 @@ type Prediction struct {
 }
 
 // newPredictions returns the objects of outcomes. documentID serves those that do not have theirs.
-func (r *Run) newPredictions(outcomes []*store.Outcome, documentID string) []*Prediction {
-	ix := r.index()
-	return each(outcomes, func(o *store.Outcome) *Prediction {
+func (r *Run) newPredictions(outcomes []*query.Outcome, documentID string) []*Prediction {
+	ix := r.Index
+	return each(outcomes, func(o *query.Outcome) *Prediction {
 		field := ix.Field(o.Field)
 		p := &Prediction{
 			DocumentID: cmp.Or(o.DocumentID, documentID), Field: field, Outcome: Outcome(o.Kind.String()),
@@ -37,7 +37,7 @@ func (r *Run) newPredictions(outcomes []*store.Outcome, documentID string) []*Pr
 			PredictedRows: positions(field, o.PredictedParents, o.PredictedRow),
 		}
 		if o.Confidence != score.NoConfidence {
-			p.Confidence = new(store.WrittenConfidence(o.Confidence))
+			p.Confidence = new(query.WrittenConfidence(o.Confidence))
 		}
 		if o.Reason != value.ReasonNone {
 			p.Reason = new(MismatchReason(o.Reason.String()))
@@ -53,7 +53,7 @@ func (r *Run) newPredictions(outcomes []*store.Outcome, documentID string) []*Pr
 }
 
 func positions(field *taxonomy.Field, parents string, row uint32) []int {
-	return store.Positions(nil, len(field.Group.Tables()), parents, row)
+	return query.Positions(nil, len(field.Group.Tables()), parents, row)
 }
 
 // AnnotatedRow returns the place in the innermost annotated table, or nil.
@@ -69,41 +69,41 @@ func (p *Prediction) innermost(rows []int) *int {
 	return &rows[len(rows)-1]
 }
 
-func outcomeQuery(outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (q store.OutcomeQuery, err error) {
+func outcomeQuery(outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string, offset *int64) (q query.OutcomeQuery, err error) {
 	q.Kinds = convert[string](orAll(outcomes))
 	q.Reasons = orAll(each(reasons, func(name MismatchReason) value.Reason {
 		return value.Reason(slices.Index(value.ReasonNames[:], string(name)))
 	}))
 	q.Matches = orAll(each(matches, func(name Match) value.Match { return value.Match(slices.Index(value.MatchNames[:], string(name))) }))
-	q.Window, err = Window(first, after)
+	q.Window, err = Window(first, after, offset)
 	return q, err
 }
 
-type outcomePages = map[uint32]*store.Page[*store.Outcome]
+type outcomePages = map[uint32]*query.Page[*query.Outcome]
 
-func (r *Run) predictionPage(page *store.Page[*store.Outcome], documentID string) *PredictionPage {
-	return &PredictionPage{pageOf(page, func(outcomes []*store.Outcome) []*Prediction { return r.newPredictions(outcomes, documentID) })}
+func (r *Run) predictionPage(page *query.Page[*query.Outcome], documentID string) *PredictionPage {
+	return &PredictionPage{pageOf(page, func(outcomes []*query.Outcome) []*Prediction { return r.newPredictions(outcomes, documentID) })}
 }
 
 // Predictions lists the run's values.
-func (r *Run) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (*PredictionPage, error) {
-	q, err := outcomeQuery(outcomes, reasons, matches, first, after)
+func (r *Run) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string, offset *int64) (*PredictionPage, error) {
+	q, err := outcomeQuery(outcomes, reasons, matches, first, after, offset)
 	if err != nil {
 		return nil, err
 	}
-	page, err := loadForSiblings(r, []any{"predictions", q}, func(v store.View) (outcomePages, error) { return r.store().Outcomes(ctx, v, q) })
+	page, err := loadForSiblings(r, []any{"predictions", q}, func(v query.Views) (outcomePages, error) { return r.reader().Outcomes(ctx, v, q) })
 	return r.predictionPage(page, ""), err
 }
 
 // Predictions lists the field's values.
-func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (*PredictionPage, error) {
-	q, err := outcomeQuery(outcomes, reasons, matches, first, after)
+func (f *FieldResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string, offset *int64) (*PredictionPage, error) {
+	q, err := outcomeQuery(outcomes, reasons, matches, first, after, offset)
 	if err != nil {
 		return nil, err
 	}
 	pages, err := shared(f.siblings, []any{"predictions", q}, func(fields []*FieldResult) (outcomePages, error) {
 		q.Fields = fieldIDs(fields)
-		return f.run.store().Outcomes(ctx, f.run.view(), q)
+		return f.run.reader().Outcomes(ctx, query.Views{f.run.View}, q)
 	})
 	page := f.run.predictionPage(pages[uint32(f.ID)], "")
 	if q.Reasons == nil && q.Matches == nil {
@@ -123,22 +123,22 @@ func countOutcomes(counts metric.Counts, kinds []string) (total int64) {
 }
 
 // of returns the query for some siblings of d, and the view to run it on.
-func (d *DocumentResult) of(documents []*DocumentResult, q store.OutcomeQuery) (store.View, store.OutcomeQuery) {
+func (d *DocumentResult) of(documents []*DocumentResult, q query.OutcomeQuery) (query.View, query.OutcomeQuery) {
 	if q.Docs = documentNumbers(documents); d.field != nil {
 		q.Fields = []taxonomy.ID{d.field.ID}
 	}
-	return store.ViewOf(d.run.Node.Node, d.run.Run), q
+	return d.run.Whole(), q
 }
 
 // Predictions lists the document's values.
-func (d *DocumentResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string) (*PredictionPage, error) {
-	q, err := outcomeQuery(outcomes, reasons, matches, first, after)
+func (d *DocumentResult) Predictions(ctx context.Context, outcomes []Outcome, reasons []MismatchReason, matches []Match, first int, after *string, offset *int64) (*PredictionPage, error) {
+	q, err := outcomeQuery(outcomes, reasons, matches, first, after, offset)
 	if err != nil {
 		return nil, err
 	}
 	pages, err := shared(d.siblings, []any{"predictions", q}, func(documents []*DocumentResult) (outcomePages, error) {
 		v, q := d.of(documents, q)
-		return d.run.store().Outcomes(ctx, v, q)
+		return d.run.reader().Outcomes(ctx, query.Views{v}, q)
 	})
 	return d.run.predictionPage(pages[d.Doc], d.ID), err
 }
@@ -151,17 +151,17 @@ type AlignedRow struct {
 }
 
 // Rows lists the document's values as whole rows.
-func (d *DocumentResult) Rows(ctx context.Context, withErrors bool, first int, after *string) (*AlignedRowPage, error) {
-	w, err := Window(first, after)
+func (d *DocumentResult) Rows(ctx context.Context, withErrors bool, first int, after *string, offset *int64) (*AlignedRowPage, error) {
+	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(d.siblings, []any{"rows", withErrors, w}, func(documents []*DocumentResult) (map[uint32]*store.Page[*store.AlignedRow], error) {
-		v, q := d.of(documents, store.OutcomeQuery{Window: w})
-		return d.run.store().AlignedRows(ctx, v, q, withErrors)
+	pages, err := shared(d.siblings, []any{"rows", withErrors, w}, func(documents []*DocumentResult) (map[uint32]*query.Page[*query.AlignedRow], error) {
+		v, q := d.of(documents, query.OutcomeQuery{Window: w})
+		return d.run.reader().AlignedRows(ctx, v, q, withErrors)
 	})
-	return &AlignedRowPage{pageOf(pages[d.Doc], func(rows []*store.AlignedRow) []*AlignedRow {
-		return each(rows, func(row *store.AlignedRow) *AlignedRow {
+	return &AlignedRowPage{pageOf(pages[d.Doc], func(rows []*query.AlignedRow) []*AlignedRow {
+		return each(rows, func(row *query.AlignedRow) *AlignedRow {
 			return &AlignedRow{Number: int(row.Pair), Predictions: d.run.newPredictions(row.Outcomes, d.ID), document: d}
 		})
 	})}, err

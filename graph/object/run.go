@@ -12,16 +12,18 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/store"
-	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // Run is a run, perhaps narrowed to some documents. Sibling runs are all narrowed alike.
 type Run struct {
-	*model.Run
-	Node       *ExtractNode
-	narrowings []store.Narrowing
-	siblings   *siblings[*Run]
+	query.View
+	Node     *ExtractNode
+	siblings *siblings[*Run]
+}
+
+func (n *ExtractNode) newRun(run *model.Run) *Run {
+	return &Run{View: query.ViewOf(n.Node, run), Node: n}
 }
 
 func linkRuns(runs []*Run) []*Run {
@@ -38,7 +40,7 @@ func relatedRuns[T comparable](list *siblings[T], member T, key []any, pick func
 			node, runs := pick(member)
 			for _, run := range runs {
 				if run != nil {
-					object := &Run{Run: run, Node: node}
+					object := node.newRun(run)
 					byMember[member], all = append(byMember[member], object), append(all, object)
 				}
 			}
@@ -56,29 +58,21 @@ func only[T any](list []*T) *T {
 	return list[0]
 }
 
-func (r *Run) store() *store.Store { return r.Node.service.Store }
-
-func (r *Run) index() *taxonomy.Index { return r.Node.Index(r.Run) }
-
-// view returns the rows of this run alone.
-func (r *Run) view() store.View {
-	v := store.ViewOf(r.Node.Node, r.Run)
-	v.Narrowings = r.narrowings
-	return v
-}
+func (r *Run) reader() *query.Reader { return r.Node.service.Store.Reader }
 
 // loadForSiblings loads something for each sibling that has figures, and returns this run's: the zero value if
 // it has none.
-func loadForSiblings[V any](r *Run, key []any, load func(store.View) (map[uint32]V, error)) (V, error) {
+func loadForSiblings[V any](r *Run, key []any, load func(query.Views) (map[uint32]V, error)) (V, error) {
 	byRun, err := shared(r.siblings, key, func(runs []*Run) (map[uint32]V, error) {
-		v := store.View{Narrowings: r.narrowings}
+		var views query.Views
 		listed := map[uint32]bool{}
 		for _, run := range runs {
 			if run.HasFigures() && !listed[run.Run.ID] {
-				v.Runs, listed[run.Run.ID] = append(v.Runs, store.Scored{Run: run.Run, Index: run.index()}), true
+				views = append(views, run.View)
+				listed[run.Run.ID] = true
 			}
 		}
-		return load(v)
+		return load(views)
 	})
 	return byRun[r.Run.ID], err
 }
@@ -86,10 +80,10 @@ func loadForSiblings[V any](r *Run, key []any, load func(store.View) (map[uint32
 // ID is unique on the server. It tells narrowings apart, since clients merge objects that have one id.
 func (r *Run) ID() string {
 	id := strconv.FormatUint(uint64(r.Run.ID), 10)
-	if r.narrowings == nil {
+	if r.Only == nil {
 		return id
 	}
-	return fmt.Sprintf("%s-%x", id, xxh3.HashString(fmt.Sprintf("%q", r.narrowings)))
+	return fmt.Sprintf("%s-%x", id, xxh3.HashString(fmt.Sprintf("%q", r.Only)))
 }
 
 // Error says why it failed.
@@ -126,7 +120,7 @@ func (r *Run) Progress() *model.Progress { return r.Node.service.Progress(r.Run)
 func (r *Run) Partial() bool { return r.Status != model.Completed }
 
 // Warnings lists what was not scored, or may have been misread.
-func (r *Run) Warnings() []*Warning { return newWarnings(r.Run.Warnings, r.index()) }
+func (r *Run) Warnings() []*Warning { return newWarnings(r.Run.Warnings, r.Index) }
 
 // ExportURL returns where the whole run can be fetched.
 func (r *Run) ExportURL(format RunExportFormat) string {
@@ -135,13 +129,12 @@ func (r *Run) ExportURL(format RunExportFormat) string {
 
 // Narrow returns the run with fewer documents.
 func (r *Run) Narrow(tags, documentIDs []string) (*Run, error) {
-	n := store.Narrowing{Tags: orAll(each(tags, input.NormalizeID)), IDs: orAll(each(documentIDs, input.NormalizeID))}
+	n := query.Narrowing{Tags: orAll(each(tags, input.NormalizeID)), IDs: orAll(each(documentIDs, input.NormalizeID))}
 	if n.Tags == nil && n.IDs == nil {
 		return r, nil
 	}
 	narrowed, err := shared(r.siblings, []any{"narrow", n}, func(runs []*Run) ([]*Run, error) {
-		narrowings := r.view().Narrow(n).Narrowings
-		return linkRuns(each(runs, func(r *Run) *Run { return &Run{Run: r.Run, Node: r.Node, narrowings: narrowings} })), nil
+		return linkRuns(each(runs, func(r *Run) *Run { return &Run{View: r.View.Narrow(n), Node: r.Node} })), nil
 	})
 	if err != nil {
 		return nil, err
@@ -154,10 +147,10 @@ func (r *Run) summary(ctx context.Context) (*model.Summary, error) {
 	switch {
 	case !r.HasFigures():
 		return &model.Summary{Documents: r.Summary.Documents, InputTokens: r.Summary.InputTokens, OutputTokens: r.Summary.OutputTokens}, nil
-	case r.narrowings == nil:
+	case r.Only == nil:
 		return &r.Summary, nil
 	}
-	return loadForSiblings(r, []any{"summary"}, func(v store.View) (map[uint32]*model.Summary, error) { return r.store().Summaries(ctx, v) })
+	return loadForSiblings(r, []any{"summary"}, func(v query.Views) (map[uint32]*model.Summary, error) { return r.reader().Summaries(ctx, v) })
 }
 
 func figure[T any](ctx context.Context, r *Run, pick func(*model.Summary) T) (value T, err error) {

@@ -8,7 +8,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 const (
@@ -19,17 +19,9 @@ const (
 	suspectRuns     = 3
 )
 
-// ViewOf returns the view of several whole runs of a node.
-func ViewOf(node *model.Node, runs []*model.Run) (v store.View) {
-	for _, run := range runs {
-		v.Runs = append(v.Runs, store.Scored{Run: run, Index: node.Index(run)})
-	}
-	return v
-}
-
-// FieldTotals returns the counts of each field of each of the view's runs, by the run's id.
-func FieldTotals(ctx context.Context, st *store.Store, v store.View) (map[uint32]Totals, error) {
-	return totalsOf(ctx, st, v, false)
+// FieldTotals returns the counts of each field of each view, by the run's id.
+func FieldTotals(ctx context.Context, reader *query.Reader, v query.Views) (map[uint32]Totals, error) {
+	return totalsOf(ctx, reader, v, false)
 }
 
 // LatestRuns returns the latest completed full runs that keep accepts, oldest first. It sees them newest first.
@@ -106,12 +98,12 @@ func SpreadOf(runs []*model.Run, figure func(*model.Run) *float64) *stats.Spread
 }
 
 // Witnesses returns the runs in which to look for suspect annotations, oldest first, and how many must agree.
-func Witnesses(ctx context.Context, st *store.Store, node *model.Node, numbers []int, minRuns *int) (runs []*model.Run, agreeing int, err error) {
+func Witnesses(ctx context.Context, reader *query.Reader, node *model.Node, numbers []int, minRuns *int) (runs []*model.Run, agreeing int, err error) {
 	switch {
 	case minRuns != nil && *minRuns < 2:
 		err = fault.New(fault.BadInput, "minRuns must be 2 or more")
 	case len(numbers) == 0:
-		runs, err = distinctRuns(ctx, st, node)
+		runs, err = distinctRuns(ctx, reader, node)
 	default:
 		runs, err = namedRuns(node, numbers)
 	}
@@ -119,10 +111,10 @@ func Witnesses(ctx context.Context, st *store.Store, node *model.Node, numbers [
 }
 
 // distinctRuns returns the latest few runs whose predictions differ: the same ones, scored again, agree with themselves.
-func distinctRuns(ctx context.Context, st *store.Store, node *model.Node) (runs []*model.Run, _ error) {
+func distinctRuns(ctx context.Context, reader *query.Reader, node *model.Node) (runs []*model.Run, _ error) {
 	seen := map[uint64]bool{}
 	for _, run := range slices.Backward(LatestRuns(node, MaxRuns, func(*model.Run) bool { return true })) {
-		digest, err := st.PredictionsDigest(ctx, store.ViewOf(node, run))
+		digest, err := reader.PredictionsDigest(ctx, query.ViewOf(node, run))
 		if err != nil {
 			return nil, err
 		}

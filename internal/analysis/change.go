@@ -5,7 +5,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // Change is how one figure differs between a run and its baseline.
@@ -100,7 +100,7 @@ type paired struct {
 	correctBefore, correctAfter int64
 }
 
-func pairsOf(histogram []store.Alike, ratio func(metric.Counts) stats.Ratio) stats.Paired {
+func pairsOf(histogram []query.Alike, ratio func(metric.Counts) stats.Ratio) stats.Paired {
 	pairs := make([]stats.Pair, len(histogram))
 	for i, alike := range histogram {
 		pairs[i] = stats.Pair{Before: ratio(alike.Before), After: ratio(alike.After), Documents: alike.Documents}
@@ -108,11 +108,11 @@ func pairsOf(histogram []store.Alike, ratio func(metric.Counts) stats.Ratio) sta
 	return stats.PairRatios(pairs)
 }
 
-func pairRates(histogram []store.Alike, m *metric.Metric) stats.Paired {
+func pairRates(histogram []query.Alike, m *metric.Metric) stats.Paired {
 	return pairsOf(histogram, func(c metric.Counts) stats.Ratio { return ratioOf(m, c) })
 }
 
-func pair(histogram []store.Alike) *paired {
+func pair(histogram []query.Alike) *paired {
 	p := &paired{tests: map[*metric.Metric]stats.Test{}}
 	for _, alike := range histogram {
 		for i := range p.before {
@@ -131,7 +131,7 @@ func pair(histogram []store.Alike) *paired {
 }
 
 // DocumentChanges returns the changes of one document, which no test can judge.
-func DocumentChanges(d *store.ComparedDocument) Changes {
+func DocumentChanges(d *query.ComparedDocument) Changes {
 	return Changes{Now: d.Counts, Was: &d.Baseline, paired: &paired{before: d.Before, after: d.After}, untested: true}
 }
 

@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -25,7 +26,7 @@ type Comparison struct {
 
 // Overlap is what two runs have in common, and what they do not.
 type Overlap struct {
-	*store.Sample
+	*query.Sample
 	AddedFields, RemovedFields, FieldsWithOtherRules []*taxonomy.Field
 	// shared are the fields that both scored.
 	shared []*taxonomy.Field
@@ -74,14 +75,14 @@ func (r *Run) Compare(ctx context.Context, baseline *model.Run) (*Comparison, er
 // compare takes the baseline's documents from a rescored batch where that has them.
 func (r *Run) compare(ctx context.Context, baseline *model.Run, rescored uint32) (c *Comparison, err error) {
 	c = &Comparison{Run: r, Baseline: r.sibling(baseline)}
-	key := fmt.Sprint("overlap ", r.view().Key(), "|", c.Baseline.view().Key(), "|", rescored)
-	c.Overlap, err = store.Cached(ctx, r.store, key, func(ctx context.Context) (*Overlap, int, error) { return c.overlap(ctx, rescored) })
+	key := fmt.Sprint("overlap ", r.Key(), "|", c.Baseline.Key(), "|", rescored)
+	c.Overlap, err = query.Cached(ctx, r.reader, key, func(ctx context.Context) (*Overlap, int, error) { return c.overlap(ctx, rescored) })
 	return c, err
 }
 
 // side returns the run as a side of a sample, and its fields but for those that were pending in all its documents.
-func (r *Run) side(ctx context.Context) (side store.Side, scored map[taxonomy.ID]bool, err error) {
-	side, scored = store.Side{Scored: r.Scored}, map[taxonomy.ID]bool{}
+func (r *Run) side(ctx context.Context) (side query.Side, scored map[taxonomy.ID]bool, err error) {
+	side, scored = query.Side{View: r.View}, map[taxonomy.ID]bool{}
 	for _, field := range r.Index.Fields {
 		scored[field.ID] = true
 	}
@@ -93,7 +94,7 @@ func (r *Run) side(ctx context.Context) (side store.Side, scored map[taxonomy.ID
 	for _, count := range warning.Paths {
 		unnamed -= count
 	}
-	totals, err := r.whole().totals(ctx, store.ByField)
+	totals, err := r.whole().totals(ctx, query.ByField)
 	for _, field := range r.Index.Fields {
 		switch {
 		case unnamed == 0 && warning.Paths[field.Path] == 0:
@@ -145,7 +146,7 @@ func (c *Comparison) overlap(ctx context.Context, rescored uint32) (*Overlap, in
 	if len(o.AddedFields)+len(o.RemovedFields) > 0 {
 		fields = model.FieldIDs(o.shared)
 	}
-	if o.Sample, err = c.Run.store.Pair(ctx, before, after, c.Run.narrowings, fields); err != nil {
+	if o.Sample, err = c.Run.reader.Pair(ctx, before, after, fields); err != nil {
 		return nil, 0, err
 	}
 	return o, o.Size() + 8*len(after.Index.Fields), nil
@@ -158,17 +159,17 @@ type level struct {
 	f1, documentErrorRate stats.Paired
 }
 
-func (c *Comparison) level(ctx context.Context, by store.Level) (*level, error) {
-	return store.Cached(ctx, c.Run.store, "paired "+string(by)+c.Key(), func(ctx context.Context) (*level, int, error) {
-		histogram, err := c.Run.store.Histogram(ctx, c.Sample, by)
+func (c *Comparison) level(ctx context.Context, by query.Level) (*level, error) {
+	return query.Cached(ctx, c.Run.reader, "paired "+string(by)+c.Key(), func(ctx context.Context) (*level, int, error) {
+		histogram, err := c.Run.reader.Histogram(ctx, c.Sample, by)
 		l := &level{items: map[taxonomy.ID]*paired{}}
 		for _, field := range c.shared {
-			id := map[store.Level]taxonomy.ID{store.ByField: field.ID, store.ByGroup: field.Group.ID}[by]
+			id := map[query.Level]taxonomy.ID{query.ByField: field.ID, query.ByGroup: field.Group.ID}[by]
 			if c.Documents > 0 && l.items[id] == nil {
 				l.items[id] = pair(histogram[id])
 			}
 		}
-		if by == store.ByRun {
+		if by == query.ByRun {
 			l.f1, l.documentErrorRate = pairRates(histogram[0], metric.F1), pairsOf(histogram[0], documentErrorRate)
 		}
 		return l, 8 * itemBytes * len(l.items), err
@@ -184,7 +185,7 @@ func documentErrorRate(c metric.Counts) stats.Ratio {
 }
 
 // ChangesBy returns the changes of each of the run's fields or groups, or under 0 those of the run.
-func (c *Comparison) ChangesBy(ctx context.Context, by store.Level) (map[taxonomy.ID]Changes, error) {
+func (c *Comparison) ChangesBy(ctx context.Context, by query.Level) (map[taxonomy.ID]Changes, error) {
 	now, err := c.Run.totals(ctx, by)
 	if err != nil {
 		return nil, err
@@ -225,7 +226,7 @@ func (c *Comparison) overall(ctx context.Context, p stats.Paired, better metric.
 
 // DocumentErrorRate returns the change of the mean of the documents' error rates.
 func (c *Comparison) DocumentErrorRate(ctx context.Context) (*Change, error) {
-	run, err := c.level(ctx, store.ByRun)
+	run, err := c.level(ctx, query.ByRun)
 	if err != nil {
 		return nil, err
 	}
@@ -235,12 +236,12 @@ func (c *Comparison) DocumentErrorRate(ctx context.Context) (*Change, error) {
 // likeForLike returns the counts of each field within the sample.
 func (c *Comparison) likeForLike(ctx context.Context) (before, after Totals, err error) {
 	if c.Complete() {
-		if before, err = c.Baseline.totals(ctx, store.ByField); err == nil {
-			after, err = c.Run.totals(ctx, store.ByField)
+		if before, err = c.Baseline.totals(ctx, query.ByField); err == nil {
+			after, err = c.Run.totals(ctx, query.ByField)
 		}
 		return before, after, err
 	}
-	fields, err := c.level(ctx, store.ByField)
+	fields, err := c.level(ctx, query.ByField)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -253,19 +254,19 @@ func (c *Comparison) likeForLike(ctx context.Context) (before, after Totals, err
 
 // Score returns the change of the score on the fields that both runs scored.
 func (c *Comparison) Score(ctx context.Context) (*Change, error) {
-	p, err := store.Cached(ctx, c.Run.store, "paired score "+c.Key(), func(ctx context.Context) (p stats.Paired, _ int, err error) {
+	p, err := query.Cached(ctx, c.Run.reader, "paired score "+c.Key(), func(ctx context.Context) (p stats.Paired, _ int, err error) {
 		before, after, err := c.likeForLike(ctx)
 		if err != nil {
 			return p, 0, err
 		}
 		p.Before, _ = meanF1(c.shared, before)
 		p.After, _ = meanF1(c.shared, after)
-		spread, err := c.Run.store.ScoreSpread(ctx, c.Sample, before, after)
+		spread, err := c.Run.reader.ScoreSpread(ctx, c.Sample, before, after)
 		p.Variance, p.Documents, p.Differing = stats.Jackknife(spread.Variance, spread.Documents), spread.Documents, spread.Differing
 		if err != nil || !p.Steady() {
 			return p, 0, err
 		}
-		run, err := c.level(ctx, store.ByRun) // the sign test goes by each document's own F1
+		run, err := c.level(ctx, query.ByRun) // the sign test goes by each document's own F1
 		if err == nil {
 			p.Up, p.Down = run.f1.Up, run.f1.Down
 		}
@@ -290,12 +291,12 @@ func (c *Comparison) notes() (notes []sentence) {
 		{c.AnnotationsChanged, say("whose annotations changed between the runs")},
 	} {
 		if part.documents > 0 {
-			notes = append(notes, say("The changes leave out %s %s.", model.Plural(part.documents, "document"), part.why))
+			notes = append(notes, say("The changes leave out %s %s.", format.Plural(part.documents, "document"), part.why))
 		}
 	}
 	if c.DocumentsRescored > 0 {
 		notes = append(notes, say("The annotations of %s changed between the runs. There, the predictions of run %d are judged by the annotations of run %d.",
-			model.Plural(c.DocumentsRescored, "document"), c.Baseline.Number, c.Run.Number))
+			format.Plural(c.DocumentsRescored, "document"), c.Baseline.Number, c.Run.Number))
 	}
 	if len(c.AddedFields) > 0 {
 		notes = append(notes, say("The changes leave out what only run %d scored: %s.", c.Run.Number, paths(c.AddedFields)))

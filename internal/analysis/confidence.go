@@ -6,7 +6,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // Confidence is what a model's confidence is worth on a field or a run.
@@ -14,11 +14,11 @@ type Confidence struct {
 	Values, ValuesWithout int64
 	annotated, documents  int64
 	// levels are those in use, lowest first. accepted has the sums from each of them up, and then zeros.
-	levels, accepted []store.ConfidenceCount
+	levels, accepted []query.ConfidenceCount
 }
 
 // NewConfidence returns nil if no value has a confidence. documents is at least the number that the levels count.
-func NewConfidence(levels []store.ConfidenceCount, annotated, documents int64) *Confidence {
+func NewConfidence(levels []query.ConfidenceCount, annotated, documents int64) *Confidence {
 	c := &Confidence{annotated: annotated, levels: levels}
 	for _, level := range levels {
 		c.documents += level.Documents
@@ -30,10 +30,10 @@ func NewConfidence(levels []store.ConfidenceCount, annotated, documents int64) *
 	if len(c.levels) == 0 {
 		return nil
 	}
-	c.accepted = make([]store.ConfidenceCount, len(c.levels)+1)
+	c.accepted = make([]query.ConfidenceCount, len(c.levels)+1)
 	for i, level := range slices.Backward(c.levels) {
 		above := c.accepted[i+1]
-		c.accepted[i] = store.ConfidenceCount{
+		c.accepted[i] = query.ConfidenceCount{
 			Values: above.Values + level.Values, Correct: above.Correct + level.Correct,
 			Documents: above.Documents + level.Documents, WrongDocuments: above.WrongDocuments + level.WrongDocuments,
 		}
@@ -54,7 +54,7 @@ type Threshold struct {
 
 func percent(part, whole int64) float64 { return float64(100*part) / float64(whole) }
 
-func fraction(level int16) float64 { return float64(level) / store.ConfidenceLevels }
+func fraction(level int16) float64 { return float64(level) / query.ConfidenceLevels }
 
 // outcomes returns counts that give the rates of so many correct, predicted and annotated values.
 func outcomes(correct, predicted, annotated int64) (c metric.Counts) {
@@ -87,8 +87,8 @@ func (c *Confidence) Curve(steps int) ([]*Threshold, error) {
 	}
 	curve := make([]*Threshold, steps+1)
 	for step := range curve {
-		level := int16(step * store.ConfidenceLevels / steps)
-		index, _ := slices.BinarySearchFunc(c.levels, level, func(c store.ConfidenceCount, level int16) int { return cmp.Compare(c.Level, level) })
+		level := int16(step * query.ConfidenceLevels / steps)
+		index, _ := slices.BinarySearchFunc(c.levels, level, func(c query.ConfidenceCount, level int16) int { return cmp.Compare(c.Level, level) })
 		curve[step] = c.at(fraction(level), index)
 	}
 	return curve, nil
@@ -127,7 +127,7 @@ func (c *Confidence) Calibration(bins int) (*Calibration, error) {
 	}
 	sums := make([]struct{ values, correct, levels int64 }, bins)
 	for _, level := range c.levels {
-		sum := &sums[min(int(level.Level)*bins/store.ConfidenceLevels, bins-1)]
+		sum := &sums[min(int(level.Level)*bins/query.ConfidenceLevels, bins-1)]
 		sum.values, sum.correct, sum.levels = sum.values+level.Values, sum.correct+level.Correct, sum.levels+level.Values*int64(level.Level)
 	}
 	calibration := &Calibration{}
@@ -137,7 +137,7 @@ func (c *Confidence) Calibration(bins int) (*Calibration, error) {
 		}
 		bin := &Bin{
 			Low: float64(i) / float64(bins), High: float64(i+1) / float64(bins), Values: sum.values,
-			MeanConfidence: float64(sum.levels) / float64(sum.values*store.ConfidenceLevels), Precision: percent(sum.correct, sum.values),
+			MeanConfidence: float64(sum.levels) / float64(sum.values*query.ConfidenceLevels), Precision: percent(sum.correct, sum.values),
 		}
 		gap := bin.Precision - 100*bin.MeanConfidence
 		calibration.ECE += max(gap, -gap) * float64(sum.values) / float64(c.Values)

@@ -7,17 +7,17 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 func TestACurveEqualsARecountAtEachThreshold(t *testing.T) {
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		var levels []store.ConfidenceCount
-		for level := -1; level <= store.ConfidenceLevels; level += 1 + random.IntN(3000) {
+		var levels []query.ConfidenceCount
+		for level := -1; level <= query.ConfidenceLevels; level += 1 + random.IntN(3000) {
 			values := 1 + random.Int64N(20)
 			documents := random.Int64N(values + 1)
-			levels = append(levels, store.ConfidenceCount{
+			levels = append(levels, query.ConfidenceCount{
 				Level: int16(level), Values: values, Correct: random.Int64N(values + 1), Documents: documents, WrongDocuments: random.Int64N(documents + 1),
 			})
 		}
@@ -26,7 +26,7 @@ func TestACurveEqualsARecountAtEachThreshold(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, point := range curve {
-			var want store.ConfidenceCount
+			var want query.ConfidenceCount
 			for _, level := range levels {
 				if fraction(level.Level) >= point.Threshold {
 					want.Values += level.Values
@@ -54,12 +54,12 @@ func TestGroupingDocumentsThatAreAlikeChangesNoTest(t *testing.T) {
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		counts := func() metric.Counts { return outcomes(random.Int64N(4), 3+random.Int64N(2), 3) }
-		var grouped, single []store.Alike
+		var grouped, single []query.Alike
 		for range 1 + random.IntN(8) {
-			alike := store.Alike{Before: counts(), After: counts(), Documents: 1 + random.Int64N(5)}
+			alike := query.Alike{Before: counts(), After: counts(), Documents: 1 + random.Int64N(5)}
 			grouped = append(grouped, alike)
 			for range alike.Documents {
-				single = append(single, store.Alike{Before: alike.Before, After: alike.After, Documents: 1})
+				single = append(single, query.Alike{Before: alike.Before, After: alike.After, Documents: 1})
 			}
 		}
 		got, want := pair(grouped), pair(single)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -18,7 +18,7 @@ type cure struct {
 	words explanation
 }
 
-func occurrences(pairs []store.WrongPair) (n int64) {
+func occurrences(pairs []query.WrongPair) (n int64) {
 	for _, pair := range pairs {
 		n += pair.Count
 	}
@@ -78,7 +78,7 @@ func (f *fieldErrors) candidateCures() (list []cure) {
 }
 
 // curedBy returns those of the wrong pairs that would match with some more options.
-func (f *fieldErrors) curedBy(options value.Options, pairs []store.WrongPair) (cured []store.WrongPair) {
+func (f *fieldErrors) curedBy(options value.Options, pairs []query.WrongPair) (cured []query.WrongPair) {
 	rule := f.rule
 	rule.Options = options.Over(rule.Options)
 	if rule.Validate() != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -33,7 +33,7 @@ func entryOf(alternatives []value.Alternative, text string, equal func(a, b stri
 func sameText(a, b string) bool { return a == b }
 
 // meansAnother reports whether a prediction has a meaning of its own, and so is a mistake however steady it is.
-func (f *fieldErrors) meansAnother(w store.WrongPair) bool {
+func (f *fieldErrors) meansAnother(w query.WrongPair) bool {
 	reads := func(t value.Type, text string) bool { return value.ReadsAs(t, []byte(text), record.String) }
 	bothRead := func(t value.Type) bool { return reads(t, w.Predicted) && reads(t, w.Annotated) }
 	return entryOf(f.Choices, w.Predicted, strings.EqualFold) >= 0 || entryOf(f.rule.Options.ValueAliases, w.Predicted, sameText) >= 0 ||
@@ -41,14 +41,14 @@ func (f *fieldErrors) meansAnother(w store.WrongPair) bool {
 }
 
 // mayBeAlias reports whether a wrong pair could be two words for one thing.
-func (f *fieldErrors) mayBeAlias(w store.WrongPair) bool {
+func (f *fieldErrors) mayBeAlias(w query.WrongPair) bool {
 	return w.Count > 1 && w.Reason != value.ReasonOtherField && !score.IsAnyOf(w.Annotated) && !score.IsAnyOf(w.Predicted) &&
 		max(utf8.RuneCountInString(w.Annotated), utf8.RuneCountInString(w.Predicted)) <= longestWord && !f.meansAnother(w)
 }
 
 // setMapping keeps those of some pairs that are steady, if they are half of the field's incorrect values.
-func (f *fieldErrors) setMapping(pairs []store.WrongPair, steady func(store.WrongPair) bool) {
-	f.mapping = slices.DeleteFunc(slices.Clone(pairs), func(w store.WrongPair) bool { return !steady(w) })
+func (f *fieldErrors) setMapping(pairs []query.WrongPair, steady func(query.WrongPair) bool) {
+	f.mapping = slices.DeleteFunc(slices.Clone(pairs), func(w query.WrongPair) bool { return !steady(w) })
 	if !f.mayMap() || 2*occurrences(f.mapping) < f.counts.IncorrectValues() {
 		f.mapping = nil
 	}
@@ -56,31 +56,31 @@ func (f *fieldErrors) setMapping(pairs []store.WrongPair, steady func(store.Wron
 
 // findMappings sets the mapping of fields in which half of the incorrect values are other words for their annotation.
 func (dx *diagnoser) findMappings(ctx context.Context, fields []*fieldErrors) error {
-	var wanted []store.FieldText
+	var wanted []query.FieldText
 	for _, f := range fields {
 		f.setMapping(f.pairs, f.mayBeAlias)
 		for _, w := range f.mapping {
-			wanted = append(wanted, store.FieldText{Field: f.ID, Text: w.Predicted})
+			wanted = append(wanted, query.FieldText{Field: f.ID, Text: w.Predicted})
 		}
 	}
-	uses, err := dx.store.TextUses(ctx, dx.view(), wanted)
+	uses, err := dx.reader.TextUses(ctx, dx.View, wanted)
 	if err != nil {
 		return err
 	}
 	for _, f := range fields {
-		f.setMapping(f.mapping, func(w store.WrongPair) bool {
-			return float64(w.Count) >= steadyShare*float64(uses[store.FieldText{Field: f.ID, Text: w.Predicted}])
+		f.setMapping(f.mapping, func(w query.WrongPair) bool {
+			return float64(w.Count) >= steadyShare*float64(uses[query.FieldText{Field: f.ID, Text: w.Predicted}])
 		})
 		if f.mapping != nil {
 			cured := f.curedBy(f.aliasOptions(f.mapping), f.mapping)
-			f.setMapping(cured, func(store.WrongPair) bool { return true })
+			f.setMapping(cured, func(query.WrongPair) bool { return true })
 		}
 	}
 	return nil
 }
 
 // aliasOptions returns the field's valueAliases with a mapping among them.
-func (f *fieldErrors) aliasOptions(mapping []store.WrongPair) value.Options {
+func (f *fieldErrors) aliasOptions(mapping []query.WrongPair) value.Options {
 	entries := slices.Clone(f.rule.Options.ValueAliases)
 	for _, pair := range mapping {
 		if entryOf(entries, pair.Predicted, sameText) >= 0 {

@@ -7,10 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -87,7 +88,7 @@ type diagnoser struct {
 	fields, groups Totals
 	// previous is nil for a node's first run.
 	previous *Run
-	errors   map[taxonomy.ID][]store.ErrorCount
+	errors   map[taxonomy.ID][]query.ErrorCount
 }
 
 // Diagnose examines the run, its groups and its fields.
@@ -96,12 +97,12 @@ func (r *Run) Diagnose(ctx context.Context) (*Diagnoses, error) {
 		return &Diagnoses{}, err
 	}
 	dx := &diagnoser{Run: r, Diagnoses: Diagnoses{Of: map[taxonomy.ID][]*Diagnosis{}}}
-	key := "diagnoses " + r.view().Key()
+	key := "diagnoses " + r.Key()
 	if previous := r.node.PreviousRun(r.Run); previous != nil {
 		dx.previous = r.sibling(previous)
 		key = fmt.Sprint(key, "|", previous.ID)
 	}
-	return store.Cached(ctx, r.store, key, func(ctx context.Context) (*Diagnoses, int, error) {
+	return query.Cached(ctx, r.reader, key, func(ctx context.Context) (*Diagnoses, int, error) {
 		for _, step := range []func(context.Context) error{dx.load, dx.rows, dx.values, dx.concentration, dx.support} {
 			if err := step(ctx); err != nil {
 				return nil, 0, err
@@ -115,9 +116,9 @@ func (r *Run) Diagnose(ctx context.Context) (*Diagnoses, error) {
 func (dx *diagnoser) load(ctx context.Context) error {
 	var errs [4]error
 	dx.summary, errs[0] = dx.Run.summary(ctx)
-	dx.fields, errs[1] = dx.totals(ctx, store.ByField)
-	dx.groups, errs[2] = dx.totals(ctx, store.ByGroup)
-	dx.errors, errs[3] = dx.store.ErrorCounts(ctx, dx.view())
+	dx.fields, errs[1] = dx.totals(ctx, query.ByField)
+	dx.groups, errs[2] = dx.totals(ctx, query.ByGroup)
+	dx.errors, errs[3] = dx.reader.ErrorCounts(ctx, dx.View)
 	return cmp.Or(errs[:]...)
 }
 
@@ -134,7 +135,7 @@ func (dx *diagnoser) add(d *Diagnosis) {
 func below(c metric.Counts, f1 float64) bool { return c.F1() != nil && *c.F1() < f1 }
 
 // count sums a field's errors that satisfy a condition.
-func (dx *diagnoser) count(field *taxonomy.Field, holds func(store.ErrorCount) bool) (n int64) {
+func (dx *diagnoser) count(field *taxonomy.Field, holds func(query.ErrorCount) bool) (n int64) {
 	for _, count := range dx.errors[field.ID] {
 		if holds(count) {
 			n += count.Count
@@ -145,12 +146,12 @@ func (dx *diagnoser) count(field *taxonomy.Field, holds func(store.ErrorCount) b
 
 // unpaired counts a field's errors of one kind that lie in rows without a partner.
 func (dx *diagnoser) unpaired(field *taxonomy.Field, kind score.Kind) int64 {
-	return dx.count(field, func(c store.ErrorCount) bool { return c.Unpaired && c.Kind == kind })
+	return dx.count(field, func(c query.ErrorCount) bool { return c.Unpaired && c.Kind == kind })
 }
 
 // unanswered counts a field's errors in documents that have no prediction.
 func (dx *diagnoser) unanswered(field *taxonomy.Field) int64 {
-	return dx.count(field, func(c store.ErrorCount) bool { return c.Unanswered })
+	return dx.count(field, func(c query.ErrorCount) bool { return c.Unanswered })
 }
 
 // blameUnanswered rewords a diagnosis of missed values if half of them lie in documents that have no prediction,
@@ -192,7 +193,7 @@ func (dx *diagnoser) rows(ctx context.Context) error {
 	if len(affected(dx.Index)) == 0 {
 		return nil
 	}
-	pages, err := dx.store.Items(ctx, dx.view(), store.ItemQuery{Groups: true, Candidates: affected, Window: store.Everything})
+	pages, err := dx.reader.Items(ctx, query.Views{dx.View}, query.ItemQuery{Groups: true, Candidates: affected, Window: query.Everything})
 	if err != nil {
 		return err
 	}
@@ -235,7 +236,7 @@ func (dx *diagnoser) concentration(ctx context.Context) error {
 			float64(counts.TotalErrors()-beyond) < concentratedShare*float64(counts.TotalErrors()) {
 			continue
 		}
-		histogram, err := dx.histogram(ctx, store.ByField)
+		histogram, err := dx.histogram(ctx, query.ByField)
 		if err != nil {
 			return err
 		}
@@ -260,8 +261,8 @@ func (dx *diagnoser) concentration(ctx context.Context) error {
 	if found == nil {
 		return nil
 	}
-	pages, err := dx.store.FieldDocuments(ctx, dx.view(), found, store.DocumentQuery{
-		Order: store.Order{Term: metric.Terms.Find(metric.TotalErrors.Name), Descending: true}, Window: store.Window{Limit: listedDocuments},
+	pages, err := dx.reader.FieldDocuments(ctx, dx.View, found, query.DocumentQuery{
+		Order: query.Order{Term: metric.Terms.Find(metric.TotalErrors.Name), Descending: true}, Window: query.Window{Limit: listedDocuments},
 	})
 	if err != nil {
 		return err
@@ -276,13 +277,13 @@ func (dx *diagnoser) concentration(ctx context.Context) error {
 }
 
 // worstDocuments counts the documents that have a field, and sums up the errors and annotated values of the worst of them.
-func worstDocuments(histogram []store.Alike) (documents, few, errors, values int64) {
+func worstDocuments(histogram []query.Alike) (documents, few, errors, values int64) {
 	for _, alike := range histogram {
 		if alike.After.F1() != nil {
 			documents += alike.Documents
 		}
 	}
-	for _, alike := range slices.SortedStableFunc(slices.Values(histogram), func(a, b store.Alike) int {
+	for _, alike := range slices.SortedStableFunc(slices.Values(histogram), func(a, b query.Alike) int {
 		return cmp.Compare(b.After.TotalErrors(), a.After.TotalErrors())
 	}) {
 		if alike.After.TotalErrors() >= manyErrors {
@@ -300,14 +301,14 @@ func (dx *diagnoser) support(ctx context.Context) (err error) {
 	const causes = "With so little to go on, a figure is only a direction: one document can move it by many points."
 	if n := dx.summary.Documents; n < enoughDocuments {
 		dx.add(&Diagnosis{
-			Kind: LowSupport, errors: math.MaxInt64, Evidence: fmt.Sprintf("The run has only %s.", model.Plural(n, "document")),
+			Kind: LowSupport, errors: math.MaxInt64, Evidence: fmt.Sprintf("The run has only %s.", format.Plural(n, "document")),
 			Causes: causes, Advice: fmt.Sprintf("Annotate at least %d documents, of all the layouts that you expect.", enoughDocuments),
 		})
 	} else {
 		for _, g := range dx.Index.Groups {
 			if n := dx.groups[g.ID].AnnotatedDocuments(); n > 0 && n < enoughDocuments {
 				dx.add(&Diagnosis{
-					Kind: LowSupport, Group: g, Evidence: fmt.Sprintf("The group is annotated in only %s.", model.Plural(n, "document")),
+					Kind: LowSupport, Group: g, Evidence: fmt.Sprintf("The group is annotated in only %s.", format.Plural(n, "document")),
 					Causes: causes, Advice: "Annotate more documents that have this group.",
 				})
 			}
@@ -320,11 +321,11 @@ func (dx *diagnoser) support(ctx context.Context) (err error) {
 			continue
 		}
 		if before == nil && dx.previous != nil {
-			if before, err = dx.previous.totals(ctx, store.ByField); err != nil {
+			if before, err = dx.previous.totals(ctx, query.ByField); err != nil {
 				return err
 			}
 		}
-		evidence := fmt.Sprintf("The field has only %s.", model.Plural(counts.AnnotatedValues(), "annotated value"))
+		evidence := fmt.Sprintf("The field has only %s.", format.Plural(counts.AnnotatedValues(), "annotated value"))
 		if counts.AnnotatedValues() == 0 {
 			evidence = "The field has no annotated value."
 		}

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -65,16 +63,16 @@ type fieldErrors struct {
 	counts  metric.Counts
 	reasons []*ReasonCount
 	// pairs are the most frequent incorrect ones, and mapping those of them that are steady.
-	pairs, mapping []store.WrongPair
+	pairs, mapping []query.WrongPair
 	// cured are those that would match under the cure; nil if there is none.
-	cured []store.WrongPair
+	cured []query.WrongPair
 	cure  cure
 	// extra and missed are the most frequent such values.
-	extra, missed store.WrongPair
+	extra, missed query.WrongPair
 }
 
 // setPairs takes the field's wrong pairs, the most frequent first.
-func (f *fieldErrors) setPairs(pairs []store.WrongPair) {
+func (f *fieldErrors) setPairs(pairs []query.WrongPair) {
 	for _, pair := range pairs {
 		switch {
 		case pair.Annotated == "":
@@ -100,7 +98,7 @@ func (f *fieldErrors) leading(count func(*ReasonCount) int64) *ReasonCount {
 
 // example quotes the most frequent pair that has a reason.
 func (f *fieldErrors) example(reason value.Reason) string {
-	if i := slices.IndexFunc(f.pairs, func(w store.WrongPair) bool { return w.Reason == reason }); i >= 0 && reason != value.ReasonOtherField {
+	if i := slices.IndexFunc(f.pairs, func(w query.WrongPair) bool { return w.Reason == reason }); i >= 0 && reason != value.ReasonOtherField {
 		return say(", such as %s for %s", text(f.pairs[i].Predicted), text(f.pairs[i].Annotated)).String()
 	}
 	return ""
@@ -130,7 +128,7 @@ func (dx *diagnoser) values(ctx context.Context) error {
 		}
 	}
 	if withPairs != nil {
-		pairs, err := dx.store.WrongPairs(ctx, dx.view(), withPairs)
+		pairs, err := dx.reader.WrongPairs(ctx, dx.View, withPairs)
 		if err != nil {
 			return err
 		}
@@ -187,9 +185,9 @@ func (f *fieldErrors) diagnosis(kind Kind, errors int64, what string) *Diagnosis
 	d := &Diagnosis{Kind: kind, Field: f.Field, errors: errors}
 	switch {
 	case f.counts.Precision() == nil:
-		d.Evidence = fmt.Sprintf("The model never predicts the field, which has %s.", model.Plural(errors, "annotated value"))
+		d.Evidence = fmt.Sprintf("The model never predicts the field, which has %s.", format.Plural(errors, "annotated value"))
 	case f.counts.Recall() == nil:
-		d.Evidence = fmt.Sprintf("No document has the field annotated, yet the model predicts %s.", model.Plural(errors, "value"))
+		d.Evidence = fmt.Sprintf("No document has the field annotated, yet the model predicts %s.", format.Plural(errors, "value"))
 	default:
 		d.Evidence = fmt.Sprintf("%s %s; precision is %s and recall %s.",
 			ofIts(errors, f.counts.TotalErrors(), "its", "error"), what, points(f.counts.Precision()), points(f.counts.Recall()))
@@ -230,7 +228,7 @@ func (f *fieldErrors) overExtraction() *Diagnosis {
 // confusedWith returns the field under which a field's annotated values were predicted most, how often, and how often under any.
 func (dx *diagnoser) confusedWith(f *fieldErrors) (other *taxonomy.Field, taken, byAny int64) {
 	for _, field := range dx.Index.Fields {
-		n := dx.count(field, func(c store.ErrorCount) bool { return c.Reason == value.ReasonOtherField && c.OtherField == f.ID })
+		n := dx.count(field, func(c query.ErrorCount) bool { return c.Reason == value.ReasonOtherField && c.OtherField == f.ID })
 		byAny += n
 		if n > taken {
 			other = field
@@ -248,7 +246,7 @@ func (dx *diagnoser) underExtraction(f *fieldErrors) *Diagnosis {
 	case d.blameUnanswered(dx.unanswered(f.Field)):
 	// A value may also be predicted elsewhere by chance, as 0 is, so this takes more than the other causes do.
 	case taken > 1 && 2*taken >= missed:
-		d.Evidence += say(" Its annotated value was predicted as %s %s.", text(other.Path), model.Plural(taken, "time")).String()
+		d.Evidence += say(" Its annotated value was predicted as %s %s.", text(other.Path), format.Plural(taken, "time")).String()
 		d.Causes = say("The model finds the value, but may take it for %s.", text(other.Path)).String()
 		d.Advice = say("Say in the instructions how the field differs from %s.", text(other.Path)).String()
 	case f.counts.PredictedValues() == 0 && missed >= enoughErrors:
@@ -259,7 +257,7 @@ func (dx *diagnoser) underExtraction(f *fieldErrors) *Diagnosis {
 		d.Causes = say("The model seems to take %s for no value, while the annotations count it.", usual).String()
 		d.Advice = say("Say in the instructions that %s is to be given too. If it means no value, list it in emptyValues.", usual).String()
 	case byAny > 1 && float64(byAny) >= leadingShare*float64(missed):
-		d.Evidence += say(" Its annotated value was predicted under other fields %s, such as %s.", model.Plural(byAny, "time"), text(other.Path)).String()
+		d.Evidence += say(" Its annotated value was predicted under other fields %s, such as %s.", format.Plural(byAny, "time"), text(other.Path)).String()
 		d.Causes = "The model finds the value, but does not know that it belongs to this field."
 		d.Advice = "Say in the instructions what belongs to the field, with the labels that the documents give it."
 	default:
@@ -283,7 +281,7 @@ func (f *fieldErrors) wrongValues(pattern *Diagnosis) *Diagnosis {
 	if reason.Why == value.ReasonOther && f.cured != nil {
 		d.Evidence += " " + f.curedEvidence()
 	} else {
-		d.Evidence += fmt.Sprintf(" %s of those %s%s.", humanize.Comma(reason.incorrect()), words.how, f.example(reason.Why))
+		d.Evidence += fmt.Sprintf(" %s of those %s%s.", format.Count(reason.incorrect()), words.how, f.example(reason.Why))
 	}
 	f.advise(d, words)
 	return d

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -23,10 +23,10 @@ var FieldTerms = func() (terms metric.Vocabulary) {
 	}
 	for i, m := range metric.All {
 		add(metric.Terms[i], func(c Changes) *float64 { return c.Of(m).Value })
-		add(store.ChangeTerm(m, store.Baseline), func(c Changes) *float64 { return c.Of(m).Baseline })
-		add(store.ChangeTerm(m, store.Before), func(c Changes) *float64 { return c.Of(m).Before })
-		add(store.ChangeTerm(m, store.After), func(c Changes) *float64 { return c.Of(m).After })
-		add(store.ChangeTerm(m, store.Delta), func(c Changes) *float64 { return c.Of(m).Delta })
+		add(query.ChangeTerm(m, query.Baseline), func(c Changes) *float64 { return c.Of(m).Baseline })
+		add(query.ChangeTerm(m, query.Before), func(c Changes) *float64 { return c.Of(m).Before })
+		add(query.ChangeTerm(m, query.After), func(c Changes) *float64 { return c.Of(m).After })
+		add(query.ChangeTerm(m, query.Delta), func(c Changes) *float64 { return c.Of(m).Delta })
 	}
 	add(&metric.Term{Name: "pValue", Label: "P value"}, func(c Changes) *float64 { return c.Of(metric.F1).PValue })
 	for _, verdict := range []stats.Verdict{
@@ -53,8 +53,8 @@ type FieldChanges struct {
 }
 
 // Fields returns the run's fields that satisfy a filter, in an order. Both use terms of FieldTerms.
-func (c *Comparison) Fields(ctx context.Context, filter *metric.Filter, order store.Order) ([]FieldChanges, error) {
-	changes, err := c.ChangesBy(ctx, store.ByField)
+func (c *Comparison) Fields(ctx context.Context, filter *metric.Filter, order query.Order) ([]FieldChanges, error) {
+	changes, err := c.ChangesBy(ctx, query.ByField)
 	var fields []FieldChanges
 	for _, field := range c.Run.Index.Fields {
 		if filter.Holds(func(t *metric.Term) *float64 { return figures[t](changes[field.ID]) }) {

@@ -11,10 +11,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -218,11 +219,11 @@ func (g *Gate) checkRegression(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	run, err := c.ChangesBy(ctx, store.ByRun)
+	run, err := c.ChangesBy(ctx, query.ByRun)
 	if err != nil {
 		return err
 	}
-	fields, err := c.Fields(ctx, nil, store.Order{})
+	fields, err := c.Fields(ctx, nil, query.Order{})
 	if err != nil {
 		return err
 	}
@@ -249,7 +250,7 @@ func (g *Gate) checkRegression(ctx context.Context) error {
 	for _, f := range fields {
 		if f.paired != nil && stats.Lost(f.paired.correctBefore, f.paired.correctAfter) {
 			g.fail(FieldLost, f.Field, "%s was correct in %s of run %d, and now is in none.",
-				text(f.Field.Path), model.Plural(f.paired.correctBefore, "document"), c.Baseline.Number)
+				text(f.Field.Path), format.Plural(f.paired.correctBefore, "document"), c.Baseline.Number)
 		}
 	}
 	if correct := run[0].Of(metric.CorrectValues).Delta; pooled.Delta != nil && stats.Collapsed(*pooled.Delta, *correct, g.rules.MaxDrop) {
@@ -276,9 +277,9 @@ func pValue(p float64) string {
 // fieldChanges returns the changes of each field, which without a baseline hold only the run's own figures.
 func (g *Gate) fieldChanges(ctx context.Context) (map[taxonomy.ID]Changes, error) {
 	if g.Comparison != nil {
-		return g.Comparison.ChangesBy(ctx, store.ByField)
+		return g.Comparison.ChangesBy(ctx, query.ByField)
 	}
-	totals, err := g.Run.totals(ctx, store.ByField)
+	totals, err := g.Run.totals(ctx, query.ByField)
 	changes := map[taxonomy.ID]Changes{}
 	for id, counts := range totals {
 		changes[id] = Changes{Now: counts}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -46,7 +46,7 @@ func F1IfForgiven(c metric.Counts, reasons []*ReasonCount) *float64 {
 }
 
 // reasonsOf sums errors by reason, most frequent first. With an index, each other field has its own count.
-func reasonsOf(errors []store.ErrorCount, counts metric.Counts, ix *taxonomy.Index) []*ReasonCount {
+func reasonsOf(errors []query.ErrorCount, counts metric.Counts, ix *taxonomy.Index) []*ReasonCount {
 	byKey := map[int]*ReasonCount{}
 	for _, e := range errors {
 		if e.Kind == score.Missed {
@@ -78,7 +78,7 @@ func reasonsOf(errors []store.ErrorCount, counts metric.Counts, ix *taxonomy.Ind
 
 // FieldReasons says why the values of a field with these counts are wrong.
 func (r *Run) FieldReasons(ctx context.Context, field taxonomy.ID, counts metric.Counts) ([]*ReasonCount, error) {
-	errors, err := r.store.ErrorCounts(ctx, r.view())
+	errors, err := r.reader.ErrorCounts(ctx, r.View)
 	return reasonsOf(errors[field], counts, r.Index), err
 }
 
@@ -88,6 +88,6 @@ func (r *Run) Reasons(ctx context.Context) ([]*ReasonCount, error) {
 	if err != nil || !r.HasFigures() {
 		return nil, err
 	}
-	errors, err := r.store.ErrorCounts(ctx, r.view())
+	errors, err := r.reader.ErrorCounts(ctx, r.View)
 	return reasonsOf(slices.Concat(slices.Collect(maps.Values(errors))...), summary.Counts, nil), err
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/markdown"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // These keep a report well within the 65,536 characters of a comment on GitHub.
@@ -95,7 +95,7 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 		}
 	}
 	for _, w := range run.Warnings {
-		notes = append(notes, say("Warning %s, %s.", text(w.Code), model.Plural(w.Count, "time")))
+		notes = append(notes, say("Warning %s, %s.", text(w.Code), format.Plural(w.Count, "time")))
 	}
 	r.list(notes)
 	return r.String(), nil
@@ -110,8 +110,8 @@ func (r *report) overall(ctx context.Context, c *Comparison) error {
 	if err != nil {
 		return err
 	}
-	run, err := c.ChangesBy(ctx, store.ByRun)
-	r.changeTable(model.Plural(c.Documents, "document"), c)
+	run, err := c.ChangesBy(ctx, query.ByRun)
+	r.changeTable(format.Plural(c.Documents, "document"), c)
 	r.change("Score", score)
 	r.change("Pooled F1", run[0].Of(metric.F1))
 	r.change("Document error rate", errorRate)
@@ -119,7 +119,7 @@ func (r *report) overall(ctx context.Context, c *Comparison) error {
 }
 
 func (r *report) fields(ctx context.Context, c *Comparison) error {
-	fields, err := c.Fields(ctx, nil, store.Order{Term: FieldTerms.Find("F1 delta")})
+	fields, err := c.Fields(ctx, nil, query.Order{Term: FieldTerms.Find("F1 delta")})
 	fields = slices.DeleteFunc(fields, func(f FieldChanges) bool { return f.Of(metric.F1).Display(false, false, false) == Hidden })
 	if len(fields) == 0 {
 		r.line("\nNo field's F1 changed by more than its variability.")
@@ -130,28 +130,28 @@ func (r *report) fields(ctx context.Context, c *Comparison) error {
 		r.change(cell(f.Field.Path), f.Of(metric.F1))
 	}
 	if more := len(fields) - reportedFields; more > 0 {
-		r.line("\nAnd %s.", model.Plural(more, "more field"))
+		r.line("\nAnd %s.", format.Plural(more, "more field"))
 	}
 	return err
 }
 
 // broken shows values of the field that lost most.
 func (r *report) broken(ctx context.Context, c *Comparison) error {
-	st := c.Run.store
-	counts, err := st.CountChanges(ctx, c.Sample, nil)
+	reader := c.Run.reader
+	counts, err := reader.CountChanges(ctx, c.Sample, nil)
 	if err != nil {
 		return err
 	}
-	r.line("\n%s fixed, %d broken, %d still wrong.", model.Plural(counts.Fixed, "value"), counts.Broken, counts.StillWrong)
-	fields, err := c.Fields(ctx, nil, store.Order{Term: FieldTerms.Find("total errors delta"), Descending: true})
+	r.line("\n%s fixed, %d broken, %d still wrong.", format.Plural(counts.Fixed, "value"), counts.Broken, counts.StillWrong)
+	fields, err := c.Fields(ctx, nil, query.Order{Term: FieldTerms.Find("total errors delta"), Descending: true})
 	if err != nil || counts.Broken == 0 {
 		return err
 	}
-	q := store.ChangeQuery{Kind: store.Broken, Window: store.Window{Limit: reportedValues}}
+	q := query.ChangeQuery{Kind: query.Broken, Window: query.Window{Limit: reportedValues}}
 	if *fields[0].Of(metric.TotalErrors).Delta > 0 {
 		q.Field = fields[0].Field
 	}
-	page, err := st.ChangedValues(ctx, c.Sample, q)
+	page, err := reader.ChangedValues(ctx, c.Sample, q)
 	if err != nil {
 		return err
 	}

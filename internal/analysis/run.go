@@ -10,39 +10,34 @@ import (
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // Run is a run to analyse, perhaps narrowed to some documents.
 type Run struct {
-	store.Scored
-	node       *model.Node
-	narrowings []store.Narrowing
-	store      *store.Store
-	rescore    Rescorer
+	query.View
+	node    *model.Node
+	reader  *query.Reader
+	rescore Rescorer
 }
 
 // Rescorer returns the batch in which some of a baseline's documents are scored against a run's annotations, and
 // makes it if need be. It returns 0 where nothing can be written.
 type Rescorer func(ctx context.Context, node *model.Node, baseline, run *model.Run, docs []uint32) (batch uint32, err error)
 
-// NewRun returns one of a node's runs.
-func NewRun(st *store.Store, rescore Rescorer, node *model.Node, run *model.Run, narrowings []store.Narrowing) *Run {
-	return &Run{Scored: store.Scored{Run: run, Index: node.Index(run)}, node: node, narrowings: narrowings, store: st, rescore: rescore}
+// NewRun returns a view of one of a node's runs.
+func NewRun(reader *query.Reader, rescore Rescorer, node *model.Node, view query.View) *Run {
+	return &Run{View: view, node: node, reader: reader, rescore: rescore}
 }
 
 // sibling returns another run of the node, narrowed alike.
 func (r *Run) sibling(run *model.Run) *Run {
-	return NewRun(r.store, r.rescore, r.node, run, r.narrowings)
+	return NewRun(r.reader, r.rescore, r.node, query.ViewOf(r.node, run).Narrow(r.Only...))
 }
 
 // whole returns the run with all of its documents.
-func (r *Run) whole() *Run { return NewRun(r.store, r.rescore, r.node, r.Run, nil) }
-
-func (r *Run) view() store.View {
-	return store.View{Runs: []store.Scored{r.Scored}, Narrowings: r.narrowings}
-}
+func (r *Run) whole() *Run { return NewRun(r.reader, r.rescore, r.node, r.Whole()) }
 
 // Totals has the counts of each field, or of each group.
 type Totals = map[taxonomy.ID]metric.Counts
@@ -50,9 +45,9 @@ type Totals = map[taxonomy.ID]metric.Counts
 // itemBytes is roughly what an entry of Totals takes.
 const itemBytes = 96
 
-func totalsOf(ctx context.Context, st *store.Store, v store.View, groups bool) (map[uint32]Totals, error) {
-	return store.Cached(ctx, st, fmt.Sprint("totals ", groups, v.Key()), func(ctx context.Context) (_ map[uint32]Totals, size int, _ error) {
-		pages, err := st.Items(ctx, v, store.ItemQuery{Groups: groups, Window: store.Everything})
+func totalsOf(ctx context.Context, reader *query.Reader, v query.Views, groups bool) (map[uint32]Totals, error) {
+	return query.Cached(ctx, reader, fmt.Sprint("totals ", groups, v.Key()), func(ctx context.Context) (_ map[uint32]Totals, size int, _ error) {
+		pages, err := reader.Items(ctx, v, query.ItemQuery{Groups: groups, Window: query.Everything})
 		byRun := map[uint32]Totals{}
 		for run, page := range pages {
 			byRun[run], size = Totals{}, size+itemBytes*len(page.Items)
@@ -65,42 +60,42 @@ func totalsOf(ctx context.Context, st *store.Store, v store.View, groups bool) (
 }
 
 // totals returns the counts of each field or group, or under 0 those of the run.
-func (r *Run) totals(ctx context.Context, level store.Level) (Totals, error) {
-	if level == store.ByRun {
+func (r *Run) totals(ctx context.Context, level query.Level) (Totals, error) {
+	if level == query.ByRun {
 		summary, err := r.summary(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return Totals{0: summary.Counts}, nil
 	}
-	byRun, err := totalsOf(ctx, r.store, r.view(), level == store.ByGroup)
+	byRun, err := totalsOf(ctx, r.reader, query.Views{r.View}, level == query.ByGroup)
 	return byRun[r.ID], err
 }
 
 func (r *Run) summary(ctx context.Context) (*model.Summary, error) {
-	if r.narrowings == nil {
+	if r.Only == nil {
 		return &r.Summary, nil
 	}
-	return store.Cached(ctx, r.store, "summary "+r.view().Key(), func(ctx context.Context) (*model.Summary, int, error) {
-		byRun, err := r.store.Summaries(ctx, r.view())
+	return query.Cached(ctx, r.reader, "summary "+r.Key(), func(ctx context.Context) (*model.Summary, int, error) {
+		byRun, err := r.reader.Summaries(ctx, query.Views{r.View})
 		return byRun[r.ID], 0, err
 	})
 }
 
-func (r *Run) sample(ctx context.Context) (*store.Sample, error) {
-	return store.Cached(ctx, r.store, "sample "+r.view().Key(), func(ctx context.Context) (*store.Sample, int, error) {
-		m, err := r.store.SampleOf(ctx, r.view())
+func (r *Run) sample(ctx context.Context) (*query.Sample, error) {
+	return query.Cached(ctx, r.reader, "sample "+r.Key(), func(ctx context.Context) (*query.Sample, int, error) {
+		m, err := r.reader.SampleOf(ctx, r.View)
 		return m, 0, err
 	})
 }
 
-func (r *Run) histogram(ctx context.Context, level store.Level) (map[taxonomy.ID][]store.Alike, error) {
+func (r *Run) histogram(ctx context.Context, level query.Level) (map[taxonomy.ID][]query.Alike, error) {
 	m, err := r.sample(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return store.Cached(ctx, r.store, "histogram "+string(level)+m.Key(), func(ctx context.Context) (_ map[taxonomy.ID][]store.Alike, size int, _ error) {
-		byItem, err := r.store.Histogram(ctx, m, level)
+	return query.Cached(ctx, r.reader, "histogram "+string(level)+m.Key(), func(ctx context.Context) (_ map[taxonomy.ID][]query.Alike, size int, _ error) {
+		byItem, err := r.reader.Histogram(ctx, m, level)
 		for _, list := range byItem {
 			size += 2 * itemBytes * len(list)
 		}
@@ -115,7 +110,7 @@ func ratioOf(m *metric.Metric, c metric.Counts) stats.Ratio {
 func scaleOf(better metric.Direction) stats.Scale { return better == metric.Lower }
 
 // Variability returns the interval of a performance rate of a field or group, or with id 0 of the run.
-func (r *Run) Variability(ctx context.Context, level store.Level, id taxonomy.ID, m *metric.Metric) (*stats.Interval, error) {
+func (r *Run) Variability(ctx context.Context, level query.Level, id taxonomy.ID, m *metric.Metric) (*stats.Interval, error) {
 	if m.Category != metric.Performance || !r.HasFigures() {
 		return nil, nil
 	}
@@ -133,16 +128,16 @@ func (r *Run) ScoreVariability(ctx context.Context) (*stats.Interval, error) {
 	if err != nil || summary.Score == nil || !r.HasFigures() {
 		return nil, err
 	}
-	return store.Cached(ctx, r.store, "score variability "+r.view().Key(), func(ctx context.Context) (*stats.Interval, int, error) {
+	return query.Cached(ctx, r.reader, "score variability "+r.Key(), func(ctx context.Context) (*stats.Interval, int, error) {
 		m, err := r.sample(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
-		fields, err := r.totals(ctx, store.ByField)
+		fields, err := r.totals(ctx, query.ByField)
 		if err != nil {
 			return nil, 0, err
 		}
-		spread, err := r.store.ScoreSpread(ctx, m, fields)
+		spread, err := r.reader.ScoreSpread(ctx, m, fields)
 		return stats.Estimate{
 			Value: *summary.Score, Variance: stats.Jackknife(spread.Variance, spread.Documents),
 			Documents: spread.Documents, Least: float64(spread.Documents), Most: float64(metric.F1.Denominator.Of(summary.Counts)),
@@ -162,7 +157,7 @@ func meanF1(order []*taxonomy.Field, fields Totals) (score float64, n int) {
 
 // ScoreGains returns the points that the score would gain if a field had no errors, for each field.
 func (r *Run) ScoreGains(ctx context.Context) (map[taxonomy.ID]float64, error) {
-	fields, err := r.totals(ctx, store.ByField)
+	fields, err := r.totals(ctx, query.ByField)
 	score, n := meanF1(r.Index.Fields, fields)
 	gains := map[taxonomy.ID]float64{}
 	for id, counts := range fields {

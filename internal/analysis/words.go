@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -86,10 +84,10 @@ func signed(x *float64) string {
 
 // of gives a part of a whole: "3 of 1,200 rows".
 func of(part, whole int64, noun string) string {
-	return humanize.Comma(part) + " of " + model.Plural(whole, noun)
+	return format.Count(part) + " of " + format.Plural(whole, noun)
 }
 
 // ofIts gives a part of something's whole: "3 of its 12 errors".
 func ofIts(part, whole int64, whose, noun string) string {
-	return humanize.Comma(part) + " of " + whose + " " + model.Plural(whole, noun)
+	return format.Count(part) + " of " + whose + " " + format.Plural(whole, noun)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -149,7 +149,7 @@ func (r *row) rowOf(table *taxonomy.Group, position int) (*row, error) {
 	list, rows, dotted, count := held.list, held.rows, held.dotted, held.count()
 	if position < 0 || position > count {
 		return nil, fault.New(fault.BadInput, "the table %q has %s here: rows count from 0, and the one after the last adds a row",
-			table.Path, model.Plural(count, "row"))
+			table.Path, format.Plural(count, "row"))
 	}
 	if list == nil && (position > 0 || len(dotted) == 0) {
 		list = r.create(table.Parent, table.Name)

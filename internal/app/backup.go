@@ -11,7 +11,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 )
 
@@ -47,7 +47,7 @@ func (r restorer) restore(ctx context.Context, body io.Reader) (nodes, runs int,
 	}
 	if len(catalog) > 0 {
 		return 0, 0, fault.New(fault.Conflict,
-			"the store already has %s, and a backup is restored only into an empty one; name another with `data` or `clickhouse`", model.Plural(len(catalog), "node"))
+			"the store already has %s, and a backup is restored only into an empty one; name another with `data` or `clickhouse`", format.Plural(len(catalog), "node"))
 	}
 	backup, err := receive(body, r.tempDir)
 	if err != nil {

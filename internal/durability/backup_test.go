@@ -17,6 +17,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/engine/enginetest"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 func tryRestore(t *testing.T, s *apptest.Server, backup []byte) (response apptest.Response) {
@@ -163,7 +164,7 @@ func TestARestoreEmptiesEveryServersCache(t *testing.T) {
 		for _, st := range stores {
 			_, err := st.Catalog(t.Context())
 			must(t, err)
-			got, _ := store.Cached(t.Context(), st, "run 1", func(context.Context) (string, int, error) { return want, 0, nil })
+			got, _ := query.Cached(t.Context(), st.Reader, "run 1", func(context.Context) (string, int, error) { return want, 0, nil })
 			if got != want {
 				t.Errorf("read-only %v: got the figure of %s", st.ReadOnly(), got)
 			}

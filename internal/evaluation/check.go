@@ -42,7 +42,7 @@ type FieldCount struct {
 // CheckRecords reads an input as a commit would, and stores nothing.
 func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
 	defer s.DiscardUpload(c.Records.Upload)
-	d := &draft{Node: model.Node{State: emptyState()}}
+	d := &nodeEdit{Node: model.Node{State: emptyState()}}
 	if c.Node != nil {
 		node, err := s.Node(ctx, *c.Node)
 		if err != nil {

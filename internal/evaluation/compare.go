@@ -9,13 +9,13 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // Analyse returns a run for comparing and diagnosing.
-func (s *Service) Analyse(node *model.Node, run *model.Run, narrowings []store.Narrowing) *analysis.Run {
-	return analysis.NewRun(s.Store, s.rescore, node, run, narrowings)
+func (s *Service) Analyse(node *model.Node, view query.View) *analysis.Run {
+	return analysis.NewRun(s.Store.Reader, s.rescore, node, view)
 }
 
 // CheckGate checks a run against rules and records the result, which decides whether it can be a later gate's
@@ -29,7 +29,7 @@ func (s *Service) CheckGate(ctx context.Context, name string, number int, rules 
 	if err != nil {
 		return nil, nil, err
 	}
-	gate, err := s.Analyse(node, run, nil).Gate(ctx, rules)
+	gate, err := s.Analyse(node, query.ViewOf(node, run)).Gate(ctx, rules)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) prepareComparisons(ctx context.Context, node *model.Node, run 
 		if baseline == nil || baseline.Dataset.Digest == run.Dataset.Digest {
 			continue
 		}
-		if _, err := s.Analyse(node, run, nil).Compare(ctx, baseline); err != nil && ctx.Err() == nil {
+		if _, err := s.Analyse(node, query.ViewOf(node, run)).Compare(ctx, baseline); err != nil && ctx.Err() == nil {
 			s.log.Warn("the run's comparison could not be prepared", "run", run.Number, "error", err)
 		}
 	}

@@ -128,7 +128,7 @@ func (s *Service) correctTable(ctx context.Context, p Place, cells []Cell,
 func (s *Service) correct(ctx context.Context, p Place, given []Cell,
 	change func(record.Tree, *taxonomy.Index, []annotate.Cell) (record.Tree, error),
 ) (*DatasetChange, error) {
-	return s.editDocuments(ctx, p.Node, []string{p.Document}, func(d *draft) (alter, error) {
+	return s.editDocuments(ctx, p.Node, []string{p.Document}, func(d *nodeEdit) (alter, error) {
 		ix := d.Definition.Index
 		cells, err := readCells(ix, given)
 		return func(_ context.Context, _ *reviser, doc *model.Document) error {

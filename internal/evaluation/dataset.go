@@ -8,10 +8,11 @@ import (
 	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -32,7 +33,7 @@ func (s *Service) CommitDataset(ctx context.Context, name string, in Records, me
 	in.alone = true
 	merge.alone = true
 	var change *DatasetChange
-	node, err := s.edit(ctx, name, func(d *draft) error {
+	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		m := s.track(d, in.Upload)
 		annotations, seen, err := s.loadAndFit(ctx, d, in, input.Annotations, m, true)
 		if err != nil {
@@ -76,10 +77,10 @@ type overlap struct {
 }
 
 // overlapOf also gives the new documents their numbers.
-func (s *Service) overlapOf(ctx context.Context, d *draft, in *loaded) (*overlap, error) {
+func (s *Service) overlapOf(ctx context.Context, d *nodeEdit, in *loaded) (*overlap, error) {
 	o := &overlap{numbers: make([]uint32, in.Len())}
 	stored := make([]bool, in.Len())
-	err := s.Store.EachHead(ctx, d.Dataset, nil, nil, func(h store.Head) {
+	err := s.Store.EachHead(ctx, d.Dataset, nil, nil, func(h query.Head) {
 		i, uploaded := in.Find(h.ID)
 		if uploaded {
 			o.numbers[i] = h.Doc
@@ -109,8 +110,8 @@ func (s *Service) overlapOf(ctx context.Context, d *draft, in *loaded) (*overlap
 	return o, nil
 }
 
-// mergeAnnotations writes the next revision of the draft's dataset.
-func (s *Service) mergeAnnotations(ctx context.Context, d *draft, in *loaded, merge Merge, m *meter) (*DatasetChange, error) {
+// mergeAnnotations writes the next revision of the edited node's dataset.
+func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded, merge Merge, m *meter) (*DatasetChange, error) {
 	m.begin("Storing annotations", 0, int64(in.Len()))
 	o, err := s.overlapOf(ctx, d, in)
 	if err != nil {
@@ -118,7 +119,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *draft, in *loaded, me
 	}
 	if merge.requireAll && !merge.Replace && len(o.absent) > 0 {
 		return nil, fault.New(fault.Conflict, "%s lacks %s of the dataset's %d (%s). To score only what the predictions name, set `predictedOnly`; "+
-			"to delete the others, set `replaceDataset`", in.name, model.Plural(len(o.absent), "document"), d.Dataset.Documents(), &o.absentIDs)
+			"to delete the others, set `replaceDataset`", in.name, format.Plural(len(o.absent), "document"), d.Dataset.Documents(), &o.absentIDs)
 	}
 	r, err := s.beginRevision(ctx, d)
 	if err != nil {

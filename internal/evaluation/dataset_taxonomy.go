@@ -12,9 +12,9 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// loadAndFit reads records and fits the draft's taxonomy to them. With survey, or while the taxonomy is
+// loadAndFit reads records and fits the edited node's taxonomy to them. With survey, or while the taxonomy is
 // inferred, it also returns the paths that they have.
-func (s *Service) loadAndFit(ctx context.Context, d *draft, in Records, role input.Role, m *meter, survey bool) (*loaded, []taxonomy.Seen, error) {
+func (s *Service) loadAndFit(ctx context.Context, d *nodeEdit, in Records, role input.Role, m *meter, survey bool) (*loaded, []taxonomy.Seen, error) {
 	ix := d.Definition.Index
 	var shares []*taxonomy.Inference
 	var visit func() func(*record.Record)
@@ -51,7 +51,7 @@ func (s *Service) loadAndFit(ctx context.Context, d *draft, in Records, role inp
 }
 
 // fitToLists makes a taxonomy of one row serve documents that are lists of rows.
-func (s *Service) fitToLists(d *draft, records *loaded) error {
+func (s *Service) fitToLists(d *nodeEdit, records *loaded) error {
 	var r record.Record
 	reader := records.Reader()
 	for i := 0; i < records.Len() && r.Values == nil; i++ {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -100,7 +101,7 @@ func (u *updater) checkLosses(merge Merge) error {
 	if u.erased.count > 0 {
 		return fault.New(fault.Conflict, "%s would replace the annotations of %s (%s) with keys or columns of which none is a field. "+
 			`Leave those out to keep the annotations, or put them under "values" to replace them`,
-			u.in.name, model.Plural(u.erased.count, "document"), &u.erased)
+			u.in.name, format.Plural(u.erased.count, "document"), &u.erased)
 	}
 	if u.undone.count == 0 || merge.OverwriteCorrections {
 		return nil
@@ -110,5 +111,5 @@ func (u *updater) checkLosses(merge Merge) error {
 		setting = "`overwriteCorrections`"
 	}
 	return fault.New(fault.Conflict, "%s would undo later corrections in %s (%s). Export the dataset to keep them; to overwrite them, set %s",
-		u.in.name, model.Plural(u.undone.count, "document"), &u.undone, setting)
+		u.in.name, format.Plural(u.undone.count, "document"), &u.undone, setting)
 }

@@ -46,7 +46,7 @@ func (s *Service) ReadTaxonomy(file TaxonomyFile) (*taxonomy.Taxonomy, error) {
 // SetTaxonomy replaces a node's taxonomy.
 func (s *Service) SetTaxonomy(ctx context.Context, name string, file TaxonomyFile, basedOn *string) (*model.Node, error) {
 	defer s.DiscardUpload(file.Upload)
-	return s.edit(ctx, name, func(d *draft) error {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
 		if err := d.checkTaxonomy(basedOn); err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func TaxonomyFingerprint(t *taxonomy.Taxonomy) string {
 }
 
 // checkTaxonomy refuses an edit that was made from another taxonomy than the node has now. basedOn may be nil.
-func (d *draft) checkTaxonomy(basedOn *string) error {
+func (d *nodeEdit) checkTaxonomy(basedOn *string) error {
 	if basedOn != nil && *basedOn != TaxonomyFingerprint(d.Definition.Index.Taxonomy) {
 		return fault.New(fault.Conflict, "the taxonomy has changed since this edit began, so nothing was saved; read it again and repeat the edit there")
 	}
@@ -69,7 +69,7 @@ func (d *draft) checkTaxonomy(basedOn *string) error {
 }
 
 // giveTaxonomy sets the taxonomy of a file, if there is one.
-func (s *Service) giveTaxonomy(d *draft, file *TaxonomyFile) error {
+func (s *Service) giveTaxonomy(d *nodeEdit, file *TaxonomyFile) error {
 	if file == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (s *Service) giveTaxonomy(d *draft, file *TaxonomyFile) error {
 
 // EditTaxonomy applies edits to a node's taxonomy.
 func (s *Service) EditTaxonomy(ctx context.Context, name string, edits []taxonomy.Edit, basedOn *string) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
 		if err := d.checkTaxonomy(basedOn); err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (s *Service) EditTaxonomy(ctx context.Context, name string, edits []taxonom
 	})
 }
 
-func (s *Service) setTaxonomy(d *draft, next *taxonomy.Taxonomy) error {
+func (s *Service) setTaxonomy(d *nodeEdit, next *taxonomy.Taxonomy) error {
 	if err := next.Validate(s.limits.MaxFields); err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func versionOf(node *model.Node, definition model.Definition) int {
 }
 
 // snapshot returns the number of the version with a definition, making it if there is none.
-func (d *draft) snapshot(definition model.Definition) int {
+func (d *nodeEdit) snapshot(definition model.Definition) int {
 	number := versionOf(&d.Node, definition)
 	if number == 0 {
 		number = len(d.Versions) + 1
@@ -140,14 +140,14 @@ type ModelChange struct {
 
 // SetModel changes a node's model configuration.
 func (s *Service) SetModel(ctx context.Context, name string, change ModelChange) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
 		d.BeforeRuns = nil
 		return s.configure(d, change)
 	})
 }
 
 // configureForRun is configure for the model that a new run names, which the node keeps only as long as such a run.
-func (s *Service) configureForRun(d *draft, change ModelChange) error {
+func (s *Service) configureForRun(d *nodeEdit, change ModelChange) error {
 	before := d.Definition.Model
 	if err := s.configure(d, change); err != nil {
 		return err
@@ -174,7 +174,7 @@ func forgetModel(node *model.Node) {
 	node.CurrentVersion = versionOf(node, node.Definition)
 }
 
-func (s *Service) configure(d *draft, change ModelChange) error {
+func (s *Service) configure(d *nodeEdit, change ModelChange) error {
 	config := &d.Definition.Model
 	if change.Extractor != nil {
 		if config.Name == s.ownModel(config.Extractor) {

@@ -12,7 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 func normalizeAll(ids []string) []string {
@@ -30,7 +30,7 @@ func normalizeAll(ids []string) []string {
 func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string) (docs []uint32, err error) {
 	ids = normalizeAll(ids)
 	found := map[string]bool{}
-	err = s.Store.EachHead(ctx, node.Dataset, ids, nil, func(h store.Head) {
+	err = s.Store.EachHead(ctx, node.Dataset, ids, nil, func(h query.Head) {
 		if !h.Deleted {
 			if docs = append(docs, h.Doc); ids != nil {
 				found[h.ID] = true
@@ -42,7 +42,7 @@ func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string)
 		return docs, err
 	}
 	var known []string
-	if err := s.Store.EachHead(ctx, node.Dataset, nil, nil, func(h store.Head) {
+	if err := s.Store.EachHead(ctx, node.Dataset, nil, nil, func(h query.Head) {
 		if !h.Deleted {
 			known = append(known, h.ID)
 		}
@@ -52,10 +52,10 @@ func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string)
 	return nil, fault.New(fault.NotFound, "node %q has no document %.200q%s", node.Name, ids[missing], fault.DidYouMean(ids[missing], known))
 }
 
-// editDocuments commits a revision in which some documents are altered. prepare sees the draft first.
-func (s *Service) editDocuments(ctx context.Context, name string, ids []string, prepare func(*draft) (alter, error)) (*DatasetChange, error) {
+// editDocuments commits a revision in which some documents are altered. prepare sees the edit first.
+func (s *Service) editDocuments(ctx context.Context, name string, ids []string, prepare func(*nodeEdit) (alter, error)) (*DatasetChange, error) {
 	var change *DatasetChange
-	node, err := s.edit(ctx, name, func(d *draft) error {
+	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		alteration, err := prepare(d)
 		if err != nil {
 			return err
@@ -84,8 +84,8 @@ func (s *Service) editDocuments(ctx context.Context, name string, ids []string, 
 	return change, nil
 }
 
-func always(alteration alter) func(*draft) (alter, error) {
-	return func(*draft) (alter, error) { return alteration, nil }
+func always(alteration alter) func(*nodeEdit) (alter, error) {
+	return func(*nodeEdit) (alter, error) { return alteration, nil }
 }
 
 // listed keeps an empty list of ids from standing for all documents.

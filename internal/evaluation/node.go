@@ -55,7 +55,7 @@ func emptyState() model.State {
 
 // CreateNode creates a node. Without a taxonomy it infers one from its annotations.
 func (s *Service) CreateNode(ctx context.Context, name string, file *TaxonomyFile, change ModelChange) (*model.Node, error) {
-	return s.editOrCreate(ctx, name, true, func(d *draft) error {
+	return s.editOrCreate(ctx, name, true, func(d *nodeEdit) error {
 		if _, err := s.Node(ctx, name); err == nil {
 			return fault.New(fault.Conflict, "there is already a node called %q", d.Name)
 		}
@@ -68,7 +68,7 @@ func (s *Service) CreateNode(ctx context.Context, name string, file *TaxonomyFil
 
 // RenameNode gives a node another name.
 func (s *Service) RenameNode(ctx context.Context, name, newName string) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
 		d.Name = NormalizeName(newName)
 		if d.Temporary || strings.HasPrefix(d.Name, temporaryPrefix) {
 			return fault.New(fault.BadInput, "a node cannot be renamed to or from a name that starts with %q", temporaryPrefix)
@@ -94,8 +94,8 @@ func (s *Service) DeleteNode(ctx context.Context, name string) error {
 	return s.Store.DeleteNode(ctx, node.ID)
 }
 
-func (s *Service) editVersion(ctx context.Context, name string, number int, change func(*draft, *model.Version) error) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error {
+func (s *Service) editVersion(ctx context.Context, name string, number int, change func(*nodeEdit, *model.Version) error) (*model.Node, error) {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
 		version, err := FindVersion(&d.Node, number)
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func (s *Service) editVersion(ctx context.Context, name string, number int, chan
 
 // StarVersion stars a version or takes its star away.
 func (s *Service) StarVersion(ctx context.Context, name string, number int, starred bool) (*model.Node, error) {
-	return s.editVersion(ctx, name, number, func(d *draft, version *model.Version) error {
+	return s.editVersion(ctx, name, number, func(d *nodeEdit, version *model.Version) error {
 		changed := *version
 		changed.Starred = starred
 		d.Versions[number-1] = &changed
@@ -116,7 +116,7 @@ func (s *Service) StarVersion(ctx context.Context, name string, number int, star
 
 // PublishVersion moves a tag to a version.
 func (s *Service) PublishVersion(ctx context.Context, name string, number int, tag model.VersionTag) (*model.Node, error) {
-	return s.editVersion(ctx, name, number, func(d *draft, _ *model.Version) error {
+	return s.editVersion(ctx, name, number, func(d *nodeEdit, _ *model.Version) error {
 		d.publish(tag, number)
 		return nil
 	})
@@ -124,13 +124,13 @@ func (s *Service) PublishVersion(ctx context.Context, name string, number int, t
 
 // Unpublish takes a tag from the version that has it.
 func (s *Service) Unpublish(ctx context.Context, name string, tag model.VersionTag) (*model.Node, error) {
-	return s.edit(ctx, name, func(d *draft) error {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
 		d.publish(tag, 0)
 		return nil
 	})
 }
 
-func (d *draft) publish(tag model.VersionTag, number int) {
+func (d *nodeEdit) publish(tag model.VersionTag, number int) {
 	published := map[model.VersionTag]int{}
 	maps.Copy(published, d.Published)
 	published[tag] = number
@@ -139,7 +139,7 @@ func (d *draft) publish(tag model.VersionTag, number int) {
 
 // Revert makes a version's definition the node's.
 func (s *Service) Revert(ctx context.Context, name string, number int, basedOn *string) (*model.Node, error) {
-	return s.editVersion(ctx, name, number, func(d *draft, version *model.Version) error {
+	return s.editVersion(ctx, name, number, func(d *nodeEdit, version *model.Version) error {
 		if err := d.checkTaxonomy(basedOn); err != nil {
 			return err
 		}

@@ -13,13 +13,13 @@ import (
 )
 
 // withField returns the field set that has one more field.
-func (d *draft) withField(set uint32, field taxonomy.ID) uint32 {
+func (d *nodeEdit) withField(set uint32, field taxonomy.ID) uint32 {
 	return d.FieldSet(append(slices.Clone(d.FieldSets[set]), field))
 }
 
 // ConfirmMissing ends a field's pending state in documents, or in all if ids is nil.
 func (s *Service) ConfirmMissing(ctx context.Context, name, fieldPath string, ids []string) (*DatasetChange, error) {
-	return s.editDocuments(ctx, name, ids, func(d *draft) (alter, error) {
+	return s.editDocuments(ctx, name, ids, func(d *nodeEdit) (alter, error) {
 		field, err := FindField(d.Definition.Index, fieldPath)
 		if err != nil {
 			return nil, err
@@ -59,7 +59,7 @@ func (s *Service) PendingFields(ctx context.Context, node *model.Node, d *model.
 
 // submission gives uploaded documents their field sets. It is safe for concurrent use.
 type submission struct {
-	draft *draft
+	edit *nodeEdit
 	// all is the set of every field that the taxonomy has.
 	all uint32
 
@@ -72,8 +72,8 @@ type resubmitted struct {
 	pending string
 }
 
-func newSubmission(d *draft) *submission {
-	return &submission{draft: d, all: d.FieldSet(model.FieldIDs(d.Definition.Index.Fields)), known: map[resubmitted]uint32{}}
+func newSubmission(d *nodeEdit) *submission {
+	return &submission{edit: d, all: d.FieldSet(model.FieldIDs(d.Definition.Index.Fields)), known: map[resubmitted]uint32{}}
 }
 
 // submit ends the pending state of a document's fields, but for those that its record lists, as an exported one does.
@@ -91,15 +91,15 @@ func (s *submission) submit(doc *model.Document, paths []string) {
 
 // without returns a set in which just these fields are pending: the given one if it serves, so that nothing changes.
 func (s *submission) without(set uint32, paths []string) uint32 {
-	ix := s.draft.Definition.Index
+	ix := s.edit.Definition.Index
 	pending := map[taxonomy.ID]bool{}
 	for _, path := range paths {
 		if field := ix.FieldAt(path); field != nil {
 			pending[field.ID] = true
 		}
 	}
-	if maps.Equal(pending, s.draft.Pending(ix, set)) {
+	if maps.Equal(pending, s.edit.Pending(ix, set)) {
 		return set
 	}
-	return s.draft.FieldSet(slices.DeleteFunc(model.FieldIDs(ix.Fields), func(id taxonomy.ID) bool { return pending[id] }))
+	return s.edit.FieldSet(slices.DeleteFunc(model.FieldIDs(ix.Fields), func(id taxonomy.ID) bool { return pending[id] }))
 }

@@ -22,10 +22,10 @@ type DatasetChange struct {
 	Document *model.Document
 }
 
-// revision is the next state of a draft's dataset, while it is being written.
+// revision is the next state of a edited node's dataset, while it is being written.
 type revision struct {
 	store *store.Store
-	draft *draft
+	edit  *nodeEdit
 	batch model.Batch
 
 	mu      sync.Mutex
@@ -34,18 +34,18 @@ type revision struct {
 	written bool
 }
 
-func (s *Service) beginRevision(ctx context.Context, d *draft) (*revision, error) {
+func (s *Service) beginRevision(ctx context.Context, d *nodeEdit) (*revision, error) {
 	batch, err := s.Store.BeginBatch(ctx, d.ID)
 	if err != nil {
 		return nil, err
 	}
 	d.afterwards(func(error) { s.Store.EndBatch(batch) })
-	return &revision{store: s.Store, draft: d, batch: batch}, nil
+	return &revision{store: s.Store, edit: d, batch: batch}, nil
 }
 
-// finish makes the revision the draft's dataset, unless nothing was written.
+// finish makes the revision the edited node's dataset, unless nothing was written.
 func (r *revision) finish() *DatasetChange {
-	ds := &r.draft.Dataset
+	ds := &r.edit.Dataset
 	if r.written {
 		ds.Batches = ds.Batches.With(r.batch)
 		ds.Add(r.tally)
@@ -96,7 +96,7 @@ func (w *reviser) same(a, b *model.Document) bool {
 // reviseInChunks hands items to revisers on all cores.
 func reviseInChunks[T any](ctx context.Context, r *revision, items []T, revise func(context.Context, *reviser, []T) error) error {
 	return spread(ctx, items, func(ctx context.Context, chunks iter.Seq[[]T]) error {
-		w := &reviser{DocumentWriter: r.store.NewDocumentWriter(r.draft.ID, r.batch)}
+		w := &reviser{DocumentWriter: r.store.NewDocumentWriter(r.edit.ID, r.batch)}
 		for chunk := range chunks {
 			if err := revise(ctx, w, chunk); err != nil {
 				return err
@@ -121,7 +121,7 @@ type alter func(ctx context.Context, w *reviser, d *model.Document) error
 func (r *revision) revise(ctx context.Context, docs []uint32, change alter) error {
 	slices.Sort(docs)
 	return reviseInChunks(ctx, r, docs, func(ctx context.Context, w *reviser, chunk []uint32) error {
-		return r.store.EachDocument(ctx, r.draft.Dataset, chunk, func(before *model.Document) error {
+		return r.store.EachDocument(ctx, r.edit.Dataset, chunk, func(before *model.Document) error {
 			after := *before
 			if err := change(ctx, w, &after); err != nil {
 				return err

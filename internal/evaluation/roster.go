@@ -12,7 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // roster lists a dataset's documents, and which of them a run covers.
@@ -39,7 +39,7 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, subset *model
 		wanted[id] = true
 	}
 	r := &roster{byID: make(map[string]rosterEntry, ds.Documents())}
-	return r, s.Store.EachHead(ctx, ds, nil, subset.Tags, func(h store.Head) {
+	return r, s.Store.EachHead(ctx, ds, nil, subset.Tags, func(h query.Head) {
 		if h.Deleted {
 			return
 		}
@@ -60,7 +60,7 @@ func (s *Service) noneCovered(ctx context.Context, node *model.Node, subset *mod
 	}
 	hint := ""
 	if len(subset.Tags) > 0 {
-		pages, err := s.Store.Tags(ctx, []model.Dataset{node.Dataset}, store.Window{Limit: 1000})
+		pages, err := s.Store.Tags(ctx, []model.Dataset{node.Dataset}, query.Window{Limit: 1000})
 		if err != nil {
 			return err
 		}

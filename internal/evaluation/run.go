@@ -47,7 +47,7 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 	}
 	started := time.Now()
 	var run *model.Run
-	node, err := s.editOrCreate(ctx, name, e.Annotations != nil, func(d *draft) error {
+	node, err := s.editOrCreate(ctx, name, e.Annotations != nil, func(d *nodeEdit) error {
 		m := s.track(d, e.Predictions.Upload)
 		if err := s.giveTaxonomy(d, e.Taxonomy); err != nil {
 			return err
@@ -83,8 +83,8 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 	return node, run, err
 }
 
-// addCompletedRun scores predictions and puts their run in the draft.
-func (s *Service) addCompletedRun(ctx context.Context, d *draft, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
+// addCompletedRun scores predictions and puts their run in the edit.
+func (s *Service) addCompletedRun(ctx context.Context, d *nodeEdit, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
 	if n.predictions, err = s.load(ctx, predictions, input.Predictions, d.Definition.Index, m, nil); err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (s *Service) addCompletedRun(ctx context.Context, d *draft, n newRun, predi
 	return run, nil
 }
 
-func (s *Service) takeAnnotations(ctx context.Context, d *draft, e Evaluation, m *meter) (notices []string, err error) {
+func (s *Service) takeAnnotations(ctx context.Context, d *nodeEdit, e Evaluation, m *meter) (notices []string, err error) {
 	if e.Annotations == nil {
 		return nil, nil
 	}
@@ -132,7 +132,7 @@ type newRun struct {
 }
 
 // describe returns the run that options ask for, whose ids the dataset must have.
-func (s *Service) describe(ctx context.Context, d *draft, options RunOptions) (n newRun, err error) {
+func (s *Service) describe(ctx context.Context, d *nodeEdit, options RunOptions) (n newRun, err error) {
 	if len(options.IDs) > 0 {
 		_, err = s.numbersOf(ctx, &d.Node, options.IDs)
 	}
@@ -140,7 +140,7 @@ func (s *Service) describe(ctx context.Context, d *draft, options RunOptions) (n
 }
 
 // beginRun checks that a run can be scored, and gives it its number and version.
-func (s *Service) beginRun(ctx context.Context, d *draft, n newRun, m *meter) (*model.Run, *scoring, error) {
+func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter) (*model.Run, *scoring, error) {
 	run := &model.Run{
 		Number: d.LastRun + 1, Name: strings.TrimSpace(n.name), Source: cmp.Or(n.source, model.Upload),
 		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(), KeptModel: n.keptModel,
@@ -232,7 +232,7 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 	if ways > 1 {
 		return nil, nil, fault.New(fault.BadInput, "give only one of predictions, batches and extractor")
 	}
-	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
+	return s.launch(ctx, name, func(d *nodeEdit) (n newRun, err error) {
 		if err := s.configureForRun(d, ModelChange{Name: start.Options.Model, Extractor: start.Extractor}); err != nil {
 			return n, err
 		}
@@ -250,7 +250,7 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 
 // Rerun starts a run like an earlier one, against the current definition and annotations.
 func (s *Service) Rerun(ctx context.Context, name string, number int, gated bool) (*model.Node, *model.Run, error) {
-	return s.launch(ctx, name, func(d *draft) (n newRun, err error) {
+	return s.launch(ctx, name, func(d *nodeEdit) (n newRun, err error) {
 		earlier, err := d.FindRun(number)
 		if err != nil {
 			return n, err
@@ -284,9 +284,9 @@ func (s *Service) Rerun(ctx context.Context, name string, number int, gated bool
 }
 
 // launch commits the run that describe gives and opens its session.
-func (s *Service) launch(ctx context.Context, name string, describe func(*draft) (newRun, error)) (*model.Node, *model.Run, error) {
+func (s *Service) launch(ctx context.Context, name string, describe func(*nodeEdit) (newRun, error)) (*model.Node, *model.Run, error) {
 	var run *model.Run
-	node, err := s.edit(ctx, name, func(d *draft) error {
+	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		n, err := describe(d)
 		if n.predictions != nil {
 			d.afterwards(func(err error) {
@@ -314,7 +314,7 @@ func errNothingStored(number int) error {
 // ResumeRun continues a failed or cancelled run.
 func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
 	var run model.Run
-	node, err := s.edit(ctx, name, func(d *draft) error {
+	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		stopped, err := d.FindRun(number)
 		if err != nil {
 			return err

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -108,7 +108,7 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	expected := run.Summary.Documents + int64(len(w.docs))
 	run.Batches = run.Batches.With(batch)
 	run.Warnings = warnings
-	summaries, err := sc.service.Store.Summaries(ctx, store.View{Runs: []store.Scored{{Run: &run, Index: sc.index}}})
+	summaries, err := sc.service.Store.Summaries(ctx, query.Views{{Run: &run, Index: sc.index}})
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func checkBelongs(run *model.Run) error {
 	}
 	return fault.New(fault.BadInput, "no predicted value is correct, and %s of the %s have no prediction. The predictions are most likely for "+
 		"another dataset, whose ids overlap. If they are meant for just some of these documents, choose a subset",
-		humanize.Comma(unpredicted), model.Plural(run.Covered, "document"))
+		format.Count(unpredicted), format.Plural(run.Covered, "document"))
 }
 
 // write scores the work and stores its rows. It returns the run's warnings with the work's added.
@@ -171,7 +171,7 @@ func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch,
 	if w.last {
 		sc.meter.stage.Store(new("Summing up"))
 	}
-	return warnings, st.RollUp(ctx, store.Scored{Run: run, Index: sc.index}, batch, w.docs)
+	return warnings, st.RollUp(ctx, query.View{Run: run, Index: sc.index}, batch, w.docs)
 }
 
 func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {

@@ -37,8 +37,8 @@ var (
 	errCompleted = fault.New(fault.Conflict, "the run is already completed")
 )
 
-// openSession starts the session of a run once the draft is committed. It then owns the predictions, if any.
-func (s *Service) openSession(d *draft, run *model.Run, sc *scoring, config model.Configuration, predictions *loaded) error {
+// openSession starts the session of a run once the edit is committed. It then owns the predictions, if any.
+func (s *Service) openSession(d *nodeEdit, run *model.Run, sc *scoring, config model.Configuration, predictions *loaded) error {
 	d.changedRuns = append(d.changedRuns, run)
 	n := &session{
 		scoring: sc, node: d.ID, run: run.ID, number: run.Number, ended: make(chan struct{}),

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/model"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 func (o RunOptions) subset() *model.Subset {
@@ -29,22 +30,22 @@ func (s *Service) unmatched(ctx context.Context, ds model.Dataset, subset *model
 	}
 	if ids.count > 0 {
 		notices = append(notices, fmt.Sprintf("Left out %s chosen by id (%s): not fully annotated, deleted, or outside the rest of the subset.",
-			model.Plural(ids.count, "document"), &ids))
+			format.Plural(ids.count, "document"), &ids))
 	}
 	if len(subset.Tags) < 2 { // a run has documents, so its only tag is in use
 		return notices, nil
 	}
-	used, err := s.Store.Tags(ctx, []model.Dataset{ds}, store.Everything)
+	used, err := s.Store.Tags(ctx, []model.Dataset{ds}, query.Everything)
 	if err != nil {
 		return nil, err
 	}
 	for _, tag := range subset.Tags {
-		if !slices.ContainsFunc(used[ds.Node].Items, func(t store.TagCount) bool { return t.Tag == tag }) {
+		if !slices.ContainsFunc(used[ds.Node].Items, func(t query.TagCount) bool { return t.Tag == tag }) {
 			tags.add(tag)
 		}
 	}
 	if tags.count > 0 {
-		notices = append(notices, fmt.Sprintf("No document has %s of the subset (%s).", model.Plural(tags.count, "tag"), &tags))
+		notices = append(notices, fmt.Sprintf("No document has %s of the subset (%s).", format.Plural(tags.count, "tag"), &tags))
 	}
 	return notices, nil
 }

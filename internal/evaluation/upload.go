@@ -113,8 +113,8 @@ func (m *meter) read() *model.Progress {
 	return &model.Progress{Stage: *stage, Done: m.done.Load(), Total: m.total.Load()}
 }
 
-// track returns a meter that UploadProgress shows under an upload's id until the draft ends.
-func (s *Service) track(d *draft, id *string) *meter {
+// track returns a meter that UploadProgress shows under an upload's id until the edit ends.
+func (s *Service) track(d *nodeEdit, id *string) *meter {
 	m := &meter{}
 	if id != nil {
 		s.uploads.progress.Store(*id, m)

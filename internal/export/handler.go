@@ -16,10 +16,12 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // subject is what a format is made from.
@@ -32,7 +34,7 @@ const (
 	ofFigures
 )
 
-type format struct {
+type fileFormat struct {
 	subject   subject
 	filters   bool
 	suffix    string
@@ -46,7 +48,7 @@ const (
 	xlsxType  = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 )
 
-var formats = map[string]format{
+var formats = map[string]fileFormat{
 	"json":        {ofRun, true, ".json", respond.JSON, (*export).report},
 	"csv":         {ofFigures, true, "-fields.csv", csvType, asCSV(fieldTable)},
 	"documents":   {ofFigures, false, "-documents.csv", csvType, asCSV(documentTable)},
@@ -62,7 +64,7 @@ var formats = map[string]format{
 // export is one request for a file.
 type export struct {
 	store  *store.Store
-	format format
+	format fileFormat
 	node   *model.Node
 	run    *model.Run // nil for a format of the node
 	filter *metric.Filter
@@ -154,7 +156,7 @@ func parse(ctx context.Context, svc *evaluation.Service, query url.Values) (*exp
 	}
 	if chosen.subject == ofFigures && !e.run.HasFigures() {
 		return nil, fault.New(fault.Conflict, "run %d has not completed and has scored %s; it has figures to export from %d on",
-			e.run.Number, model.Plural(e.run.Summary.Documents, "document"), model.MinPartialDocuments)
+			e.run.Number, format.Plural(e.run.Summary.Documents, "document"), model.MinPartialDocuments)
 	}
 	return e, nil
 }
@@ -177,4 +179,4 @@ func (e *export) fileName() string {
 	return name + e.format.suffix
 }
 
-func (e *export) view() store.View { return store.ViewOf(e.node, e.run) }
+func (e *export) view() query.View { return query.ViewOf(e.node, e.run) }

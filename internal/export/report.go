@@ -11,7 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -134,12 +134,12 @@ func (e *export) runReport() runReport {
 	return r
 }
 
-func (e *export) items(ctx context.Context, query store.ItemQuery) ([]store.Item, error) {
+func (e *export) items(ctx context.Context, q query.ItemQuery) ([]query.Item, error) {
 	if !e.run.HasFigures() {
 		return nil, nil
 	}
-	query.Window = store.Everything
-	pages, err := e.store.Items(ctx, e.view(), query)
+	q.Window = query.Everything
+	pages, err := e.store.Items(ctx, query.Views{e.view()}, q)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (e *export) items(ctx context.Context, query store.ItemQuery) ([]store.Item
 }
 
 func (e *export) fields(ctx context.Context) ([]fieldReport, error) {
-	items, err := e.items(ctx, store.ItemQuery{Filter: e.filter})
+	items, err := e.items(ctx, query.ItemQuery{Filter: e.filter})
 	fields := make([]fieldReport, len(items))
 	for i, item := range items {
 		field := e.node.Index(e.run).Field(item.ID)
@@ -157,7 +157,7 @@ func (e *export) fields(ctx context.Context) ([]fieldReport, error) {
 }
 
 func (e *export) groups(ctx context.Context) ([]groupReport, error) {
-	items, err := e.items(ctx, store.ItemQuery{Groups: true})
+	items, err := e.items(ctx, query.ItemQuery{Groups: true})
 	groups := make([]groupReport, len(items))
 	for i, item := range items {
 		group, rows := e.node.Index(e.run).Group(item.ID), item.Rows

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -62,18 +62,18 @@ func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind)
 	}
 	var r result
 	buffer := make([]int, 0, 8)
-	return e.store.EachOutcome(ctx, e.view(), func(o *store.Outcome) error {
+	return e.store.EachOutcome(ctx, e.view(), func(o *query.Outcome) error {
 		r = result{
 			DocumentID: o.DocumentID, Field: field[o.Field].path, Outcome: o.Kind.String(),
 			Annotated: o.Annotated, Predicted: o.Predicted, AlignedRow: int32(o.Pair),
 		}
 		if o.Confidence != score.NoConfidence {
-			r.confidence = store.WrittenConfidence(o.Confidence)
+			r.confidence = query.WrittenConfidence(o.Confidence)
 			r.Confidence = &r.confidence
 		}
 		if tables := field[o.Field].tables; tables > 0 {
-			r.AnnotatedParents, r.AnnotatedRow = split(store.Positions(buffer, tables, o.AnnotatedParents, o.AnnotatedRow), tables, &r.annotatedRow)
-			r.PredictedParents, r.PredictedRow = split(store.Positions(buffer, tables, o.PredictedParents, o.PredictedRow), tables, &r.predictedRow)
+			r.AnnotatedParents, r.AnnotatedRow = split(query.Positions(buffer, tables, o.AnnotatedParents, o.AnnotatedRow), tables, &r.annotatedRow)
+			r.PredictedParents, r.PredictedRow = split(query.Positions(buffer, tables, o.PredictedParents, o.PredictedRow), tables, &r.predictedRow)
 		}
 		if o.Reason != value.ReasonNone {
 			r.Reason = o.Reason.String()

@@ -9,7 +9,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/score"
-	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // table is the same in a CSV file and in a sheet of the workbook.
@@ -99,7 +99,7 @@ var documentTable = table{
 	)},
 	func(e *export, ctx context.Context, add spreadsheet.Rows) error {
 		var cells []spreadsheet.Cell
-		return e.store.EachDocumentResult(ctx, e.view(), func(d *store.DocumentResult) error {
+		return e.store.EachDocumentResult(ctx, e.view(), func(d *query.DocumentResult) error {
 			cells = appendMetrics(append(cells[:0], spreadsheet.Text(d.ID), spreadsheet.Text(string(d.Status))), d.Counts)
 			cells = append(cells, spreadsheet.Decimal(d.LatencyMs), spreadsheet.Text(strings.Join(d.Tags, ", ")), spreadsheet.Text(d.Error))
 			return add(cells...)

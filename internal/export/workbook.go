@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 )
@@ -49,7 +50,7 @@ func (e *export) summary() (s summary) {
 	status, note := spreadsheet.Text(string(run.Status)), ""
 	if run.Partial {
 		status = status.In(spreadsheet.Fair)
-		note = fmt.Sprintf("The figures are partial: they cover %d of %s. %s", run.DocumentCount, model.Plural(e.run.Covered, "document"), run.Error)
+		note = fmt.Sprintf("The figures are partial: they cover %d of %s. %s", run.DocumentCount, format.Plural(e.run.Covered, "document"), run.Error)
 	}
 	s.line("Node", spreadsheet.Text(e.node.Name), "")
 	s.line("Number", spreadsheet.Count(run.Number), "")

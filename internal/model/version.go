@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -108,8 +109,8 @@ func (n *Node) UnevaluatedChanges() []taxonomy.Change {
 	if dataset.Digest != n.Dataset.Digest {
 		changes = append(changes, taxonomy.Change{
 			Kind:        AnnotationChange,
-			Description: "Added, changed or removed annotated documents: " + Plural(n.Dataset.Edits-dataset.Edits, "change"),
-			Before:      Plural(dataset.Full, "annotated document"), After: Plural(n.Dataset.Full, "annotated document"),
+			Description: "Added, changed or removed annotated documents: " + format.Plural(n.Dataset.Edits-dataset.Edits, "change"),
+			Before:      format.Plural(dataset.Full, "annotated document"), After: format.Plural(n.Dataset.Full, "annotated document"),
 		})
 	}
 	return changes

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/score"
 )
 
@@ -122,7 +121,7 @@ func (w *Warning) Message(knownPaths []string) string {
 		if w.Code == score.UnknownField {
 			hint = fault.DidYouMean(path, knownPaths)
 		}
-		places = append(places, fmt.Sprintf("%q (%s%s)", path, humanize.Comma(w.Paths[path]), hint))
+		places = append(places, fmt.Sprintf("%q (%s%s)", path, format.Count(w.Paths[path]), hint))
 	}
 	more := len(paths) > pathsInWords
 	if len(paths) == 0 {
@@ -134,13 +133,5 @@ func (w *Warning) Message(knownPaths []string) string {
 	if more {
 		places = append(places, "and more")
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %s: %s. %s", Plural(w.Count, words.unit), words.what, strings.Join(places, ", "), words.cure))
-}
-
-// Plural returns a count with its noun.
-func Plural[N int | int64](count N, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(count)) + " " + noun
+	return strings.TrimSpace(fmt.Sprintf("%s %s: %s. %s", format.Plural(w.Count, words.unit), words.what, strings.Join(places, ", "), words.cure))
 }

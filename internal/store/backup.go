@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // A backup is a tar archive in one Zstandard frame, whose checksum covers it all. Its members are, in order: the
@@ -61,23 +61,11 @@ func (s *Store) Backup(ctx context.Context) (*Backup, error) {
 	return b, err
 }
 
-// columns describes those that SELECT * gives and a plain INSERT takes, for each table.
-func (s *Store) columns(ctx context.Context) (map[string]string, error) {
-	result := map[string]string{}
-	for _, table := range dataTables() {
-		err := s.run(ctx, statement{name: "columns of " + table}, func(ctx context.Context, _ []any) error {
-			rows, err := s.conn.Query(ctx, "SELECT * FROM "+table+" LIMIT 0")
-			if err != nil {
-				return err
-			}
-			var columns []string
-			for _, column := range rows.ColumnTypes() {
-				columns = append(columns, column.Name()+" "+column.DatabaseTypeName())
-			}
-			result[table] = strings.Join(columns, ", ")
-			return rows.Close()
-		})
-		if err != nil {
+// columns lists those of each table.
+func (s *Store) columns(ctx context.Context) (result map[string]string, err error) {
+	result = map[string]string{}
+	for _, table := range db.DataTables() {
+		if result[table], err = s.db.Columns(ctx, table); err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +86,7 @@ func (b *Backup) Write(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	counts := map[string]uint64{}
-	for _, table := range dataTables() {
+	for _, table := range db.DataTables() {
 		if counts[table], err = b.writeTable(ctx, archive, table); err != nil {
 			return err
 		}
@@ -125,8 +113,8 @@ func (b *Backup) writeTable(ctx context.Context, archive archiveWriter, table st
 		piece = piece[:0]
 		return err
 	}
-	err = b.store.each(ctx, statement{name: "back up " + table, bulk: true, settings: map[string]any{"max_block_size": 8192, "max_threads": 1},
-		sql: fmt.Sprintf("SELECT %s, formatRow('RowBinary', *) FROM %s", originColumns(table), table),
+	err = b.store.db.Each(ctx, db.Statement{Name: "back up " + table, Bulk: true, Settings: map[string]any{"max_block_size": 8192, "max_threads": 1},
+		SQL: fmt.Sprintf("SELECT %s, formatRow('RowBinary', *) FROM %s", originColumns(table), table),
 	}, []any{&row.owner, &row.batch, &row.doc, &data}, func() error {
 		if !b.need.has(table, row) {
 			return nil

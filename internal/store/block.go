@@ -100,5 +100,5 @@ func (s *Store) flush(ctx context.Context, table, ownerColumn string, owner, bat
 		return nil
 	}
 	defer columns.Reset()
-	return s.insert(ctx, table, append(proto.Input{constant(ownerColumn, owner, rows), constant("batch", batch, rows)}, columns...))
+	return s.db.Insert(ctx, table, append(proto.Input{constant(ownerColumn, owner, rows), constant("batch", batch, rows)}, columns...), nil)
 }

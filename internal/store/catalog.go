@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // Catalog is all nodes at one moment, by id. It never changes.
@@ -45,7 +46,7 @@ type catalog struct {
 	nextID uint32
 	// lastBatch has the last batch begun for each node and run.
 	lastBatch map[uint32]uint32
-	open      map[uint32]*flight
+	open      map[uint32]*openBatch
 	restoring bool
 
 	// Each of these makes the store untidy: rows that a change or an earlier process left, rows of this process's
@@ -140,7 +141,7 @@ func (s *Store) readCatalog(ctx context.Context) error {
 		return errNewer("store", state.Format)
 	}
 	if state.Restores != c.state.Restores {
-		s.cache.InvalidateAll()
+		s.db.ForgetCached()
 	}
 	if state.Writer != s.id {
 		c.nextID, c.garbage, c.swept, c.restores = 0, state.Untidy, state.Swept, state.Restores
@@ -157,7 +158,7 @@ func (s *Store) readCatalog(ctx context.Context) error {
 func (s *Store) eachEntry(ctx context.Context, after uint32, visit func(row entry, seq uint32) error) error {
 	var row entry
 	var seq uint32
-	return s.each(ctx, statement{name: "catalog", bulk: true, sql: fmt.Sprintf(
+	return s.db.Each(ctx, db.Statement{Name: "catalog", Bulk: true, SQL: fmt.Sprintf(
 		"SELECT node, kind, id, seq, body FROM catalog WHERE seq > %d ORDER BY node, kind, id, seq DESC LIMIT 1 BY node, kind, id", after,
 	)}, []any{&row.node, &row.kind, &row.id, &seq, &row.body}, func() error { return visit(row, seq) })
 }

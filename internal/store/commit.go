@@ -10,10 +10,10 @@ import (
 
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 const (
@@ -98,8 +98,8 @@ func (s *Store) NewID(ctx context.Context) (id uint32, err error) {
 	return id, err
 }
 
-// flight is a batch that has begun and not ended.
-type flight struct {
+// openBatch is a batch that has begun and not ended.
+type openBatch struct {
 	owner uint32
 	// done is set by the commit that it belongs to; void when another server has written, and may have swept it.
 	done, void bool
@@ -119,7 +119,7 @@ func (s *Store) BeginBatch(ctx context.Context, owner uint32) (batch model.Batch
 		if batch.ID, err = s.nextID(ctx); err != nil {
 			return err
 		}
-		batch.Previous, c.lastBatch[owner], c.open[batch.ID] = c.lastBatch[owner], batch.ID, &flight{owner: owner}
+		batch.Previous, c.lastBatch[owner], c.open[batch.ID] = c.lastBatch[owner], batch.ID, &openBatch{owner: owner}
 		return nil
 	})
 	return batch, err
@@ -270,9 +270,7 @@ func (s *Store) insertEntries(ctx context.Context, seq uint32, rows []entry) err
 	}
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	return s.run(ctx, statement{name: "commit", bulk: true, settings: clickhouse.Settings{freeSpaceSetting: 0}}, func(ctx context.Context, _ []any) error {
-		return s.conn.(driver.InputInserter).InsertInput(ctx, "INSERT INTO catalog "+input.Columns(), input)
-	})
+	return s.db.Insert(ctx, "catalog", input, clickhouse.Settings{db.FreeSpaceSetting: 0})
 }
 
 type entries struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -62,8 +63,8 @@ func (s *Store) storedMatches(ctx context.Context, run *model.Run, ix *taxonomy.
 		annotated, predicted string
 		hash                 uint64
 	)
-	return result, s.each(ctx, statement{name: "values without a match", bulk: true, sql: fmt.Sprintf(
-		"SELECT field, annotated, predicted, %s FROM outcomes WHERE run = %d AND %s AND %s", pairHash, run.ID, inBatches(run.Batches), matchUnknown,
+	return result, s.db.Each(ctx, db.Statement{Name: "values without a match", Bulk: true, SQL: fmt.Sprintf(
+		"SELECT field, annotated, predicted, %s FROM outcomes WHERE run = %d AND %s AND %s", pairHash, run.ID, db.InBatches(run.Batches), matchUnknown,
 	)}, []any{&field, &annotated, &predicted, &hash}, func() error {
 		if matchers[field] == nil {
 			matchers[field] = value.NewMatcher(ix.Rule(ix.Field(field)))
@@ -81,8 +82,8 @@ func (s *Store) setMatches(ctx context.Context, key string, keys map[value.Match
 	for match, all := range keys {
 		slices.Sort(all)
 		for some := range slices.Chunk(slices.Compact(all), keysPerUpdate) {
-			sql := fmt.Sprintf("ALTER TABLE %s UPDATE match = %d WHERE %s AND %s IN %s", s.localTable("outcomes"), match, matchUnknown, key, numbers(some))
-			if err := s.execOnShards(ctx, s.migrationStatement("fill in matches", sql)); err != nil {
+			sql := fmt.Sprintf("ALTER TABLE %s UPDATE match = %d WHERE %s AND %s IN %s", s.db.LocalTable("outcomes"), match, matchUnknown, key, db.Numbers(some))
+			if err := s.db.ExecOnShards(ctx, s.migrationStatement("fill in matches", sql)); err != nil {
 				return err
 			}
 		}

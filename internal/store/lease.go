@@ -9,6 +9,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // claim is a query that never ends, under an id that ClickHouse lets run only once. No clock is involved, and the id
@@ -20,19 +21,18 @@ type claim struct {
 }
 
 // queryID returns an id that only the servers of this database use.
-func (s *Store) queryID(purpose string) string { return "fieldscore/" + s.database + "/" + purpose }
+func (s *Store) queryID(purpose string) string {
+	return "fieldscore/" + s.db.Database() + "/" + purpose
+}
 
 // claim starts the query. Others can see its label in the query's text.
 func (s *Store) claim(ctx context.Context, id, label string) (*claim, error) {
 	held, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, cancel)()
-	rows, err := s.conn.Query(clickhouse.Context(held, clickhouse.WithQueryID(id), clickhouse.WithoutProfileEvents(),
-		clickhouse.WithSettings(clickhouse.Settings{
-			"max_block_size": 1, "max_threads": 1, "max_execution_time": 0, "use_concurrency_control": 0,
-		})), "SELECT sleepEachRow(0.1) AS "+label+" FROM numbers() WHERE NOT ignore(number)")
+	rows, err := s.db.Begin(held, id, "SELECT sleepEachRow(0.1) AS "+label+" FROM numbers() WHERE NOT ignore(number)")
 	if err != nil {
 		cancel()
-		return nil, translate(err)
+		return nil, err
 	}
 	c := &claim{id: id, cancel: cancel, ended: make(chan struct{})}
 	go func() {
@@ -97,17 +97,17 @@ func (s *Store) holdLease(ctx context.Context, patience time.Duration) error {
 				s.lease.regained = time.Now()
 			}
 		}
-		if exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
+		if db.Exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
 			return err
 		}
 		if time.Now().After(deadline) {
 			return fault.New(fault.Conflict,
 				"another fieldscore server is writing to this database; use it as the `server`, or start this one as `readOnly`")
 		}
-		p := &params{}
+		p := &db.Params{}
 		// Without the right to do this, the wait is all that is left.
-		_ = s.exec(ctx, statement{name: "end a sweeper's lease", params: p,
-			sql: "KILL QUERY WHERE query_id = " + p.bind(id) + " AND " + contains(p, "query", yieldingLabel)})
+		_ = s.db.Exec(ctx, db.Statement{Name: "end a sweeper's lease", Params: p,
+			SQL: "KILL QUERY WHERE query_id = " + p.Bind(id) + " AND " + db.Contains(p, "query", yieldingLabel)})
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (s *Store) inTurn(ctx context.Context, run func(context.Context) error) err
 	ctx = clickhouse.Context(ctx, clickhouse.WithQueryID(s.queryID("commit")))
 	for deadline := time.Now().Add(commitTimeout); ; time.Sleep(2 * time.Millisecond) {
 		err := run(ctx)
-		if exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
+		if db.Exception(err) != proto.ErrQueryWithSameIDIsAlreadyRunning {
 			return err
 		}
 		if time.Now().After(deadline) {

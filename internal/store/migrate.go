@@ -12,6 +12,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 //go:embed migrations/*.sql
@@ -43,8 +44,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	if begun > FormatVersion {
 		return errNewer("store", begun)
 	}
-	if begun > 0 && layout != s.layout() {
-		return fault.New(fault.Conflict, "the store was made for %s, not for %s; backup and restore move it", layout, s.layout())
+	if begun > 0 && layout != s.db.Layout() {
+		return fault.New(fault.Conflict, "the store was made for %s, not for %s; backup and restore move it", layout, s.db.Layout())
 	}
 	finished, err := s.finishedFormat(ctx)
 	if err != nil || finished == FormatVersion {
@@ -68,8 +69,8 @@ func (s *Store) migrate(ctx context.Context) error {
 
 func (s *Store) begunFormat(ctx context.Context) (version int, layout string, err error) {
 	var stored uint32
-	err = s.one(ctx, statement{name: "format version", sql: "SELECT version, layout FROM migrations ORDER BY version DESC LIMIT 1"}, &stored, &layout)
-	if exception(err) == proto.ErrUnknownTable {
+	err = s.db.One(ctx, db.Statement{Name: "format version", SQL: "SELECT version, layout FROM migrations ORDER BY version DESC LIMIT 1"}, &stored, &layout)
+	if db.Exception(err) == proto.ErrUnknownTable {
 		return 0, "", nil
 	}
 	return int(stored), layout, err
@@ -78,24 +79,24 @@ func (s *Store) begunFormat(ctx context.Context) (version int, layout string, er
 // finishedFormat is 0 for a new store, and for one of format 1, which did not record it and whose script is safe to repeat.
 func (s *Store) finishedFormat(ctx context.Context) (int, error) {
 	var version uint64
-	err := s.one(ctx, statement{name: "finished format version",
-		sql: "SELECT max(JSONExtractUInt(body, 'format')) FROM catalog WHERE node = 0 AND kind = '" + storeKind + "'"}, &version)
-	if exception(err) == proto.ErrUnknownTable {
+	err := s.db.One(ctx, db.Statement{Name: "finished format version",
+		SQL: "SELECT max(JSONExtractUInt(body, 'format')) FROM catalog WHERE node = 0 AND kind = '" + storeKind + "'"}, &version)
+	if db.Exception(err) == proto.ErrUnknownTable {
 		return 0, nil
 	}
 	return int(version), err
 }
 
-func (s *Store) migrationStatement(name, sql string) statement {
-	return statement{name: name, sql: sql, bulk: true, settings: clickhouse.Settings{"fsync_metadata": !s.config.Temporary, freeSpaceSetting: 0}}
+func (s *Store) migrationStatement(name, sql string) db.Statement {
+	return db.Statement{Name: name, SQL: sql, Bulk: true, Settings: clickhouse.Settings{"fsync_metadata": !s.config.Temporary, db.FreeSpaceSetting: 0}}
 }
 
 func (s *Store) beginFormat(ctx context.Context) error {
 	for _, sql := range []string{
 		"CREATE TABLE IF NOT EXISTS migrations (version UInt32, layout String) ENGINE = MergeTree ORDER BY version SETTINGS " + s.tableSettings(),
-		fmt.Sprintf("INSERT INTO migrations SELECT %d, '%s'", FormatVersion, s.layout()),
+		fmt.Sprintf("INSERT INTO migrations SELECT %d, '%s'", FormatVersion, s.db.Layout()),
 	} {
-		if err := s.exec(ctx, s.migrationStatement("begin the migration", sql)); err != nil {
+		if err := s.db.Exec(ctx, s.migrationStatement("begin the migration", sql)); err != nil {
 			return err
 		}
 	}
@@ -109,7 +110,7 @@ func (s *Store) runScript(ctx context.Context, file string) error {
 		return err
 	}
 	for sql := range strings.SplitSeq(strings.TrimSuffix(script.String(), ";\n"), ";\n") {
-		if err := s.defineTable(ctx, s.migrationStatement(file, sql)); err != nil {
+		if err := s.db.DefineTable(ctx, s.migrationStatement(file, sql)); err != nil {
 			return err
 		}
 	}

@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
-
-// dataTables returns the tables whose rows are written in batches.
-func dataTables() []string { return slices.Sorted(maps.Keys(shardingKeys)) }
 
 // origin is what decides whether a row is needed. doc is 0 for a row of a run, which goes with its whole batch.
 type origin struct{ owner, batch, doc uint32 }
@@ -75,8 +73,8 @@ func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
 			n.sources[origin{previous.owner, previousFile, previous.doc}] = true
 		}
 	}
-	err := s.each(ctx, statement{name: "states of documents", bulk: true,
-		sql: "SELECT node, batch, doc, toUInt32(JSONExtractUInt(file, 'batch')) FROM documents ORDER BY node, doc, batch",
+	err := s.db.Each(ctx, db.Statement{Name: "states of documents", Bulk: true,
+		SQL: "SELECT node, batch, doc, toUInt32(JSONExtractUInt(file, 'batch')) FROM documents ORDER BY node, doc, batch",
 	}, []any{&row.owner, &row.batch, &row.doc, &file}, func() error {
 		if !n.committed(row) {
 			return nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // upkeepInterval is how often a server looks after its lease or, if it has none, says what it is reading.
@@ -79,11 +81,11 @@ func (s *Store) upkeep(ctx context.Context) {
 // awaitReaders returns once no server reads a catalog from before a commit.
 func (s *Store) awaitReaders(ctx context.Context, seq uint32) error {
 	for {
-		p := &params{}
+		p := &db.Params{}
 		var behind uint64
-		err := s.one(ctx, statement{name: "readers", params: p, sql: fmt.Sprintf(
+		err := s.db.One(ctx, db.Statement{Name: "readers", Params: p, SQL: fmt.Sprintf(
 			"SELECT count() FROM system.processes WHERE startsWith(query_id, %s) AND toUInt32OrZero(splitByChar('/', query_id)[-1]) < %d",
-			p.bind(s.queryID("reader/")), seq)}, &behind)
+			p.Bind(s.queryID("reader/")), seq)}, &behind)
 		if err != nil {
 			return err
 		}

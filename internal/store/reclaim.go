@@ -11,6 +11,7 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 const (
@@ -76,7 +77,7 @@ type moment struct {
 	nodes Catalog
 	// Batches from horizon up began later.
 	horizon uint32
-	open    map[uint32]*flight
+	open    map[uint32]*openBatch
 }
 
 // reclaim calls sweep once every reader has come as far as the present commit.
@@ -91,7 +92,7 @@ func (s *Store) reclaim(ctx context.Context, sweep func(context.Context, moment)
 	err = s.asWriter(ctx, func() error {
 		if m.horizon, err = s.nextID(ctx); err == nil {
 			m.nodes, m.open, seq = c.nodes, maps.Clone(c.open), c.seq.Load()
-			maps.DeleteFunc(m.open, func(_ uint32, batch *flight) bool { return batch.done })
+			maps.DeleteFunc(m.open, func(_ uint32, batch *openBatch) bool { return batch.done })
 			c.garbage, c.abandoned, c.sweeping = false, false, true
 		}
 		return err
@@ -114,18 +115,16 @@ func (s *Store) reclaim(ctx context.Context, sweep func(context.Context, moment)
 
 // place is the rows of one table on one server.
 type place struct {
-	server *Store
+	server *db.DB
 	table  string
 	name   string // on that server
 }
 
 func (s *Store) places() (places []place) {
-	for _, table := range dataTables() {
-		for _, conn := range s.shards {
-			places = append(places, place{s.on(conn), table, table + localSuffix})
-		}
-		if s.shards == nil {
-			places = append(places, place{s, table, table})
+	servers, suffix := s.db.Servers()
+	for _, table := range db.DataTables() {
+		for _, server := range servers {
+			places = append(places, place{server, table, table + suffix})
 		}
 	}
 	return places
@@ -153,14 +152,14 @@ func (s *Store) sweep(ctx context.Context, m moment) error {
 		}
 	}
 	// Deletions stay, as empty rows: a read-only server learns of them from these.
-	return s.exec(ctx, statement{name: "drop superseded catalog rows", bulk: true, sql: "OPTIMIZE TABLE catalog FINAL"})
+	return s.db.Exec(ctx, db.Statement{Name: "drop superseded catalog rows", Bulk: true, SQL: "OPTIMIZE TABLE catalog FINAL"})
 }
 
 // dropParts drops the parts that hold only dead rows, and returns the origins of the dead rows in the others.
 func (p place) dropParts(ctx context.Context, dead func(origin) bool) (left []origin, err error) {
 	// What an interrupted sweep had asked for is found again below.
-	err = p.server.exec(ctx, statement{name: "end deletions", bulk: true,
-		sql: fmt.Sprintf("KILL MUTATION WHERE database = currentDatabase() AND table = '%s'", p.name)})
+	err = p.server.Exec(ctx, db.Statement{Name: "end deletions", Bulk: true,
+		SQL: fmt.Sprintf("KILL MUTATION WHERE database = currentDatabase() AND table = '%s'", p.name)})
 	if err != nil {
 		return nil, err
 	}
@@ -170,8 +169,8 @@ func (p place) dropParts(ctx context.Context, dead func(origin) bool) (left []or
 		deadIn = map[string][]origin{}
 		alive  = map[string]bool{}
 	)
-	err = p.server.each(ctx, statement{name: "survey " + p.table, bulk: true, settings: map[string]any{"max_threads": 1},
-		sql: fmt.Sprintf("SELECT DISTINCT _part, %s FROM %s", originColumns(p.table), p.name),
+	err = p.server.Each(ctx, db.Statement{Name: "survey " + p.table, Bulk: true, Settings: map[string]any{"max_threads": 1},
+		SQL: fmt.Sprintf("SELECT DISTINCT _part, %s FROM %s", originColumns(p.table), p.name),
 	}, []any{&part, &row.owner, &row.batch, &row.doc}, func() error {
 		if dead(row) {
 			deadIn[part] = append(deadIn[part], row)
@@ -185,12 +184,12 @@ func (p place) dropParts(ctx context.Context, dead func(origin) bool) (left []or
 	}
 	for part, origins := range deadIn {
 		if !alive[part] {
-			args := &params{}
-			err := p.server.exec(ctx, statement{name: "drop a part of " + p.table, bulk: true, params: args,
-				sql: fmt.Sprintf("ALTER TABLE %s DROP PART %s", p.name, args.bind(part))})
+			args := &db.Params{}
+			err := p.server.Exec(ctx, db.Statement{Name: "drop a part of " + p.table, Bulk: true, Params: args,
+				SQL: fmt.Sprintf("ALTER TABLE %s DROP PART %s", p.name, args.Bind(part))})
 			if err == nil {
 				continue
-			} else if exception(err) != proto.ErrNoSuchDataPart { // which means that it has been merged since
+			} else if db.Exception(err) != proto.ErrNoSuchDataPart { // which means that it has been merged since
 				return nil, err
 			}
 		}
@@ -211,6 +210,6 @@ func (p place) deleteRows(ctx context.Context, origins []origin) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, deleteTimeout)
 	defer cancel()
-	return p.server.exec(ctx, statement{name: "delete from " + p.table, bulk: true, sql: fmt.Sprintf(
-		"ALTER TABLE %s DELETE WHERE %s IN %s AND %s IN %s", p.name, ownerColumn(p.table), numbers(slices.Collect(maps.Keys(owners))), key, numbers(keys))})
+	return p.server.Exec(ctx, db.Statement{Name: "delete from " + p.table, Bulk: true, SQL: fmt.Sprintf(
+		"ALTER TABLE %s DELETE WHERE %s IN %s AND %s IN %s", p.name, ownerColumn(p.table), db.Numbers(slices.Collect(maps.Keys(owners))), key, db.Numbers(keys))})
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // maxMemberBytes bounds what is held in memory: a piece of a table with its last row, or the manifest.
@@ -72,7 +74,7 @@ func (s *Store) Restore(ctx context.Context, from io.Reader, prepare func(*model
 				return err
 			}
 			c.restores++
-			s.cache.InvalidateAll()
+			s.db.ForgetCached()
 			return s.commitNext(ctx, rows, r.nodes)
 		})
 	})
@@ -81,7 +83,7 @@ func (s *Store) Restore(ctx context.Context, from io.Reader, prepare func(*model
 func (c *catalog) checkEmpty() error {
 	if len(c.nodes) > 0 {
 		return fault.New(fault.Conflict, "the store already has %s, and a backup is restored only into an empty one; name another with `data` or `clickhouse`",
-			model.Plural(len(c.nodes), "node"))
+			format.Plural(len(c.nodes), "node"))
 	}
 	if len(c.open) > 0 {
 		return fault.New(fault.Conflict, "the store is being written to, and a backup is restored only into an empty one")
@@ -187,7 +189,7 @@ func (r *restoration) loadTables(ctx context.Context) error {
 			return damaged(err)
 		}
 		err = r.store.inTurn(ctx, func(ctx context.Context) error {
-			return r.store.exec(ctx, statement{name: "restore " + table, bulk: true, sql: sql.String()})
+			return r.store.db.Exec(ctx, db.Statement{Name: "restore " + table, Bulk: true, SQL: sql.String()})
 		})
 		if err != nil {
 			// ClickHouse may stumble over damage before the checksum shows it.
@@ -210,9 +212,9 @@ func (r *restoration) verify(ctx context.Context) error {
 	if _, err := io.Copy(io.Discard, r.stream); err != nil {
 		return damaged(err)
 	}
-	for _, table := range dataTables() {
+	for _, table := range db.DataTables() {
 		var count uint64
-		if err := r.store.one(ctx, statement{name: "count " + table, bulk: true, sql: "SELECT count() FROM " + table}, &count); err != nil {
+		if err := r.store.db.One(ctx, db.Statement{Name: "count " + table, Bulk: true, SQL: "SELECT count() FROM " + table}, &count); err != nil {
 			return err
 		}
 		if count != counts[table] {

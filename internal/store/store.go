@@ -1,4 +1,4 @@
-// Package store holds all SQL. ClickHouse has no transactions, so rows are written under a fresh batch id and
+// Package store writes and keeps all data. ClickHouse has no transactions, so rows are written under a fresh batch id and
 // count only once one insert into the catalog lists that batch.
 package store
 
@@ -6,24 +6,19 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"log/slog"
-	"maps"
 	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/store/db"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
-// The default limits of a query that reads.
-const (
-	DefaultQueryTimeout = 30 * time.Second
-	DefaultQueryMemory  = 2 << 30
-)
+var errReadOnly = fault.New(fault.Forbidden, "this server is read-only; send changes to the server that writes")
 
 // Config says where the store is and how it is used.
 type Config struct {
@@ -44,15 +39,14 @@ type Config struct {
 
 // Store is the database. It is safe for concurrent use.
 type Store struct {
-	config Config
-	conn   driver.Conn
-	// shards is set on a cluster.
-	shards   []driver.Conn
-	database string
-	log      *slog.Logger
-	catalog  catalog
-	lease    lease
-	cache    cache
+	// Reader has the queries.
+	*query.Reader
+
+	config  Config
+	db      *db.DB
+	log     *slog.Logger
+	catalog catalog
+	lease   lease
 	// id tells this opening of the store from all others.
 	id      string
 	readers readers
@@ -64,52 +58,22 @@ type Store struct {
 	background sync.WaitGroup
 }
 
-// Rows are refused once the disk has less than keptFree, which leaves room for the commits that delete some.
-const (
-	freeSpaceSetting = "min_free_disk_bytes_to_perform_insert"
-	keptFree         = 64 << 20
-)
-
-// sessionSettings pins what differs between the embedded engine and a stock server, or would make a figure wrong.
-var sessionSettings = clickhouse.Settings{
-	"async_insert":                  0,
-	"mutations_sync":                1,
-	"distributed_foreground_insert": 1,
-	"skip_unavailable_shards":       0,
-	"distributed_product_mode":      "global",
-	"join_use_nulls":                0,
-	"use_query_cache":               0,
-	"max_query_size":                64 << 20, // lists of ids
-	"replace_running_query":         0,
-	freeSpaceSetting:                keptFree,
-	// Compiling gains little on these queries, and stalls the third use of each.
-	"compile_expressions": 0, "compile_aggregate_expressions": 0, "compile_sort_description": 0,
-	"log_queries": 0,
-}
-
 // Open connects, brings the tables up to date and, unless read-only, becomes the database's one writer.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	config.QueryTimeout = cmp.Or(config.QueryTimeout, DefaultQueryTimeout)
-	config.QueryMemory = cmp.Or(config.QueryMemory, DefaultQueryMemory)
-	options := *config.Options
-	options.Settings = clickhouse.Settings{}
-	maps.Copy(options.Settings, config.Options.Settings)
-	maps.Copy(options.Settings, sessionSettings)
-	// A scoring worker reads on one connection while it inserts on another, so the pool must never be the limit.
-	options.MaxOpenConns, options.MaxIdleConns = 512, 32
-	options.ReadTimeout = 24 * time.Hour
-	options.MaxCompressionBuffer = 256 << 10 // sends each large column as soon as it is encoded
-	conn, err := clickhouse.Open(&options)
+	log := cmp.Or(config.Logger, slog.Default())
+	connection, err := db.Open(ctx, db.Config{
+		Options: config.Options, Cluster: config.Cluster, QueryTimeout: config.QueryTimeout, QueryMemory: config.QueryMemory, Logger: log,
+	})
 	if err != nil {
-		return nil, translate(err)
+		return nil, err
 	}
 	s := &Store{
-		config: config, conn: conn, database: options.Auth.Database, log: cmp.Or(config.Logger, slog.Default()), cache: newCache(),
+		Reader: query.NewReader(connection), config: config, db: connection, log: log,
 		id: rand.Text(), sweeper: semaphore.NewWeighted(1), readers: readers{since: map[uint32]int{}},
-		catalog: catalog{lastBatch: map[uint32]uint32{}, open: map[uint32]*flight{}},
+		catalog: catalog{lastBatch: map[uint32]uint32{}, open: map[uint32]*openBatch{}},
 	}
 	s.alive, s.stop = context.WithCancel(context.Background())
-	if err := s.prepare(ctx, options); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
@@ -119,23 +83,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context, options clickhouse.Options) error {
-	if len(options.Addr) > 1 {
-		return fault.New(fault.BadInput, "the ClickHouse DSN must name one server, which keeps the catalog; `cluster` shards over more")
-	}
-	if err := s.checkServer(ctx, s.conn); err != nil {
-		return err
-	}
-	if s.database == "" {
-		if err := s.one(ctx, statement{name: "database", sql: "SELECT currentDatabase()"}, &s.database); err != nil {
-			return err
-		}
-	}
-	if s.config.Cluster != "" {
-		if err := s.connectShards(ctx, options); err != nil {
-			return err
-		}
-	}
+func (s *Store) prepare(ctx context.Context) error {
 	var err error
 	if s.config.ReadOnly {
 		err = s.announce(ctx)
@@ -156,14 +104,7 @@ func (s *Store) prepare(ctx context.Context, options clickhouse.Options) error {
 func (s *Store) ReadOnly() bool { return s.config.ReadOnly }
 
 // Ping reports whether ClickHouse answers, on every shard.
-func (s *Store) Ping(ctx context.Context) error {
-	for _, conn := range append([]driver.Conn{s.conn}, s.shards...) {
-		if err := conn.Ping(ctx); err != nil {
-			return translate(err)
-		}
-	}
-	return nil
-}
+func (s *Store) Ping(ctx context.Context) error { return s.db.Ping(ctx) }
 
 // Close gives up the connections and the right to write.
 func (s *Store) Close() error {
@@ -174,9 +115,5 @@ func (s *Store) Close() error {
 	}
 	s.readers.notice.release()
 	s.lease.Load().release()
-	err := s.conn.Close()
-	for _, conn := range s.shards {
-		err = errors.Join(err, conn.Close())
-	}
-	return err
+	return s.db.Close()
 }

@@ -1,9 +1,8 @@
-package store
+package db
 
 import (
 	"context"
 
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/proto"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -25,8 +24,8 @@ func checkVersion(version proto.Version) error {
 
 // checkServer refuses a ClickHouse on which commits would not hold. They rely on one server that runs a query id only
 // once at a time and shows every insert at once, which replicas do not.
-func (s *Store) checkServer(ctx context.Context, conn driver.Conn) error {
-	server, err := conn.ServerVersion()
+func (d *DB) checkServer(ctx context.Context) error {
+	server, err := d.conn.ServerVersion()
 	if err != nil {
 		return translate(err)
 	}
@@ -35,12 +34,12 @@ func (s *Store) checkServer(ctx context.Context, conn driver.Conn) error {
 	}
 	var cloud bool
 	var databaseEngine, tableEngine string
-	p := &params{}
-	err = s.on(conn).one(ctx, statement{name: "engines", params: p, sql: `
+	p := &Params{}
+	err = d.One(ctx, Statement{Name: "engines", Params: p, SQL: `
 		SELECT toBool(getSetting('cloud_mode')),
 			ifNull((SELECT any(engine) FROM system.databases WHERE name = currentDatabase()), ''),
 			ifNull((SELECT any(engine) FROM system.tables WHERE database = currentDatabase() AND engine LIKE '%_MergeTree'
-				AND engine != 'ReplacingMergeTree' AND ` + oneOf(p, "name", tableNames()) + `), '')`,
+				AND engine != 'ReplacingMergeTree' AND ` + OneOf(p, "name", tableNames()) + `), '')`,
 	}, &cloud, &databaseEngine, &tableEngine)
 	const need = "fieldscore needs an Atomic database with plain MergeTree tables, on one server for each shard"
 	switch {
@@ -59,7 +58,7 @@ func (s *Store) checkServer(ctx context.Context, conn driver.Conn) error {
 // tableNames returns every name that one of the store's tables can have.
 func tableNames() []string {
 	names := []string{"catalog", "migrations"}
-	for _, table := range dataTables() {
+	for _, table := range DataTables() {
 		names = append(names, table, table+localSuffix)
 	}
 	return names

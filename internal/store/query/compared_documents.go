@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // Figure is one side of a metric's change.
@@ -60,20 +61,20 @@ type ComparedDocument struct {
 }
 
 // ComparedDocuments returns a page of the documents of a sample of two runs. If ids is not nil, it keeps to those.
-func (s *Store) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuery, ids []string) (*Page[*ComparedDocument], error) {
-	p := &params{}
-	chosen := all()
+func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuery, ids []string) (*Page[*ComparedDocument], error) {
+	p := &db.Params{}
+	chosen := db.All()
 	if onDocuments := q.onDocuments(p); ids != nil || len(onDocuments) > 0 {
 		if ids != nil {
-			onDocuments = append(onDocuments, oneOf(p, "id", ids))
+			onDocuments = append(onDocuments, db.OneOf(p, "id", ids))
 		}
-		chosen = fmt.Sprintf("doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), all(onDocuments...))
+		chosen = fmt.Sprintf("doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), db.All(onDocuments...))
 	}
 	asStored := m.whole()
-	asStored.Runs[0].Rescored = 0
+	asStored[0].Rescored = 0
 	alike := m.allCells() && m.sides[0].Rescored == 0
 	rows := fmt.Sprintf("SELECT run, doc, true AS own, %t AS shared, %s FROM document_totals WHERE %s",
-		alike, countColumns, all(asStored.committed(), m.hasDocument(p), chosen))
+		alike, countColumns, db.All(asStored.committed(), m.hasDocument(p), chosen))
 	if !alike {
 		rows += fmt.Sprintf(" UNION ALL SELECT run, doc, false, true, %s FROM cells WHERE %s AND %s", countColumns, m.where(p), chosen)
 	}
@@ -94,9 +95,9 @@ func (s *Store) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuer
 		}
 	}
 	dest := countsDest(&row.After, countsDest(&row.Before, countsDest(&row.Baseline, &doc)...)...)
-	result, err := pages(ctx, s, listing{
+	result, err := pages(ctx, r, listing{
 		name: "compared documents", columns: strings.Join(columns, ", "), owner: "0", owners: []uint32{0}, order: q.Order.then("doc"), params: p,
-		from: s.shardwise("SELECT %s FROM (%s) GROUP BY doc", strings.Join(sums, ", "), rows) + " WHERE " + q.Filter.SQL(p.bind),
+		from: r.shardwise("SELECT %s FROM (%s) GROUP BY doc", strings.Join(sums, ", "), rows) + " WHERE " + q.Filter.SQL(p.Bind),
 	}, q.Window, dest, func() *ComparedDocument {
 		docs = append(docs, doc)
 		return new(row)
@@ -104,7 +105,7 @@ func (s *Store) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuer
 	if err != nil {
 		return nil, err
 	}
-	results, err := s.DocumentResultsAt(ctx, m.run, docs)
+	results, err := r.DocumentResultsAt(ctx, m.run, docs)
 	for i, item := range result[0].Items {
 		item.DocumentResult = results[docs[i]]
 	}

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // mean averages what is not null. It sums decimals, so that the result does not depend on the order of the rows,
@@ -16,30 +17,30 @@ func mean(expression string) string {
 	return fmt.Sprintf("round(toFloat64(sum(toDecimal128(ifNull(%s, 0), 18))) / nullIf(count(%[1]s), 0), 12)", expression)
 }
 
-// Summaries computes the overall figures of each run of the view.
-func (s *Store) Summaries(ctx context.Context, v View) (map[uint32]*model.Summary, error) {
+// Summaries computes the overall figures of each view.
+func (r *Reader) Summaries(ctx context.Context, vs Views) (map[uint32]*model.Summary, error) {
 	result := map[uint32]*model.Summary{}
-	for _, run := range v.Runs {
+	for _, run := range vs {
 		result[run.ID] = &model.Summary{}
 	}
 	g, ctx := errgroup.WithContext(ctx)
-	g.Go(func() error { return s.summarizeFields(ctx, v, result) })
-	g.Go(func() error { return s.summarizeDocuments(ctx, v, result) })
+	g.Go(func() error { return r.summarizeFields(ctx, vs, result) })
+	g.Go(func() error { return r.summarizeDocuments(ctx, vs, result) })
 	return result, g.Wait()
 }
 
-func (s *Store) summarizeFields(ctx context.Context, v View, result map[uint32]*model.Summary) error {
+func (r *Reader) summarizeFields(ctx context.Context, vs Views, result map[uint32]*model.Summary) error {
 	var (
-		p                = &params{}
+		p                = &db.Params{}
 		f1               = metric.F1.SQL("")
 		supportedF1      = fmt.Sprintf("if(%s >= %d, %s, NULL)", metric.AnnotatedValues.SQL(""), metric.EnoughValues, f1)
 		run              uint32
 		score, supported *float64
 		warnings         []int64
 	)
-	return s.each(ctx, statement{name: "summary of fields", params: p, sql: fmt.Sprintf(
+	return r.db.Each(ctx, db.Statement{Name: "summary of fields", Params: p, SQL: fmt.Sprintf(
 		"SELECT run, %s, %s, %s FROM %s GROUP BY run",
-		mean(f1), mean(supportedF1), countEach(p, metric.FieldWarnings), v.items(p, ItemQuery{}),
+		mean(f1), mean(supportedF1), countEach(p, metric.FieldWarnings), vs.items(p, ItemQuery{}),
 	)}, []any{&run, &score, &supported, &warnings}, func() error {
 		summary := result[run]
 		summary.Score, summary.SupportedScore, summary.FieldWarnings = take(&score), take(&supported), map[string]int64{}
@@ -52,21 +53,21 @@ func (s *Store) summarizeFields(ctx context.Context, v View, result map[uint32]*
 	})
 }
 
-func (s *Store) summarizeDocuments(ctx context.Context, v View, result map[uint32]*model.Summary) error {
+func (r *Reader) summarizeDocuments(ctx context.Context, vs Views, result map[uint32]*model.Summary) error {
 	var (
-		p           = &params{}
+		p           = &db.Params{}
 		run         uint32
 		row         model.Summary
 		meanLatency *float64
 		ranked      []float64
 	)
 	// ClickHouse's exact quantiles do not take the nearest rank, so the ranks are picked from the sorted list.
-	return s.each(ctx, statement{name: "summary of documents", params: p, sql: fmt.Sprintf(`
+	return r.db.Each(ctx, db.Statement{Name: "summary of documents", Params: p, SQL: fmt.Sprintf(`
 		WITH arraySort(groupArray(latency_ms)) AS latencies
 		SELECT run, toInt64(count()), %s, toInt64(sum(input_tokens)), toInt64(sum(output_tokens)), %s,
 			arrayMap(percent -> latencies[intDiv(percent * length(latencies) + 99, 100)], [50, 90, 95, 99, 100]), %s
 		FROM document_totals WHERE %s GROUP BY run`,
-		mean(metric.ErrorRate.SQL("")), mean("latency_ms"), eachColumn("toInt64(sum(%s))", metric.Columns[:]), v.documents(p),
+		mean(metric.ErrorRate.SQL("")), mean("latency_ms"), eachColumn("toInt64(sum(%s))", metric.Columns[:]), vs.documents(p),
 	)}, countsDest(&row.Counts, &run, &row.Documents, &row.DocumentErrorRate, &row.InputTokens, &row.OutputTokens, &meanLatency, &ranked), func() error {
 		summary := result[run]
 		summary.Documents, summary.Counts, summary.DocumentErrorRate = row.Documents, row.Counts, take(&row.DocumentErrorRate)

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 const runStatus = "JSONExtractString(body, 'status')"
@@ -47,7 +48,7 @@ type RunQuery struct {
 }
 
 // Runs returns a page of runs for each node. The newest come first unless the query has an order.
-func (s *Store) Runs(ctx context.Context, nodes []*model.Node, q RunQuery) (map[uint32]*Page[*model.Run], error) {
+func (r *Reader) Runs(ctx context.Context, nodes []*model.Node, q RunQuery) (map[uint32]*Page[*model.Run], error) {
 	var (
 		result  = map[uint32]*Page[*model.Run]{}
 		byKey   = map[uint64]*model.Run{}
@@ -71,12 +72,12 @@ func (s *Store) Runs(ctx context.Context, nodes []*model.Node, q RunQuery) (map[
 	for i, column := range metric.Columns {
 		counts[i] = runFigure(fmt.Sprintf("'counts', %d", i+1)) + " AS " + column
 	}
-	p := &params{}
+	p := &db.Params{}
 	var key uint64
-	return pages(ctx, s, listing{
+	return pages(ctx, r, listing{
 		name: "runs", columns: "key", owner: "node", owners: nodeIDs, order: q.Order.then("id DESC"), params: p,
 		from: fmt.Sprintf(`(SELECT node, id, body, bitShiftLeft(toUInt64(node), 32) + id AS key, %s FROM catalog FINAL
-			WHERE node IN %s AND kind = '%s') WHERE body != '' AND key IN %s AND %s`,
-			strings.Join(counts, ", "), numbers(nodeIDs), runKind, numbers(keys), q.Filter.SQL(p.bind)),
+			WHERE node IN %s AND kind = 'RUN') WHERE body != '' AND key IN %s AND %s`,
+			strings.Join(counts, ", "), db.Numbers(nodeIDs), db.Numbers(keys), q.Filter.SQL(p.Bind)),
 	}, q.Window, []any{&key}, func() *model.Run { return byKey[key] })
 }

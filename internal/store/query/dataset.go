@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -12,11 +12,12 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // heads returns a query for the latest state of each document that satisfies a condition on doc or id, in order.
 func heads(ds model.Dataset, columns, condition string) string {
-	sql := fmt.Sprintf("SELECT %s FROM documents WHERE node = %d AND %s AND %s ORDER BY doc", columns, ds.Node, inBatches(ds.Batches), condition)
+	sql := fmt.Sprintf("SELECT %s FROM documents WHERE node = %d AND %s AND %s ORDER BY doc", columns, ds.Node, db.InBatches(ds.Batches), condition)
 	if ds.Batches.Single() {
 		return sql
 	}
@@ -34,20 +35,20 @@ type Head struct {
 }
 
 // EachHead calls visit for each document that the dataset has or had, in order. ids keeps to some unless it is nil.
-func (s *Store) EachHead(ctx context.Context, ds model.Dataset, ids, tags []string, visit func(Head)) error {
+func (r *Reader) EachHead(ctx context.Context, ds model.Dataset, ids, tags []string, visit func(Head)) error {
 	if len(ds.Batches) == 0 {
 		return nil
 	}
-	p := &params{}
+	p := &db.Params{}
 	tagged, condition := "true", "true"
 	if len(tags) > 0 {
-		tagged = "toBool(hasAny(tags, " + p.bind(tags) + "))"
+		tagged = "toBool(hasAny(tags, " + p.Bind(tags) + "))"
 	}
 	if ids != nil {
-		condition = oneOf(p, "id", ids)
+		condition = db.OneOf(p, "id", ids)
 	}
 	var h Head
-	return s.each(ctx, statement{name: "document heads", bulk: true, params: p, sql: heads(ds, "doc, id, deleted, annotation, "+tagged, condition)},
+	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds, "doc, id, deleted, annotation, "+tagged, condition)},
 		[]any{&h.Doc, &h.ID, &h.Deleted, (*string)(&h.Annotation), &h.Tagged}, func() error {
 			visit(h)
 			return nil
@@ -59,26 +60,26 @@ var streaming = clickhouse.Settings{"max_block_size": 1024, "max_threads": 1}
 
 // EachDocument calls visit for the documents with these ascending numbers, in order, leaving out deleted ones.
 // The document is visit's to keep only if it is copied.
-func (s *Store) EachDocument(ctx context.Context, ds model.Dataset, docs []uint32, visit func(*model.Document) error) error {
+func (r *Reader) EachDocument(ctx context.Context, ds model.Dataset, docs []uint32, visit func(*model.Document) error) error {
 	if len(docs) == 0 {
 		return nil
 	}
 	first, last := docs[0], docs[len(docs)-1]
 	condition := fmt.Sprintf("doc BETWEEN %d AND %d", first, last)
 	if int(last-first) >= len(docs) {
-		condition = "doc IN " + numbers(docs)
+		condition = "doc IN " + db.Numbers(docs)
 	}
-	st := statement{name: "documents", bulk: true, settings: streaming, sql: heads(ds, documentColumns, condition)}
-	return s.scanDocuments(ctx, st, func(_ uint32, d *model.Document) error { return visit(d) })
+	st := db.Statement{Name: "documents", Bulk: true, Settings: streaming, SQL: heads(ds, documentColumns, condition)}
+	return r.scanDocuments(ctx, st, func(_ uint32, d *model.Document) error { return visit(d) })
 }
 
 const documentColumns = "node, doc, id, deleted, hash, field_set, corrected, file, record"
 
-func (s *Store) scanDocuments(ctx context.Context, st statement, visit func(node uint32, d *model.Document) error) error {
+func (r *Reader) scanDocuments(ctx context.Context, st db.Statement, visit func(node uint32, d *model.Document) error) error {
 	var node uint32
 	var d model.Document
 	var id, file, packed string
-	return s.each(ctx, st, []any{&node, &d.Doc, &id, &d.Deleted, &d.Hash, &d.FieldSet, &d.Corrected, &file, &packed}, func() error {
+	return r.db.Each(ctx, st, []any{&node, &d.Doc, &id, &d.Deleted, &d.Hash, &d.FieldSet, &d.Corrected, &file, &packed}, func() error {
 		if d.Deleted {
 			return nil
 		}
@@ -103,21 +104,21 @@ func unpack(r *record.Record, id, packed string) error {
 }
 
 // Documents returns the documents with these numbers that the dataset has.
-func (s *Store) Documents(ctx context.Context, ds model.Dataset, docs []uint32) (map[uint32]*model.Document, error) {
+func (r *Reader) Documents(ctx context.Context, ds model.Dataset, docs []uint32) (map[uint32]*model.Document, error) {
 	result := map[uint32]*model.Document{}
-	return result, s.EachDocument(ctx, ds, slices.Compact(slices.Sorted(slices.Values(docs))), func(d *model.Document) error {
+	return result, r.EachDocument(ctx, ds, slices.Compact(slices.Sorted(slices.Values(docs))), func(d *model.Document) error {
 		result[d.Doc] = new(*d)
 		return nil
 	})
 }
 
 // Document returns the document with this id, or nil.
-func (s *Store) Document(ctx context.Context, ds model.Dataset, id string) (*model.Document, error) {
+func (r *Reader) Document(ctx context.Context, ds model.Dataset, id string) (*model.Document, error) {
 	var docs []uint32
-	if err := s.EachHead(ctx, ds, []string{id}, nil, func(h Head) { docs = append(docs, h.Doc) }); err != nil || docs == nil {
+	if err := r.EachHead(ctx, ds, []string{id}, nil, func(h Head) { docs = append(docs, h.Doc) }); err != nil || docs == nil {
 		return nil, err
 	}
-	found, err := s.Documents(ctx, ds, docs)
+	found, err := r.Documents(ctx, ds, docs)
 	return found[docs[0]], err
 }
 
@@ -139,20 +140,20 @@ func present(datasets []model.Dataset) (from string, nodes []uint32) {
 }
 
 // DatasetPages returns a page of documents for each dataset, by its node.
-func (s *Store) DatasetPages(ctx context.Context, datasets []model.Dataset, q DatasetQuery) (map[uint32]*Page[*model.Document], error) {
-	p := &params{}
+func (r *Reader) DatasetPages(ctx context.Context, datasets []model.Dataset, q DatasetQuery) (map[uint32]*Page[*model.Document], error) {
+	p := &db.Params{}
 	from, nodes := present(datasets)
 	if q.Tags != nil {
-		from += " AND hasAny(tags, " + p.bind(q.Tags) + ")"
+		from += " AND hasAny(tags, " + p.Bind(q.Tags) + ")"
 	}
 	if q.Annotations != nil {
-		from += " AND " + oneOf(p, "annotation", q.Annotations)
+		from += " AND " + db.OneOf(p, "annotation", q.Annotations)
 	}
 	if q.Search != "" {
-		from += " AND " + contains(p, "id", q.Search)
+		from += " AND " + db.Contains(p, "id", q.Search)
 	}
 	var doc uint32
-	numbered, err := pages(ctx, s, listing{name: "documents of datasets", columns: "doc", from: from, owner: "node", owners: nodes, order: "doc", params: p},
+	numbered, err := pages(ctx, r, listing{name: "documents of datasets", columns: "doc", from: from, owner: "node", owners: nodes, order: "doc", params: p},
 		q.Window, []any{&doc}, func() uint32 { return doc })
 	if err != nil {
 		return nil, err
@@ -162,14 +163,14 @@ func (s *Store) DatasetPages(ctx context.Context, datasets []model.Dataset, q Da
 	for _, ds := range datasets {
 		page := numbered[ds.Node]
 		if result[ds.Node] = WithItems(page, []*model.Document{}); len(page.Items) > 0 {
-			wanted = append(wanted, "("+heads(ds, documentColumns, "doc IN "+numbers(page.Items))+")")
+			wanted = append(wanted, "("+heads(ds, documentColumns, "doc IN "+db.Numbers(page.Items))+")")
 		}
 	}
 	if wanted == nil {
 		return result, nil
 	}
 	sql := "SELECT * FROM (" + strings.Join(wanted, " UNION ALL ") + ") ORDER BY doc"
-	return result, s.scanDocuments(ctx, statement{name: "documents of pages", sql: sql}, func(node uint32, d *model.Document) error {
+	return result, r.scanDocuments(ctx, db.Statement{Name: "documents of pages", SQL: sql}, func(node uint32, d *model.Document) error {
 		result[node].Items = append(result[node].Items, new(*d))
 		return nil
 	})
@@ -182,10 +183,10 @@ type TagCount struct {
 }
 
 // Tags returns a page of the tags in use for each dataset, by its node.
-func (s *Store) Tags(ctx context.Context, datasets []model.Dataset, w Window) (map[uint32]*Page[TagCount], error) {
+func (r *Reader) Tags(ctx context.Context, datasets []model.Dataset, w Window) (map[uint32]*Page[TagCount], error) {
 	from, nodes := present(datasets)
 	var row TagCount
-	return pages(ctx, s, listing{
+	return pages(ctx, r, listing{
 		name: "tags", columns: "tag, documents", owner: "node", owners: nodes, order: "tag",
 		from: "(SELECT node, arrayJoin(arrayDistinct(tags)) AS tag, toInt64(count()) AS documents FROM " + from + " GROUP BY node, tag)",
 	}, w, []any{&row.Tag, &row.Count}, func() TagCount { return row })
@@ -193,25 +194,25 @@ func (s *Store) Tags(ctx context.Context, datasets []model.Dataset, w Window) (m
 
 // EachPrediction calls visit for every prediction that a run was given, scored or not, in no order.
 // The record is visit's to keep only if it is copied.
-func (s *Store) EachPrediction(ctx context.Context, run *model.Run, visit func(*record.Record) error) error {
-	return s.scanPredictions(ctx, run, all(), visit)
+func (r *Reader) EachPrediction(ctx context.Context, run *model.Run, visit func(*record.Record) error) error {
+	return r.scanPredictions(ctx, run, db.All(), visit)
 }
 
 // PredictionsAt is EachPrediction for the documents with these numbers.
-func (s *Store) PredictionsAt(ctx context.Context, run *model.Run, docs []uint32, visit func(*record.Record) error) error {
-	return s.scanPredictions(ctx, run, "doc IN "+numbers(docs), visit)
+func (r *Reader) PredictionsAt(ctx context.Context, run *model.Run, docs []uint32, visit func(*record.Record) error) error {
+	return r.scanPredictions(ctx, run, "doc IN "+db.Numbers(docs), visit)
 }
 
-func (s *Store) scanPredictions(ctx context.Context, run *model.Run, condition string, visit func(*record.Record) error) error {
-	var r record.Record
+func (r *Reader) scanPredictions(ctx context.Context, run *model.Run, condition string, visit func(*record.Record) error) error {
+	var prediction record.Record
 	var id, packed string
-	return s.each(ctx, statement{name: "predictions", bulk: true, settings: streaming, sql: fmt.Sprintf(
+	return r.db.Each(ctx, db.Statement{Name: "predictions", Bulk: true, Settings: streaming, SQL: fmt.Sprintf(
 		"SELECT id, record FROM predictions WHERE run = %d AND %s AND status != '%s' AND %s",
-		run.ID, inBatches(run.Batches), model.MissingPrediction, condition,
+		run.ID, db.InBatches(run.Batches), model.MissingPrediction, condition,
 	)}, []any{&id, &packed}, func() error {
-		if err := unpack(&r, id, packed); err != nil {
+		if err := unpack(&prediction, id, packed); err != nil {
 			return err
 		}
-		return visit(&r)
+		return visit(&prediction)
 	})
 }

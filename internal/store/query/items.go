@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -51,9 +52,9 @@ func (q ItemQuery) candidates(ix *taxonomy.Index) (ids []taxonomy.ID) {
 
 // items returns a table expression with one row for each candidate: run, item, its natural position, and the
 // columns of totals.
-func (v View) items(p *params, q ItemQuery) string {
+func (vs Views) items(p *db.Params, q ItemQuery) string {
 	var keys []uint64
-	for _, run := range v.Runs {
+	for _, run := range vs {
 		for _, id := range q.candidates(run.Index) {
 			keys = append(keys, itemKey(run.ID, id))
 		}
@@ -63,36 +64,36 @@ func (v View) items(p *params, q ItemQuery) string {
 		columns = slices.Concat(columns, rowColumns)
 	}
 	return fmt.Sprintf("(SELECT run, item, %s AS position, %s FROM %s AND position > 0 GROUP BY run, item)",
-		placeOf("run * 65536 + item", keys), eachColumn("sum(%[1]s) AS %[1]s", columns), v.totals(p, q.Groups))
+		placeOf("run * 65536 + item", keys), eachColumn("sum(%[1]s) AS %[1]s", columns), vs.totals(p, q.Groups))
 }
 
-// Items returns a page of fields or groups for each run of the view.
-func (s *Store) Items(ctx context.Context, v View, q ItemQuery) (map[uint32]*Page[Item], error) {
-	p := &params{}
+// Items returns a page of fields or groups for each view.
+func (r *Reader) Items(ctx context.Context, vs Views, q ItemQuery) (map[uint32]*Page[Item], error) {
+	p := &db.Params{}
 	var item Item
 	columns, dest := "item, "+countsForGo, countsDest(&item.Counts, &item.ID)
 	if q.Groups {
 		columns += ", " + eachColumn("toInt64(%s)", rowColumns)
 		dest = append(dest, &item.Rows.Paired, &item.Rows.Exact, &item.Rows.Missed, &item.Rows.Extra)
 	}
-	return pages(ctx, s, listing{
-		name: "fields and groups", columns: columns, from: v.items(p, q) + " WHERE " + q.Filter.SQL(p.bind),
-		owner: "run", owners: v.runIDs(), order: q.Order.then("position"), params: p,
+	return pages(ctx, r, listing{
+		name: "fields and groups", columns: columns, from: vs.items(p, q) + " WHERE " + q.Filter.SQL(p.Bind),
+		owner: "run", owners: vs.runIDs(), order: q.Order.then("position"), params: p,
 	}, q.Window, dest, func() Item { return item })
 }
 
-// CountFields returns, for each run of the view, how many fields satisfy each condition.
-func (s *Store) CountFields(ctx context.Context, v View, conditions []metric.Condition) (map[uint32][]int64, error) {
-	p := &params{}
+// CountFields returns, for each view, how many fields satisfy each condition.
+func (r *Reader) CountFields(ctx context.Context, vs Views, conditions []metric.Condition) (map[uint32][]int64, error) {
+	p := &db.Params{}
 	result := map[uint32][]int64{}
-	for _, run := range v.Runs {
+	for _, run := range vs {
 		result[run.ID] = make([]int64, len(conditions))
 	}
 	var run uint32
 	var counts []int64
-	return result, s.each(ctx, statement{
-		name: "count fields", params: p,
-		sql: fmt.Sprintf("SELECT run, %s FROM %s GROUP BY run", countEach(p, conditions), v.items(p, ItemQuery{})),
+	return result, r.db.Each(ctx, db.Statement{
+		Name: "count fields", Params: p,
+		SQL: fmt.Sprintf("SELECT run, %s FROM %s GROUP BY run", countEach(p, conditions), vs.items(p, ItemQuery{})),
 	}, []any{&run, &counts}, func() error {
 		copy(result[run], counts)
 		return nil
@@ -100,10 +101,10 @@ func (s *Store) CountFields(ctx context.Context, v View, conditions []metric.Con
 }
 
 // countEach returns an array of the number of rows that satisfy each condition.
-func countEach(p *params, conditions []metric.Condition) string {
+func countEach(p *db.Params, conditions []metric.Condition) string {
 	filters := make([]string, len(conditions))
 	for i, condition := range conditions {
-		filters[i] = condition.Filter.SQL(p.bind)
+		filters[i] = condition.Filter.SQL(p.Bind)
 	}
 	return "[" + eachColumn("toInt64(countIf(ifNull(%s, false)))", filters) + "]"
 }

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // Window is the part of a list that a page shows.
@@ -63,7 +64,7 @@ type listing struct {
 	owner   string // the column that tells the lists apart
 	owners  []uint32
 	order   string
-	params  *params
+	params  *db.Params
 	// seek is a number by which the order starts and the table is sorted, if there is one. A deep page is found by
 	// that alone, without sorting the rows before it.
 	seek string
@@ -73,12 +74,12 @@ type listing struct {
 const seekFrom = 2000
 
 // skipTo returns the listing without the rows that come well before the offset, and the offset that is left.
-func (s *Store) skipTo(ctx context.Context, l listing, offset int) (listing, int, error) {
+func (r *Reader) skipTo(ctx context.Context, l listing, offset int) (listing, int, error) {
 	if l.seek == "" || len(l.owners) != 1 || offset < seekFrom {
 		return l, offset, nil
 	}
 	var last, passed uint64
-	err := s.one(ctx, statement{name: "seek " + l.name, params: l.params, sql: fmt.Sprintf(
+	err := r.db.One(ctx, db.Statement{Name: "seek " + l.name, Params: l.params, SQL: fmt.Sprintf(
 		"SELECT toUInt64(key), count() FROM (SELECT %s AS key FROM %s ORDER BY key LIMIT %d) GROUP BY key ORDER BY key DESC LIMIT 1", l.seek, l.from, offset,
 	)}, &last, &passed)
 	l.from += fmt.Sprintf(" AND %s >= %d", l.seek, last)
@@ -86,9 +87,9 @@ func (s *Store) skipTo(ctx context.Context, l listing, offset int) (listing, int
 }
 
 // pages reads the same window of each list. Each row is scanned into dest, and item makes an item of it.
-func pages[T any](ctx context.Context, s *Store, l listing, w Window, dest []any, item func() T) (map[uint32]*Page[T], error) {
-	totals := s.lazyTotals(l)
-	l, offset, err := s.skipTo(ctx, l, w.Offset)
+func pages[T any](ctx context.Context, r *Reader, l listing, w Window, dest []any, item func() T) (map[uint32]*Page[T], error) {
+	totals := r.lazyTotals(l)
+	l, offset, err := r.skipTo(ctx, l, w.Offset)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +116,7 @@ func pages[T any](ctx context.Context, s *Store, l listing, w Window, dest []any
 		return result, nil
 	}
 	var owner uint32
-	return result, s.each(ctx, statement{name: l.name, sql: sql, params: l.params}, append([]any{&owner}, dest...), func() error {
+	return result, r.db.Each(ctx, db.Statement{Name: l.name, SQL: sql, Params: l.params}, append([]any{&owner}, dest...), func() error {
 		if page := result[owner]; len(page.Items) < w.Limit {
 			page.Items = append(page.Items, item())
 		} else {
@@ -126,20 +127,20 @@ func pages[T any](ctx context.Context, s *Store, l listing, w Window, dest []any
 }
 
 // lazyTotals returns a function that counts all lists at its first call that succeeds.
-func (s *Store) lazyTotals(l listing) func(context.Context) (map[uint32]int64, error) {
+func (r *Reader) lazyTotals(l listing) func(context.Context) (map[uint32]int64, error) {
 	var mu sync.Mutex
 	var known map[uint32]int64
 	return func(ctx context.Context) (_ map[uint32]int64, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if known == nil {
-			known, err = s.totals(ctx, l)
+			known, err = r.totals(ctx, l)
 		}
 		return known, err
 	}
 }
 
-func (s *Store) totals(ctx context.Context, l listing) (map[uint32]int64, error) {
+func (r *Reader) totals(ctx context.Context, l listing) (map[uint32]int64, error) {
 	sql := fmt.Sprintf("SELECT toUInt32(%s), toInt64(count()) FROM %s GROUP BY %[1]s", l.owner, l.from)
 	if len(l.owners) == 1 {
 		sql = fmt.Sprintf("SELECT toUInt32(%d), toInt64(count()) FROM %s", l.owners[0], l.from)
@@ -147,7 +148,7 @@ func (s *Store) totals(ctx context.Context, l listing) (map[uint32]int64, error)
 	var owner uint32
 	var count int64
 	counts := map[uint32]int64{}
-	err := s.each(ctx, statement{name: "count " + l.name, sql: sql, params: l.params}, []any{&owner, &count}, func() error {
+	err := r.db.Each(ctx, db.Statement{Name: "count " + l.name, SQL: sql, Params: l.params}, []any{&owner, &count}, func() error {
 		counts[owner] = count
 		return nil
 	})

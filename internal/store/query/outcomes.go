@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -52,59 +53,59 @@ type OutcomeQuery struct {
 	Window  Window
 }
 
-func (q OutcomeQuery) from(p *params, v View) string {
-	conditions := []string{v.where(p)}
+func (q OutcomeQuery) from(p *db.Params, vs Views) string {
+	conditions := []string{vs.where(p)}
 	if q.Fields != nil {
-		conditions = append(conditions, "field IN "+numbers(q.Fields))
+		conditions = append(conditions, "field IN "+db.Numbers(q.Fields))
 	}
 	if q.Docs != nil {
-		conditions = append(conditions, "doc IN "+numbers(q.Docs))
+		conditions = append(conditions, "doc IN "+db.Numbers(q.Docs))
 	}
 	if q.Kinds != nil {
-		conditions = append(conditions, oneOf(p, "outcome", q.Kinds))
+		conditions = append(conditions, db.OneOf(p, "outcome", q.Kinds))
 	}
 	if q.Reasons != nil {
-		conditions = append(conditions, "reason IN "+numbers(q.Reasons))
+		conditions = append(conditions, "reason IN "+db.Numbers(q.Reasons))
 	}
 	if q.Matches != nil {
-		conditions = append(conditions, "match IN "+numbers(q.Matches))
+		conditions = append(conditions, "match IN "+db.Numbers(q.Matches))
 	}
-	return "outcomes WHERE " + all(conditions...)
+	return "outcomes WHERE " + db.All(conditions...)
 }
 
-// readingOrder orders the values of one document of the view's one run.
+// readingOrder orders the values of one document of the view's run.
 func (v View) readingOrder() string {
-	return "pair, " + placeOf("field", model.FieldIDs(v.Runs[0].Index.Fields)) + ", " + withinCell
+	return "pair, " + placeOf("field", model.FieldIDs(v.Index.Fields)) + ", " + withinCell
 }
 
-// Outcomes returns a page of values for each run of the view if the query has neither fields nor documents.
-// Otherwise the view has one run, and there is a page for each of the query's documents, or else each of its fields.
-func (s *Store) Outcomes(ctx context.Context, v View, q OutcomeQuery) (map[uint32]*Page[*Outcome], error) {
-	p := &params{}
-	l := listing{name: "outcomes", columns: outcomeRow, from: q.from(p, v), params: p}
+// Outcomes returns a page of values for each view if the query has neither fields nor documents.
+// Otherwise there is one view, and there is a page for each of the query's documents, or else each of its fields.
+func (r *Reader) Outcomes(ctx context.Context, vs Views, q OutcomeQuery) (map[uint32]*Page[*Outcome], error) {
+	p := &db.Params{}
+	l := listing{name: "outcomes", columns: outcomeRow, from: q.from(p, vs), params: p}
 	switch {
 	case q.Docs != nil:
-		l.owner, l.owners, l.order = "doc", q.Docs, v.readingOrder()
+		l.owner, l.owners, l.order = "doc", q.Docs, vs[0].readingOrder()
 	case q.Fields != nil:
 		l.owner, l.owners, l.order = "field", widen(q.Fields), "doc, pair, "+withinCell
 		l.seek = "doc"
 	default:
-		l.owner, l.owners, l.order = "run", v.runIDs(), "field, doc, pair, "+withinCell
+		l.owner, l.owners, l.order = "run", vs.runIDs(), "field, doc, pair, "+withinCell
 		l.seek = "field * 4294967296 + doc"
 	}
 	var row Outcome
 	var docs []uint32
-	result, err := pages(ctx, s, l, q.Window, row.dest(), func() *Outcome {
+	result, err := pages(ctx, r, l, q.Window, row.dest(), func() *Outcome {
 		docs = append(docs, row.Doc)
 		return new(row)
 	})
 	if err != nil || q.Docs != nil { // who names the documents has their ids
 		return result, err
 	}
-	ids, err := s.DocumentIDs(ctx, v, docs)
+	ids, err := r.DocumentIDs(ctx, vs, docs)
 	for run, page := range result {
 		if q.Fields != nil {
-			run = v.Runs[0].ID
+			run = vs[0].ID
 		}
 		for _, outcome := range page.Items {
 			outcome.DocumentID = ids[RunDoc{run, outcome.Doc}]
@@ -116,18 +117,18 @@ func (s *Store) Outcomes(ctx context.Context, v View, q OutcomeQuery) (map[uint3
 // MatchCounts has the number of correct values of each value.Match.
 type MatchCounts [len(value.MatchNames)]int64
 
-// CountMatches returns the counts of each field of the view's one run, and under 0 those of the run.
-func (s *Store) CountMatches(ctx context.Context, v View) (map[taxonomy.ID]MatchCounts, error) {
-	return Cached(ctx, s, "matches "+v.Key(), func(ctx context.Context) (map[taxonomy.ID]MatchCounts, int, error) {
+// CountMatches returns the counts of each field of the view's run, and under 0 those of the run.
+func (r *Reader) CountMatches(ctx context.Context, v View) (map[taxonomy.ID]MatchCounts, error) {
+	return Cached(ctx, r, "matches "+v.Key(), func(ctx context.Context) (map[taxonomy.ID]MatchCounts, int, error) {
 		var (
-			p      = &params{}
+			p      = &db.Params{}
 			result = map[taxonomy.ID]MatchCounts{}
 			field  taxonomy.ID
 			match  uint8
 			count  int64
 		)
-		err := s.each(ctx, statement{name: "count matches", params: p,
-			sql: "SELECT field, match, toInt64(count()) FROM outcomes WHERE " + v.where(p) + " GROUP BY field, match",
+		err := r.db.Each(ctx, db.Statement{Name: "count matches", Params: p,
+			SQL: "SELECT field, match, toInt64(count()) FROM outcomes WHERE " + v.where(p) + " GROUP BY field, match",
 		}, []any{&field, &match, &count}, func() error {
 			for _, id := range []taxonomy.ID{0, field} {
 				counts := result[id]
@@ -146,10 +147,10 @@ type AlignedRow struct {
 	Outcomes []*Outcome
 }
 
-// AlignedRows returns a page of whole rows for each of the query's documents, in the view's one run.
-func (s *Store) AlignedRows(ctx context.Context, v View, q OutcomeQuery, withErrors bool) (map[uint32]*Page[*AlignedRow], error) {
-	p := &params{}
-	from := q.from(p, v)
+// AlignedRows returns a page of whole rows for each of the query's documents, in the view's run.
+func (r *Reader) AlignedRows(ctx context.Context, v View, q OutcomeQuery, withErrors bool) (map[uint32]*Page[*AlignedRow], error) {
+	p := &db.Params{}
+	from := q.from(p, Views{v})
 	having := "true"
 	if withErrors {
 		having = "countIf(" + isError + ") > 0"
@@ -160,7 +161,7 @@ func (s *Store) AlignedRows(ctx context.Context, v View, q OutcomeQuery, withErr
 		rows      = map[uint64]*AlignedRow{}
 	)
 	key := func(doc, pair uint32) uint64 { return uint64(doc)<<32 | uint64(pair) }
-	result, err := pages(ctx, s, listing{
+	result, err := pages(ctx, r, listing{
 		name: "aligned rows", columns: "doc, pair", owner: "doc", owners: q.Docs, order: "pair", params: p,
 		from: fmt.Sprintf("(SELECT doc, pair FROM %s GROUP BY doc, pair HAVING %s)", from, having),
 	}, q.Window, []any{&doc, &pair}, func() *AlignedRow {
@@ -172,8 +173,8 @@ func (s *Store) AlignedRows(ctx context.Context, v View, q OutcomeQuery, withErr
 		return result, err
 	}
 	var outcome Outcome
-	return result, s.each(ctx, statement{name: "outcomes of rows", params: p, sql: fmt.Sprintf(
-		"SELECT %s FROM %s AND bitShiftLeft(toUInt64(doc), 32) + pair IN %s ORDER BY doc, %s", outcomeRow, from, numbers(keys), v.readingOrder(),
+	return result, r.db.Each(ctx, db.Statement{Name: "outcomes of rows", Params: p, SQL: fmt.Sprintf(
+		"SELECT %s FROM %s AND bitShiftLeft(toUInt64(doc), 32) + pair IN %s ORDER BY doc, %s", outcomeRow, from, db.Numbers(keys), v.readingOrder(),
 	)}, outcome.dest(), func() error {
 		row := rows[key(outcome.Doc, outcome.Pair)]
 		row.Outcomes = append(row.Outcomes, new(outcome))

@@ -1,10 +1,11 @@
-package store
+package query
 
 import (
 	"context"
 	"fmt"
 
 	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
@@ -19,17 +20,17 @@ type ErrorCount struct {
 	Count                int64
 }
 
-// ErrorCounts returns the errors of each field of the view's one run. Each shard gives its own counts.
-func (s *Store) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]ErrorCount, error) {
-	return Cached(ctx, s, "errors "+v.Key(), func(ctx context.Context) (map[taxonomy.ID][]ErrorCount, int, error) {
+// ErrorCounts returns the errors of each field of the view's run. Each shard gives its own counts.
+func (r *Reader) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]ErrorCount, error) {
+	return Cached(ctx, r, "errors "+v.Key(), func(ctx context.Context) (map[taxonomy.ID][]ErrorCount, int, error) {
 		var (
-			p      = &params{}
+			p      = &db.Params{}
 			result = map[taxonomy.ID][]ErrorCount{}
 			field  taxonomy.ID
 			row    ErrorCount
 			size   int
 		)
-		err := s.each(ctx, statement{name: "count errors", params: p, sql: "SELECT * FROM " + s.shardwise(`
+		err := r.db.Each(ctx, db.Statement{Name: "count errors", Params: p, SQL: "SELECT * FROM " + r.shardwise(`
 			SELECT field, toUInt8(outcome) AS kind, reason, other_field, toBool((annotated_row = 0) != (predicted_row = 0)) AS unpaired,
 				toBool(doc IN (SELECT doc FROM document_totals WHERE %s AND status != 'PREDICTED')) AS unanswered, toInt64(count()) AS errors
 			FROM outcomes WHERE %s AND %s GROUP BY field, outcome, reason, other_field, unpaired, unanswered`, v.committed(), v.where(p), isError,
@@ -52,11 +53,11 @@ type WrongPair struct {
 // of all states or currencies.
 const WrongPairsKept = 100
 
-// WrongPairs returns the most frequent wrong pairs of some fields of the view's one run.
-func (s *Store) WrongPairs(ctx context.Context, v View, fields []taxonomy.ID) (map[taxonomy.ID][]WrongPair, error) {
-	return Cached(ctx, s, fmt.Sprint("wrong pairs ", v.Key(), fields), func(ctx context.Context) (map[taxonomy.ID][]WrongPair, int, error) {
+// WrongPairs returns the most frequent wrong pairs of some fields of the view's run.
+func (r *Reader) WrongPairs(ctx context.Context, v View, fields []taxonomy.ID) (map[taxonomy.ID][]WrongPair, error) {
+	return Cached(ctx, r, fmt.Sprint("wrong pairs ", v.Key(), fields), func(ctx context.Context) (map[taxonomy.ID][]WrongPair, int, error) {
 		var (
-			p      = &params{}
+			p      = &db.Params{}
 			result = map[taxonomy.ID][]WrongPair{}
 			field  taxonomy.ID
 			row    WrongPair
@@ -65,8 +66,8 @@ func (s *Store) WrongPairs(ctx context.Context, v View, fields []taxonomy.ID) (m
 		// The pairs are ranked by 40 bits of a hash, so that only the texts of the first are grouped and sorted. Ties go
 		// by hash too: that is a fair sample of the pairs that occur once, where the alphabet's first are not.
 		const hash = "bitShiftRight(cityHash64(field, annotated, predicted), 24)"
-		from := fmt.Sprintf("outcomes WHERE %s AND field IN %s AND %s", v.where(p), numbers(fields), isError)
-		err := s.each(ctx, s.grouping("wrong pairs", p, `
+		from := fmt.Sprintf("outcomes WHERE %s AND field IN %s AND %s", v.where(p), db.Numbers(fields), isError)
+		err := r.db.Each(ctx, r.grouping("wrong pairs", p, `
 			SELECT field, annotated, predicted, min(reason), toInt64(count()) AS n FROM %[1]s AND %[2]s IN (
 				SELECT bitAnd(arrayJoin(groupArraySorted(%[3]d)(bitShiftLeft(bitNot(toUInt64(least(uses, 0xFFFFFF))), 40) + hash)), 0xFFFFFFFFFF)
 				FROM (SELECT field, outcome, %[2]s AS hash, count() AS uses FROM %[1]s GROUP BY field, outcome, hash) GROUP BY field, outcome)
@@ -85,8 +86,8 @@ type FieldText struct {
 	Text  string
 }
 
-// TextUses counts how often each text is annotated, or predicted for some annotation, in its field of the view's one run.
-func (s *Store) TextUses(ctx context.Context, v View, wanted []FieldText) (map[FieldText]int64, error) {
+// TextUses counts how often each text is annotated, or predicted for some annotation, in its field of the view's run.
+func (r *Reader) TextUses(ctx context.Context, v View, wanted []FieldText) (map[FieldText]int64, error) {
 	result := map[FieldText]int64{}
 	if len(wanted) == 0 {
 		return result, nil
@@ -96,13 +97,13 @@ func (s *Store) TextUses(ctx context.Context, v View, wanted []FieldText) (map[F
 		fields[i], texts[i] = w.Field, w.Text
 	}
 	var (
-		p    = &params{}
+		p    = &db.Params{}
 		at   FieldText
 		uses int64
 	)
-	return result, s.each(ctx, statement{name: "uses of texts", params: p, sql: fmt.Sprintf(`
+	return result, r.db.Each(ctx, db.Statement{Name: "uses of texts", Params: p, SQL: fmt.Sprintf(`
 		SELECT field, text, toInt64(count()) FROM outcomes ARRAY JOIN [annotated, predicted] AS text
-		WHERE %s AND field IN %s AND annotated != '' AND %s GROUP BY field, text`, v.where(p), numbers(fields), oneOf(p, "text", texts),
+		WHERE %s AND field IN %s AND annotated != '' AND %s GROUP BY field, text`, v.where(p), db.Numbers(fields), db.OneOf(p, "text", texts),
 	)}, []any{&at.Field, &at.Text, &uses}, func() error {
 		result[at] = uses
 		return nil

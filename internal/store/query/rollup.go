@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // The first six base counts are counts of outcomes. The two others count documents.
@@ -31,7 +32,7 @@ const (
 // RollUp sums a batch's outcomes into cells, and those into the totals of documents, fields and groups.
 // docs are the batch's, in order. It takes ranges of them on one thread each, which bounds memory and costs half
 // of what threads that share a range do.
-func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch, docs []uint32) error {
+func (r *Reader) RollUp(ctx context.Context, run View, batch model.Batch, docs []uint32) error {
 	only := *run.Run
 	only.Batches = model.Batches{{From: batch.ID, To: batch.ID}}
 	cells, threads := len(docs)*len(run.Index.Fields), min(runtime.GOMAXPROCS(0), maxRollUps)
@@ -40,19 +41,18 @@ func (s *Store) RollUp(ctx context.Context, run Scored, batch model.Batch, docs 
 	g.SetLimit(threads)
 	for part := range slices.Chunk(docs, 1+len(docs)/ranges) {
 		g.Go(func() error {
-			return s.rollUp(ctx, View{Runs: []Scored{{Run: &only, Index: run.Index}}, within: fmt.Sprintf(" AND doc BETWEEN %d AND %d", part[0], part[len(part)-1])})
+			return r.rollUp(ctx, View{Run: &only, Index: run.Index, within: fmt.Sprintf(" AND doc BETWEEN %d AND %d", part[0], part[len(part)-1])})
 		})
 	}
 	return g.Wait()
 }
 
 // rollUp sums the view's one batch. Each shard sums its own documents.
-func (s *Store) rollUp(ctx context.Context, v View) error {
-	run := v.Runs[0]
+func (r *Reader) rollUp(ctx context.Context, v View) error {
 	insert := func(ctx context.Context, table, selected string) error {
-		return s.execOnShards(ctx, statement{
-			name: "roll up " + table, bulk: true, settings: clickhouse.Settings{"max_threads": 1},
-			sql: "INSERT INTO " + s.localTable(table) + " " + s.locally(fmt.Sprintf("SELECT %d AS run_id, %d AS batch_id, %s", run.ID, run.Batches[0].From, selected)),
+		return r.db.ExecOnShards(ctx, db.Statement{
+			Name: "roll up " + table, Bulk: true, Settings: clickhouse.Settings{"max_threads": 1},
+			SQL: "INSERT INTO " + r.db.LocalTable(table) + " " + r.db.Locally(fmt.Sprintf("SELECT %d AS run_id, %d AS batch_id, %s", v.ID, v.Batches[0].From, selected)),
 		})
 	}
 	err := insert(ctx, "cells", fmt.Sprintf(`field, doc,
@@ -72,23 +72,23 @@ func (s *Store) rollUp(ctx context.Context, v View) error {
 			LEFT JOIN (SELECT doc, %s FROM cells WHERE %[3]s GROUP BY doc) AS c USING doc`,
 			eachColumn("%s", outcomeColumns), documentFlags, v.committed(), eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns)))
 	})
-	g.Go(func() error { return insert(ctx, "totals", "* EXCEPT run FROM ("+v.sumCells(nil, true)+")") })
+	g.Go(func() error { return insert(ctx, "totals", "* EXCEPT run FROM ("+Views{v}.sumCells(nil, true)+")") })
 	return g.Wait()
 }
 
 // totals returns a table expression, with its WHERE, that has the view's rows in the form of the table totals.
 // Those of groups may be left out unless they are asked for.
-func (v View) totals(p *params, groups bool) string {
-	if len(v.Narrowings) > 0 {
-		return "(" + v.sumCells(p, groups) + ") WHERE true"
+func (vs Views) totals(p *db.Params, groups bool) string {
+	if len(vs.only()) > 0 {
+		return "(" + vs.sumCells(p, groups) + ") WHERE true"
 	}
-	return "totals WHERE " + v.committed()
+	return "totals WHERE " + vs.committed()
 }
 
 // sumCells gives each item at least one row, even if it has no outcomes.
-func (v View) sumCells(p *params, groups bool) string {
+func (vs Views) sumCells(p *db.Params, groups bool) string {
 	items, fields, groupOfField := []uint64{0}, []uint64{0}, []uint16{0}
-	for _, run := range v.Runs {
+	for _, run := range vs {
 		for _, field := range run.Index.Fields {
 			fields, groupOfField = append(fields, itemKey(run.ID, field.ID)), append(groupOfField, field.Group.ID)
 		}
@@ -96,10 +96,10 @@ func (v View) sumCells(p *params, groups bool) string {
 			items = append(items, itemKey(run.ID, group.ID))
 		}
 	}
-	cells, noCounts, noRows := v.where(p), eachColumn("0 AS %s", metric.Columns[:]), eachColumn("0 AS %s", rowColumns)
+	cells, noCounts, noRows := vs.where(p), eachColumn("0 AS %s", metric.Columns[:]), eachColumn("0 AS %s", rowColumns)
 	sql := fmt.Sprintf(`SELECT run, field AS item, %s, %s FROM cells WHERE %s GROUP BY run, field
 		UNION ALL SELECT toUInt32(intDiv(arrayJoin(%s) AS key, 65536)) AS run, toUInt16(key %% 65536), %s, %[2]s WHERE key > 0`,
-		summedCounts, noRows, cells, numbers(slices.Concat(items, fields)), noCounts)
+		summedCounts, noRows, cells, db.Numbers(slices.Concat(items, fields)), noCounts)
 	if !groups {
 		return sql
 	}
@@ -109,8 +109,8 @@ func (v View) sumCells(p *params, groups bool) string {
 		UNION ALL SELECT run, toUInt16(table_rows[at]) AS item, %s,
 			sum(table_rows[at + 1]), sum(table_rows[at + 2]), sum(table_rows[at + 3]), sum(table_rows[at + 4])
 		FROM predictions ARRAY JOIN range(1, length(table_rows), 5) AS at WHERE %s GROUP BY run, item`,
-		numbers(fields), numbers(groupOfField), eachColumn("sum(%s)", outcomeColumns),
-		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells, noCounts, v.documents(p))
+		db.Numbers(fields), db.Numbers(groupOfField), eachColumn("sum(%s)", outcomeColumns),
+		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells, noCounts, vs.documents(p))
 }
 
 // itemKey packs a run and one of its fields or groups into one number.

@@ -1,4 +1,4 @@
-package store
+package db
 
 import (
 	"context"
@@ -13,12 +13,10 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
-var errReadOnly = fault.New(fault.Forbidden, "this server is read-only; send changes to the server that writes")
-
 const errAccessDenied proto.Error = 497 // the driver has no name for it
 
-// exception returns ClickHouse's code for an error, or 0.
-func exception(err error) proto.Error {
+// Exception returns ClickHouse's code for an error, or 0.
+func Exception(err error) proto.Error {
 	if ex, ok := errors.AsType[*clickhouse.Exception](err); ok {
 		return proto.Error(ex.Code)
 	}
@@ -31,7 +29,7 @@ func translate(err error) error {
 		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	switch code := exception(err); code {
+	switch code := Exception(err); code {
 	case proto.ErrMemoryLimitExceeded:
 		return fault.Wrap(err, fault.LimitExceeded, "the query needs more memory than its limit; narrow it, or raise the limit")
 	case proto.ErrTimeoutExceeded, proto.ErrTooSlow:

@@ -1,18 +1,19 @@
-package store
+package query
 
 import (
 	"context"
 	"fmt"
 
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // PredictionsDigest is the same for runs that were given the same predictions, however they were scored.
-func (s *Store) PredictionsDigest(ctx context.Context, v View) (uint64, error) {
-	return Cached(ctx, s, "predictions digest "+v.Key(), func(ctx context.Context) (digest uint64, _ int, err error) {
-		err = s.one(ctx, statement{
-			name: "digest of predictions",
-			sql:  "SELECT sum(cityHash64(id, record)) FROM predictions WHERE status != 'MISSING_PREDICTION' AND " + v.committed(),
+func (r *Reader) PredictionsDigest(ctx context.Context, v View) (uint64, error) {
+	return Cached(ctx, r, "predictions digest "+v.Key(), func(ctx context.Context) (digest uint64, _ int, err error) {
+		err = r.db.One(ctx, db.Statement{
+			Name: "digest of predictions",
+			SQL:  "SELECT sum(cityHash64(id, record)) FROM predictions WHERE status != 'MISSING_PREDICTION' AND " + v.committed(),
 		}, &digest)
 		return digest, 0, err
 	})
@@ -44,30 +45,30 @@ type suspectPlaces struct {
 	total int64
 }
 
-func (s *Store) suspectPlaces(ctx context.Context, v View, q SuspectQuery) (*suspectPlaces, error) {
-	p, conditions := &params{}, []string{v.committed(), isError}
+func (r *Reader) suspectPlaces(ctx context.Context, vs Views, q SuspectQuery) (*suspectPlaces, error) {
+	p, conditions := &db.Params{}, []string{vs.committed(), isError}
 	if q.Kinds != nil {
-		conditions = append(conditions, oneOf(p, "outcome", q.Kinds))
+		conditions = append(conditions, db.OneOf(p, "outcome", q.Kinds))
 	}
 	if q.Field != nil {
 		conditions = append(conditions, fmt.Sprintf("field = %d", q.Field.ID))
 	}
 	// The first row is always read, since it carries the total.
-	st := s.grouping("suspect annotations", p, `
+	st := r.grouping("suspect annotations", p, `
 		SELECT field, doc, key, runs, total, toInt64(n) FROM (
 			SELECT *, toInt64(count() OVER ()) AS total, row_number() OVER (ORDER BY bitCount(runs) DESC, field, doc, key) AS n FROM %s)
-		WHERE n = 1 OR n BETWEEN %d AND %d ORDER BY n`, s.shardwise(`
+		WHERE n = 1 OR n BETWEEN %d AND %d ORDER BY n`, r.shardwise(`
 			SELECT field, doc, %s AS key, groupBitOr(bitShiftLeft(toUInt64(1), toUInt8(indexOf(%s, run) - 1))) AS runs
 			FROM outcomes WHERE %s GROUP BY field, doc, key HAVING bitTest(runs, %d) AND bitCount(runs) >= %d`,
-		suspectKey, numbers(v.runIDs()), all(conditions...), len(v.Runs)-1, q.MinRuns), q.Window.Offset+1, q.Window.Offset+q.Window.Limit)
-	return Cached(ctx, s, fmt.Sprint(st.sql, q.Kinds), func(ctx context.Context) (*suspectPlaces, int, error) {
+		suspectKey, db.Numbers(vs.runIDs()), db.All(conditions...), len(vs)-1, q.MinRuns), q.Window.Offset+1, q.Window.Offset+q.Window.Limit)
+	return Cached(ctx, r, fmt.Sprint(st.SQL, q.Kinds), func(ctx context.Context) (*suspectPlaces, int, error) {
 		var (
 			found suspectPlaces
 			at    valueAt
 			runs  uint64
 			n     int64
 		)
-		err := s.each(ctx, st, []any{&at.field, &at.doc, &at.key, &runs, &found.total, &n}, func() error {
+		err := r.db.Each(ctx, st, []any{&at.field, &at.doc, &at.key, &runs, &found.total, &n}, func() error {
 			if int(n) > q.Window.Offset && q.Window.Limit > 0 {
 				found.places, found.runs = append(found.places, at), append(found.runs, runs)
 			}
@@ -77,17 +78,17 @@ func (s *Store) suspectPlaces(ctx context.Context, v View, q SuspectQuery) (*sus
 	})
 }
 
-// Suspects returns a page of the errors of the view's last run that others of its runs, at most 64, share.
-func (s *Store) Suspects(ctx context.Context, v View, q SuspectQuery) (*Page[*Suspect], error) {
-	if len(v.Runs) < q.MinRuns {
+// Suspects returns a page of the errors of the last view that the others, at most 64, share.
+func (r *Reader) Suspects(ctx context.Context, vs Views, q SuspectQuery) (*Page[*Suspect], error) {
+	if len(vs) < q.MinRuns {
 		return PageOf([]*Suspect{}, q.Window), nil
 	}
-	found, err := s.suspectPlaces(ctx, v, q)
+	found, err := r.suspectPlaces(ctx, vs, q)
 	if err != nil {
 		return nil, err
 	}
-	last := v.Runs[len(v.Runs)-1]
-	outcomes, err := s.outcomesAt(ctx, View{Runs: []Scored{last}}, suspectKey, found.places)
+	last := vs[len(vs)-1]
+	outcomes, err := r.outcomesAt(ctx, Views{last}, suspectKey, found.places)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func (s *Store) Suspects(ctx context.Context, v View, q SuspectQuery) (*Page[*Su
 			return nil, errRunGone
 		}
 		suspect := &Suspect{Outcome: outcomes[at][last.ID][0]}
-		for bit, run := range v.Runs {
+		for bit, run := range vs {
 			if found.runs[i]>>bit&1 == 1 {
 				suspect.Runs = append(suspect.Runs, run.Number)
 			}

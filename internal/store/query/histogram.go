@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -77,16 +78,16 @@ func byDocument(sides []Side, item, from, fold string, values ...string) string 
 
 // Histogram returns the distinct counts of the sample's documents for each field or group, or under 0 for the run.
 // Groups are the run's on both sides. A document without outcomes there is left out.
-func (s *Store) Histogram(ctx context.Context, m *Sample, level Level) (map[taxonomy.ID][]Alike, error) {
-	p := &params{}
+func (r *Reader) Histogram(ctx context.Context, m *Sample, level Level) (map[taxonomy.ID][]Alike, error) {
+	p := &db.Params{}
 	item, from := "field", "cells WHERE "+m.where(p)
 	switch level {
 	case ByGroup:
 		fields, groups := []taxonomy.ID{0}, []taxonomy.ID{0}
-		for _, field := range m.run.Runs[0].Index.Fields {
+		for _, field := range m.run.Index.Fields {
 			fields, groups = append(fields, field.ID), append(groups, field.Group.ID)
 		}
-		item = fmt.Sprintf("toUInt16(transform(field, %s, %s, 0))", numbers(fields), numbers(groups))
+		item = fmt.Sprintf("toUInt16(transform(field, %s, %s, 0))", db.Numbers(fields), db.Numbers(groups))
 	case ByRun:
 		if item = "toUInt16(0)"; m.allCells() {
 			from = "document_totals WHERE " + m.where(p)
@@ -111,9 +112,9 @@ func (s *Store) Histogram(ctx context.Context, m *Sample, level Level) (map[taxo
 		dest = append(dest, &words[i])
 	}
 	// The order is fixed, so that sums of floats made from the result are too.
-	return result, s.each(ctx, s.grouping("counts by "+string(level), p,
+	return result, r.db.Each(ctx, r.grouping("counts by "+string(level), p,
 		"SELECT item, toInt64(sum(documents)), %s FROM %s GROUP BY item, %[1]s ORDER BY %[1]s", strings.Join(names, ", "),
-		s.shardwise("SELECT item, count() AS documents, %s FROM %s GROUP BY item, %[1]s HAVING (%[3]s)",
+		r.shardwise("SELECT item, count() AS documents, %s FROM %s GROUP BY item, %[1]s HAVING (%[3]s)",
 			strings.Join(names, ", "), rows, strings.Join(names, " != 0 OR ")+" != 0"),
 	), dest, func() error {
 		if alike.After = m.unpack(words[last:]); last > 0 {
@@ -133,7 +134,7 @@ type ScoreSpread struct {
 }
 
 // ScoreSpread takes the sums of each field over the sample, one map for each side, the baseline's first.
-func (s *Store) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxonomy.ID]metric.Counts) (spread ScoreSpread, err error) {
+func (r *Reader) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxonomy.ID]metric.Counts) (spread ScoreSpread, err error) {
 	var slots int
 	for _, side := range totals {
 		for id := range side {
@@ -159,16 +160,16 @@ func (s *Store) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxono
 		lost := fmt.Sprintf("bitAnd(value_%d_1, 65535)", i)
 		moves = append(moves, fmt.Sprintf("if(%s = %d, nan, (value_%d_0 + %[1]s * %[4]v) / (%[2]d - %[1]s))", lost, fields, i, score/float64(fields)))
 	}
-	p, last := &params{}, len(totals)-1
+	p, last := &db.Params{}, len(totals)-1
 	slices.Reverse(moves)
 	cells := fmt.Sprintf(`(SELECT run, doc, field, toUInt64%s AS num, %s AS den, field + %d * (%s) AS slot,
 			toFloat64(%s[slot]) AS all_num, toFloat64(%s[slot]) AS all_den, all_den - den AS rest
 		FROM cells WHERE %s AND den > 0)`,
-		metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), numbers(numerators), numbers(denominators), m.where(p))
+		metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), db.Numbers(numerators), db.Numbers(denominators), m.where(p))
 	// The second value counts the fields that become null in its low 16 bits. The others tell documents' counts apart.
 	documents := byDocument(m.sides, "toUInt8(0)", cells, "sum", "100 * (if(rest > 0, (all_num - num) / rest, 0) - all_num / all_den)",
 		"bitShiftLeft(intHash64(bitShiftLeft(toUInt64(field), 48) + bitShiftLeft(num, 24) + den), 16) + (rest = 0)")
-	err = s.one(ctx, s.grouping("spread of the score", p, "SELECT varPopStable(move), toInt64(count()), toInt64(countIf(differs)) FROM %s", s.shardwise(
+	err = r.db.One(ctx, r.grouping("spread of the score", p, "SELECT varPopStable(move), toInt64(count()), toInt64(countIf(differs)) FROM %s", r.shardwise(
 		"SELECT %s AS move, bitShiftRight(bitXor(value_0_1, value_%d_1), 16) != 0 AS differs FROM %s WHERE bitOr(value_0_1, value_%[2]d_1) != 0",
 		strings.Join(moves, " - "), last, documents),
 	), &spread.Variance, &spread.Documents, &spread.Differing)

@@ -11,24 +11,24 @@ import (
 	"github.com/fieldscore/fieldscore/internal/store"
 )
 
-// draft is a node that is being changed. While it exists nothing else changes the node's state or versions,
+// nodeEdit is a node that is being changed. While it exists nothing else changes the node's state or versions,
 // though running runs go on committing their batches.
-type draft struct {
+type nodeEdit struct {
 	model.Node
 	// changedRuns are to be added or replaced.
 	changedRuns []*model.Run
-	// cleanups run once the draft is committed, with the error if it is not.
+	// cleanups run once the edit is committed, with the error if it is not.
 	cleanups []func(error)
 }
 
-func (d *draft) afterwards(cleanup func(error)) { d.cleanups = append(d.cleanups, cleanup) }
+func (d *nodeEdit) afterwards(cleanup func(error)) { d.cleanups = append(d.cleanups, cleanup) }
 
 // edit commits what change does to a node.
-func (s *Service) edit(ctx context.Context, name string, change func(*draft) error) (*model.Node, error) {
+func (s *Service) edit(ctx context.Context, name string, change func(*nodeEdit) error) (*model.Node, error) {
 	return s.editOrCreate(ctx, name, false, change)
 }
 
-func (s *Service) editOrCreate(ctx context.Context, name string, create bool, change func(*draft) error) (node *model.Node, err error) {
+func (s *Service) editOrCreate(ctx context.Context, name string, create bool, change func(*nodeEdit) error) (node *model.Node, err error) {
 	unlock, err := s.lockNode(ctx, name)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (s *Service) editOrCreate(ctx context.Context, name string, create bool, ch
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{Node: model.Node{State: node.State, Versions: slices.Clone(node.Versions), Runs: node.Runs}}
+	d := &nodeEdit{Node: model.Node{State: node.State, Versions: slices.Clone(node.Versions), Runs: node.Runs}}
 	defer func() {
 		for _, cleanup := range d.cleanups {
 			cleanup(err)

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -9,13 +9,14 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
-// EachDocumentResult calls visit for every document of the view's one run, in the order in which they were added.
-func (s *Store) EachDocumentResult(ctx context.Context, v View, visit func(*DocumentResult) error) error {
-	p := &params{}
+// EachDocumentResult calls visit for every document of the view's run, in the order in which they were added.
+func (r *Reader) EachDocumentResult(ctx context.Context, v View, visit func(*DocumentResult) error) error {
+	p := &db.Params{}
 	dest, item := documentResultScanner()
-	return s.each(ctx, statement{name: "export documents", bulk: true, params: p, settings: clickhouse.Settings{"max_block_size": 8192}, sql: fmt.Sprintf(
+	return r.db.Each(ctx, db.Statement{Name: "export documents", Bulk: true, Params: p, Settings: clickhouse.Settings{"max_block_size": 8192}, SQL: fmt.Sprintf(
 		"SELECT %s FROM document_totals WHERE %s ORDER BY doc", documentResultColumns, v.documents(p),
 	)}, dest, func() error { return visit(item()) })
 }
@@ -43,18 +44,18 @@ type stretch struct {
 	bytes int64
 }
 
-// EachOutcome calls visit for every scored value of the view's one run: by document, and in reading order within each.
+// EachOutcome calls visit for every scored value of the view's run: by document, and in reading order within each.
 // The outcome is visit's to keep only if it is copied.
-func (s *Store) EachOutcome(ctx context.Context, v View, visit func(*Outcome) error) error {
-	rows := min(max(rowsPerField*int64(len(v.Runs[0].Index.Fields)), fewestRowsSorted), mostRowsSorted)
+func (r *Reader) EachOutcome(ctx context.Context, v View, visit func(*Outcome) error) error {
+	rows := min(max(rowsPerField*int64(len(v.Index.Fields)), fewestRowsSorted), mostRowsSorted)
 	blockRows := int64(rowsPerField) // until a stretch shows how long the values are
 	for after := uint32(0); ; {
-		stretches, err := s.stretches(ctx, v, after, rows)
+		stretches, err := r.stretches(ctx, v, after, rows)
 		if err != nil || len(stretches) == 0 {
 			return err
 		}
 		for _, part := range stretches {
-			if err := s.eachOutcomeIn(ctx, v, part, blockRows, visit); err != nil {
+			if err := r.eachOutcomeIn(ctx, v, part, blockRows, visit); err != nil {
 				return err
 			}
 			if after = part.docs[len(part.docs)-1]; part.bytes > 0 {
@@ -65,9 +66,9 @@ func (s *Store) EachOutcome(ctx context.Context, v View, visit func(*Outcome) er
 }
 
 // stretches cuts the next documents into stretches of about so many outcomes.
-func (s *Store) stretches(ctx context.Context, v View, after uint32, rows int64) ([]*stretch, error) {
+func (r *Reader) stretches(ctx context.Context, v View, after uint32, rows int64) ([]*stretch, error) {
 	var (
-		p      = &params{}
+		p      = &db.Params{}
 		result []*stretch
 		last   *stretch
 		doc    uint32
@@ -75,7 +76,7 @@ func (s *Store) stretches(ctx context.Context, v View, after uint32, rows int64)
 		count  int64
 	)
 	outcomes := metric.TotalErrors.SQL("") + " + " + metric.CorrectValues.SQL("") + " + " + metric.CorrectMissing.SQL("")
-	err := s.each(ctx, statement{name: "export document ids", bulk: true, params: p, sql: fmt.Sprintf(
+	err := r.db.Each(ctx, db.Statement{Name: "export document ids", Bulk: true, Params: p, SQL: fmt.Sprintf(
 		"SELECT doc, id, toInt64(%s) FROM document_totals WHERE %s AND doc > %d ORDER BY doc LIMIT %d", outcomes, v.documents(p), after, documentsPerRead,
 	)}, []any{&doc, &id, &count}, func() error {
 		if last == nil || last.rows >= rows || doc-last.docs[0] > math.MaxUint16 {
@@ -88,21 +89,21 @@ func (s *Store) stretches(ctx context.Context, v View, after uint32, rows int64)
 	return result, err
 }
 
-func (s *Store) eachOutcomeIn(ctx context.Context, v View, part *stretch, blockRows int64, visit func(*Outcome) error) error {
-	p, fields := &params{}, model.FieldIDs(v.Runs[0].Index.Fields)
+func (r *Reader) eachOutcomeIn(ctx context.Context, v View, part *stretch, blockRows int64, visit func(*Outcome) error) error {
+	p, fields := &db.Params{}, model.FieldIDs(v.Index.Fields)
 	first, last := part.docs[0], part.docs[len(part.docs)-1]
 	// One number sorts faster than three: the document within the stretch, the pair of rows and the field's place.
 	order := fmt.Sprintf("bitShiftLeft(toUInt64(doc - %d), 48) + bitShiftLeft(toUInt64(pair), 16) + %s", first, placeOf("field", fields))
 	var outcome Outcome
 	at := 0
-	return s.each(ctx, statement{
-		name: "export outcomes", bulk: true, params: p,
-		settings: clickhouse.Settings{
+	return r.db.Each(ctx, db.Statement{
+		Name: "export outcomes", Bulk: true, Params: p,
+		Settings: clickhouse.Settings{
 			"max_bytes_before_external_sort": mostBytesSorted, "max_threads": 1,
 			"max_block_size": blockRows, "preferred_block_size_bytes": bytesPerBlock,
 		},
-		sql: fmt.Sprintf("SELECT %s FROM outcomes WHERE %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY %s, %s",
-			outcomeRow, v.where(p), numbers(fields), first, last, order, withinCell),
+		SQL: fmt.Sprintf("SELECT %s FROM outcomes WHERE %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY %s, %s",
+			outcomeRow, v.where(p), db.Numbers(fields), first, last, order, withinCell),
 	}, outcome.dest(), func() error {
 		for part.docs[at] < outcome.Doc {
 			at++

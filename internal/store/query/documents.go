@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -47,35 +48,35 @@ type DocumentQuery struct {
 }
 
 // onDocuments returns the conditions that need the table document_totals.
-func (q DocumentQuery) onDocuments(p *params) (conditions []string) {
+func (q DocumentQuery) onDocuments(p *db.Params) (conditions []string) {
 	if q.Search != "" {
-		conditions = append(conditions, contains(p, "id", q.Search))
+		conditions = append(conditions, db.Contains(p, "id", q.Search))
 	}
 	if q.Statuses != nil {
-		conditions = append(conditions, oneOf(p, "status", q.Statuses))
+		conditions = append(conditions, db.OneOf(p, "status", q.Statuses))
 	}
 	return conditions
 }
 
-// DocumentResults returns a page of documents for each run of the view.
-func (s *Store) DocumentResults(ctx context.Context, v View, q DocumentQuery) (map[uint32]*Page[*DocumentResult], error) {
-	p := &params{}
+// DocumentResults returns a page of documents for each view.
+func (r *Reader) DocumentResults(ctx context.Context, vs Views, q DocumentQuery) (map[uint32]*Page[*DocumentResult], error) {
+	p := &db.Params{}
 	dest, item := documentResultScanner()
-	return pages(ctx, s, listing{
+	return pages(ctx, r, listing{
 		name: "documents of runs", columns: documentResultColumns,
-		from:  "document_totals WHERE " + all(append(q.onDocuments(p), v.documents(p), q.Filter.SQL(p.bind))...),
-		owner: "run", owners: v.runIDs(), order: q.Order.then("doc"), params: p,
+		from:  "document_totals WHERE " + db.All(append(q.onDocuments(p), vs.documents(p), q.Filter.SQL(p.Bind))...),
+		owner: "run", owners: vs.runIDs(), order: q.Order.then("doc"), params: p,
 	}, q.Window, dest, item)
 }
 
-// FieldDocuments returns a page of documents for each of some fields of the view's one run, with that field's counts.
-func (s *Store) FieldDocuments(ctx context.Context, v View, fields []taxonomy.ID, q DocumentQuery) (map[uint32]*Page[*DocumentResult], error) {
-	p := &params{}
+// FieldDocuments returns a page of documents for each of some fields of the view's run, with that field's counts.
+func (r *Reader) FieldDocuments(ctx context.Context, v View, fields []taxonomy.ID, q DocumentQuery) (map[uint32]*Page[*DocumentResult], error) {
+	p := &db.Params{}
 	var cell DocumentResult
 	var docs []uint32
-	result, err := pages(ctx, s, listing{
+	result, err := pages(ctx, r, listing{
 		name: "documents of fields", columns: "doc, " + countsForGo,
-		from:  "cells WHERE " + all(v.where(p, q.onDocuments(p)...), "field IN "+numbers(fields), q.Filter.SQL(p.bind)),
+		from:  "cells WHERE " + db.All(v.where(p, q.onDocuments(p)...), "field IN "+db.Numbers(fields), q.Filter.SQL(p.Bind)),
 		owner: "field", owners: widen(fields), order: q.Order.then("doc"), params: p,
 	}, q.Window, countsDest(&cell.Counts, &cell.Doc), func() *DocumentResult {
 		docs = append(docs, cell.Doc)
@@ -84,7 +85,7 @@ func (s *Store) FieldDocuments(ctx context.Context, v View, fields []taxonomy.ID
 	if err != nil {
 		return nil, err
 	}
-	whole, err := s.DocumentResultsAt(ctx, v, docs)
+	whole, err := r.DocumentResultsAt(ctx, v, docs)
 	if err != nil {
 		return nil, err
 	}
@@ -100,15 +101,15 @@ func (s *Store) FieldDocuments(ctx context.Context, v View, fields []taxonomy.ID
 	return result, nil
 }
 
-// DocumentResultsAt returns documents of the view's one run by their numbers.
-func (s *Store) DocumentResultsAt(ctx context.Context, v View, docs []uint32) (map[uint32]*DocumentResult, error) {
+// DocumentResultsAt returns documents of the view's run by their numbers.
+func (r *Reader) DocumentResultsAt(ctx context.Context, v View, docs []uint32) (map[uint32]*DocumentResult, error) {
 	result := map[uint32]*DocumentResult{}
 	if len(docs) == 0 {
 		return result, nil
 	}
 	dest, item := documentResultScanner()
-	return result, s.each(ctx, statement{name: "documents by number", sql: fmt.Sprintf(
-		"SELECT %s FROM document_totals WHERE %s AND doc IN %s", documentResultColumns, v.committed(), numbers(docs),
+	return result, r.db.Each(ctx, db.Statement{Name: "documents by number", SQL: fmt.Sprintf(
+		"SELECT %s FROM document_totals WHERE %s AND doc IN %s", documentResultColumns, v.committed(), db.Numbers(docs),
 	)}, dest, func() error {
 		d := item()
 		result[d.Doc] = d
@@ -119,16 +120,16 @@ func (s *Store) DocumentResultsAt(ctx context.Context, v View, docs []uint32) (m
 // RunDoc is a document of a run.
 type RunDoc struct{ Run, Doc uint32 }
 
-// DocumentIDs returns the ids of the documents with these numbers, in each run of the view.
-func (s *Store) DocumentIDs(ctx context.Context, v View, docs []uint32) (map[RunDoc]string, error) {
+// DocumentIDs returns the ids of the documents with these numbers, in each view.
+func (r *Reader) DocumentIDs(ctx context.Context, vs Views, docs []uint32) (map[RunDoc]string, error) {
 	ids := map[RunDoc]string{}
 	if len(docs) == 0 {
 		return ids, nil
 	}
 	var key RunDoc
 	var id string
-	return ids, s.each(ctx, statement{name: "document ids", sql: fmt.Sprintf(
-		"SELECT run, doc, id FROM document_totals WHERE %s AND doc IN %s", v.committed(), numbers(docs),
+	return ids, r.db.Each(ctx, db.Statement{Name: "document ids", SQL: fmt.Sprintf(
+		"SELECT run, doc, id FROM document_totals WHERE %s AND doc IN %s", vs.committed(), db.Numbers(docs),
 	)}, []any{&key.Run, &key.Doc, &id}, func() error {
 		ids[key] = id
 		return nil

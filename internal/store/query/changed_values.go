@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -18,28 +19,28 @@ const bucketBits = 12
 // valueKey returns the expression that is the same for the outcomes of one annotation in both runs of a sample. The
 // extra values of a cell share one, as do those of all extra rows. Where a document was stored again with its rows
 // in another order, its annotations are known by their text alone.
-func (s *Store) valueKey(ctx context.Context, m *Sample) (string, error) {
+func (r *Reader) valueKey(ctx context.Context, m *Sample) (string, error) {
 	const place = "cityHash64(annotated_parents, annotated_row)"
 	before, after := m.sides[0], m.sides[1]
-	return Cached(ctx, s, "value key "+m.Key(), func(ctx context.Context) (key string, _ int, err error) {
+	return Cached(ctx, r, "value key "+m.Key(), func(ctx context.Context) (key string, _ int, err error) {
 		var stored, moved []uint32
 		if before.Dataset.Revision != after.Dataset.Revision {
-			err = s.one(ctx, s.grouping("documents stored again", nil, "SELECT groupArray(doc) FROM %s", s.shardwise(
+			err = r.db.One(ctx, r.grouping("documents stored again", nil, "SELECT groupArray(doc) FROM %s", r.shardwise(
 				`SELECT doc, maxIf(batch, %[2]s) AS before, maxIf(batch, %[3]s) AS after FROM documents WHERE node = %[1]d
 				GROUP BY doc HAVING before != after AND least(before, after) > 0`,
-				after.Dataset.Node, inBatches(before.Dataset.Batches), inBatches(after.Dataset.Batches)),
+				after.Dataset.Node, db.InBatches(before.Dataset.Batches), db.InBatches(after.Dataset.Batches)),
 			), &stored)
 		}
 		if err == nil && len(stored) > 0 {
-			p := &params{}
-			err = s.one(ctx, s.grouping("moved rows", p, "SELECT groupArray(doc) FROM %s", s.shardwise(`
+			p := &db.Params{}
+			err = r.db.One(ctx, r.grouping("moved rows", p, "SELECT groupArray(doc) FROM %s", r.shardwise(`
 				SELECT doc FROM outcomes WHERE %s AND doc IN %s AND annotated != '' GROUP BY doc
 				HAVING sumIf(cityHash64(field, %s, annotated), %s) != sumIf(cityHash64(field, %[3]s, annotated), %[5]s)`,
-				m.where(p), numbers(stored), place, before.is(), after.is()),
+				m.where(p), db.Numbers(stored), place, before.is(), after.is()),
 			), &moved)
 		}
 		if key = "cityHash64(" + place + ", annotated)"; len(moved) > 0 {
-			key = fmt.Sprintf("cityHash64(if(doc IN %s, 0, %s), annotated)", numbers(moved), place)
+			key = fmt.Sprintf("cityHash64(if(doc IN %s, 0, %s), annotated)", db.Numbers(moved), place)
 		}
 		return key, len(key), err
 	})
@@ -56,7 +57,7 @@ type valueAt struct {
 }
 
 // outcomesAt returns the outcomes at some places, with their documents' ids, by run.
-func (s *Store) outcomesAt(ctx context.Context, v View, key string, places []valueAt) (map[valueAt]map[uint32][]*Outcome, error) {
+func (r *Reader) outcomesAt(ctx context.Context, vs Views, key string, places []valueAt) (map[valueAt]map[uint32][]*Outcome, error) {
 	result := map[valueAt]map[uint32][]*Outcome{}
 	if len(places) == 0 {
 		return result, nil
@@ -68,7 +69,7 @@ func (s *Store) outcomesAt(ctx context.Context, v View, key string, places []val
 		result[at] = map[uint32][]*Outcome{}
 		cells, docs, keys = append(cells, fmt.Sprintf("(%d, %d)", at.field, at.doc)), append(docs, at.doc), append(keys, at.key)
 	}
-	ids, err := s.DocumentIDs(ctx, v, docs)
+	ids, err := r.DocumentIDs(ctx, vs, docs)
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +78,9 @@ func (s *Store) outcomesAt(ctx context.Context, v View, key string, places []val
 		at  valueAt
 		row Outcome
 	)
-	return result, s.each(ctx, statement{name: "outcomes by key", sql: fmt.Sprintf(
+	return result, r.db.Each(ctx, db.Statement{Name: "outcomes by key", SQL: fmt.Sprintf(
 		"SELECT run, %s AS key, %s FROM outcomes WHERE %s AND (field, doc) IN (%s) AND key IN %s ORDER BY %s, pair",
-		key, outcomeRow, v.committed(), strings.Join(cells, ", "), numbers(keys), withinCell,
+		key, outcomeRow, vs.committed(), strings.Join(cells, ", "), db.Numbers(keys), withinCell,
 	)}, append([]any{&run, &at.key}, row.dest()...), func() error {
 		at.field, at.doc, row.DocumentID = row.Field, row.Doc, ids[RunDoc{run, row.Doc}]
 		if byRun := result[at]; byRun != nil {
@@ -139,31 +140,31 @@ type ChangeQuery struct {
 }
 
 // errors returns the table and the condition for the errors of both sides, perhaps in one document.
-func (m *Sample) errors(p *params, documentID *string) string {
-	from := "outcomes WHERE " + all(m.where(p), isError)
+func (m *Sample) errors(p *db.Params, documentID *string) string {
+	from := "outcomes WHERE " + db.All(m.where(p), isError)
 	if documentID != nil {
-		from += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND id = %s)", m.run.committed(), p.bind(*documentID))
+		from += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND id = %s)", m.run.committed(), p.Bind(*documentID))
 	}
 	return from
 }
 
 // buckets returns the counts of all changes, in the order of a list of them.
-func (s *Store) buckets(ctx context.Context, m *Sample, documentID *string) ([]bucket, error) {
+func (r *Reader) buckets(ctx context.Context, m *Sample, documentID *string) ([]bucket, error) {
 	key := "changes " + m.Key()
 	if documentID != nil {
 		key += "|" + *documentID
 	}
-	return Cached(ctx, s, key, func(ctx context.Context) (list []bucket, _ int, err error) {
-		valueKey, err := s.valueKey(ctx, m)
+	return Cached(ctx, r, key, func(ctx context.Context) (list []bucket, _ int, err error) {
+		valueKey, err := r.valueKey(ctx, m)
 		if err != nil {
 			return nil, 0, err
 		}
-		p := &params{}
+		p := &db.Params{}
 		var row bucket
 		// Intersecting a bucket's keys is quicker than grouping by each. Keys that repeat are numbered first.
-		err = s.each(ctx, s.grouping("count changed values", p, `
+		err = r.db.Each(ctx, r.grouping("count changed values", p, `
 			SELECT field, first, sum(was - still), sum(now - still), sum(still) FROM %s GROUP BY field, first ORDER BY field, first`,
-			s.shardwise(`SELECT field, first, toInt64(length(before)) AS was, toInt64(length(after)) AS now,
+			r.shardwise(`SELECT field, first, toInt64(length(before)) AS was, toInt64(length(after)) AS now,
 					was + now - arrayUniq(arrayMap((k, n) -> k + n, arrayConcat(before, after), arrayConcat(arrayEnumerateUniq(before), arrayEnumerateUniq(after)))) AS still
 				FROM (SELECT field, bitShiftLeft(bitShiftRight(doc, %d), %[1]d) AS first,
 					groupArrayIf(cityHash64(doc, %s) AS key, %s) AS before, groupArrayIf(key, %s) AS after FROM %s GROUP BY field, first)`,
@@ -177,8 +178,8 @@ func (s *Store) buckets(ctx context.Context, m *Sample, documentID *string) ([]b
 }
 
 // CountChanges counts the changed values of a sample of two runs: of one field, or of all if it is nil.
-func (s *Store) CountChanges(ctx context.Context, m *Sample, field *taxonomy.Field) (sum ChangedCounts, err error) {
-	list, err := s.buckets(ctx, m, nil)
+func (r *Reader) CountChanges(ctx context.Context, m *Sample, field *taxonomy.Field) (sum ChangedCounts, err error) {
+	list, err := r.buckets(ctx, m, nil)
 	for _, part := range ofField(list, field) {
 		sum = ChangedCounts{sum.Fixed + part.Fixed, sum.Broken + part.Broken, sum.StillWrong + part.StillWrong}
 	}
@@ -205,8 +206,8 @@ type ChangedValue struct {
 }
 
 // ChangedValues returns a page of the values of a sample of two runs that are wrong in either, by field and document.
-func (s *Store) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*Page[*ChangedValue], error) {
-	list, err := s.buckets(ctx, m, q.DocumentID)
+func (r *Reader) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*Page[*ChangedValue], error) {
+	list, err := r.buckets(ctx, m, q.DocumentID)
 	if err != nil {
 		return nil, err
 	}
@@ -226,26 +227,26 @@ func (s *Store) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*P
 	if len(ranges) == 0 {
 		return page, nil
 	}
-	valueKey, err := s.valueKey(ctx, m)
+	valueKey, err := r.valueKey(ctx, m)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		p      = &params{}
+		p      = &db.Params{}
 		at     valueAt
 		nth    int64
 		places []valueAt
 		nths   []int64
 	)
-	err = s.each(ctx, s.grouping("changed values", p, `
+	err = r.db.Each(ctx, r.grouping("changed values", p, `
 		WITH multiIf(nth >= before, '%s', nth >= after, '%s', '%s') AS kind SELECT field, doc, key, nth
 		FROM %s ARRAY JOIN range(greatest(before, after)) AS nth
 		WHERE %s IN ('', kind) ORDER BY field, doc, place, key, nth LIMIT %d OFFSET %d`,
-		Broken, Fixed, StillWrong, s.shardwise(`
+		Broken, Fixed, StillWrong, r.shardwise(`
 			SELECT field, doc, %s AS key, min(pair) AS place, toInt64(countIf(%s)) AS before, toInt64(countIf(%s)) AS after
 			FROM %s AND (%s) GROUP BY field, doc, key`,
 			valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, q.DocumentID), strings.Join(ranges, " OR ")),
-		p.bind(string(q.Kind)), q.Window.Limit, from-skipped,
+		p.Bind(string(q.Kind)), q.Window.Limit, from-skipped,
 	), []any{&at.field, &at.doc, &at.key, &nth}, func() error {
 		places, nths = append(places, at), append(nths, nth)
 		return nil
@@ -253,7 +254,7 @@ func (s *Store) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*P
 	if err != nil {
 		return nil, err
 	}
-	outcomes, err := s.outcomesAt(ctx, m.whole(), valueKey, places)
+	outcomes, err := r.outcomesAt(ctx, m.whole(), valueKey, places)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"bytes"
@@ -8,23 +8,24 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
 // Source returns a document's source file, or nil. Its bytes are read under ctx, a few chunks at a time.
-func (s *Store) Source(ctx context.Context, node uint32, d *model.Document) *record.Source {
+func (r *Reader) Source(ctx context.Context, node uint32, d *model.Document) *record.Source {
 	if d.File == nil {
 		return nil
 	}
 	file := *d.File
 	where := fmt.Sprintf("node = %d AND doc = %d AND batch = %d", node, d.Doc, file.Batch)
 	return &record.Source{Name: file.Name, MediaType: file.MediaType, Open: func() (io.ReadCloser, error) {
-		return io.NopCloser(&sourceReader{ctx: ctx, store: s, where: where, left: file.Size}), nil
+		return io.NopCloser(&sourceReader{ctx: ctx, db: r.db, where: where, left: file.Size}), nil
 	}}
 }
 
 type sourceReader struct {
 	ctx    context.Context
-	store  *Store
+	db     *db.DB
 	where  string
 	next   int
 	left   int64 // not yet fetched
@@ -35,7 +36,7 @@ func (r *sourceReader) Read(p []byte) (int, error) {
 	const chunksPerQuery = 4
 	if r.buffer.Len() == 0 && r.left > 0 {
 		var data string
-		err := r.store.each(r.ctx, statement{name: "source", sql: fmt.Sprintf(
+		err := r.db.Each(r.ctx, db.Statement{Name: "source", SQL: fmt.Sprintf(
 			"SELECT data FROM sources WHERE %s AND chunk >= %d AND chunk < %d ORDER BY chunk", r.where, r.next, r.next+chunksPerQuery,
 		)}, []any{&data}, func() error {
 			_, err := r.buffer.WriteString(data)

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -33,7 +34,7 @@ type Sample struct {
 
 // Side is one run of a sample.
 type Side struct {
-	Scored
+	View
 	// Pending are the fields that it may have left unscored in some documents.
 	Pending []taxonomy.ID
 }
@@ -44,36 +45,36 @@ func (s Side) is() string { return fmt.Sprintf("run = %d", s.ID) }
 func (m *Sample) Key() string { return m.run.Key() + "|" + m.whole().Key() }
 
 // whole is the view of all sides, not narrowed.
-func (m *Sample) whole() (v View) {
+func (m *Sample) whole() (views Views) {
 	for _, side := range m.sides {
-		v.Runs = append(v.Runs, side.Scored)
+		views = append(views, side.Whole())
 	}
-	return v
+	return views
 }
 
 // hasDocument returns the condition that the column doc is one of the sample's.
-func (m *Sample) hasDocument(p *params) string {
+func (m *Sample) hasDocument(p *db.Params) string {
 	var conditions []string
 	among := func(v View) {
 		conditions = append(conditions, "doc IN (SELECT doc FROM document_totals WHERE "+v.documents(p)+")")
 	}
-	if m.partly || len(m.run.Narrowings) > 0 {
+	if m.partly || len(m.run.Only) > 0 {
 		among(m.run)
 	}
 	if m.partly {
-		among(View{Runs: []Scored{m.sides[0].Scored}})
+		among(m.sides[0].Whole())
 	}
 	if len(m.changed) > 0 {
-		conditions = append(conditions, "doc NOT IN "+numbers(m.changed))
+		conditions = append(conditions, "doc NOT IN "+db.Numbers(m.changed))
 	}
-	return all(conditions...)
+	return db.All(conditions...)
 }
 
 // hasCell returns the condition that the columns field and doc name a cell which every side scored.
 func (m *Sample) hasCell() string {
 	var conditions, unscored []string
 	if m.fields != nil {
-		conditions = append(conditions, "field IN "+numbers(m.fields))
+		conditions = append(conditions, "field IN "+db.Numbers(m.fields))
 	}
 	// Whatever the prediction, a scored cell of an annotated row has an annotation, if only as missing.
 	annotations := metric.TotalAnnotations.SQL("")
@@ -81,88 +82,87 @@ func (m *Sample) hasCell() string {
 	for _, side := range m.sides {
 		if len(side.Pending) > 0 {
 			pending = append(pending, side.Pending...)
-			unscored = append(unscored, fmt.Sprintf("field IN %s AND sumIf(%s, %s) = 0", numbers(side.Pending), annotations, side.is()))
+			unscored = append(unscored, fmt.Sprintf("field IN %s AND sumIf(%s, %s) = 0", db.Numbers(side.Pending), annotations, side.is()))
 		}
 	}
 	if len(pending) > 0 {
 		conditions = append(conditions, fmt.Sprintf(
 			"(field, doc) NOT IN (SELECT field, doc FROM cells WHERE %s AND field IN %s GROUP BY field, doc HAVING sum(%s) > 0 AND (%s))",
-			m.whole().committed(), numbers(pending), annotations, strings.Join(unscored, " OR ")))
+			m.whole().committed(), db.Numbers(pending), annotations, strings.Join(unscored, " OR ")))
 	}
-	return all(conditions...)
+	return db.All(conditions...)
 }
 
 // allCells reports whether the sample has all of each document, so that document_totals can stand for its cells.
-func (m *Sample) allCells() bool { return m.hasCell() == all() }
+func (m *Sample) allCells() bool { return m.hasCell() == db.All() }
 
 // Complete reports whether the sample is all that its runs scored, so that their totals are its own.
 func (m *Sample) Complete() bool {
-	return m.allCells() && m.hasDocument(&params{}) == all() && m.sides[0].Rescored == 0
+	return m.allCells() && m.hasDocument(&db.Params{}) == db.All() && m.sides[0].Rescored == 0
 }
 
 // Changed returns the documents that it leaves out because their annotations differ, in order.
 func (m *Sample) Changed() []uint32 { return m.changed }
 
 // where returns the condition for the sample's rows in outcomes and cells.
-func (m *Sample) where(p *params) string {
-	return all(m.whole().committed(), m.hasDocument(p), m.hasCell())
+func (m *Sample) where(p *db.Params) string {
+	return db.All(m.whole().committed(), m.hasDocument(p), m.hasCell())
 }
 
 // grouping is a statement whose GROUP BY has a key for each cell or value, and so may need the disk.
-func (s *Store) grouping(name string, p *params, format string, args ...any) statement {
-	return statement{name: name, params: p, sql: fmt.Sprintf(format, args...), settings: clickhouse.Settings{
-		"max_bytes_before_external_group_by": s.config.QueryMemory / 3,
+func (r *Reader) grouping(name string, p *db.Params, format string, args ...any) db.Statement {
+	return db.Statement{Name: name, Params: p, SQL: fmt.Sprintf(format, args...), Settings: clickhouse.Settings{
+		"max_bytes_before_external_group_by": r.db.QueryMemory() / 3,
 	}}
 }
 
 // shardwise is withinShards for a format.
-func (s *Store) shardwise(format string, args ...any) string {
-	return s.withinShards(fmt.Sprintf(format, args...))
+func (r *Reader) shardwise(format string, args ...any) string {
+	return r.db.WithinShards(fmt.Sprintf(format, args...))
 }
 
 // largestCount is the largest count in a row of document_totals.
 var largestCount = "greatest(" + eachColumn("%s", outcomeColumns) + ")"
 
-// SampleOf returns the sample of the view's one run.
-func (s *Store) SampleOf(ctx context.Context, v View) (*Sample, error) {
-	m, p := &Sample{run: v, sides: []Side{{Scored: v.Runs[0]}}}, &params{}
+// SampleOf returns the sample of the view's run.
+func (r *Reader) SampleOf(ctx context.Context, v View) (*Sample, error) {
+	m, p := &Sample{run: v, sides: []Side{{View: v}}}, &db.Params{}
 	var largest uint32
-	err := s.one(ctx, statement{name: "sample", params: p, sql: fmt.Sprintf(
+	err := r.db.One(ctx, db.Statement{Name: "sample", Params: p, SQL: fmt.Sprintf(
 		"SELECT toInt64(count()), max(%s) FROM document_totals WHERE %s", largestCount, v.documents(p),
 	)}, &m.Documents, &largest)
 	m.width = bits.Len32(largest)
 	return m, err
 }
 
-// Pair returns the sample of two runs on some fields, nil for all. The narrowings choose among the run's documents,
-// by the tags that they have there.
-func (s *Store) Pair(ctx context.Context, baseline, run Side, narrowings []Narrowing, fields []taxonomy.ID) (*Sample, error) {
-	m := &Sample{run: View{Runs: []Scored{run.Scored}, Narrowings: narrowings}, sides: []Side{baseline, run}, fields: fields}
+// Pair returns the sample of two runs on some fields, nil for all. Both are narrowed alike, and the run's documents are
+// chosen by the tags that they have there.
+func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy.ID) (*Sample, error) {
+	m := &Sample{run: run.View, sides: []Side{baseline, run}, fields: fields}
 	var (
-		p         = &params{}
-		narrowed  = View{Runs: []Scored{baseline.Scored}, Narrowings: narrowings}
+		p         = &db.Params{}
 		largest   uint32
 		rewritten []uint32
 	)
-	err := s.one(ctx, s.grouping("pair documents", p, `
+	err := r.db.One(ctx, r.grouping("pair documents", p, `
 		SELECT toInt64(countIf(chosen AND before)), toInt64(countIf(chosen AND NOT before)), toInt64(countIf(chosen_before AND NOT after)),
 			toBool(countIf(before != after) > 0), max(largest), groupArrayIf(doc, chosen AND before AND rewritten)
-		FROM %s`, s.shardwise(`SELECT doc, max(%s) AS before, max(%s) AS after, max(%s) AS chosen_before, max(%s) AS chosen,
+		FROM %s`, r.shardwise(`SELECT doc, max(%s) AS before, max(%s) AS after, max(%s) AS chosen_before, max(%s) AS chosen,
 				max(%s) AS largest, min(annotation_hash) != max(annotation_hash) AS rewritten
 			FROM document_totals WHERE %s GROUP BY doc`,
-		baseline.is(), run.is(), narrowed.documents(p), m.run.documents(p), largestCount, m.whole().committed()),
+		baseline.is(), run.is(), baseline.documents(p), m.run.documents(p), largestCount, m.whole().committed()),
 	), &m.Documents, &m.OnlyInRun, &m.OnlyInBaseline, &m.partly, &largest, &rewritten)
 	m.width = bits.Len32(largest)
 	if err != nil || len(rewritten) == 0 {
 		return m, err
 	}
 	// An annotation that was rewritten still serves if its rows hold the same values of the fields that count.
-	err = s.one(ctx, s.grouping("changed annotations", nil, "SELECT arraySort(groupArray(doc)) FROM %s", s.shardwise(`
+	err = r.db.One(ctx, r.grouping("changed annotations", nil, "SELECT arraySort(groupArray(doc)) FROM %s", r.shardwise(`
 			SELECT doc FROM (
 				SELECT run, doc, sum(cityHash64(field, annotated)) AS content FROM outcomes
 				WHERE %s AND doc IN %s AND %s AND annotated != '' GROUP BY run, doc, pair)
 			GROUP BY doc HAVING sumIf(intHash64(content), %s) != sumIf(intHash64(content), %s)`,
-		m.whole().committed(), numbers(slices.Sorted(slices.Values(rewritten))), m.hasCell(), baseline.is(), run.is()),
+		m.whole().committed(), db.Numbers(slices.Sorted(slices.Values(rewritten))), m.hasCell(), baseline.is(), run.is()),
 	), &m.changed)
 	m.AnnotationsChanged = int64(len(m.changed))
 	m.Documents -= m.AnnotationsChanged

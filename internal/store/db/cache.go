@@ -1,4 +1,4 @@
-package store
+package db
 
 import (
 	"context"
@@ -25,10 +25,10 @@ func newCache() cache {
 }
 
 // Cached returns the value under key, which load makes once, along with its rough size in bytes.
-// The key must name all that the value depends on; see View.Key.
-func Cached[T any](ctx context.Context, s *Store, key string, load func(context.Context) (T, int, error)) (T, error) {
+// The key must name all that the value depends on.
+func Cached[T any](ctx context.Context, d *DB, key string, load func(context.Context) (T, int, error)) (T, error) {
 	for {
-		c, err := s.cache.Get(ctx, key, otter.LoaderFunc[string, cached](func(ctx context.Context, _ string) (cached, error) {
+		c, err := d.cache.Get(ctx, key, otter.LoaderFunc[string, cached](func(ctx context.Context, _ string) (cached, error) {
 			value, bytes, err := load(ctx)
 			return cached{value, bytes}, err
 		}))
@@ -39,3 +39,6 @@ func Cached[T any](ctx context.Context, s *Store, key string, load func(context.
 		return value, err
 	}
 }
+
+// ForgetCached empties the cache, for when ids take on a new meaning.
+func (d *DB) ForgetCached() { d.cache.InvalidateAll() }

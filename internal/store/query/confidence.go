@@ -1,0 +1,77 @@
+package query
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fieldscore/fieldscore/internal/store/db"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
+)
+
+// ConfidenceLevels is the level of a confidence of 1. Others are rounded down to a whole level, and none is -1.
+const ConfidenceLevels = 10_000
+
+// ConfidenceCount is what has one level of confidence.
+type ConfidenceCount struct {
+	Level int16
+	// Values are predicted, and some of them Correct.
+	Values, Correct int64
+	// Documents have no predicted value at a lower level. At level -1 are also those with annotated values alone.
+	Documents int64
+	// WrongDocuments are those of them that have an error, a missed value included.
+	WrongDocuments int64
+}
+
+// ConfidenceCounts returns the levels in use, lowest first, for each of some fields of the view's run, or under 0
+// for the run if fields is nil. It is empty if none of them has a confidence.
+func (r *Reader) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy.ID) (map[taxonomy.ID][]ConfidenceCount, error) {
+	return Cached(ctx, r, fmt.Sprint("confidence ", v.Key(), fields), func(ctx context.Context) (map[taxonomy.ID][]ConfidenceCount, int, error) {
+		p := &db.Params{}
+		item, from := "toUInt16(0)", "outcomes WHERE outcome != 'CORRECT_MISSING' AND "+v.where(p)
+		if fields != nil {
+			item, from = "field", from+" AND field IN "+db.Numbers(fields)
+		}
+		var confident bool
+		err := r.db.One(ctx, db.Statement{Name: "any confidence", Params: p, SQL: "SELECT true FROM " + from + " AND confidence >= 0 LIMIT 1"}, &confident)
+		if err != nil || !confident {
+			return nil, 0, err
+		}
+		// The small addend undoes the rounding of a Float32, in which 0.9 is a little less.
+		level := fmt.Sprintf("toInt16(greatest(floor(confidence * %d + 0.002), -1))", ConfidenceLevels)
+		type place struct {
+			item  taxonomy.ID
+			level int16
+		}
+		var (
+			result    = map[taxonomy.ID][]ConfidenceCount{}
+			positions = map[place]int{}
+			id        taxonomy.ID
+			row       ConfidenceCount
+		)
+		err = r.db.Each(ctx, db.Statement{Name: "confidence of values", Params: p, SQL: fmt.Sprintf(`
+			SELECT %s AS item, if(outcome = 'MISSED', -1, %s) AS level, toInt64(countIf(outcome != 'MISSED')), toInt64(countIf(outcome = 'CORRECT'))
+			FROM %s GROUP BY item, level ORDER BY level`, item, level, from,
+		)}, []any{&id, &row.Level, &row.Values, &row.Correct}, func() error {
+			positions[place{id, row.Level}] = len(result[id])
+			result[id] = append(result[id], row)
+			return nil
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+		// Doubt is 1 for a missed value, and from 2 up as a predicted value's level falls.
+		doubts := byDocument([]Side{{View: v}}, item, from, "max", fmt.Sprintf("toInt16(if(outcome = 'MISSED', 1, %d - %s))", ConfidenceLevels+2, level),
+			"toUInt8(outcome != 'CORRECT')")
+		err = r.db.Each(ctx, r.grouping("confidence of documents", p,
+			"SELECT item, toInt16(if(doubt = 1, -1, %d - doubt)) AS lowest, toInt64(sum(documents)), toInt64(sum(wrong)) FROM %s GROUP BY item, lowest",
+			ConfidenceLevels+2,
+			r.shardwise("SELECT item, value_0_0 AS doubt, count() AS documents, sum(value_0_1) AS wrong FROM %s WHERE doubt > 0 GROUP BY item, doubt", doubts),
+		), []any{&id, &row.Level, &row.Documents, &row.WrongDocuments}, func() error {
+			count := &result[id][positions[place{id, row.Level}]]
+			count.Documents = row.Documents
+			count.WrongDocuments = row.WrongDocuments
+			return nil
+		})
+		return result, 64 * len(positions), err
+	})
+}
