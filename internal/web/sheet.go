@@ -75,7 +75,6 @@ func (c *sheetCell) texts(side func(sheetValue) *string) (texts []string) {
 }
 
 func annotatedSide(v sheetValue) *string { return v.Annotated }
-func predictedSide(v sheetValue) *string { return v.Predicted }
 
 func rowKey(number int) string { return fmt.Sprint("row-", number) }
 
