@@ -1,13 +1,11 @@
 package main
 
 import (
-	"encoding/json"
-
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
-	"github.com/fieldscore/fieldscore/internal/terminal"
+	"github.com/fieldscore/fieldscore/internal/report"
 )
 
 func init() { register(groupScore, checkCommand) }
@@ -28,7 +26,7 @@ listed, and the exit status 1.`,
 	predictions := flags.Bool("predictions", false, "read it as predictions instead of annotations")
 	taxonomy := flags.String("taxonomy", "", "read it by the taxonomy in this `FILE` instead of an inferred one")
 	nodeFlag(cmd, cfg, "read it by the taxonomy of the node of this `NAME`")
-	format := formatFlag(cmd)
+	output := formatFlag(cmd)
 	bindReading(cmd, "")
 	bindLimits(cmd, &cfg.Limits)
 
@@ -42,49 +40,12 @@ listed, and the exit status 1.`,
 		if err := s.upload([]*input{in, taxonomy}); err != nil {
 			return err
 		}
-		var report json.RawMessage
-		err := s.commit(in, `
-			mutation($records: RecordsInput!, $predictions: Boolean!, $taxonomy: TaxonomyFile, $node: String) {
-				checkRecords(records: $records, predictions: $predictions, taxonomy: $taxonomy, node: $node) {
-					form documentCount sampleIds fields { field { `+fieldRuleFields+` } values example } notices `+warningFields+`
-				}
-			}`, client.Vars{"records": in.variable(), "predictions": *predictions, "taxonomy": taxonomy.variable(), "node": optional(s.node)},
-			"checkRecords", &report)
+		data, err := client.CheckRecords(s.ctx, s.reading(in), *in.records(), *predictions, taxonomy.taxonomy(), client.Optional(s.node))
 		if err != nil {
 			return err
 		}
-		return present(*format, report, printInputReport)
+		read := data.CheckRecords
+		return show(s, *output, read, s.print.Input, report.Messages(read.Notices, read.Warnings)...)
 	})
 	return cmd
-}
-
-type inputReport struct {
-	Form          string
-	DocumentCount int
-	SampleIDs     []string
-	Fields        []struct {
-		Field   fieldRule
-		Values  int
-		Example string
-	}
-	Notices  []string
-	Warnings []warning
-}
-
-func printInputReport(report inputReport) {
-	fact("Form", plain(report.Form))
-	more := when(report.DocumentCount > len(report.SampleIDs), "...")
-	fact("Documents", plain(count(report.DocumentCount)), faint(when(report.DocumentCount > 0, " ("+joined(joined(report.SampleIDs...), more)+")")))
-	fact("Fields", plain(count(len(report.Fields))))
-	table := terminal.Table{Columns: []terminal.Column{
-		{Title: "Field", Wrap: true}, {Title: "Type", Wrap: true}, {Title: "Values", Right: true}, {Title: "Example", Wrap: true}}}
-	for _, f := range report.Fields {
-		table.Add(plain(f.Field.Path), plain(f.Field.rule()), plain(count(f.Values)), plain(f.Example))
-	}
-	if len(table.Rows) > 0 {
-		stdout.Print()
-		stdout.Table(table)
-	}
-	printNotes(report.Notices)
-	printWarnings(report.Warnings)
 }

@@ -86,7 +86,7 @@ func TestDocs(t *testing.T) {
 }
 
 func onlyReads(script string) bool {
-	others := regexp.MustCompile(`fieldscore (compare|export|query|check|taxonomy|\w+ (list|show|diff|documents|errors|changes|diagnose|leaderboard))\b`).ReplaceAllString(script, "")
+	others := regexp.MustCompile(`fieldscore (compare|export|query|check|taxonomy|\w+ (list|show|diff|documents|errors|matches|changes|diagnose|leaderboard))\b`).ReplaceAllString(script, "")
 	return !regexp.MustCompile(`fieldscore \w|mutation|--fail-|--min-score`).MatchString(others)
 }
 

@@ -15,17 +15,23 @@ func evalCommand(cfg *connect.Options) *cobra.Command {
 		Short: "Score predictions against annotations",
 		Long: `Scores predictions against annotations and prints the figures of each field.
 
-An input is JSON Lines, JSON, CSV, TSV, xlsx, an extraction service's output,
-or a folder or zip with one file for each document. It may be gzipped, and "-"
-is standard input. Without --taxonomy, one is inferred from the annotations.
+An input is JSON Lines, JSON, CSV, TSV, xlsx, Parquet, the output of an
+extraction service or a labelling tool, or a folder or zip with one file for each
+document. It may be gzipped, and "-" is standard input. Without --taxonomy, one
+is inferred from the annotations.
 
 With --node, the run is kept and the node is created if need be. --truth then
 adds and updates the node's documents; without it, the stored ones serve. With
 no --node, nothing is kept.
 
---id-key, --values-at, --id-pattern and --map apply to both inputs, and their
---truth- forms take their place for the annotations. --encoding is that of the
-predictions, and --truth-encoding that of the annotations.`,
+--baseline takes a stored run, or a FILE of earlier predictions, which is scored
+first and needs no --node. If a later command checks the gate, make the run with
+--gated, so that it is no baseline until it has passed.
+
+--id-key, --values-at, --id-pattern, --map and --keys-as-rows apply to both
+inputs, and their --truth- forms take their place for the annotations.
+--encoding is that of the predictions, and --truth-encoding that of the
+annotations.`,
 		Example: `  fieldscore eval --truth truth.jsonl predictions.jsonl
   fieldscore eval --truth truth/ --id-pattern '^(.*)_out' answers/
   fieldscore eval --node invoices --truth truth.xlsx --model small run1.jsonl
@@ -59,38 +65,30 @@ predictions, and --truth-encoding that of the annotations.`,
 			return usageError("there is no earlier run to compare with: give --baseline a file of predictions, or name a --node that keeps runs")
 		}
 		s.scratchNode()
-		predictions, annotations, taxonomy := records(cmd, "", args[0]), records(cmd, truthPrefix, *truth), plainFile(*taxonomy)
-		baseline := records(cmd, "", when(gate.baselineFile, gate.baseline))
-		if err := s.upload([]*input{predictions, annotations, baseline, taxonomy}, func() error { return report.prepare(s) }, s.holdScratchNode); err != nil {
+		predictions := records(cmd, "", args[0])
+		annotations := records(cmd, truthPrefix, *truth)
+		taxonomy := plainFile(*taxonomy)
+		var baseline *input
+		if gate.baselineFile {
+			baseline = records(cmd, "", gate.baseline)
+		}
+		prepare := func() error { return report.prepare(s) }
+		if err := s.upload([]*input{predictions, annotations, baseline, taxonomy}, prepare, s.holdScratchNode); err != nil {
 			return err
 		}
-		var run struct {
-			Number int
-			Node   struct {
-				InfersTaxonomy bool
-				Definition     struct{ Taxonomy struct{ Fields []fieldRule } }
-			}
-		}
-		err := s.commit(predictions, `
-			mutation($node: String!, $predictions: RecordsInput!, $annotations: RecordsInput, $taxonomy: TaxonomyFile,
-			         $replace: Boolean!, $baseline: RecordsInput, $options: RunOptions, $annotated: Boolean!) {
-				evaluate(node: $node, predictions: $predictions, annotations: $annotations, taxonomy: $taxonomy,
-				         replaceDataset: $replace, baseline: $baseline, options: $options) {
-					number
-					node @include(if: $annotated) { infersTaxonomy definition { taxonomy { fields { `+fieldRuleFields+` } } } }
-				}
-			}`, client.Vars{
-			"predictions": predictions.variable(), "annotations": annotations.variable(), "taxonomy": taxonomy.variable(),
-			"replace": *replace, "options": options(gate), "baseline": baseline.variable(), "annotated": annotations != nil,
-		}, "evaluate", &run)
+		data, err := client.Evaluate(s.ctx, s.reading(predictions), s.node,
+			*predictions.records(), annotations.records(), baseline.records(), taxonomy.taxonomy(), *replace, options(gate))
 		if err != nil {
 			return err
 		}
+		run := data.Evaluate
 		if gate.baselineFile {
-			gate.rules["baseline"] = run.Number - 1
+			gate.rules.Baseline = new(run.Number - 1)
 		}
-		if run.Node.InfersTaxonomy {
-			s.printInferred(run.Node.Definition.Taxonomy.Fields)
+		if annotations != nil && run.Node.InfersTaxonomy {
+			if err := s.printInferred(); err != nil {
+				return err
+			}
 		}
 		return report.print(s, run.Number)
 	})
@@ -98,7 +96,7 @@ predictions, and --truth-encoding that of the annotations.`,
 }
 
 // bindRunOptions adds the flags that name a new run and choose its documents, and returns a way to the API's RunOptions.
-func bindRunOptions(cmd *cobra.Command) func(*gateFlags) client.Vars {
+func bindRunOptions(cmd *cobra.Command) func(*gateFlags) client.RunOptions {
 	flags := cmd.Flags()
 	flags.String("name", "", "the run's `NAME`; by default that of its predictions or extractor")
 	flags.String("model", "", "the model's `NAME`")
@@ -106,10 +104,11 @@ func bindRunOptions(cmd *cobra.Command) func(*gateFlags) client.Vars {
 	ids := flags.StringArray("id", nil, "cover only the document with this `ID`; repeatable")
 	gated := flags.Bool("gated", false, "keep the run from being a baseline until it passes a gate that a later command checks")
 	subset := flags.Bool("subset", false, "cover only the documents that the predictions name")
-	return func(gate *gateFlags) client.Vars {
-		options := given(cmd, "name", "model")
-		options["gated"] = *gated || gate.recorded()
-		options["tags"], options["ids"], options["predictedOnly"] = *tags, *ids, *subset
-		return options
+	return func(gate *gateFlags) client.RunOptions {
+		return client.RunOptions{
+			Name: given(cmd, "name"), Model: given(cmd, "model"),
+			Tags: *tags, Ids: *ids, PredictedOnly: *subset,
+			Gated: *gated || gate.recorded(),
+		}
 	}
 }

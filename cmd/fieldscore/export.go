@@ -79,19 +79,22 @@ Of the node, each in a form that fieldscore reads again:
 	return requireNode(cmd, cfg)
 }
 
-func exportURL(s *session, reference, format string) (url string, err error) {
+func exportURL(s *session, reference, format string) (string, error) {
 	if slices.Contains(nodeFormats, format) {
-		err = s.get(`query($node: String!, $format: NodeExportFormat!) { extractNode(name: $node) { exportUrl(format: $format) } }`,
-			client.Vars{"format": enum(format)}, "extractNode.exportUrl", &url)
-		return url, err
+		node, err := client.NodeOf(client.NodeExportURL(s.ctx, s, s.node, client.Enum[client.NodeExportFormat](format)))
+		return client.Value(node).ExportUrl, err
 	}
-	run, err := s.findRun(reference)
+	number, err := s.findRun(reference)
 	if err != nil {
 		return "", err
 	}
-	err = s.get(`query($node: String!, $run: Int, $format: RunExportFormat!) { extractNode(name: $node) { run(number: $run) { exportUrl(format: $format) } } }`,
-		client.Vars{"run": run, "format": enum(format)}, "extractNode.run.exportUrl", &url)
-	return url, err
+	run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.Enum[client.RunExportFormat](format))))
+	return client.Value(run).ExportUrl, err
+}
+
+// printExport copies an export to standard output.
+func (s *session) printExport(url string) error {
+	return stdout.Data(func(w io.Writer) error { return s.api.Download(s.ctx, url, w) })
 }
 
 // writeFile replaces the file at path, once write has succeeded, with one that only its owner can read.

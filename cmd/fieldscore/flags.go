@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/metric"
 )
 
@@ -24,7 +23,8 @@ func (c *choice) Type() string   { return "WORD" }
 func (c *choice) String() string { return c.value }
 
 func (c *choice) Set(text string) error {
-	if c.value = strings.ToLower(text); !slices.Contains(c.words, c.value) {
+	c.value = strings.ToLower(text)
+	if !slices.Contains(c.words, c.value) {
 		return fmt.Errorf("it must be %s", alternatives(c.words))
 	}
 	return nil
@@ -83,38 +83,28 @@ func alternatives(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
-// enum spells a word as the API does: still-wrong is STILL_WRONG.
-func enum(word string) string { return strings.ToUpper(strings.ReplaceAll(word, "-", "_")) }
-
-// enums spells words that spaces part as a list for the API, which is null if there are none.
-func enums(words string) any {
-	if words == "" {
+// given returns the text of a flag that is on the command line, even if empty, and else nil.
+func given(cmd *cobra.Command, name string) *string {
+	if !cmd.Flags().Changed(name) {
 		return nil
 	}
-	return strings.Fields(enum(words))
+	return new(cmd.Flag(name).Value.String())
 }
 
-// words spells one of the API's enum values for people.
-func words(value string) string { return strings.ToLower(strings.ReplaceAll(value, "_", " ")) }
-
-// optional is null in place of a zero value, which the API takes for an argument that was left out.
-func optional[T comparable](value T) any {
-	var zero T
-	if value == zero {
+// ifGiven returns where a flag's value is if the flag is on the command line, and else nil.
+func ifGiven[T any](cmd *cobra.Command, name string, value *T) *T {
+	if !cmd.Flags().Changed(name) {
 		return nil
 	}
 	return value
 }
 
-// given returns those of the named text flags that are on the command line, even if empty, as members of an input.
-func given(cmd *cobra.Command, names ...string) client.Vars {
-	input := client.Vars{}
-	for _, name := range names {
-		if flag := cmd.Flag(name); flag != nil && flag.Changed {
-			input[name] = flag.Value.String()
-		}
+// argument returns the argument at i, or "" if there are fewer.
+func argument(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
 	}
-	return input
+	return ""
 }
 
 // assignment reads NAME=VALUE, where the value is JSON or else plain text.

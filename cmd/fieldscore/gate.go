@@ -1,16 +1,16 @@
 package main
 
 import (
+	"errors"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/markdown"
 	"github.com/fieldscore/fieldscore/internal/stats"
-	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 // gateFlags are what a run must meet for the command to succeed.
@@ -26,9 +26,11 @@ type gateFlags struct {
 	ofStoredRun bool
 	// baselineFile is set where the baseline is predictions that the command scores itself.
 	baselineFile bool
+	// alwaysCompares is set on a command that prints the comparison, whatever the flags.
+	alwaysCompares bool
 
-	// rules is the API's GateRules, once prepared.
-	rules client.Vars
+	// rules are ready once prepared.
+	rules client.GateRules
 }
 
 func bindGate(cmd *cobra.Command) *gateFlags {
@@ -48,7 +50,7 @@ func (g *gateFlags) enforced() bool {
 }
 
 // compares tells whether the flags ask for a comparison with an earlier run.
-func (g *gateFlags) compares() bool { return g.onRegression || g.baseline != "" }
+func (g *gateFlags) compares() bool { return g.alwaysCompares || g.onRegression || g.baseline != "" }
 
 // prepare finds any mistake in the flags, so that it is not found after a run was stored.
 func (g *gateFlags) prepare(s *session) error {
@@ -61,13 +63,10 @@ func (g *gateFlags) prepare(s *session) error {
 	case flags.Changed("max-drop") && !g.onRegression:
 		return usageError("--max-drop needs --fail-on-regression")
 	}
-	g.rules = client.Vars{"failOnRegression": g.onRegression, "maxDrop": g.maxDrop, "failIf": g.failIf}
-	if flags.Changed("min-score") {
-		g.rules["minScore"] = g.minScore
-	}
+	g.rules = client.GateRules{MinScore: ifGiven(g.cmd, "min-score", &g.minScore), FailOnRegression: g.onRegression, MaxDrop: g.maxDrop, FailIf: g.failIf}
 	if len(g.failIf) > 0 {
-		err := s.do(`query($rules: GateRules!) { validGateRules(rules: $rules) }`, client.Vars{"rules": g.rules})
-		if client.IsBadInput(err) {
+		_, err := client.ValidateGate(s.ctx, s, g.rules)
+		if _, reported := errors.AsType[client.Error](err); reported && fault.Is(err, fault.BadInput) {
 			return usageError("--fail-if: %w", err)
 		} else if err != nil {
 			return err
@@ -77,22 +76,8 @@ func (g *gateFlags) prepare(s *session) error {
 		return nil
 	}
 	baseline, err := s.findRun(g.baseline)
-	g.rules["baseline"] = baseline
+	g.rules.Baseline = &baseline
 	return err
-}
-
-// verdict is the API's Gate.
-type verdict struct {
-	Passed  bool `json:"passed"`
-	Reasons []struct {
-		Kind    string `json:"kind"`
-		Message string `json:"message"`
-	} `json:"reasons"`
-	Notes      []string `json:"notes"`
-	Comparison *struct {
-		Baseline struct{ Number int }
-	} `json:"comparison,omitempty"`
-	Markdown string `json:"markdown,omitempty"`
 }
 
 // recorded tells whether the verdict goes on the run's record.
@@ -107,76 +92,36 @@ func (g *gateFlags) announce(s *session, run int) error {
 	return err
 }
 
-// check judges a run.
-func (g *gateFlags) check(s *session, run int, report bool) (*verdict, error) {
-	const (
-		vars   = `($node: String!, $run: Int!, $rules: GateRules!, $markdown: Boolean!)`
-		fields = `{ passed reasons { kind message } notes comparison { baseline { number } } markdown @include(if: $markdown) }`
-	)
-	operation, path := `query`+vars+`{ extractNode(name: $node) { run(number: $run) { gate(rules: $rules) `+fields+` } } }`, "extractNode.run.gate"
+// check judges a run, with the report in Markdown if that is asked for.
+func (g *gateFlags) check(s *session, run int, report bool) (*client.Gate, error) {
+	var verdict client.Gate
 	if g.recorded() {
-		operation, path = `mutation`+vars+`{ checkGate(node: $node, number: $run, rules: $rules) `+fields+` }`, "checkGate"
+		data, err := client.RecordGate(s.ctx, s, s.node, run, g.rules, g.compares(), report)
+		if err != nil {
+			return nil, err
+		}
+		verdict = data.CheckGate.Gate
+	} else {
+		found, err := client.RunOf(client.NodeOf(client.TryGate(s.ctx, s, s.node, run, g.rules, g.compares(), report)))
+		if err != nil {
+			return nil, err
+		}
+		verdict = found.Gate.Gate
 	}
-	v := &verdict{}
-	err := s.get(operation, client.Vars{"run": run, "rules": g.rules, "markdown": report}, path, v)
 	if !s.keeps() { // the user never named this node
-		v.Markdown = strings.Replace(v.Markdown, " of "+markdown.Text(s.node), "", 1)
+		verdict.Markdown = strings.Replace(verdict.Markdown, " of "+markdown.Text(s.node), "", 1)
 	}
-	return v, err
+	return &verdict, nil
 }
 
 // conclude gives the verdict of a gate that is enforced, and turns a failure into the exit status.
-func (g *gateFlags) conclude(v *verdict) error {
+func (g *gateFlags) conclude(s *session, verdict *client.Gate) error {
 	if !g.enforced() {
 		return nil
 	}
-	printNotes(v.Notes)
-	if v.Passed {
-		stderr.Print(span{Text: "The gate passed.", Style: terminal.Green})
-		return nil
+	s.print.Verdict(verdict)
+	if !verdict.Passed {
+		return errGateFailed
 	}
-	stderr.Print(span{Text: "The gate failed:", Style: terminal.Red})
-	for _, reason := range v.Reasons {
-		stderr.Hang(2, plain("- "+inFlags(reason.Message)))
-	}
-	return errGateFailed
-}
-
-// namesRun tells a reference to a run from the path of a file.
-var namesRun = regexp.MustCompile(`^(v?[0-9]+|live|staging)$`).MatchString
-
-// findRun returns the number of the run that a reference names: a number; a version, as v2, live or staging, for its
-// latest completed full run; or nothing, for the node's.
-func (s *session) findRun(reference string) (int, error) {
-	const (
-		byNumber  = `query($node: String!, $run: Int) { extractNode(name: $node) { run(number: $run) { number } } }`
-		byVersion = `query($node: String!, $version: Int, $tag: VersionTag) { extractNode(name: $node) { version(number: $version, tag: $tag) { run { number } } } }`
-	)
-	query, path, vars := byVersion, "extractNode.version.run.number", client.Vars{}
-	var err error
-	switch {
-	case reference == "live" || reference == "staging":
-		vars["tag"] = enum(reference)
-	case strings.HasPrefix(reference, "v"):
-		vars["version"], err = number("version", reference)
-	default:
-		query, path = byNumber, "extractNode.run.number"
-		if reference != "" {
-			vars["run"], err = number("run", reference)
-		}
-	}
-	if err != nil {
-		return 0, err
-	}
-	var run int
-	err = s.get(query, vars, path, &run)
-	return run, err
-}
-
-// argument returns the argument at i, or "" if there are fewer.
-func argument(args []string, i int) string {
-	if i < len(args) {
-		return args[i]
-	}
-	return ""
+	return nil
 }

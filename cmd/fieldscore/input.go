@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/Khan/genqlient/graphql"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/htmlindex"
@@ -15,21 +16,21 @@ import (
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
-// readingFlags say how to read an input. Each sets a member of the API's RecordsInput.
+// readingFlags say how to read an input.
 var readingFlags = []struct {
-	name, member, usage string
-	check               func(string) error
-	repeatable          bool
+	name, usage string
+	check       func(string) error
+	repeatable  bool
 }{
-	{name: "id-key", member: "idKey", usage: "the `KEY` or column that holds a document's id"},
-	{name: "values-at", member: "valuesAt", usage: "the `PATH` or column that holds the values, such as data or result.fields"},
-	{name: "id-pattern", member: "idPattern", check: parses(regexp.Compile),
+	{name: "id-key", usage: "the `KEY` or column that holds a document's id"},
+	{name: "values-at", usage: "the `PATH` or column that holds the values, such as data or result.fields"},
+	{name: "id-pattern", check: parses(regexp.Compile),
 		usage: "a `REGEXP` whose first group takes the id from the file names and ids that it matches"},
-	{name: "encoding", member: "encoding", check: checkEncoding,
+	{name: "encoding", check: checkEncoding,
 		usage: "the `NAME` of the text encoding, if not UTF-8 or UTF-16 with a byte order mark"},
-	{name: "map", member: "map", check: checkMapping, repeatable: true,
+	{name: "map", check: checkMapping, repeatable: true,
 		usage: "read a name or path as another, given as `FROM=TO`; repeatable"},
-	{name: "keys-as-rows", member: "keysAsRows", repeatable: true,
+	{name: "keys-as-rows", repeatable: true,
 		usage: "read the object at this `PATH` as a table with a row for each key; \".\" is the top level; repeatable"},
 }
 
@@ -67,12 +68,13 @@ func bindReading(cmd *cobra.Command, prefix string) {
 	}
 }
 
-// input is a file to upload, and the API's input object that will name the upload.
+// input is a file to upload. Its methods take nil for a file that was not given.
 type input struct {
-	path   string
-	object client.Vars
-	// mayBeFolder is true of annotations and predictions.
-	mayBeFolder bool
+	path string
+	// reading is set for annotations and predictions, which may be a folder.
+	reading *client.RecordsInput
+	// upload is the id that the server gave it.
+	upload string
 }
 
 // plainFile returns a taxonomy or source file, or nil for an empty path.
@@ -80,32 +82,32 @@ func plainFile(path string) *input {
 	if path == "" {
 		return nil
 	}
-	return &input{path: path, object: client.Vars{}}
+	return &input{path: path}
 }
 
 // records returns annotations or predictions with the flags that say how to read them, or nil for an empty path.
 // A flag with the prefix wins over the one without, even if it is empty. An encoding is never shared, since text that
 // is read in another file's encoding gives wrong letters and no error.
 func records(cmd *cobra.Command, prefix, path string) *input {
-	in := plainFile(path)
-	if in == nil {
+	if path == "" {
 		return nil
 	}
-	in.mayBeFolder = true
 	flags := cmd.Flags()
-	for _, flag := range readingFlags {
-		name := flag.name
+	chosen := func(name string) string {
 		if flags.Changed(prefix+name) || name == "encoding" {
-			name = prefix + name
+			return prefix + name
 		}
-		if flag.repeatable {
-			given, _ := flags.GetStringArray(name)
-			in.object[flag.member] = nonEmpty(given)
-		} else {
-			in.object[flag.member] = optional(flags.Lookup(name).Value.String())
-		}
+		return name
 	}
-	return in
+	text := func(name string) *string { return client.Optional(cmd.Flag(chosen(name)).Value.String()) }
+	texts := func(name string) []string {
+		all, _ := flags.GetStringArray(chosen(name))
+		return nonEmpty(all)
+	}
+	return &input{path: path, reading: &client.RecordsInput{
+		IdKey: text("id-key"), ValuesAt: text("values-at"), IdPattern: text("id-pattern"), Encoding: text("encoding"),
+		Map: texts("map"), KeysAsRows: texts("keys-as-rows"),
+	}}
 }
 
 func nonEmpty(texts []string) []string {
@@ -118,12 +120,19 @@ func nonEmpty(texts []string) []string {
 	return kept
 }
 
-// variable is the input as a GraphQL variable, which names the upload once that is done.
-func (in *input) variable() any {
+func (in *input) records() *client.RecordsInput {
 	if in == nil {
 		return nil
 	}
-	return in.object
+	in.reading.Upload = &in.upload
+	return in.reading
+}
+
+func (in *input) taxonomy() *client.TaxonomyFile {
+	if in == nil {
+		return nil
+	}
+	return &client.TaxonomyFile{Upload: &in.upload}
 }
 
 // upload sends the inputs that are not nil, side by side. It finds a wrong path before it connects, and
@@ -138,7 +147,7 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 		if in.path == client.Stdin && fromStdin {
 			return usageError("only one input can come from standard input")
 		}
-		if !in.mayBeFolder && isFolder(in.path) {
+		if in.reading == nil && isFolder(in.path) {
 			return usageError("%s is a folder, where one file is needed", in.path)
 		}
 		file, err := client.Open(in.path)
@@ -158,7 +167,7 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 	group, ctx := errgroup.WithContext(s.ctx)
 	for in, file := range files {
 		group.Go(func() (err error) {
-			in.object["upload"], err = s.api.Upload(ctx, file)
+			in.upload, err = s.api.Upload(ctx, file)
 			return err
 		})
 	}
@@ -171,23 +180,32 @@ func sent(files map[*input]*client.File) terminal.Progress {
 		if file.Size < 0 {
 			return terminal.Progress{Stage: progress.Stage}
 		}
-		progress.Done += file.Sent()
-		progress.Total += file.Size
+		progress.Done += int(file.Sent())
+		progress.Total += int(file.Size)
 	}
 	return progress
 }
 
-// commit is get for a mutation that reads an upload, with a progress bar.
-func (s *session) commit(in *input, mutation string, vars client.Vars, path string, out any) error {
-	if in != nil {
-		defer stderr.Watch(s.ctx, func(ctx context.Context) terminal.Progress {
-			var data struct{ UploadProgress terminal.Progress }
-			// A failed poll only leaves the bar as it is; the mutation reports what is wrong.
-			_ = s.api.Do(ctx, `query($id: ID!) { uploadProgress(id: $id) { stage done total } }`, client.Vars{"id": in.object["upload"]}, &data)
-			return data.UploadProgress
-		})()
+// reading returns a client for a mutation that reads an upload, which shows a progress bar meanwhile.
+func (s *session) reading(in *input) graphql.Client {
+	if in == nil {
+		return s
 	}
-	return s.get(mutation, vars, path, out)
+	return uploadReader{s, in.upload}
+}
+
+type uploadReader struct {
+	s      *session
+	upload string
+}
+
+func (r uploadReader) MakeRequest(ctx context.Context, request *graphql.Request, response *graphql.Response) error {
+	defer stderr.Watch(ctx, func(ctx context.Context) terminal.Progress {
+		// A failed poll only leaves the bar as it is; the mutation reports what is wrong.
+		data, _ := client.UploadProgress(ctx, r.s, r.upload)
+		return terminal.Progress(client.Value(data.UploadProgress))
+	})()
+	return r.s.MakeRequest(ctx, request, response)
 }
 
 func isFolder(path string) bool {

@@ -2,75 +2,59 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"math"
 
 	"github.com/spf13/cobra"
 
-	"github.com/fieldscore/fieldscore/internal/client"
-	"github.com/fieldscore/fieldscore/internal/terminal"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 // listing is a command's way to print one of the API's paged lists.
 type listing struct {
-	format *string
+	output *string
 	limit  uint
+	// messages are the server's among the items.
+	messages []string
 }
 
-// pageVars and pageFields are what a listing's query must declare and select.
-const (
-	pageVars   = `$first: Int!, $after: String`
-	pageFields = `totalCount pageInfo { hasNextPage endCursor }`
-	pageSize   = 500
-	// largestPage is the most that the API gives at once.
-	largestPage = 1000
-)
+// largestPage is the most that the API gives at once.
+const largestPage = 1000
 
 func listFlags(cmd *cobra.Command) *listing {
-	l := &listing{format: formatFlag(cmd)}
+	l := &listing{output: formatFlag(cmd)}
 	cmd.Flags().UintVar(&l.limit, "limit", 100, "print at most `N`; 0 prints all")
 	return l
 }
 
-// list prints the items of the page at path, and of those after it, as a table with one row each or as a JSON array.
-func list[T any](s *session, l *listing, query string, vars client.Vars, path string, columns []terminal.Column, row func(T) []span) error {
-	items, total, limit := []json.RawMessage{}, 0, int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt))
-	vars = s.withNode(vars)
-	for more := true; more; {
-		vars["first"] = min(pageSize, limit-len(items))
-		var page struct {
-			Items      []json.RawMessage
-			TotalCount int
-			PageInfo   struct {
-				HasNextPage bool
-				EndCursor   string
-			}
-		}
-		if err := s.get(query, vars, path, &page); err != nil {
+// list fetches pages up to the limit, and prints their items through draw or as a JSON array.
+func list[T any](s *session, l *listing, draw func([]T), fetch func(first, offset int) (items []T, total int, err error)) error {
+	const pageSize = 500
+	limit := int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt))
+	items := []T{}
+	total := limit
+	for len(items) < min(limit, total) {
+		page, all, err := fetch(min(pageSize, limit-len(items)), len(items))
+		if err != nil {
 			return err
 		}
-		items, total, vars["after"] = append(items, page.Items...), page.TotalCount, page.PageInfo.EndCursor
-		more = page.PageInfo.HasNextPage && len(items) < limit
+		items = append(items, page...)
+		total = all
+		if len(page) == 0 {
+			break
+		}
 	}
-	data, err := json.Marshal(items)
-	if err != nil {
-		return err
-	}
-	err = present(*l.format, data, func(items []T) { printTable(columns, items, row) })
+	err := show(s, *l.output, items, draw, l.messages...)
 	if err == nil && len(items) < total {
-		stderr.Printf("These are %s of %s; --limit 0 prints all.", count(len(items)), count(total))
+		stderr.Printf("These are %s of %s; --limit 0 prints all.", format.Count(len(items)), format.Count(total))
 	}
 	return err
 }
 
-func printTable[T any](columns []terminal.Column, items []T, row func(T) []span) {
-	if len(items) == 0 {
-		stderr.Printf("There are none.")
-		return
+// show prints a value through draw, or as JSON with these messages of the server in it.
+func show[T any](s *session, output string, value T, draw func(T), messages ...string) error {
+	if output == "json" {
+		return s.print.JSON(value, messages...)
 	}
-	table := terminal.Table{Columns: columns}
-	for _, item := range items {
-		table.Add(row(item)...)
-	}
-	stdout.Table(table)
+	draw(value)
+	return nil
 }

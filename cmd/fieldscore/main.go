@@ -23,7 +23,10 @@ const (
 )
 
 // Results go to stdout; progress, warnings and errors to stderr.
-var stdout, stderr = terminal.Open(os.Stdout), terminal.Open(os.Stderr)
+var (
+	stdout = terminal.Open(os.Stdout)
+	stderr = terminal.Open(os.Stderr)
+)
 
 // errGateFailed ends a command that has already given the reasons.
 var errGateFailed = errors.New("the gate failed")
@@ -59,14 +62,15 @@ func execute(ctx context.Context) int {
 	walk(root, func(cmd *cobra.Command) {
 		if run := cmd.RunE; run != nil {
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
-				started, running = true, cmd
+				started = true
 				return run(cmd, args)
 			}
 		}
 	})
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
-		started, err = true, stdout.Err()
+		started = true
+		err = stdout.Err()
 	}
 	_, misused := errors.AsType[wrongUsage](err)
 	switch {
@@ -79,7 +83,7 @@ func execute(ctx context.Context) int {
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
 	}
-	stderr.Block(terminal.Span{Text: "error: ", Style: terminal.Red}, inFlags(err.Error()))
+	stderr.Block(terminal.Span{Text: "error: ", Style: terminal.Red}, wording{cmd: cmd}.reword(err.Error()))
 	if misused || !started {
 		stderr.Printf("See '%s --help'.", cmd.CommandPath())
 		return exitUsage

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,15 +17,16 @@ import (
 func taxonomyEdits(cfg *connect.Options) []*cobra.Command {
 	return []*cobra.Command{
 		nodeSetTaxonomy(cfg), nodeInstruct(cfg), nodeSetDefaults(cfg),
-		nodeAddField(cfg), nodeChangeField(cfg), nodeRemove(cfg, "field", "removeField", "Remove a field; its annotations stay stored"),
-		nodeAddGroup(cfg), nodeChangeGroup(cfg), nodeRemove(cfg, "group", "removeGroup", "Remove a group with all that it holds"),
+		nodeAddField(cfg), nodeChangeField(cfg), nodeRemoveField(cfg),
+		nodeAddGroup(cfg), nodeChangeGroup(cfg), nodeRemoveGroup(cfg),
 	}
 }
 
-// edit applies one TaxonomyEdit, and says what it did.
-func (s *session) edit(member string, value any, format string, args ...any) error {
-	return s.change(`mutation($node: String!, $edit: TaxonomyEdit!) { editTaxonomy(node: $node, edits: [$edit]) { name } }`,
-		client.Vars{"edit": client.Vars{member: value}}, format, args...)
+// edit applies an edit. One that was made from what the taxonomy holds gives its fingerprint, and is refused if
+// someone has changed the taxonomy since.
+func (s *session) edit(edit client.TaxonomyEdit, basedOn *string) error {
+	_, err := client.EditTaxonomy(s.ctx, s, s.node, edit, basedOn)
+	return err
 }
 
 func nodeSetTaxonomy(cfg *connect.Options) *cobra.Command {
@@ -39,8 +40,8 @@ func nodeSetTaxonomy(cfg *connect.Options) *cobra.Command {
 			if err := s.upload([]*input{file}); err != nil {
 				return err
 			}
-			return s.change(`mutation($node: String!, $file: TaxonomyFile!) { setTaxonomy(node: $node, taxonomy: $file) { name } }`,
-				client.Vars{"file": file.variable()}, "Replaced the taxonomy of %s.", s.node)
+			_, err := client.SetTaxonomy(s.ctx, s, s.node, *file.taxonomy(), nil)
+			return confirm(err, "Replaced the taxonomy of %s.", s.node)
 		}),
 	}
 }
@@ -58,45 +59,50 @@ func nodeInstruct(cfg *connect.Options) *cobra.Command {
 	cmd.RunE = action(cfg, func(s *session, args []string) (err error) {
 		text := args[0]
 		if text == client.Stdin {
-			if text, err = readStdin(s.ctx); err != nil {
+			text, err = readStdin(s.ctx)
+			if err != nil {
 				return err
 			}
 			text = strings.TrimSpace(text)
 		}
-		const done = "Changed the instructions of %s."
+		var edit client.TaxonomyEdit
 		switch {
 		case cmd.Flags().Changed("field"):
-			return s.edit("changeField", client.Vars{"path": *field, "instructions": text}, done, *field)
+			edit.ChangeField = &client.ChangeField{Path: *field, Instructions: &text}
 		case cmd.Flags().Changed("group"):
-			return s.edit("changeGroup", client.Vars{"path": *group, "instructions": text}, done, *group)
+			edit.ChangeGroup = &client.ChangeGroup{Path: *group, Instructions: &text}
+		default:
+			edit.Instructions = &text
 		}
-		return s.edit("instructions", text, done, s.node)
+		return confirm(s.edit(edit, nil), "Changed the instructions of %s.", cmp.Or(*field, *group, s.node))
 	})
 	return cmd
 }
 
-func nodeRemove(cfg *connect.Options, noun, member, short string) *cobra.Command {
+func nodeRemoveField(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
-		Use: "remove-" + noun + " NODE PATH", Short: short, Args: arguments(2, 2),
+		Use: "remove-field NODE PATH", Short: "Remove a field; its annotations stay stored", Args: arguments(2, 2),
 		RunE: action(cfg, func(s *session, args []string) error {
-			return s.edit(member, args[0], "Removed %s %s.", noun, args[0])
+			return confirm(s.edit(client.TaxonomyEdit{RemoveField: &args[0]}, nil), "Removed field %s.", args[0])
+		}),
+	}
+}
+
+func nodeRemoveGroup(cfg *connect.Options) *cobra.Command {
+	return &cobra.Command{
+		Use: "remove-group NODE PATH", Short: "Remove a group with all that it holds", Args: arguments(2, 2),
+		RunE: action(cfg, func(s *session, args []string) error {
+			return confirm(s.edit(client.TaxonomyEdit{RemoveGroup: &args[0]}, nil), "Removed group %s.", args[0])
 		}),
 	}
 }
 
 const optionUsage = "set a matching option, as `NAME=VALUE`, such as ignoreCase=true; NAME= unsets it; repeatable"
 
-// optionNames are those of optionFields, without the members that it selects within them.
-var optionNames = strings.Fields(regexp.MustCompile(`\{[^{}]*\}`).ReplaceAllString(optionFields[1:len(optionFields)-1], ""))
-
 // withOptions returns matching options with the assignments made.
-func withOptions(current map[string]any, assignments []string) (client.Vars, error) {
-	options := client.Vars{}
-	for name, value := range current {
-		if value != nil {
-			options[name] = value
-		}
-	}
+func withOptions(current client.MatchOptions, assignments []string) (*client.Vars, error) {
+	options := client.Members(current)
+	optionNames := client.OptionNames()
 	for _, text := range assignments {
 		name, value, err := assignment("option", text)
 		switch {
@@ -110,7 +116,7 @@ func withOptions(current map[string]any, assignments []string) (client.Vars, err
 			options[name] = value
 		}
 	}
-	return options, nil
+	return &options, nil
 }
 
 func nodeSetDefaults(cfg *connect.Options) *cobra.Command {
@@ -121,68 +127,57 @@ func nodeSetDefaults(cfg *connect.Options) *cobra.Command {
 	assignments := cmd.Flags().StringArray("option", nil, optionUsage)
 	_ = cmd.MarkFlagRequired("option")
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
-		var current map[string]any
-		if err := s.get(`query($node: String!) { extractNode(name: $node) { definition { taxonomy { defaults `+optionFields+` } } } }`,
-			nil, "extractNode.definition.taxonomy.defaults", &current); err != nil {
-			return err
-		}
-		options, err := withOptions(current, *assignments)
+		rules, err := s.matchingRules()
 		if err != nil {
 			return err
 		}
-		return s.edit("defaults", options, "Changed the default options of %s.", s.node)
+		options, err := withOptions(rules.Defaults, *assignments)
+		if err != nil {
+			return err
+		}
+		return confirm(s.edit(client.TaxonomyEdit{Defaults: options}, &rules.Fingerprint), "Changed the default options of %s.", s.node)
 	})
 	return cmd
 }
 
-// bindField adds the flags that describe a field, and returns a way to the members that they set, options apart.
-func bindField(cmd *cobra.Command) (members func() client.Vars, options *[]string) {
+// bindField adds the flags that describe a field, and returns a way to what they set, and the assignments of options.
+func bindField(cmd *cobra.Command) (read func() client.ChangeField, options *[]string) {
 	flags := cmd.Flags()
 	kind := choiceFlag(cmd, "type", "", "how its values are compared", "text", "number", "money", "date", "boolean", "choice")
-	flags.String("instructions", "", "the `TEXT` that tells the model what to extract")
-	flags.StringArray("alias", nil, "another `PATH` that inputs may use for it; repeatable, and replaces the earlier ones")
+	flags.String("instructions", "", instructionsUsage)
+	aliases := bindAliases(cmd)
 	choices := flags.StringArray("choice", nil, "a choice, as `VALUE[=ALIAS,...]`; repeatable, and replaces the earlier ones")
-	return func() client.Vars {
-		field := sharedMembers(cmd, "group")
-		if *kind != "" {
-			field["type"] = enum(*kind)
-		}
+	options = flags.StringArray("option", nil, optionUsage)
+	return func() client.ChangeField {
+		field := client.ChangeField{Type: client.Optional(client.Enum[client.FieldType](*kind)), Instructions: given(cmd, "instructions"), Aliases: aliases()}
 		if flags.Changed("choice") {
-			list := []client.Vars{}
-			for _, text := range nonEmpty(*choices) {
-				value, aliases, _ := strings.Cut(text, "=")
-				list = append(list, client.Vars{"value": value, "aliases": nonEmpty(strings.Split(aliases, ","))})
-			}
-			field["choices"] = list
+			field.Choices = []client.ChoiceInput{}
+		}
+		for _, text := range nonEmpty(*choices) {
+			value, others, _ := strings.Cut(text, "=")
+			field.Choices = append(field.Choices, client.ChoiceInput{Value: value, Aliases: nonEmpty(strings.Split(others, ","))})
 		}
 		return field
-	}, flags.StringArray("option", nil, optionUsage)
+	}, options
 }
 
-// sharedMembers returns what the flags that fields and groups share have set. holder is the member that names the group above.
-func sharedMembers(cmd *cobra.Command, holder string) client.Vars {
-	flags, members := cmd.Flags(), given(cmd, "name", "instructions")
-	if flags.Changed("move-to") {
-		members[holder], _ = flags.GetString("move-to")
-	}
-	if flags.Changed("position") {
-		members["position"], _ = flags.GetInt("position")
-	}
-	if flags.Changed("alias") {
-		aliases, _ := flags.GetStringArray("alias")
-		members["aliases"] = nonEmpty(aliases)
-	}
-	if flags.Changed("repeating") {
-		members["repeating"], _ = flags.GetBool("repeating")
-	}
-	return members
+const instructionsUsage = "the `TEXT` that tells the model what to extract"
+
+// bindAliases adds --alias, and returns a way to its list, which is nil without the flag.
+func bindAliases(cmd *cobra.Command) func() []string {
+	aliases := cmd.Flags().StringArray("alias", nil, "another `PATH` that inputs may use for it; repeatable, and replaces the earlier ones")
+	return func() []string { return client.Value(ifGiven(cmd, "alias", new(nonEmpty(*aliases)))) }
 }
 
-func bindPlace(cmd *cobra.Command) {
+// bindPlace adds the flags that rename and move, and returns where the position will be.
+func bindPlace(cmd *cobra.Command) *int {
 	cmd.Flags().String("name", "", "give it a new `NAME`")
 	cmd.Flags().String("move-to", "", "move it to the group at this `PATH`; '' is the document itself")
-	cmd.Flags().Int("position", 0, "move it to place `N` within its group, from 0")
+	return cmd.Flags().Int("position", 0, "move it to place `N` within its group, from 0")
 }
+
+// changesNothing tells whether an edit has no member but its path.
+func changesNothing(edit any) bool { return len(client.Members(edit)) == 1 }
 
 // splitPath returns the path of the group above, and the last name.
 func splitPath(path string) (above, name string) {
@@ -199,14 +194,19 @@ older documents that do not mention it, until they are added again or
 		Example: `  fieldscore node add-field invoices items.discount --type money
   fieldscore node add-field invoices status --type choice --choice paid=settled --choice open`,
 	}
-	members, assignments := bindField(cmd)
-	cmd.RunE = action(cfg, func(s *session, args []string) (err error) {
-		field := members()
-		field["group"], field["name"] = splitPath(args[0])
-		if field["options"], err = withOptions(nil, *assignments); err != nil {
+	read, assignments := bindField(cmd)
+	cmd.RunE = action(cfg, func(s *session, args []string) error {
+		options, err := withOptions(client.MatchOptions{}, *assignments)
+		if err != nil {
 			return err
 		}
-		return s.edit("addField", field, "Added field %s.", args[0])
+		set := read()
+		field := client.AddField{
+			Type: cmp.Or(client.Value(set.Type), client.FieldTypeText), Instructions: set.Instructions,
+			Aliases: set.Aliases, Choices: set.Choices, Options: options,
+		}
+		field.Group, field.Name = splitPath(args[0])
+		return confirm(s.edit(client.TaxonomyEdit{AddField: &field}, nil), "Added field %s.", args[0])
 	})
 	return cmd
 }
@@ -220,35 +220,39 @@ func nodeChangeField(cfg *connect.Options) *cobra.Command {
   fieldscore node change-field invoices unit --option 'remove=["^Unit ", " ea$"]'
   fieldscore node change-field invoices fuel --option 'valueAliases=[{"value": "Diesel", "aliases": ["DI"]}]'`,
 	}
-	bindPlace(cmd)
-	members, assignments := bindField(cmd)
+	position := bindPlace(cmd)
+	read, assignments := bindField(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		field := members()
-		if len(*assignments) > 0 {
-			current, err := fieldOptions(s, args[0])
+		field := read()
+		field.Path = args[0]
+		field.Name = given(cmd, "name")
+		field.Group = given(cmd, "move-to")
+		field.Position = ifGiven(cmd, "position", position)
+		var basedOn *string
+		if len(*assignments) > 0 { // an edit replaces all options, so it starts from those that the field has
+			rules, err := s.matchingRules()
 			if err != nil {
 				return err
 			}
-			if field["options"], err = withOptions(current, *assignments); err != nil {
+			current, err := optionsOf(rules.Fields, field.Path)
+			if err != nil {
 				return err
 			}
+			field.Options, err = withOptions(current, *assignments)
+			if err != nil {
+				return err
+			}
+			basedOn = &rules.Fingerprint
 		}
-		if len(field) == 0 {
+		if changesNothing(field) {
 			return usageError("give a flag that says what to change")
 		}
-		field["path"] = args[0]
-		return s.edit("changeField", field, "Changed field %s.", args[0])
+		return confirm(s.edit(client.TaxonomyEdit{ChangeField: &field}, basedOn), "Changed field %s.", args[0])
 	})
 	return cmd
 }
 
-// fieldOptions returns the options that a field sets now, since an edit replaces all of them.
-func fieldOptions(s *session, path string) (map[string]any, error) {
-	var fields []fieldRule
-	if err := s.get(`query($node: String!) { extractNode(name: $node) { definition { taxonomy { fields { `+fieldRuleFields+` } } } } }`,
-		nil, "extractNode.definition.taxonomy.fields", &fields); err != nil {
-		return nil, err
-	}
+func optionsOf(fields []client.FieldRule, path string) (client.MatchOptions, error) {
 	var paths []string
 	for _, field := range fields {
 		if field.Path == path {
@@ -256,12 +260,13 @@ func fieldOptions(s *session, path string) (map[string]any, error) {
 		}
 		paths = append(paths, field.Path)
 	}
-	return nil, fmt.Errorf("there is no field %q%s", path, fault.DidYouMean(path, paths))
+	return client.MatchOptions{}, fmt.Errorf("there is no field %q%s", path, fault.DidYouMean(path, paths))
 }
 
-func bindGroup(cmd *cobra.Command) {
-	cmd.Flags().Bool("repeating", false, "make it a table; --repeating=false does the reverse")
-	cmd.Flags().String("instructions", "", "the `TEXT` that tells the model what to extract")
+// bindGroup adds the flags that describe a group, and returns where the value of --repeating will be.
+func bindGroup(cmd *cobra.Command) *bool {
+	cmd.Flags().String("instructions", "", instructionsUsage)
+	return cmd.Flags().Bool("repeating", false, "make it a table; --repeating=false does the reverse")
 }
 
 func nodeAddGroup(cfg *connect.Options) *cobra.Command {
@@ -269,11 +274,11 @@ func nodeAddGroup(cfg *connect.Options) *cobra.Command {
 		Use: "add-group NODE PATH", Short: "Add an empty group or table", Args: arguments(2, 2),
 		Example: `  fieldscore node add-group invoices payments --repeating`,
 	}
-	bindGroup(cmd)
+	repeating := bindGroup(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		group := sharedMembers(cmd, "parent")
-		group["parent"], group["name"] = splitPath(args[0])
-		return s.edit("addGroup", group, "Added group %s.", args[0])
+		group := client.AddGroup{Repeating: *repeating, Instructions: given(cmd, "instructions")}
+		group.Parent, group.Name = splitPath(args[0])
+		return confirm(s.edit(client.TaxonomyEdit{AddGroup: &group}, nil), "Added group %s.", args[0])
 	})
 	return cmd
 }
@@ -283,16 +288,18 @@ func nodeChangeGroup(cfg *connect.Options) *cobra.Command {
 		Use: "change-group NODE PATH", Short: "Change, rename or move a group", Args: arguments(2, 2),
 		Example: `  fieldscore node change-group invoices items --name lines`,
 	}
-	bindPlace(cmd)
-	bindGroup(cmd)
-	cmd.Flags().StringArray("alias", nil, "another `PATH` that inputs may use for it; repeatable, and replaces the earlier ones")
+	position := bindPlace(cmd)
+	repeating := bindGroup(cmd)
+	aliases := bindAliases(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		group := sharedMembers(cmd, "parent")
-		if len(group) == 0 {
+		group := client.ChangeGroup{
+			Path: args[0], Name: given(cmd, "name"), Parent: given(cmd, "move-to"), Position: ifGiven(cmd, "position", position),
+			Repeating: ifGiven(cmd, "repeating", repeating), Instructions: given(cmd, "instructions"), Aliases: aliases(),
+		}
+		if changesNothing(group) {
 			return usageError("give a flag that says what to change")
 		}
-		group["path"] = args[0]
-		return s.edit("changeGroup", group, "Changed group %s.", args[0])
+		return confirm(s.edit(client.TaxonomyEdit{ChangeGroup: &group}, nil), "Changed group %s.", args[0])
 	})
 	return cmd
 }

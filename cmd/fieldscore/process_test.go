@@ -22,6 +22,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
 )
 
@@ -43,7 +44,7 @@ func TestCommandsShareADataFolder(t *testing.T) {
 		t.Errorf("runs %v have %v correct values", numbers, correct)
 	}
 	// The server ended with the last of them, so this command reads what another start finds.
-	for _, run := range decode[[]runRow](t, u.run("runs", "list", "--node", "invoices", "--format", "json")) {
+	for _, run := range decode[[]client.ListedRun](t, u.run("runs", "list", "--node", "invoices", "--format", "json")) {
 		if want := scores[run.Number]; run.Score == nil || *run.Score != want {
 			t.Errorf("after a restart, run %d lost its score of %v", run.Number, want)
 		}
@@ -154,7 +155,7 @@ func TestInterruptCancelsOnlyTheCommandsOwnRun(t *testing.T) {
 	u.run("node", "create", "invoices", "--taxonomy", "taxonomy.yaml", "--extractor", "local")
 	u.run("dataset", "add", "-n", "invoices", "truth.jsonl")
 	status := func() string {
-		return decode[[]runRow](t, u.run("runs", "list", "-n", "invoices", "--format", "json"))[0].Status
+		return string(decode[[]client.ListedRun](t, u.run("runs", "list", "-n", "invoices", "--format", "json"))[0].Status)
 	}
 
 	model.HoldAfter(5)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"os"
 
@@ -37,7 +38,8 @@ from standard input. The exit status is 1 if the response has errors.`,
 			request.Variables[name] = value
 		}
 		if request.Query == client.Stdin {
-			if request.Query, err = readStdin(s.ctx); err != nil {
+			request.Query, err = readStdin(s.ctx)
+			if err != nil {
 				return err
 			}
 		}
@@ -48,7 +50,7 @@ from standard input. The exit status is 1 if the response has errors.`,
 		if err != nil {
 			return err
 		}
-		if err := printJSON(response.Body); err != nil {
+		if err := s.print.JSON(json.RawMessage(response.Body)); err != nil {
 			return err
 		}
 		return response.Err()

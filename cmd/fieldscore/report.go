@@ -1,28 +1,29 @@
 package main
 
 import (
-	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/report"
 )
 
 // reportFlags say how to print a run, and what it must meet.
 type reportFlags struct {
-	format, filter *string
+	output, filter *string
 	sort           string
 	columnNames    []string
 	gate           *gateFlags
 
-	order   client.Vars
-	columns []*metric.Metric
+	order   *client.Order
+	columns []report.MetricColumn
 }
 
 func bindReport(cmd *cobra.Command) *reportFlags {
-	r := &reportFlags{format: choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")}
+	r := &reportFlags{output: choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")}
 	flags := cmd.Flags()
 	r.filter = filterFlag(cmd, metric.Terms, "print only fields that match `EXPR`, such as 'F1 < 50 or annotated values < 10'")
 	flags.StringVar(&r.sort, "sort", "", sortUsage)
@@ -34,15 +35,19 @@ func bindReport(cmd *cobra.Command) *reportFlags {
 }
 
 // exported tells whether the output is one of the server's exports.
-func (r *reportFlags) exported() bool { return *r.format == "json" || *r.format == "csv" }
+func (r *reportFlags) exported() bool { return *r.output == "json" || *r.output == "csv" }
 
 // prepare finds any mistake in the flags, so that it is not found after a run was stored.
 func (r *reportFlags) prepare(s *session) (err error) {
 	if r.exported() && (r.sort != "" || r.columnNames != nil) {
-		return usageError("--format %s has every metric in the taxonomy's order, and takes no --sort or --columns", *r.format)
+		return usageError("--format %s has every metric in the taxonomy's order, and takes no --sort or --columns", *r.output)
 	}
-	if r.order, err = order(r.sort); err != nil {
+	r.order, err = order(r.sort)
+	if err != nil {
 		return err
+	}
+	if r.columnNames == nil {
+		r.columns = report.UsualColumns
 	}
 	for _, name := range r.columnNames {
 		m, err := findMetric("columns", name)
@@ -50,113 +55,77 @@ func (r *reportFlags) prepare(s *session) (err error) {
 			return err
 		}
 		if m != metric.F1 {
-			r.columns = append(r.columns, m)
+			r.columns = append(r.columns, report.ColumnOf(m))
 		}
 	}
 	return r.gate.prepare(s)
 }
 
-// runReport is a run with its fields.
-type runReport struct {
-	Number                                   int
-	Name, Status, Error, ProjectRating       string
-	Partial                                  bool
-	Subset                                   *struct{}
-	Version                                  version
-	DocumentCount, InputTokens, OutputTokens int
-	Progress                                 struct{ Done, Total int }
-	Score, SupportedScore                    *float64
-	Metrics                                  metrics
-	Latency                                  *struct{ P50, P95, P99 float64 }
-	Notices                                  []string
-	Warnings                                 []warning
-	FieldGroups                              []groupResult
-	ExportURL                                string
-}
-
-var reportQuery = `
-	query($node: String!, $run: Int, $filter: String, $order: Order, $exported: Boolean!, $format: RunExportFormat!) {
-		extractNode(name: $node) { run(number: $run) {
-			number status error notices ` + warningFields + `
-			exportUrl(format: $format)
-			... @skip(if: $exported) {
-				name partial subset { predictedOnly } version { number model } documentCount progress { done total }
-				score supportedScore projectRating latency { p50 p95 p99 } inputTokens outputTokens ` + metricFields + `
-				fieldGroups(filter: $filter, orderBy: $order) {
-					path rating rows { annotated } ` + metricFields + `
-					fields { path name type rating warnings ` + metricFields + ` }
-				}
-			}
-		} }
-	}`
-
 // print checks a run against the gate and prints it.
-func (r *reportFlags) print(s *session, number int) error {
+func (r *reportFlags) print(s *session, run int) (err error) {
 	// The gate comes first, so that a failure is on record even if the output cannot be written.
-	verdict := &verdict{}
+	verdict := &client.Gate{}
 	if r.gate.enforced() || r.gate.compares() {
-		var err error
-		if verdict, err = r.gate.check(s, number, *r.format == "markdown"); err != nil {
+		verdict, err = r.gate.check(s, run, *r.output == "markdown")
+		if err != nil {
 			return err
 		}
 	}
-	vars := client.Vars{"run": number, "filter": *r.filter, "order": r.order, "exported": r.exported(), "format": "JSON"}
 	if r.exported() {
-		vars["format"] = enum(*r.format)
-	}
-	var run runReport
-	err := s.get(reportQuery, vars, "extractNode.run", &run)
-	switch {
-	case err != nil:
-	case r.exported():
-		err = s.printExport(run.ExportURL + when(*r.filter != "", "&filter="+url.QueryEscape(*r.filter)))
-	case *r.format == "markdown":
-		err = printData(verdict.Markdown + when(verdict.Markdown != "", "\n") + r.markdown(&run))
-	default:
-		printSummary(s, &run)
-		if verdict.Comparison != nil && r.gate.compares() {
-			err = printScoreChange(s, number, verdict.Comparison.Baseline.Number)
-		}
-		r.printFields(&run)
+		err = r.printExport(s, run)
+	} else {
+		err = r.printFigures(s, run, verdict)
 	}
 	if err != nil {
 		return err
 	}
-	printNotes(run.Notices)
-	printWarnings(run.Warnings)
-	return r.gate.conclude(verdict)
+	return r.gate.conclude(s, verdict)
 }
 
-func printSummary(s *session, run *runReport) {
-	if s.keeps() {
-		fact("Run", bold(fmt.Sprint(run.Number)), plain(fmt.Sprintf(" of %s: %s", s.node,
-			joined(run.Name, fmt.Sprint("version ", run.Version.Number), when(run.Version.Model != run.Name, run.Version.Model)))))
+func (r *reportFlags) printExport(s *session, number int) error {
+	run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.Enum[client.RunExportFormat](*r.output))))
+	if err != nil {
+		return err
 	}
-	if run.Partial {
-		fact("Status", styled(run.Status), plain(fmt.Sprintf(" at %s of %s; the figures are partial",
-			count(run.Progress.Done), counted(run.Progress.Total, "document"))))
+	path := run.ExportUrl
+	if *r.filter != "" {
+		path += "&filter=" + url.QueryEscape(*r.filter)
 	}
-	fact("Error", plain(run.Error))
-	fact("Documents", plain(count(run.DocumentCount)+when(run.Subset != nil, " (a subset)")))
-	if run.Metrics == nil {
-		return
+	var export strings.Builder
+	if err := s.api.Download(s.ctx, path, &export); err != nil {
+		return err
 	}
-	m := run.Metrics
-	fact("Score", bold(figure("%.2f ", run.Score)), styled(run.ProjectRating), faint(" (the mean F1 of all fields)"))
-	fact("Supported", bold(figure("%.2f", run.SupportedScore)),
-		faint(fmt.Sprintf(" (the score of fields with %d or more annotated values)", metric.EnoughValues)))
-	fact("Pooled F1", bold(figure("%.2f", m[metric.F1.Name])),
-		faint(" (precision "+figure("%.2f", m[metric.Precision.Name])+", recall "+figure("%.2f", m[metric.Recall.Name])+")"))
-	fact("Values", plain(outcomeCounts(m)))
-	if l := run.Latency; l != nil {
-		fact("Latency", plain(fmt.Sprintf("p50 %s ms, p95 %s ms, p99 %s ms", count(l.P50+0.5), count(l.P95+0.5), count(l.P99+0.5))))
+	if *r.output == "json" {
+		err = s.print.JSONText(export.String(), append(report.Messages(run.Notices, run.Warnings), client.Value(run.Error))...)
+	} else {
+		err = s.print.Data(export.String())
 	}
-	if run.InputTokens+run.OutputTokens > 0 {
-		fact("Tokens", plain(count(run.InputTokens)+" in, "+count(run.OutputTokens)+" out"))
+	if err != nil {
+		return err
 	}
+	s.print.Notes(run.Notices)
+	s.print.Warnings(run.Warnings)
+	return nil
 }
 
-func outcomeCounts(m metrics) string {
-	return joined(m.text(metric.CorrectValues)+" correct", m.text(metric.IncorrectValues)+" incorrect",
-		m.text(metric.MissedPredictions)+" missed", m.text(metric.ExtraPredictions)+" extra")
+func (r *reportFlags) printFigures(s *session, number int, verdict *client.Gate) error {
+	run, err := client.RunOf(client.NodeOf(client.ShowRun(s.ctx, s, s.node, number, r.filter, r.order)))
+	if err != nil {
+		return err
+	}
+	if *r.output == "markdown" {
+		parts := nonEmpty([]string{s.print.GateMarkdown(verdict), s.print.RunMarkdown(run, r.columns)})
+		if err := s.print.Data(strings.Join(parts, "\n")); err != nil {
+			return err
+		}
+	} else {
+		s.print.RunSummary(s.keptNode(), run)
+		if verdict.Comparison != nil {
+			s.print.ScoreChange(verdict.Comparison)
+		}
+		s.print.RunFields(run, r.columns, *r.filter != "")
+	}
+	s.print.Notes(run.Notices)
+	s.print.Warnings(run.Warnings)
+	return nil
 }

@@ -3,16 +3,15 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/store/query"
-	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func runsDocuments(cfg *connect.Options) *cobra.Command {
@@ -29,49 +28,55 @@ func runsDocuments(cfg *connect.Options) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		type result struct {
-			DocumentID, Status, Error string
-			Metrics                   metrics
-		}
-		shown := []*metric.Metric{metric.F1, metric.ErrorRate, metric.TotalErrors, metric.TotalAnnotations, metric.AnnotatedValues}
-		return list(s, l, `query($node: String!, $run: Int, $filter: String, $order: Order, `+pageVars+`) {
-			extractNode(name: $node) { run(number: $run) { documents(filter: $filter, orderBy: $order, first: $first, after: $after) {
-				`+pageFields+` items { documentId status error `+metricFields+` } } } } }`,
-			client.Vars{"run": run, "filter": optional(*filter), "order": order}, "extractNode.run.documents",
-			slices.Concat([]terminal.Column{{Title: "Document", Wrap: true}}, metricColumns(shown), []terminal.Column{{Title: "Note", Wrap: true}}),
-			func(d result) []span {
-				note := cmp.Or(d.Error, when(d.Status != "PREDICTED", words(d.Status)))
-				return slices.Concat([]span{plain(d.DocumentID)}, d.Metrics.cells(shown), []span{plain(note)})
-			})
+		return list(s, l, s.print.RunDocuments, func(first, offset int) ([]client.DocumentRow, int, error) {
+			found, err := client.RunOf(client.NodeOf(client.ListRunDocuments(s.ctx, s, s.node, run, filter, order, first, offset)))
+			page := client.Value(found).Documents
+			return page.Items, page.TotalCount, err
+		})
 	})
 	return cmd
 }
 
-// value is one of the API's Prediction or ChangedPrediction.
-type value struct {
-	DocumentID, Outcome, Reason, Kind   string
-	Field                               struct{ Path string }
-	OtherField                          *struct{ Path string }
-	AnnotatedRows                       []int
-	Annotated, Predicted, Before, After *string
+// valueFlags say whose scored values to list: the run's, a field's or a document's.
+type valueFlags struct {
+	field, document *string
+	listing         *listing
 }
 
-// place returns the cells that say where a value is, with its row as `dataset correct` takes it.
-func (v value) place() []span {
-	var rows []string
-	for _, row := range v.AnnotatedRows {
-		rows = append(rows, fmt.Sprint(row))
+func bindValues(cmd *cobra.Command) valueFlags {
+	v := valueFlags{
+		field:    cmd.Flags().String("field", "", "only those of the field at this `PATH`"),
+		document: cmd.Flags().String("document", "", "only those of the document with this `ID`"),
+		listing:  listFlags(cmd),
 	}
-	return []span{plain(v.DocumentID), plain(v.Field.Path), plain(strings.Join(rows, ","))}
+	cmd.MarkFlagsMutuallyExclusive("field", "document")
+	return v
 }
 
-func valueColumns(titles ...string) []terminal.Column {
-	columns := []terminal.Column{{Title: "Document", Wrap: true}, {Title: "Field", Wrap: true}, {Title: "Row", Right: true}}
-	for _, title := range titles {
-		columns = append(columns, terminal.Column{Title: title, Wrap: true})
-	}
-	return columns
+// list prints the values that have one of the outcomes, or matched in one of the ways.
+func (v valueFlags) list(s *session, run int, outcomes []client.Outcome, matches []client.Match, draw func([]client.ScoredValue)) error {
+	return list(s, v.listing, draw, func(first, offset int) ([]client.ScoredValue, int, error) {
+		switch {
+		case *v.field != "":
+			found, err := client.RunOf(client.NodeOf(client.FieldValues(s.ctx, s, s.node, run, *v.field, outcomes, matches, first, offset)))
+			if err != nil || found.Field == nil {
+				return nil, 0, cmp.Or(err, noFigures(run))
+			}
+			return found.Field.Predictions.Items, found.Field.Predictions.TotalCount, nil
+		case *v.document != "":
+			found, err := client.RunOf(client.NodeOf(client.DocumentValues(s.ctx, s, s.node, run, *v.document, outcomes, matches, first, offset)))
+			if err != nil || found.Document == nil {
+				return nil, 0, cmp.Or(err, noDocument(*v.document))
+			}
+			return found.Document.Predictions.Items, found.Document.Predictions.TotalCount, nil
+		}
+		found, err := client.RunOf(client.NodeOf(client.RunValues(s.ctx, s, s.node, run, outcomes, matches, first, offset)))
+		page := client.Value(found).Predictions
+		return page.Items, page.TotalCount, err
+	})
 }
+
+func noFigures(run int) error { return fmt.Errorf("run %d has no figures yet", run) }
 
 func runsErrors(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
@@ -79,31 +84,38 @@ func runsErrors(cfg *connect.Options) *cobra.Command {
 		Example: `  fieldscore runs errors --node invoices --field items.amount
   fieldscore runs errors --node invoices 2 --document d7`,
 	}
-	field := cmd.Flags().String("field", "", "only those of the field at this `PATH`")
-	document := cmd.Flags().String("document", "", "only those of the document with this `ID`")
-	cmd.MarkFlagsMutuallyExclusive("field", "document")
 	outcome := choiceFlag(cmd, "outcome", "", "only values that are", "incorrect", "missed", "extra")
-	l := listFlags(cmd)
+	values := bindValues(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
-		vars := client.Vars{"run": run, "id": cmp.Or(*field, *document), "outcomes": enums(cmp.Or(*outcome, "incorrect missed extra"))}
-		declared, path := "", "extractNode.run."
-		selection := `predictions(outcomes: $outcomes, first: $first, after: $after) { ` + pageFields + `
-			items { documentId field { path } annotatedRows predictedRows outcome annotated predicted confidence reason otherField { path } } }`
-		switch {
-		case *field != "":
-			declared, path, selection = "$id: String!, ", path+"field.", `field(path: $id) { `+selection+` }`
-		case *document != "":
-			declared, path, selection = "$id: String!, ", path+"document.", `document(id: $id) { `+selection+` }`
+		outcomes := client.WrongOutcomes
+		if *outcome != "" {
+			outcomes = client.Enums[client.Outcome](*outcome)
 		}
-		return list(s, l, `query($node: String!, $run: Int, $outcomes: [Outcome!], `+declared+pageVars+`) {
-			extractNode(name: $node) { run(number: $run) { `+selection+` } } }`, vars, path+"predictions",
-			valueColumns("Annotated", "Predicted", "Error"), func(v value) []span {
-				why := when(v.Reason != "OTHER", words(v.Reason))
-				if v.OtherField != nil {
-					why = "value of " + v.OtherField.Path
-				}
-				return append(v.place(), cell(v.Annotated), cell(v.Predicted), plain(joined(words(v.Outcome), why)))
-			})
+		return values.list(s, run, outcomes, nil, s.print.WrongValues)
+	})
+	return cmd
+}
+
+func runsMatches(cfg *connect.Options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "matches [RUN]", Short: "List the correct values that are not spelt as their annotations", Args: arguments(0, 1),
+		Long: `Lists the values that count as correct because a difference was forgiven, such as
+493.20 for 493.2. If such a difference matters, change the field's type or options.`,
+		Example: `  fieldscore runs matches --node invoices --kind number
+  fieldscore runs matches --node invoices 2 --field total`,
+	}
+	var kinds []string
+	for _, match := range client.AllMatch {
+		kinds = append(kinds, strings.ToLower(string(match)))
+	}
+	kind := choiceFlag(cmd, "kind", "", "only values that matched in this way", kinds...)
+	values := bindValues(cmd)
+	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
+		matches := client.ForgivenMatches
+		if *kind != "" {
+			matches = client.Enums[client.Match](*kind)
+		}
+		return values.list(s, run, nil, matches, s.print.MatchedValues)
 	})
 	return cmd
 }
@@ -117,19 +129,24 @@ func runsChanges(cfg *connect.Options) *cobra.Command {
 	field := cmd.Flags().String("field", "", "only those of the field at this `PATH`")
 	document := cmd.Flags().String("document", "", "only those of the document with this `ID`")
 	l := listFlags(cmd)
-	cmd.RunE = onRun(cfg, func(s *session, run int, args []string) (err error) {
-		vars := client.Vars{"run": run, "kind": enum(*kind), "path": optional(*field), "id": optional(*document)}
+	cmd.RunE = onRun(cfg, func(s *session, run int, args []string) error {
+		var baseline *int
 		if len(args) == 2 {
-			if vars["baseline"], err = s.findRun(args[1]); err != nil {
+			n, err := s.findRun(args[1])
+			if err != nil {
 				return err
 			}
+			baseline = &n
 		}
-		return list(s, l, `query($node: String!, $run: Int, $baseline: Int, $kind: PredictionChange, $path: String, $id: String, `+pageVars+`) {
-			extractNode(name: $node) { run(number: $run) { comparison(baseline: $baseline) {
-				changedPredictions(kind: $kind, path: $path, documentId: $id, first: $first, after: $after) {
-					`+pageFields+` items { kind documentId field { path } annotatedRows annotated before after } } } } } }`,
-			vars, "extractNode.run.comparison.changedPredictions", valueColumns("Annotated", "Before", "After"),
-			func(v value) []span { return append(v.place(), cell(v.Annotated), cell(v.Before), cell(v.After)) })
+		return list(s, l, s.print.ChangedValues, func(first, offset int) ([]client.ChangedValue, int, error) {
+			found, err := client.RunOf(client.NodeOf(client.ListChangedValues(s.ctx, s, s.node, run, baseline,
+				client.Enum[client.PredictionChange](*kind), client.Optional(*field), client.Optional(*document), first, offset)))
+			if err != nil || found.Comparison == nil {
+				return nil, 0, cmp.Or(err, notComparable(run))
+			}
+			page := found.Comparison.ChangedPredictions
+			return page.Items, page.TotalCount, nil
+		})
 	})
 	return cmd
 }
@@ -137,47 +154,29 @@ func runsChanges(cfg *connect.Options) *cobra.Command {
 func runsDiagnose(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "diagnose [RUN]", Short: "Say why fields fail, and what to try", Args: arguments(0, 1)}
 	field := cmd.Flags().String("field", "", "only the field at this `PATH`")
-	limit := cmd.Flags().Uint("limit", 10, "print the `N` that explain most errors; 0 prints up to "+count(largestPage))
-	format := formatFlag(cmd)
+	limit := cmd.Flags().Uint("limit", 10, "print the `N` that explain most errors; 0 prints up to "+format.Count(largestPage))
+	output := formatFlag(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
-		const fields = `{ kind path evidence causes advice cure documentIds }`
-		declared, selection, path := `$first: Int!`, `diagnoses(first: $first) `+fields, "extractNode.run.diagnoses"
 		if *field != "" {
-			declared, selection, path = `$id: String!`, `field(path: $id) { diagnoses `+fields+` }`, "extractNode.run.field.diagnoses"
+			found, err := client.RunOf(client.NodeOf(client.FieldDiagnoses(s.ctx, s, s.node, run, *field)))
+			if err != nil || found.Field == nil {
+				return cmp.Or(err, noFigures(run))
+			}
+			return show(s, *output, found.Field.Diagnoses, s.print.Diagnoses)
 		}
-		return show(s, *format, `query($node: String!, $run: Int, `+declared+`) { extractNode(name: $node) { run(number: $run) { `+selection+` } } }`,
-			client.Vars{"run": run, "first": min(cmp.Or(*limit, largestPage), largestPage), "id": *field}, path, printDiagnoses)
+		first := int(min(cmp.Or(*limit, largestPage), largestPage))
+		found, err := client.RunOf(client.NodeOf(client.RunDiagnoses(s.ctx, s, s.node, run, first)))
+		if err != nil {
+			return err
+		}
+		return show(s, *output, found.Diagnoses, s.print.Diagnoses)
 	})
 	return cmd
 }
 
-func printDiagnoses(diagnoses []struct {
-	Kind, Path, Evidence, Causes, Advice, Cure string
-	DocumentIDs                                []string
-}) {
-	if len(diagnoses) == 0 {
-		stdout.Printf("There is nothing to diagnose.")
-	}
-	for i, d := range diagnoses {
-		if i > 0 {
-			stdout.Print()
-		}
-		stdout.Print(bold(cmp.Or(d.Path, "The run") + ": " + words(d.Kind)))
-		fact("  Evidence", plain(d.Evidence))
-		if i == 0 || d.Path != diagnoses[i-1].Path || d.Causes+d.Advice != diagnoses[i-1].Causes+diagnoses[i-1].Advice {
-			fact("  Causes", plain(d.Causes))
-			fact("  Next", plain(d.Advice))
-		}
-		fact("  Documents", plain(joined(d.DocumentIDs...)))
-		for line := range strings.Lines(d.Cure) {
-			stdout.Block(plain("    "), line)
-		}
-	}
-}
-
 func runsLeaderboard(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "leaderboard [RUN...]", Short: "Rank runs, and say whether each gap to the best is real"}
-	format := formatFlag(cmd)
+	output := formatFlag(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
 		var runs []int
 		for _, reference := range args {
@@ -187,25 +186,11 @@ func runsLeaderboard(cfg *connect.Options) *cobra.Command {
 			}
 			runs = append(runs, run)
 		}
-		type entry struct {
-			Rank         int
-			Run          runReport
-			VersusLeader *struct{ Score change }
+		node, err := client.NodeOf(client.Leaderboard(s.ctx, s, s.node, runs))
+		if err != nil {
+			return err
 		}
-		return show(s, *format, `query($node: String!, $runs: [Int!]) { extractNode(name: $node) { leaderboard(runs: $runs) { entries {
-			rank run { number name version { number model } score supportedScore metrics { f1 } } versusLeader { score `+changeFields+` } } } } }`,
-			client.Vars{"runs": runs}, "extractNode.leaderboard.entries", func(entries []entry) {
-				printTable([]terminal.Column{{Title: "Rank", Right: true}, {Title: "Run", Right: true}, {Title: "Name", Wrap: true},
-					{Title: "Model", Wrap: true, Spare: 2}, {Title: "Score", Right: true}, {Title: "Supported score", Right: true, Spare: 1},
-					{Title: "Pooled F1", Right: true, Spare: 1}, {Title: "Gap", Right: true}, {Title: "Verdict"}}, entries, func(e entry) []span {
-					row := []span{plain(fmt.Sprint(e.Rank)), plain(fmt.Sprint(e.Run.Number)), plain(e.Run.Name), plain(e.Run.Version.Model),
-						plain(figure("%.1f", e.Run.Score)), plain(figure("%.1f", e.Run.SupportedScore)), plain(e.Run.Metrics.text(metric.F1))}
-					if e.VersusLeader != nil {
-						row = append(row, plain(deltaText(metric.F1, e.VersusLeader.Score.Delta)), styled(e.VersusLeader.Score.Verdict))
-					}
-					return row
-				})
-			})
+		return show(s, *output, node.Leaderboard.Entries, s.print.Leaderboard)
 	})
 	return cmd
 }

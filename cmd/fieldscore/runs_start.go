@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/Khan/genqlient/graphql"
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/report"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
-
-const cancelMutation = `mutation($node: String!, $run: Int!) { cancelRun(node: $node, number: $run) { number } }`
 
 // launchFlags are those of a command that sets a run going, and then follows and prints it.
 type launchFlags struct {
@@ -46,51 +46,45 @@ func (l *launchFlags) prepare(s *session) error {
 	return nil
 }
 
-// launch runs a mutation whose field run is the run that it set going. Interrupting the command cancels that run.
-func (l *launchFlags) launch(s *session, in *input, mutation string, vars client.Vars) error {
-	var run int
-	if err := s.commit(in, mutation, vars, "run.number", &run); err != nil {
-		return err
-	}
+// launched follows a run that the command has set going. Interrupting the command cancels that run.
+func (l *launchFlags) launched(s *session, run int) error {
 	if l.detach {
 		stdout.Printf("%d", run)
 		return nil
 	}
 	err := follow(s, run, l.report)
-	if s.ctx.Err() != nil && s.cleanUp(cancelMutation, client.Vars{"run": run}) == nil {
-		stderr.Printf("Cancelled run %d; 'fieldscore runs resume' continues it.", run)
+	if s.ctx.Err() != nil {
+		ctx, cancel := s.cleanUpContext()
+		defer cancel()
+		if _, err := client.CancelRun(ctx, s, s.node, run); err == nil {
+			stderr.Printf("Cancelled run %d; 'fieldscore runs resume' continues it.", run)
+		}
 	}
 	return err
 }
 
 // follow shows a run's progress until it ends, and then prints it. A run that does not complete is an error.
-func follow(s *session, run int, report *reportFlags) error {
-	type state struct {
-		Status, Error string
-		Progress      terminal.Progress
-	}
-	var latest atomic.Pointer[state]
-	latest.Store(&state{Status: "RUNNING"})
+func follow(s *session, run int, flags *reportFlags) error {
+	var latest atomic.Pointer[client.RunUpdate]
+	latest.Store(&client.RunUpdate{})
 	stop := stderr.Watch(s.ctx, func(context.Context) terminal.Progress {
-		p := latest.Load().Progress
+		p := terminal.Progress(latest.Load().Progress)
 		p.Stage = fmt.Sprintf("Run %d: %s", run, p.Stage)
 		return p
 	})
-	err := client.Subscribe(s.ctx, s.api, `subscription($node: String!, $run: Int!) {
-		runProgress(node: $node, number: $run) { status error progress { stage done total } } }`, s.withNode(client.Vars{"run": run}),
-		func(event struct{ RunProgress state }) { latest.Store(&event.RunProgress) })
+	err := s.api.FollowRun(s.ctx, s.node, run, func(update client.RunUpdate) { latest.Store(&update) })
 	stop()
 	if err != nil {
 		return err
 	}
 	end := latest.Load()
-	at := fmt.Sprintf("at %s of %s", count(end.Progress.Done), counted(int(end.Progress.Total), "document"))
+	at := "at " + report.Scored(end.Progress.Done, end.Progress.Total)
 	switch end.Status {
-	case "COMPLETED":
-		return report.print(s, run)
-	case "FAILED":
-		return fmt.Errorf("run %d failed %s: %s", run, at, end.Error)
-	case "CANCELLED":
+	case client.RunStatusCompleted:
+		return flags.print(s, run)
+	case client.RunStatusFailed:
+		return fmt.Errorf("run %d failed %s: %s", run, at, client.Value(end.Error))
+	case client.RunStatusCancelled:
 		return fmt.Errorf("run %d was cancelled %s", run, at)
 	}
 	return fmt.Errorf("run %d was deleted, or the server stopped, %s", run, at)
@@ -114,7 +108,8 @@ run, and 'fieldscore runs resume' continues it.`,
 	l := bindLaunch(cmd, cfg)
 	bindReading(cmd, "")
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		if len(nonEmpty([]string{argument(args, 0), *extractor, when(*batches, "batches")})) > 1 {
+		sources := len(nonEmpty([]string{argument(args, 0), *extractor}))
+		if sources > 1 || sources == 1 && *batches {
 			return usageError("give one of PREDICTIONS, --extractor and --batches")
 		}
 		l.detach = l.detach || *batches
@@ -122,15 +117,17 @@ run, and 'fieldscore runs resume' continues it.`,
 		if err := s.upload([]*input{in}, func() error { return l.prepare(s) }); err != nil {
 			return err
 		}
-		return l.launch(s, in, `mutation($node: String!, $in: RecordsInput, $batches: Boolean!, $extractor: String, $options: RunOptions) {
-			run: startRun(node: $node, predictions: $in, batches: $batches, extractor: $extractor, options: $options) { number } }`,
-			client.Vars{"in": in.variable(), "batches": *batches, "extractor": optional(*extractor), "options": options(l.report.gate)})
+		data, err := client.StartRun(s.ctx, s.reading(in), s.node, in.records(), *batches, client.Optional(*extractor), options(l.report.gate))
+		if err != nil {
+			return err
+		}
+		return l.launched(s, data.StartRun.Number)
 	})
 	return cmd
 }
 
 // relaunch makes a command continue a run, by a mutation that takes its number.
-func relaunch(cmd *cobra.Command, cfg *connect.Options, mutation string) *cobra.Command {
+func relaunch[T any](cmd *cobra.Command, cfg *connect.Options, mutation func(context.Context, graphql.Client, string, int) (T, error)) *cobra.Command {
 	l := bindLaunch(cmd, cfg)
 	cmd.Args = arguments(1, 1)
 	cmd.RunE = numbered(cfg, "run", func(s *session, n int, _ []string) error {
@@ -140,13 +137,16 @@ func relaunch(cmd *cobra.Command, cfg *connect.Options, mutation string) *cobra.
 		if err := l.report.gate.announce(s, n); err != nil {
 			return err
 		}
-		return l.launch(s, nil, `mutation($node: String!, $run: Int!) { run: `+mutation+`(node: $node, number: $run) { number } }`, client.Vars{"run": n})
+		if _, err := mutation(s.ctx, s, s.node, n); err != nil {
+			return err
+		}
+		return l.launched(s, n)
 	})
 	return cmd
 }
 
 func runsResume(cfg *connect.Options) *cobra.Command {
-	return relaunch(&cobra.Command{Use: "resume RUN", Short: "Continue a failed or cancelled run with the documents that it lacks"}, cfg, "resumeRun")
+	return relaunch(&cobra.Command{Use: "resume RUN", Short: "Continue a failed or cancelled run with the documents that it lacks"}, cfg, client.ResumeRun)
 }
 
 func runsRerun(cfg *connect.Options) *cobra.Command {
@@ -160,8 +160,11 @@ An extractor is called again; uploaded predictions are scored again.`,
 		if err := l.prepare(s); err != nil {
 			return err
 		}
-		return l.launch(s, nil, `mutation($node: String!, $run: Int!, $gated: Boolean!) { run: rerun(node: $node, number: $run, gated: $gated) { number } }`,
-			client.Vars{"run": n, "gated": l.report.gate.recorded()})
+		data, err := client.Rerun(s.ctx, s, s.node, n, l.report.gate.recorded())
+		if err != nil {
+			return err
+		}
+		return l.launched(s, data.Rerun.Number)
 	})
 	return cmd
 }
@@ -170,7 +173,7 @@ func runsFinish(cfg *connect.Options) *cobra.Command {
 	return relaunch(&cobra.Command{
 		Use: "finish RUN", Short: "Complete a run that takes batches",
 		Long: "Completes a run that takes batches. A document that got no prediction is scored\nagainst an empty one.",
-	}, cfg, "finishRun")
+	}, cfg, client.FinishRun)
 }
 
 func runsAdd(cfg *connect.Options) *cobra.Command {
@@ -181,18 +184,14 @@ func runsAdd(cfg *connect.Options) *cobra.Command {
 		if err := s.upload([]*input{in}); err != nil {
 			return err
 		}
-		var run struct {
-			Progress struct{ Done, Total int }
-			Notices  []string
+		data, err := client.AddPredictions(s.ctx, s.reading(in), s.node, n, *in.records())
+		if err != nil {
+			return err
 		}
-		err := s.commit(in, `mutation($node: String!, $run: Int!, $in: RecordsInput!) {
-			addPredictions(node: $node, number: $run, predictions: $in) { progress { done total } notices } }`,
-			client.Vars{"run": n, "in": in.variable()}, "addPredictions", &run)
-		if err == nil {
-			stdout.Printf("Run %d has scored %s of %s.", n, count(run.Progress.Done), counted(run.Progress.Total, "document"))
-			printNotes(run.Notices)
-		}
-		return err
+		run := data.AddPredictions
+		stdout.Printf("Run %d has scored %s.", n, report.Scored(run.Progress.Done, run.Progress.Total))
+		s.print.Notes(run.Notices)
+		return nil
 	})
 	return cmd
 }

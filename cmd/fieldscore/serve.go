@@ -8,6 +8,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/app"
 	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/report"
 )
 
 func init() { register(groupServer, serveCommand) }
@@ -63,9 +64,10 @@ func serve(cmd *cobra.Command, settings config.Server) error {
 	if err != nil {
 		return err
 	}
-	fact("Dashboard", plain(running.URL()+"/"))
-	fact("Playground", plain(running.URL()+"/playground"))
-	fact("API", plain(running.URL()+"/graphql"))
+	printer := report.Printer{Out: stdout}
+	printer.Fact("Dashboard", running.URL()+"/")
+	printer.Fact("Playground", running.URL()+"/playground")
+	printer.Fact("API", running.URL()+"/graphql")
 	running.PreparePlayground(ctx)
 	<-ctx.Done()
 	return running.Close()

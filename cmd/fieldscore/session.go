@@ -4,21 +4,20 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/Khan/genqlient/graphql"
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/report"
 )
 
 // session is one command's use of a server. It connects at first need, so that a wrong flag or path costs no start.
@@ -26,34 +25,45 @@ type session struct {
 	ctx context.Context
 	cfg connect.Options
 	// node is the $node of every operation.
-	node string
+	node  string
+	print *report.Printer
 
 	connection *connect.Connection
 	api        *client.Client
 	scratch    bool
 }
 
-// cleanUpTime bounds the requests that tidy up after an interruption.
-const cleanUpTime = 10 * time.Second
-
 // action makes a command's RunE. The session's node is that of --node, or the first argument where the usage names it NODE.
 func action(cfg *connect.Options, run func(s *session, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s := &session{ctx: cmd.Context(), cfg: *cfg}
+		s.print = &report.Printer{Out: stdout, Err: stderr, Reword: func(message string) string {
+			return wording{cmd: cmd, served: s.connection != nil && s.connection.Lasting}.reword(message)
+		}}
 		if err := refuseEmpty(cmd, args); err != nil {
 			return err
 		}
 		if flag := cmd.Flag("node"); flag != nil {
 			s.node = flag.Value.String()
 		} else if strings.HasPrefix(cmd.Use, cmd.Name()+" NODE") {
-			s.node, args = args[0], args[1:]
+			s.node = args[0]
+			args = args[1:]
 		}
-		err := run(s, args)
-		if s.connection != nil {
-			err = withLog(err, s.connection.LogFile)
-		}
+		err := s.explain(run(s, args))
 		return errors.Join(err, s.close())
 	}
+}
+
+// explain adds to an error what only the session knows.
+func (s *session) explain(err error) error {
+	switch {
+	case err == nil || s.connection == nil:
+		return err
+	case errors.Is(err, client.ErrNoNode):
+		return fmt.Errorf("there is no node %q%s", s.node, fault.DidYouMean(s.node, s.nodeNames()))
+	}
+	err = withLog(err, s.connection.LogFile)
+	return fault.Wrap(err, fault.From(err).Code, "%s", s.print.Reword(err.Error()))
 }
 
 // withLog adds the log's last line to an error that points at it. Nobody watches the log of a server that a command
@@ -63,7 +73,8 @@ func withLog(err error, path string) error {
 		return err
 	}
 	log, _ := os.ReadFile(path)
-	if log = bytes.TrimSpace(log); len(log) == 0 {
+	log = bytes.TrimSpace(log)
+	if len(log) == 0 {
 		return err
 	}
 	return fmt.Errorf("%w\n%s ends with: %s", err, path, log[bytes.LastIndexByte(log, '\n')+1:])
@@ -125,11 +136,13 @@ func (s *session) keepNothing() {
 
 // scratchNode gives a session that has no node one that lasts as long as the session.
 func (s *session) scratchNode() {
-	switch s.keepNothing(); {
+	s.keepNothing()
+	switch {
 	case s.cfg.Temporary:
 		s.node = "temporary"
 	case s.node == "":
-		s.node, s.scratch = "temporary/"+strings.ToLower(rand.Text()), true
+		s.node = "temporary/" + strings.ToLower(rand.Text())
+		s.scratch = true
 	}
 }
 
@@ -138,25 +151,39 @@ func (s *session) holdScratchNode() error {
 	if err := s.connect(); err != nil || !s.scratch {
 		return err
 	}
-	held := make(chan error, 2)
-	go func() {
-		held <- client.Subscribe(s.ctx, s.api, `subscription($node: String!) { temporaryNode(name: $node) }`, s.withNode(nil),
-			func(struct{}) { held <- nil })
-	}()
-	return <-held
+	return s.api.HoldNode(s.ctx, s.node)
 }
 
 // keeps tells whether the session's node outlasts it.
 func (s *session) keeps() bool { return !s.cfg.Temporary && !s.scratch }
 
-func (s *session) connect() (err error) {
+// keptNode is the node's name, or empty if it does not outlast the session.
+func (s *session) keptNode() string {
+	if !s.keeps() {
+		return ""
+	}
+	return s.node
+}
+
+func (s *session) connect() error {
 	if s.api != nil {
 		return nil
 	}
-	if s.connection, err = connect.Open(s.ctx, s.cfg); err == nil {
-		s.api = client.New(s.connection.URL, s.connection.Token)
+	connection, err := connect.Open(s.ctx, s.cfg)
+	if err != nil {
+		return err
 	}
-	return err
+	s.connection = connection
+	s.api = client.New(connection.URL, connection.Token)
+	return nil
+}
+
+// MakeRequest makes the session a client for the generated operations.
+func (s *session) MakeRequest(ctx context.Context, request *graphql.Request, response *graphql.Response) error {
+	if err := s.connect(); err != nil {
+		return err
+	}
+	return s.api.MakeRequest(ctx, request, response)
 }
 
 func (s *session) close() error {
@@ -164,131 +191,31 @@ func (s *session) close() error {
 		return nil
 	}
 	if s.scratch {
-		// The node is not there if the command failed early.
-		_ = s.cleanUp(`mutation($node: String!) { deleteExtractNode(node: $node) }`, nil)
+		ctx, cancel := s.cleanUpContext()
+		defer cancel()
+		_, _ = client.DeleteNode(ctx, s, s.node) // the node is not there if the command failed early
 	}
 	return s.connection.Close()
 }
 
-// cleanUp runs a mutation even if the command was interrupted.
-func (s *session) cleanUp(mutation string, vars client.Vars) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), cleanUpTime)
-	defer cancel()
-	return s.api.Do(ctx, mutation, s.withNode(vars), nil)
-}
-
-func (s *session) withNode(vars client.Vars) client.Vars {
-	all := client.Vars{"node": s.node}
-	maps.Copy(all, vars)
-	return all
-}
-
-// get runs an operation and decodes what lies at a dotted path of its data into out, which may be nil.
-func (s *session) get(operation string, vars client.Vars, path string, out any) error {
-	if err := s.connect(); err != nil {
-		return err
-	}
-	var data json.RawMessage
-	if err := s.api.Do(s.ctx, operation, s.withNode(vars), &data); err != nil || out == nil {
-		return err
-	}
-	for key := range strings.SplitSeq(path, ".") {
-		var members map[string]json.RawMessage
-		if err := json.Unmarshal(data, &members); err != nil {
-			return err
-		}
-		if data = members[key]; string(data) == "null" {
-			return s.notFound(key, vars)
-		}
-	}
-	return json.Unmarshal(data, out)
-}
-
-// do runs a mutation whose result is of no interest.
-func (s *session) do(mutation string, vars client.Vars) error { return s.get(mutation, vars, "", nil) }
-
-// notFound explains a null at key. Operations name their variables $run, $version and $id for its sake.
-func (s *session) notFound(key string, vars client.Vars) error {
-	switch {
-	case key == "extractNode":
-		return fmt.Errorf("there is no node %q%s", s.node, fault.DidYouMean(s.node, s.nodeNames()))
-	case key == "run" && vars["run"] != nil:
-		return fmt.Errorf("node %q has no run %v", s.node, vars["run"])
-	case key == "run" && (vars["version"] != nil || vars["tag"] != nil):
-		return fmt.Errorf("that version of node %q has no completed full run", s.node)
-	case key == "run":
-		return fmt.Errorf("node %q has no completed full run", s.node)
-	case key == "version" && vars["tag"] != nil:
-		return fmt.Errorf("node %q has no %s version", s.node, words(fmt.Sprint(vars["tag"])))
-	case key == "version":
-		return fmt.Errorf("node %q has no version %v", s.node, vars["version"])
-	case key == "comparison":
-		return fmt.Errorf("run %v cannot be compared: there is no completed run before it, or one of the two has no figures yet", vars["run"])
-	case key == "field":
-		return fmt.Errorf("run %v has no figures yet", vars["run"])
-	case key == "document":
-		return fmt.Errorf("there is no document %q", vars["id"])
-	}
-	return fmt.Errorf("the server has no %s", key)
+// cleanUpContext is for a request that tidies up, even if the command was interrupted.
+func (s *session) cleanUpContext() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(s.ctx), 10*time.Second)
 }
 
 // nodeNames serves suggestions, and so is empty on an error.
 func (s *session) nodeNames() (names []string) {
-	var nodes []struct{ Name string }
-	_ = s.get(`{ extractNodes(first: 1000) { items { name } } }`, nil, "extractNodes.items", &nodes)
-	for _, node := range nodes {
+	data, _ := client.NodeNames(s.ctx, s)
+	for _, node := range data.ExtractNodes.Items {
 		names = append(names, node.Name)
 	}
 	return names
 }
 
-// show prints what lies at a path of a query's data: as JSON, or through render.
-func show[T any](s *session, format, query string, vars client.Vars, path string, render func(T)) error {
-	var data json.RawMessage
-	if err := s.get(query, vars, path, &data); err != nil {
-		return err
-	}
-	return present(format, data, render)
-}
-
-func present[T any](format string, data []byte, render func(T)) error {
-	if format == "json" {
-		return printJSON(data)
-	}
-	var value T
-	if err := json.Unmarshal(data, &value); err != nil {
-		return err
-	}
-	render(value)
-	return nil
-}
-
-func printJSON(data []byte) error { return printData(indented(data) + "\n") }
-
-// indented lays out JSON that is known to be valid.
-func indented(data []byte) string {
-	var out bytes.Buffer
-	_ = json.Indent(&out, bytes.TrimSpace(data), "", "  ")
-	return out.String()
-}
-
-func printData(text string) error {
-	return stdout.Data(func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
-}
-
-// printExport copies an export to standard output.
-func (s *session) printExport(url string) error {
-	return stdout.Data(func(w io.Writer) error { return s.api.Download(s.ctx, url, w) })
-}
-
-// change runs a mutation and, if it succeeds, says what it did.
-func (s *session) change(mutation string, vars client.Vars, format string, args ...any) error {
-	err := s.do(mutation, vars)
+// confirm says what a mutation did, if it succeeded.
+func confirm(err error, message string, args ...any) error {
 	if err == nil {
-		stdout.Printf(format, args...)
+		stdout.Printf(message, args...)
 	}
 	return err
 }

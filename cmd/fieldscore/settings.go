@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -9,29 +10,57 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
-// running is the command whose flags the server's messages are put in terms of.
-var running *cobra.Command
+// wording puts the settings that a message names in terms of flags.
+type wording struct {
+	cmd *cobra.Command
+	// served is set when the server was started by `fieldscore serve`, so that the command's own limits do not count.
+	served bool
+}
+
+func (w wording) reword(message string) string { return fault.Reword(message, w.flag) }
+
+// flag returns the command's own flag for a setting, or else another command with its flag, or else "".
+func (w wording) flag(setting string) string {
+	find := func(path ...string) *cobra.Command {
+		cmd, _, _ := w.cmd.Root().Find(path)
+		return cmd
+	}
+	serve := find("serve")
+	isServers := flagFor(serve, setting) != "" && w.cmd.Root().Flag(setting) == nil
+	if own := flagFor(w.cmd, setting); own != "" && (!isServers || !w.served) {
+		return own
+	}
+	others := []*cobra.Command{serve}
+	if w.cmd.Name() != "query" { // whoever writes GraphQL sets the API's own names
+		others = append(others, find("eval"), find("dataset", "add"))
+	}
+	for _, other := range others {
+		if flag := flagFor(other, setting); flag != "" {
+			return "'" + other.CommandPath() + " " + flag + "'"
+		}
+	}
+	return ""
+}
+
+// flagNames are those that are not just their setting with dashes.
+var flagNames = map[string]string{
+	"annotations":    "truth",
+	"predictedOnly":  "subset",
+	"allowedHosts":   "allowed-host",
+	"allowedOrigins": "allowed-origin",
+}
 
 var capital = regexp.MustCompile(`[A-Z]`)
 
-// inFlags rewrites the settings that a message names as flags: the running command's, or else those of serve.
-func inFlags(message string) string {
-	if running == nil {
-		return message
-	}
-	serve, _, _ := running.Root().Find([]string{"serve"})
-	return fault.Reword(message, func(setting string) string {
-		setting, ofAnnotations := strings.CutPrefix(setting, "annotations.")
-		name := strings.ToLower(capital.ReplaceAllString(setting, "-$0"))
-		if ofAnnotations && running.Flag(truthPrefix+name) != nil {
-			name = truthPrefix + name
-		}
-		if setting == "predictedOnly" {
-			name = "subset"
-		}
-		if running.Flag(name) == nil && serve.Flag(name) == nil {
-			return ""
-		}
+// flagFor returns a command's flag for a setting, or "" if it has none.
+func flagFor(cmd *cobra.Command, setting string) string {
+	setting, ofAnnotations := strings.CutPrefix(setting, "annotations.")
+	name := cmp.Or(flagNames[setting], strings.ToLower(capital.ReplaceAllString(setting, "-$0")))
+	switch {
+	case ofAnnotations && cmd.Flag(truthPrefix+name) != nil:
+		return "--" + truthPrefix + name
+	case cmd.Flag(name) != nil:
 		return "--" + name
-	})
+	}
+	return ""
 }

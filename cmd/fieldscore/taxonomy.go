@@ -1,9 +1,8 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/fault"
 )
 
 func init() { register(groupScore, taxonomyCommand) }
@@ -51,14 +51,11 @@ and so on), the taxonomy is inferred. With --node, it is that node's.`,
 		}
 		s.keepNothing()
 		var yaml string
-		switch vars := (client.Vars{"version": *version, "ids": *ids}); {
+		switch {
 		case flags.Changed("version"):
-			err = s.get(`query($node: String!, $version: Int, $ids: Boolean!) {
-				extractNode(name: $node) { version(number: $version) { definition { taxonomy { yaml(ids: $ids) } } } } }`,
-				vars, "extractNode.version.definition.taxonomy.yaml", &yaml)
+			yaml, err = versionTaxonomy(s, int(*version), *ids)
 		case s.node != "":
-			err = s.get(`query($node: String!, $ids: Boolean!) { extractNode(name: $node) { definition { taxonomy { yaml(ids: $ids) } } } }`,
-				vars, "extractNode.definition.taxonomy.yaml", &yaml)
+			yaml, err = nodeTaxonomy(s, *ids)
 		case *truth != "":
 			yaml, err = inferTaxonomy(s, records(cmd, "", *truth))
 		default:
@@ -67,7 +64,7 @@ and so on), the taxonomy is inferred. With --node, it is that node's.`,
 		if err != nil {
 			return err
 		}
-		return printData(yaml)
+		return s.print.Data(yaml)
 	})
 	return cmd
 }
@@ -75,81 +72,57 @@ and so on), the taxonomy is inferred. With --node, it is that node's.`,
 // isAnnotations tells whether a path cannot be a taxonomy, by its kind or its name.
 func isAnnotations(path string) bool {
 	return isFolder(path) ||
-		slices.Contains([]string{".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".zip", ".gz"}, strings.ToLower(filepath.Ext(path)))
+		slices.Contains([]string{".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".parquet", ".zip", ".gz"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func versionTaxonomy(s *session, version int, ids bool) (string, error) {
+	node, err := client.NodeOf(client.VersionTaxonomy(s.ctx, s, s.node, version, ids))
+	if err != nil || node.Version == nil {
+		return "", cmp.Or(err, s.lacks(fmt.Sprint("version ", version)))
+	}
+	return node.Version.Definition.Taxonomy.Yaml, nil
+}
+
+func nodeTaxonomy(s *session, ids bool) (string, error) {
+	node, err := client.NodeOf(client.NodeTaxonomy(s.ctx, s, s.node, ids))
+	return client.Value(node).Definition.Taxonomy.Yaml, err
 }
 
 func inferTaxonomy(s *session, annotations *input) (string, error) {
 	if err := s.upload([]*input{annotations}); err != nil {
 		return "", err
 	}
-	var report struct {
-		Taxonomy struct{ YAML string }
-		Notices  []string
-	}
-	err := s.commit(annotations, `mutation($records: RecordsInput!) { checkRecords(records: $records) { taxonomy { yaml } notices } }`,
-		client.Vars{"records": annotations.variable()}, "checkRecords", &report)
-	printNotes(report.Notices)
-	return report.Taxonomy.YAML, err
+	data, err := client.InferTaxonomy(s.ctx, s.reading(annotations), *annotations.records())
+	s.print.Notes(data.CheckRecords.Notices)
+	return data.CheckRecords.Taxonomy.Yaml, err
 }
 
-func convertTaxonomy(s *session, file *input) (yaml string, err error) {
+func convertTaxonomy(s *session, file *input) (string, error) {
 	if err := s.upload([]*input{file}); err != nil {
 		return "", err
 	}
-	err = s.get(`query($file: TaxonomyFile!) { readTaxonomy(file: $file) { yaml } }`, client.Vars{"file": file.variable()}, "readTaxonomy.yaml", &yaml)
-	if client.IsBadInput(err) && !strings.Contains(filepath.Ext(file.path), "ml") {
+	data, err := client.ConvertTaxonomy(s.ctx, s, *file.taxonomy())
+	if fault.Is(err, fault.BadInput) && !strings.Contains(filepath.Ext(file.path), "ml") {
 		err = fmt.Errorf("%w\nIf the file holds annotations, --truth infers a taxonomy from them", err)
 	}
-	return yaml, err
+	return data.ReadTaxonomy.Yaml, err
 }
 
-// fieldRule is how a field's values are read.
-type fieldRule struct {
-	Path, Type string
-	Options    map[string]any
+// matchingRules returns how the node's fields are read and compared.
+func (s *session) matchingRules() (client.MatchingRules, error) {
+	node, err := client.NodeOf(client.TaxonomyRules(s.ctx, s, s.node))
+	return client.Value(node).Definition.Taxonomy, err
 }
 
-const (
-	optionFields = `{ ignoreCase ignoreWhitespace ignorePunctuation emptyValues similarity tolerance relativeTolerance
-		requireCurrency decimalSeparator dateOrder compareAs strictDigits remove valueAliases { value aliases } }`
-	fieldRuleFields = `path type options ` + optionFields
-)
-
-// rule spells the type with the options that are set: `money (decimalSeparator ",")`.
-func (f fieldRule) rule() string {
-	var options []string
-	for _, name := range slices.Sorted(maps.Keys(f.Options)) {
-		switch value := f.Options[name].(type) {
-		case nil:
-		case string:
-			options = append(options, fmt.Sprintf("%s %q", name, value))
-		case []any:
-			list, _ := json.Marshal(value) // it came as JSON
-			options = append(options, name+" "+string(list))
-		default:
-			options = append(options, fmt.Sprint(name, " ", value))
-		}
+func (s *session) printInferred() error {
+	rules, err := s.matchingRules()
+	if err != nil {
+		return err
 	}
-	return words(f.Type) + when(len(options) > 0, " ("+joined(options...)+")")
-}
-
-// printInferred shows an inferred taxonomy in short, since its types decide what counts as correct.
-func (s *session) printInferred(fields []fieldRule) {
-	const shown = 30
-	paths, source := map[string][]string{}, "--node"
-	if !s.keeps() {
-		source = "--truth"
+	command := "fieldscore taxonomy --truth"
+	if s.keeps() {
+		command = "fieldscore taxonomy --node"
 	}
-	for _, field := range fields {
-		paths[field.rule()] = append(paths[field.rule()], field.Path)
-	}
-	stderr.Hang(2, plain("Inferred a taxonomy of "+counted(len(fields), "field")+"; 'fieldscore taxonomy "+source+"' prints it."))
-	for _, rule := range slices.Sorted(maps.Keys(paths)) {
-		names := paths[rule]
-		if len(names) > shown {
-			names = append(names[:shown], "and "+count(len(names)-shown)+" more")
-		}
-		stderr.Hang(4, plain("  "+rule+": "), faint(joined(names...)))
-	}
-	stderr.Print()
+	s.print.Inferred(rules.Fields, command)
+	return nil
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/markdown"
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/report/table"
 	"github.com/fieldscore/fieldscore/internal/store/query"
+	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 // These keep a report well within the 65,536 characters of a comment on GitHub.
@@ -17,6 +20,7 @@ const (
 	reportedReasons = 20
 	reportedFields  = 30
 	reportedValues  = 10
+	reportedAnswers = 4
 )
 
 type report struct{ strings.Builder }
@@ -33,37 +37,48 @@ func (r *report) list(items []sentence) {
 		r.line("- %s", item)
 	}
 	if more := len(items) - reportedReasons; more > 0 {
-		r.line("- And %d more.", more)
+		r.line("- And %s more.", format.Count(more))
 	}
 }
 
-func (r *report) row(cells ...string) { r.line("| %s |", strings.Join(cells, " | ")) }
+func (r *report) table(t table.Table) { r.WriteString("\n" + t.Markdown()) }
 
-func (r *report) changeTable(heading string, c *Comparison) {
-	r.line("")
-	r.row(heading, fmt.Sprint("Run ", c.Baseline.Number), fmt.Sprint("Run ", c.Run.Number), "Change", "95% interval", "Verdict")
-	r.row(":--", "--:", "--:", "--:", "--:", ":--")
+func changeTable(heading string, c *Comparison) table.Table {
+	return table.Table{Columns: []table.Column{
+		{Title: heading},
+		{Title: fmt.Sprint("Run ", c.Baseline.Number), Right: true},
+		{Title: fmt.Sprint("Run ", c.Run.Number), Right: true},
+		{Title: "Change", Right: true},
+		{Title: "95% interval", Right: true},
+		{Title: "Verdict"},
+	}}
 }
 
-func (r *report) change(name string, c *Change) {
-	verdict := words(c.Verdict)
+func changeRow(name table.Cell, c *Change) []table.Cell {
+	verdict := table.Words(format.Words(c.Verdict))
 	if c.Display(false, false, false) == Colored {
-		verdict = "**" + verdict + "**"
+		verdict.Style = terminal.Bold
 	}
-	r.row(name, points(c.Before), points(c.After), signed(c.Delta), interval(c.Interval), verdict)
+	return []table.Cell{name, table.Rate(c.Before), table.Rate(c.After), table.Delta(c.Delta), table.Words(interval(c.Interval)), verdict}
 }
 
-func cell(usersText string) string {
-	if usersText == "" {
-		return "*none*"
+// valueCell shows the start of a value, or of each of the first few answers that an annotation accepts.
+func valueCell(answers ...string) table.Cell {
+	var shown []string
+	for _, answer := range answers[:min(len(answers), reportedAnswers)] {
+		shown = append(shown, shorten(answer))
 	}
-	return markdown.Cell(shorten(usersText))
+	if len(answers) > reportedAnswers {
+		shown = append(shown, "…")
+	}
+	return table.Value(shown...)
 }
 
 // Markdown returns a report for a pull request.
 func (g *Gate) Markdown(ctx context.Context) (string, error) {
 	var r report
-	run, c := g.Run, g.Comparison
+	run := g.Run
+	c := g.Comparison
 	switch node := text(run.node.Name); {
 	case !g.Passed():
 		r.line("### ❌ Run %d of %s failed the gate", run.Number, node)
@@ -81,11 +96,7 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 	r.list(reasons)
 	notes := g.notes
 	if c == nil {
-		r.line("")
-		r.row("Score", "Supported score", "Pooled F1", "Document error rate", "Documents")
-		r.row("--:", "--:", "--:", "--:", "--:")
-		s := g.summary
-		r.row(points(s.Score), points(s.SupportedScore), points(s.Counts.F1()), points(s.DocumentErrorRate), fmt.Sprint(s.Documents))
+		r.summary(g.summary)
 	} else {
 		notes = slices.Concat(notes, c.notes())
 		for _, section := range []func(context.Context, *Comparison) error{r.overall, r.fields, r.broken} {
@@ -101,6 +112,15 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 	return r.String(), nil
 }
 
+func (r *report) summary(s *model.Summary) {
+	var t table.Table
+	for _, title := range []string{"Score", "Supported score", "Pooled F1", "Document error rate", "Documents"} {
+		t.Columns = append(t.Columns, table.Column{Title: title, Right: true})
+	}
+	t.Add(table.Rate(s.Score), table.Rate(s.SupportedScore), table.Rate(s.Counts.F1()), table.Rate(s.DocumentErrorRate), table.Count(s.Documents))
+	r.table(t)
+}
+
 func (r *report) overall(ctx context.Context, c *Comparison) error {
 	score, err := c.Score(ctx)
 	if err != nil {
@@ -111,11 +131,15 @@ func (r *report) overall(ctx context.Context, c *Comparison) error {
 		return err
 	}
 	run, err := c.ChangesBy(ctx, query.ByRun)
-	r.changeTable(format.Plural(c.Documents, "document"), c)
-	r.change("Score", score)
-	r.change("Pooled F1", run[0].Of(metric.F1))
-	r.change("Document error rate", errorRate)
-	return err
+	if err != nil {
+		return err
+	}
+	t := changeTable(format.Plural(c.Documents, "document"), c)
+	t.Add(changeRow(table.Words("Score"), score)...)
+	t.Add(changeRow(table.Words("Pooled F1"), run[0].Of(metric.F1))...)
+	t.Add(changeRow(table.Words("Document error rate"), errorRate)...)
+	r.table(t)
+	return nil
 }
 
 func (r *report) fields(ctx context.Context, c *Comparison) error {
@@ -125,10 +149,11 @@ func (r *report) fields(ctx context.Context, c *Comparison) error {
 		r.line("\nNo field's F1 changed by more than its variability.")
 		return err
 	}
-	r.changeTable("F1 of field", c)
+	t := changeTable("F1 of field", c)
 	for _, f := range fields[:min(len(fields), reportedFields)] {
-		r.change(cell(f.Field.Path), f.Of(metric.F1))
+		t.Add(changeRow(table.Text(shorten(f.Field.Path)), f.Of(metric.F1))...)
 	}
+	r.table(t)
 	if more := len(fields) - reportedFields; more > 0 {
 		r.line("\nAnd %s.", format.Plural(more, "more field"))
 	}
@@ -142,7 +167,7 @@ func (r *report) broken(ctx context.Context, c *Comparison) error {
 	if err != nil {
 		return err
 	}
-	r.line("\n%s fixed, %d broken, %d still wrong.", format.Plural(counts.Fixed, "value"), counts.Broken, counts.StillWrong)
+	r.line("\n%s fixed, %s broken, %s still wrong.", format.Plural(counts.Fixed, "value"), format.Count(counts.Broken), format.Count(counts.StillWrong))
 	fields, err := c.Fields(ctx, nil, query.Order{Term: FieldTerms.Find("total errors delta"), Descending: true})
 	if err != nil || counts.Broken == 0 {
 		return err
@@ -155,12 +180,13 @@ func (r *report) broken(ctx context.Context, c *Comparison) error {
 	if err != nil {
 		return err
 	}
-	r.line("\n<details><summary>Some broken values</summary>\n")
-	r.row("Document", "Field", "Annotated", "Before", "After")
-	r.row(":--", ":--", ":--", ":--", ":--")
+	t := table.Table{Columns: []table.Column{{Title: "Document"}, {Title: "Field"}, {Title: "Annotated"}, {Title: "Before"}, {Title: "After"}}}
 	for _, v := range page.Items {
-		r.row(cell(v.Outcome.DocumentID), cell(c.Run.Index.Field(v.Outcome.Field).Path), cell(v.Outcome.Annotated), cell(v.Before), cell(v.After))
+		t.Add(table.Text(shorten(v.Outcome.DocumentID)), table.Text(shorten(c.Run.Index.Field(v.Outcome.Field).Path)),
+			valueCell(format.Answers(v.Outcome.Annotated)...), valueCell(v.Before), valueCell(v.After))
 	}
+	r.line("\n<details><summary>Some broken values</summary>")
+	r.table(t)
 	r.line("\n</details>")
 	return nil
 }

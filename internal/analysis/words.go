@@ -44,13 +44,7 @@ func plainAll(sentences []sentence) []string {
 	return plain
 }
 
-func shorten(s string) string {
-	const longest = 100
-	if runes := []rune(s); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return s
-}
+func shorten(s string) string { return format.Clip(100, s) }
 
 // paths lists the first few of some fields.
 func paths(fields []*taxonomy.Field) sentence {
@@ -61,26 +55,14 @@ func paths(fields []*taxonomy.Field) sentence {
 	}
 	s.format = strings.TrimSuffix(strings.Repeat("%s, ", len(s.args)), ", ")
 	if len(fields) > listed {
-		s.format += fmt.Sprintf(" and %d more", len(fields)-listed)
+		s.format += " and " + format.Count(len(fields)-listed) + " more"
 	}
 	return s
 }
 
-// points shows a rate, or a dash for null.
-func points(x *float64) string {
-	if x == nil {
-		return "–"
-	}
-	return fmt.Sprintf("%.1f", *x)
-}
+func points(x *float64) string { return format.Rate(x) }
 
-// signed shows a delta, or a dash for null.
-func signed(x *float64) string {
-	if x == nil || *x == 0 {
-		return points(x)
-	}
-	return fmt.Sprintf("%+.1f", *x)
-}
+func signed(x *float64) string { return format.Delta(x) }
 
 // of gives a part of a whole: "3 of 1,200 rows".
 func of(part, whole int64, noun string) string {

@@ -1,4 +1,5 @@
 // Package client talks to a fieldscore server: GraphQL operations, uploads and downloads.
+// The operations are written in operations/*.graphql, and `go generate` makes a typed function of each.
 package client
 
 import (
@@ -55,10 +56,13 @@ type Error struct {
 
 func (e Error) Error() string { return e.Message }
 
-// IsBadInput reports whether the server refused what it was given, as opposed to failing.
-func IsBadInput(err error) bool {
-	reported, ok := errors.AsType[Error](err)
-	return ok && reported.Extensions.Code == fault.BadInput
+// Unwrap lets package fault read the code.
+func (e Error) Unwrap() error {
+	code := e.Extensions.Code
+	if strings.HasPrefix(string(code), "GRAPHQL_") { // as for a value that does not fit its variable
+		code = fault.BadInput
+	}
+	return &fault.Error{Code: code, Message: e.Message}
 }
 
 // Err returns the response's distinct errors as one, or nil.

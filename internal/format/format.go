@@ -20,36 +20,42 @@ type Number interface {
 	~int | ~int32 | ~int64 | ~float64 | *int | *int64 | *float64
 }
 
-func read[N Number](n N) (x float64, present bool) {
+// Figure reads any Number, for callers that do not know its type. It is nil for null.
+func Figure(n any) *float64 {
 	v := reflect.Indirect(reflect.ValueOf(n))
 	switch {
 	case !v.IsValid():
-		return 0, false
+		return nil
 	case v.CanInt():
-		return float64(v.Int()), true
+		return new(float64(v.Int()))
 	}
-	return v.Float(), true
+	return new(v.Float())
+}
+
+func read[N Number](n N) (x float64, present bool) {
+	if figure := Figure(n); figure != nil {
+		return *figure, true
+	}
+	return 0, false
 }
 
 // Rate writes a percentage with one decimal. It never rounds to a flawless 0 or 100: one error in 3,000 is ">99.9".
 func Rate[N Number](n N) string { return rate(n, 1) }
 
-// Score is Rate with two decimals, for a run's headline figures.
+// Score is Rate with two decimals, for a run's headline figures. Next to 0 and 100 it reads as Rate does.
 func Score[N Number](n N) string { return rate(n, 2) }
 
 func rate[N Number](n N, decimals int) string {
 	x, present := read(n)
-	if !present {
-		return None
-	}
-	text, step := fixed(x, decimals), math.Pow10(-decimals)
 	switch {
-	case x > 0 && text == fixed(0, decimals):
-		return "<" + fixed(step, decimals)
-	case x < 100 && text == fixed(100, decimals):
-		return ">" + fixed(100-step, decimals)
+	case !present:
+		return None
+	case x > 0 && fixed(x, 1) == "0.0":
+		return "<0.1"
+	case x < 100 && fixed(x, 1) == "100.0":
+		return ">99.9"
 	}
-	return text
+	return fixed(x, decimals)
 }
 
 func fixed(x float64, decimals int) string { return strconv.FormatFloat(x, 'f', decimals, 64) }
@@ -83,6 +89,12 @@ func sign(x float64) string {
 	}
 	return "+"
 }
+
+// Points is Delta without its sign, for where a word or an arrow gives the direction.
+func Points[N Number](n N) string { return strings.TrimLeft(Delta(n), "+-") }
+
+// Tick writes a round number on an axis.
+func Tick(x float64) string { return humanize.Ftoa(x) }
 
 // Interval writes the ends of a change's interval.
 func Interval(low, high float64) string { return Delta(low) + " to " + Delta(high) }

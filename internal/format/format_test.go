@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -14,7 +15,8 @@ func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
 		{format.Rate(100 - oneInThreeThousand), ">99.9"}, {format.Rate(oneInThreeThousand), "<0.1"},
 		{format.Rate(100), "100.0"}, {format.Rate(0), "0.0"}, {format.Rate(133.33), "133.3"}, {format.Rate(null), "–"},
-		{format.Score(100 - oneInThreeThousand), "99.97"}, {format.Score(99.999), ">99.99"},
+		{format.Score(100 - oneInThreeThousand), ">99.9"}, {format.Score(99.94), "99.94"}, {format.Score(100), "100.00"},
+		{format.Points(-oneInThreeThousand), "0.03"}, {format.List("a", "", "b"), "a, b"},
 		{format.Percent(new(12.0)), "12.0%"}, {format.Percent(null), "–"},
 		{format.Delta(-oneInThreeThousand), "-0.03"}, {format.Delta(0.0004), "+0.0004"}, {format.Delta(-1e-13), "0.0"}, {format.Delta(7.56), "+7.6"},
 		{format.Beside(92.5, 92.51), "92.50"}, {format.PValue(0.0004), "p < 0.001"},
@@ -40,6 +42,21 @@ func TestNoRoundingHidesAnErrorOrAChange(t *testing.T) {
 		}
 		if shown, err := strconv.ParseFloat(format.Delta(-small), 64); err != nil || shown >= 0 || shown < -2*small {
 			t.Fatalf("a fall of %v is shown as %s", small, format.Delta(-small))
+		}
+	}
+}
+
+func TestAnswers(t *testing.T) {
+	for annotated, want := range map[string][]string{
+		`Elm`:                                  {"Elm"},
+		`{"anyOf":["Elm","",12.50,true,null]}`: {"Elm", "", "12.50", "true", ""},
+		`{"anyOf":[{"anyOf":["a","b"]},"c"]}`:  {"a", "b", "c"},
+		`{"anyOf":["{\"anyOf\":[1]}"]}`:        {`{"anyOf":[1]}`},
+		`{"anyOf":["a"],"more":[]}`:            {`{"anyOf":["a"],"more":[]}`},
+		`{"anyOf":["cut`:                       {`{"anyOf":["cut`},
+	} {
+		if got := format.Answers(annotated); !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, want %q", annotated, got, want)
 		}
 	}
 }

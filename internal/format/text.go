@@ -1,6 +1,9 @@
 package format
 
 import (
+	"cmp"
+	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -55,6 +58,58 @@ func Reason[S ~string](reason S) string {
 		return "one contains the other"
 	}
 	return Words(reason)
+}
+
+var matchWordings = map[string]string{
+	"NUMBER":      "same number",
+	"DATE":        "same date",
+	"BOOLEAN":     "same yes or no",
+	"REMOVED":     "removed text",
+	"SIMILARITY":  "similar text",
+	"TOLERANCE":   "within tolerance",
+	"ALTERNATIVE": "alternative answer",
+}
+
+// Match is Words for how a correct value matched.
+func Match[S ~string](match S) string { return cmp.Or(matchWordings[string(match)], Words(match)) }
+
+// State is Words for an AnnotationState.
+func State[S ~string](state S) string {
+	return map[S]string{"FULL": "fully annotated", "PARTIAL": "partly annotated", "NONE": "not annotated"}[state]
+}
+
+// List joins the parts that are not empty.
+func List(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), ", ")
+}
+
+// NoValue stands among accepted answers for giving none.
+const NoValue = "no value"
+
+// Answers returns the texts that an annotation accepts: those of its anyOf, where null is empty, or else itself.
+func Answers(annotated string) (answers []string) {
+	var members map[string][]json.RawMessage
+	if !strings.HasPrefix(annotated, `{"anyOf":[`) || json.Unmarshal([]byte(annotated), &members) != nil || len(members) > 1 {
+		return []string{annotated}
+	}
+	for _, item := range members["anyOf"] {
+		var text string
+		if json.Unmarshal(item, &text) == nil {
+			answers = append(answers, text)
+		} else {
+			answers = append(answers, Answers(string(item))...)
+		}
+	}
+	return answers
+}
+
+// JSON writes a value that came as JSON, on one line.
+func JSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSpace(text.String())
 }
 
 // Position names a row as people count: 2.1 is the first row of the table within the second row.

@@ -14,9 +14,10 @@ func Text(text string) string {
 	if text == "" {
 		return ""
 	}
-	longest, run := 0, 0
+	var longest, run int
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	gqlgen "github.com/99designs/gqlgen/graphql/executor"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 // maxErrors is how many errors a response lists.
@@ -168,10 +168,4 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 }
 
 // clip shortens text that may repeat a client's own input.
-func clip(text string) string {
-	const longest = 500
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
-}
+func clip(text string) string { return format.Clip(500, text) }

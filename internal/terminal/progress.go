@@ -10,7 +10,7 @@ import (
 // Progress is how far some work has come. A Total of 0 or less is unknown.
 type Progress struct {
 	Stage       string
-	Done, Total int64
+	Done, Total int
 }
 
 const refresh = 200 * time.Millisecond
@@ -48,7 +48,7 @@ func (s *Screen) Watch(ctx context.Context, poll func(context.Context) Progress)
 				bar = s.newBar(now)
 			}
 			// The bar counts as finished at its total, and then draws no more.
-			_ = bar.Set64(max(0, min(now.Done, now.Total-1)))
+			_ = bar.Set(max(0, min(now.Done, now.Total-1)))
 			shown = now
 		}
 	}()
@@ -59,12 +59,16 @@ func (s *Screen) Watch(ctx context.Context, poll func(context.Context) Progress)
 }
 
 func (s *Screen) newBar(p Progress) *progressbar.ProgressBar {
-	const barWidth, besideBar = 20, 14
+	const (
+		barWidth      = 20
+		besideBar     = 14
+		shortestLabel = 8
+	)
 	if p.Total <= 0 {
 		p.Total = -1 // a spinner
 	}
-	label := wrap(Line(p.Stage), max(narrowest, s.Width-barWidth-besideBar))[0]
-	return progressbar.NewOptions64(p.Total,
+	label := Wrap(Line(p.Stage), max(shortestLabel, s.Width-barWidth-besideBar))[0]
+	return progressbar.NewOptions(p.Total,
 		progressbar.OptionSetWriter(s.Out),
 		progressbar.OptionSetDescription(label),
 		progressbar.OptionSetWidth(barWidth),

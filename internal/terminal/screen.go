@@ -1,8 +1,9 @@
-// Package terminal writes text, tables and progress for people. All text that passes through it is inert: it cannot
+// Package terminal writes text and progress for people. All text that passes through it is inert: it cannot
 // move the cursor, change colours or reorder a line.
 package terminal
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -92,15 +93,27 @@ func (s *Screen) Hang(indent int, spans ...Span) {
 	column := 0
 	for _, span := range spans {
 		for word := range strings.SplitAfterSeq(Line(span.Text), " ") {
-			if s.Width > 0 && column > indent && column+width(strings.TrimRight(word, " ")) >= s.Width {
+			if s.Width > 0 && column > indent && column+Width(strings.TrimRight(word, " ")) >= s.Width {
 				out.WriteString("\n" + strings.Repeat(" ", indent))
 				column = indent
 			}
 			out.WriteString(s.paint(word, span.Style))
-			column += width(word)
+			column += Width(word)
 		}
 	}
 	s.write(strings.ReplaceAll(out.String(), " \n", "\n") + "\n")
+}
+
+// Lines writes lines that are already laid out.
+func (s *Screen) Lines(lines [][]Span) {
+	var out []byte
+	for _, line := range lines {
+		for _, span := range line {
+			out = append(out, s.paint(Line(span.Text), span.Style)...)
+		}
+		out = append(bytes.TrimRight(out, " "), '\n')
+	}
+	s.write(string(out))
 }
 
 // Block writes a label and then text of several lines, whose breaks and spacing are kept.

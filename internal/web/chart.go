@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strings"
 
-	"github.com/dustin/go-humanize"
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 // Charts place everything in percent of their frame, so that they fit any width and their text keeps its size.
@@ -43,7 +43,7 @@ type tick struct {
 func (a axis) ticks() (ticks []tick) {
 	for i := range int(math.Round((a.high-a.low)/a.step)) + 1 {
 		value := (math.Round(a.low/a.step) + float64(i)) * a.step
-		ticks = append(ticks, tick{a.at(value), withMinus(humanize.Ftoa(value))})
+		ticks = append(ticks, tick{a.at(value), format.Tick(value)})
 	}
 	return ticks
 }
@@ -79,11 +79,13 @@ type dot struct {
 
 // newLineChart draws rates, on as much of the scale from 0 to 100 as they need.
 func newLineChart(label, xLabel string, x axis, xTicks []tick, all ...series) *lineChart {
-	low, high := 100.0, 0.0
+	low := 100.0
+	high := 0.0
 	for _, s := range all {
 		for _, p := range s.Points {
 			if p.Y != nil {
-				low, high = min(low, *p.Y), max(high, *p.Y)
+				low = min(low, *p.Y)
+				high = max(high, *p.Y)
 			}
 		}
 	}
@@ -97,7 +99,8 @@ func newLineChart(label, xLabel string, x axis, xTicks []tick, all ...series) *l
 		chart.YTicks = append(chart.YTicks, tick{round(100 - t.At), t.Label})
 	}
 	for _, s := range all {
-		l, command := line{Name: s.Name}, "M"
+		l := line{Name: s.Name}
+		command := "M"
 		for _, p := range s.Points {
 			if p.Y == nil {
 				command = "M"
@@ -115,22 +118,32 @@ func newLineChart(label, xLabel string, x axis, xTicks []tick, all ...series) *l
 	return chart
 }
 
-// trendChart draws figures over two runs or more. figures returns those of the run at an index, one for each name.
-func trendChart(label string, runs []run, to func(run) link, names []string, figures func(int) []*float64) *lineChart {
-	if len(runs) < 2 {
+// trendPoint is a run with a figure for each line of a trend.
+type trendPoint struct {
+	run     int
+	name    string
+	link    link
+	figures []*float64
+}
+
+// trendChart draws a line for each name over two runs or more.
+func trendChart(label string, names []string, points []trendPoint) *lineChart {
+	if len(points) < 2 {
 		return nil
 	}
-	x := axis{low: -0.3, high: float64(len(runs)) - 0.7}
+	x := axis{low: -0.3, high: float64(len(points)) - 0.7}
+	runsPerTick := (len(points) + 7) / 8
 	all := make([]series, len(names))
 	var ticks []tick
-	for i, r := range runs {
-		if every := (len(runs) + 7) / 8; (len(runs)-1-i)%every == 0 {
-			ticks = append(ticks, tick{x.at(float64(i)), fmt.Sprint(r.Number)})
+	for i, at := range points {
+		if (len(points)-1-i)%runsPerTick == 0 {
+			ticks = append(ticks, tick{x.at(float64(i)), fmt.Sprint(at.run)})
 		}
-		for s, value := range figures(i) {
+		for s, value := range at.figures {
 			p := point{X: float64(i), Y: value}
 			if s == 0 {
-				p.Title, p.Link = fmt.Sprintf("Run %d, %s: %s %s", r.Number, clip(60, r.Name), names[0], rate(value)), to(r).String()
+				p.Title = fmt.Sprintf("Run %d, %s: %s %s", at.run, format.Clip(60, at.name), names[0], format.Rate(value))
+				p.Link = at.link.String()
 			}
 			all[s] = series{names[s], append(all[s].Points, p)}
 		}
@@ -139,18 +152,22 @@ func trendChart(label string, runs []run, to func(run) link, names []string, fig
 }
 
 // sparkline is the trend of the score, small enough for a row of a table.
-func sparkline(runs []run) *lineChart {
+func sparkline(runs []client.TrendRun) *lineChart {
 	if len(runs) == 0 {
 		return nil
 	}
-	label := fmt.Sprintf("Score from %s to %s over %d runs", rate(runs[0].Score), rate(runs[len(runs)-1].Score), len(runs))
-	return trendChart(label, runs, func(run) link { return link{} }, []string{"Score"}, func(i int) []*float64 { return []*float64{runs[i].Score} })
+	var points []trendPoint
+	for _, run := range runs {
+		points = append(points, trendPoint{figures: []*float64{run.Score}})
+	}
+	label := fmt.Sprintf("Score from %s to %s over %s", format.Rate(runs[0].Score), format.Rate(runs[len(runs)-1].Score), format.Plural(len(runs), "run"))
+	return trendChart(label, []string{"Score"}, points)
 }
 
 var confidenceAxis = axis{0, 1, 0.2}
 
-// Curves draws what each threshold would give.
-func (c *confidence) Curves() *lineChart {
+// thresholdChart draws what each threshold would give.
+func thresholdChart(c *client.Curves) *lineChart {
 	all := []series{{Name: "Precision"}, {Name: "Recall"}, {Name: "F1"}}
 	for _, t := range c.Curve {
 		for s, value := range []*float64{t.Precision, t.Recall, t.F1} {
@@ -160,11 +177,12 @@ func (c *confidence) Curves() *lineChart {
 	return newLineChart("Precision, recall and F1 by confidence threshold", "Least confidence accepted", confidenceAxis, confidenceAxis.ticks(), all...)
 }
 
-// Reliability draws how often values are right against how sure the model was.
-func (c *confidence) Reliability() *lineChart {
+// calibrationChart draws how often values are right against how sure the model was.
+func calibrationChart(c *client.Curves) *lineChart {
 	found := series{Name: "Correct, %"}
 	for _, bin := range c.Calibration.Bins {
-		title := fmt.Sprintf("%s of mean confidence %.2f: %s correct", plural(bin.Values, "value"), bin.MeanConfidence, percent(bin.Precision))
+		title := fmt.Sprintf("%s of mean confidence %s: %s correct",
+			format.Plural(bin.Values, "value"), format.Confidence(bin.MeanConfidence), format.Percent(bin.Precision))
 		found.Points = append(found.Points, point{X: bin.MeanConfidence, Y: &bin.Precision, Title: title})
 	}
 	ideal := series{"If calibrated", []point{{X: 0, Y: new(0.0)}, {X: 1, Y: new(100.0)}}}
@@ -183,26 +201,26 @@ type segment struct {
 }
 
 // newErrorBar makes a bar that is full at most errors.
-func newErrorBar(m metrics, most float64) errorBar {
+func newErrorBar(m client.Metrics, most int) errorBar {
 	const thinnest = 3 // so that one error among thousands still shows
 	var bar errorBar
-	var labels []string
 	x := 0.0
-	for _, kind := range [][2]string{{"incorrect", "incorrectValues"}, {"missed", "missedPredictions"}, {"extra", "extraPredictions"}} {
-		n := m.count(kind[1])
-		labels = append(labels, count(n)+" "+kind[0])
-		if n > 0 {
-			width := round(max(thinnest, (100-2*thinnest)*n/most))
-			bar.Segments = append(bar.Segments, segment{kind[0], round(x), width})
+	add := func(kind string, errors int) {
+		bar.Label = format.List(bar.Label, format.Count(errors)+" "+kind)
+		if errors > 0 {
+			width := round(max(thinnest, (100-2*thinnest)*float64(errors)/float64(max(most, errors))))
+			bar.Segments = append(bar.Segments, segment{kind, round(x), width})
 			x += width
 		}
 	}
-	bar.Label = strings.Join(labels, ", ")
+	add("incorrect", m.IncorrectValues)
+	add("missed", m.MissedPredictions)
+	add("extra", m.ExtraPredictions)
 	return bar
 }
 
-// forest plots changes with their intervals on one scale.
-type forest struct {
+// forestPlot draws changes with their intervals on one scale.
+type forestPlot struct {
 	Zero  float64
 	Ticks []tick
 	Rows  []forestRow
@@ -211,23 +229,25 @@ type forest struct {
 type forestRow struct {
 	Label, Field  string // Field is empty for a figure of the whole run
 	OtherRules    bool
-	Change        change
+	Change        client.Delta
 	At, Low, High float64
 }
 
-func newForest(rows []forestRow) forest {
-	ends := func(c change) interval { return *cmp.Or(c.Interval, &interval{*c.Delta, *c.Delta}) }
-	low, high := -1.0, 1.0
+func newForestPlot(rows []forestRow) forestPlot {
+	ends := func(c client.Delta) *client.DeltaInterval {
+		return cmp.Or(c.Interval, &client.DeltaInterval{Low: client.Value(c.Delta), High: client.Value(c.Delta)})
+	}
+	low := -1.0
+	high := 1.0
 	for _, row := range rows {
-		if row.Change.Delta != nil {
-			low, high = min(low, ends(row.Change).Low), max(high, ends(row.Change).High)
-		}
+		low = min(low, ends(row.Change).Low)
+		high = max(high, ends(row.Change).High)
 	}
 	x := niceAxis(low, high)
 	for i, row := range rows {
-		if c := row.Change; c.Delta != nil {
-			rows[i].At, rows[i].Low, rows[i].High = x.at(*c.Delta), x.at(ends(c).Low), x.at(ends(c).High)
-		}
+		rows[i].At = x.at(client.Value(row.Change.Delta))
+		rows[i].Low = x.at(ends(row.Change).Low)
+		rows[i].High = x.at(ends(row.Change).High)
 	}
-	return forest{x.at(0), x.ticks(), rows}
+	return forestPlot{x.at(0), x.ticks(), rows}
 }

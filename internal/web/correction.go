@@ -1,13 +1,16 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 // correction is the form that changes the annotation of one field, or of one row of a table.
@@ -20,7 +23,7 @@ type correction struct {
 }
 
 type correctionCell struct {
-	*place
+	*placedField
 	Values    []string // one box each
 	Predicted []string
 	Known     knownValues
@@ -41,25 +44,27 @@ type knownValue struct {
 type correctionTarget struct {
 	path   string
 	rows   []int
-	fields []*place
-	shown  map[int]*sheetCell
+	fields []*placedField
+	shown  map[int]*valueCell
 }
 
 // findTarget returns nil if the taxonomy or the annotation no longer has what the key names.
-func findTarget(s *sheet, current outline, key string) *correctionTarget {
-	for _, shown := range s.Fields {
-		if at := current.byID[shown.ID]; shown.Key() == key && at != nil && at.depth == 0 {
-			return &correctionTarget{path: at.Path, rows: []int{}, fields: []*place{at}, shown: map[int]*sheetCell{at.ID: shown}}
+func findTarget(shown *documentValues, current outline, key string) *correctionTarget {
+	for _, cell := range shown.Fields {
+		at := current.byID[cell.FieldId]
+		if cell.Key() == key && at != nil && at.depth == 0 {
+			return &correctionTarget{path: at.Path, rows: []int{}, fields: []*placedField{at}, shown: map[int]*valueCell{at.FieldId: cell}}
 		}
 	}
-	for _, t := range s.Tables {
+	for _, t := range shown.Tables {
 		for _, row := range t.Rows {
 			if row.Key != key || !row.Correctable || row.Gone {
 				continue
 			}
-			for _, at := range current.places {
-				if shown := row.byField[at.ID]; shown != nil && shown.depth == at.depth {
-					return &correctionTarget{path: at.table.Path, rows: *row.position, fields: current.within(at.table), shown: row.byField}
+			for _, at := range current.fields {
+				cell := row.byField[at.FieldId]
+				if cell != nil && cell.depth == at.depth {
+					return &correctionTarget{path: at.table.Path, rows: row.position, fields: current.within(at.table), shown: row.byField}
 				}
 			}
 		}
@@ -68,27 +73,27 @@ func findTarget(s *sheet, current outline, key string) *correctionTarget {
 }
 
 // correction returns the form that the address asks for, if any. It starts from the annotation as it is now.
-func (v *view) correction(s *sheet, current outline, d *document, predictedValues any) (*correction, error) {
+func (v *view) correction(shown *documentValues, current outline, id string, predictedValues any) (*correction, error) {
 	key := v.Here.Get("correct")
 	if key == "" || !v.CanWrite {
 		return nil, nil
 	}
-	target := findTarget(s, current, key)
+	target := findTarget(shown, current, key)
 	if target == nil {
 		v.Problems["correct"] = "This value cannot be corrected here: the taxonomy or the annotation has changed since. Open the document in the dataset."
 		return nil, nil
 	}
 	// The values come with their fingerprint, so the form shows just the state that its edit is checked against.
-	a, err := execute(v.ctx, v.exec, "Correction", variables{"node": v.Node.Name, "document": d.ID, "path": target.path, "rows": target.rows})
+	node, err := client.NodeOf(client.CorrectionForm(v.ctx, v.api, v.NodeName, id, target.path, target.rows))
 	if err != nil {
 		return nil, err
 	}
-	if a.ExtractNode == nil || a.ExtractNode.Dataset.Document == nil {
-		return nil, fault.New(fault.NotFound, "the document %q has just been deleted", d.ID)
+	now := node.Dataset.Document
+	if now == nil {
+		return nil, fault.New(fault.NotFound, "the document %q has just been deleted", id)
 	}
-	now := a.ExtractNode.Dataset.Document
 	action := func(name string) link {
-		to := v.Here.Node("/actions/"+name, "document", d.ID, "path", target.path, "basedOn", now.Fingerprint)
+		to := v.Here.Node("/actions/"+name, "document", id, "path", target.path, "basedOn", now.Fingerprint)
 		for _, number := range target.rows {
 			to.query.Add("row", strconv.Itoa(number))
 		}
@@ -96,7 +101,8 @@ func (v *view) correction(s *sheet, current outline, d *document, predictedValue
 	}
 	c := &correction{Action: action("correct")}
 	if first := target.fields[0]; first.table != nil {
-		c.Table, c.Row = target.path, position(target.rows)
+		c.Table = target.path
+		c.Row = format.Position(target.rows)
 		c.NewRow = len(target.rows) < first.depth
 		if c.NewRow {
 			c.Action.query.Set("edit", "add-row")
@@ -105,21 +111,23 @@ func (v *view) correction(s *sheet, current outline, d *document, predictedValue
 			c.Remove = new(action("remove-row"))
 		}
 	}
-	separators := decimalSeparators(a.ExtractNode.Definition.Taxonomy)
+	separators := decimalSeparators(node.Definition.Taxonomy)
+	values := decodeJSON(client.Value(now.Values))
 	for _, at := range target.fields {
-		known := knownValues{Path: at.Path, Predicted: knownAs(predictionsOf(target.shown[at.ID], predictedValues, c.NewRow), separators[at.ID])}
+		known := knownValues{Path: at.Path, Predicted: knownAs(predictionsOf(target.shown[at.FieldId], predictedValues, c.NewRow), separators[at.FieldId])}
 		if !c.NewRow {
-			known.Stored = knownAs(at.follow(now.Values, target.rows), separators[at.ID])
+			known.Stored = knownAs(at.follow(values, target.rows), separators[at.FieldId])
 		}
 		c.Cells = append(c.Cells, newCorrectionCell(at, known, c.NewRow))
 	}
 	return c, nil
 }
 
-func newCorrectionCell(at *place, known knownValues, newRow bool) correctionCell {
-	cell := correctionCell{place: at, Known: known, Values: boxes(known.Stored), Predicted: boxes(known.Predicted)}
+func newCorrectionCell(at *placedField, known knownValues, newRow bool) correctionCell {
+	cell := correctionCell{placedField: at, Known: known, Values: boxes(known.Stored), Predicted: boxes(known.Predicted)}
 	if newRow {
-		cell.Values, cell.Predicted = cell.Predicted, nil
+		cell.Values = cell.Predicted
+		cell.Predicted = nil
 	}
 	for len(cell.Values) < max(1, len(cell.Predicted)) {
 		cell.Values = append(cell.Values, "")
@@ -128,7 +136,7 @@ func newCorrectionCell(at *place, known knownValues, newRow bool) correctionCell
 }
 
 // predictionsOf returns what was predicted in a cell that is wrong, as the JSON values that the model gave.
-func predictionsOf(shown *sheetCell, predictedValues any, newRow bool) (values []any) {
+func predictionsOf(shown *valueCell, predictedValues any, newRow bool) (values []any) {
 	if shown == nil || !shown.Wrong() && !newRow {
 		return nil
 	}
@@ -147,17 +155,11 @@ func predictionsOf(shown *sheetCell, predictedValues any, newRow bool) (values [
 }
 
 // decimalSeparators returns the option of each field of numbers that has it.
-func decimalSeparators(t taxonomy) map[int]any {
-	separators := map[int]any{}
-	for _, g := range t.Groups {
-		for _, f := range g.Fields {
-			if f.Type != "NUMBER" && f.Type != "MONEY" {
-				continue
-			}
-			separators[f.ID] = f.Options["decimalSeparator"]
-			if separators[f.ID] == nil {
-				separators[f.ID] = t.Defaults["decimalSeparator"]
-			}
+func decimalSeparators(rules client.NumberRules) map[int]string {
+	separators := map[int]string{}
+	for _, f := range rules.Fields {
+		if f.Type == client.FieldTypeNumber || f.Type == client.FieldTypeMoney {
+			separators[f.FieldId] = client.Value(cmp.Or(f.Options.DecimalSeparator, rules.Defaults.DecimalSeparator))
 		}
 	}
 	return separators
@@ -170,7 +172,7 @@ var pointOrThousands = regexp.MustCompile(`^-?[1-9][0-9]{0,2}\.[0-9]{3}$`)
 var asInBrowser = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD")
 
 // knownAs spells each value for its box, so that the field would read that text as the same value.
-func knownAs(values []any, decimalSeparator any) (known []knownValue) {
+func knownAs(values []any, decimalSeparator string) (known []knownValue) {
 	for _, value := range values {
 		box := asInBrowser.Replace(written(value))
 		if _, isNumber := value.(json.Number); isNumber && pointOrThousands.MatchString(box) {
@@ -181,7 +183,7 @@ func knownAs(values []any, decimalSeparator any) (known []knownValue) {
 				box += "0"
 			}
 		}
-		known = append(known, knownValue{box, json.RawMessage(compactJSON(value))})
+		known = append(known, knownValue{box, json.RawMessage(format.JSON(value))})
 	}
 	return known
 }
@@ -193,105 +195,102 @@ func boxes(known []knownValue) (texts []string) {
 	return texts
 }
 
-// value returns what a box's text stands for. New text stays text, but in a cell that held JSON numbers or objects
-// it is one of those where that cannot change its meaning.
-func (k knownValues) value(text string) any {
+// value returns what a box's text stands for. New text stays text, unless it lists accepted answers. In a cell that
+// held JSON numbers or objects it is one of those, where that cannot change its meaning.
+func (k knownValues) value(text string) (any, error) {
 	for _, known := range slices.Concat(k.Stored, k.Predicted) {
 		if known.Box == text {
-			return decodeJSON(known.JSON)
+			return known.JSON, nil
 		}
+	}
+	value, err := client.Typed(text)
+	if _, isText := value.(string); !isText {
+		return value, err
 	}
 	typed := decodeJSON([]byte(text))
 	for _, stored := range k.Stored {
 		switch decodeJSON(stored.JSON).(type) {
 		case json.Number:
 			if number, ok := typed.(json.Number); ok && !pointOrThousands.MatchString(number.String()) {
-				return number
+				return number, nil
 			}
 		case map[string]any:
 			if object, ok := typed.(map[string]any); ok {
-				return object
+				return object, nil
 			}
 		}
 	}
-	return text
-}
-
-// decodeJSON keeps numbers as they are written. It returns nil for text that is not JSON.
-func decodeJSON(text []byte) (value any) {
-	if json.Valid(text) {
-		decoder := json.NewDecoder(strings.NewReader(string(text)))
-		decoder.UseNumber()
-		_ = decoder.Decode(&value)
-	}
-	return value
+	return text, nil
 }
 
 // changedCells returns the cells of a correction form whose boxes differ from what is stored.
-func changedCells(s submission) (cells []any, err error) {
-	for i, cell := range s.All("cell") {
+func changedCells(f form) (cells []client.CellInput, err error) {
+	for i, cell := range f.All("cell") {
 		var known knownValues
 		if err := json.Unmarshal([]byte(cell), &known); err != nil {
 			return nil, fault.Wrap(err, fault.BadInput, "the form cannot be read; load the page again")
 		}
 		var texts []string
-		for _, text := range s.All("value." + strconv.Itoa(i)) {
-			if strings.TrimSpace(text) != "" {
-				texts = append(texts, asInBrowser.Replace(text))
+		var values []any
+		for _, text := range f.All("value." + strconv.Itoa(i)) {
+			if strings.TrimSpace(text) == "" {
+				continue
 			}
+			text = asInBrowser.Replace(text)
+			value, err := known.value(text)
+			if err != nil {
+				return nil, err
+			}
+			texts = append(texts, text)
+			values = append(values, value)
 		}
-		if slices.Equal(texts, boxes(known.Stored)) {
-			continue
+		if !slices.Equal(texts, boxes(known.Stored)) {
+			cells = append(cells, client.CellInput{Path: known.Path, Value: client.Cell(values)})
 		}
-		value := list(texts, known.value)
-		if len(texts) == 1 {
-			value = known.value(texts[0])
-		}
-		cells = append(cells, variables{"path": known.Path, "value": value})
 	}
 	return cells, nil
 }
 
-// placeOf returns the variables that say where a correction goes.
-func placeOf(s submission) (variables, error) {
-	rows := []any{}
-	for _, row := range s.All("row") {
+// rowsOf returns the position that a correction goes to.
+func rowsOf(f form) ([]int, error) {
+	rows := []int{}
+	for _, row := range f.All("row") {
 		number, err := strconv.Atoi(row)
 		if err != nil {
 			return nil, fault.New(fault.BadInput, "the row %q is no number", row)
 		}
 		rows = append(rows, number)
 	}
-	return variables{"document": s.Get("document"), "path": s.Get("path"), "rows": rows, "basedOn": s.Get("basedOn")}, nil
+	return rows, nil
 }
 
-const corrected = "The annotation was corrected. The next run scores against it."
-
-func correct(s submission) (outcome, error) {
-	cells, err := changedCells(s)
+func correct(f form) (reply, error) {
+	cells, err := changedCells(f)
 	if err != nil || len(cells) == 0 {
-		return outcome{Message: "Nothing was changed."}, err
+		return say("Nothing was changed."), err
 	}
-	vars, err := placeOf(s)
+	rows, err := rowsOf(f)
 	if err != nil {
-		return outcome{}, err
+		return reply{}, err
 	}
-	switch s.Get("edit") {
+	document := f.Get("document")
+	path := f.Get("path")
+	basedOn := f.Get("basedOn")
+	switch f.Get("edit") {
 	case "add-row":
-		vars["cells"] = cells
-		return s.change("AddRow", vars, corrected)
+		_, err = client.AddRow(f.ctx, f.api, f.node, document, path, rows, cells, basedOn)
 	case "change-row":
-		vars["cells"] = cells
-		return s.change("ChangeRow", vars, corrected)
+		_, err = client.ChangeRow(f.ctx, f.api, f.node, document, path, rows, cells, basedOn)
+	default:
+		_, err = client.CorrectAnnotation(f.ctx, f.api, f.node, document, path, nil, cells[0].Value, &basedOn)
 	}
-	vars["value"] = cells[0].(variables)["value"]
-	return s.change("CorrectAnnotation", vars, corrected)
+	return say("The annotation was corrected. The next run scores against it."), err
 }
 
-func removeRow(s submission) (outcome, error) {
-	vars, err := placeOf(s)
-	if err != nil {
-		return outcome{}, err
+func removeRow(f form) (reply, error) {
+	rows, err := rowsOf(f)
+	if err == nil {
+		_, err = client.RemoveRow(f.ctx, f.api, f.node, f.Get("document"), f.Get("path"), rows, f.Get("basedOn"))
 	}
-	return s.change("RemoveRow", vars, "The row was removed. The next run scores without it.")
+	return say("The row was removed. The next run scores without it."), err
 }

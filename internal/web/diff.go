@@ -1,18 +1,23 @@
 package web
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
-// span is a stretch of a value. It differs if the value that it is compared with lacks it.
+// span is a stretch of a value.
 type span struct {
 	Text    string
-	Differs bool
+	Differs bool // whether the value that it is compared with lacks it
+	Ours    bool // whether it is our wording between accepted answers
 }
 
 // markedPair is two values for showing side by side. A side that has no value has no spans.
@@ -24,40 +29,56 @@ type markedPair struct {
 // markDifferences compares two values, each a string or a *string, and shows about limit characters of each,
 // from shortly before they first differ.
 func markDifferences(limit int, leftValue, rightValue any) markedPair {
-	left, right := textOf(leftValue), textOf(rightValue)
-	if left == "" || right == "" || left == right {
+	left := textOf(leftValue)
+	right := textOf(rightValue)
+	if left == "" || right == "" || left == right || isAnyOf(left) {
 		return unmarked(limit, left, right)
 	}
 	var pair markedPair
 	if skip := farPrefix(left, right, limit); skip > 0 {
-		left, right, pair.Cut = "…"+left[skip:], "…"+right[skip:], true
+		left = "…" + left[skip:]
+		right = "…" + right[skip:]
+		pair.Cut = true
 	}
 	// Comparing more than is shown keeps the cut itself from looking like a difference.
-	leftSpans, rightSpans := diff(clip(3*limit, left), clip(3*limit, right))
+	leftSpans, rightSpans := diff(format.Clip(3*limit, left), format.Clip(3*limit, right))
 	pair.add(&pair.Left, leftSpans, limit)
 	pair.add(&pair.Right, rightSpans, limit)
 	return pair
 }
 
 func unmarked(limit int, left, right string) (pair markedPair) {
-	pair.add(&pair.Left, []span{{Text: left}}, limit)
+	pair.add(&pair.Left, annotationSpans(left), limit)
 	pair.add(&pair.Right, []span{{Text: right}}, limit)
 	return pair
 }
 
-func textOf(value any) string {
-	if text, ok := value.(*string); ok && text != nil {
-		return *text
+func isAnyOf(annotated string) bool {
+	return !slices.Equal(format.Answers(annotated), []string{annotated})
+}
+
+// annotationSpans shows an annotation, and an anyOf as its answers.
+func annotationSpans(annotated string) (spans []span) {
+	for i, answer := range format.Answers(annotated) {
+		if i > 0 {
+			spans = append(spans, span{Text: " or ", Ours: true})
+		}
+		if answer == "" && annotated != "" {
+			spans = append(spans, span{Text: format.NoValue, Ours: true})
+		} else {
+			spans = append(spans, span{Text: answer})
+		}
 	}
-	text, _ := value.(string)
-	return text
+	return spans
 }
 
 func (p *markedPair) add(side *[]span, spans []span, limit int) {
 	for _, s := range spans {
 		length := utf8.RuneCountInString(s.Text)
 		if length > limit {
-			*side, p.Cut = append(*side, span{clip(limit, s.Text), s.Differs}), true
+			s.Text = format.Clip(limit, s.Text)
+			*side = append(*side, s)
+			p.Cut = true
 			return
 		}
 		if length > 0 {
@@ -107,7 +128,7 @@ func diff(left, right string) (leftSpans, rightSpans []span) {
 		for _, code := range d.Text {
 			text.WriteString(characters[code-firstCode])
 		}
-		s := span{text.String(), d.Type != diffmatchpatch.DiffEqual}
+		s := span{Text: text.String(), Differs: d.Type != diffmatchpatch.DiffEqual}
 		if d.Type != diffmatchpatch.DiffInsert {
 			leftSpans = append(leftSpans, s)
 		}
@@ -140,19 +161,23 @@ func editScript(left, right []rune) []diffmatchpatch.Diff {
 	})
 }
 
-// Marked returns a changed value's annotation and predictions, marked against the run that has it wrong. A run that
-// has the annotation letter for letter shows the same stretch of it.
-func (p placedValue) Marked(kind string) (marked struct{ Annotated, Before, After []span }) {
+// markedChange is an annotation with the predictions of two runs.
+type markedChange struct{ Annotated, Before, After []span }
+
+// markChange marks a changed value against the run that has it wrong. A run that has the annotation letter for
+// letter shows the same stretch of it.
+func markChange(v client.ChangedValue) markedChange {
 	const limit = 120
-	before, after := markDifferences(limit, p.Annotated, p.Before), markDifferences(limit, p.Annotated, p.After)
-	marked.Annotated, marked.Before, marked.After = after.Left, before.Right, after.Right
-	if kind == "FIXED" {
+	before := markDifferences(limit, v.Annotated, v.Before)
+	after := markDifferences(limit, v.Annotated, v.After)
+	marked := markedChange{Annotated: after.Left, Before: before.Right, After: after.Right}
+	if v.Kind == client.PredictionChangeFixed {
 		marked.Annotated = before.Left
 	}
-	switch textOf(p.Annotated) {
-	case textOf(p.Before):
+	switch textOf(v.Annotated) {
+	case textOf(v.Before):
 		marked.Before = marked.Annotated
-	case textOf(p.After):
+	case textOf(v.After):
 		marked.After = marked.Annotated
 	}
 	return marked

@@ -5,8 +5,9 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/client"
 )
 
 // link is an address in the dashboard. Names, ids and paths go in its query, where any character is safe.
@@ -16,7 +17,7 @@ type link struct {
 }
 
 // pagingKeys say which page of a list is shown. Any other change starts the lists again.
-var pagingKeys = []string{"after", "page", "fieldsAfter", "slicesAfter"}
+var pagingKeys = []string{"page", "fieldsPage", "slicesPage", "changesPage"}
 
 func (l link) String() string {
 	if len(l.query) == 0 {
@@ -41,7 +42,8 @@ func (l link) Set(pairs ...any) link {
 	query := url.Values{}
 	maps.Copy(query, l.query)
 	for pair := range slices.Chunk(pairs, 2) {
-		key, value := fmt.Sprint(pair[0]), fmt.Sprint(pair[1])
+		key := fmt.Sprint(pair[0])
+		value := fmt.Sprint(pair[1])
 		if value == "" {
 			query.Del(key)
 		} else {
@@ -63,7 +65,8 @@ func (l link) With(pairs ...any) link {
 // Toggle adds a value to those of key, or takes it away if it is there.
 func (l link) Toggle(key, value string) link {
 	changed := l.With()
-	if values := l.All(key); l.Has(key, value) {
+	values := l.All(key)
+	if l.Has(key, value) {
 		changed.query[key] = slices.DeleteFunc(values, func(v string) bool { return v == value })
 	} else {
 		changed.query[key] = append(values, value)
@@ -96,33 +99,31 @@ func (l link) Except(keys ...string) url.Values {
 	return query
 }
 
-// The methods below turn a key into a variable, which is nil if the key is absent.
-
-func (l link) text(key string) any {
-	if value := l.Get(key); strings.TrimSpace(value) != "" {
-		return value
-	}
-	return nil
-}
-
-func (l link) number(key string) any {
-	if n, err := strconv.Atoi(strings.TrimSpace(l.Get(key))); err == nil {
-		return n
-	}
-	return l.text(key) // for the API to refuse
-}
-
-func (l link) texts(key string) any { return list(l.All(key), func(s string) string { return s }) }
-
-func (l link) enums(key string) any { return list(l.All(key), strings.ToUpper) }
-
-func list[T, U any](values []T, convert func(T) U) any {
-	if len(values) == 0 {
+// text returns the value of a key, or nil if it is blank.
+func (l link) text(key string) *string {
+	if strings.TrimSpace(l.Get(key)) == "" {
 		return nil
 	}
-	items := make([]any, len(values))
-	for i, value := range values {
-		items[i] = convert(value)
+	return new(l.Get(key))
+}
+
+// Value leads to a scored value in its document. For an error past the first page of rows, it leaves out the rows
+// that have none.
+func (l link) Value(v client.ScoredValue) string {
+	to := l.Run("/document", "document", v.DocumentId)
+	switch {
+	case v.AlignedRow == 0:
+		return to.String() + "#" + fieldKey(v.Field.FieldId)
+	case v.AlignedRow < rowsPerPage:
+	case isWrong(v.Outcome):
+		to = to.Set("rows", "wrong")
+	default:
+		to = to.Set("page", v.AlignedRow/rowsPerPage+1, "row", v.AlignedRow)
 	}
-	return items
+	return to.String() + "#" + rowKey(v.AlignedRow)
+}
+
+// Cell leads to a field in a document.
+func (l link) Cell(document string, field int) string {
+	return l.Run("/document", "document", document).String() + "#" + fieldKey(field)
 }

@@ -1,54 +1,63 @@
 package web
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
-// place is a field with the way to it.
-type place struct {
-	*field
-	Group  *group
-	groups []*group // those around it, outermost first, without the root
-	table  *group   // the innermost that repeats; nil outside tables
-	depth  int      // how many repeat
+// placedField is a field with the groups around it.
+type placedField struct {
+	client.OutlineField
+	groups []*client.OutlineGroup // outermost first, without the root
+	table  *client.OutlineGroup   // the innermost that repeats; nil outside tables
+	depth  int                    // how many repeat
 }
 
 // outline is a taxonomy's fields in reading order.
 type outline struct {
-	places []*place
-	byID   map[int]*place
+	fields []*placedField
+	byID   map[int]*placedField
 }
 
-func newOutline(t taxonomy) outline {
-	o := outline{byID: map[int]*place{}}
-	ways := map[string]place{}
-	for _, g := range t.Groups { // a parent comes before its groups
-		var way place
-		if g.Parent != nil {
-			way = ways[g.Parent.Path]
-			way.groups = append(slices.Clip(way.groups), g)
+func newOutline(taxonomy client.Outline) outline {
+	o := outline{byID: map[int]*placedField{}}
+	places := map[string]placedField{}
+	for _, group := range taxonomy.Groups { // a parent comes before its groups
+		var place placedField
+		if group.Parent != nil {
+			place = places[group.Parent.Path]
+			place.groups = append(slices.Clip(place.groups), &group)
 		}
-		if way.Group = g; g.Repeating {
-			way.table, way.depth = g, way.depth+1
+		if group.Repeating {
+			place.table = &group
+			place.depth++
 		}
-		ways[g.Path] = way
-		for _, f := range g.Fields {
-			p := way
-			p.field = f
-			o.places, o.byID[f.ID] = append(o.places, &p), &p
+		places[group.Path] = place
+		for _, field := range group.Fields {
+			placed := place
+			placed.OutlineField = field
+			o.fields = append(o.fields, &placed)
+			o.byID[field.FieldId] = &placed
 		}
 	}
 	return o
 }
 
 // within returns the fields of a table, or those outside tables for nil.
-func (o outline) within(table *group) []*place {
-	return slices.DeleteFunc(slices.Clone(o.places), func(p *place) bool { return p.table != table })
+func (o outline) within(table *client.OutlineGroup) []*placedField {
+	return slices.DeleteFunc(slices.Clone(o.fields), func(p *placedField) bool { return p.table != table })
 }
 
+// Key names the field in a document's page.
+func (p *placedField) Key() string { return fieldKey(p.FieldId) }
+
 // Heading names the field within its table.
-func (p *place) Heading() string {
+func (p *placedField) Heading() string {
 	if p.table == nil {
 		return p.Path
 	}
@@ -57,14 +66,16 @@ func (p *place) Heading() string {
 
 // follow goes down canonical values as far as rows lead. It returns the field's values if they are a whole
 // position, and else the rows of the first table that they give no position in.
-func (p *place) follow(values any, rows []int) []any {
+func (p *placedField) follow(values any, rows []int) []any {
 	for _, g := range p.groups {
-		items, at := member(values, g.Name), 0
+		items := member(values, g.Name)
+		at := 0
 		if g.Repeating {
 			if len(rows) == 0 {
 				return items
 			}
-			at, rows = rows[0], rows[1:]
+			at = rows[0]
+			rows = rows[1:]
 		}
 		if at >= len(items) {
 			return nil
@@ -75,7 +86,7 @@ func (p *place) follow(values any, rows []int) []any {
 }
 
 // positions lists every row of the field's table that lies within the row at outer.
-func (p *place) positions(values any, outer []int) (all [][]int) {
+func (p *placedField) positions(values any, outer []int) (all [][]int) {
 	if len(outer) == p.depth {
 		return [][]int{outer}
 	}
@@ -106,7 +117,7 @@ func written(value any) string {
 	case string:
 		return v
 	}
-	return compactJSON(value)
+	return format.JSON(value)
 }
 
 func allWritten(values []any) []string {
@@ -115,4 +126,14 @@ func allWritten(values []any) []string {
 		texts[i] = written(value)
 	}
 	return texts
+}
+
+// decodeJSON keeps numbers as they are written. It returns nil for text that is not JSON.
+func decodeJSON(text []byte) (value any) {
+	if json.Valid(text) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.UseNumber()
+		_ = decoder.Decode(&value)
+	}
+	return value
 }

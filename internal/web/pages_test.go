@@ -21,7 +21,7 @@ var (
 	links  = regexp.MustCompile(`(?:href|src)="(/[^"]*)`)
 	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
 	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document", "/dataset/suspects",
-		"/run", "/run/documents", "/run/insights", "/run/compare", "/field", "/document"}
+		"/run", "/run/documents", "/run/insights", "/run/matches", "/run/compare", "/field", "/document"}
 )
 
 // crawl follows links from the list of nodes, each that has a key which is new to its path. It returns the paths it came to.
@@ -34,7 +34,7 @@ func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 		if !slices.Contains(pages, from.Path) {
 			continue
 		}
-		if queries := queriesRun(t, s) - before; queries < 1 || queries > 3 {
+		if queries := queriesRun(t, s) - before; queries < 1 && from.Path != "/new" || queries > 3 {
 			t.Errorf("%s takes %d queries, want 1 to 3", from, queries)
 		}
 		if found := inline.FindString(page); found != "" {
@@ -132,7 +132,11 @@ func TestAddressesThatNameNothing(t *testing.T) {
 		{"/run?node=small&run=9", 404, "no run 9"},
 		{"/run?node=small&run=x", 400, "x"},
 		{"/run?node=small&sort=colour", 400, "COLOUR"},
-		{"/runs?node=small&after=x", 400, "endCursor"},
+		{"/runs?node=small&page=x", 200, "Completed"},
+		{"/runs?node=small&page=99999999999999999999", 200, "Completed"},
+		{"/run?node=small&baseline=x", 200, "is not a number"},
+		{"/run/matches?node=small&match=near", 400, "NEAR"},
+		{"/run/matches?node=small&run=2", 200, "no figures yet"},
 		{"/run?node=empty", 404, "no completed run"},
 		{"/field?node=small&field=totl", 404, `"total"`},
 		{"/field?node=small&run=2&field=total", 404, "no figures yet"},

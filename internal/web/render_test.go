@@ -91,14 +91,8 @@ func TestQuotationsKeepTheSentence(t *testing.T) {
 	})
 }
 
-func TestFigures(t *testing.T) {
+func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 	for _, c := range [][2]string{
-		{rate(77.07), "77.1"}, {rate(99.99), ">99.9"}, {rate(100.0), "100.0"}, {rate(0.01), "<0.1"}, {rate(0.0), "0.0"},
-		{rate((*float64)(nil)), "–"}, {percent((*float64)(nil)), "–"}, {percent(new(120.0)), "120.0%"},
-		{signed(-2.26), "−2.3"}, {signed(0.5), "+0.5"}, {signed(0.0), "0.0"}, {signed(-0.01), "−0.01"},
-		{count(6_000_000), "6,000,000"}, {plural(1, "row"), "1 row"}, {plural(1200, "row"), "1,200 rows"},
-		{decimal(0.9), "0.90"}, {decimal(0.9312), "0.9312"},
-		{duration(12.4), "12 ms"}, {duration(1234.0), "1.23 s"}, {duration(125_000.0), "2m5s"},
 		{webURL("https://example.com/a"), "https://example.com/a"}, {webURL("javascript:void 0"), ""}, {webURL("//example.com"), ""},
 	} {
 		if c[0] != c[1] {
@@ -116,7 +110,7 @@ func TestAnAxisCoversItsFigures(t *testing.T) {
 		if a.at(low) < 0 || a.at(high) > 100 || len(ticks) < 2 || len(ticks) > 8 || ticks[0].At != 0 || ticks[len(ticks)-1].At != 100 {
 			t.Fatalf("%+v has the ticks %v", a, ticks)
 		}
-		if slices.ContainsFunc(ticks, func(t tick) bool { return t.Label == "−0" }) {
+		if slices.ContainsFunc(ticks, func(t tick) bool { return t.Label == "-0" }) {
 			t.Fatalf("zero has a sign in %v", ticks)
 		}
 	})
@@ -125,7 +119,7 @@ func TestAnAxisCoversItsFigures(t *testing.T) {
 func TestLinksKeepAnyName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		node, field := rapid.StringN(1, -1, -1).Draw(t, "node"), rapid.StringN(1, -1, -1).Draw(t, "field")
-		here := link{Path: "/run"}.Set("node", node, "after", "x", "search", "y")
+		here := link{Path: "/run"}.Set("node", node, "page", 2, "search", "y")
 		to, err := url.Parse(here.Toggle("tag", field).Run("/field", "field", field).String())
 		if want := (url.Values{"node": {node}, "tag": {field}, "field": {field}}); err != nil || to.Path != "/field" || to.RawQuery != want.Encode() {
 			t.Fatalf("the link is %v, %v", to, err)

@@ -5,13 +5,45 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
+
+// metricDefinitions are the API's, in the order of its tables.
+type metricDefinitions []client.MetricDefinition
+
+// Metric returns the definition of a metric by its field in Metrics or its enum value.
+func (all metricDefinitions) Metric(name string) client.MetricDefinition {
+	for _, definition := range all {
+		if definition.Name == name || string(definition.Metric) == name {
+			return definition
+		}
+	}
+	return client.MetricDefinition{}
+}
+
+// isPerformance reports whether a metric is one of the rates whose changes are tested, and shown by default.
+func (all metricDefinitions) isPerformance(d client.MetricDefinition) bool {
+	return d.Category == all.Metric("f1").Category
+}
+
+// metricText returns one metric's figure.
+func metricText(d client.MetricDefinition, m client.Metrics) string {
+	value := m.Of(d.Name)
+	switch {
+	case d.Metric == client.MetricF1: // a score, like the run's
+		return format.Rate(value)
+	case d.Rate:
+		return format.Percent(value)
+	}
+	return format.Count(value)
+}
 
 // column is one that a table can show. Its key in the address is the API's name for sorting by it, in lower case.
 type column struct {
-	metricDefinition
+	client.MetricDefinition
 	Key     string
 	Shown   bool
 	Changes bool   // whether a column of changes follows it
@@ -23,35 +55,28 @@ type column struct {
 type columns []column
 
 // newColumns applies the address to what a table offers.
-func newColumns(here link, offered []metricDefinition, defaults []string) columns {
-	shown := shownKeys(here, defaults)
+func newColumns(here link, offered metricDefinitions, defaults []string) columns {
+	shown := here.All("column")
+	if len(shown) == 0 {
+		shown = defaults
+	}
 	all := make(columns, len(offered))
 	for i, definition := range offered {
-		c := column{metricDefinition: definition, Key: strings.ToLower(definition.Metric)}
-		c.Shown = slices.Contains(shown, c.Key)
-		first, second := "-"+c.Key, c.Key // the worst first
-		if definition.HigherIsBetter != nil && *definition.HigherIsBetter {
-			first, second = second, first
+		key := strings.ToLower(string(definition.Metric))
+		orders := []string{"-" + key, key, ""} // the worst first, then the best, then none
+		if client.Value(definition.HigherIsBetter) {
+			orders = []string{key, "-" + key, ""}
 		}
-		next := first
-		switch here.Get("sort") {
-		case first:
-			next = second
-		case second:
-			next = ""
+		sort := here.Get("sort")
+		all[i] = column{
+			MetricDefinition: definition,
+			Key:              key,
+			Shown:            slices.Contains(shown, key),
+			Sorted:           map[string]string{key: "ascending", "-" + key: "descending"}[sort],
+			Sort:             here.With("sort", orders[slices.Index(orders[:2], sort)+1]),
 		}
-		c.Sorted = map[string]string{c.Key: "ascending", "-" + c.Key: "descending"}[here.Get("sort")]
-		c.Sort = here.With("sort", next)
-		all[i] = c
 	}
 	return all
-}
-
-func shownKeys(here link, defaults []string) []string {
-	if chosen := here.All("column"); len(chosen) > 0 {
-		return chosen
-	}
-	return defaults
 }
 
 // Shown returns the columns that are chosen.
@@ -64,110 +89,75 @@ func (all columns) Categories() (categories []columns) {
 	for _, c := range all {
 		at := slices.IndexFunc(categories, func(category columns) bool { return category[0].Category == c.Category })
 		if at < 0 {
-			at, categories = len(categories), append(categories, nil)
+			at = len(categories)
+			categories = append(categories, nil)
 		}
 		categories[at] = append(categories[at], c)
 	}
 	return categories
 }
 
-// sortOrder reads the address's sort key, such as "-error_rate", as the API's names.
-func sortOrder(here link, byDefault string) (by, direction string) {
-	key, descending := strings.CutPrefix(cmp.Or(here.Get("sort"), byDefault), "-")
-	if descending {
-		return strings.ToUpper(key), "DESC"
+// sortOrder reads the address's sort key, such as "-error_rate". It is nil if there is none.
+func sortOrder(here link) *client.Order {
+	key, direction := client.SortKey(here.Get("sort"))
+	if key == "" {
+		return nil
 	}
-	return strings.ToUpper(key), "ASC"
+	return &client.Order{Metric: client.Enum[client.Metric](key), Direction: direction}
 }
 
 // cell is a metric in a table.
 type cell struct {
-	Text, Rating string
-	Zero         bool
-	Delta        *delta
+	Text   string
+	Rating *client.Rating
+	Zero   bool
+	Arrow  *arrow
 }
 
-func (all columns) cells(m metrics, rating string, changes []change) []cell {
+// cells makes the cells of a row, and notes the columns in which it has a change to show.
+func (all columns) cells(m client.Metrics, rating *client.Rating, changes []client.Delta) []cell {
 	cells := make([]cell, len(all))
 	for i, c := range all {
-		cells[i] = cell{Text: c.Format(m), Zero: m.count(c.Name) == 0}
-		if c.Name == "f1" {
+		cells[i] = cell{Text: metricText(c.MetricDefinition, m), Zero: client.Value(m.Of(c.Name)) == 0}
+		if c.Metric == client.MetricF1 {
 			cells[i].Rating = rating
 		}
-		if at := slices.IndexFunc(changes, func(ch change) bool { return ch.Metric == c.Metric }); at >= 0 {
-			cells[i].Delta = changes[at].Shown(c.Rate)
+		for _, change := range changes {
+			if client.Value(change.Metric) == c.Metric {
+				cells[i].Arrow = newArrow(change, c.Rate)
+			}
 		}
+		all[i].Changes = all[i].Changes || cells[i].Arrow != nil
 	}
 	return cells
 }
 
-// Format returns this metric's figure among m.
-func (d metricDefinition) Format(m metrics) string {
-	switch {
-	case d.Name == "f1": // a score, like the run's
-		return rate(m[d.Name])
-	case d.Rate:
-		return percent(m[d.Name])
-	}
-	return count(m[d.Name])
-}
+// arrow shows a change.
+type arrow struct{ Sign, Size, Tone, Meaning string }
 
-// delta is a change as an arrow and its size.
-type delta struct{ Arrow, Size, Tone, Meaning string }
-
-// Shown returns the change as the visibility settings have it, or nil if they hide it.
-func (c change) Shown(isRate bool) *delta {
-	if c.Display == "HIDDEN" || c.Delta == nil || *c.Delta == 0 {
+// newArrow returns a change as the visibility settings have it, or nil if they hide it.
+func newArrow(c client.Delta, isRate bool) *arrow {
+	if c.Display == client.ChangeDisplayHidden || client.Value(c.Delta) == 0 {
 		return nil
 	}
-	format := count
+	figure := format.Count[*float64]
+	a := &arrow{Sign: "▲", Size: format.Count(math.Abs(*c.Delta)), Tone: "neutral"}
 	if isRate {
-		format = rate
+		figure = format.Rate[*float64]
+		a.Size = format.Points(c.Delta)
 	}
-	d := &delta{Arrow: "▲", Size: format(math.Abs(*c.Delta)), Tone: "neutral"}
 	if *c.Delta < 0 {
-		d.Arrow = "▼"
+		a.Sign = "▼"
 	}
-	if c.Display == "COLORED" {
-		d.Tone = strings.ToLower(c.Direction)
+	if c.Display == client.ChangeDisplayColored {
+		a.Tone = format.Words(c.Direction)
 	} else { // hollow, so that grey is not the only sign
-		d.Arrow = map[string]string{"▲": "△", "▼": "▽"}[d.Arrow]
+		a.Sign = map[string]string{"▲": "△", "▼": "▽"}[a.Sign]
 	}
-	d.Meaning = fmt.Sprintf("%s; from %s to %s like for like", words(cmp.Or(c.Verdict, c.Direction)), format(c.Before), format(c.After))
+	judgement := cmp.Or(format.Label(client.Value(c.Verdict)), format.Label(c.Direction))
+	a.Meaning = fmt.Sprintf("%s; from %s to %s like for like", judgement, figure(c.Before), figure(c.After))
 	if c.Interval != nil {
-		d.Meaning += fmt.Sprintf("; 95%% interval %s to %s", signed(c.Interval.Low), signed(c.Interval.High))
+		a.Meaning += "; 95% interval " + format.Interval(c.Interval.Low, c.Interval.High)
 	}
-	return d
-}
-
-// pager leads through a list. Its links are nil where there is no such page.
-type pager struct {
-	From, To, Total       int
-	First, Previous, Next *link
-}
-
-// Pager returns the pager of a page whose cursor the address holds under key.
-func (p page[T]) Pager(here link, key string) pager {
-	info := p.PageInfo
-	return newPager(here, key, info.Offset, len(p.Items), p.TotalCount, info.PreviousCursor, info.EndCursor)
-}
-
-func newPager(here link, key string, offset, length, total int, previous, next any) pager {
-	p := pager{From: offset + 1, To: offset + length, Total: total}
-	if offset > 0 {
-		p.First, p.Previous = new(here.Set(key, "")), new(here.Set(key, previous))
-	}
-	if p.To < total {
-		p.Next = new(here.Set(key, next))
-	}
-	return p
-}
-
-// paginate cuts the page that the address names from a list that the API gives whole.
-func paginate[T any](here link, items []T, size int) ([]T, pager) {
-	number, _ := strconv.Atoi(here.Get("page"))
-	number = max(1, min(number, (len(items)+size-1)/size))
-	offset := (number - 1) * size
-	shown := items[offset:min(offset+size, len(items))]
-	return shown, newPager(here, "page", offset, len(shown), len(items), number-1, number+1)
+	return a
 }

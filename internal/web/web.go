@@ -13,17 +13,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/zeebo/xxh3"
 
-	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 )
 
-// Executor runs GraphQL operations in process, with the rights of the request that ctx belongs to.
+// Executor is the server, as the dashboard uses it.
 type Executor interface {
-	// Execute runs a query or a mutation. Errors carry their code in the extension "code".
-	Execute(ctx context.Context, query string, variables map[string]any) *graphql.Response
+	client.Executor
 	// CanWrite reports whether mutations would be let through.
 	CanWrite(ctx context.Context) bool
 }
@@ -31,89 +29,84 @@ type Executor interface {
 // SessionCookie is the cookie of a browser that has signed in. Pages offer to sign out while it is there.
 const SessionCookie = "fieldscore_session"
 
-//go:embed operations static templates
+//go:embed static templates
 var files embed.FS
 
-// A loader asks for a page's data. What it returns is the template's .Data.
-type loader func(*view) (any, error)
-
-var pages = []struct {
+// page is an address, its template, and a loader that returns what the template shows.
+type page struct {
 	path, template string
-	load           loader
-}{
-	{"/{$}", "nodes", loadNodes},
-	{"/new", "new-node", loadNewNode},
-	{"/node", "node", loadNode},
-	{"/runs", "runs", loadRuns},
-	{"/runs/new", "new-run", loadNewRun},
-	{"/taxonomy", "taxonomy", loadTaxonomy},
-	{"/versions", "versions", loadVersions},
-	{"/dataset", "dataset", loadDataset},
-	{"/dataset/document", "annotation", loadAnnotation},
-	{"/dataset/suspects", "suspects", loadSuspects},
-	{"/run", "run-fields", loadRunFields},
-	{"/run/documents", "run-documents", loadRunDocuments},
-	{"/run/insights", "run-insights", loadRunInsights},
-	{"/run/compare", "run-compare", loadComparison},
-	{"/field", "field", loadField},
-	{"/document", "document", loadDocument},
+	load           func(*view) (any, error)
+}
+
+func newPage[Data any](path, template string, load func(*view) (Data, error)) page {
+	return page{path, template, func(v *view) (any, error) { return load(v) }}
+}
+
+var pages = []page{
+	newPage("/{$}", "nodes", loadNodes),
+	newPage("/new", "new-node", loadNewNode),
+	newPage("/node", "node", loadNode),
+	newPage("/runs", "runs", loadRuns),
+	newPage("/runs/new", "new-run", loadNewRun),
+	newPage("/taxonomy", "taxonomy", loadTaxonomy),
+	newPage("/versions", "versions", loadVersions),
+	newPage("/dataset", "dataset", loadDataset),
+	newPage("/dataset/document", "annotation", loadAnnotation),
+	newPage("/dataset/suspects", "suspects", loadSuspects),
+	newPage("/run", "run-fields", loadRunFields),
+	newPage("/run/documents", "run-documents", loadRunDocuments),
+	newPage("/run/insights", "run-insights", loadRunInsights),
+	newPage("/run/matches", "run-matches", loadRunMatches),
+	newPage("/run/compare", "run-compare", loadComparison),
+	newPage("/field", "field", loadField),
+	newPage("/document", "document", loadDocument),
+	newPage("/", "error", loadNoPage),
 }
 
 // Handler serves the dashboard's pages, forms and static files. It is mounted at "/".
 func Handler(exec Executor) http.Handler {
 	mux := http.NewServeMux()
 	for _, page := range pages {
-		mux.Handle("GET "+page.path, servePage(exec, page.template, page.load))
+		mux.Handle("GET "+page.path, servePage(exec, page))
 	}
 	for name, act := range actions {
 		mux.Handle("POST /actions/"+name, serveAction(exec, act))
 	}
 	mux.HandleFunc("GET /static/{file}", serveStatic)
-	mux.Handle("GET /", servePage(exec, "error", func(*view) (any, error) {
-		return nil, fault.New(fault.NotFound, "there is no page at this address")
-	}))
 	return mux
 }
 
-// SignIn answers with the page that asks for a token, and posts it to /login. problem may be empty.
-func SignIn(w http.ResponseWriter, r *http.Request, problem string) {
-	next := r.URL.RequestURI()
-	if r.Method == http.MethodPost {
-		next = r.PostFormValue("next")
-	}
-	render(w, r, http.StatusUnauthorized, "sign-in", &view{Data: struct{ Next, Problem string }{next, problem}})
-}
-
-func servePage(exec Executor, name string, load loader) http.HandlerFunc {
+func servePage(exec Executor, p page) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := newView(exec, r)
-		err := v.loadMetrics()
-		if err == nil {
-			v.Data, err = load(v)
+		v := newView(exec, r, link{r.URL.Path, r.URL.Query()})
+		data, err := p.load(v)
+		if err == nil && v.instead != nil {
+			v = newView(exec, r, *v.instead)
+			data, err = p.load(v)
 		}
 		if err != nil {
-			status := respond.Status(fault.From(err).Code)
-			v.Data = struct{ Title, Message string }{words(http.StatusText(status)), respond.Present(r.Context(), err).Message}
-			render(w, r, status, "error", v)
+			showError(w, r, v, err)
 			return
 		}
-		render(w, r, http.StatusOK, name, v)
+		render(w, r, http.StatusOK, p.template, data)
 	}
 }
 
 // templates holds a set for each page: the shared parts, and the page's own "title", "crumbs" and "main".
-var templates = func() map[string]*template.Template {
+var templates = parseTemplates()
+
+func parseTemplates() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
 	sets := map[string]*template.Template{}
 	for _, file := range must(fs.Glob(files, "templates/pages/*.html")) {
 		sets[strings.TrimSuffix(path.Base(file), ".html")] = must(must(shared.Clone()).ParseFS(files, file))
 	}
 	return sets
-}()
+}
 
-func render(w http.ResponseWriter, r *http.Request, status int, name string, v *view) {
+func render(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
 	var page bytes.Buffer // so that a failure sends no half page
-	if err := templates[name].ExecuteTemplate(&page, "layout", v); err != nil {
+	if err := templates[name].ExecuteTemplate(&page, "layout", data); err != nil {
 		respond.Error(w, r, fmt.Errorf("rendering %s: %w", name, err))
 		return
 	}

@@ -44,8 +44,10 @@ function showLocalTimes(within) {
  */
 function readAnswer(status, text) {
   const answer = text.startsWith("{") ? JSON.parse(text) : {};
-  if (status >= 400) throw new Error(answer.errors?.[0].message ?? `The server answered with status ${status}.`);
-  return answer;
+  if (status < 400) return answer;
+  const message = answer.errors?.[0].message ?? `The server answered with status ${status}.`;
+  // An upload goes straight to the API, whose words the dashboard has not changed.
+  throw new Error(message.replace("`maxUploadSize`", all("#operations")[0].dataset.uploadLimit));
 }
 
 /**

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/report/table"
+	"github.com/fieldscore/fieldscore/internal/terminal"
+)
+
+// Comparison prints how a run changed, and its fields by a metric. Unless all is set, it leaves out those whose
+// change chance could explain.
+func (p *Printer) Comparison(c *client.Comparison, m *metric.Metric, all bool) {
+	counts := c.ChangedCounts
+	p.fact("Run", bold(fmt.Sprint(c.Run.Number)), plain(": "+c.Run.Name))
+	p.fact("Baseline", bold(fmt.Sprint(c.Baseline.Number)), plain(": "+c.Baseline.Name))
+	p.Fact("Documents", format.Count(c.DocumentsCompared)+" compared")
+	p.Fact("Values", format.List(format.Count(counts.Fixed)+" fixed", format.Count(counts.Broken)+" broken", format.Count(counts.StillWrong)+" still wrong"))
+
+	t := table.Table{Columns: []table.Column{
+		{Wrap: true}, {Title: "Before", Right: true, Spare: 1}, {Title: "After", Right: true},
+		{Title: "Change", Right: true}, {Title: "95% interval", Right: true, Spare: 2}, {Title: "Verdict"},
+		{Title: "Fixed", Right: true, Spare: 3}, {Title: "Broken", Right: true, Spare: 3},
+	}}
+	t.Add(changeRow(heading("Score"), metric.F1, c.Score)...)
+	t.Add(changeRow(heading("Pooled F1"), metric.F1, c.PooledF1)...)
+	t.Add(changeRow(heading("Document error rate"), metric.ErrorRate, c.DocumentErrorRate)...)
+	var fields [][]table.Cell
+	hidden := 0
+	for _, group := range c.FieldGroups {
+		for _, field := range group.Fields {
+			change := field.Change
+			if !all && (change.Display == client.ChangeDisplayHidden || client.Value(change.Verdict) == client.VerdictUnchanged) {
+				hidden++
+				continue
+			}
+			row := changeRow(table.Text("  "+field.Path), m, change)
+			fields = append(fields, append(row, table.Count(field.ChangedCounts.Fixed), table.Count(field.ChangedCounts.Broken)))
+		}
+	}
+	if len(fields) > 0 {
+		t.Add(heading(m.Label + " by field"))
+		t.Rows = append(t.Rows, fields...)
+	}
+	p.Out.Print()
+	t.Draw(p.Out)
+	if hidden > 0 {
+		p.Out.Print(faint(format.Plural(hidden, "field") + " unchanged or within variability; " + p.Reword("`all` prints them.")))
+	}
+}
+
+func heading(words string) table.Cell { return table.Words(words).In(terminal.Bold) }
+
+func changeRow(name table.Cell, m *metric.Metric, c client.MetricChange) []table.Cell {
+	delta := deltaCell(m, c.Delta).In(terminal.Faint)
+	if c.Display == client.ChangeDisplayColored {
+		delta.Style = coloured(&c.Direction).Style
+	}
+	return []table.Cell{name, metricCell(m, c.Before), metricCell(m, c.After), delta, table.Words(interval(c)), coloured(c.Verdict)}
+}
+
+func interval(c client.MetricChange) string {
+	if c.Interval == nil {
+		return format.None
+	}
+	return format.Interval(c.Interval.Low, c.Interval.High)
+}
+
+// ComparisonCSV prints the change of every field.
+func (p *Printer) ComparisonCSV(c *client.Comparison, m *metric.Metric) error {
+	var t table.Table
+	for _, name := range []string{"path", "metric", "baseline", "value", "delta", "low", "high", "pValue", "verdict", "fixed", "broken", "stillWrong"} {
+		t.Columns = append(t.Columns, table.Column{Title: name})
+	}
+	for _, group := range c.FieldGroups {
+		for _, field := range group.Fields {
+			change := field.Change
+			counts := field.ChangedCounts
+			var low, high table.Cell
+			if change.Interval != nil {
+				low = table.Delta(change.Interval.Low)
+				high = table.Delta(change.Interval.High)
+			}
+			t.Add(table.Text(field.Path), table.Words(m.Name), metricCell(m, change.Before), metricCell(m, change.After),
+				table.Delta(change.Delta), low, high, table.Rate(change.PValue), table.Words(string(client.Value(change.Verdict))),
+				table.Count(counts.Fixed), table.Count(counts.Broken), table.Count(counts.StillWrong))
+		}
+	}
+	return p.Out.Data(t.CSV)
+}
+
+// ComparisonJSON prints a comparison, and the verdict of a gate. Either may be nil.
+func (p *Printer) ComparisonJSON(c *client.Comparison, gate *client.Gate) error {
+	output := map[string]any{"comparison": c}
+	if gate == nil {
+		return p.JSON(output)
+	}
+	output["gate"] = map[string]any{"passed": gate.Passed, "reasons": gate.Reasons, "notes": gate.Notes}
+	return p.JSON(output, gateMessages(gate)...)
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/markdown"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/report/table"
+	"github.com/fieldscore/fieldscore/internal/terminal"
+)
+
+// UsualColumns follow F1 and the rating in a run's fields, unless others are chosen.
+var UsualColumns = []MetricColumn{
+	{metric.Precision, "Precision", 1},
+	{metric.Recall, "Recall", 1},
+	{metric.ErrorRate, "Error rate", 4},
+	{metric.AnnotatedValues, "Annotated", 0},
+	{metric.IncorrectValues, "Incorrect", 2},
+	{metric.MissedPredictions, "Missed", 2},
+	{metric.ExtraPredictions, "Extra", 2},
+}
+
+var fewValuesNote = fmt.Sprintf("fewer than %d annotated values: the figures are only a direction", metric.EnoughValues)
+
+// RunSummary prints a run's own figures. node is empty for a run that is not kept.
+func (p *Printer) RunSummary(node string, run *client.RunSummary) {
+	if node != "" {
+		about := format.List(run.Name, fmt.Sprint("version ", run.Version.Number), when(run.Version.Model != run.Name, run.Version.Model))
+		p.fact("Run", bold(fmt.Sprint(run.Number)), plain(" of "+node+": "+about))
+	}
+	if run.Partial {
+		p.fact("Status", coloured(&run.Status).Span, plain(" at "+Scored(run.Progress.Done, run.Progress.Total)+"; the figures are partial"))
+	}
+	p.Fact("Error", p.Reword(client.Value(run.Error)))
+	p.Fact("Documents", format.Count(run.DocumentCount)+when(run.Subset != nil, " (a subset)"))
+	m := run.Metrics
+	if m == nil {
+		return
+	}
+	p.fact("Score", bold(format.Score(run.Score)+" "), coloured(run.ProjectRating).Span, faint(" (the mean F1 of all fields)"))
+	p.fact("Supported", bold(format.Score(run.SupportedScore)),
+		faint(fmt.Sprintf(" (the score of fields with %d or more annotated values)", metric.EnoughValues)))
+	p.fact("Pooled F1", bold(format.Score(m.F1)), faint(" (precision "+format.Score(m.Precision)+", recall "+format.Score(m.Recall)+")"))
+	p.Fact("Values", outcomeCounts(m))
+	p.Fact("Forgiven", forgiven(run.Matches))
+	if l := run.Latency; l != nil {
+		p.Fact("Latency", format.List("p50 "+format.Milliseconds(l.P50), "p95 "+format.Milliseconds(l.P95), "p99 "+format.Milliseconds(l.P99)))
+	}
+	if run.InputTokens+run.OutputTokens > 0 {
+		p.Fact("Tokens", format.Count(run.InputTokens)+" in, "+format.Count(run.OutputTokens)+" out")
+	}
+}
+
+// Scored says how far a run has come: "3 of 12 documents".
+func Scored(done, total int) string {
+	return format.Count(done) + " of " + format.Plural(total, "document")
+}
+
+func outcomeCounts(m *client.Metrics) string {
+	return format.List(format.Count(m.CorrectValues)+" correct", format.Count(m.IncorrectValues)+" incorrect",
+		format.Count(m.MissedPredictions)+" missed", format.Count(m.ExtraPredictions)+" extra")
+}
+
+// forgiven counts the correct values that are not spelt as their annotations. It is empty if there are none.
+func forgiven(matches []client.MatchCount) string {
+	total := 0
+	var kinds []string
+	for _, m := range matches {
+		if m.Match != client.MatchExact {
+			total += m.Count
+			kinds = append(kinds, format.Match(m.Match)+" ("+format.Count(m.Count)+")")
+		}
+	}
+	return when(total > 0, format.Count(total)+" of the correct values: "+format.List(kinds...))
+}
+
+func fieldTable(shown []MetricColumn) table.Table {
+	columns := []table.Column{{Title: "Field", Wrap: true}, {Title: "Type", Spare: 3}, {Title: "F1", Right: true}, {Title: "Rating"}}
+	return table.Table{Columns: append(columns, headings(shown)...)}
+}
+
+func fieldRow(name string, field client.FieldRow, shown []MetricColumn) []table.Cell {
+	rating := coloured(field.Rating)
+	rating.Text += when(field.FewValues(), "*")
+	kind := table.Words(format.Words(field.Type)).In(terminal.Faint)
+	cells := []table.Cell{table.Text(name), kind, table.Rate(field.Metrics.F1).In(rating.Style), rating}
+	return append(cells, metricCells(shown, field.Metrics)...)
+}
+
+func groupRow(group client.RunSummaryFieldGroupsGroupResult, shown []MetricColumn) []table.Cell {
+	name := table.Text(cmp.Or(group.Path, "Document"))
+	cells := []table.Cell{name, table.Words(when(group.Rows != nil, "table")), table.Rate(group.Metrics.F1), coloured(group.Rating)}
+	cells = append(cells, metricCells(shown, group.Metrics)...)
+	for i := range cells {
+		cells[i].Style = cmp.Or(cells[i].Style, terminal.Bold)
+	}
+	return cells
+}
+
+func hasFewValues(group client.RunSummaryFieldGroupsGroupResult) bool {
+	return slices.ContainsFunc(group.Fields, client.FieldRow.FewValues)
+}
+
+// RunFields prints a run's fields under their groups.
+func (p *Printer) RunFields(run *client.RunSummary, shown []MetricColumn, filtered bool) {
+	if len(run.FieldGroups) == 0 {
+		if filtered && run.Metrics != nil {
+			p.Out.Print()
+			p.Out.Printf("No field matches the filter.")
+		}
+		return
+	}
+	t := fieldTable(shown)
+	for _, group := range run.FieldGroups {
+		t.Add(groupRow(group, shown)...)
+		for _, field := range group.Fields {
+			name := field.Name
+			if p.Out.Width == 0 { // where there is room without end, as in a pipe, each line names its field in full
+				name = field.Path
+			}
+			t.Add(fieldRow("  "+name, field, shown)...)
+		}
+	}
+	p.Out.Print()
+	t.Draw(p.Out)
+	if slices.ContainsFunc(run.FieldGroups, hasFewValues) {
+		p.Out.Hang(2, faint("* "+fewValuesNote))
+	}
+}
+
+// RunMarkdown returns a run's figures and fields for a pull request.
+func (p *Printer) RunMarkdown(run *client.RunSummary, shown []MetricColumn) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "### Run %d: %s\n\n", run.Number, markdown.Text(run.Name))
+	if run.Partial {
+		fmt.Fprintf(&out, "The run is %s, and its figures are partial.\n\n", format.Words(run.Status))
+	}
+	if run.Metrics == nil {
+		return out.String()
+	}
+	fmt.Fprintf(&out, "**Score %s**, supported score %s, pooled F1 %s, on %s: %s.\n\n", format.Score(run.Score), format.Score(run.SupportedScore),
+		format.Score(run.Metrics.F1), format.Plural(run.DocumentCount, "document"), outcomeCounts(run.Metrics))
+	t := fieldTable(shown)
+	for _, group := range run.FieldGroups {
+		for _, field := range group.Fields {
+			t.Add(fieldRow(field.Path, field, shown)...)
+		}
+	}
+	out.WriteString(t.Markdown())
+	if slices.ContainsFunc(run.FieldGroups, hasFewValues) {
+		out.WriteString("\n\\* " + fewValuesNote + "\n")
+	}
+	for _, w := range run.Warnings {
+		fmt.Fprintf(&out, "\n> Warning: %s\n", markdown.Text(p.Reword(w.Message)))
+	}
+	return out.String()
+}

@@ -1,0 +1,52 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/fault"
+)
+
+type documentPage struct {
+	documentView
+	metricDefinitions
+	Run *client.RunWithDocument
+}
+
+func loadDocument(v *view) (documentPage, error) {
+	id := v.Here.Get("document")
+	onlyWrong := v.Here.Has("rows", "wrong")
+	wantedRow := v.number("row")
+	v.Here = v.Here.Set("row", "")
+	p := documentPage{documentView: documentView{view: v, Pager: v.pager("page", rowsPerPage)}}
+	data, err := client.DocumentPage(v.ctx, v, v.NodeName, v.number("run"), id, onlyWrong, v.Here.Get("correct") != "", p.Pager.size, p.Pager.offset)
+	p.Run, err = client.RunOf(client.NodeOf(data, err))
+	if err != nil {
+		return p, err
+	}
+	p.metricDefinitions = data.MetricDefinitions
+	v.setRun(p.Run.Number)
+	result := p.Run.Document
+	if result == nil {
+		return p, fault.New(fault.NotFound, "run %d has not scored a document %q", p.Run.Number, id)
+	}
+	rows := result.Rows.Items
+	p.Pager.setTotal(result.Rows.TotalCount)
+	if wantedRow != nil && len(rows) > 0 && rows[0].Number > *wantedRow { // a document with only tables has no row 0
+		v.instead = p.Pager.Previous()
+	}
+	p.Values = newDocumentValues(newOutline(p.Run.Version.Definition.Taxonomy), rows, v.Here.Has("values", "full"))
+	if onlyWrong { // the API counts all values outside tables as one row
+		p.Values.Fields = slices.DeleteFunc(p.Values.Fields, func(c *valueCell) bool { return !c.Wrong() })
+	}
+	p.Document = result.Document
+	if p.Document == nil {
+		return p, nil
+	}
+	current := newOutline(data.ExtractNode.Definition.Taxonomy)
+	if result.AnnotationChanged {
+		p.Values.noteChanges(current, decodeJSON(client.Value(p.Document.Values)))
+	}
+	p.Correction, err = v.correction(p.Values, current, id, decodeJSON(client.Value(result.PredictedValues)))
+	return p, err
+}

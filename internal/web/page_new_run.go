@@ -1,0 +1,22 @@
+package web
+
+import (
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+type newRunPage struct {
+	*view
+	Node       *client.NewRunPageExtractNode
+	Extractors []client.Extractor
+}
+
+func loadNewRun(v *view) (newRunPage, error) {
+	data, err := client.NewRunPage(v.ctx, v, v.NodeName)
+	node, err := client.NodeOf(data, err)
+	return newRunPage{v, node, data.Extractors}, err
+}
+
+func startRun(f form) (reply, error) {
+	data, err := client.StartRun(f.ctx, f.api, f.node, f.records("predictions"), false, f.text("extractor"), f.runOptions())
+	return openRun(f.node, data.StartRun.Number), err
+}

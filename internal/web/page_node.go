@@ -1,0 +1,53 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+type nodePage struct {
+	*view
+	Node    *client.NodePageExtractNode
+	Trend   *lineChart
+	Pinned  []client.Version // published or starred
+	Changes []client.Difference
+	Pager   *pager
+}
+
+func loadNode(v *view) (nodePage, error) {
+	node, err := client.NodeOf(client.NodePage(v.ctx, v, v.NodeName))
+	if err != nil {
+		return nodePage{}, err
+	}
+	p := nodePage{view: v, Node: node, Pager: v.pager("page", 10)}
+	p.Changes = cut(p.Pager, node.UnevaluatedChanges)
+	var points []trendPoint
+	for _, run := range client.Value(node.Health).Trend {
+		figures := []*float64{run.Score, client.Value(run.Metrics).F1}
+		points = append(points, trendPoint{run.Number, run.Name, v.Here.Node("/run", "run", run.Number), figures})
+	}
+	p.Trend = trendChart("Score and pooled F1 by run", []string{"Score", "Pooled F1"}, points)
+	p.pin(node.Live)
+	p.pin(node.Staging)
+	for _, starred := range node.Starred.Items {
+		p.pin(&starred)
+	}
+	return p, nil
+}
+
+func (p *nodePage) pin(version *client.Version) {
+	if version != nil && !slices.ContainsFunc(p.Pinned, func(pinned client.Version) bool { return pinned.Number == version.Number }) {
+		p.Pinned = append(p.Pinned, *version)
+	}
+}
+
+func renameNode(f form) (reply, error) {
+	data, err := client.RenameNode(f.ctx, f.api, f.node, f.Get("name"))
+	return reply{Location: link{Path: "/node"}.Set("node", data.RenameExtractNode.Name).String()}, err
+}
+
+func deleteNode(f form) (reply, error) {
+	_, err := client.DeleteNode(f.ctx, f.api, f.node)
+	return say("The node %s was deleted.", f.node), err
+}

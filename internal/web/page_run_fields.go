@@ -1,0 +1,103 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+const fieldsPerPage = 100
+
+var defaultFieldColumns = append(slices.Clone(defaultDocumentColumns), "documents_with_errors", "annotated_documents")
+
+type runFieldsPage struct {
+	metricTable
+	QuickFilters []client.QuickFilter
+	Groups       []groupRow
+
+	// mostErrors are those of the worst field on any page, which fill a bar.
+	mostErrors int
+}
+
+type groupRow struct {
+	client.GroupRow
+	Cells  []cell
+	Fields []fieldRow
+}
+
+type fieldRow struct {
+	client.FieldRow
+	Cells []cell
+	Bar   errorBar
+}
+
+func loadRunFields(v *view) (*runFieldsPage, error) {
+	header, err := loadRunHeader(v)
+	if err != nil {
+		return nil, err
+	}
+	p := &runFieldsPage{metricTable: newMetricTable(header, v.Here, defaultFieldColumns, fieldsPerPage)}
+	quick := client.Enums[client.QuickFilterKind](v.Here.All("quick")...)
+	if p.Run.Comparison == nil {
+		return p, p.loadPlain(quick)
+	}
+	return p, p.loadCompared(quick)
+}
+
+func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
+	run, err := client.RunOf(client.NodeOf(client.FieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.tags,
+		p.Here.text("search"), p.Here.text("filter"), quick, sortOrder(p.Here), p.Pager.size, p.Pager.offset)))
+	if err != nil {
+		return err
+	}
+	p.QuickFilters = run.Narrow.QuickFilters
+	p.Pager.setTotal(run.Narrow.Worst.TotalCount)
+	for _, worst := range run.Narrow.Worst.Items {
+		p.mostErrors = worst.Metrics.TotalErrors
+	}
+	for _, group := range run.Narrow.FieldGroups {
+		var fields []fieldRow
+		for _, field := range group.Fields {
+			fields = append(fields, p.newFieldRow(field, nil))
+		}
+		p.addGroup(group.GroupRow, nil, fields)
+	}
+	return nil
+}
+
+func (p *runFieldsPage) loadCompared(quick []client.QuickFilterKind) error {
+	var order *client.ChangeOrder
+	if by := sortOrder(p.Here); by != nil {
+		order = &client.ChangeOrder{Metric: by.Metric, By: client.ChangeFigureValue, Direction: by.Direction}
+	}
+	run, err := client.RunOf(client.NodeOf(client.ComparedFieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.tags, p.Run.Comparison.Baseline.Number,
+		p.changedMetrics(p.Shown), p.allMetrics, p.withinVariability, p.colorAll,
+		p.Here.text("search"), p.Here.text("filter"), quick, order, p.Pager.size, p.Pager.offset)))
+	if err != nil {
+		return err
+	}
+	comparison := client.Value(run.Narrow.Comparison)
+	p.QuickFilters = run.Narrow.QuickFilters
+	p.Pager.setTotal(comparison.Worst.TotalCount)
+	for _, worst := range comparison.Worst.Items {
+		p.mostErrors = worst.Result.Metrics.TotalErrors
+	}
+	for _, group := range comparison.FieldGroups {
+		var fields []fieldRow
+		for _, field := range group.Fields {
+			fields = append(fields, p.newFieldRow(field.Result, field.Changes))
+		}
+		p.addGroup(group.Result, group.Changes, fields)
+	}
+	return nil
+}
+
+func (p *runFieldsPage) newFieldRow(field client.FieldRow, changes []client.Delta) fieldRow {
+	return fieldRow{field, p.Shown.cells(field.Metrics, field.Rating, changes), newErrorBar(field.Metrics, p.mostErrors)}
+}
+
+func (p *runFieldsPage) addGroup(group client.GroupRow, changes []client.Delta, fields []fieldRow) {
+	if len(fields) > 0 {
+		p.Groups = append(p.Groups, groupRow{group, p.Shown.cells(group.Metrics, group.Rating, changes), fields})
+	}
+}

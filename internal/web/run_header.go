@@ -1,0 +1,67 @@
+package web
+
+import (
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+// runHeader is what the tabs of a run share. Each tab then asks for its own part of that run.
+type runHeader struct {
+	*view
+	Run       *client.RunOverview
+	Baselines client.Baselines
+
+	metrics metricDefinitions
+	tags    []string
+	// These three say which changes are shown.
+	allMetrics, withinVariability, colorAll bool
+}
+
+// loadRunHeader loads the run that the address names, else the latest full one.
+func loadRunHeader(v *view) (runHeader, error) {
+	h := runHeader{
+		view:              v,
+		tags:              v.Here.All("tag"),
+		allMetrics:        v.Here.Has("show", "all"),
+		withinVariability: v.Here.Has("show", "variability"),
+		colorAll:          v.Here.Has("show", "colour"),
+	}
+	compare := !v.Here.Has("baseline", "none")
+	var baseline *int
+	if compare {
+		baseline = v.number("baseline")
+	}
+	data, err := client.RunHeader(v.ctx, v, v.NodeName, v.number("run"), h.tags, compare, baseline, h.allMetrics, h.withinVariability, h.colorAll)
+	run, err := client.RunOf(client.NodeOf(data, err))
+	if err != nil {
+		return h, err
+	}
+	h.Run = &run.Narrow
+	h.Baselines = data.ExtractNode.Runs
+	h.metrics = data.MetricDefinitions
+	v.setRun(h.Run.Number)
+	return h, nil
+}
+
+// changedMetrics lists the columns whose changes can be shown.
+func (h runHeader) changedMetrics(shown columns) []client.Metric {
+	metrics := []client.Metric{}
+	for _, c := range shown {
+		if h.allMetrics || h.metrics.isPerformance(c.MetricDefinition) {
+			metrics = append(metrics, c.Metric)
+		}
+	}
+	return metrics
+}
+
+// metricTable is a tab that has a row of metrics for each field or document.
+type metricTable struct {
+	runHeader
+	Columns columns // all that can be chosen
+	Shown   columns
+	Pager   *pager
+}
+
+func newMetricTable(h runHeader, here link, defaults []string, pageSize int) metricTable {
+	all := newColumns(here, h.metrics, defaults)
+	return metricTable{h, all, all.Shown(), h.pager("page", pageSize)}
+}
