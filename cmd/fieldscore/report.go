@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"net/url"
 	"strings"
 
@@ -91,15 +92,11 @@ func (r *reportFlags) printExport(s *session, number int) error {
 	if *r.filter != "" {
 		path += "&filter=" + url.QueryEscape(*r.filter)
 	}
-	var export strings.Builder
-	if err := s.api.Download(s.ctx, path, &export); err != nil {
-		return err
-	}
+	var messages []string
 	if *r.output == "json" {
-		err = s.print.JSONText(export.String(), append(report.Messages(run.Notices, run.Warnings), client.Value(run.Error))...)
-	} else {
-		err = s.print.Data(export.String())
+		messages = append(report.Messages(run.Notices, run.Warnings), client.Value(run.Error))
 	}
+	err = s.print.Reworded(messages, func(w io.Writer) error { return s.api.Download(s.ctx, path, w) })
 	if err != nil {
 		return err
 	}

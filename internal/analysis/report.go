@@ -79,7 +79,8 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 	var r report
 	run := g.Run
 	c := g.Comparison
-	switch node := text(run.node.Name); {
+	node := text(run.node.Name)
+	switch {
 	case !g.Passed():
 		r.line("### ❌ Run %d of %s failed the gate", run.Number, node)
 	case g.rules.Any():

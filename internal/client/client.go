@@ -150,7 +150,8 @@ func (c *Client) Download(ctx context.Context, path string, to io.Writer) error 
 	if answer.StatusCode != http.StatusOK {
 		return c.refusal(answer)
 	}
-	if _, err = io.Copy(to, answer.Body); errors.Is(err, io.ErrUnexpectedEOF) {
+	_, err = io.Copy(to, answer.Body)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return c.lost(err)
 	}
 	return err

@@ -3560,19 +3560,12 @@ func (v *FieldsTabExtractNodeRun) GetNarrow() FieldsTabExtractNodeRunNarrowRun {
 type FieldsTabExtractNodeRunNarrowRun struct {
 	// How many fields each quick filter matches.
 	QuickFilters []QuickFilter `json:"quickFilters"`
-	// The fields, sorted across the run.
-	Worst FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage `json:"worst"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult `json:"fieldGroups"`
 }
 
 // GetQuickFilters returns FieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter { return v.QuickFilters }
-
-// GetWorst returns FieldsTabExtractNodeRunNarrowRun.Worst, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRun) GetWorst() FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage {
-	return v.Worst
-}
 
 // GetFieldGroups returns FieldsTabExtractNodeRunNarrowRun.FieldGroups, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetFieldGroups() []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult {
@@ -3676,55 +3669,6 @@ func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) __premarshalJSO
 	retval.Rows = v.GroupRow.Rows
 	retval.Metrics = v.GroupRow.Metrics
 	return &retval, nil
-}
-
-// FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage includes the requested fields of the GraphQL type FieldResultPage.
-// The GraphQL type's documentation follows.
-//
-// A page of a run's fields.
-type FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage struct {
-	// How many items all pages hold.
-	TotalCount int `json:"totalCount"`
-	// This page's items.
-	Items []FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResult `json:"items"`
-}
-
-// GetTotalCount returns FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage.TotalCount, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage) GetTotalCount() int {
-	return v.TotalCount
-}
-
-// GetItems returns FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage.Items, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRunWorstFieldResultPage) GetItems() []FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResult {
-	return v.Items
-}
-
-// FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResult includes the requested fields of the GraphQL type FieldResult.
-// The GraphQL type's documentation follows.
-//
-// One field in one run.
-type FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResult struct {
-	// Its metrics.
-	Metrics FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResultMetrics `json:"metrics"`
-}
-
-// GetMetrics returns FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResult.Metrics, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResult) GetMetrics() FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResultMetrics {
-	return v.Metrics
-}
-
-// FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResultMetrics includes the requested fields of the GraphQL type Metrics.
-// The GraphQL type's documentation follows.
-//
-// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
-type FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResultMetrics struct {
-	// Incorrect values, missed predictions and extra predictions.
-	TotalErrors int `json:"totalErrors"`
-}
-
-// GetTotalErrors returns FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResultMetrics.TotalErrors, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRunWorstFieldResultPageItemsFieldResultMetrics) GetTotalErrors() int {
-	return v.TotalErrors
 }
 
 // FieldsTabResponse is returned by FieldsTab on success.
@@ -10904,6 +10848,102 @@ func (v *WarningExamplesWarningExample) GetPath() string { return v.Path }
 // GetDetail returns WarningExamplesWarningExample.Detail, and is useful for accessing the field via an interface.
 func (v *WarningExamplesWarningExample) GetDetail() string { return v.Detail }
 
+// WorstFieldExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type WorstFieldExtractNode struct {
+	// A run, or null.
+	Run *WorstFieldExtractNodeRun `json:"run"`
+}
+
+// GetRun returns WorstFieldExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNode) GetRun() *WorstFieldExtractNodeRun { return v.Run }
+
+// WorstFieldExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type WorstFieldExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	Narrow WorstFieldExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns WorstFieldExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNodeRun) GetNarrow() WorstFieldExtractNodeRunNarrowRun { return v.Narrow }
+
+// WorstFieldExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type WorstFieldExtractNodeRunNarrowRun struct {
+	// The fields, sorted across the run.
+	Fields WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage `json:"fields"`
+}
+
+// GetFields returns WorstFieldExtractNodeRunNarrowRun.Fields, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNodeRunNarrowRun) GetFields() WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage {
+	return v.Fields
+}
+
+// WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage includes the requested fields of the GraphQL type FieldResultPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a run's fields.
+type WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResult `json:"items"`
+}
+
+// GetTotalCount returns WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage.Items, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage) GetItems() []WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResult {
+	return v.Items
+}
+
+// WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResult includes the requested fields of the GraphQL type FieldResult.
+// The GraphQL type's documentation follows.
+//
+// One field in one run.
+type WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResult struct {
+	// Its metrics.
+	Metrics WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResultMetrics `json:"metrics"`
+}
+
+// GetMetrics returns WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResult.Metrics, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResult) GetMetrics() WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResultMetrics {
+	return v.Metrics
+}
+
+// WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResultMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResultMetrics struct {
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetTotalErrors returns WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResultMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPageItemsFieldResultMetrics) GetTotalErrors() int {
+	return v.TotalErrors
+}
+
+// WorstFieldResponse is returned by WorstField on success.
+type WorstFieldResponse struct {
+	// The node of this name, or null.
+	ExtractNode *WorstFieldExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns WorstFieldResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *WorstFieldResponse) GetExtractNode() *WorstFieldExtractNode { return v.ExtractNode }
+
 // __AddPredictionsInput is used internally by genqlient
 type __AddPredictionsInput struct {
 	Node        string       `json:"node"`
@@ -12607,6 +12647,34 @@ func (v *__VersionsPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __VersionsPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__VersionsPageInput) GetOffset() int { return v.Offset }
+
+// __WorstFieldInput is used internally by genqlient
+type __WorstFieldInput struct {
+	Node   string            `json:"node"`
+	Run    int               `json:"run"`
+	Tags   []string          `json:"tags"`
+	Search *string           `json:"search"`
+	Filter *string           `json:"filter"`
+	Quick  []QuickFilterKind `json:"quick"`
+}
+
+// GetNode returns __WorstFieldInput.Node, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetNode() string { return v.Node }
+
+// GetRun returns __WorstFieldInput.Run, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetRun() int { return v.Run }
+
+// GetTags returns __WorstFieldInput.Tags, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetTags() []string { return v.Tags }
+
+// GetSearch returns __WorstFieldInput.Search, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetSearch() *string { return v.Search }
+
+// GetFilter returns __WorstFieldInput.Filter, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetFilter() *string { return v.Filter }
+
+// GetQuick returns __WorstFieldInput.Quick, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetQuick() []QuickFilterKind { return v.Quick }
 
 // The mutation executed by AddPredictions.
 const AddPredictions_Operation = `
@@ -14707,14 +14775,6 @@ query FieldsTab ($node: String!, $run: Int!, $tags: [String!], $search: String, 
 			narrow(tags: $tags) {
 				quickFilters {
 					... QuickFilter
-				}
-				worst: fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,direction:DESC}, first: 1) {
-					totalCount
-					items {
-						metrics {
-							totalErrors
-						}
-					}
 				}
 				fieldGroups(search: $search, filter: $filter, quickFilters: $quick, orderBy: $order, first: $first, offset: $offset) {
 					... GroupRow
@@ -18237,6 +18297,61 @@ func VersionsPage(
 	}
 
 	data_ = &VersionsPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by WorstField.
+const WorstField_Operation = `
+query WorstField ($node: String!, $run: Int!, $tags: [String!], $search: String, $filter: String, $quick: [QuickFilterKind!]) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(tags: $tags) {
+				fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,direction:DESC}, first: 1) {
+					totalCount
+					items {
+						metrics {
+							totalErrors
+						}
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func WorstField(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	tags []string,
+	search *string,
+	filter *string,
+	quick []QuickFilterKind,
+) (data_ *WorstFieldResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "WorstField",
+		Query:  WorstField_Operation,
+		Variables: &__WorstFieldInput{
+			Node:   node,
+			Run:    run,
+			Tags:   tags,
+			Search: search,
+			Filter: filter,
+			Quick:  quick,
+		},
+	}
+
+	data_ = &WorstFieldResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -72,13 +72,15 @@ func Nearest(name string, candidates []string) string {
 		return ""
 	}
 	name = strings.ToLower(name)
-	best, bestDistance := "", max(2, len(name)/3)+1
+	best := ""
+	bestDistance := max(2, len(name)/3) + 1
 	for _, candidate := range candidates {
 		if gap := len(candidate) - len(name); gap >= bestDistance || -gap >= bestDistance {
 			continue
 		}
 		if d := levenshtein.ComputeDistance(name, strings.ToLower(candidate)); d < bestDistance && d < len(name) {
-			best, bestDistance = candidate, d
+			best = candidate
+			bestDistance = d
 		}
 	}
 	return best

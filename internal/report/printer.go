@@ -74,18 +74,29 @@ func (p *Printer) Data(text string) error {
 
 // JSON prints a value that has these messages of the server in it.
 func (p *Printer) JSON(value any, messages ...string) error {
-	return p.JSONText(indented(value)+"\n", messages...)
+	return p.Reworded(messages, func(w io.Writer) error {
+		_, err := io.WriteString(w, indented(value)+"\n")
+		return err
+	})
 }
 
-// JSONText prints JSON with the server's messages in it reworded. They are named one by one, since users' text may
-// look like a message.
-func (p *Printer) JSONText(text string, messages ...string) error {
+// Reworded prints what write writes, with these messages reworded where they stand as JSON strings. They are named
+// one by one, since users' text may look like a message.
+func (p *Printer) Reworded(messages []string, write func(io.Writer) error) error {
+	var pairs []string
 	for _, message := range messages {
 		if reworded := p.Reword(message); reworded != message {
-			text = strings.ReplaceAll(text, format.JSON(message), format.JSON(reworded))
+			pairs = append(pairs, format.JSON(message), format.JSON(reworded))
 		}
 	}
-	return p.Data(text)
+	if pairs == nil {
+		return p.Out.Data(write)
+	}
+	var whole strings.Builder
+	if err := write(&whole); err != nil {
+		return err
+	}
+	return p.Data(strings.NewReplacer(pairs...).Replace(whole.String()))
 }
 
 // Messages lists notices and the messages of warnings, for JSON.

@@ -14,8 +14,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/server/respond"
 	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/server/respond"
 )
 
 // maxErrors is how many errors a response lists.

@@ -51,10 +51,24 @@ func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
 		return err
 	}
 	p.QuickFilters = run.Narrow.QuickFilters
-	p.Pager.setTotal(run.Narrow.Worst.TotalCount)
-	for _, worst := range run.Narrow.Worst.Items {
-		p.mostErrors = worst.Metrics.TotalErrors
+	total := 0
+	for _, group := range run.Narrow.FieldGroups {
+		for _, field := range group.Fields {
+			total++
+			p.mostErrors = max(p.mostErrors, field.Metrics.TotalErrors)
+		}
 	}
+	if total == p.Pager.size || p.Pager.offset > 0 { // only a list of several pages is worth another query
+		all, err := client.RunOf(client.NodeOf(client.WorstField(p.ctx, p.view, p.NodeName, p.RunNumber, p.tags, p.Here.text("search"), p.Here.text("filter"), quick)))
+		if err != nil {
+			return err
+		}
+		total = all.Narrow.Fields.TotalCount
+		for _, worst := range all.Narrow.Fields.Items {
+			p.mostErrors = worst.Metrics.TotalErrors
+		}
+	}
+	p.Pager.setTotal(total)
 	for _, group := range run.Narrow.FieldGroups {
 		var fields []fieldRow
 		for _, field := range group.Fields {

@@ -213,15 +213,19 @@ func TestLongListsArePaged(t *testing.T) {
 		return string(line)
 	}
 	s := apptest.Start(t)
+	load(t, s, "wide", record(-1), record(-1))
 	load(t, s, "wide", record(-1), record(1100))
 	for path, want := range map[string]string{
 		"/run?node=wide":                                   "1–100 of 503",
 		"/run?node=wide&page=6":                            "501–503 of 503",
+		"/run?node=wide&page=60":                           "501–503 of 503",
+		"/run?node=wide&run=1&search=field0":               "100 fields",
+		"/run?node=wide&run=1&page=6":                      "501–503 of 503",
 		"/taxonomy?node=wide&page=2":                       "101–200 of 503",
 		"/document?node=wide&document=big":                 "1–100 of 1,203",
 		"/document?node=wide&document=big&rows=wrong":      "item 1100",
 		"/dataset/document?node=wide&document=big&page=13": `<th scope="row" class="tight">1.2</th>`,
-		"/field?node=wide&field=items.qty":                 "rows=wrong&amp;run=1#row-",
+		"/field?node=wide&field=items.qty":                 "rows=wrong&amp;run=2#row-",
 	} {
 		if page := string(s.Get(t, path)); !strings.Contains(page, want) || len(page) > 500_000 {
 			t.Errorf("%s has %d bytes, and should have %q in under 500,000", path, len(page), want)

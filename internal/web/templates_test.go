@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"maps"
+	"net/http"
 	"net/http/httptest"
 	"reflect"
 	"slices"
@@ -220,7 +221,7 @@ func (refusing) Execute(context.Context, string, map[string]any) *graphql.Respon
 func TestTemplatesUseOnlyWhatTheirOperationsSelect(t *testing.T) {
 	data := map[string]any{"sign-in": signInPage{}}
 	for _, p := range pages {
-		data[p.template], _ = p.load(newView(refusing{}, httptest.NewRequest("GET", "/", nil), link{}))
+		data[p.template], _ = p.load(newView(refusing{}, httptest.NewRequest(http.MethodGet, "/", nil), link{}))
 	}
 	// Drawing a page changes its templates, so these are read anew.
 	for name, set := range parseTemplates() {

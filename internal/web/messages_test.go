@@ -1,0 +1,49 @@
+package web_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/config"
+)
+
+func TestMessagesNameTheInputsOfForms(t *testing.T) {
+	b := startBrowser(t, apptest.With(func(c *config.Server) {
+		c.Limits.MaxDepth = 5
+		c.Limits.MaxUploadSize = 2000
+	}))
+	refused := func(status int, annotations, want string) {
+		t.Helper()
+		b.choose("[name=annotations]", "truth.jsonl", annotations)
+		b.click("button", "Score the predictions")
+		b.waitForText("#first-score .problem", want)
+		b.expectRefusal(status)
+	}
+	b.open("/new")
+	b.waitFor(`!document.querySelector("#first-score").textContent.includes("--")`)
+	b.fill("[name=node]", "small")
+	b.choose("[name=predictions]", "first.jsonl", smallPredictions)
+	refused(413, strings.Repeat(smallTruth, 20), "the server operator’s setting maxUploadSize raises it")
+	refused(413, `{"id": "a", "values": {"a": [[[[[[[1]]]]]]]}}`, "the server operator’s setting maxDepth raises it")
+	otherKey := strings.ReplaceAll(smallTruth, `"id"`, `"doc"`)
+	refused(400, otherKey, `set the annotations’ reading option “Id key” to "doc"`)
+
+	b.click("#first-score summary")
+	b.fill("[name='annotations.idKey']", "doc")
+	b.fill("[name='annotations.keysAsRows']", "prices")
+	b.follow("button", "Score the predictions")
+	b.click("#warnings summary")
+	b.waitForText("#warnings", "reading option “Keys as rows” lead to no object")
+
+	b.meanwhile(`correctAnnotation(node: "small", id: "a", path: "total", value: 1) { documentId }`)
+	b.open("/dataset?node=small")
+	b.click("#add")
+	b.choose("[name=annotations]", "truth.jsonl", smallTruth)
+	b.click("#add-annotations button", "Add")
+	b.waitForText("#add-annotations .problem", "set “Overwrite documents that were corrected here”")
+	b.expectRefusal(409)
+	b.click("#add-annotations label", "Overwrite documents that were corrected here")
+	b.follow("#add-annotations button", "Add")
+	b.waitForText("#toast", "1 updated")
+}
