@@ -252,8 +252,9 @@ func (dx *diagnoser) concentration(ctx context.Context) error {
 		}
 		dx.add(&Diagnosis{
 			Kind: ConcentratedErrors, Field: field, errors: errors,
-			Evidence: fmt.Sprintf("%s with this field %s %s, but only %.0f%% of its annotated values.",
-				of(few, documents, "document"), verb, ofIts(errors, counts.TotalErrors(), "its", "error"), percent(values, counts.AnnotatedValues())),
+			Evidence: fmt.Sprintf("%s with this field %s %s, but only %s of its annotated values.",
+				of(few, documents, "document"), verb, ofIts(errors, counts.TotalErrors(), "its", "error"),
+				format.Percent(percent(values, counts.AnnotatedValues()))),
 			Causes: "Those documents have an unusual layout or a bad scan, or their extraction failed.",
 			Advice: "Open the worst documents and see what they share before changing an instruction that works on the others.",
 		})

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -141,7 +140,7 @@ func (r *Run) Gate(ctx context.Context, rules Rules) (*Gate, error) {
 		g.fail(NoScore, nil, "Run %d has no score: it has no annotated or predicted value.", r.Number)
 		return g, nil
 	case rules.MinScore != nil && *score < *rules.MinScore:
-		g.fail(MinScore, nil, "The score, %s, is under the minimum of %v.", under(*score, *rules.MinScore), *rules.MinScore)
+		g.fail(MinScore, nil, "The score, %s, is under the minimum of %v.", format.Beside(*score, *rules.MinScore), *rules.MinScore)
 	}
 	if rules.FailOnRegression && g.Comparison != nil {
 		if err := g.checkRegression(ctx); err != nil {
@@ -149,15 +148,6 @@ func (r *Run) Gate(ctx context.Context, rules Rules) (*Gate, error) {
 		}
 	}
 	return g, g.checkConditions(ctx, conditions)
-}
-
-// under shows a figure with enough decimals not to look like the limit that it misses.
-func under(x, limit float64) string {
-	for decimals := 1; ; decimals++ {
-		if shown := fmt.Sprintf("%.*f", decimals, x); shown != fmt.Sprintf("%.*f", decimals, limit) || decimals > 12 {
-			return shown
-		}
-	}
 }
 
 func needsBaseline(f *metric.Filter) bool {
@@ -244,8 +234,8 @@ func (g *Gate) checkRegression(ctx context.Context) error {
 	regressions := stats.Regressions(tests)
 	for _, i := range slices.Sorted(maps.Keys(regressions)) {
 		m := family[i]
-		g.fail(Regression, m.field, "%s fell by %.1f points against run %d (95%% interval %s; corrected %s).",
-			m.name, -*m.Delta, c.Baseline.Number, interval(m.Interval), pValue(regressions[i]))
+		g.fail(Regression, m.field, "%s fell by %s points against run %d (95%% interval %s; corrected %s).",
+			m.name, format.Points(m.Delta), c.Baseline.Number, interval(m.Interval), format.PValue(regressions[i]))
 	}
 	for _, f := range fields {
 		if f.paired != nil && stats.Lost(f.paired.correctBefore, f.paired.correctAfter) {
@@ -255,7 +245,7 @@ func (g *Gate) checkRegression(ctx context.Context) error {
 	}
 	if correct := run[0].Of(metric.CorrectValues).Delta; pooled.Delta != nil && stats.Collapsed(*pooled.Delta, *correct, g.rules.MaxDrop) {
 		g.fail(MaxDrop, nil, "The pooled F1 fell by %s points against run %d, more than the %v allowed, and %s correct values were lost.",
-			under(-*pooled.Delta, g.rules.MaxDrop), c.Baseline.Number, g.rules.MaxDrop, humanize.Commaf(-*correct))
+			format.Beside(-*pooled.Delta, g.rules.MaxDrop), c.Baseline.Number, g.rules.MaxDrop, format.Count(-*correct))
 	}
 	return nil
 }
@@ -264,14 +254,7 @@ func interval(i *stats.Interval) string {
 	if i == nil {
 		return points(nil)
 	}
-	return signed(&i.Low) + " to " + signed(&i.High)
-}
-
-func pValue(p float64) string {
-	if p < 0.001 {
-		return "p < 0.001"
-	}
-	return fmt.Sprintf("p = %.3f", p)
+	return format.Interval(i.Low, i.High)
 }
 
 // fieldChanges returns the changes of each field, which without a baseline hold only the run's own figures.
