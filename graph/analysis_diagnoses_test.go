@@ -141,7 +141,7 @@ func TestErrorsAreConcentratedOnlyAmongManyDocumentsThatHaveTheField(t *testing.
 	a.withTruth(`groups: [{name: t, repeating: true, fields: [common, rare]}]`, sides(`{"common": "x", "rare": "x"}`))
 	a.predict(sides(`{"common": "y", "rare": "z"}`))
 	a.shows(onRun(`field(path: "t.rare") { diagnoses { kind } }`), `[SYSTEMATIC_MISMATCH, WRONG_VALUES]`)
-	a.says(diagnosesOf("t.common"), "1 of 20 documents with this field holds 12 of its 12 errors, but only 10% of its annotated values.")
+	a.says(diagnosesOf("t.common"), "1 of 20 documents with this field holds 12 of its 12 errors, but only 9.5% of its annotated values.")
 }
 
 func TestDayNumbersInAFieldThatIsNoDateAreWarnedOf(t *testing.T) {
