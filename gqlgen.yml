@@ -100,7 +100,16 @@ models:
   GateRules: {model: github.com/fieldscore/fieldscore/internal/analysis.Rules}
   Interval: {model: github.com/fieldscore/fieldscore/internal/stats.Interval}
   PredictionChange: {model: github.com/fieldscore/fieldscore/internal/store/query.ValueChange}
-  Slice: {model: github.com/fieldscore/fieldscore/internal/store/query.Slice}
   Spread: {model: github.com/fieldscore/fieldscore/internal/stats.Spread}
   Threshold: {model: github.com/fieldscore/fieldscore/internal/analysis.Threshold}
   Verdict: {model: github.com/fieldscore/fieldscore/internal/stats.Verdict}
+
+  Automation: {model: github.com/fieldscore/fieldscore/internal/analysis.Automation}
+  Condition: {model: github.com/fieldscore/fieldscore/internal/metric.Typed}
+  Cost: {model: github.com/fieldscore/fieldscore/internal/model.Cost}
+  DimensionKind: {model: github.com/fieldscore/fieldscore/internal/value.Type}
+  DimensionSubject: {model: github.com/fieldscore/fieldscore/internal/store/query.Subject}
+  DimensionValue: {model: github.com/fieldscore/fieldscore/internal/store/query.Suggestion}
+  LeaderboardLevel: {model: github.com/fieldscore/fieldscore/internal/analysis.Level}
+  Measure: {model: github.com/fieldscore/fieldscore/internal/store/query.Measure}
+  PricesInput: {model: github.com/fieldscore/fieldscore/internal/model.Prices}

@@ -80,6 +80,10 @@ func (m mutation) SetModelConfiguration(ctx context.Context, node string, change
 	return m.node(m.service.SetModel(ctx, node, change))
 }
 
+func (m mutation) SetPrices(ctx context.Context, node, name string, prices *model.Prices) (*object.ExtractNode, error) {
+	return m.node(m.service.SetPrices(ctx, node, name, prices))
+}
+
 func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections bool) (*object.DatasetChange, error) {
 	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections}))
 }

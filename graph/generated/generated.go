@@ -67,6 +67,7 @@ type MutationResolver interface {
 	SetTaxonomy(ctx context.Context, node string, taxonomy evaluation.TaxonomyFile, basedOn *string) (*object.ExtractNode, error)
 	EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit, basedOn *string) (*object.ExtractNode, error)
 	SetModelConfiguration(ctx context.Context, node string, model evaluation.ModelChange) (*object.ExtractNode, error)
+	SetPrices(ctx context.Context, node string, model string, prices *model.Prices) (*object.ExtractNode, error)
 	CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace bool, overwriteCorrections bool) (*object.DatasetChange, error)
 	TagDocuments(ctx context.Context, node string, ids []string, add []string, remove []string) (*object.DatasetChange, error)
 	DeleteDocuments(ctx context.Context, node string, ids []string) (*object.DatasetChange, error)
@@ -134,16 +135,19 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AddField", ec.unmarshalInputAddField),
 			graphql.NewInputUnmarshaler("AddGroup", ec.unmarshalInputAddGroup),
 			graphql.NewInputUnmarshaler("Bounds", ec.unmarshalInputBounds),
+			graphql.NewInputUnmarshaler("BreakdownOrder", ec.unmarshalInputBreakdownOrder),
 			graphql.NewInputUnmarshaler("CellInput", ec.unmarshalInputCellInput),
 			graphql.NewInputUnmarshaler("ChangeField", ec.unmarshalInputChangeField),
 			graphql.NewInputUnmarshaler("ChangeGroup", ec.unmarshalInputChangeGroup),
 			graphql.NewInputUnmarshaler("ChangeOrder", ec.unmarshalInputChangeOrder),
 			graphql.NewInputUnmarshaler("ChoiceInput", ec.unmarshalInputChoiceInput),
+			graphql.NewInputUnmarshaler("Condition", ec.unmarshalInputCondition),
 			graphql.NewInputUnmarshaler("GateRules", ec.unmarshalInputGateRules),
 			graphql.NewInputUnmarshaler("MatchOptionsInput", ec.unmarshalInputMatchOptionsInput),
 			graphql.NewInputUnmarshaler("MetricFilter", ec.unmarshalInputMetricFilter),
 			graphql.NewInputUnmarshaler("ModelConfigurationInput", ec.unmarshalInputModelConfigurationInput),
 			graphql.NewInputUnmarshaler("Order", ec.unmarshalInputOrder),
+			graphql.NewInputUnmarshaler("PricesInput", ec.unmarshalInputPricesInput),
 			graphql.NewInputUnmarshaler("RecordsInput", ec.unmarshalInputRecordsInput),
 			graphql.NewInputUnmarshaler("RunFilter", ec.unmarshalInputRunFilter),
 			graphql.NewInputUnmarshaler("RunOptions", ec.unmarshalInputRunOptions),
@@ -341,6 +345,15 @@ type Mutation {
     node: String!
     "The changes."
     model: ModelConfigurationInput!
+  ): ExtractNode!
+  "Gives a model its prices, which serve all of its runs, earlier ones too."
+  setPrices(
+    "The node's name."
+    node: String!
+    "The model's name, as the node or ` + "`" + `Run.model` + "`" + ` has it."
+    model: String!
+    "The prices. Null takes them away."
+    prices: PricesInput
   ): ExtractNode!
 
   "Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included."
@@ -671,7 +684,7 @@ type ExtractNode {
     "The number of the other version. Without it, the current definition."
     to: Int
   ): [Change!]!
-  "The runs."
+  "The runs. Their conditions may also use ` + "`" + `model` + "`" + ` and ` + "`" + `cost` + "`" + `, which is the mean."
   runs(
     "Keeps runs with one of these statuses."
     status: [RunStatus!]
@@ -701,11 +714,83 @@ type ExtractNode {
   exportUrl(
     "What to export."
     format: NodeExportFormat!
+    "Exports only the documents that meet this condition."
+    only: String
   ): String!
-  "Several completed runs side by side, best score first."
-  leaderboard(
-    "The runs' numbers, at most 20. Without them, the latest 10 completed full runs."
+  "The prices of its models, by name."
+  prices: [ModelPrices!]!
+  "What conditions and breakdowns can name. Until there is a run, those of the dataset. Each kind of key lists its first 1,000."
+  dimensions(
+    "The runs' numbers, at most 100. Without them, the latest completed full run."
     runs: [Int!]
+    "Keeps names that contain this text, in any case."
+    search: String
+  ): [Dimension!]!
+  "One dimension. An unknown name is an error that names the nearest one."
+  dimension(
+    "Its name."
+    name: String!
+    "The runs' numbers, at most 100. Without them, the latest completed full run."
+    runs: [Int!]
+  ): Dimension!
+  "The values of some runs, counted in a row for each combination of keys that they have."
+  breakdown(
+    "The runs' numbers, at most 100. Without them, the latest completed full run."
+    runs: [Int!]
+    """
+    Up to four dimensions, each a name, ` + "`" + `bins(NAME, 1, 5, 20)` + "`" + `, ` + "`" + `day(NAME)` + "`" + `, ` + "`" + `week(NAME)` + "`" + ` or ` + "`" + `month(NAME)` + "`" + `. With several
+    runs, one must be ` + "`" + `run` + "`" + `, ` + "`" + `version` + "`" + ` or ` + "`" + `model` + "`" + `; runs that share a row are pooled.
+    """
+    by: [String!]
+    "Counts only the documents and values that meet this condition, such as ` + "`" + `metadata.pages > 5` + "`" + `."
+    only: String
+    "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
+    onlyWhere: Condition
+    """
+    Keeps rows by their metrics, their dimensions, ` + "`" + `documents` + "`" + `, ` + "`" + `% perfect documents` + "`" + `, ` + "`" + `score` + "`" + `, ` + "`" + `cost` + "`" + `, ` + "`" + `total cost` + "`" + ` and
+    ` + "`" + `latency` + "`" + `. With a baseline, also by the terms of ` + "`" + `Comparison.fields` + "`" + `, such as ` + "`" + `F1 delta` + "`" + ` and ` + "`" + `regressed` + "`" + `.
+    """
+    filter: String
+    "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."
+    where: MetricFilter
+    "The number of the run that ` + "`" + `change` + "`" + ` compares with."
+    baseline: Int
+    "The order. Without it, and in ties, that of the keys, with null last."
+    orderBy: BreakdownOrder
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
+  ): BreakdownPage!
+  "The scored values of some runs: by run, by field and then by document."
+  values(
+    "The runs' numbers, at most 100. Without them, the latest completed full run."
+    runs: [Int!]
+    "Keeps the values that meet this condition, such as ` + "`" + `outcome = incorrect and confidence > 0.9` + "`" + `."
+    only: String
+    "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
+    onlyWhere: Condition
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
+  ): PredictionPage!
+  "Completed runs, or their versions or models, side by side, best first."
+  leaderboard(
+    "The runs' numbers, at most 20. Without them, the latest 10 completed full runs, or 20 for versions and models."
+    runs: [Int!]
+    "What an entry is. The runs of one are pooled."
+    by: LeaderboardLevel! = RUN
+    "The metric to rank by. Without it, the score."
+    metric: Metric
+    "Counts only the documents and values that meet this condition, such as ` + "`" + `metadata.pages > 5` + "`" + `."
+    only: String
+    "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
+    onlyWhere: Condition
   ): Leaderboard!
   "Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first."
   suspectAnnotations(
@@ -752,6 +837,26 @@ type ModelConfiguration {
   extractor: String!
   "Free settings, which are passed to the extractor."
   settings: JSON
+  "The model's prices as they are now; null if it has none."
+  prices: ModelPrices
+}
+
+"What a model's tokens cost, in any one currency. No extractor is told of them."
+type ModelPrices {
+  "The model's name."
+  model: String!
+  "The price of a million input tokens."
+  input: Float!
+  "The price of a million output tokens."
+  output: Float!
+}
+
+"What a model's tokens cost, in any one currency."
+input PricesInput {
+  "The price of a million input tokens."
+  input: Float!
+  "The price of a million output tokens."
+  output: Float!
 }
 
 "Changes to a model configuration. What is left out stays."
@@ -762,6 +867,8 @@ input ModelConfigurationInput {
   extractor: String
   "An object of free settings, which replaces the earlier one."
   settings: JSON
+  "The prices of the model that the configuration then names. They make no new version."
+  prices: PricesInput
 }
 
 "A way to call a model, which the operator has named in the server's configuration."
@@ -1153,10 +1260,24 @@ type Dataset {
   unannotated: Long!
   "The tags in use, by name; the first 1,000."
   tags: [TagCount!]!
+  "What a condition on its documents can name."
+  dimensions(
+    "Keeps names that contain this text, in any case."
+    search: String
+  ): [Dimension!]!
+  "One of them. An unknown name is an error that names the nearest one."
+  dimension(
+    "Its name."
+    name: String!
+  ): Dimension!
   "The documents, in the order in which they were added."
   documents(
     "Keeps documents with any of these tags."
     tags: [String!]
+    "Keeps documents that meet this condition on their id, tags, metadata and annotated values."
+    only: String
+    "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
+    onlyWhere: Condition
     "Keeps documents in one of these states."
     annotation: [AnnotationState!]
     "Keeps documents whose id contains this text, in any case."
@@ -1191,6 +1312,8 @@ type Document {
   id: String! @deprecated(reason: "Use ` + "`" + `documentId` + "`" + `. Clients that cache objects by ` + "`" + `id` + "`" + ` mix up those of different nodes.")
   "Its tags."
   tags: [String!]!
+  "Its metadata, as an object; null if it has none."
+  metadata: JSON
   "How much of it is annotated."
   annotation: AnnotationState!
   "The annotations as they were given, with corrections."
@@ -1323,7 +1446,7 @@ type FieldCount {
 
 # Runs
 
-"The name, model and documents of a new run. It covers all fully annotated documents unless ` + "`" + `tags` + "`" + `, ` + "`" + `ids` + "`" + ` or ` + "`" + `predictedOnly` + "`" + ` narrows it."
+"The name, model and documents of a new run. It covers all fully annotated documents unless ` + "`" + `tags` + "`" + `, ` + "`" + `ids` + "`" + `, ` + "`" + `only` + "`" + ` or ` + "`" + `predictedOnly` + "`" + ` narrows it."
 input RunOptions {
   "A name for people. By default the name of the predictions' file, or of the extractor."
   name: String
@@ -1333,6 +1456,10 @@ input RunOptions {
   tags: [String!]
   "Covers only these documents."
   ids: [String!]
+  "Covers only documents that meet this condition on their id, tags, metadata and annotated values."
+  only: String
+  "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
+  onlyWhere: Condition
   "Covers only documents that the uploaded predictions name."
   predictedOnly: Boolean! = false
   "A gate will check the run. Until it passes one, it is no gate's baseline, even if the check never comes."
@@ -1357,6 +1484,8 @@ type Run {
   source: RunSource!
   "The version that it evaluates."
   version: Version!
+  "The name of that version's model or, if it names none, the run's own name."
+  model: String!
   "Whether that version's definition is the node's current one."
   matchesCurrent: Boolean!
   "The completed run before it, or null. For a full run it is a full one too."
@@ -1397,20 +1526,26 @@ type Run {
   inputTokens: Long!
   "Tokens that the model produced, where the extractor reports them."
   outputTokens: Long!
+  "What its extractions cost; null if that of no document is known."
+  cost: Cost
   "What was not scored, or may have been misread."
   warnings: [Warning!]!
   "What to know of how its inputs were read."
   notices: [String!]!
-  "The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing."
+  "The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing."
   narrow(
     "Keeps documents with any of these tags."
     tags: [String!]
     "Keeps these documents."
     documentIds: [String!]
+    "Counts only the documents and values that meet this condition, such as ` + "`" + `metadata.pages > 5` + "`" + `."
+    only: String
+    "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
+    onlyWhere: Condition
   ): Run!
   "How many fields each quick filter matches."
   quickFilters: [QuickFilterCount!]!
-  "The fields, sorted across the run."
+  "The fields, sorted across the run. Their conditions may also use ` + "`" + `field` + "`" + ` and ` + "`" + `group` + "`" + `."
   fields(
     "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
     filter: String
@@ -1457,7 +1592,7 @@ type Run {
     "The field's path, or an alias."
     path: String!
   ): FieldResult
-  "The documents. Their conditions may also use ` + "`" + `latency` + "`" + `."
+  "The documents. Their conditions may also use any dimension of a document, such as ` + "`" + `latency` + "`" + `, ` + "`" + `cost` + "`" + ` or ` + "`" + `metadata.pages` + "`" + `."
   documents(
     "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
     filter: String
@@ -1496,10 +1631,12 @@ type Run {
     "How many items to skip, in place of ` + "`" + `after` + "`" + `."
     offset: Long
   ): PredictionPage!
-  "The path on this server from which the whole run can be fetched."
+  "The path on this server from which the run can be fetched. It takes no notice of ` + "`" + `narrow` + "`" + `."
   exportUrl(
     "What to export."
     format: RunExportFormat!
+    "Exports only the documents and values that meet this condition."
+    only: String
   ): String!
   "What changed against another run. Null if there is no earlier run to default to, or while either has no figures."
   comparison(
@@ -1520,7 +1657,7 @@ type Run {
     "The metric."
     metric: Metric! = F1
   ): Interval
-  "The diagnoses of the run, its groups and its fields, each once: the run's first, then by the number of errors that they explain."
+  "The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain."
   diagnoses(
     "How many, at most 1,000."
     first: Int! = 100
@@ -1557,6 +1694,18 @@ type Run {
   ): SlicePage!
   "What the model's confidence is worth. Null if no prediction has one."
   confidence: Confidence
+  "How many documents could pass unreviewed, by the model's confidence. Null if no threshold reaches the precision."
+  automation(
+    "The share, from 0 to 100, of the accepted documents' predicted values that must be correct."
+    precision: Float!
+    "The paths of the fields that matter. Without them, all."
+    fields: [String!]
+  ): Automation
+  "The kinds of document in which the error rate is higher than elsewhere, the clearest first."
+  weakSlices(
+    "How many, at most 1,000."
+    first: Int! = 10
+  ): [WeakSlice!]!
 }
 
 "A page of runs."
@@ -1595,6 +1744,8 @@ type Subset {
   tags: [String!]!
   "They have one of these ids, if any are listed."
   ids: [String!]!
+  "They meet this condition, unless it is empty."
+  only: String!
   "They are among those that the predictions name."
   predictedOnly: Boolean!
 }
@@ -1623,6 +1774,16 @@ type Latency {
   p99: Float!
   "The longest."
   max: Float!
+}
+
+"What some extractions cost: what each prediction states, or else its tokens at its model's prices."
+type Cost {
+  "The sum."
+  total: Float!
+  "The mean for a document."
+  mean: Float!
+  "How many documents have a cost. The others count in neither figure."
+  documents: Long!
 }
 
 "Something in the inputs that was not scored, or may have been misread."
@@ -1848,7 +2009,7 @@ type RowCounts {
 type DocumentResult {
   "The document's id."
   documentId: String!
-  "The tags that it had when the run started."
+  "The tags that it has now, or had when it was deleted."
   tags: [String!]!
   "Whether it had a prediction."
   status: DocumentStatus!
@@ -1856,6 +2017,12 @@ type DocumentResult {
   error: String
   "How long its extraction took, in milliseconds; null if the prediction does not say."
   latencyMs: Float
+  "What its extraction cost; null if that is not known."
+  cost: Float
+  "Tokens sent to the model; 0 if the prediction does not say."
+  inputTokens: Long!
+  "Tokens that the model produced; 0 if the prediction does not say."
+  outputTokens: Long!
   "Its metrics: of all fields, or of the one whose ` + "`" + `documents` + "`" + ` listed it."
   metrics: Metrics!
   "The rating of its F1; null if that is."
@@ -1936,6 +2103,8 @@ enum DocumentStatus {
 
 "One scored value: an annotation beside its prediction."
 type Prediction {
+  "The run that scored it."
+  run: Run!
   "The document's id."
   documentId: String!
   "The field."
@@ -2150,6 +2319,11 @@ type Comparison {
     "How many items to skip, in place of ` + "`" + `after` + "`" + `."
     offset: Long
   ): DocumentComparisonPage!
+  "The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first."
+  weakSlices(
+    "How many, at most 1,000."
+    first: Int! = 10
+  ): [WeakSlice!]!
   "How many values were fixed, were broken and are still wrong."
   changedCounts: ChangedCounts!
   "The values that are wrong in either run, by field and then by document."
@@ -2435,7 +2609,8 @@ input GateRules {
   maxDrop: Float! = 5
   """
   Conditions as ` + "`" + `Comparison.fields` + "`" + ` takes them, which no field may match. They may also use the run's ` + "`" + `score` + "`" + `,
-  ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + ` and ` + "`" + `score delta` + "`" + `.
+  ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + `, ` + "`" + `score delta` + "`" + `, ` + "`" + `cost` + "`" + `, ` + "`" + `total cost` + "`" + `, ` + "`" + `latency` + "`" + ` and ` + "`" + `latency p50` + "`" + ` to ` + "`" + `latency max` + "`" + `.
+  A condition on a cost or a latency that the run does not have fails too.
   """
   failIf: [String!]
   "The baseline's number. Without it, the latest earlier completed full run whose ` + "`" + `gateStatus` + "`" + ` is ` + "`" + `PASSED` + "`" + ` or null."
@@ -2506,29 +2681,57 @@ type TrendPoint {
   metrics: Metrics!
 }
 
-"Several runs side by side."
+"Several runs, versions or models side by side."
 type Leaderboard {
-  "The runs, best score first."
+  "The entries, best first. One that has nothing under ` + "`" + `only` + "`" + ` is left out."
   entries: [LeaderboardEntry!]!
   "The fields of the newest of the runs."
   fields: [LeaderboardField!]!
 }
 
-"A run's place on a leaderboard."
-type LeaderboardEntry {
-  "Its place, from 1. Equal scores share one."
-  rank: Int!
-  "The run."
-  run: Run!
-  "Its comparison with the first entry, which says whether the gap is real and like for like. Null for the first."
-  versusLeader: Comparison
+"What the entries of a leaderboard are."
+enum LeaderboardLevel {
+  "Single runs."
+  RUN
+  "The runs of each version."
+  VERSION
+  "The runs of each model."
+  MODEL
 }
 
-"One field in the runs of a leaderboard."
+"A place on a leaderboard."
+type LeaderboardEntry {
+  "Its place, from 1. Equal figures share one."
+  rank: Int!
+  "The number of its run or version, or the name of its model."
+  key: String!
+  "The figure that it is ranked by."
+  value: Float
+  "All of its figures, with its runs pooled."
+  row: BreakdownRow!
+  "Its runs, oldest first, narrowed by ` + "`" + `only` + "`" + `."
+  runs: [Run!]!
+  "The latest of them."
+  run: Run!
+  """
+  How ` + "`" + `value` + "`" + ` differs from the first entry's, like for like, and whether that is real. Each of its runs is paired with
+  each of the leader's, so counts are sums over those pairs. Null for the first.
+  """
+  gap: MetricChange
+  "The whole comparison of ` + "`" + `run` + "`" + ` with the first entry's. Null for the first."
+  versusLeader: Comparison
+  "Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure."
+  onFrontier(
+    "The numeric dimension of which less is better, such as ` + "`" + `cost` + "`" + ` or ` + "`" + `latency` + "`" + `."
+    of: String! = "cost"
+  ): Boolean
+}
+
+"One field in the entries of a leaderboard."
 type LeaderboardField {
   "The field's path."
   path: String!
-  "Its metrics in each run, in the order of ` + "`" + `entries` + "`" + `; null where a run lacks it."
+  "Its pooled metrics in each entry, in the order of ` + "`" + `entries` + "`" + `; null where all runs of one lack it."
   metrics: [Metrics]!
 }
 
@@ -2620,6 +2823,8 @@ type Diagnosis {
   cure: String
   "The documents to look at, worst first, at most 20; empty unless the errors are concentrated."
   documentIds: [String!]!
+  "The condition that selects a weak slice; null for other kinds."
+  only: String
 }
 
 "What a diagnosis found."
@@ -2640,6 +2845,8 @@ enum DiagnosisKind {
   CONCENTRATED_ERRORS
   "There are too few annotated values or documents to trust the figures."
   LOW_SUPPORT
+  "In some kind of document the error rate is higher than elsewhere."
+  WEAK_SLICE
 }
 
 "How many values are wrong for one reason."
@@ -2668,6 +2875,194 @@ type WrongPair {
   count: Long!
 }
 
+# Questions
+
+"Something to choose and group by."
+type Dimension {
+  "Its name, such as ` + "`" + `metadata.pages` + "`" + `."
+  name: String!
+  "The name as a condition takes it: in backquotes if it needs them."
+  quoted: String!
+  "What its values are."
+  kind: DimensionKind!
+  "What it describes."
+  of: DimensionSubject!
+  "What it is, in words."
+  description: String!
+  "Its values, to complete a condition with: those of most documents first."
+  values(
+    "Keeps values that contain this text, in any case."
+    search: String
+    "How many, at most 1,000."
+    first: Int! = 20
+  ): [DimensionValue!]!
+}
+
+"What the values of a dimension are."
+enum DimensionKind {
+  "Texts."
+  TEXT
+  "Numbers, which ` + "`" + `bins` + "`" + ` can group and ` + "`" + `measure` + "`" + ` can sum up."
+  NUMBER
+  "Days, which ` + "`" + `day` + "`" + `, ` + "`" + `week` + "`" + ` and ` + "`" + `month` + "`" + ` can group."
+  DATE
+  "True or false."
+  BOOLEAN
+}
+
+"What a dimension describes."
+enum DimensionSubject {
+  "A document."
+  DOCUMENT
+  "A document in a run."
+  RESULT
+  "A scored value."
+  VALUE
+  "A run."
+  RUN
+}
+
+"One value of a dimension."
+type DimensionValue {
+  "The value, as a breakdown's ` + "`" + `keys` + "`" + ` show it."
+  text: String!
+  "The condition that selects it."
+  only: String!
+  "How many documents have it."
+  documentCount: Long!
+}
+
+"A condition as typed input. All members that are given must hold. A date is text such as ` + "`" + `2025-03-31` + "`" + `."
+input Condition {
+  "All of these hold."
+  and: [Condition!]
+  "At least one of these holds."
+  or: [Condition!]
+  "This does not hold. Null passes neither a test nor its negation."
+  not: Condition
+  "What the other members test: a dimension, or any other name that the text form takes. A flag needs no test."
+  name: String
+  "Equal to this."
+  eq: JSON
+  "Other than this."
+  ne: JSON
+  "Less than this."
+  lt: JSON
+  "At most this."
+  lte: JSON
+  "More than this."
+  gt: JSON
+  "At least this."
+  gte: JSON
+  "Equal to one of these."
+  in: [JSON!]
+  "Contains this text, in any case."
+  contains: String
+  "Starts with this text."
+  startsWith: String
+  "Has no value or, if false, has one."
+  isNull: Boolean
+}
+
+"An order of a breakdown's rows. Give ` + "`" + `metric` + "`" + ` or ` + "`" + `by` + "`" + `. Nulls come last in both directions."
+input BreakdownOrder {
+  "A metric."
+  metric: Metric
+  "Any name that the breakdown's ` + "`" + `filter` + "`" + ` takes, such as ` + "`" + `score` + "`" + `, ` + "`" + `cost` + "`" + `, ` + "`" + `F1 delta` + "`" + ` or one of its dimensions."
+  by: String
+  "The direction."
+  direction: Direction! = ASC
+}
+
+"A page of a breakdown's rows."
+type BreakdownPage {
+  "This page's items."
+  items: [BreakdownRow!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+  "The headings of the keys: ` + "`" + `by` + "`" + `, spelt as the node has it."
+  by: [String!]!
+  "The path on this server from which all rows can be fetched as CSV."
+  exportUrl: String!
+}
+
+"The values that share some keys. A document that has several values of a dimension counts under each."
+type BreakdownRow {
+  "One for each of ` + "`" + `by` + "`" + `, as text; null where the document or value lacks it."
+  keys: [String]!
+  "The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's ` + "`" + `only` + "`" + `."
+  only: String!
+  "The runs that it pools, oldest first."
+  runs: [Run!]!
+  "How many documents have a value in it, each counted once for each run."
+  documentCount: Long!
+  "The share of those that have no error in it."
+  percentPerfectDocuments: Float!
+  "The mean of its fields' F1, leaving out nulls."
+  score: Float
+  "Its metrics."
+  metrics: Metrics!
+  "The rating of its F1; null if that is."
+  rating: Rating
+  "The 95% interval of a performance rate. The repeats of a document count as one document. Null for a null rate or another metric."
+  variability(
+    "The metric."
+    metric: Metric! = F1
+  ): Interval
+  "How a metric changed against the breakdown's ` + "`" + `baseline` + "`" + `, without which it is an error. Its own ` + "`" + `baseline` + "`" + ` is like for like, as ` + "`" + `before` + "`" + ` is."
+  change(
+    "The metric."
+    metric: Metric! = F1
+  ): MetricChange!
+  "What its documents cost; null if that of none is known."
+  cost: Cost
+  "A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it."
+  measure(
+    "The dimension's name, such as ` + "`" + `latency` + "`" + ` or ` + "`" + `metadata.pages` + "`" + `."
+    of: String!
+  ): Measure
+}
+
+"A numeric dimension, summed up. Percentiles are exact, by nearest rank."
+type Measure {
+  "How many numbers there are."
+  count: Long!
+  "Their sum."
+  sum: Float!
+  "Their mean."
+  mean: Float!
+  "The smallest."
+  min: Float!
+  "The median."
+  p50: Float!
+  "The 90th percentile."
+  p90: Float!
+  "The 95th percentile."
+  p95: Float!
+  "The 99th percentile."
+  p99: Float!
+  "The largest."
+  max: Float!
+}
+
+"Documents that one or two of their tags, metadata or annotated values describe, and in which the model does worse."
+type WeakSlice {
+  "The condition that selects it, for ` + "`" + `narrow` + "`" + `."
+  only: String!
+  "How many documents it has; in a comparison, how many of them are compared."
+  documentCount: Long!
+  "Its metrics in the run."
+  metrics: Metrics!
+  "The chance of so clear a slice where there is none, corrected for all that were tried."
+  pValue: Float!
+  "The run, narrowed to it."
+  run: Run!
+  "The comparison, narrowed to it; null for a weak slice of a run."
+  comparison: Comparison
+}
+
 # Slices and confidence
 
 "The documents that have one tag."
@@ -2680,6 +3075,8 @@ type Slice {
   metrics: Metrics!
   "The rating of their F1; null if that is."
   rating: Rating
+  "What they cost; null if that of none is known."
+  cost: Cost
 }
 
 "A page of slices."
@@ -2733,6 +3130,26 @@ type Threshold {
   percentDocumentsAccepted: Float!
   "The share of those documents that are wrong all the same. A missed value counts, though no threshold can catch it. Null if none is accepted."
   percentAcceptedDocumentsWrong: Float
+}
+
+"The documents that could pass unreviewed: those whose predicted values, in the fields that matter, all reach a confidence."
+type Automation {
+  "The lowest confidence at which the precision is reached, from 0 to 1."
+  threshold: Float!
+  "The share of the accepted documents' predicted values that are correct."
+  precision: Float!
+  "How many documents are accepted."
+  acceptedDocuments: Long!
+  "Their share of all documents."
+  percentDocumentsAccepted: Float!
+  "Where that share might lie on new documents. The 95% interval allows for the threshold having been chosen on these."
+  acceptedInterval: Interval!
+  "How many accepted documents have an error in those fields. A missed value counts, though no threshold can catch it."
+  wrongDocuments: Long!
+  "Their share of the accepted ones."
+  percentAcceptedDocumentsWrong: Float!
+  "Where that share might lie on new documents, with the same allowance."
+  wrongInterval: Interval!
 }
 
 "Confidence against correctness."
@@ -2947,6 +3364,8 @@ enum RunSortKey {
   DURATION_MS
   "By the mean latency."
   LATENCY_MS
+  "By the mean cost."
+  COST
   "By name."
   NAME
   "By status."
@@ -2989,6 +3408,8 @@ input MetricFilter {
   or: [MetricFilter!]
   "This does not hold. A null rate passes neither a condition nor its negation."
   not: MetricFilter
+  "A condition on anything else that ` + "`" + `filter` + "`" + ` can name, such as the row's own dimensions."
+  condition: Condition
   "Bounds on ` + "`" + `f1` + "`" + `."
   f1: Bounds
   "Bounds on ` + "`" + `precision` + "`" + `."
@@ -3037,6 +3458,8 @@ input RunFilter {
   or: [RunFilter!]
   "This does not hold. A null rate passes neither a condition nor its negation."
   not: RunFilter
+  "A condition on anything else that ` + "`" + `filter` + "`" + ` can name, such as the row's own dimensions."
+  condition: Condition
   "Bounds on ` + "`" + `f1` + "`" + `."
   f1: Bounds
   "Bounds on ` + "`" + `precision` + "`" + `."
@@ -3122,6 +3545,74 @@ func (ec *executionContext) childFields_AlignedRowPage(ctx context.Context, fiel
 		return ec.fieldContext_AlignedRowPage_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AlignedRowPage", field.Name)
+}
+
+func (ec *executionContext) childFields_Automation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "threshold":
+		return ec.fieldContext_Automation_threshold(ctx, field)
+	case "precision":
+		return ec.fieldContext_Automation_precision(ctx, field)
+	case "acceptedDocuments":
+		return ec.fieldContext_Automation_acceptedDocuments(ctx, field)
+	case "percentDocumentsAccepted":
+		return ec.fieldContext_Automation_percentDocumentsAccepted(ctx, field)
+	case "acceptedInterval":
+		return ec.fieldContext_Automation_acceptedInterval(ctx, field)
+	case "wrongDocuments":
+		return ec.fieldContext_Automation_wrongDocuments(ctx, field)
+	case "percentAcceptedDocumentsWrong":
+		return ec.fieldContext_Automation_percentAcceptedDocumentsWrong(ctx, field)
+	case "wrongInterval":
+		return ec.fieldContext_Automation_wrongInterval(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Automation", field.Name)
+}
+
+func (ec *executionContext) childFields_BreakdownPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_BreakdownPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_BreakdownPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_BreakdownPage_pageInfo(ctx, field)
+	case "by":
+		return ec.fieldContext_BreakdownPage_by(ctx, field)
+	case "exportUrl":
+		return ec.fieldContext_BreakdownPage_exportUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BreakdownPage", field.Name)
+}
+
+func (ec *executionContext) childFields_BreakdownRow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "keys":
+		return ec.fieldContext_BreakdownRow_keys(ctx, field)
+	case "only":
+		return ec.fieldContext_BreakdownRow_only(ctx, field)
+	case "runs":
+		return ec.fieldContext_BreakdownRow_runs(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_BreakdownRow_documentCount(ctx, field)
+	case "percentPerfectDocuments":
+		return ec.fieldContext_BreakdownRow_percentPerfectDocuments(ctx, field)
+	case "score":
+		return ec.fieldContext_BreakdownRow_score(ctx, field)
+	case "metrics":
+		return ec.fieldContext_BreakdownRow_metrics(ctx, field)
+	case "rating":
+		return ec.fieldContext_BreakdownRow_rating(ctx, field)
+	case "variability":
+		return ec.fieldContext_BreakdownRow_variability(ctx, field)
+	case "change":
+		return ec.fieldContext_BreakdownRow_change(ctx, field)
+	case "cost":
+		return ec.fieldContext_BreakdownRow_cost(ctx, field)
+	case "measure":
+		return ec.fieldContext_BreakdownRow_measure(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BreakdownRow", field.Name)
 }
 
 func (ec *executionContext) childFields_Calibration(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3252,6 +3743,8 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_field(ctx, field)
 	case "documents":
 		return ec.fieldContext_Comparison_documents(ctx, field)
+	case "weakSlices":
+		return ec.fieldContext_Comparison_weakSlices(ctx, field)
 	case "changedCounts":
 		return ec.fieldContext_Comparison_changedCounts(ctx, field)
 	case "changedPredictions":
@@ -3276,6 +3769,18 @@ func (ec *executionContext) childFields_Confidence(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type Confidence", field.Name)
 }
 
+func (ec *executionContext) childFields_Cost(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "total":
+		return ec.fieldContext_Cost_total(ctx, field)
+	case "mean":
+		return ec.fieldContext_Cost_mean(ctx, field)
+	case "documents":
+		return ec.fieldContext_Cost_documents(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Cost", field.Name)
+}
+
 func (ec *executionContext) childFields_Dataset(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "revision":
@@ -3290,6 +3795,10 @@ func (ec *executionContext) childFields_Dataset(ctx context.Context, field graph
 		return ec.fieldContext_Dataset_unannotated(ctx, field)
 	case "tags":
 		return ec.fieldContext_Dataset_tags(ctx, field)
+	case "dimensions":
+		return ec.fieldContext_Dataset_dimensions(ctx, field)
+	case "dimension":
+		return ec.fieldContext_Dataset_dimension(ctx, field)
 	case "documents":
 		return ec.fieldContext_Dataset_documents(ctx, field)
 	case "document":
@@ -3346,8 +3855,40 @@ func (ec *executionContext) childFields_Diagnosis(ctx context.Context, field gra
 		return ec.fieldContext_Diagnosis_cure(ctx, field)
 	case "documentIds":
 		return ec.fieldContext_Diagnosis_documentIds(ctx, field)
+	case "only":
+		return ec.fieldContext_Diagnosis_only(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Diagnosis", field.Name)
+}
+
+func (ec *executionContext) childFields_Dimension(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Dimension_name(ctx, field)
+	case "quoted":
+		return ec.fieldContext_Dimension_quoted(ctx, field)
+	case "kind":
+		return ec.fieldContext_Dimension_kind(ctx, field)
+	case "of":
+		return ec.fieldContext_Dimension_of(ctx, field)
+	case "description":
+		return ec.fieldContext_Dimension_description(ctx, field)
+	case "values":
+		return ec.fieldContext_Dimension_values(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Dimension", field.Name)
+}
+
+func (ec *executionContext) childFields_DimensionValue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "text":
+		return ec.fieldContext_DimensionValue_text(ctx, field)
+	case "only":
+		return ec.fieldContext_DimensionValue_only(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_DimensionValue_documentCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DimensionValue", field.Name)
 }
 
 func (ec *executionContext) childFields_Document(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3358,6 +3899,8 @@ func (ec *executionContext) childFields_Document(ctx context.Context, field grap
 		return ec.fieldContext_Document_id(ctx, field)
 	case "tags":
 		return ec.fieldContext_Document_tags(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Document_metadata(ctx, field)
 	case "annotation":
 		return ec.fieldContext_Document_annotation(ctx, field)
 	case "values":
@@ -3428,6 +3971,12 @@ func (ec *executionContext) childFields_DocumentResult(ctx context.Context, fiel
 		return ec.fieldContext_DocumentResult_error(ctx, field)
 	case "latencyMs":
 		return ec.fieldContext_DocumentResult_latencyMs(ctx, field)
+	case "cost":
+		return ec.fieldContext_DocumentResult_cost(ctx, field)
+	case "inputTokens":
+		return ec.fieldContext_DocumentResult_inputTokens(ctx, field)
+	case "outputTokens":
+		return ec.fieldContext_DocumentResult_outputTokens(ctx, field)
 	case "metrics":
 		return ec.fieldContext_DocumentResult_metrics(ctx, field)
 	case "rating":
@@ -3488,6 +4037,16 @@ func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field g
 		return ec.fieldContext_ExtractNode_run(ctx, field)
 	case "exportUrl":
 		return ec.fieldContext_ExtractNode_exportUrl(ctx, field)
+	case "prices":
+		return ec.fieldContext_ExtractNode_prices(ctx, field)
+	case "dimensions":
+		return ec.fieldContext_ExtractNode_dimensions(ctx, field)
+	case "dimension":
+		return ec.fieldContext_ExtractNode_dimension(ctx, field)
+	case "breakdown":
+		return ec.fieldContext_ExtractNode_breakdown(ctx, field)
+	case "values":
+		return ec.fieldContext_ExtractNode_values(ctx, field)
 	case "leaderboard":
 		return ec.fieldContext_ExtractNode_leaderboard(ctx, field)
 	case "suspectAnnotations":
@@ -3850,10 +4409,22 @@ func (ec *executionContext) childFields_LeaderboardEntry(ctx context.Context, fi
 	switch field.Name {
 	case "rank":
 		return ec.fieldContext_LeaderboardEntry_rank(ctx, field)
+	case "key":
+		return ec.fieldContext_LeaderboardEntry_key(ctx, field)
+	case "value":
+		return ec.fieldContext_LeaderboardEntry_value(ctx, field)
+	case "row":
+		return ec.fieldContext_LeaderboardEntry_row(ctx, field)
+	case "runs":
+		return ec.fieldContext_LeaderboardEntry_runs(ctx, field)
 	case "run":
 		return ec.fieldContext_LeaderboardEntry_run(ctx, field)
+	case "gap":
+		return ec.fieldContext_LeaderboardEntry_gap(ctx, field)
 	case "versusLeader":
 		return ec.fieldContext_LeaderboardEntry_versusLeader(ctx, field)
+	case "onFrontier":
+		return ec.fieldContext_LeaderboardEntry_onFrontier(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LeaderboardEntry", field.Name)
 }
@@ -3926,6 +4497,30 @@ func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field 
 		return ec.fieldContext_MatchOptions_strictDigits(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MatchOptions", field.Name)
+}
+
+func (ec *executionContext) childFields_Measure(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "count":
+		return ec.fieldContext_Measure_count(ctx, field)
+	case "sum":
+		return ec.fieldContext_Measure_sum(ctx, field)
+	case "mean":
+		return ec.fieldContext_Measure_mean(ctx, field)
+	case "min":
+		return ec.fieldContext_Measure_min(ctx, field)
+	case "p50":
+		return ec.fieldContext_Measure_p50(ctx, field)
+	case "p90":
+		return ec.fieldContext_Measure_p90(ctx, field)
+	case "p95":
+		return ec.fieldContext_Measure_p95(ctx, field)
+	case "p99":
+		return ec.fieldContext_Measure_p99(ctx, field)
+	case "max":
+		return ec.fieldContext_Measure_max(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Measure", field.Name)
 }
 
 func (ec *executionContext) childFields_MetricChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4030,8 +4625,22 @@ func (ec *executionContext) childFields_ModelConfiguration(ctx context.Context, 
 		return ec.fieldContext_ModelConfiguration_extractor(ctx, field)
 	case "settings":
 		return ec.fieldContext_ModelConfiguration_settings(ctx, field)
+	case "prices":
+		return ec.fieldContext_ModelConfiguration_prices(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ModelConfiguration", field.Name)
+}
+
+func (ec *executionContext) childFields_ModelPrices(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "model":
+		return ec.fieldContext_ModelPrices_model(ctx, field)
+	case "input":
+		return ec.fieldContext_ModelPrices_input(ctx, field)
+	case "output":
+		return ec.fieldContext_ModelPrices_output(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ModelPrices", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4050,6 +4659,8 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 
 func (ec *executionContext) childFields_Prediction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "run":
+		return ec.fieldContext_Prediction_run(ctx, field)
 	case "documentId":
 		return ec.fieldContext_Prediction_documentId(ctx, field)
 	case "field":
@@ -4168,6 +4779,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_source(ctx, field)
 	case "version":
 		return ec.fieldContext_Run_version(ctx, field)
+	case "model":
+		return ec.fieldContext_Run_model(ctx, field)
 	case "matchesCurrent":
 		return ec.fieldContext_Run_matchesCurrent(ctx, field)
 	case "previous":
@@ -4208,6 +4821,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_inputTokens(ctx, field)
 	case "outputTokens":
 		return ec.fieldContext_Run_outputTokens(ctx, field)
+	case "cost":
+		return ec.fieldContext_Run_cost(ctx, field)
 	case "warnings":
 		return ec.fieldContext_Run_warnings(ctx, field)
 	case "notices":
@@ -4252,6 +4867,10 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_slices(ctx, field)
 	case "confidence":
 		return ec.fieldContext_Run_confidence(ctx, field)
+	case "automation":
+		return ec.fieldContext_Run_automation(ctx, field)
+	case "weakSlices":
+		return ec.fieldContext_Run_weakSlices(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -4278,6 +4897,8 @@ func (ec *executionContext) childFields_Slice(ctx context.Context, field graphql
 		return ec.fieldContext_Slice_metrics(ctx, field)
 	case "rating":
 		return ec.fieldContext_Slice_rating(ctx, field)
+	case "cost":
+		return ec.fieldContext_Slice_cost(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Slice", field.Name)
 }
@@ -4330,6 +4951,8 @@ func (ec *executionContext) childFields_Subset(ctx context.Context, field graphq
 		return ec.fieldContext_Subset_tags(ctx, field)
 	case "ids":
 		return ec.fieldContext_Subset_ids(ctx, field)
+	case "only":
+		return ec.fieldContext_Subset_only(ctx, field)
 	case "predictedOnly":
 		return ec.fieldContext_Subset_predictedOnly(ctx, field)
 	}
@@ -4502,6 +5125,24 @@ func (ec *executionContext) childFields_WarningExample(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type WarningExample", field.Name)
 }
 
+func (ec *executionContext) childFields_WeakSlice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "only":
+		return ec.fieldContext_WeakSlice_only(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_WeakSlice_documentCount(ctx, field)
+	case "metrics":
+		return ec.fieldContext_WeakSlice_metrics(ctx, field)
+	case "pValue":
+		return ec.fieldContext_WeakSlice_pValue(ctx, field)
+	case "run":
+		return ec.fieldContext_WeakSlice_run(ctx, field)
+	case "comparison":
+		return ec.fieldContext_WeakSlice_comparison(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WeakSlice", field.Name)
+}
+
 func (ec *executionContext) childFields_WrongPair(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "annotated":
@@ -4631,6 +5272,48 @@ func (ec *executionContext) childFields___Type(ctx context.Context, field graphq
 // endregion ************************** internal!.gotpl ***************************
 
 // region    ***************************** args.gotpl *****************************
+
+func (ec *executionContext) field_BreakdownRow_change_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_BreakdownRow_measure_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "of",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["of"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_BreakdownRow_variability_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	return args, nil
+}
 
 func (ec *executionContext) field_Comparison_change_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -4930,6 +5613,20 @@ func (ec *executionContext) field_Comparison_fields_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Comparison_weakSlices_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Confidence_calibration_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4972,6 +5669,34 @@ func (ec *executionContext) field_Confidence_threshold_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Dataset_dimension_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Dataset_dimensions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Dataset_document_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4997,46 +5722,84 @@ func (ec *executionContext) field_Dataset_documents_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["tags"] = arg0
-	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "annotation",
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "onlyWhere",
+		func(ctx context.Context, v any) (*metric.Typed, error) {
+			return ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["onlyWhere"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "annotation",
 		func(ctx context.Context, v any) ([]record.Annotation, error) {
 			return ec.unmarshalOAnnotationState2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋrecordᚐAnnotationᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["annotation"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	args["annotation"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["search"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg5
+	args["offset"] = arg7
+	return args, nil
+}
+
+func (ec *executionContext) field_Dimension_values_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
 	return args, nil
 }
 
@@ -5196,6 +5959,144 @@ func (ec *executionContext) field_Document_values_args(ctx context.Context, rawA
 	return args, nil
 }
 
+func (ec *executionContext) field_ExtractNode_breakdown_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "by",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["by"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "onlyWhere",
+		func(ctx context.Context, v any) (*metric.Typed, error) {
+			return ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["onlyWhere"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "where",
+		func(ctx context.Context, v any) (map[string]any, error) {
+			return ec.unmarshalOMetricFilter2map(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["where"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "baseline",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["baseline"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*object.BreakdownOrder, error) {
+			return ec.unmarshalOBreakdownOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg9
+	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg10
+	return args, nil
+}
+
+func (ec *executionContext) field_ExtractNode_dimension_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_ExtractNode_dimensions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_ExtractNode_exportUrl_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -5207,6 +6108,14 @@ func (ec *executionContext) field_ExtractNode_exportUrl_args(ctx context.Context
 		return nil, err
 	}
 	args["format"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg1
 	return args, nil
 }
 
@@ -5221,6 +6130,38 @@ func (ec *executionContext) field_ExtractNode_leaderboard_args(ctx context.Conte
 		return nil, err
 	}
 	args["runs"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "by",
+		func(ctx context.Context, v any) (analysis.Level, error) {
+			return ec.unmarshalNLeaderboardLevel2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐLevel(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["by"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (*object.Metric, error) {
+			return ec.unmarshalOMetric2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "onlyWhere",
+		func(ctx context.Context, v any) (*metric.Typed, error) {
+			return ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["onlyWhere"] = arg4
 	return args, nil
 }
 
@@ -5375,6 +6316,60 @@ func (ec *executionContext) field_ExtractNode_suspectAnnotations_args(ctx contex
 		return nil, err
 	}
 	args["offset"] = arg6
+	return args, nil
+}
+
+func (ec *executionContext) field_ExtractNode_values_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "onlyWhere",
+		func(ctx context.Context, v any) (*metric.Typed, error) {
+			return ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["onlyWhere"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg5
 	return args, nil
 }
 
@@ -5783,6 +6778,20 @@ func (ec *executionContext) field_Health_trend_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_LeaderboardEntry_onFrontier_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "of",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["of"] = arg0
 	return args, nil
 }
 
@@ -6630,6 +7639,36 @@ func (ec *executionContext) field_Mutation_setModelConfiguration_args(ctx contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_setPrices_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "model",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["model"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "prices",
+		func(ctx context.Context, v any) (*model.Prices, error) {
+			return ec.unmarshalOPricesInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐPrices(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["prices"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_setTaxonomy_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6904,6 +7943,28 @@ func (ec *executionContext) field_Query_validGateRules_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_automation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "precision",
+		func(ctx context.Context, v any) (float64, error) {
+			return ec.unmarshalNFloat2float64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["precision"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "fields",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["fields"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Run_comparison_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -7043,6 +8104,14 @@ func (ec *executionContext) field_Run_exportUrl_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["format"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg1
 	return args, nil
 }
 
@@ -7263,6 +8332,22 @@ func (ec *executionContext) field_Run_narrow_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["documentIds"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "onlyWhere",
+		func(ctx context.Context, v any) (*metric.Typed, error) {
+			return ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["onlyWhere"] = arg3
 	return args, nil
 }
 
@@ -7393,6 +8478,20 @@ func (ec *executionContext) field_Run_variability_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_weakSlices_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -7695,6 +8794,707 @@ func (ec *executionContext) fieldContext_AlignedRowPage_pageInfo(_ context.Conte
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_PageInfo(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Automation_threshold(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_threshold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Threshold, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_threshold(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Automation", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Automation_precision(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_precision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Precision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_precision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Automation", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Automation_acceptedDocuments(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_acceptedDocuments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AcceptedDocuments, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_acceptedDocuments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Automation", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Automation_percentDocumentsAccepted(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_percentDocumentsAccepted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentDocumentsAccepted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_percentDocumentsAccepted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Automation", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Automation_acceptedInterval(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_acceptedInterval(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AcceptedInterval, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v stats.Interval) graphql.Marshaler {
+			return ec.marshalNInterval2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_acceptedInterval(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Automation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Automation_wrongDocuments(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_wrongDocuments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WrongDocuments, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_wrongDocuments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Automation", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Automation_percentAcceptedDocumentsWrong(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_percentAcceptedDocumentsWrong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentAcceptedDocumentsWrong, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_percentAcceptedDocumentsWrong(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Automation", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Automation_wrongInterval(ctx context.Context, field graphql.CollectedField, obj *analysis.Automation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Automation_wrongInterval(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WrongInterval, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v stats.Interval) graphql.Marshaler {
+			return ec.marshalNInterval2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Automation_wrongInterval(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Automation",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownPage_items(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.BreakdownRow) graphql.Marshaler {
+			return ec.marshalNBreakdownRow2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownRowᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BreakdownRow(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _BreakdownPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownPage_by(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownPage_by(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.By, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownPage_by(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownPage", field, false, false, "String")
+}
+
+func (ec *executionContext) _BreakdownPage_exportUrl(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownPage_exportUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExportURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownPage_exportUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownPage", field, false, false, "String")
+}
+
+func (ec *executionContext) _BreakdownRow_keys(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_keys(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Keys(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*string) graphql.Marshaler {
+			return ec.marshalNString2ᚕᚖstring(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_keys(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownRow", field, true, false, "String")
+}
+
+func (ec *executionContext) _BreakdownRow_only(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownRow", field, true, false, "String")
+}
+
+func (ec *executionContext) _BreakdownRow_runs(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownRow",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownRow_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownRow", field, true, false, "Long")
+}
+
+func (ec *executionContext) _BreakdownRow_percentPerfectDocuments(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_percentPerfectDocuments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentPerfectDocuments(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_percentPerfectDocuments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownRow", field, true, false, "Float")
+}
+
+func (ec *executionContext) _BreakdownRow_score(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownRow", field, true, false, "Float")
+}
+
+func (ec *executionContext) _BreakdownRow_metrics(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_metrics(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metrics(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v metric.Counts) graphql.Marshaler {
+			return ec.marshalNMetrics2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_metrics(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownRow",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Metrics(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownRow_rating(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_rating(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rating(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *metric.Rating) graphql.Marshaler {
+			return ec.marshalORating2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐRating(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_rating(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("BreakdownRow", field, true, false, "Rating")
+}
+
+func (ec *executionContext) _BreakdownRow_variability(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_variability(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Variability(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_variability(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownRow",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_BreakdownRow_variability_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownRow_change(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_change(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Change(ctx, fc.Args["metric"].(object.Metric))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_change(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownRow",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_BreakdownRow_change_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownRow_cost(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_cost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cost(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Cost) graphql.Marshaler {
+			return ec.marshalOCost2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐCost(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_cost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownRow",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Cost(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _BreakdownRow_measure(ctx context.Context, field graphql.CollectedField, obj *object.BreakdownRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_BreakdownRow_measure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Measure(ctx, fc.Args["of"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Measure) graphql.Marshaler {
+			return ec.marshalOMeasure2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐMeasure(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_BreakdownRow_measure(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "BreakdownRow",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Measure(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_BreakdownRow_measure_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -8881,6 +10681,50 @@ func (ec *executionContext) fieldContext_Comparison_documents(ctx context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Comparison_weakSlices(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_weakSlices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.WeakSlices(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.WeakSlice) graphql.Marshaler {
+			return ec.marshalNWeakSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWeakSliceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_weakSlices(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WeakSlice(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_weakSlices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Comparison_changedCounts(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9135,6 +10979,75 @@ func (ec *executionContext) fieldContext_Confidence_calibration(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Cost_total(ctx context.Context, field graphql.CollectedField, obj *model.Cost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Cost_total(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Total, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Cost_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Cost", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Cost_mean(ctx context.Context, field graphql.CollectedField, obj *model.Cost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Cost_mean(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Mean, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Cost_mean(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Cost", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Cost_documents(ctx context.Context, field graphql.CollectedField, obj *model.Cost) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Cost_documents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Documents, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Cost_documents(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Cost", field, false, false, "Long")
+}
+
 func (ec *executionContext) _Dataset_revision(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9282,6 +11195,94 @@ func (ec *executionContext) fieldContext_Dataset_tags(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Dataset_dimensions(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dataset_dimensions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Dimensions(ctx, fc.Args["search"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Dimension) graphql.Marshaler {
+			return ec.marshalNDimension2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimensionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dataset_dimensions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dataset",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Dimension(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Dataset_dimensions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Dataset_dimension(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dataset_dimension(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Dimension(ctx, fc.Args["name"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Dimension) graphql.Marshaler {
+			return ec.marshalNDimension2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimension(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dataset_dimension(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dataset",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Dimension(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Dataset_dimension_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Dataset_documents(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9292,7 +11293,7 @@ func (ec *executionContext) _Dataset_documents(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["tags"].([]string), fc.Args["annotation"].([]record.Annotation), fc.Args["search"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.Documents(ctx, fc.Args["tags"].([]string), fc.Args["only"].(*string), fc.Args["onlyWhere"].(*metric.Typed), fc.Args["annotation"].([]record.Annotation), fc.Args["search"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentPage) graphql.Marshaler {
@@ -9806,6 +11807,257 @@ func (ec *executionContext) fieldContext_Diagnosis_documentIds(_ context.Context
 	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
 }
 
+func (ec *executionContext) _Diagnosis_only(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Dimension_name(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dimension_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dimension_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dimension", field, false, false, "String")
+}
+
+func (ec *executionContext) _Dimension_quoted(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dimension_quoted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Quoted(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dimension_quoted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dimension", field, true, false, "String")
+}
+
+func (ec *executionContext) _Dimension_kind(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dimension_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v value.Type) graphql.Marshaler {
+			return ec.marshalNDimensionKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐType(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dimension_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dimension", field, false, false, "DimensionKind")
+}
+
+func (ec *executionContext) _Dimension_of(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dimension_of(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Of, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v query.Subject) graphql.Marshaler {
+			return ec.marshalNDimensionSubject2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSubject(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dimension_of(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dimension", field, false, false, "DimensionSubject")
+}
+
+func (ec *executionContext) _Dimension_description(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dimension_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dimension_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dimension", field, false, false, "String")
+}
+
+func (ec *executionContext) _Dimension_values(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dimension_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Values(ctx, fc.Args["search"].(*string), fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []query.Suggestion) graphql.Marshaler {
+			return ec.marshalNDimensionValue2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSuggestionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dimension_values(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dimension",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DimensionValue(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Dimension_values_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DimensionValue_text(ctx context.Context, field graphql.CollectedField, obj *query.Suggestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DimensionValue_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DimensionValue_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DimensionValue", field, false, false, "String")
+}
+
+func (ec *executionContext) _DimensionValue_only(ctx context.Context, field graphql.CollectedField, obj *query.Suggestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DimensionValue_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DimensionValue_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DimensionValue", field, false, false, "String")
+}
+
+func (ec *executionContext) _DimensionValue_documentCount(ctx context.Context, field graphql.CollectedField, obj *query.Suggestion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DimensionValue_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DimensionValue_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DimensionValue", field, false, false, "Long")
+}
+
 func (ec *executionContext) _Document_documentId(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9873,6 +12125,29 @@ func (ec *executionContext) _Document_tags(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Document_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Document", field, false, false, "String")
+}
+
+func (ec *executionContext) _Document_metadata(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_metadata(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metadata(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Document_metadata(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Document", field, true, false, "JSON")
 }
 
 func (ec *executionContext) _Document_annotation(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
@@ -10468,7 +12743,7 @@ func (ec *executionContext) _DocumentResult_tags(ctx context.Context, field grap
 			return ec.fieldContext_DocumentResult_tags(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Tags, nil
+			return obj.Tags(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
@@ -10479,7 +12754,7 @@ func (ec *executionContext) _DocumentResult_tags(ctx context.Context, field grap
 	)
 }
 func (ec *executionContext) fieldContext_DocumentResult_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("DocumentResult", field, false, false, "String")
+	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "String")
 }
 
 func (ec *executionContext) _DocumentResult_status(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
@@ -10549,6 +12824,75 @@ func (ec *executionContext) _DocumentResult_latencyMs(ctx context.Context, field
 }
 func (ec *executionContext) fieldContext_DocumentResult_latencyMs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DocumentResult", field, false, false, "Float")
+}
+
+func (ec *executionContext) _DocumentResult_cost(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_cost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cost, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_cost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentResult", field, false, false, "Float")
+}
+
+func (ec *executionContext) _DocumentResult_inputTokens(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_inputTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.InputTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_inputTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentResult", field, false, false, "Long")
+}
+
+func (ec *executionContext) _DocumentResult_outputTokens(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_outputTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OutputTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_outputTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentResult", field, false, false, "Long")
 }
 
 func (ec *executionContext) _DocumentResult_metrics(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
@@ -11309,7 +13653,7 @@ func (ec *executionContext) _ExtractNode_exportUrl(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.ExportURL(fc.Args["format"].(object.NodeExportFormat)), nil
+			return obj.ExportURL(fc.Args["format"].(object.NodeExportFormat), fc.Args["only"].(*string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -11343,6 +13687,214 @@ func (ec *executionContext) fieldContext_ExtractNode_exportUrl(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _ExtractNode_prices(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_prices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prices(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.ModelPrices) graphql.Marshaler {
+			return ec.marshalNModelPrices2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐModelPricesᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_prices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ModelPrices(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_dimensions(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_dimensions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Dimensions(ctx, fc.Args["runs"].([]int), fc.Args["search"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Dimension) graphql.Marshaler {
+			return ec.marshalNDimension2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimensionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_dimensions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Dimension(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_dimensions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_dimension(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_dimension(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Dimension(ctx, fc.Args["name"].(string), fc.Args["runs"].([]int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Dimension) graphql.Marshaler {
+			return ec.marshalNDimension2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimension(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_dimension(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Dimension(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_dimension_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_breakdown(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_breakdown(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Breakdown(ctx, fc.Args["runs"].([]int), fc.Args["by"].([]string), fc.Args["only"].(*string), fc.Args["onlyWhere"].(*metric.Typed), fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["baseline"].(*int), fc.Args["orderBy"].(*object.BreakdownOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.BreakdownPage) graphql.Marshaler {
+			return ec.marshalNBreakdownPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_breakdown(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BreakdownPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_breakdown_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_values(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Values(ctx, fc.Args["runs"].([]int), fc.Args["only"].(*string), fc.Args["onlyWhere"].(*metric.Typed), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.PredictionPage) graphql.Marshaler {
+			return ec.marshalNPredictionPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictionPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_values(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PredictionPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_values_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ExtractNode_leaderboard(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11353,7 +13905,7 @@ func (ec *executionContext) _ExtractNode_leaderboard(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Leaderboard(fc.Args["runs"].([]int))
+			return obj.Leaderboard(ctx, fc.Args["runs"].([]int), fc.Args["by"].(analysis.Level), fc.Args["metric"].(*object.Metric), fc.Args["only"].(*string), fc.Args["onlyWhere"].(*metric.Typed))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Leaderboard) graphql.Marshaler {
@@ -14732,6 +17284,116 @@ func (ec *executionContext) fieldContext_LeaderboardEntry_rank(_ context.Context
 	return graphql.NewScalarFieldContext("LeaderboardEntry", field, false, false, "Int")
 }
 
+func (ec *executionContext) _LeaderboardEntry_key(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeaderboardEntry", field, true, false, "String")
+}
+
+func (ec *executionContext) _LeaderboardEntry_value(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeaderboardEntry", field, false, false, "Float")
+}
+
+func (ec *executionContext) _LeaderboardEntry_row(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_row(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Row, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.BreakdownRow) graphql.Marshaler {
+			return ec.marshalNBreakdownRow2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownRow(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_row(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardEntry",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_BreakdownRow(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeaderboardEntry_runs(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardEntry",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _LeaderboardEntry_run(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14741,7 +17403,7 @@ func (ec *executionContext) _LeaderboardEntry_run(ctx context.Context, field gra
 			return ec.fieldContext_LeaderboardEntry_run(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Run, nil
+			return obj.Run(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
@@ -14755,10 +17417,42 @@ func (ec *executionContext) fieldContext_LeaderboardEntry_run(_ context.Context,
 	fc = &graphql.FieldContext{
 		Object:     "LeaderboardEntry",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeaderboardEntry_gap(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_gap(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Gap(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalOMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_gap(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
 		},
 	}
 	return fc, nil
@@ -14792,6 +17486,50 @@ func (ec *executionContext) fieldContext_LeaderboardEntry_versusLeader(_ context
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Comparison(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LeaderboardEntry_onFrontier(ctx context.Context, field graphql.CollectedField, obj *object.LeaderboardEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaderboardEntry_onFrontier(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.OnFrontier(ctx, fc.Args["of"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LeaderboardEntry_onFrontier(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LeaderboardEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Boolean does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_LeaderboardEntry_onFrontier_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -15359,6 +18097,213 @@ func (ec *executionContext) _MatchOptions_strictDigits(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_MatchOptions_strictDigits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Measure_count(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Measure_sum(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_sum(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sum, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_sum(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_mean(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_mean(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Mean, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_mean(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_min(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_min(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Min, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_min(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_p50(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_p50(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.P50, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_p50(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_p90(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_p90(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.P90, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_p90(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_p95(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_p95(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.P95, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_p95(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_p99(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_p99(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.P99, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_p99(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
+}
+
+func (ec *executionContext) _Measure_max(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measure_max(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Max, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measure_max(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measure", field, false, false, "Float")
 }
 
 func (ec *executionContext) _MetricChange_metric(ctx context.Context, field graphql.CollectedField, obj *object.MetricChange) (ret graphql.Marshaler) {
@@ -16334,6 +19279,107 @@ func (ec *executionContext) fieldContext_ModelConfiguration_settings(_ context.C
 	return graphql.NewScalarFieldContext("ModelConfiguration", field, false, false, "JSON")
 }
 
+func (ec *executionContext) _ModelConfiguration_prices(ctx context.Context, field graphql.CollectedField, obj *object.ModelConfiguration) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModelConfiguration_prices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prices, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ModelPrices) graphql.Marshaler {
+			return ec.marshalOModelPrices2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐModelPrices(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ModelConfiguration_prices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ModelConfiguration",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ModelPrices(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ModelPrices_model(ctx context.Context, field graphql.CollectedField, obj *object.ModelPrices) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModelPrices_model(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Model, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ModelPrices_model(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ModelPrices", field, false, false, "String")
+}
+
+func (ec *executionContext) _ModelPrices_input(ctx context.Context, field graphql.CollectedField, obj *object.ModelPrices) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModelPrices_input(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Input, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ModelPrices_input(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ModelPrices", field, false, false, "Float")
+}
+
+func (ec *executionContext) _ModelPrices_output(ctx context.Context, field graphql.CollectedField, obj *object.ModelPrices) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModelPrices_output(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Output, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ModelPrices_output(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ModelPrices", field, false, false, "Float")
+}
+
 func (ec *executionContext) _Mutation_createExtractNode(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16592,6 +19638,50 @@ func (ec *executionContext) fieldContext_Mutation_setModelConfiguration(ctx cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_setModelConfiguration_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setPrices(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setPrices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetPrices(ctx, fc.Args["node"].(string), fc.Args["model"].(string), fc.Args["prices"].(*model.Prices))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNode) graphql.Marshaler {
+			return ec.marshalNExtractNode2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐExtractNode(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setPrices(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ExtractNode(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setPrices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -17744,6 +20834,38 @@ func (ec *executionContext) _PageInfo_previousCursor(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_PageInfo_previousCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
+}
+
+func (ec *executionContext) _Prediction_run(ctx context.Context, field graphql.CollectedField, obj *object.Prediction) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Prediction_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Prediction_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Prediction",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Prediction_documentId(ctx context.Context, field graphql.CollectedField, obj *object.Prediction) (ret graphql.Marshaler) {
@@ -19135,6 +22257,29 @@ func (ec *executionContext) fieldContext_Run_version(_ context.Context, field gr
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_model(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_model(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Model(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_model(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "String")
+}
+
 func (ec *executionContext) _Run_matchesCurrent(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19640,6 +22785,38 @@ func (ec *executionContext) fieldContext_Run_outputTokens(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Run", field, true, false, "Long")
 }
 
+func (ec *executionContext) _Run_cost(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_cost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cost(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Cost) graphql.Marshaler {
+			return ec.marshalOCost2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐCost(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_cost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Cost(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_warnings(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19705,7 +22882,7 @@ func (ec *executionContext) _Run_narrow(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Narrow(fc.Args["tags"].([]string), fc.Args["documentIds"].([]string))
+			return obj.Narrow(ctx, fc.Args["tags"].([]string), fc.Args["documentIds"].([]string), fc.Args["only"].(*string), fc.Args["onlyWhere"].(*metric.Typed))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
@@ -20045,7 +23222,7 @@ func (ec *executionContext) _Run_exportUrl(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.ExportURL(fc.Args["format"].(object.RunExportFormat)), nil
+			return obj.ExportURL(fc.Args["format"].(object.RunExportFormat), fc.Args["only"].(*string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -20494,6 +23671,94 @@ func (ec *executionContext) fieldContext_Run_confidence(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_automation(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_automation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Automation(ctx, fc.Args["precision"].(float64), fc.Args["fields"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *analysis.Automation) graphql.Marshaler {
+			return ec.marshalOAutomation2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐAutomation(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_automation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Automation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_automation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_weakSlices(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_weakSlices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.WeakSlices(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.WeakSlice) graphql.Marshaler {
+			return ec.marshalNWeakSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWeakSliceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_weakSlices(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WeakSlice(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_weakSlices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _RunPage_items(ctx context.Context, field graphql.CollectedField, obj *object.RunPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20581,7 +23846,7 @@ func (ec *executionContext) fieldContext_RunPage_pageInfo(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.CollectedField, obj *object.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20590,7 +23855,7 @@ func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.Collec
 			return ec.fieldContext_Slice_tag(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Tag, nil
+			return obj.Tag(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -20601,10 +23866,10 @@ func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.Collec
 	)
 }
 func (ec *executionContext) fieldContext_Slice_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Slice", field, false, false, "String")
+	return graphql.NewScalarFieldContext("Slice", field, true, false, "String")
 }
 
-func (ec *executionContext) _Slice_documentCount(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20613,7 +23878,7 @@ func (ec *executionContext) _Slice_documentCount(ctx context.Context, field grap
 			return ec.fieldContext_Slice_documentCount(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.DocumentCount, nil
+			return obj.DocumentCount(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
@@ -20624,10 +23889,10 @@ func (ec *executionContext) _Slice_documentCount(ctx context.Context, field grap
 	)
 }
 func (ec *executionContext) fieldContext_Slice_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Slice", field, false, false, "Long")
+	return graphql.NewScalarFieldContext("Slice", field, true, false, "Long")
 }
 
-func (ec *executionContext) _Slice_metrics(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_metrics(ctx context.Context, field graphql.CollectedField, obj *object.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20636,7 +23901,7 @@ func (ec *executionContext) _Slice_metrics(ctx context.Context, field graphql.Co
 			return ec.fieldContext_Slice_metrics(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Metrics, nil
+			return obj.Metrics(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v metric.Counts) graphql.Marshaler {
@@ -20650,7 +23915,7 @@ func (ec *executionContext) fieldContext_Slice_metrics(_ context.Context, field 
 	fc = &graphql.FieldContext{
 		Object:     "Slice",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Metrics(ctx, field)
@@ -20659,7 +23924,7 @@ func (ec *executionContext) fieldContext_Slice_metrics(_ context.Context, field 
 	return fc, nil
 }
 
-func (ec *executionContext) _Slice_rating(ctx context.Context, field graphql.CollectedField, obj *query.Slice) (ret graphql.Marshaler) {
+func (ec *executionContext) _Slice_rating(ctx context.Context, field graphql.CollectedField, obj *object.Slice) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -20682,6 +23947,38 @@ func (ec *executionContext) fieldContext_Slice_rating(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Slice", field, true, false, "Rating")
 }
 
+func (ec *executionContext) _Slice_cost(ctx context.Context, field graphql.CollectedField, obj *object.Slice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Slice_cost(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cost(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Cost) graphql.Marshaler {
+			return ec.marshalOCost2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐCost(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Slice_cost(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Slice",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Cost(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SlicePage_items(ctx context.Context, field graphql.CollectedField, obj *object.SlicePage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20694,8 +23991,8 @@ func (ec *executionContext) _SlicePage_items(ctx context.Context, field graphql.
 			return obj.Items, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*query.Slice) graphql.Marshaler {
-			return ec.marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSliceᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Slice) graphql.Marshaler {
+			return ec.marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSliceᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -21107,6 +24404,29 @@ func (ec *executionContext) _Subset_ids(ctx context.Context, field graphql.Colle
 	)
 }
 func (ec *executionContext) fieldContext_Subset_ids(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Subset", field, false, false, "String")
+}
+
+func (ec *executionContext) _Subset_only(ctx context.Context, field graphql.CollectedField, obj *model.Subset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subset_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subset_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Subset", field, false, false, "String")
 }
 
@@ -22476,6 +25796,171 @@ func (ec *executionContext) _WarningExample_detail(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_WarningExample_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WarningExample", field, false, false, "String")
+}
+
+func (ec *executionContext) _WeakSlice_only(ctx context.Context, field graphql.CollectedField, obj *object.WeakSlice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WeakSlice_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WeakSlice_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WeakSlice", field, false, false, "String")
+}
+
+func (ec *executionContext) _WeakSlice_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.WeakSlice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WeakSlice_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WeakSlice_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WeakSlice", field, true, false, "Long")
+}
+
+func (ec *executionContext) _WeakSlice_metrics(ctx context.Context, field graphql.CollectedField, obj *object.WeakSlice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WeakSlice_metrics(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metrics(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *metric.Counts) graphql.Marshaler {
+			return ec.marshalNMetrics2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WeakSlice_metrics(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WeakSlice",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Metrics(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WeakSlice_pValue(ctx context.Context, field graphql.CollectedField, obj *object.WeakSlice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WeakSlice_pValue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PValue, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WeakSlice_pValue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WeakSlice", field, false, false, "Float")
+}
+
+func (ec *executionContext) _WeakSlice_run(ctx context.Context, field graphql.CollectedField, obj *object.WeakSlice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WeakSlice_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WeakSlice_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WeakSlice",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WeakSlice_comparison(ctx context.Context, field graphql.CollectedField, obj *object.WeakSlice) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WeakSlice_comparison(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Comparison(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Comparison) graphql.Marshaler {
+			return ec.marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐComparison(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WeakSlice_comparison(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WeakSlice",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Comparison(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _WrongPair_annotated(ctx context.Context, field graphql.CollectedField, obj *object.WrongPair) (ret graphql.Marshaler) {
@@ -23881,6 +27366,66 @@ func UnmarshalBounds(ctx context.Context, raw any) (metric.Bounds, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputBreakdownOrder(ctx context.Context, obj any) (object.BreakdownOrder, error) {
+	var it object.BreakdownOrder
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["direction"]; !present {
+		asMap["direction"] = "ASC"
+	}
+
+	fieldsInOrder := [...]string{"metric", "by", "direction"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "metric":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metric"))
+			data, err := ec.unmarshalOMetric2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metric = data
+		case "by":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("by"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.By = data
+		case "direction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("direction"))
+			data, err := ec.unmarshalNDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDirection(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Direction = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalBreakdownOrder unmarshals raw into the BreakdownOrder input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalBreakdownOrder(ctx context.Context, raw any) (object.BreakdownOrder, error) {
+	var out object.BreakdownOrder
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "BreakdownOrder", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputCellInput(ctx context.Context, obj any) (evaluation.Cell, error) {
 	var it evaluation.Cell
 	if obj == nil {
@@ -24224,6 +27769,139 @@ func UnmarshalChoiceInput(ctx context.Context, raw any) (value.Alternative, erro
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCondition(ctx context.Context, obj any) (metric.Typed, error) {
+	var it metric.Typed
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"and", "or", "not", "name", "eq", "ne", "lt", "lte", "gt", "gte", "in", "contains", "startsWith", "isNull"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "and":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("and"))
+			data, err := ec.unmarshalOCondition2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTypedᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.And = data
+		case "or":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("or"))
+			data, err := ec.unmarshalOCondition2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTypedᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Or = data
+		case "not":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("not"))
+			data, err := ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Not = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "eq":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("eq"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Eq = data
+		case "ne":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ne"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Ne = data
+		case "lt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("lt"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Lt = data
+		case "lte":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("lte"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Lte = data
+		case "gt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gt"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Gt = data
+		case "gte":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gte"))
+			data, err := ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Gte = data
+		case "in":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("in"))
+			data, err := ec.unmarshalOJSON2ᚕencodingᚋjsonᚐRawMessageᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.In = data
+		case "contains":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("contains"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Contains = data
+		case "startsWith":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startsWith"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.StartsWith = data
+		case "isNull":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isNull"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IsNull = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCondition unmarshals raw into the Condition input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCondition(ctx context.Context, raw any) (metric.Typed, error) {
+	var out metric.Typed
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "Condition", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputGateRules(ctx context.Context, obj any) (analysis.Rules, error) {
 	var it analysis.Rules
 	if obj == nil {
@@ -24445,7 +28123,7 @@ func (ec *executionContext) unmarshalInputMetricFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"and", "or", "not", "f1", "precision", "recall", "errorRate", "errorRateExcludingMissing", "totalErrors", "incorrectValues", "missedPredictions", "extraPredictions", "totalPredictions", "predictedValues", "correctValues", "correctMissing", "totalAnnotations", "annotatedValues", "annotatedAsMissing", "documentsWithErrors", "annotatedDocuments", "percentDocumentsWithErrors"}
+	fieldsInOrder := [...]string{"and", "or", "not", "condition", "f1", "precision", "recall", "errorRate", "errorRateExcludingMissing", "totalErrors", "incorrectValues", "missedPredictions", "extraPredictions", "totalPredictions", "predictedValues", "correctValues", "correctMissing", "totalAnnotations", "annotatedValues", "annotatedAsMissing", "documentsWithErrors", "annotatedDocuments", "percentDocumentsWithErrors"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -24474,6 +28152,13 @@ func (ec *executionContext) unmarshalInputMetricFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it["not"] = data
+		case "condition":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("condition"))
+			data, err := ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["condition"] = data
 		case "f1":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("f1"))
 			data, err := ec.unmarshalOBounds2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐBounds(ctx, v)
@@ -24635,7 +28320,7 @@ func (ec *executionContext) unmarshalInputModelConfigurationInput(ctx context.Co
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "extractor", "settings"}
+	fieldsInOrder := [...]string{"name", "extractor", "settings", "prices"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24663,6 +28348,13 @@ func (ec *executionContext) unmarshalInputModelConfigurationInput(ctx context.Co
 				return it, err
 			}
 			it.Settings = data
+		case "prices":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prices"))
+			data, err := ec.unmarshalOPricesInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐPrices(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Prices = data
 		}
 	}
 	return it, nil
@@ -24730,6 +28422,55 @@ func (ec *executionContext) unmarshalInputOrder(ctx context.Context, obj any) (o
 func UnmarshalOrder(ctx context.Context, raw any) (object.Order, error) {
 	var out object.Order
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "Order", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPricesInput(ctx context.Context, obj any) (model.Prices, error) {
+	var it model.Prices
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"input", "output"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "input":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("input"))
+			data, err := ec.unmarshalNFloat2float64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Input = data
+		case "output":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("output"))
+			data, err := ec.unmarshalNFloat2float64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Output = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPricesInput unmarshals raw into the PricesInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPricesInput(ctx context.Context, raw any) (model.Prices, error) {
+	var out model.Prices
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PricesInput", raw, &out)
 	return out, err
 }
 
@@ -24835,7 +28576,7 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"and", "or", "not", "f1", "precision", "recall", "errorRate", "errorRateExcludingMissing", "totalErrors", "incorrectValues", "missedPredictions", "extraPredictions", "totalPredictions", "predictedValues", "correctValues", "correctMissing", "totalAnnotations", "annotatedValues", "annotatedAsMissing", "documentsWithErrors", "annotatedDocuments", "percentDocumentsWithErrors", "number", "version", "score", "supportedScore", "documentErrorRate", "documentCount", "durationMs", "latencyMs"}
+	fieldsInOrder := [...]string{"and", "or", "not", "condition", "f1", "precision", "recall", "errorRate", "errorRateExcludingMissing", "totalErrors", "incorrectValues", "missedPredictions", "extraPredictions", "totalPredictions", "predictedValues", "correctValues", "correctMissing", "totalAnnotations", "annotatedValues", "annotatedAsMissing", "documentsWithErrors", "annotatedDocuments", "percentDocumentsWithErrors", "number", "version", "score", "supportedScore", "documentErrorRate", "documentCount", "durationMs", "latencyMs"}
 	it = make(map[string]any, len(asMap))
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
@@ -24864,6 +28605,13 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 				return it, err
 			}
 			it["not"] = data
+		case "condition":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("condition"))
+			data, err := ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it["condition"] = data
 		case "f1":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("f1"))
 			data, err := ec.unmarshalOBounds2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐBounds(ctx, v)
@@ -25088,7 +28836,7 @@ func (ec *executionContext) unmarshalInputRunOptions(ctx context.Context, obj an
 		asMap["gated"] = false
 	}
 
-	fieldsInOrder := [...]string{"name", "model", "tags", "ids", "predictedOnly", "gated"}
+	fieldsInOrder := [...]string{"name", "model", "tags", "ids", "only", "onlyWhere", "predictedOnly", "gated"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25123,6 +28871,20 @@ func (ec *executionContext) unmarshalInputRunOptions(ctx context.Context, obj an
 				return it, err
 			}
 			it.IDs = data
+		case "only":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("only"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Only = data
+		case "onlyWhere":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("onlyWhere"))
+			data, err := ec.unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OnlyWhere = data
 		case "predictedOnly":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("predictedOnly"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
@@ -25433,6 +29195,221 @@ func (ec *executionContext) _AlignedRowPage(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var automationImplementors = []string{"Automation"}
+
+func (ec *executionContext) _Automation(ctx context.Context, sel ast.SelectionSet, obj *analysis.Automation) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, automationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Automation")
+		case "threshold":
+			out.Values[i] = ec._Automation_threshold(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "precision":
+			out.Values[i] = ec._Automation_precision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "acceptedDocuments":
+			out.Values[i] = ec._Automation_acceptedDocuments(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "percentDocumentsAccepted":
+			out.Values[i] = ec._Automation_percentDocumentsAccepted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "acceptedInterval":
+			out.Values[i] = ec._Automation_acceptedInterval(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wrongDocuments":
+			out.Values[i] = ec._Automation_wrongDocuments(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "percentAcceptedDocumentsWrong":
+			out.Values[i] = ec._Automation_percentAcceptedDocumentsWrong(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wrongInterval":
+			out.Values[i] = ec._Automation_wrongInterval(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var breakdownPageImplementors = []string{"BreakdownPage"}
+
+func (ec *executionContext) _BreakdownPage(ctx context.Context, sel ast.SelectionSet, obj *object.BreakdownPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, breakdownPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("BreakdownPage")
+		case "items":
+			out.Values[i] = ec._BreakdownPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BreakdownPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._BreakdownPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "by":
+			out.Values[i] = ec._BreakdownPage_by(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "exportUrl":
+			out.Values[i] = ec._BreakdownPage_exportUrl(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var breakdownRowImplementors = []string{"BreakdownRow"}
+
+func (ec *executionContext) _BreakdownRow(ctx context.Context, sel ast.SelectionSet, obj *object.BreakdownRow) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, breakdownRowImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("BreakdownRow")
+		case "keys":
+			out.Values[i] = ec._BreakdownRow_keys(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "only":
+			out.Values[i] = ec._BreakdownRow_only(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "runs":
+			out.Values[i] = ec._BreakdownRow_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "documentCount":
+			out.Values[i] = ec._BreakdownRow_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "percentPerfectDocuments":
+			out.Values[i] = ec._BreakdownRow_percentPerfectDocuments(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "score":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BreakdownRow_score(ctx, field, obj)
+				})
+		case "metrics":
+			out.Values[i] = ec._BreakdownRow_metrics(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "rating":
+			out.Values[i] = ec._BreakdownRow_rating(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "variability":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BreakdownRow_variability(ctx, field, obj)
+				})
+		case "change":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BreakdownRow_change(ctx, field, obj)
+				})
+		case "cost":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BreakdownRow_cost(ctx, field, obj)
+				})
+		case "measure":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._BreakdownRow_measure(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -25876,6 +29853,12 @@ func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSe
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Comparison_documents(ctx, field, obj)
 				})
+		case "weakSlices":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_weakSlices(ctx, field, obj)
+				})
 		case "changedCounts":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -25958,6 +29941,49 @@ func (ec *executionContext) _Confidence(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var costImplementors = []string{"Cost"}
+
+func (ec *executionContext) _Cost(ctx context.Context, sel ast.SelectionSet, obj *model.Cost) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, costImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Cost")
+		case "total":
+			out.Values[i] = ec._Cost_total(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "mean":
+			out.Values[i] = ec._Cost_mean(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documents":
+			out.Values[i] = ec._Cost_documents(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var datasetImplementors = []string{"Dataset"}
 
 func (ec *executionContext) _Dataset(ctx context.Context, sel ast.SelectionSet, obj *object.Dataset) graphql.Marshaler {
@@ -25999,6 +30025,18 @@ func (ec *executionContext) _Dataset(ctx context.Context, sel ast.SelectionSet, 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Dataset_tags(ctx, field, obj)
+				})
+		case "dimensions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dataset_dimensions(ctx, field, obj)
+				})
+		case "dimension":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dataset_dimension(ctx, field, obj)
 				})
 		case "documents":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -26181,6 +30219,113 @@ func (ec *executionContext) _Diagnosis(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "only":
+			out.Values[i] = ec._Diagnosis_only(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var dimensionImplementors = []string{"Dimension"}
+
+func (ec *executionContext) _Dimension(ctx context.Context, sel ast.SelectionSet, obj *object.Dimension) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Dimension")
+		case "name":
+			out.Values[i] = ec._Dimension_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "quoted":
+			out.Values[i] = ec._Dimension_quoted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "kind":
+			out.Values[i] = ec._Dimension_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "of":
+			out.Values[i] = ec._Dimension_of(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "description":
+			out.Values[i] = ec._Dimension_description(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "values":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dimension_values(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var dimensionValueImplementors = []string{"DimensionValue"}
+
+func (ec *executionContext) _DimensionValue(ctx context.Context, sel ast.SelectionSet, obj *query.Suggestion) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, dimensionValueImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DimensionValue")
+		case "text":
+			out.Values[i] = ec._DimensionValue_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "only":
+			out.Values[i] = ec._DimensionValue_only(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentCount":
+			out.Values[i] = ec._DimensionValue_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -26222,6 +30367,11 @@ func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet,
 		case "tags":
 			out.Values[i] = ec._Document_tags(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "metadata":
+			out.Values[i] = ec._Document_metadata(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "annotation":
@@ -26435,10 +30585,11 @@ func (ec *executionContext) _DocumentResult(ctx context.Context, sel ast.Selecti
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "tags":
-			out.Values[i] = ec._DocumentResult_tags(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DocumentResult_tags(ctx, field, obj)
+				})
 		case "status":
 			out.Values[i] = ec._DocumentResult_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -26452,6 +30603,21 @@ func (ec *executionContext) _DocumentResult(ctx context.Context, sel ast.Selecti
 		case "latencyMs":
 			out.Values[i] = ec._DocumentResult_latencyMs(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "cost":
+			out.Values[i] = ec._DocumentResult_cost(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "inputTokens":
+			out.Values[i] = ec._DocumentResult_inputTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "outputTokens":
+			out.Values[i] = ec._DocumentResult_outputTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "metrics":
@@ -26637,11 +30803,41 @@ func (ec *executionContext) _ExtractNode(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
-		case "leaderboard":
-			out.Values[i] = ec._ExtractNode_leaderboard(ctx, field, obj)
+		case "prices":
+			out.Values[i] = ec._ExtractNode_prices(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "dimensions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_dimensions(ctx, field, obj)
+				})
+		case "dimension":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_dimension(ctx, field, obj)
+				})
+		case "breakdown":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_breakdown(ctx, field, obj)
+				})
+		case "values":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_values(ctx, field, obj)
+				})
+		case "leaderboard":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_leaderboard(ctx, field, obj)
+				})
 		case "suspectAnnotations":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -27839,16 +32035,48 @@ func (ec *executionContext) _LeaderboardEntry(ctx context.Context, sel ast.Selec
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "key":
+			out.Values[i] = ec._LeaderboardEntry_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "value":
+			out.Values[i] = ec._LeaderboardEntry_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "row":
+			out.Values[i] = ec._LeaderboardEntry_row(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "runs":
+			out.Values[i] = ec._LeaderboardEntry_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "run":
 			out.Values[i] = ec._LeaderboardEntry_run(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "gap":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LeaderboardEntry_gap(ctx, field, obj)
+				})
 		case "versusLeader":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._LeaderboardEntry_versusLeader(ctx, field, obj)
+				})
+		case "onFrontier":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LeaderboardEntry_onFrontier(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -28075,6 +32303,79 @@ func (ec *executionContext) _MatchOptions(ctx context.Context, sel ast.Selection
 		case "strictDigits":
 			out.Values[i] = ec._MatchOptions_strictDigits(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var measureImplementors = []string{"Measure"}
+
+func (ec *executionContext) _Measure(ctx context.Context, sel ast.SelectionSet, obj *query.Measure) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, measureImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Measure")
+		case "count":
+			out.Values[i] = ec._Measure_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sum":
+			out.Values[i] = ec._Measure_sum(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "mean":
+			out.Values[i] = ec._Measure_mean(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "min":
+			out.Values[i] = ec._Measure_min(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "p50":
+			out.Values[i] = ec._Measure_p50(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "p90":
+			out.Values[i] = ec._Measure_p90(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "p95":
+			out.Values[i] = ec._Measure_p95(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "p99":
+			out.Values[i] = ec._Measure_p99(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "max":
+			out.Values[i] = ec._Measure_max(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -28394,6 +32695,54 @@ func (ec *executionContext) _ModelConfiguration(ctx context.Context, sel ast.Sel
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "prices":
+			out.Values[i] = ec._ModelConfiguration_prices(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var modelPricesImplementors = []string{"ModelPrices"}
+
+func (ec *executionContext) _ModelPrices(ctx context.Context, sel ast.SelectionSet, obj *object.ModelPrices) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, modelPricesImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ModelPrices")
+		case "model":
+			out.Values[i] = ec._ModelPrices_model(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "input":
+			out.Values[i] = ec._ModelPrices_input(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "output":
+			out.Values[i] = ec._ModelPrices_output(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -28468,6 +32817,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "setModelConfiguration":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_setModelConfiguration(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "setPrices":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setPrices(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -28716,6 +33072,11 @@ func (ec *executionContext) _Prediction(ctx context.Context, sel ast.SelectionSe
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("Prediction")
+		case "run":
+			out.Values[i] = ec._Prediction_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "documentId":
 			out.Values[i] = ec._Prediction_documentId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29188,6 +33549,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "model":
+			out.Values[i] = ec._Run_model(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "matchesCurrent":
 			out.Values[i] = ec._Run_matchesCurrent(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29298,6 +33664,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_outputTokens(ctx, field, obj)
 				})
+		case "cost":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_cost(ctx, field, obj)
+				})
 		case "warnings":
 			out.Values[i] = ec._Run_warnings(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -29309,10 +33681,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "narrow":
-			out.Values[i] = ec._Run_narrow(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_narrow(ctx, field, obj)
+				})
 		case "quickFilters":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -29426,6 +33799,18 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_confidence(ctx, field, obj)
 				})
+		case "automation":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_automation(ctx, field, obj)
+				})
+		case "weakSlices":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_weakSlices(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -29489,7 +33874,7 @@ func (ec *executionContext) _RunPage(ctx context.Context, sel ast.SelectionSet, 
 
 var sliceImplementors = []string{"Slice"}
 
-func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *query.Slice) graphql.Marshaler {
+func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, obj *object.Slice) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sliceImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -29501,23 +33886,29 @@ func (ec *executionContext) _Slice(ctx context.Context, sel ast.SelectionSet, ob
 		case "tag":
 			out.Values[i] = ec._Slice_tag(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "documentCount":
 			out.Values[i] = ec._Slice_documentCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "metrics":
 			out.Values[i] = ec._Slice_metrics(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "rating":
 			out.Values[i] = ec._Slice_rating(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "cost":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Slice_cost(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -29720,6 +34111,11 @@ func (ec *executionContext) _Subset(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "ids":
 			out.Values[i] = ec._Subset_ids(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "only":
+			out.Values[i] = ec._Subset_only(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -30306,6 +34702,67 @@ func (ec *executionContext) _WarningExample(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var weakSliceImplementors = []string{"WeakSlice"}
+
+func (ec *executionContext) _WeakSlice(ctx context.Context, sel ast.SelectionSet, obj *object.WeakSlice) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, weakSliceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WeakSlice")
+		case "only":
+			out.Values[i] = ec._WeakSlice_only(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "documentCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WeakSlice_documentCount(ctx, field, obj)
+				})
+		case "metrics":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WeakSlice_metrics(ctx, field, obj)
+				})
+		case "pValue":
+			out.Values[i] = ec._WeakSlice_pValue(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "run":
+			out.Values[i] = ec._WeakSlice_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "comparison":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WeakSlice_comparison(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var wrongPairImplementors = []string{"WrongPair"}
 
 func (ec *executionContext) _WrongPair(ctx context.Context, sel ast.SelectionSet, obj *object.WrongPair) graphql.Marshaler {
@@ -30777,6 +35234,38 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) marshalNBreakdownPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownPage(ctx context.Context, sel ast.SelectionSet, v *object.BreakdownPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "BreakdownPage!")
+		return graphql.Null
+	}
+	return ec._BreakdownPage(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNBreakdownRow2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownRowᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.BreakdownRow) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNBreakdownRow2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownRow(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNBreakdownRow2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownRow(ctx context.Context, sel ast.SelectionSet, v *object.BreakdownRow) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "BreakdownRow!")
+		return graphql.Null
+	}
+	return ec._BreakdownRow(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNCalibration2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐCalibration(ctx context.Context, sel ast.SelectionSet, v *analysis.Calibration) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Calibration!")
@@ -30969,6 +35458,11 @@ func (ec *executionContext) unmarshalNChoiceInput2githubᚗcomᚋfieldscoreᚋfi
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx context.Context, v any) (*metric.Typed, error) {
+	res, err := ec.unmarshalInputCondition(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNDataset2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDataset(ctx context.Context, sel ast.SelectionSet, v *object.Dataset) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Dataset!")
@@ -31030,6 +35524,80 @@ func (ec *executionContext) marshalNDiagnosisKind2githubᚗcomᚋfieldscoreᚋfi
 		graphql.AddInvalidNullFromMarshaler(ctx, "DiagnosisKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNDimension2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimensionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Dimension) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDimension2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimension(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDimension2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDimension(ctx context.Context, sel ast.SelectionSet, v *object.Dimension) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Dimension!")
+		return graphql.Null
+	}
+	return ec._Dimension(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNDimensionKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐType(ctx context.Context, v any) (value.Type, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := value.Type(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDimensionKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐType(ctx context.Context, sel ast.SelectionSet, v value.Type) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "DimensionKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNDimensionSubject2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSubject(ctx context.Context, v any) (query.Subject, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := query.Subject(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDimensionSubject2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSubject(ctx context.Context, sel ast.SelectionSet, v query.Subject) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "DimensionSubject!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNDimensionValue2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSuggestion(ctx context.Context, sel ast.SelectionSet, v query.Suggestion) graphql.Marshaler {
+	return ec._DimensionValue(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNDimensionValue2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSuggestionᚄ(ctx context.Context, sel ast.SelectionSet, v []query.Suggestion) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDimensionValue2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSuggestion(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNDirection2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDirection(ctx context.Context, v any) (object.Direction, error) {
@@ -31643,6 +36211,10 @@ func (ec *executionContext) marshalNInt2ᚕintᚄ(ctx context.Context, sel ast.S
 	return ret
 }
 
+func (ec *executionContext) marshalNInterval2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx context.Context, sel ast.SelectionSet, v stats.Interval) graphql.Marshaler {
+	return ec._Interval(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNJSON2encodingᚋjsonᚐRawMessage(ctx context.Context, v any) (json.RawMessage, error) {
 	res, err := object.UnmarshalJSON(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -31715,6 +36287,21 @@ func (ec *executionContext) marshalNLeaderboardField2ᚖgithubᚗcomᚋfieldscor
 		return graphql.Null
 	}
 	return ec._LeaderboardField(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNLeaderboardLevel2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐLevel(ctx context.Context, v any) (analysis.Level, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := analysis.Level(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLeaderboardLevel2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐLevel(ctx context.Context, sel ast.SelectionSet, v analysis.Level) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "LeaderboardLevel!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNLeftOut2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeftOut(ctx context.Context, sel ast.SelectionSet, v *object.LeftOut) graphql.Marshaler {
@@ -31888,6 +36475,14 @@ func (ec *executionContext) marshalNMetrics2ᚕᚖgithubᚗcomᚋfieldscoreᚋfi
 	return ret
 }
 
+func (ec *executionContext) marshalNMetrics2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx context.Context, sel ast.SelectionSet, v *metric.Counts) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Metrics!")
+		return graphql.Null
+	}
+	return ec._Metrics(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNMismatchReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMismatchReason(ctx context.Context, v any) (object.MismatchReason, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := object.MismatchReason(tmp)
@@ -31910,6 +36505,26 @@ func (ec *executionContext) marshalNModelConfiguration2githubᚗcomᚋfieldscore
 func (ec *executionContext) unmarshalNModelConfigurationInput2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐModelChange(ctx context.Context, v any) (evaluation.ModelChange, error) {
 	res, err := ec.unmarshalInputModelConfigurationInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNModelPrices2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐModelPrices(ctx context.Context, sel ast.SelectionSet, v object.ModelPrices) graphql.Marshaler {
+	return ec._ModelPrices(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNModelPrices2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐModelPricesᚄ(ctx context.Context, sel ast.SelectionSet, v []object.ModelPrices) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNModelPrices2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐModelPrices(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNNodeExportFormat2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐNodeExportFormat(ctx context.Context, v any) (object.NodeExportFormat, error) {
@@ -32177,11 +36792,11 @@ func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋfieldscoreᚋfields
 	return res
 }
 
-func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Slice) graphql.Marshaler {
+func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Slice) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSlice(ctx, sel, v[i])
+		return ec.marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSlice(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -32193,7 +36808,7 @@ func (ec *executionContext) marshalNSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfiel
 	return ret
 }
 
-func (ec *executionContext) marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐSlice(ctx context.Context, sel ast.SelectionSet, v *query.Slice) graphql.Marshaler {
+func (ec *executionContext) marshalNSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐSlice(ctx context.Context, sel ast.SelectionSet, v *object.Slice) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Slice!")
 		return graphql.Null
@@ -32247,6 +36862,29 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 		if e == graphql.Null {
 			return graphql.Null
 		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNString2ᚕᚖstring(ctx context.Context, v any) ([]*string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalOString2ᚖstring(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNString2ᚕᚖstring(ctx context.Context, sel ast.SelectionSet, v []*string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalOString2ᚖstring(ctx, sel, v[i])
 	}
 
 	return ret
@@ -32534,6 +37172,30 @@ func (ec *executionContext) marshalNWarningExample2ᚕgithubᚗcomᚋfieldscore�
 	return ret
 }
 
+func (ec *executionContext) marshalNWeakSlice2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWeakSliceᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.WeakSlice) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNWeakSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWeakSlice(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNWeakSlice2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWeakSlice(ctx context.Context, sel ast.SelectionSet, v *object.WeakSlice) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "WeakSlice!")
+		return graphql.Null
+	}
+	return ec._WeakSlice(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNWrongPair2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐWrongPairᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.WrongPair) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -32752,6 +37414,13 @@ func (ec *executionContext) marshalOAnnotationState2ᚕgithubᚗcomᚋfieldscore
 	return ret
 }
 
+func (ec *executionContext) marshalOAutomation2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐAutomation(ctx context.Context, sel ast.SelectionSet, v *analysis.Automation) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Automation(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOBoolean2bool(ctx context.Context, v any) (bool, error) {
 	res, err := graphql.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -32787,6 +37456,14 @@ func (ec *executionContext) unmarshalOBounds2ᚖgithubᚗcomᚋfieldscoreᚋfiel
 		return nil, nil
 	}
 	res, err := ec.unmarshalInputBounds(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOBreakdownOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐBreakdownOrder(ctx context.Context, v any) (*object.BreakdownOrder, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputBreakdownOrder(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -32857,11 +37534,43 @@ func (ec *executionContext) marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfi
 	return ec._Comparison(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOCondition2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTypedᚄ(ctx context.Context, v any) ([]*metric.Typed, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*metric.Typed, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalOCondition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐTyped(ctx context.Context, v any) (*metric.Typed, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputCondition(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOConfidence2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfidence(ctx context.Context, sel ast.SelectionSet, v *analysis.Confidence) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Confidence(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOCost2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐCost(ctx context.Context, sel ast.SelectionSet, v *model.Cost) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Cost(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalODocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx context.Context, sel ast.SelectionSet, v *object.Document) graphql.Marshaler {
@@ -33241,6 +37950,13 @@ func (ec *executionContext) unmarshalOMatchOptionsInput2ᚖgithubᚗcomᚋfields
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOMeasure2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐMeasure(ctx context.Context, sel ast.SelectionSet, v *query.Measure) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Measure(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOMetric2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricᚄ(ctx context.Context, v any) ([]object.Metric, error) {
 	if v == nil {
 		return nil, nil
@@ -33294,6 +38010,13 @@ func (ec *executionContext) marshalOMetric2ᚖgithubᚗcomᚋfieldscoreᚋfields
 	_ = ctx
 	res := graphql.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) marshalOMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx context.Context, sel ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._MetricChange(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOMetricFilter2map(ctx context.Context, v any) (map[string]any, error) {
@@ -33391,6 +38114,13 @@ func (ec *executionContext) unmarshalOModelConfigurationInput2ᚖgithubᚗcomᚋ
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOModelPrices2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐModelPrices(ctx context.Context, sel ast.SelectionSet, v *object.ModelPrices) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ModelPrices(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐOrder(ctx context.Context, v any) (*object.Order, error) {
 	if v == nil {
 		return nil, nil
@@ -33452,6 +38182,14 @@ func (ec *executionContext) marshalOPredictionChange2ᚖgithubᚗcomᚋfieldscor
 	_ = ctx
 	res := graphql.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) unmarshalOPricesInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐPrices(ctx context.Context, v any) (*model.Prices, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPricesInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOProgress2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐProgress(ctx context.Context, sel ast.SelectionSet, v *model.Progress) graphql.Marshaler {

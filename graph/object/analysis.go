@@ -14,7 +14,7 @@ import (
 )
 
 func (r *Run) analysis() *analysis.Run {
-	return r.Node.service.Analyse(r.Node.Node, r.View)
+	return r.Node.service.Ask(r.Node.Node).Analyse(r.View)
 }
 
 func (m Metric) definition() *metric.Metric { return metric.ByEnum(string(m)) }
@@ -54,20 +54,14 @@ func (r *Run) Diagnoses(ctx context.Context, first int, offset *int64) ([]*analy
 	if err != nil {
 		return nil, err
 	}
-	diagnoses, err := r.analysis().Diagnose(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return query.PageOf(diagnoses.All, w).Items, nil
+	diagnoses, err := r.analysis().AllDiagnoses(ctx)
+	return query.PageOf(diagnoses, w).Items, err
 }
 
 // DiagnosisCount counts all of them.
 func (r *Run) DiagnosisCount(ctx context.Context) (int, error) {
-	diagnoses, err := r.analysis().Diagnose(ctx)
-	if err != nil {
-		return 0, err
-	}
-	return len(diagnoses.All), nil
+	diagnoses, err := r.analysis().AllDiagnoses(ctx)
+	return len(diagnoses), err
 }
 
 func (r *Run) diagnosesOf(ctx context.Context, id taxonomy.ID) ([]*analysis.Diagnosis, error) {
@@ -163,32 +157,6 @@ func (r *Run) FieldsByGain(ctx context.Context, first int) ([]*FieldResult, erro
 	return r.newFields(items), err
 }
 
-// SlicePage is a page of slices.
-type SlicePage struct{ Page[*query.Slice] }
-
-type slicePages = map[uint32]*query.Page[*query.Slice]
-
-func (r *Run) slices(ctx context.Context, fields []taxonomy.ID, a documentArguments) (slicePages, error) {
-	q, err := a.query(metric.Terms)
-	if err != nil || !r.HasFigures() {
-		return nil, err
-	}
-	return r.reader().Slices(ctx, r.View, fields, q)
-}
-
-// Slices lists its metrics by tag.
-func (r *Run) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string, offset *int64) (*SlicePage, error) {
-	pages, err := r.slices(ctx, nil, documentArguments{filter, where, search, nil, orderBy, first, after, offset})
-	return &SlicePage{pageOf(pages[0], slices.Clone)}, err
-}
-
-// Slices lists its metrics by tag.
-func (f *FieldResult) Slices(ctx context.Context, filter *string, where map[string]any, search *string, orderBy *Order, first int, after *string, offset *int64) (*SlicePage, error) {
-	a := documentArguments{filter, where, search, nil, orderBy, first, after, offset}
-	pages, err := shared(f.siblings, []any{"slices", a}, func(fields []*FieldResult) (slicePages, error) { return f.run.slices(ctx, fieldIDs(fields), a) })
-	return &SlicePage{pageOf(pages[uint32(f.ID)], slices.Clone)}, err
-}
-
 // Confidence says what the model's confidence is worth.
 func (r *Run) Confidence(ctx context.Context) (*analysis.Confidence, error) {
 	summary, err := r.summary(ctx)
@@ -205,4 +173,9 @@ func (f *FieldResult) Confidence(ctx context.Context) (*analysis.Confidence, err
 		return f.run.reader().ConfidenceCounts(ctx, f.run.View, fieldIDs(fields))
 	})
 	return analysis.NewConfidence(levels[f.ID], f.Metrics.AnnotatedValues(), 0), err
+}
+
+// Automation says how many documents could pass unreviewed.
+func (r *Run) Automation(ctx context.Context, precision float64, fields []string) (*analysis.Automation, error) {
+	return r.analysis().Automation(ctx, precision, fields)
 }

@@ -151,7 +151,7 @@ func (c *Comparison) newFields(fields []analysis.FieldChanges) []*FieldCompariso
 }
 
 func (c *Comparison) fields(ctx context.Context, a fieldArguments, orderBy *ChangeOrder) ([]analysis.FieldChanges, error) {
-	filter, err := analysis.FieldTerms.Compile(a.Filter, a.Where)
+	filter, err := analysis.FieldLanguage(analysis.FieldTerms, c.Run.Index).Compile(a.Filter, a.Where)
 	if err != nil {
 		return nil, err
 	}
@@ -246,7 +246,7 @@ type DocumentComparisonPage struct{ Page[*DocumentComparison] }
 func (c *Comparison) Documents(ctx context.Context, filter *string, where map[string]any, search *string, documentIDs []string,
 	orderBy *ChangeOrder, first int, after *string, offset *int64,
 ) (*DocumentComparisonPage, error) {
-	q, err := documentArguments{Filter: filter, Where: where, Search: search, First: first, After: after, Offset: offset}.query(query.ComparedDocumentTerms)
+	q, err := documentArguments{Filter: filter, Where: where, Search: search, First: first, After: after, Offset: offset}.query(c.Run.scope().DocumentLanguage(ctx, query.ComparedDocumentTerms))
 	if err != nil {
 		return nil, err
 	}

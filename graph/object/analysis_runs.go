@@ -46,61 +46,6 @@ func (f *FieldResult) Trend(ctx context.Context, first int) ([]*TrendPoint, erro
 	return trends[f.ID], err
 }
 
-// Leaderboard is several runs side by side.
-type Leaderboard struct {
-	Entries []*LeaderboardEntry
-	node    *ExtractNode
-	runs    []*model.Run
-}
-
-// LeaderboardEntry is a run's place on a leaderboard.
-type LeaderboardEntry struct {
-	Rank   int
-	Run    *Run
-	leader *model.Run
-}
-
-// Leaderboard ranks runs by their score.
-func (n *ExtractNode) Leaderboard(runs []int) (*Leaderboard, error) {
-	ranked, ranks, err := analysis.Leaderboard(n.Node, runs)
-	board := &Leaderboard{node: n, runs: ranked}
-	for i, run := range n.newRuns(ranked) {
-		board.Entries = append(board.Entries, &LeaderboardEntry{ranks[i], run, ranked[0]})
-	}
-	return board, err
-}
-
-// VersusLeader compares the run with the first.
-func (e *LeaderboardEntry) VersusLeader(ctx context.Context) (*Comparison, error) {
-	if e.Run.Run == e.leader {
-		return nil, nil
-	}
-	return e.Run.Comparison(ctx, &e.leader.Number, nil)
-}
-
-// LeaderboardField is one field in the runs of a leaderboard.
-type LeaderboardField struct {
-	Path    string
-	Metrics []*metric.Counts
-}
-
-// Fields lists those of the newest run.
-func (l *Leaderboard) Fields(ctx context.Context) ([]*LeaderboardField, error) {
-	totals, err := l.node.fieldTotals(ctx, l.runs)
-	if err != nil || len(l.runs) == 0 {
-		return nil, err
-	}
-	newest := slices.MaxFunc(l.runs, func(a, b *model.Run) int { return cmp.Compare(a.Number, b.Number) })
-	return each(l.node.Index(newest).Fields, func(field *taxonomy.Field) *LeaderboardField {
-		return &LeaderboardField{field.Path, each(l.runs, func(run *model.Run) *metric.Counts {
-			if counts, found := totals[run.ID][field.ID]; found {
-				return &counts
-			}
-			return nil
-		})}
-	}), nil
-}
-
 // VersionSpread is how the figures of one version vary between its runs.
 type VersionSpread struct {
 	version *Version

@@ -8,6 +8,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store/query"
@@ -32,8 +33,8 @@ func (d *Dataset) PartlyAnnotated() int64 { return d.Partial }
 // Unannotated counts those without annotations.
 func (d *Dataset) Unannotated() int64 { return d.None }
 
-func datasetsOf(nodes []*ExtractNode) []model.Dataset {
-	return each(nodes, func(n *ExtractNode) model.Dataset { return n.Node.Dataset })
+func datasetsOf(nodes []*ExtractNode) []query.DatasetView {
+	return each(nodes, func(n *ExtractNode) query.DatasetView { return query.DatasetView{Dataset: n.Node.Dataset} })
 }
 
 // Tags lists the tags in use.
@@ -48,14 +49,23 @@ func (d *Dataset) Tags(ctx context.Context) ([]query.TagCount, error) {
 }
 
 // Documents lists documents.
-func (d *Dataset) Documents(ctx context.Context, tags []string, annotation []record.Annotation, search *string, first int, after *string, offset *int64) (*DocumentPage, error) {
+func (d *Dataset) Documents(ctx context.Context, tags []string, only *string, onlyWhere *metric.Typed, annotation []record.Annotation, search *string,
+	first int, after *string, offset *int64,
+) (*DocumentPage, error) {
 	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
-	pages, err := shared(d.node.siblings, []any{"documents", tags, annotation, search, w}, func(nodes []*ExtractNode) (map[uint32]*query.Page[*model.Document], error) {
-		q := query.DatasetQuery{Tags: orAll(tags), Annotations: orAll(annotation), Search: searchText(search), Window: w}
-		return d.node.service.Store.DatasetPages(ctx, datasetsOf(nodes), q)
+	choice := query.Choice{Only: only, OnlyWhere: onlyWhere, Tags: tags}
+	pages, err := shared(d.node.siblings, []any{"documents", choice, annotation, search, w}, func(nodes []*ExtractNode) (_ map[uint32]*query.Page[*model.Document], err error) {
+		views := datasetsOf(nodes)
+		for i, node := range nodes {
+			views[i].Only, err = node.datasetScope().Only(ctx, choice)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return d.node.reader().DatasetPages(ctx, views, query.DatasetQuery{Annotations: orAll(annotation), Search: searchText(search), Window: w})
 	})
 	if err != nil {
 		return nil, err
@@ -93,6 +103,14 @@ func (d *Document) Values(canonical bool) json.RawMessage {
 		values = annotate.Canonical(values, d.node.Node.Definition.Index)
 	}
 	return values.JSON()
+}
+
+// Metadata returns what else is known of it.
+func (d *Document) Metadata() json.RawMessage {
+	if metadata := record.Metadata(d.Extra); metadata != nil {
+		return metadata.JSON()
+	}
+	return nil
 }
 
 // PendingFields lists the fields that are not scored in it.

@@ -2,6 +2,7 @@ package object
 
 import (
 	"context"
+	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -45,12 +46,12 @@ type documentArguments struct {
 	Offset  *int64
 }
 
-func (a documentArguments) query(terms metric.Vocabulary) (q query.DocumentQuery, err error) {
+func (a documentArguments) query(language metric.Language) (q query.DocumentQuery, err error) {
 	q = query.DocumentQuery{Search: searchText(a.Search), Statuses: orAll(a.Status), Order: a.OrderBy.order()}
 	if q.Window, err = Window(a.First, a.After, a.Offset); err != nil {
 		return q, err
 	}
-	q.Filter, err = terms.Compile(a.Filter, a.Where)
+	q.Filter, err = language.Compile(a.Filter, a.Where)
 	return q, err
 }
 
@@ -61,8 +62,10 @@ func (r *Run) Documents(ctx context.Context, filter *string, where map[string]an
 	orderBy *Order, first int, after *string, offset *int64,
 ) (*DocumentResultPage, error) {
 	a := documentArguments{filter, where, search, status, orderBy, first, after, offset}
-	page, err := loadForSiblings(r, []any{"documents", a}, func(v query.Views) (documentPages, error) {
-		q, err := a.query(query.DocumentTerms)
+	// A filter may name dimensions, which mean something in one node only.
+	page, err := loadForSiblings(r, []any{"documents", a, r.Node.Node.ID}, func(v query.Views) (documentPages, error) {
+		v = slices.DeleteFunc(v, func(v query.View) bool { return v.Dataset.Node != r.Dataset.Node })
+		q, err := a.query(r.Node.scopeOf(v).DocumentLanguage(ctx, query.DocumentTerms))
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +83,7 @@ func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[s
 ) (*DocumentResultPage, error) {
 	a := documentArguments{filter, where, search, status, orderBy, first, after, offset}
 	pages, err := shared(f.siblings, []any{"documents", a}, func(fields []*FieldResult) (documentPages, error) {
-		q, err := a.query(metric.Terms)
+		q, err := a.query(f.run.scope().DocumentLanguage(ctx, metric.Terms))
 		if err != nil {
 			return nil, err
 		}
@@ -95,8 +98,7 @@ func (f *FieldResult) Documents(ctx context.Context, filter *string, where map[s
 // Document finds one by id.
 func (r *Run) Document(ctx context.Context, id string) (*DocumentResult, error) {
 	page, err := loadForSiblings(r, []any{"document", id}, func(v query.Views) (documentPages, error) {
-		v = v.Narrow(query.Narrowing{IDs: []string{input.NormalizeID(id)}})
-		return r.reader().DocumentResults(ctx, v, query.DocumentQuery{Window: query.Window{Limit: 1}})
+		return r.reader().DocumentResults(ctx, v, query.DocumentQuery{ID: new(input.NormalizeID(id)), Window: query.Window{Limit: 1}})
 	})
 	if err != nil || page == nil {
 		return nil, err
@@ -106,6 +108,14 @@ func (r *Run) Document(ctx context.Context, id string) (*DocumentResult, error) 
 
 // DocumentID returns the document's id.
 func (d *DocumentResult) DocumentID() string { return d.ID }
+
+// Tags returns those that it has now.
+func (d *DocumentResult) Tags(ctx context.Context) ([]string, error) {
+	tags, err := shared(d.siblings, []any{"tags"}, func(documents []*DocumentResult) (map[uint32][]string, error) {
+		return d.run.reader().TagsOf(ctx, d.run.Node.Node.Dataset, documentNumbers(documents))
+	})
+	return tags[d.Doc], err
+}
 
 // Error says why its extraction failed.
 func (d *DocumentResult) Error() *string { return nonEmpty(d.DocumentResult.Error) }

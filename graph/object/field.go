@@ -46,7 +46,7 @@ type fieldArguments struct {
 
 func (r *Run) fieldItems(ctx context.Context, a fieldArguments, w query.Window) (*query.Page[query.Item], error) {
 	return loadForSiblings(r, []any{"fields", a, w}, func(v query.Views) (map[uint32]*query.Page[query.Item], error) {
-		filter, err := metric.Terms.Compile(a.Filter, a.Where)
+		filter, err := v.ItemLanguage(false).Compile(a.Filter, a.Where)
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +166,7 @@ func (r *Run) FieldGroups(ctx context.Context, filter *string, where map[string]
 	})
 	g.Go(func() (err error) {
 		groups, err = loadForSiblings(r, []any{"groups", groupFilter, groupWhere, groupOrderBy}, func(v query.Views) (map[uint32]*query.Page[query.Item], error) {
-			condition, err := metric.Terms.Compile(groupFilter, groupWhere)
+			condition, err := v.ItemLanguage(true).Compile(groupFilter, groupWhere)
 			if err != nil {
 				return nil, err
 			}

@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -43,7 +44,18 @@ func NewNodePage(service *evaluation.Service, catalog store.Catalog, search *str
 func (n *ExtractNode) ID() string { return strconv.FormatUint(uint64(n.Node.ID), 10) }
 
 // Definition returns the current one.
-func (n *ExtractNode) Definition() *Definition { return newDefinition(n.Node.Definition) }
+func (n *ExtractNode) Definition() *Definition { return n.newDefinition(n.Node.Definition) }
+
+// ModelPrices is the prices of one model.
+type ModelPrices struct {
+	Model string
+	*model.Prices
+}
+
+// Prices lists those of all its models, by name.
+func (n *ExtractNode) Prices() []ModelPrices {
+	return each(slices.Sorted(maps.Keys(n.Node.Prices)), func(name string) ModelPrices { return ModelPrices{name, n.Node.Prices[name]} })
+}
 
 // Dataset returns the current revision.
 func (n *ExtractNode) Dataset() *Dataset { return &Dataset{Dataset: n.Node.Dataset, node: n} }
@@ -113,13 +125,14 @@ func (n *ExtractNode) Runs(ctx context.Context, status []model.Status, version *
 					(search == nil || matches(search, run.Name, node.Version(run.Version).Definition.Model.Name))
 			}}
 			var errs [3]error
-			q.Filter, errs[0] = query.RunTerms.Compile(filter, where)
-			q.Order, errs[1] = orderBy.order()
+			stored := each(nodes, func(n *ExtractNode) *model.Node { return n.Node })
+			q.Filter, errs[0] = query.RunLanguage(stored, query.RunTerms).Compile(filter, where)
+			q.Order, errs[1] = orderBy.order(query.RunLanguage(stored, query.RunSortTerms))
 			q.Window, errs[2] = Window(first, after, offset)
 			if err := cmp.Or(errs[:]...); err != nil {
 				return nil, err
 			}
-			return n.service.Store.Runs(ctx, each(nodes, func(n *ExtractNode) *model.Node { return n.Node }), q)
+			return n.service.Store.Runs(ctx, stored, q)
 		})
 	if err != nil {
 		return nil, err
@@ -147,13 +160,27 @@ func (n *ExtractNode) newRuns(runs []*model.Run) []*Run {
 	return linkRuns(each(runs, func(run *model.Run) *Run { return n.newRun(run) }))
 }
 
+// runsOf returns the objects of views that are narrowed alike.
+func (n *ExtractNode) runsOf(views query.Views) []*Run {
+	return linkRuns(each(views, func(v query.View) *Run { return &Run{View: v, Node: n} }))
+}
+
+// scopeOf returns what names mean in some of its runs.
+func (n *ExtractNode) scopeOf(views query.Views) *query.Scope {
+	whole := each(views, query.View.Whole)
+	slices.SortFunc(whole, func(a, b query.View) int { return cmp.Compare(a.Number, b.Number) })
+	return n.reader().ScopeOf(n.Node, whole)
+}
+
 func (n *ExtractNode) relatedRuns(key []any, pick func(*ExtractNode) []*model.Run) []*Run {
 	return relatedRuns(n.siblings, n, key, func(n *ExtractNode) (*ExtractNode, []*model.Run) { return n, pick(n) })
 }
 
 // ExportURL returns where the dataset or taxonomy can be fetched.
-func (n *ExtractNode) ExportURL(format NodeExportFormat) string {
-	return n.exportURL(string(format), url.Values{})
+func (n *ExtractNode) ExportURL(format NodeExportFormat, only *string) string {
+	parameters := url.Values{}
+	setGiven(parameters, "only", Or(only))
+	return n.exportURL(string(format), parameters)
 }
 
 func (n *ExtractNode) exportURL(format string, query url.Values) string {

@@ -120,14 +120,15 @@ type RunOrder struct {
 	Direction Direction
 }
 
-func (o *RunOrder) order() (query.Order, error) {
+func (o *RunOrder) order(language metric.Language) (query.Order, error) {
 	if o == nil {
 		return query.Order{}, nil
 	}
 	if (o.Metric == nil) == (o.By == nil) {
 		return query.Order{}, fault.New(fault.BadInput, "an order of runs has either metric or by")
 	}
-	return query.Order{Term: query.RunSortTerms.Find(string(Or(o.Metric)) + string(Or(o.By))), Descending: o.Direction == descending}, nil
+	term, err := language.Term(string(Or(o.Metric)) + string(Or(o.By)))
+	return query.Order{Term: term, Descending: o.Direction == descending}, err
 }
 
 // matches reports whether any of the texts holds what is searched for, in any case.

@@ -14,6 +14,7 @@ import (
 
 // Prediction is one scored value.
 type Prediction struct {
+	Run                          *Run
 	DocumentID                   string
 	Field, OtherField            *taxonomy.Field
 	Outcome                      Outcome
@@ -27,29 +28,31 @@ type Prediction struct {
 
 // newPredictions returns the objects of outcomes. documentID serves those that do not have theirs.
 func (r *Run) newPredictions(outcomes []*query.Outcome, documentID string) []*Prediction {
+	return each(outcomes, func(o *query.Outcome) *Prediction { return r.newPrediction(o, documentID) })
+}
+
+func (r *Run) newPrediction(o *query.Outcome, documentID string) *Prediction {
 	ix := r.Index
-	return each(outcomes, func(o *query.Outcome) *Prediction {
-		field := ix.Field(o.Field)
-		p := &Prediction{
-			DocumentID: cmp.Or(o.DocumentID, documentID), Field: field, Outcome: Outcome(o.Kind.String()),
-			Annotated: nonEmpty(o.Annotated), Predicted: nonEmpty(o.Predicted), AlignedRow: int(o.Pair),
-			AnnotatedRows: positions(field, o.AnnotatedParents, o.AnnotatedRow),
-			PredictedRows: positions(field, o.PredictedParents, o.PredictedRow),
-		}
-		if o.Confidence != score.NoConfidence {
-			p.Confidence = new(query.WrittenConfidence(o.Confidence))
-		}
-		if o.Reason != value.ReasonNone {
-			p.Reason = new(MismatchReason(o.Reason.String()))
-		}
-		if o.Match != value.MatchNone {
-			p.Match = new(Match(o.Match.String()))
-		}
-		if o.Reason == value.ReasonOtherField {
-			p.OtherField = ix.Field(o.OtherField)
-		}
-		return p
-	})
+	field := ix.Field(o.Field)
+	p := &Prediction{
+		Run: r, DocumentID: cmp.Or(o.DocumentID, documentID), Field: field, Outcome: Outcome(o.Kind.String()),
+		Annotated: nonEmpty(o.Annotated), Predicted: nonEmpty(o.Predicted), AlignedRow: int(o.Pair),
+		AnnotatedRows: positions(field, o.AnnotatedParents, o.AnnotatedRow),
+		PredictedRows: positions(field, o.PredictedParents, o.PredictedRow),
+	}
+	if o.Confidence != score.NoConfidence {
+		p.Confidence = new(query.WrittenConfidence(o.Confidence))
+	}
+	if o.Reason != value.ReasonNone {
+		p.Reason = new(MismatchReason(o.Reason.String()))
+	}
+	if o.Match != value.MatchNone {
+		p.Match = new(Match(o.Match.String()))
+	}
+	if o.Reason == value.ReasonOtherField {
+		p.OtherField = ix.Field(o.OtherField)
+	}
+	return p
 }
 
 func positions(field *taxonomy.Field, parents string, row uint32) []int {
@@ -127,7 +130,7 @@ func (d *DocumentResult) of(documents []*DocumentResult, q query.OutcomeQuery) (
 	if q.Docs = documentNumbers(documents); d.field != nil {
 		q.Fields = []taxonomy.ID{d.field.ID}
 	}
-	return d.run.Whole(), q
+	return d.run.InAllDocuments(), q
 }
 
 // Predictions lists the document's values.
@@ -158,7 +161,7 @@ func (d *DocumentResult) Rows(ctx context.Context, withErrors bool, first int, a
 	}
 	pages, err := shared(d.siblings, []any{"rows", withErrors, w}, func(documents []*DocumentResult) (map[uint32]*query.Page[*query.AlignedRow], error) {
 		v, q := d.of(documents, query.OutcomeQuery{Window: w})
-		return d.run.reader().AlignedRows(ctx, v, q, withErrors)
+		return d.run.reader().AlignedRows(ctx, v.Whole(), q, withErrors)
 	})
 	return &AlignedRowPage{pageOf(pages[d.Doc], func(rows []*query.AlignedRow) []*AlignedRow {
 		return each(rows, func(row *query.AlignedRow) *AlignedRow {

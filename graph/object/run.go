@@ -9,13 +9,12 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
-// Run is a run, perhaps narrowed to some documents. Sibling runs are all narrowed alike.
+// Run is a run, perhaps narrowed to some documents. Sibling runs are all narrowed alike, and if at all are of one node.
 type Run struct {
 	query.View
 	Node     *ExtractNode
@@ -83,7 +82,7 @@ func (r *Run) ID() string {
 	if r.Only == nil {
 		return id
 	}
-	return fmt.Sprintf("%s-%x", id, xxh3.HashString(fmt.Sprintf("%q", r.Only)))
+	return fmt.Sprintf("%s-%x", id, xxh3.HashString(r.Only.String()))
 }
 
 // Error says why it failed.
@@ -122,24 +121,35 @@ func (r *Run) Partial() bool { return r.Status != model.Completed }
 // Warnings lists what was not scored, or may have been misread.
 func (r *Run) Warnings() []*Warning { return newWarnings(r.Run.Warnings, r.Index) }
 
-// ExportURL returns where the whole run can be fetched.
-func (r *Run) ExportURL(format RunExportFormat) string {
-	return r.Node.exportURL(string(format), url.Values{"run": {strconv.Itoa(r.Number)}})
+// ExportURL returns where the run can be fetched, however this object is narrowed.
+func (r *Run) ExportURL(format RunExportFormat, only *string) string {
+	parameters := url.Values{"run": {strconv.Itoa(r.Number)}}
+	setGiven(parameters, "only", Or(only))
+	return r.Node.exportURL(string(format), parameters)
 }
 
-// Narrow returns the run with fewer documents.
-func (r *Run) Narrow(tags, documentIDs []string) (*Run, error) {
-	n := query.Narrowing{Tags: orAll(each(tags, input.NormalizeID)), IDs: orAll(each(documentIDs, input.NormalizeID))}
-	if n.Tags == nil && n.IDs == nil {
-		return r, nil
-	}
-	narrowed, err := shared(r.siblings, []any{"narrow", n}, func(runs []*Run) ([]*Run, error) {
-		return linkRuns(each(runs, func(r *Run) *Run { return &Run{View: r.View.Narrow(n), Node: r.Node} })), nil
+// Model returns the name of its model, or its own.
+func (r *Run) Model() string { return r.Node.ModelOf(r.Run) }
+
+func (r *Run) scope() *query.Scope { return r.Node.scopeOf(query.Views{r.View}) }
+
+// Narrow returns the run with fewer documents or values.
+func (r *Run) Narrow(ctx context.Context, tags, documentIDs []string, only *string, onlyWhere *metric.Typed) (*Run, error) {
+	choice := query.Choice{Only: only, OnlyWhere: onlyWhere, Tags: tags, IDs: documentIDs}
+	narrowed, err := shared(r.siblings, []any{"narrow", choice, r.Node.Node.ID}, func(runs []*Run) (map[*Run]*Run, error) {
+		runs = slices.DeleteFunc(slices.Clone(runs), func(other *Run) bool { return other.Dataset.Node != r.Dataset.Node })
+		views := query.Views(each(runs, func(r *Run) query.View { return r.View }))
+		condition, err := r.Node.scopeOf(views).Only(ctx, choice)
+		if err != nil {
+			return nil, err
+		}
+		narrowed := map[*Run]*Run{}
+		for i, run := range r.Node.runsOf(views.Narrow(condition)) {
+			narrowed[runs[i]] = run
+		}
+		return narrowed, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return narrowed[slices.Index(r.siblings.members, r)], nil
+	return narrowed[r], err
 }
 
 // summary returns the run's figures. Those of an unfinished run with too few documents are left out.
@@ -212,4 +222,9 @@ func (r *Run) InputTokens(ctx context.Context) (int64, error) {
 // OutputTokens counts the tokens that the model produced.
 func (r *Run) OutputTokens(ctx context.Context) (int64, error) {
 	return figure(ctx, r, func(s *model.Summary) int64 { return s.OutputTokens })
+}
+
+// Cost returns what its extractions cost.
+func (r *Run) Cost(ctx context.Context) (*model.Cost, error) {
+	return figure(ctx, r, func(s *model.Summary) *model.Cost { return s.Spending.Cost(r.Prices) })
 }

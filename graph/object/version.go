@@ -24,7 +24,7 @@ func (n *ExtractNode) newVersions(versions []*model.Version) []*Version {
 func (v *Version) Model() string { return v.Version.Definition.Model.Name }
 
 // Definition returns the snapshot.
-func (v *Version) Definition() *Definition { return newDefinition(v.Version.Definition) }
+func (v *Version) Definition() *Definition { return v.node.newDefinition(v.Version.Definition) }
 
 // Tags lists what it is published as.
 func (v *Version) Tags() (tags []model.VersionTag) {
@@ -56,12 +56,16 @@ type Definition struct {
 type ModelConfiguration struct {
 	Name, Extractor string
 	Settings        json.RawMessage
+	Prices          *ModelPrices
 }
 
-func newDefinition(d model.Definition) *Definition {
+func (n *ExtractNode) newDefinition(d model.Definition) *Definition {
 	config := ModelConfiguration{Name: d.Model.Name, Extractor: d.Model.Extractor}
 	if d.Model.Settings != "" {
 		config.Settings = json.RawMessage(d.Model.Settings)
+	}
+	if prices := n.Node.Prices[config.Name]; prices != nil {
+		config.Prices = &ModelPrices{config.Name, prices}
 	}
 	return &Definition{Taxonomy: NewTaxonomy(d.Index), Model: config}
 }

@@ -53,21 +53,6 @@ func namedRuns(node *model.Node, numbers []int) (runs []*model.Run, err error) {
 	return runs, nil
 }
 
-// Leaderboard returns the runs with these numbers, or the latest, best score first, and the rank of each.
-func Leaderboard(node *model.Node, numbers []int) (runs []*model.Run, ranks []int, err error) {
-	if runs, err = namedRuns(node, numbers); len(numbers) == 0 {
-		runs = LatestRuns(node, leaderboardRuns, func(*model.Run) bool { return true })
-	}
-	byScore := func(a, b *model.Run) int { return nullsLast(a.Summary.Score, b.Summary.Score, true) }
-	slices.SortStableFunc(runs, byScore)
-	for i, run := range runs {
-		if ranks = append(ranks, i+1); i > 0 && byScore(runs[i-1], run) == 0 {
-			ranks[i] = ranks[i-1]
-		}
-	}
-	return runs, ranks, err
-}
-
 // Repeats returns the runs of a version that differ only by chance, oldest first; nil if there are not two.
 // Uploads under a version that names no model may be of any.
 func Repeats(node *model.Node, version *model.Version) []*model.Run {

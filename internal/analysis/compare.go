@@ -219,9 +219,13 @@ func (c *Comparison) overall(ctx context.Context, p stats.Paired, better metric.
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{Value: own(now), Baseline: own(was), Test: p.Test(scaleOf(better)), better: better}
+	return overall(p, better, own(now), own(was)), nil
+}
+
+func overall(p stats.Paired, better metric.Direction, value, baseline *float64) *Change {
+	change := &Change{Value: value, Baseline: baseline, Test: p.Test(scaleOf(better)), better: better}
 	change.setPaired(orNil(p.Before), orNil(p.After))
-	return change, nil
+	return change
 }
 
 // DocumentErrorRate returns the change of the mean of the documents' error rates.
@@ -254,7 +258,15 @@ func (c *Comparison) likeForLike(ctx context.Context) (before, after Totals, err
 
 // Score returns the change of the score on the fields that both runs scored.
 func (c *Comparison) Score(ctx context.Context) (*Change, error) {
-	p, err := query.Cached(ctx, c.Run.reader, "paired score "+c.Key(), func(ctx context.Context) (p stats.Paired, _ int, err error) {
+	p, err := c.pairedScore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.overall(ctx, p, metric.Higher, func(s *model.Summary) *float64 { return s.Score })
+}
+
+func (c *Comparison) pairedScore(ctx context.Context) (stats.Paired, error) {
+	return query.Cached(ctx, c.Run.reader, "paired score "+c.Key(), func(ctx context.Context) (p stats.Paired, _ int, err error) {
 		before, after, err := c.likeForLike(ctx)
 		if err != nil {
 			return p, 0, err
@@ -272,10 +284,6 @@ func (c *Comparison) Score(ctx context.Context) (*Change, error) {
 		}
 		return p, 0, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return c.overall(ctx, p, metric.Higher, func(s *model.Summary) *float64 { return s.Score })
 }
 
 // Notes says in words what the deltas leave out or may owe to something other than the model.

@@ -97,7 +97,7 @@ func (c *Confidence) Curve(steps int) ([]*Threshold, error) {
 // Threshold returns the lowest confidence in use that reaches a precision, or nil.
 func (c *Confidence) Threshold(precision float64) (*Threshold, error) {
 	if !(precision >= 0 && precision <= 100) {
-		return nil, fault.New(fault.BadInput, "precision must be from 0 to 100")
+		return nil, errPrecision
 	}
 	for i, level := range c.levels {
 		if percent(c.accepted[i].Correct, c.accepted[i].Values) >= precision {

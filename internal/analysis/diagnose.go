@@ -13,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"golang.org/x/sync/errgroup"
 )
 
 // The thresholds of diagnoses, besides metric.GoodF1 and metric.EnoughValues.
@@ -46,6 +47,7 @@ const (
 	RowsExtra          Kind = "ROWS_EXTRA"
 	ConcentratedErrors Kind = "CONCENTRATED_ERRORS"
 	LowSupport         Kind = "LOW_SUPPORT"
+	WeakSliceFound     Kind = "WEAK_SLICE"
 )
 
 // Diagnosis says why a field, a group or, with neither, a run scores as it does.
@@ -57,6 +59,8 @@ type Diagnosis struct {
 	// Cure is lines of the taxonomy's YAML, or nil.
 	Cure        *string
 	DocumentIDs []string
+	// Only is the condition of a weak slice, or nil.
+	Only *string
 	// errors is how many it explains.
 	errors int64
 }
@@ -89,6 +93,26 @@ type diagnoser struct {
 	// previous is nil for a node's first run.
 	previous *Run
 	errors   map[taxonomy.ID][]query.ErrorCount
+}
+
+// AllDiagnoses is Diagnoses.All after the weak slices. Those change with the dataset's
+// tags and metadata, and are no field's, so they are sought apart.
+func (r *Run) AllDiagnoses(ctx context.Context) ([]*Diagnosis, error) {
+	var diagnoses *Diagnoses
+	var weak []*Diagnosis
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() (err error) {
+		diagnoses, err = r.Diagnose(ctx)
+		return err
+	})
+	g.Go(func() (err error) {
+		weak, err = r.sliceDiagnoses(ctx)
+		return err
+	})
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(weak, diagnoses.All), nil
 }
 
 // Diagnose examines the run, its groups and its fields.

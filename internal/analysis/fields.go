@@ -12,12 +12,33 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-// figures says how each term of FieldTerms is read from a field's changes. Verdicts exist only here and not in SQL,
+// figures says how each of changeTerms is read from a field's changes. Verdicts exist only here and not in SQL,
 // so these filters are evaluated in Go.
 var figures = map[*metric.Term]func(Changes) *float64{}
 
-// FieldTerms is the vocabulary of filters on compared fields. Its flags are the verdicts of F1.
-var FieldTerms = func() (terms metric.Vocabulary) {
+// FieldTerms is the vocabulary of filters on compared fields.
+var FieldTerms = changeTerms.With(query.PathTerm("field", nil), query.PathTerm("group", nil))
+
+// FieldLanguage is that of filters with some terms, on the fields of a taxonomy, which may be nil.
+func FieldLanguage(terms metric.Vocabulary, ix *taxonomy.Index) metric.Language {
+	return metric.Language{Terms: terms, Lookup: func(name string) (*metric.Term, error) {
+		if term := cmp.Or(query.PathTerm(name, ix), terms.Find(name)); term != nil {
+			return term, nil
+		}
+		return nil, query.NotInRows(name)
+	}}
+}
+
+// values returns those that a term of FieldTerms has for a field.
+func (f FieldChanges) values(t *metric.Term) []metric.Value {
+	if t.Textual() {
+		return []metric.Value{{Text: query.PathOf(f.Field, t)}}
+	}
+	return metric.Figure(figures[t](f.Changes))
+}
+
+// changeTerms are the metrics and their changes. The flags are the verdicts of F1.
+var changeTerms = func() (terms metric.Vocabulary) {
 	add := func(term *metric.Term, figure func(Changes) *float64) {
 		terms, figures[term] = append(terms, term), figure
 	}
@@ -57,8 +78,8 @@ func (c *Comparison) Fields(ctx context.Context, filter *metric.Filter, order qu
 	changes, err := c.ChangesBy(ctx, query.ByField)
 	var fields []FieldChanges
 	for _, field := range c.Run.Index.Fields {
-		if filter.Holds(func(t *metric.Term) *float64 { return figures[t](changes[field.ID]) }) {
-			fields = append(fields, FieldChanges{field, changes[field.ID]})
+		if f := (FieldChanges{field, changes[field.ID]}); filter.HoldsFor(f.values) {
+			fields = append(fields, f)
 		}
 	}
 	if order.Term != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -30,22 +29,13 @@ type Rules struct {
 
 const maxFailIf = 20
 
-// The terms of a gate's conditions that are about the whole run.
-var (
-	scoreTerm             = &metric.Term{Name: "score", Label: "Score"}
-	supportedScoreTerm    = &metric.Term{Name: "supportedScore", Label: "Supported score"}
-	documentErrorRateTerm = &metric.Term{Name: "documentErrorRate", Label: "Document error rate"}
-	scoreDeltaTerm        = &metric.Term{Name: "scoreDelta", Label: "Score delta"}
-	gateTerms             = FieldTerms.With(scoreTerm, supportedScoreTerm, documentErrorRateTerm, scoreDeltaTerm)
-)
-
-// Validate returns the error that a gate would.
+// Validate returns the error that a gate would, but for the path of a field that the run lacks.
 func (rules Rules) Validate() error {
-	_, err := rules.conditions()
+	_, err := rules.conditions(nil)
 	return err
 }
 
-func (rules Rules) conditions() ([]*metric.Filter, error) {
+func (rules Rules) conditions(ix *taxonomy.Index) ([]*metric.Filter, error) {
 	switch {
 	case rules.MinScore != nil && !(*rules.MinScore >= 0 && *rules.MinScore <= 100):
 		return nil, fault.New(fault.BadInput, "the minimum score must be from 0 to 100")
@@ -57,7 +47,7 @@ func (rules Rules) conditions() ([]*metric.Filter, error) {
 	conditions := make([]*metric.Filter, len(rules.FailIf))
 	for i, condition := range rules.FailIf {
 		var err error
-		if conditions[i], err = gateTerms.Parse(condition); err != nil {
+		if conditions[i], err = FieldLanguage(GateTerms, ix).Parse(condition); err != nil {
 			return nil, err
 		}
 		if conditions[i] == nil {
@@ -105,6 +95,7 @@ type Gate struct {
 	Reasons    []*Reason
 	rules      Rules
 	summary    *model.Summary
+	scoreDelta *float64
 	notes      []sentence
 }
 
@@ -120,7 +111,7 @@ func (g *Gate) fail(kind ReasonKind, field *taxonomy.Field, format string, args 
 
 // Gate checks the run against rules.
 func (r *Run) Gate(ctx context.Context, rules Rules) (*Gate, error) {
-	conditions, err := rules.conditions()
+	conditions, err := rules.conditions(r.Index)
 	if err != nil {
 		return nil, err
 	}
@@ -158,16 +149,6 @@ func under(x, limit float64) string {
 			return shown
 		}
 	}
-}
-
-func needsBaseline(f *metric.Filter) bool {
-	switch {
-	case f.Term == nil:
-		return slices.ContainsFunc(f.Operands, needsBaseline)
-	case figures[f.Term] == nil:
-		return f.Term == scoreDeltaTerm
-	}
-	return !slices.Contains(metric.Terms, f.Term)
 }
 
 // compare finds the baseline. Where a rule needs one, it fails the gate unless enough can be compared.
@@ -272,65 +253,4 @@ func pValue(p float64) string {
 		return "p < 0.001"
 	}
 	return fmt.Sprintf("p = %.3f", p)
-}
-
-// fieldChanges returns the changes of each field, which without a baseline hold only the run's own figures.
-func (g *Gate) fieldChanges(ctx context.Context) (map[taxonomy.ID]Changes, error) {
-	if g.Comparison != nil {
-		return g.Comparison.ChangesBy(ctx, query.ByField)
-	}
-	totals, err := g.Run.totals(ctx, query.ByField)
-	changes := map[taxonomy.ID]Changes{}
-	for id, counts := range totals {
-		changes[id] = Changes{Now: counts}
-	}
-	return changes, err
-}
-
-func (g *Gate) checkConditions(ctx context.Context, conditions []*metric.Filter) error {
-	if len(conditions) == 0 {
-		return nil
-	}
-	ofRun := map[*metric.Term]*float64{
-		scoreTerm: g.summary.Score, supportedScoreTerm: g.summary.SupportedScore, documentErrorRateTerm: g.summary.DocumentErrorRate,
-	}
-	if g.Comparison != nil {
-		score, err := g.Comparison.Score(ctx)
-		if err != nil {
-			return err
-		}
-		ofRun[scoreDeltaTerm] = score.Delta
-	}
-	changes, err := g.fieldChanges(ctx)
-	if err != nil {
-		return err
-	}
-	for i, condition := range conditions {
-		// check fails the gate if the condition holds, and shows the figures that it read.
-		check := func(field *taxonomy.Field, subject sentence) bool {
-			var read []string
-			holds := condition.Holds(func(t *metric.Term) *float64 {
-				figure := ofRun[t]
-				if field != nil && figures[t] != nil {
-					figure = figures[t](changes[field.ID])
-				}
-				if figure != nil && !t.Flag {
-					if shown := t.Label + " " + humanize.Commaf(math.Round(*figure*1000)/1000); !slices.Contains(read, shown) {
-						read = append(read, shown)
-					}
-				}
-				return figure
-			})
-			if holds {
-				g.fail(Condition, field, "%s meets the condition %s%s.", subject, text(g.rules.FailIf[i]), strings.TrimSuffix(": "+strings.Join(read, ", "), ": "))
-			}
-			return holds
-		}
-		if !check(nil, say("The run")) {
-			for _, field := range g.Run.Index.Fields {
-				check(field, say("%s", text(field.Path)))
-			}
-		}
-	}
-	return nil
 }

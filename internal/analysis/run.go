@@ -17,27 +17,24 @@ import (
 // Run is a run to analyse, perhaps narrowed to some documents.
 type Run struct {
 	query.View
-	node    *model.Node
-	reader  *query.Reader
-	rescore Rescorer
+	Node
 }
 
 // Rescorer returns the batch in which some of a baseline's documents are scored against a run's annotations, and
 // makes it if need be. It returns 0 where nothing can be written.
 type Rescorer func(ctx context.Context, node *model.Node, baseline, run *model.Run, docs []uint32) (batch uint32, err error)
 
-// NewRun returns a view of one of a node's runs.
-func NewRun(reader *query.Reader, rescore Rescorer, node *model.Node, view query.View) *Run {
-	return &Run{View: view, node: node, reader: reader, rescore: rescore}
-}
-
 // sibling returns another run of the node, narrowed alike.
 func (r *Run) sibling(run *model.Run) *Run {
-	return NewRun(r.reader, r.rescore, r.node, query.ViewOf(r.node, run).Narrow(r.Only...))
+	return r.Analyse(query.ViewOf(r.node, run).Narrow(r.Only))
 }
 
 // whole returns the run with all of its documents.
-func (r *Run) whole() *Run { return NewRun(r.reader, r.rescore, r.node, r.Whole()) }
+func (r *Run) whole() *Run { return r.Analyse(r.Whole()) }
+
+func (r *Run) narrow(only *metric.Filter) *Run { return r.Analyse(r.Narrow(only)) }
+
+func (r *Run) scope() *query.Scope { return r.reader.ScopeOf(r.node, query.Views{r.Whole()}) }
 
 // Totals has the counts of each field, or of each group.
 type Totals = map[taxonomy.ID]metric.Counts
@@ -71,6 +68,9 @@ func (r *Run) totals(ctx context.Context, level query.Level) (Totals, error) {
 	byRun, err := totalsOf(ctx, r.reader, query.Views{r.View}, level == query.ByGroup)
 	return byRun[r.ID], err
 }
+
+// Figures returns the summary of the run as it is narrowed.
+func (r *Run) Figures(ctx context.Context) (*model.Summary, error) { return r.summary(ctx) }
 
 func (r *Run) summary(ctx context.Context) (*model.Summary, error) {
 	if r.Only == nil {
@@ -115,11 +115,7 @@ func (r *Run) Variability(ctx context.Context, level query.Level, id taxonomy.ID
 		return nil, nil
 	}
 	byItem, err := r.histogram(ctx, level)
-	samples := make([]stats.Sample, len(byItem[id]))
-	for i, alike := range byItem[id] {
-		samples[i] = stats.Sample{Ratio: ratioOf(m, alike.After), Documents: alike.Documents}
-	}
-	return stats.EstimateRatio(samples).Interval(scaleOf(m.Better)), err
+	return VariabilityOf(byItem[id], m), err
 }
 
 // ScoreVariability returns the interval of the score.

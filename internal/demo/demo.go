@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/model"
 )
 
 // Node is the name of the demo's node.
@@ -27,6 +29,8 @@ const (
 	RegressedField = "due_date"
 	// WorstSlice is the tag of the documents that all runs do worst on.
 	WorstSlice = "source:fax"
+	// FallenSlice is the documents that the last run does worse on than the one before.
+	FallenSlice = `metadata.scanner = "s3"`
 	// MisannotatedField is wrongly annotated in the MisannotatedDocuments, where all runs have the printed value.
 	MisannotatedField = "total"
 )
@@ -69,6 +73,7 @@ type Demo struct {
 // Run is one model's predictions, as JSON Lines.
 type Run struct {
 	Name, Model string
+	Prices      model.Prices
 	Predictions []byte
 }
 
@@ -86,18 +91,20 @@ func Generate() Demo {
 	invoices := make([]*invoice, documents)
 	for i := range invoices {
 		invoices[i] = newInvoice(i, random)
-		d.Truth = appendLine(d.Truth, invoices[i].annotation(i))
 		if i < len(locales)*2 {
 			d.Sources[invoices[i].id] = invoices[i].source()
 		}
 	}
 	for n, m := range models {
-		run := Run{Name: m.run, Model: m.name}
+		run := Run{Name: m.run, Model: m.name, Prices: m.prices}
 		reader := modelReader{persona: m, random: rand.New(rand.NewPCG(seed, uint64(n+1))), mistakes: map[string]int{}}
 		for _, inv := range invoices[:Scored] {
 			run.Predictions = appendLine(run.Predictions, reader.predict(inv))
 		}
 		d.Runs = append(d.Runs, run)
+	}
+	for i, inv := range invoices {
+		d.Truth = appendLine(d.Truth, inv.annotation(i))
 	}
 	return d
 }

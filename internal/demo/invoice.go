@@ -35,6 +35,8 @@ type invoice struct {
 	channel string
 	header  []cell
 	tables  []table
+	// errors counts those of each model so far.
+	errors []int
 }
 
 func newInvoice(i int, random *rand.Rand) *invoice {
@@ -137,9 +139,20 @@ func (inv *invoice) printed(path string) string {
 	return inv.header[slices.IndexFunc(inv.header, func(c cell) bool { return c.path == path })].text
 }
 
+func (inv *invoice) pages() int { return len(inv.tables[0].rows) - 1 }
+
+// metadata plants FallenSlice, by giving its scanner to the documents that the last model did worse on.
+func (inv *invoice) metadata(i int) object {
+	scanner := []string{"s1", "s2"}[i/len(locales)%2]
+	if last := len(inv.errors) - 1; last > 0 && inv.errors[last] > inv.errors[last-1] {
+		scanner = "s3"
+	}
+	return object{"pages": inv.pages(), "scanner": scanner}
+}
+
 // annotation returns the record of the i-th document.
 func (inv *invoice) annotation(i int) object {
-	record := object{"id": inv.id, "tags": []string{inv.channel, "lang:" + inv.locale.language}, "text": inv.text()}
+	record := object{"id": inv.id, "tags": []string{inv.channel, "lang:" + inv.locale.language}, "text": inv.text(), "metadata": inv.metadata(i)}
 	if i >= Scored+partial {
 		record["annotation"] = "none"
 		return record

@@ -82,6 +82,9 @@ func (l loader) runs(ctx context.Context) error {
 		if _, _, err := l.Evaluate(ctx, unfinished, e); err != nil {
 			return err
 		}
+		if _, err := l.SetPrices(ctx, unfinished, run.Model, &run.Prices); err != nil {
+			return err
+		}
 	}
 	return nil
 }

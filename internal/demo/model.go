@@ -7,12 +7,15 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/fieldscore/fieldscore/internal/model"
 )
 
 // persona is a made-up model, described by how often it makes each mistake.
 type persona struct {
 	run, name string
 	latencyMs float64
+	prices    model.Prices
 	// noise is the share of all values that it misreads, on a clean document.
 	noise float64
 	// misread has higher shares for some fields.
@@ -34,20 +37,20 @@ type persona struct {
 
 var models = []persona{
 	{
-		run: "First try", name: "sparrow-1", latencyMs: 900, noise: 0.05,
+		run: "First try", name: "sparrow-1", latencyMs: 900, noise: 0.05, prices: model.Prices{Input: 0.15, Output: 0.6},
 		misread:       map[string]float64{"vendor.bank_account": 0.78, "items.sku": 0.36, "vendor.address": 0.28},
 		dueDateMissed: 0.03, orderInvented: 0.8, nameRecased: 0.34, lastInstalmentLost: 1, chargeInvented: 0.75, faxAmounts: 0.97,
 		recase: strings.ToLower, orderPrefix: "DN-", strayCharge: "Carried forward", strayDigits: 1,
 		timesOutOn: []string{"d61", "d202"}, overconfidence: 0.2,
 	},
 	{
-		run: "Larger model", name: "heron-2", latencyMs: 2100, noise: 0.014,
+		run: "Larger model", name: "heron-2", latencyMs: 2100, noise: 0.014, prices: model.Prices{Input: 3, Output: 15},
 		misread:       map[string]float64{"vendor.bank_account": 0.66, "items.sku": 0.07, "vendor.address": 0.09},
 		dueDateMissed: 0.55, orderInvented: 0.66, nameRecased: 0.27, lastInstalmentLost: 0.98, chargeInvented: 0.65, faxAmounts: 0.95,
 		recase: strings.ToUpper, orderPrefix: "INV-", strayCharge: "Subtotal", overconfidence: 0.12,
 	},
 	{
-		run: "Tuned model", name: "heron-2-tuned", latencyMs: 1600, noise: 0.004,
+		run: "Tuned model", name: "heron-2-tuned", latencyMs: 1600, noise: 0.004, prices: model.Prices{Input: 1.25, Output: 5},
 		misread:       map[string]float64{"vendor.bank_account": 0.45},
 		dueDateMissed: 0.48, orderInvented: 0.55, nameRecased: 0.19, lastInstalmentLost: 0.95, chargeInvented: 0.58, faxAmounts: 0.9,
 		recase: strings.ToUpper, orderPrefix: "INV-", strayCharge: "Subtotal", overconfidence: 0.06,
@@ -65,6 +68,7 @@ type modelReader struct {
 func (m *modelReader) chance(p float64) bool { return m.random.Float64() < p }
 
 func (m *modelReader) predict(inv *invoice) object {
+	inv.errors = append(inv.errors, 0)
 	if slices.Contains(m.timesOutOn, inv.id) {
 		return object{"id": inv.id, "error": "no answer within 30 s", "latencyMs": 30_000}
 	}
@@ -75,12 +79,19 @@ func (m *modelReader) predict(inv *invoice) object {
 	}
 	size := 0.6 + 0.08*float64(len(inv.tables[0].rows))
 	latency := math.Round(m.latencyMs * size * math.Exp(0.3*m.random.NormFloat64()))
-	return object{"id": inv.id, "values": values, "confidence": confidence, "latencyMs": latency}
+	return object{
+		"id": inv.id, "values": values, "confidence": confidence, "latencyMs": latency,
+		"inputTokens": 900 + 750*inv.pages(), "outputTokens": 160 + 45*len(inv.tables[0].rows),
+	}
 }
+
+// countErrors adds to those of the model that is reading the invoice.
+func (inv *invoice) countErrors(n int) { inv.errors[len(inv.errors)-1] += n }
 
 func (m *modelReader) readTable(inv *invoice, t table) (rows, confidences []object) {
 	printed := t.rows
 	if t.name == "instalments" && len(printed) > 0 && m.chance(m.lastInstalmentLost) {
+		inv.countErrors(len(printed[0]))
 		printed = printed[:len(printed)-1]
 	}
 	for _, row := range printed {
@@ -92,6 +103,7 @@ func (m *modelReader) readTable(inv *invoice, t table) (rows, confidences []obje
 		if m.strayCharge != "Subtotal" {
 			stray = inv.money(1000 + m.random.IntN(90_000))
 		}
+		inv.countErrors(2)
 		rows = append(rows, object{"label": m.strayCharge, "amount": stray})
 		confidences = append(confidences, object{"label": m.confidence(false), "amount": m.confidence(false)})
 	}
@@ -102,6 +114,9 @@ func (m *modelReader) readRow(inv *invoice, prefix string, cells []cell) (values
 	values, confidence = object{}, object{}
 	for _, c := range cells {
 		text := m.read(inv, prefix+c.path, c)
+		if text != c.text {
+			inv.countErrors(1)
+		}
 		if text == "" {
 			continue
 		}

@@ -128,7 +128,7 @@ func writeDocument(t *testing.T, st *store.Store) (node uint32, batch model.Batc
 	batch, err = st.BeginBatch(t.Context(), node)
 	must(t, err)
 	w := st.NewDocumentWriter(node, batch)
-	must(t, w.Add(t.Context(), &model.Document{Doc: 1, Record: record.Record{ID: "d1", Annotation: record.None}}))
+	must(t, w.Add(t.Context(), nil, &model.Document{Doc: 1, Record: record.Record{ID: "d1", Annotation: record.None}}))
 	must(t, w.Flush(t.Context()))
 	return node, batch
 }

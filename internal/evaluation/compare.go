@@ -13,9 +13,9 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-// Analyse returns a run for comparing and diagnosing.
-func (s *Service) Analyse(node *model.Node, view query.View) *analysis.Run {
-	return analysis.NewRun(s.Store.Reader, s.rescore, node, view)
+// Ask returns a node for questions, comparisons and diagnoses.
+func (s *Service) Ask(node *model.Node) analysis.Node {
+	return analysis.NewNode(s.Store.Reader, s.rescore, node)
 }
 
 // CheckGate checks a run against rules and records the result, which decides whether it can be a later gate's
@@ -29,7 +29,7 @@ func (s *Service) CheckGate(ctx context.Context, name string, number int, rules 
 	if err != nil {
 		return nil, nil, err
 	}
-	gate, err := s.Analyse(node, query.ViewOf(node, run)).Gate(ctx, rules)
+	gate, err := s.Ask(node).Analyse(query.ViewOf(node, run)).Gate(ctx, rules)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) prepareComparisons(ctx context.Context, node *model.Node, run 
 		if baseline == nil || baseline.Dataset.Digest == run.Dataset.Digest {
 			continue
 		}
-		if _, err := s.Analyse(node, query.ViewOf(node, run)).Compare(ctx, baseline); err != nil && ctx.Err() == nil {
+		if _, err := s.Ask(node).Analyse(query.ViewOf(node, run)).Compare(ctx, baseline); err != nil && ctx.Err() == nil {
 			s.log.Warn("the run's comparison could not be prepared", "run", run.Number, "error", err)
 		}
 	}

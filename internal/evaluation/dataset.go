@@ -80,7 +80,7 @@ type overlap struct {
 func (s *Service) overlapOf(ctx context.Context, d *nodeEdit, in *loaded) (*overlap, error) {
 	o := &overlap{numbers: make([]uint32, in.Len())}
 	stored := make([]bool, in.Len())
-	err := s.Store.EachHead(ctx, d.Dataset, nil, nil, func(h query.Head) {
+	err := s.Store.EachHead(ctx, query.DatasetView{Dataset: d.Dataset}, nil, func(h query.Head) {
 		i, uploaded := in.Find(h.ID)
 		if uploaded {
 			o.numbers[i] = h.Doc

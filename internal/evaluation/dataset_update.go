@@ -7,7 +7,6 @@ import (
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/format"
-	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 )
@@ -59,7 +58,7 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 		doc.Values = r.Values
 		doc.Hash = r.Values.Hash()
 		doc.Corrected = false
-		doc.Extra = record.Without(doc.Extra, input.KeysOfValues...)
+		doc.Extra = record.Without(doc.Extra, record.KeysOfValues...)
 	}
 	if r.Given != record.ValuesLeftOut || pending != nil {
 		u.fields.submit(doc, pending)
@@ -71,7 +70,7 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	doc.Annotation = cmp.Or(r.Annotation, doc.Annotation)
 	doc.Text = cmp.Or(r.Text, doc.Text)
 	doc.URI = cmp.Or(r.URI, doc.URI)
-	doc.Extra = record.Overlay(doc.Extra, others)
+	doc.Extra = record.Update(doc.Extra, others)
 	if r.Source != nil {
 		doc.File, err = w.AddSource(ctx, doc, r.Source)
 	}

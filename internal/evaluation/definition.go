@@ -3,6 +3,7 @@ package evaluation
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -136,6 +138,8 @@ func (d *nodeEdit) snapshot(definition model.Definition) int {
 type ModelChange struct {
 	Name, Extractor *string
 	Settings        json.RawMessage
+	// Prices go to the model that the configuration then names.
+	Prices *model.Prices
 }
 
 // SetModel changes a node's model configuration.
@@ -211,6 +215,41 @@ func (s *Service) configure(d *nodeEdit, change ModelChange) error {
 		}
 	}
 	d.CurrentVersion = versionOf(&d.Node, d.Definition)
+	if change.Prices == nil {
+		return nil
+	}
+	if config.Name == "" {
+		return fault.New(fault.BadInput, "prices belong to a model, so the configuration needs the model's `name`")
+	}
+	return d.setPrices(config.Name, change.Prices)
+}
+
+// SetPrices gives a model its prices, or with nil takes them away.
+func (s *Service) SetPrices(ctx context.Context, name, modelName string, prices *model.Prices) (*model.Node, error) {
+	return s.edit(ctx, name, func(d *nodeEdit) error {
+		known := slices.AppendSeq([]string{d.Definition.Model.Name}, maps.Keys(d.Prices))
+		for _, run := range d.Runs {
+			known = append(known, d.ModelOf(run))
+		}
+		if modelName == "" || !slices.Contains(known, modelName) {
+			return fault.New(fault.NotFound, "neither the node nor any of its runs has the model %.200q%s", modelName, fault.DidYouMean(modelName, known))
+		}
+		return d.setPrices(modelName, prices)
+	})
+}
+
+func (d *nodeEdit) setPrices(modelName string, prices *model.Prices) error {
+	const highest = 1e9
+	if prices != nil && !(min(prices.Input, prices.Output) >= 0 && max(prices.Input, prices.Output) <= highest) {
+		return fault.New(fault.BadInput, "a price must be from 0 to %s", format.Count(int64(highest)))
+	}
+	changed := map[string]*model.Prices{}
+	maps.Copy(changed, d.Prices)
+	changed[modelName] = prices
+	if prices == nil {
+		delete(changed, modelName)
+	}
+	d.Prices = changed
 	return nil
 }
 

@@ -30,7 +30,7 @@ func normalizeAll(ids []string) []string {
 func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string) (docs []uint32, err error) {
 	ids = normalizeAll(ids)
 	found := map[string]bool{}
-	err = s.Store.EachHead(ctx, node.Dataset, ids, nil, func(h query.Head) {
+	err = s.Store.EachHead(ctx, query.DatasetView{Dataset: node.Dataset}, ids, func(h query.Head) {
 		if !h.Deleted {
 			if docs = append(docs, h.Doc); ids != nil {
 				found[h.ID] = true
@@ -42,7 +42,7 @@ func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string)
 		return docs, err
 	}
 	var known []string
-	if err := s.Store.EachHead(ctx, node.Dataset, nil, nil, func(h query.Head) {
+	if err := s.Store.EachHead(ctx, query.DatasetView{Dataset: node.Dataset}, nil, func(h query.Head) {
 		if !h.Deleted {
 			known = append(known, h.ID)
 		}

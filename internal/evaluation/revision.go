@@ -84,7 +84,7 @@ func (w *reviser) put(ctx context.Context, before, after *model.Document) error 
 	}
 	w.tally.Replace(before, after)
 	w.written = true
-	return w.Add(ctx, after)
+	return w.Add(ctx, before, after)
 }
 
 func (w *reviser) same(a, b *model.Document) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/query"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // roster lists a dataset's documents, and which of them a run covers.
@@ -30,20 +31,20 @@ type rosterEntry struct {
 
 // newRoster chooses the fully annotated documents of a subset, which may be nil. So may predictions, unless the
 // subset is to be of them.
-func (s *Service) newRoster(ctx context.Context, ds model.Dataset, subset *model.Subset, predictions *input.Spool) (*roster, error) {
+func (s *Service) newRoster(ctx context.Context, ds model.Dataset, ix *taxonomy.Index, subset *model.Subset, predictions *input.Spool) (*roster, error) {
 	if subset == nil {
 		subset = &model.Subset{}
 	}
-	wanted := map[string]bool{}
-	for _, id := range subset.IDs {
-		wanted[id] = true
+	only, err := s.Store.DatasetScope(ds, ix).Only(ctx, query.Choice{Only: &subset.Only, Tags: subset.Tags, IDs: subset.IDs})
+	if err != nil {
+		return nil, err
 	}
 	r := &roster{byID: make(map[string]rosterEntry, ds.Documents())}
-	return r, s.Store.EachHead(ctx, ds, nil, subset.Tags, func(h query.Head) {
+	return r, s.Store.EachHead(ctx, query.DatasetView{Dataset: ds, Only: only}, nil, func(h query.Head) {
 		if h.Deleted {
 			return
 		}
-		covered := h.Annotation == record.Full && h.Tagged && (len(wanted) == 0 || wanted[h.ID])
+		covered := h.Annotation == record.Full && h.Chosen
 		if covered && subset.PredictedOnly && predictions != nil {
 			_, covered = predictions.Find(h.ID)
 		}
@@ -60,7 +61,7 @@ func (s *Service) noneCovered(ctx context.Context, node *model.Node, subset *mod
 	}
 	hint := ""
 	if len(subset.Tags) > 0 {
-		pages, err := s.Store.Tags(ctx, []model.Dataset{node.Dataset}, query.Window{Limit: 1000})
+		pages, err := s.Store.Tags(ctx, []query.DatasetView{{Dataset: node.Dataset}}, query.Window{Limit: 1000})
 		if err != nil {
 			return err
 		}

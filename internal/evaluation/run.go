@@ -11,6 +11,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 )
 
@@ -19,6 +20,8 @@ type RunOptions struct {
 	Name          string
 	Model         *string
 	Tags, IDs     []string
+	Only          string
+	OnlyWhere     *metric.Typed
 	PredictedOnly bool
 	Gated         bool
 }
@@ -117,7 +120,7 @@ func (s *Service) takeAnnotations(ctx context.Context, d *nodeEdit, e Evaluation
 		return nil, err
 	}
 	defer annotations.close()
-	_, err = s.mergeAnnotations(ctx, d, annotations, Merge{Replace: e.ReplaceDataset, requireAll: e.Options.subset() == nil}, m)
+	_, err = s.mergeAnnotations(ctx, d, annotations, Merge{Replace: e.ReplaceDataset, requireAll: !e.Options.narrows()}, m)
 	return annotations.Notices(), err
 }
 
@@ -133,10 +136,11 @@ type newRun struct {
 
 // describe returns the run that options ask for, whose ids the dataset must have.
 func (s *Service) describe(ctx context.Context, d *nodeEdit, options RunOptions) (n newRun, err error) {
-	if len(options.IDs) > 0 {
+	subset, err := s.subset(ctx, d, options)
+	if err == nil && len(options.IDs) > 0 {
 		_, err = s.numbersOf(ctx, &d.Node, options.IDs)
 	}
-	return newRun{name: options.Name, subset: options.subset(), definition: d.Definition, gated: options.Gated}, err
+	return newRun{name: options.Name, subset: subset, definition: d.Definition, gated: options.Gated}, err
 }
 
 // beginRun checks that a run can be scored, and gives it its number and version.
@@ -161,7 +165,7 @@ func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter)
 	} else if n.subset != nil && n.subset.PredictedOnly {
 		return nil, nil, fault.New(fault.BadInput, "`predictedOnly` needs all predictions at the start; choose the documents by ids or tags instead")
 	}
-	r, err := s.newRoster(ctx, d.Dataset, n.subset, spool)
+	r, err := s.newRoster(ctx, d.Dataset, n.definition.Index, n.subset, spool)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -329,11 +333,11 @@ func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*mode
 		if err := s.cancelSessions(ctx, func(other *session) bool { return other.run == run.ID }); err != nil {
 			return err
 		}
-		r, err := s.newRoster(ctx, run.Dataset, run.Subset, nil)
+		definition := d.Version(run.Version).Definition
+		r, err := s.newRoster(ctx, run.Dataset, definition.Index, run.Subset, nil)
 		if err != nil {
 			return err
 		}
-		definition := d.Version(run.Version).Definition
 		run.Status, run.Error = model.Running, ""
 		return s.openSession(d, &run, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, nil)
 	})

@@ -239,5 +239,7 @@ func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
 		w.warnings.Note(d.ID, note)
 	}
 	w.meter.done.Add(1)
-	return w.out.Add(ctx, d, status, &w.prediction, packed, result)
+	return w.out.Add(ctx, store.Scored{
+		Document: d, Status: status, Prediction: &w.prediction, Packed: packed, Result: result, Header: w.scorer.Header(false),
+	})
 }

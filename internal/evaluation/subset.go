@@ -4,17 +4,25 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
-func (o RunOptions) subset() *model.Subset {
-	if len(o.Tags)+len(o.IDs) == 0 && !o.PredictedOnly {
-		return nil
+// narrows reports whether the options choose some of the documents.
+func (o RunOptions) narrows() bool {
+	return len(o.Tags)+len(o.IDs) > 0 || o.PredictedOnly || strings.TrimSpace(o.Only) != "" || o.OnlyWhere != nil
+}
+
+// subset is nil for a run over all documents. Its condition is kept as text, for a rerun to read again.
+func (s *Service) subset(ctx context.Context, d *nodeEdit, o RunOptions) (*model.Subset, error) {
+	if !o.narrows() {
+		return nil, nil
 	}
-	return &model.Subset{Tags: normalizeAll(o.Tags), IDs: normalizeAll(o.IDs), PredictedOnly: o.PredictedOnly}
+	only, err := s.Store.DatasetScope(d.Dataset, d.Definition.Index).Only(ctx, query.Choice{Only: &o.Only, OnlyWhere: o.OnlyWhere})
+	return &model.Subset{Tags: normalizeAll(o.Tags), IDs: normalizeAll(o.IDs), Only: only.String(), PredictedOnly: o.PredictedOnly}, err
 }
 
 // unmatched returns notices of the ids and tags that add no document to a subset, which may be nil.
@@ -35,7 +43,7 @@ func (s *Service) unmatched(ctx context.Context, ds model.Dataset, subset *model
 	if len(subset.Tags) < 2 { // a run has documents, so its only tag is in use
 		return notices, nil
 	}
-	used, err := s.Store.Tags(ctx, []model.Dataset{ds}, query.Everything)
+	used, err := s.Store.Tags(ctx, []query.DatasetView{{Dataset: ds}}, query.Everything)
 	if err != nil {
 		return nil, err
 	}

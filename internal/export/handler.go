@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fieldscore/fieldscore/internal/analysis"
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/format"
@@ -32,6 +33,7 @@ const (
 	ofRun
 	// ofFigures needs a run that has scored enough documents to show figures.
 	ofFigures
+	ofQuestion
 )
 
 type fileFormat struct {
@@ -55,6 +57,7 @@ var formats = map[string]fileFormat{
 	"results":     {ofFigures, false, "-results.csv", csvType, asCSV(resultTable)},
 	"parquet":     {ofFigures, false, "-results.parquet", "application/vnd.apache.parquet", (*export).parquet},
 	"xlsx":        {ofFigures, false, ".xlsx", xlsxType, (*export).workbook},
+	"breakdown":   {ofQuestion, true, "-breakdown.csv", csvType, (*export).breakdownTable},
 	"predictions": {ofRun, false, "-predictions.jsonl", linesType, (*export).predictions},
 	"dataset":     {ofNode, false, "-dataset.jsonl", linesType, (*export).dataset},
 	"dataset-zip": {ofNode, false, "-dataset.zip", "application/zip", (*export).datasetZip},
@@ -66,8 +69,13 @@ type export struct {
 	store  *store.Store
 	format fileFormat
 	node   *model.Node
-	run    *model.Run // nil for a format of the node
-	filter *metric.Filter
+	// A format has one of the next three, by its subject.
+	documents query.DatasetView
+	run       query.View
+	breakdown *analysis.Breakdown
+	// figures are those of the run as it is narrowed, and filter picks among its fields.
+	figures *model.Summary
+	filter  *metric.Filter
 }
 
 // Handler serves GET /exports?node=NAME&run=N&format=F.
@@ -119,46 +127,80 @@ func (e *export) write(ctx context.Context, w io.Writer) error {
 	return buffer.Flush()
 }
 
-func parse(ctx context.Context, svc *evaluation.Service, query url.Values) (*export, error) {
-	name := strings.ReplaceAll(strings.ToLower(query.Get("format")), "_", "-")
+func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) (_ *export, err error) {
+	name := strings.ReplaceAll(strings.ToLower(parameters.Get("format")), "_", "-")
 	chosen, known := formats[name]
 	switch {
 	case !known:
 		names := slices.Sorted(maps.Keys(formats))
 		return nil, fault.New(fault.BadInput, "the format %.200q is not one of %s%s", name, strings.Join(names, ", "), fault.DidYouMean(name, names))
-	case query.Get("node") == "":
+	case parameters.Get("node") == "":
 		return nil, fault.New(fault.BadInput, "name the node to export, as in /exports?node=NAME&run=1&format=json")
-	case query.Get("filter") != "" && !chosen.filters:
-		return nil, fault.New(fault.BadInput, "a filter picks fields in the formats json and csv, and not in %s", name)
-	case query.Get("run") != "" && chosen.subject == ofNode:
+	case parameters.Get("filter") != "" && !chosen.filters:
+		return nil, fault.New(fault.BadInput, "a filter picks fields in the formats json and csv, rows in breakdown, and nothing in %s", name)
+	case parameters.Get("run") != "" && chosen.subject == ofNode:
 		return nil, fault.New(fault.BadInput, "the format %s exports the node as it is now, and takes no run", name)
+	case parameters.Get("only") != "" && name == "taxonomy":
+		return nil, fault.New(fault.BadInput, "a taxonomy has no documents for `only` to choose among")
 	}
 	e := &export{store: svc.Store, format: chosen}
-	var err error
-	e.filter, err = metric.Terms.Compile(new(query.Get("filter")), nil)
+	e.node, err = svc.Node(ctx, parameters.Get("node"))
 	if err != nil {
 		return nil, err
 	}
-	if chosen.subject == ofNode {
-		e.node, err = svc.Node(ctx, query.Get("node"))
-		return e, err
+	switch chosen.subject {
+	case ofNode:
+		e.documents.Dataset = e.node.Dataset
+		e.documents.Only, err = e.store.DatasetScope(e.node.Dataset, e.node.Definition.Index).Only(ctx, query.Choice{Only: new(parameters.Get("only"))})
+	case ofQuestion:
+		var q analysis.Question
+		q, err = question(parameters)
+		if err == nil {
+			e.breakdown, err = svc.Ask(e.node).Breakdown(ctx, q)
+		}
+	default:
+		err = e.parseRun(ctx, svc, parameters)
 	}
+	return e, err
+}
+
+func runNumber(text string) (int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil || number < 1 {
+		return 0, fault.New(fault.BadInput, "the run %.200q is not a number from 1", text)
+	}
+	return number, nil
+}
+
+func (e *export) parseRun(ctx context.Context, svc *evaluation.Service, parameters url.Values) (err error) {
 	number := 0
-	if text := query.Get("run"); text != "" {
-		number, err = strconv.Atoi(text)
-		if err != nil || number < 1 {
-			return nil, fault.New(fault.BadInput, "the run %.200q is not a number from 1", text)
+	if text := parameters.Get("run"); text != "" {
+		number, err = runNumber(text)
+		if err != nil {
+			return err
 		}
 	}
-	e.node, e.run, err = svc.Run(ctx, query.Get("node"), number)
+	node, run, err := svc.Run(ctx, e.node.Name, number)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if chosen.subject == ofFigures && !e.run.HasFigures() {
-		return nil, fault.New(fault.Conflict, "run %d has not completed and has scored %s; it has figures to export from %d on",
-			e.run.Number, format.Plural(e.run.Summary.Documents, "document"), model.MinPartialDocuments)
+	if e.format.subject == ofFigures && !run.HasFigures() {
+		return fault.New(fault.Conflict, "run %d has not completed and has scored %s; it has figures to export from %d on",
+			run.Number, format.Plural(run.Summary.Documents, "document"), model.MinPartialDocuments)
 	}
-	return e, nil
+	e.node = node
+	whole := query.Views{query.ViewOf(node, run)}
+	e.filter, err = whole.ItemLanguage(false).Parse(parameters.Get("filter"))
+	if err != nil {
+		return err
+	}
+	only, err := e.store.ScopeOf(node, whole).Only(ctx, query.Choice{Only: new(parameters.Get("only"))})
+	if err != nil {
+		return err
+	}
+	e.run = whole[0].Narrow(only)
+	e.figures, err = svc.Ask(node).Analyse(e.run).Figures(ctx)
+	return err
 }
 
 // fileName keeps only the letters and digits of the node's name, which any file system and shell takes.
@@ -170,7 +212,7 @@ func (e *export) fileName() string {
 	if name == "" {
 		name = "node"
 	}
-	if e.run != nil {
+	if e.run.Run != nil {
 		name += "-run-" + strconv.Itoa(e.run.Number)
 		if e.run.Status != model.Completed {
 			name += "-partial"
@@ -178,5 +220,3 @@ func (e *export) fileName() string {
 	}
 	return name + e.format.suffix
 }
-
-func (e *export) view() query.View { return query.ViewOf(e.node, e.run) }

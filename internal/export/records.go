@@ -11,6 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 // lines returns a function that writes a record as one line of JSON.
@@ -24,7 +25,7 @@ func lines(w io.Writer) func(*record.Record) error {
 }
 
 func (e *export) predictions(ctx context.Context, w io.Writer) error {
-	return e.store.EachPrediction(ctx, e.run, lines(w))
+	return e.store.EachPredictionOf(ctx, e.run, lines(w))
 }
 
 func (e *export) taxonomy(_ context.Context, w io.Writer) error {
@@ -33,10 +34,14 @@ func (e *export) taxonomy(_ context.Context, w io.Writer) error {
 }
 
 func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) error) error {
-	dataset := e.node.Dataset
-	docs := make([]uint32, dataset.LastDoc)
-	for i := range docs {
-		docs[i] = uint32(i + 1)
+	var docs []uint32
+	err := e.store.EachHead(ctx, e.documents, nil, func(h query.Head) {
+		if h.Chosen {
+			docs = append(docs, h.Doc)
+		}
+	})
+	if err != nil {
+		return err
 	}
 	pending := make([][]string, len(e.node.FieldSets))
 	for set := range pending {
@@ -47,7 +52,7 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 			}
 		}
 	}
-	return e.store.EachDocument(ctx, dataset, docs, func(d *model.Document) error {
+	return e.store.EachDocument(ctx, e.node.Dataset, docs, func(d *model.Document) error {
 		if paths := pending[d.FieldSet]; paths != nil {
 			d.Extra = annotate.WithPending(d.Extra, paths)
 		}

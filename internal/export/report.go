@@ -33,6 +33,7 @@ type runReport struct {
 	Model             string          `json:"model"`
 	DatasetRevision   int             `json:"datasetRevision"`
 	Subset            *model.Subset   `json:"subset"`
+	Only              string          `json:"only,omitempty"`
 	StartedAt         time.Time       `json:"startedAt"`
 	DurationMs        *int64          `json:"durationMs"`
 	Score             *float64        `json:"score"`
@@ -45,6 +46,7 @@ type runReport struct {
 	Latency           *model.Latency  `json:"latency"`
 	InputTokens       int64           `json:"inputTokens"`
 	OutputTokens      int64           `json:"outputTokens"`
+	Cost              *model.Cost     `json:"cost,omitempty"`
 	Warnings          []warningReport `json:"warnings"`
 	Notices           []string        `json:"notices"`
 }
@@ -106,11 +108,11 @@ func (e *export) report(ctx context.Context, w io.Writer) error {
 
 func (e *export) runReport() runReport {
 	run := e.run
-	summary := e.run.Summary
+	summary := e.figures
 	r := runReport{
 		Number: run.Number, Name: run.Name, Status: run.Status, Error: run.Error, Partial: run.Status != model.Completed,
 		Version: run.Version, Model: e.node.Version(run.Version).Definition.Model.Name,
-		DatasetRevision: run.Dataset.Revision, Subset: run.Subset, StartedAt: run.StartedAt.UTC(),
+		DatasetRevision: run.Dataset.Revision, Subset: run.Subset, Only: run.Only.String(), StartedAt: run.StartedAt.UTC(),
 		DocumentCount: summary.Documents, InputTokens: summary.InputTokens, OutputTokens: summary.OutputTokens,
 		Warnings: []warningReport{}, Notices: append([]string{}, run.Notices...),
 	}
@@ -119,13 +121,14 @@ func (e *export) runReport() runReport {
 	}
 	if run.HasFigures() {
 		r.Score = summary.Score
+		r.Cost = summary.Spending.Cost(run.Prices)
 		r.SupportedScore = summary.SupportedScore
 		r.DocumentErrorRate = summary.DocumentErrorRate
 		r.Rating, r.ProjectRating = metric.Rate(summary.Score), metric.RateProject(summary.Score)
 		r.Metrics, r.Latency = new(metrics(summary.Counts)), summary.Latency
 	}
 	var paths []string
-	for _, field := range e.node.Index(run).Fields {
+	for _, field := range run.Index.Fields {
 		paths = append(paths, field.Path)
 	}
 	for _, warning := range run.Warnings {
@@ -139,7 +142,7 @@ func (e *export) items(ctx context.Context, q query.ItemQuery) ([]query.Item, er
 		return nil, nil
 	}
 	q.Window = query.Everything
-	pages, err := e.store.Items(ctx, query.Views{e.view()}, q)
+	pages, err := e.store.Items(ctx, query.Views{e.run}, q)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +153,7 @@ func (e *export) fields(ctx context.Context) ([]fieldReport, error) {
 	items, err := e.items(ctx, query.ItemQuery{Filter: e.filter})
 	fields := make([]fieldReport, len(items))
 	for i, item := range items {
-		field := e.node.Index(e.run).Field(item.ID)
+		field := e.run.Index.Field(item.ID)
 		fields[i] = fieldReport{field.Path, field.Type, metric.Rate(item.Counts.F1()), item.Counts.Warnings(), metrics(item.Counts)}
 	}
 	return fields, err
@@ -160,7 +163,7 @@ func (e *export) groups(ctx context.Context) ([]groupReport, error) {
 	items, err := e.items(ctx, query.ItemQuery{Groups: true})
 	groups := make([]groupReport, len(items))
 	for i, item := range items {
-		group, rows := e.node.Index(e.run).Group(item.ID), item.Rows
+		group, rows := e.run.Index.Group(item.ID), item.Rows
 		groups[i] = groupReport{Path: group.Path, Rating: metric.Rate(item.Counts.F1()), Metrics: metrics(item.Counts)}
 		if group.Repeating {
 			groups[i].Rows = map[string]int64{

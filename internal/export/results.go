@@ -51,7 +51,7 @@ func (r *result) copyTo(to *result) {
 
 // eachResult calls visit for every scored value. The result is reused.
 func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind) error) error {
-	ix := e.node.Index(e.run)
+	ix := e.run.Index
 	type place struct {
 		path   string
 		tables int
@@ -62,7 +62,7 @@ func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind)
 	}
 	var r result
 	buffer := make([]int, 0, 8)
-	return e.store.EachOutcome(ctx, e.view(), func(o *query.Outcome) error {
+	return e.store.EachOutcome(ctx, e.run, func(o *query.Outcome) error {
 		r = result{
 			DocumentID: o.DocumentID, Field: field[o.Field].path, Outcome: o.Kind.String(),
 			Annotated: o.Annotated, Predicted: o.Predicted, AlignedRow: int32(o.Pair),

@@ -95,13 +95,13 @@ var fieldTable = table{
 var documentTable = table{
 	spreadsheet.Table{Name: "Documents", Frozen: 1, Columns: slices.Concat(
 		metricColumns(column("documentId", "Document", 26), column("status", "Status", 23)),
-		[]spreadsheet.Column{numeric("latencyMs", "Latency (ms)"), column("tags", "Tags", 26), column("error", "Error", 50)},
+		[]spreadsheet.Column{numeric("latencyMs", "Latency (ms)"), column("tags", "Tags", 26), column("error", "Error", 50), numeric("cost", "Cost")},
 	)},
 	func(e *export, ctx context.Context, add spreadsheet.Rows) error {
 		var cells []spreadsheet.Cell
-		return e.store.EachDocumentResult(ctx, e.view(), func(d *query.DocumentResult) error {
+		return e.store.EachDocumentResult(ctx, e.run, e.node.Dataset, func(d *query.DocumentResult, tags []string) error {
 			cells = appendMetrics(append(cells[:0], spreadsheet.Text(d.ID), spreadsheet.Text(string(d.Status))), d.Counts)
-			cells = append(cells, spreadsheet.Decimal(d.LatencyMs), spreadsheet.Text(strings.Join(d.Tags, ", ")), spreadsheet.Text(d.Error))
+			cells = append(cells, spreadsheet.Decimal(d.LatencyMs), spreadsheet.Text(strings.Join(tags, ", ")), spreadsheet.Text(d.Error), spreadsheet.Decimal(d.Cost))
 			return add(cells...)
 		})
 	},

@@ -61,6 +61,9 @@ func (e *export) summary() (s summary) {
 	s.line("Dataset revision", spreadsheet.Count(run.DatasetRevision), "")
 	s.line("Started", spreadsheet.Text(run.StartedAt.Format("2006-01-02 15:04:05 UTC")), "")
 	s.line("Documents", spreadsheet.Count(run.DocumentCount), subsetInWords(run.Subset))
+	if run.Only != "" {
+		s.line("Only", spreadsheet.Text(run.Only), "All figures count only the documents and values that meet this condition.")
+	}
 
 	s.section("Score")
 	s.line("Score", ratedCell(run.Score), "The mean of the fields' F1. All rates run from 0 to 100, and are empty where there is nothing to divide by.")
@@ -80,13 +83,17 @@ func (e *export) summary() (s summary) {
 
 	s.section("All values pooled")
 	for _, m := range metric.All {
-		s.line(m.Label, metricCell(m, e.run.Summary.Counts), m.Description)
+		s.line(m.Label, metricCell(m, e.figures.Counts), m.Description)
 	}
 	if l := run.Latency; l != nil {
 		s.section("Latency (ms)")
 		for i, figure := range []float64{l.Mean, l.P50, l.P90, l.P95, l.P99, l.Max} {
 			s.line([]string{"Mean", "p50", "p90", "p95", "p99", "Longest"}[i], spreadsheet.Decimal(&figure), "")
 		}
+	}
+	if run.Cost != nil {
+		s.section("Cost")
+		s.line("Total", spreadsheet.Decimal(&run.Cost.Total), "Of "+format.Plural(run.Cost.Documents, "document")+".")
 	}
 	if run.InputTokens+run.OutputTokens > 0 {
 		s.section("Tokens")
@@ -106,6 +113,9 @@ func subsetInWords(subset *model.Subset) string {
 	}
 	if len(subset.IDs) > 0 {
 		parts = append(parts, "chosen by id")
+	}
+	if subset.Only != "" {
+		parts = append(parts, "where "+subset.Only)
 	}
 	if subset.PredictedOnly {
 		parts = append(parts, "named in the predictions")

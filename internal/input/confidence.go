@@ -12,9 +12,6 @@ import (
 // leavesKey is the record's other key that has the values as they came, where reading them left something out.
 const leavesKey = "_leaves"
 
-// KeysOfValues are the other keys that the reader gives a record to keep parts of its values. New values outdate them.
-var KeysOfValues = []string{leavesKey, "_values"}
-
 // confidenceScale is what the confidences of an input go up to. It holds for all of them, since 1 could be either.
 type confidenceScale int
 

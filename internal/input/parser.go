@@ -205,7 +205,7 @@ func (p *parser) complete(doc *document, name naming) error {
 	}
 	r.Values = doc.values
 	if doc.bare {
-		r.Values = p.bareValues(doc)
+		r.Values = p.bareValues(doc, p.setAside(doc, name))
 	}
 	if p.Role == Annotations {
 		r.Given = doc.given(r.Values)
@@ -220,6 +220,9 @@ func (p *parser) complete(doc *document, name naming) error {
 	p.splitConfidences(doc)
 	p.reshape(doc)
 	r.Extra = p.extra(doc)
+	if name.fromTable && p.Role == Annotations {
+		r.Extra = withoutBlanks(r.Extra)
+	}
 	p.emitRecord()
 	return nil
 }

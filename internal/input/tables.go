@@ -23,6 +23,7 @@ func (s *settings) tableOptions() table.Options {
 		nullColumns = 1000
 	}
 	return table.Options{
+		Predictions: s.Role == Predictions,
 		IDKey:       s.IDKey,
 		ValuesAt:    s.ValuesAt,
 		Taxonomy:    s.Taxonomy,

@@ -148,12 +148,22 @@ func (p *parser) namesField(object record.View) bool {
 }
 
 // bareValues returns the values of a record that has them at its top, or nil if it has none.
-func (p *parser) bareValues(doc *document) record.Tree {
+// The keys that aside accepts go to the record's other keys.
+func (p *parser) bareValues(doc *document, aside func(key []byte) bool) record.Tree {
 	values := doc.values
 	changed := doc.idKey != "" && doc.other.Member(doc.idKey).Exists()
-	failed := p.Role == Predictions && doc.other.IsEmpty() && doc.meta.Member("error").Exists()
+	empty := true
+	for key, v := range doc.other.Members() {
+		if aside(key) {
+			doc.keep(string(key), v)
+			changed = true
+		} else {
+			empty = false
+		}
+	}
+	failed := p.Role == Predictions && empty && doc.meta.Member("error").Exists()
 	for key := range doc.meta.Members() {
-		onlyLabels := p.Role == Annotations && doc.other.IsEmpty() && (string(key) == "tags" || string(key) == "annotation")
+		onlyLabels := p.Role == Annotations && empty && (string(key) == "tags" || string(key) == "annotation")
 		if p.isValue(doc, key) {
 			changed = true
 		} else if string(key) != doc.idKey && !failed && !onlyLabels {
@@ -168,7 +178,7 @@ func (p *parser) bareValues(doc *document) record.Tree {
 			}
 		}
 		for key, v := range doc.other.Members() {
-			if string(key) != doc.idKey {
+			if string(key) != doc.idKey && !aside(key) {
 				p.values.AddMember(key, v)
 			}
 		}

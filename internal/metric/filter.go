@@ -1,77 +1,81 @@
 package metric
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// Term is a name that filters can use.
-type Term struct {
-	// Name and Label are both accepted, in any case and with or without spaces.
-	Name, Label string
-	SQL         string
-	// Flag marks a condition that stands alone, such as "regressed", rather than a figure to compare.
-	Flag bool
-	// Metric is set where the term is one.
-	Metric *Metric
-}
-
-// Vocabulary is the terms that the filters of one kind of table can use.
-type Vocabulary []*Term
-
-// Terms is the vocabulary of the metrics, which every table has.
-var Terms = func() (terms Vocabulary) {
-	for _, m := range All {
-		terms = append(terms, &Term{Name: m.Name, Label: m.Label, SQL: m.SQL(""), Metric: m})
-	}
-	return terms
-}()
-
-// With returns the vocabulary with more terms.
-func (v Vocabulary) With(terms ...*Term) Vocabulary { return slices.Concat(v, terms) }
-
-// Find returns the term of this name, label or enum value, or nil.
-func (v Vocabulary) Find(name string) *Term {
-	name = fold(name)
-	for _, term := range v {
-		if fold(term.Name) == name || fold(term.Label) == name {
-			return term
-		}
-	}
-	return nil
-}
-
-var folder = strings.NewReplacer(" ", "", "_", "", "%", "percent", "f1 score", "f1")
-
-func fold(name string) string { return folder.Replace(strings.ToLower(name)) }
-
-// Op is what a Filter does. Each is spelt as in SQL.
+// Op is what a Filter does. Each is spelt as in a condition.
 type Op string
 
 // The operators.
 const (
-	OpAnd          Op = "AND"
-	OpOr           Op = "OR"
-	OpNot          Op = "NOT"
-	OpFlag         Op = "FLAG"
+	OpAnd          Op = "and"
+	OpOr           Op = "or"
+	OpNot          Op = "not"
+	OpFlag         Op = "flag"
 	Less           Op = "<"
 	LessOrEqual    Op = "<="
 	Greater        Op = ">"
 	GreaterOrEqual Op = ">="
-	Equal          Op = "="
-	NotEqual       Op = "!="
+	// Equal holds for any of its values.
+	Equal      Op = "="
+	Contains   Op = "contains"
+	StartsWith Op = "starts with"
+	IsNull     Op = "is null"
 )
 
-// Filter is a condition on terms. The nil Filter always holds.
+// Filter is a condition on terms. The nil Filter always holds. A test of a term that has several values holds if one
+// of them passes it.
 type Filter struct {
 	Op       Op
 	Operands []*Filter // of OpAnd, OpOr and OpNot
 	Term     *Term
-	Value    float64
+	Values   []Value
+	// Also is the other end of a range, which the same value must pass.
+	Also *Filter
+}
+
+// Test returns the condition that a term passes one test.
+func Test(term *Term, op Op, values ...Value) *Filter {
+	return &Filter{Op: op, Term: term, Values: values}
+}
+
+// OneOf returns the condition that a term has one of some texts, or nil if there are none.
+func OneOf(term *Term, texts []string) *Filter {
+	if len(texts) == 0 {
+		return nil
+	}
+	test := Test(term, Equal)
+	for _, text := range texts {
+		test.Values = append(test.Values, Value{Text: text})
+	}
+	return test
+}
+
+// Range returns the condition that a term is from low to under high. One of them may be nil.
+func Range(term *Term, low, high *float64) *Filter {
+	var below *Filter
+	if high != nil {
+		below = Test(term, Less, Value{Number: *high})
+	}
+	if low == nil {
+		return below
+	}
+	test := Test(term, GreaterOrEqual, Value{Number: *low})
+	test.Also = below
+	return test
 }
 
 // And returns the condition that all of the filters hold, leaving out nil ones.
-func And(filters ...*Filter) *Filter { return join(OpAnd, filters) }
+func And(filters ...*Filter) *Filter {
+	var all []*Filter
+	for _, f := range filters {
+		all = append(all, f.Parts()...)
+	}
+	return join(OpAnd, all)
+}
 
 // Or returns the condition that one of the filters holds, leaving out nil ones.
 func Or(filters ...*Filter) *Filter { return join(OpOr, filters) }
@@ -87,32 +91,50 @@ func join(op Op, filters []*Filter) *Filter {
 	return &Filter{Op: op, Operands: filters}
 }
 
-func not(f *Filter) *Filter { return &Filter{Op: OpNot, Operands: []*Filter{f}} }
+// Not returns the negation. That of nil never holds.
+func Not(f *Filter) *Filter { return &Filter{Op: OpNot, Operands: []*Filter{f}} }
 
-// SQL returns the condition. bind turns each number into a parameter.
-func (f *Filter) SQL(bind func(any) string) string {
+// Parts returns the conditions that must all hold.
+func (f *Filter) Parts() []*Filter {
+	switch {
+	case f == nil:
+		return nil
+	case f.Op == OpAnd:
+		return f.Operands
+	}
+	return []*Filter{f}
+}
+
+// Terms returns those that the filter names, each as often as it does.
+func (f *Filter) Terms() (terms []*Term) {
 	if f == nil {
-		return "true"
+		return nil
 	}
-	switch f.Op {
-	case OpAnd, OpOr:
-		operands := make([]string, len(f.Operands))
-		for i, operand := range f.Operands {
-			operands[i] = operand.SQL(bind)
-		}
-		return "(" + strings.Join(operands, " "+string(f.Op)+" ") + ")"
-	case OpNot:
-		return "(NOT " + f.Operands[0].SQL(bind) + ")"
-	case OpFlag:
-		return "(" + f.Term.SQL + ")"
-	default:
-		return "(" + f.Term.SQL + " " + string(f.Op) + " " + bind(f.Value) + ")"
+	if f.Term != nil {
+		return []*Term{f.Term}
 	}
+	for _, operand := range f.Operands {
+		terms = append(terms, operand.Terms()...)
+	}
+	return terms
 }
 
 // Holds evaluates the filter on figures that are already at hand, treating null as SQL does. A flag is set
 // if its value is not 0.
-func (f *Filter) Holds(value func(*Term) *float64) bool { return f.truth(value) == yes }
+func (f *Filter) Holds(figure func(*Term) *float64) bool {
+	return f.HoldsFor(func(t *Term) []Value { return Figure(figure(t)) })
+}
+
+// Figure returns the values of a number that may be null.
+func Figure(number *float64) []Value {
+	if number == nil {
+		return nil
+	}
+	return []Value{{Number: *number}}
+}
+
+// HoldsFor is Holds for terms of any kind. One without values is null.
+func (f *Filter) HoldsFor(values func(*Term) []Value) bool { return f.truth(values) == yes }
 
 // In this order, "and" is the minimum, "or" the maximum and "not" the negation.
 const (
@@ -121,14 +143,14 @@ const (
 	yes     = 1
 )
 
-func (f *Filter) truth(value func(*Term) *float64) int {
+func (f *Filter) truth(values func(*Term) []Value) int {
 	if f == nil {
 		return yes
 	}
 	if f.Term == nil {
 		truths := make([]int, len(f.Operands))
 		for i, operand := range f.Operands {
-			truths[i] = operand.truth(value)
+			truths[i] = operand.truth(values)
 		}
 		switch f.Op {
 		case OpAnd:
@@ -139,28 +161,38 @@ func (f *Filter) truth(value func(*Term) *float64) int {
 			return -truths[0]
 		}
 	}
-	switch v := value(f.Term); {
-	case v == nil:
-		return unknown
-	case f.compare(*v):
+	own := values(f.Term)
+	switch {
+	case len(own) == 0 && f.Op == IsNull, slices.ContainsFunc(own, f.passes):
 		return yes
+	case len(own) == 0:
+		return unknown
 	}
 	return no
 }
 
-func (f *Filter) compare(v float64) bool {
-	switch f.Op {
-	case Less:
-		return v < f.Value
-	case LessOrEqual:
-		return v <= f.Value
-	case Greater:
-		return v > f.Value
-	case GreaterOrEqual:
-		return v >= f.Value
-	case Equal:
-		return v == f.Value
-	default:
-		return v != f.Value
+// passes reports whether a value passes the test.
+func (f *Filter) passes(v Value) bool {
+	if f.Also != nil && !f.Also.passes(v) {
+		return false
 	}
+	switch f.Op {
+	case IsNull:
+		return false
+	case OpFlag:
+		return v.Number != 0
+	case Equal:
+		return slices.Contains(f.Values, v)
+	case Contains:
+		return strings.Contains(strings.ToLower(v.Text), strings.ToLower(f.Values[0].Text))
+	case StartsWith:
+		return strings.HasPrefix(v.Text, f.Values[0].Text)
+	}
+	switch cmp.Compare(v.Number, f.Values[0].Number) {
+	case -1:
+		return f.Op == Less || f.Op == LessOrEqual
+	case 1:
+		return f.Op == Greater || f.Op == GreaterOrEqual
+	}
+	return f.Op == LessOrEqual || f.Op == GreaterOrEqual
 }

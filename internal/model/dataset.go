@@ -13,6 +13,15 @@ type Dataset struct {
 	Tally
 }
 
+// Docs returns the numbers of all documents that it has or had.
+func (ds Dataset) Docs() []uint32 {
+	docs := make([]uint32, ds.LastDoc)
+	for i := range docs {
+		docs[i] = uint32(i + 1)
+	}
+	return docs
+}
+
 // Tally sums up a dataset's documents, or what a change does to them.
 type Tally struct {
 	Full    int64 `json:"full"`

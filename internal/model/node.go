@@ -35,6 +35,8 @@ type State struct {
 	Registry       taxonomy.Registry `json:"registry"`
 	// Published has the version number of each tag.
 	Published map[VersionTag]int `json:"published,omitempty"`
+	// Prices has those of models, by name.
+	Prices map[string]*Prices `json:"prices,omitempty"`
 
 	Dataset Dataset `json:"dataset"`
 	// FieldSets are the sorted sets of fields that documents were submitted under. The list only grows.

@@ -71,9 +71,11 @@ func (r *Run) HasFigures() bool {
 
 // Subset chooses documents by all of the parts that are set.
 type Subset struct {
-	Tags          []string `json:"tags,omitempty"`
-	IDs           []string `json:"ids,omitempty"`
-	PredictedOnly bool     `json:"predictedOnly,omitempty"`
+	Tags []string `json:"tags,omitempty"`
+	IDs  []string `json:"ids,omitempty"`
+	// Only is a condition on the documents.
+	Only          string `json:"only,omitempty"`
+	PredictedOnly bool   `json:"predictedOnly,omitempty"`
 }
 
 // Summary holds the figures of a whole run, as SQL gave them.
@@ -86,6 +88,7 @@ type Summary struct {
 	Latency           *Latency      `json:"latency"`
 	InputTokens       int64         `json:"inputTokens"`
 	OutputTokens      int64         `json:"outputTokens"`
+	Spending          Spending      `json:"spending,omitzero"`
 	// FieldWarnings counts the fields that have each of metric.FieldWarnings, by kind, where any has.
 	FieldWarnings map[string]int64 `json:"fieldWarnings,omitempty"`
 }

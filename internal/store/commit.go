@@ -313,3 +313,11 @@ func (e *entries) addDifference(id uint32, before, after *model.Node) {
 		}
 	}
 }
+
+// entriesOf returns all rows of a catalog.
+func entriesOf(nodes Catalog) (rows entries) {
+	for _, node := range nodes.Sorted() {
+		rows.addDifference(node.ID, &model.Node{}, node)
+	}
+	return rows
+}

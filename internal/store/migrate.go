@@ -142,8 +142,11 @@ func (s *Store) finishFormat(ctx context.Context, from int) error {
 	}
 	state.Format = FormatVersion
 	state.ReservedIDs++
-	commit := entries{list: rows}
+	commit := entriesOf(nodes)
 	commit.add(0, storeKind, 0, state)
+	if commit.err != nil {
+		return commit.err
+	}
 	return s.inTurn(ctx, func(ctx context.Context) error { return s.insertEntries(ctx, state.ReservedIDs, commit.list) })
 }
 
@@ -181,11 +184,10 @@ func (e *entry) change(step func(kind string, body map[string]json.RawMessage) e
 
 func (s *Store) upgradeRows(ctx context.Context, nodes Catalog, from int) error {
 	for _, m := range migrations[from:] {
-		if m.rows == nil {
-			continue
-		}
-		if err := m.rows(ctx, s, nodes); err != nil {
-			return err
+		for _, step := range m.rows {
+			if err := step(ctx, s, nodes); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

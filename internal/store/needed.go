@@ -22,7 +22,7 @@ func originColumns(table string) string {
 }
 
 func ownerColumn(table string) string {
-	if table == "documents" || table == "sources" {
+	if table == "documents" || table == "sources" || table == documentAttributes {
 		return "node"
 	}
 	return "run"
@@ -34,6 +34,8 @@ type needed struct {
 	batches map[uint32]model.Batches
 	// superseded has the states of documents that neither the dataset nor a run sees, and sources the files of the others.
 	superseded, sources map[origin]bool
+	// erased has the deletions of documents that no run has, whose last tags and metadata serve nothing.
+	erased map[origin]bool
 }
 
 func (n *needed) committed(o origin) bool { return n.batches[o.owner].Has(o.batch) }
@@ -42,6 +44,8 @@ func (n *needed) has(table string, o origin) bool {
 	switch table {
 	case "documents":
 		return n.committed(o) && !n.superseded[o]
+	case documentAttributes:
+		return n.has("documents", o) && !n.erased[o]
 	case "sources":
 		return n.sources[o]
 	}
@@ -49,7 +53,7 @@ func (n *needed) has(table string, o origin) bool {
 }
 
 func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
-	n := &needed{batches: map[uint32]model.Batches{}, superseded: map[origin]bool{}, sources: map[origin]bool{}}
+	n := &needed{batches: map[uint32]model.Batches{}, superseded: map[origin]bool{}, sources: map[origin]bool{}, erased: map[origin]bool{}}
 	// Each revision is the batches of the dataset up to some last one, which pins it.
 	pins := map[uint32][]uint32{}
 	for id, node := range nodes {
@@ -62,29 +66,42 @@ func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
 		slices.Sort(pins[id])
 	}
 
-	var row, previous origin
-	var file, previousFile uint32
+	type state struct {
+		origin
+		file    uint32
+		deleted bool
+	}
+	var row, previous state
+	scored := false // a run sees one of the document's states so far
 	// judge sorts out the previous state, which stood until the batch next.
 	judge := func(next uint32) {
 		own := pins[previous.owner]
-		if i, _ := slices.BinarySearch(own, previous.batch); i == len(own) || own[i] >= next {
-			n.superseded[previous] = true
-		} else if previousFile != 0 {
-			n.sources[origin{previous.owner, previousFile, previous.doc}] = true
+		i, _ := slices.BinarySearch(own, previous.batch)
+		switch {
+		case i == len(own) || own[i] >= next:
+			n.superseded[previous.origin] = true
+		case !previous.deleted:
+			scored = true
+			if previous.file != 0 {
+				n.sources[origin{previous.owner, previous.file, previous.doc}] = true
+			}
+		case !scored:
+			n.erased[previous.origin] = true
 		}
 	}
 	err := s.db.Each(ctx, db.Statement{Name: "states of documents", Bulk: true,
-		SQL: "SELECT node, batch, doc, toUInt32(JSONExtractUInt(file, 'batch')) FROM documents ORDER BY node, doc, batch",
-	}, []any{&row.owner, &row.batch, &row.doc, &file}, func() error {
-		if !n.committed(row) {
+		SQL: "SELECT node, batch, doc, toUInt32(JSONExtractUInt(file, 'batch')), deleted FROM documents ORDER BY node, doc, batch",
+	}, []any{&row.owner, &row.batch, &row.doc, &row.file, &row.deleted}, func() error {
+		if !n.committed(row.origin) {
 			return nil
 		}
 		if row.owner == previous.owner && row.doc == previous.doc {
 			judge(row.batch)
 		} else {
 			judge(math.MaxUint32)
+			scored = false
 		}
-		previous, previousFile = row, file
+		previous = row
 		return nil
 	})
 	judge(math.MaxUint32)

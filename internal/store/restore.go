@@ -49,10 +49,8 @@ func (s *Store) Restore(ctx context.Context, from io.Reader, prepare func(*model
 	if err := r.readManifest(ctx); err != nil {
 		return nil, err
 	}
-	var rows entries
 	for _, node := range r.nodes.Sorted() {
 		prepare(node)
-		rows.addDifference(node.ID, &model.Node{}, node)
 	}
 	// The backup keeps its ids, so no row of an earlier life of this store may remain. If the restore fails, or its
 	// process dies, its own rows are those of a sweep that did not end.
@@ -75,7 +73,7 @@ func (s *Store) Restore(ctx context.Context, from io.Reader, prepare func(*model
 			}
 			c.restores++
 			s.db.ForgetCached()
-			return s.commitNext(ctx, rows, r.nodes)
+			return s.commitNext(ctx, entriesOf(r.nodes), r.nodes)
 		})
 	})
 }

@@ -21,6 +21,7 @@ type DocumentWriter struct {
 	store       *Store
 	node, batch uint32
 	packed      []byte
+	attributes  *attributeWriter
 
 	doc, fieldSet        proto.ColUInt32
 	id, annotation, file proto.ColStr
@@ -35,11 +36,16 @@ type DocumentWriter struct {
 
 // NewDocumentWriter returns a writer, which must be flushed before the batch is committed.
 func (s *Store) NewDocumentWriter(node uint32, batch model.Batch) *DocumentWriter {
-	return &DocumentWriter{store: s, node: node, batch: batch.ID, tags: new(proto.ColStr).Array()}
+	return &DocumentWriter{store: s, node: node, batch: batch.ID, tags: new(proto.ColStr).Array(), attributes: s.newAttributeWriter(documentAttributes)}
 }
 
-// Add writes a new state of a document.
-func (w *DocumentWriter) Add(ctx context.Context, d *model.Document) (err error) {
+// Add writes a new state of a document. A deleted one keeps the tags and metadata of the state before.
+func (w *DocumentWriter) Add(ctx context.Context, before, d *model.Document) (err error) {
+	described := d
+	if d.Deleted {
+		described = before
+	}
+	w.attributes.addDescription(origin{w.node, w.batch, d.Doc}, &described.Record)
 	var file []byte
 	if d.File != nil {
 		if file, err = json.Marshal(d.File); err != nil {
@@ -57,7 +63,7 @@ func (w *DocumentWriter) Add(ctx context.Context, d *model.Document) (err error)
 	w.corrected.Append(d.Corrected)
 	w.file.AppendBytes(file)
 	w.records.add(w.packed)
-	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes {
+	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes || w.attributes.full() {
 		return w.Flush(ctx)
 	}
 	return nil
@@ -117,6 +123,9 @@ func (w *DocumentWriter) flushSources(ctx context.Context) error {
 // Flush sends what is still held.
 func (w *DocumentWriter) Flush(ctx context.Context) error {
 	if err := w.flushSources(ctx); err != nil {
+		return err
+	}
+	if err := w.attributes.flush(ctx); err != nil {
 		return err
 	}
 	return w.store.flush(ctx, "documents", "node", w.node, w.batch, proto.Input{

@@ -16,53 +16,72 @@ type ResultWriter struct {
 	store      *Store
 	run, batch uint32
 	outcomes   outcomeBlock
+	attributes *attributeWriter
 
 	doc, inputTokens, outputTokens proto.ColUInt32
 	id, status, failure            proto.ColStr
 	records                        blobs
 	annotationHash                 proto.ColUInt64
-	tags                           *proto.ColArr[string]
 	tableRows                      *proto.ColArr[uint32]
-	latency                        *proto.ColNullable[float64]
+	latency, cost                  *proto.ColNullable[float64]
 	rows                           []uint32
 }
 
 // NewResultWriter returns a writer, which must be flushed before the batch is rolled up.
 func (s *Store) NewResultWriter(run uint32, batch model.Batch) *ResultWriter {
 	return &ResultWriter{
-		store: s, run: run, batch: batch.ID,
-		tags: new(proto.ColStr).Array(), tableRows: new(proto.ColUInt32).Array(), latency: new(proto.ColFloat64).Nullable(),
+		store: s, run: run, batch: batch.ID, attributes: s.newAttributeWriter(runAttributes),
+		tableRows: new(proto.ColUInt32).Array(), latency: new(proto.ColFloat64).Nullable(), cost: new(proto.ColFloat64).Nullable(),
 	}
 }
 
-// Add writes a document's outcomes and its prediction, which is given both unpacked and packed.
-func (w *ResultWriter) Add(ctx context.Context, d *model.Document, status model.DocumentStatus, prediction *record.Record, packed []byte, result *score.Result) error {
+// Scored is a document with its prediction, both unpacked and packed, and what the scorer made of them.
+type Scored struct {
+	*model.Document
+	Status     model.DocumentStatus
+	Prediction *record.Record
+	Packed     []byte
+	Result     *score.Result
+	Header     []score.HeaderCell
+}
+
+func nullable(x *float64) proto.Nullable[float64] {
+	if x == nil {
+		return proto.Null[float64]()
+	}
+	return proto.NewNullable(*x)
+}
+
+// Add writes a document's outcomes and its prediction.
+func (w *ResultWriter) Add(ctx context.Context, d Scored) error {
+	usage := model.UsageOf(d.Prediction, &w.attributes.scratch)
 	w.doc.Append(d.Doc)
 	w.id.Append(d.ID)
-	w.status.Append(string(status))
-	w.failure.Append(prediction.Error)
-	w.tags.Append(d.Tags)
+	w.status.Append(string(d.Status))
+	w.failure.Append(d.Prediction.Error)
 	w.annotationHash.Append(d.Hash)
-	if prediction.LatencyMs == nil {
-		w.latency.Append(proto.Null[float64]())
-	} else {
-		w.latency.Append(proto.NewNullable(*prediction.LatencyMs))
-	}
-	w.inputTokens.Append(prediction.InputTokens)
-	w.outputTokens.Append(prediction.OutputTokens)
+	w.latency.Append(nullable(d.Prediction.LatencyMs))
+	w.cost.Append(nullable(usage.Cost))
+	w.inputTokens.Append(usage.InputTokens)
+	w.outputTokens.Append(usage.OutputTokens)
 	w.rows = w.rows[:0]
-	for _, r := range result.Rows {
+	for _, r := range d.Result.Rows {
 		w.rows = append(w.rows, uint32(r.Group), r.Paired, r.Exact, r.Missed, r.Extra)
 	}
 	w.tableRows.Append(w.rows)
-	w.records.add(packed)
-
-	if w.outcomes.add(d.Doc, result); w.outcomes.bytes >= outcomeBlockBytes {
+	w.records.add(d.Packed)
+	if d.Status != model.Unscored {
+		at := origin{w.run, w.batch, d.Doc}
+		w.attributes.addResponse(at, d.Prediction)
+		w.attributes.addHeader(at, d.Header)
+	}
+	w.outcomes.add(d.Doc, d.Result)
+	if w.outcomes.bytes >= outcomeBlockBytes {
 		if err := w.flushOutcomes(ctx); err != nil {
 			return err
 		}
 	}
-	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes {
+	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes || w.attributes.full() {
 		return w.flushPredictions(ctx)
 	}
 	return nil
@@ -70,7 +89,9 @@ func (w *ResultWriter) Add(ctx context.Context, d *model.Document, status model.
 
 // AddUnscored keeps a prediction for a document that the run does not cover, so that a later run can score it.
 func (w *ResultWriter) AddUnscored(ctx context.Context, prediction *record.Record, packed []byte) error {
-	return w.Add(ctx, &model.Document{Record: record.Record{ID: prediction.ID}}, model.Unscored, prediction, packed, &score.Result{})
+	return w.Add(ctx, Scored{
+		Document: &model.Document{Record: record.Record{ID: prediction.ID}}, Status: model.Unscored, Prediction: prediction, Packed: packed, Result: &score.Result{},
+	})
 }
 
 func (w *ResultWriter) flushOutcomes(ctx context.Context) error {
@@ -79,9 +100,12 @@ func (w *ResultWriter) flushOutcomes(ctx context.Context) error {
 }
 
 func (w *ResultWriter) flushPredictions(ctx context.Context) error {
+	if err := w.attributes.flush(ctx); err != nil {
+		return err
+	}
 	return w.store.flush(ctx, "predictions", "run", w.run, w.batch, proto.Input{
 		{Name: "doc", Data: &w.doc}, {Name: "id", Data: &w.id}, {Name: "status", Data: &w.status}, {Name: "error", Data: &w.failure},
-		{Name: "tags", Data: w.tags}, {Name: "annotation_hash", Data: &w.annotationHash}, {Name: "latency_ms", Data: w.latency},
+		{Name: "annotation_hash", Data: &w.annotationHash}, {Name: "latency_ms", Data: w.latency}, {Name: "cost", Data: w.cost},
 		{Name: "input_tokens", Data: &w.inputTokens}, {Name: "output_tokens", Data: &w.outputTokens},
 		{Name: "table_rows", Data: w.tableRows}, {Name: "record", Data: &w.records},
 	})

@@ -94,9 +94,10 @@ type Matcher struct {
 	isText, isMoney bool // by the field's type
 	empty           map[uint64]bool
 	removals        []*regexp.Regexp
-	aliases         names[[]byte] // of the normal text that each stands for
-	choices         names[uint64] // of keys
-	decimal         byte          // how a doubtful separator is read
+	aliases         names[[]byte]     // of the normal text that each stands for
+	choices         names[uint64]     // of keys
+	choiceValues    map[uint64]string // by key
+	decimal         byte              // how a doubtful separator is read
 	decimalSet      bool
 	strictDigits    bool
 	order           order
@@ -152,7 +153,12 @@ func (m *Matcher) addTexts(rule Rule) {
 			m.empty[textKey(s.fold(s.normalize([]byte(text)), m.folding))] = true
 		}
 	}
-	m.choices = newNames(m, rule.Choices, func(value string) uint64 { return fingerprint(classChoice, xxh3.HashString(value)) })
+	m.choiceValues = map[uint64]string{}
+	m.choices = newNames(m, rule.Choices, func(value string) uint64 {
+		key := fingerprint(classChoice, xxh3.HashString(value))
+		m.choiceValues[key] = Normalize(value)
+		return key
+	})
 	m.aliases = newNames(m, rule.Options.ValueAliases, func(value string) []byte {
 		text, _ := m.remove(s.normalize([]byte(value)))
 		return slices.Clone(text)

@@ -26,6 +26,15 @@ var RecordKeys = []string{"id", "tags", "annotation", "text", "uri", "confidence
 // IsRecordKey reports whether a key is one of RecordKeys.
 func IsRecordKey(key string) bool { return slices.Contains(RecordKeys, key) }
 
+// IsMetadata reports whether a key or a heading is "metadata", or a path within that.
+func IsMetadata[T ~[]byte | ~string](key T) bool {
+	size := len(record.MetadataKey)
+	return len(key) >= size && string(key[:size]) == record.MetadataKey && (len(key) == size || key[size] == '.')
+}
+
+// IsCost reports whether a key or a heading is that of a prediction's cost.
+func IsCost[T ~[]byte | ~string](key T) bool { return record.SameName(key, "cost") }
+
 // Amount writes a number that has a decimal point as text with its unit. Three decimals get a fourth, so that no
 // decimalSeparator reads them as thousands.
 func Amount(number []byte, unit string) record.Scalar {

@@ -23,6 +23,8 @@ type column struct {
 	anyOf    bool            // it holds the accepted answers of the field, as a data frame flattens {"anyOf": […]}
 	// holdsAnswers marks the column of the values, where text that does not parse is a failed extraction.
 	holdsAnswers bool
+	// ofDocument marks one that says something about the document, such as its tags or metadata.
+	ofDocument bool
 
 	// The rest is what its cells show.
 	numbers     *numberEvidence

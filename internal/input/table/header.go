@@ -177,7 +177,7 @@ func (r *Reader) plan(t *table, headings []string) error {
 		name := r.canonicalHeading(heading)
 		switch {
 		case i == t.idColumn && t.idPath == "", t.long != nil && t.long.uses(i):
-		case heading == "", slices.Contains(indexHeadings, heading), t.long != nil && (!reading.IsRecordKey(name) || name == "id"):
+		case heading == "", slices.Contains(indexHeadings, heading), t.long != nil && (!r.ofDocument(name) || name == "id"):
 			t.unused[i] = true
 		default:
 			c, err := r.newColumn(name)
@@ -186,6 +186,7 @@ func (r *Reader) plan(t *table, headings []string) error {
 			}
 			r.noteMapped(c)
 			c.position = i
+			c.ofDocument = r.ofDocument(name)
 			t.columns[i] = c
 		}
 	}
@@ -200,6 +201,19 @@ func (r *Reader) noteMapped(c *column) {
 	if c.mapEntry != "" {
 		r.notes.Add(reading.NameMapped, c.mapEntry)
 	}
+}
+
+// ofDocument reports whether a heading is of a column that says something about the document, and has no field.
+func (o *Options) ofDocument(name string) bool {
+	if o.Predictions {
+		return reading.IsRecordKey(name) || reading.IsCost(name) && o.Taxonomy != nil && !o.hasField(name) && !o.hasColumn(name)
+	}
+	return reading.IsRecordKey(name) || reading.IsMetadata(name) && !o.hasField(name)
+}
+
+// hasColumn reports whether a table of the taxonomy has a field of this name.
+func (o *Options) hasColumn(name string) bool {
+	return slices.ContainsFunc(o.Taxonomy.Groups, func(g *taxonomy.Group) bool { return g.Repeating && o.Taxonomy.Resolve(g.Path, name).Field != nil })
 }
 
 // canonicalHeading spells a heading that stands for a key of a record as that key.

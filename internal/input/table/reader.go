@@ -17,11 +17,13 @@ import (
 
 // Options say how to read the tables of one input.
 type Options struct {
-	IDKey    string
-	ValuesAt string
-	Taxonomy *taxonomy.Index // may be nil
-	Limits   reading.Limits
-	TempDir  string
+	// Predictions says that the tables hold those, and not annotations.
+	Predictions bool
+	IDKey       string
+	ValuesAt    string
+	Taxonomy    *taxonomy.Index // may be nil
+	Limits      reading.Limits
+	TempDir     string
 	// NullColumns is the width up to which a table's empty cells become nulls. In a wider one they are left out,
 	// so that a line costs no more than its text.
 	NullColumns int

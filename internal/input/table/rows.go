@@ -62,7 +62,7 @@ func (e *rowEvidence) differs(t *table, ln line) bool {
 
 // isUnplaced reports whether nothing says that a column, which may be nil, belongs to the document or to a table.
 func (c *column) isUnplaced() bool {
-	return c != nil && c.field == nil && !c.inLineRow() && !reading.IsRecordKey(c.name)
+	return c != nil && c.field == nil && !c.inLineRow() && !c.ofDocument
 }
 
 // mayHaveRows reports whether a table's headings leave it open what its lines are.

@@ -20,6 +20,7 @@ import (
 // All rows of one document lie on one shard. The catalog stays on the server that the store is connected to.
 var shardingKeys = map[string]string{
 	"documents": "doc", "sources": "doc", "predictions": "doc", "outcomes": "doc", "cells": "doc", "document_totals": "doc",
+	"document_attributes": "doc", "run_attributes": "doc",
 	"totals": "item", // partial sums, which may lie anywhere
 }
 

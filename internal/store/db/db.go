@@ -58,6 +58,7 @@ var sessionSettings = clickhouse.Settings{
 	"join_use_nulls":                0,
 	"use_query_cache":               0,
 	"max_query_size":                64 << 20, // lists of ids
+	"precise_float_parsing":         1,
 	"replace_running_query":         0,
 	FreeSpaceSetting:                keptFree,
 	// Compiling gains little on these queries, and stalls the third use of each.

@@ -88,6 +88,8 @@ type Statement struct {
 	// Bulk lifts the time limit, for work whose size the user chose: scoring, roll-ups, exports.
 	Bulk     bool
 	Settings clickhouse.Settings
+	// Total, if set, gets the number of rows that the query would give without its LIMIT.
+	Total *int64
 }
 
 // run is the one place that every statement passes.
@@ -99,6 +101,10 @@ func (d *DB) run(ctx context.Context, st Statement, do func(ctx context.Context,
 	}
 	for name, value := range st.Settings {
 		settings[name] = value
+	}
+	if st.Total != nil {
+		settings["exact_rows_before_limit"] = 1
+		ctx = clickhouse.Context(ctx, clickhouse.WithProfileInfo(func(info *clickhouse.ProfileInfo) { *st.Total = int64(info.RowsBeforeLimit) }))
 	}
 	var args []any
 	if st.Params != nil {
@@ -188,3 +194,6 @@ func (d *DB) Begin(ctx context.Context, id, sql string) (io.Closer, error) {
 		clickhouse.WithSettings(clickhouse.Settings{"max_block_size": 1, "max_threads": 1, "max_execution_time": 0, "use_concurrency_control": 0})), sql)
 	return rows, translate(err)
 }
+
+// String returns the values, for the key of a cache.
+func (p *Params) String() string { return fmt.Sprintf("%#v", p.args) }

@@ -139,9 +139,13 @@ type ChangeQuery struct {
 	Window     Window
 }
 
-// errors returns the table and the condition for the errors of both sides, perhaps in one document.
-func (m *Sample) errors(p *db.Params, documentID *string) string {
-	from := "outcomes WHERE " + db.All(m.where(p), isError)
+// errors returns the table and the condition for the errors of both sides, perhaps in one document. A value is
+// chosen if its error is on either side, or one that is still wrong in another way would seem fixed.
+func (m *Sample) errors(p *db.Params, valueKey string, documentID *string) string {
+	from := db.All(m.rows(p, valueGrain), isError)
+	if grainOf(m.run.Only) == valueGrain {
+		from = fmt.Sprintf("outcomes WHERE %s AND %s AND (field, doc, %s) IN (SELECT field, doc, %[3]s FROM %s)", m.where(p), isError, valueKey, from)
+	}
 	if documentID != nil {
 		from += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND id = %s)", m.run.committed(), p.Bind(*documentID))
 	}
@@ -168,7 +172,7 @@ func (r *Reader) buckets(ctx context.Context, m *Sample, documentID *string) ([]
 					was + now - arrayUniq(arrayMap((k, n) -> k + n, arrayConcat(before, after), arrayConcat(arrayEnumerateUniq(before), arrayEnumerateUniq(after)))) AS still
 				FROM (SELECT field, bitShiftLeft(bitShiftRight(doc, %d), %[1]d) AS first,
 					groupArrayIf(cityHash64(doc, %s) AS key, %s) AS before, groupArrayIf(key, %s) AS after FROM %s GROUP BY field, first)`,
-				bucketBits, valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, documentID)),
+				bucketBits, valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, valueKey, documentID)),
 		), []any{&row.field, &row.first, &row.Fixed, &row.Broken, &row.StillWrong}, func() error {
 			list = append(list, row)
 			return nil
@@ -245,7 +249,7 @@ func (r *Reader) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*
 		Broken, Fixed, StillWrong, r.shardwise(`
 			SELECT field, doc, %s AS key, min(pair) AS place, toInt64(countIf(%s)) AS before, toInt64(countIf(%s)) AS after
 			FROM %s AND (%s) GROUP BY field, doc, key`,
-			valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, q.DocumentID), strings.Join(ranges, " OR ")),
+			valueKey, m.sides[0].is(), m.sides[1].is(), m.errors(p, valueKey, q.DocumentID), strings.Join(ranges, " OR ")),
 		p.Bind(string(q.Kind)), q.Window.Limit, from-skipped,
 	), []any{&at.field, &at.doc, &at.key, &nth}, func() error {
 		places, nths = append(places, at), append(nths, nth)

@@ -63,20 +63,18 @@ type ComparedDocument struct {
 // ComparedDocuments returns a page of the documents of a sample of two runs. If ids is not nil, it keeps to those.
 func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuery, ids []string) (*Page[*ComparedDocument], error) {
 	p := &db.Params{}
-	chosen := db.All()
-	if onDocuments := q.onDocuments(p); ids != nil || len(onDocuments) > 0 {
-		if ids != nil {
-			onDocuments = append(onDocuments, db.OneOf(p, "id", ids))
-		}
-		chosen = fmt.Sprintf("doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), db.All(onDocuments...))
+	chosen := DocumentQuery{Search: q.Search}.condition(p, Views{m.run}, ofValues)
+	if ids != nil {
+		chosen += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), db.OneOf(p, "id", ids))
 	}
+	_, values := split(m.run.Only)
 	asStored := m.whole()
 	asStored[0].Rescored = 0
 	alike := m.allCells() && m.sides[0].Rescored == 0
-	rows := fmt.Sprintf("SELECT run, doc, true AS own, %t AS shared, %s FROM document_totals WHERE %s",
-		alike, countColumns, db.All(asStored.committed(), m.hasDocument(p), chosen))
+	rows := fmt.Sprintf("SELECT run, doc, true AS own, %t AS shared, %s FROM %s",
+		alike, countColumns, db.All(asStored.Narrow(values).rows(p, documentGrain), m.hasDocument(p), chosen))
 	if !alike {
-		rows += fmt.Sprintf(" UNION ALL SELECT run, doc, false, true, %s FROM cells WHERE %s AND %s", countColumns, m.where(p), chosen)
+		rows += fmt.Sprintf(" UNION ALL SELECT run, doc, false, true, %s FROM %s AND %s", countColumns, m.rows(p, cellGrain), chosen)
 	}
 	var (
 		row           ComparedDocument
@@ -97,7 +95,8 @@ func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQue
 	dest := countsDest(&row.After, countsDest(&row.Before, countsDest(&row.Baseline, &doc)...)...)
 	result, err := pages(ctx, r, listing{
 		name: "compared documents", columns: strings.Join(columns, ", "), owner: "0", owners: []uint32{0}, order: q.Order.then("doc"), params: p,
-		from: r.shardwise("SELECT %s FROM (%s) GROUP BY doc", strings.Join(sums, ", "), rows) + " WHERE " + q.Filter.SQL(p.Bind),
+		from: r.shardwise("SELECT * FROM (SELECT *, toUInt32(%d) AS run FROM (SELECT %s FROM (%s) GROUP BY doc)) WHERE %s",
+			m.run.ID, strings.Join(sums, ", "), rows, Views{m.run}.condition(p, q.Filter, ofValues)) + " WHERE true",
 	}, q.Window, dest, func() *ComparedDocument {
 		docs = append(docs, doc)
 		return new(row)

@@ -27,7 +27,7 @@ type ConfidenceCount struct {
 func (r *Reader) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy.ID) (map[taxonomy.ID][]ConfidenceCount, error) {
 	return Cached(ctx, r, fmt.Sprint("confidence ", v.Key(), fields), func(ctx context.Context) (map[taxonomy.ID][]ConfidenceCount, int, error) {
 		p := &db.Params{}
-		item, from := "toUInt16(0)", "outcomes WHERE outcome != 'CORRECT_MISSING' AND "+v.where(p)
+		item, from := "toUInt16(0)", v.rows(p, valueGrain)+" AND outcome != 'CORRECT_MISSING'"
 		if fields != nil {
 			item, from = "field", from+" AND field IN "+db.Numbers(fields)
 		}
@@ -36,8 +36,7 @@ func (r *Reader) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy
 		if err != nil || !confident {
 			return nil, 0, err
 		}
-		// The small addend undoes the rounding of a Float32, in which 0.9 is a little less.
-		level := fmt.Sprintf("toInt16(greatest(floor(confidence * %d + 0.002), -1))", ConfidenceLevels)
+		level := confidenceLevel("confidence")
 		type place struct {
 			item  taxonomy.ID
 			level int16
@@ -73,5 +72,28 @@ func (r *Reader) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy
 			return nil
 		})
 		return result, 64 * len(positions), err
+	})
+}
+
+// confidenceLevel has a small addend that undoes the rounding of a Float32, in which 0.9 is a little less.
+func confidenceLevel(confidence string) string {
+	return fmt.Sprintf("toInt16(greatest(floor(%s * %d + 0.002), -1))", confidence, ConfidenceLevels)
+}
+
+// DocumentLevels returns the documents whose predicted values all have a confidence, by the lowest of those, highest
+// first. Values and Correct count all their predicted values.
+func (r *Reader) DocumentLevels(ctx context.Context, v View) ([]ConfidenceCount, error) {
+	return Cached(ctx, r, "document levels "+v.Key(), func(ctx context.Context) (levels []ConfidenceCount, _ int, err error) {
+		p := &db.Params{}
+		var row ConfidenceCount
+		err = r.db.Each(ctx, r.grouping("lowest confidences", p,
+			"SELECT level, toInt64(sum(given)), toInt64(sum(right)), toInt64(count()), toInt64(sum(wrong)) FROM %s GROUP BY level ORDER BY level DESC",
+			r.shardwise(`SELECT %s AS level, countIf(%s) AS given, countIf(outcome = 'CORRECT') AS right, max(%s) AS wrong FROM %s GROUP BY doc HAVING given > 0 AND level >= 0`,
+				confidenceLevel("minIf(confidence, "+isPredicted+")"), isPredicted, isError, v.rows(p, valueGrain)),
+		), []any{&row.Level, &row.Values, &row.Correct, &row.Documents, &row.WrongDocuments}, func() error {
+			levels = append(levels, row)
+			return nil
+		})
+		return levels, 40 * len(levels), err
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store/db"
@@ -24,32 +25,38 @@ func heads(ds model.Dataset, columns, condition string) string {
 	return sql + ", batch DESC LIMIT 1 BY doc"
 }
 
+// DatasetView is a revision of a dataset, perhaps narrowed to some of its documents.
+type DatasetView struct {
+	model.Dataset
+	// Only is a condition in the dataset's scope; nil for all documents.
+	Only *metric.Filter
+}
+
+func (v DatasetView) chosen(p *db.Params) string { return Views(nil).condition(p, v.Only, ofDocuments) }
+
 // Head is what is known of a document without reading its record.
 type Head struct {
 	Doc        uint32
 	ID         string
 	Deleted    bool
 	Annotation record.Annotation
-	// Tagged says that it has one of the tags that were asked for, or that none were.
-	Tagged bool
+	// Chosen says that it satisfies the view's condition.
+	Chosen bool
 }
 
 // EachHead calls visit for each document that the dataset has or had, in order. ids keeps to some unless it is nil.
-func (r *Reader) EachHead(ctx context.Context, ds model.Dataset, ids, tags []string, visit func(Head)) error {
+func (r *Reader) EachHead(ctx context.Context, ds DatasetView, ids []string, visit func(Head)) error {
 	if len(ds.Batches) == 0 {
 		return nil
 	}
 	p := &db.Params{}
-	tagged, condition := "true", "true"
-	if len(tags) > 0 {
-		tagged = "toBool(hasAny(tags, " + p.Bind(tags) + "))"
-	}
+	condition := "true"
 	if ids != nil {
 		condition = db.OneOf(p, "id", ids)
 	}
 	var h Head
-	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds, "doc, id, deleted, annotation, "+tagged, condition)},
-		[]any{&h.Doc, &h.ID, &h.Deleted, (*string)(&h.Annotation), &h.Tagged}, func() error {
+	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds.Dataset, "doc, id, deleted, annotation, toBool("+ds.chosen(p)+")", condition)},
+		[]any{&h.Doc, &h.ID, &h.Deleted, (*string)(&h.Annotation), &h.Chosen}, func() error {
 			visit(h)
 			return nil
 		})
@@ -71,6 +78,21 @@ func (r *Reader) EachDocument(ctx context.Context, ds model.Dataset, docs []uint
 	}
 	st := db.Statement{Name: "documents", Bulk: true, Settings: streaming, SQL: heads(ds, documentColumns, condition)}
 	return r.scanDocuments(ctx, st, func(_ uint32, d *model.Document) error { return visit(d) })
+}
+
+// EachState calls visit for every stored state of every document, deletions too, with its batch: by document, oldest first.
+func (r *Reader) EachState(ctx context.Context, ds model.Dataset, visit func(batch uint32, d *model.Document) error) error {
+	var batch uint32
+	var d model.Document
+	var packed string
+	return r.db.Each(ctx, db.Statement{Name: "states of a dataset", Bulk: true, Settings: streaming, SQL: fmt.Sprintf(
+		"SELECT batch, doc, deleted, record FROM documents WHERE node = %d AND %s ORDER BY doc, batch", ds.Node, db.InBatches(ds.Batches),
+	)}, []any{&batch, &d.Doc, &d.Deleted, &packed}, func() error {
+		if err := unpack(&d.Record, "", packed); err != nil {
+			return err
+		}
+		return visit(batch, &d)
+	})
 }
 
 const documentColumns = "node, doc, id, deleted, hash, field_set, corrected, file, record"
@@ -115,7 +137,7 @@ func (r *Reader) Documents(ctx context.Context, ds model.Dataset, docs []uint32)
 // Document returns the document with this id, or nil.
 func (r *Reader) Document(ctx context.Context, ds model.Dataset, id string) (*model.Document, error) {
 	var docs []uint32
-	if err := r.EachHead(ctx, ds, []string{id}, nil, func(h Head) { docs = append(docs, h.Doc) }); err != nil || docs == nil {
+	if err := r.EachHead(ctx, DatasetView{Dataset: ds}, []string{id}, func(h Head) { docs = append(docs, h.Doc) }); err != nil || docs == nil {
 		return nil, err
 	}
 	found, err := r.Documents(ctx, ds, docs)
@@ -124,28 +146,24 @@ func (r *Reader) Document(ctx context.Context, ds model.Dataset, id string) (*mo
 
 // DatasetQuery asks for documents of a dataset. Each list that is not nil keeps documents with one of its members.
 type DatasetQuery struct {
-	Tags        []string
 	Annotations []record.Annotation
 	Search      string
 	Window      Window
 }
 
 // present returns a table expression, with its WHERE, of the documents that the datasets have.
-func present(datasets []model.Dataset) (from string, nodes []uint32) {
+func present(p *db.Params, datasets []DatasetView) (from string, nodes []uint32) {
 	parts := make([]string, len(datasets))
 	for i, ds := range datasets {
-		parts[i], nodes = "("+heads(ds, "node, doc, id, deleted, annotation, tags", "true")+")", append(nodes, ds.Node)
+		parts[i], nodes = "("+heads(ds.Dataset, "node, doc, id, deleted, annotation, tags", ds.chosen(p))+")", append(nodes, ds.Node)
 	}
 	return "(" + strings.Join(parts, " UNION ALL ") + ") WHERE NOT deleted", nodes
 }
 
 // DatasetPages returns a page of documents for each dataset, by its node.
-func (r *Reader) DatasetPages(ctx context.Context, datasets []model.Dataset, q DatasetQuery) (map[uint32]*Page[*model.Document], error) {
+func (r *Reader) DatasetPages(ctx context.Context, datasets []DatasetView, q DatasetQuery) (map[uint32]*Page[*model.Document], error) {
 	p := &db.Params{}
-	from, nodes := present(datasets)
-	if q.Tags != nil {
-		from += " AND hasAny(tags, " + p.Bind(q.Tags) + ")"
-	}
+	from, nodes := present(p, datasets)
 	if q.Annotations != nil {
 		from += " AND " + db.OneOf(p, "annotation", q.Annotations)
 	}
@@ -163,7 +181,7 @@ func (r *Reader) DatasetPages(ctx context.Context, datasets []model.Dataset, q D
 	for _, ds := range datasets {
 		page := numbered[ds.Node]
 		if result[ds.Node] = WithItems(page, []*model.Document{}); len(page.Items) > 0 {
-			wanted = append(wanted, "("+heads(ds, documentColumns, "doc IN "+db.Numbers(page.Items))+")")
+			wanted = append(wanted, "("+heads(ds.Dataset, documentColumns, "doc IN "+db.Numbers(page.Items))+")")
 		}
 	}
 	if wanted == nil {
@@ -183,11 +201,12 @@ type TagCount struct {
 }
 
 // Tags returns a page of the tags in use for each dataset, by its node.
-func (r *Reader) Tags(ctx context.Context, datasets []model.Dataset, w Window) (map[uint32]*Page[TagCount], error) {
-	from, nodes := present(datasets)
+func (r *Reader) Tags(ctx context.Context, datasets []DatasetView, w Window) (map[uint32]*Page[TagCount], error) {
+	p := &db.Params{}
+	from, nodes := present(p, datasets)
 	var row TagCount
 	return pages(ctx, r, listing{
-		name: "tags", columns: "tag, documents", owner: "node", owners: nodes, order: "tag",
+		name: "tags", columns: "tag, documents", owner: "node", owners: nodes, order: "tag", params: p,
 		from: "(SELECT node, arrayJoin(arrayDistinct(tags)) AS tag, toInt64(count()) AS documents FROM " + from + " GROUP BY node, tag)",
 	}, w, []any{&row.Tag, &row.Count}, func() TagCount { return row })
 }
@@ -195,24 +214,44 @@ func (r *Reader) Tags(ctx context.Context, datasets []model.Dataset, w Window) (
 // EachPrediction calls visit for every prediction that a run was given, scored or not, in no order.
 // The record is visit's to keep only if it is copied.
 func (r *Reader) EachPrediction(ctx context.Context, run *model.Run, visit func(*record.Record) error) error {
-	return r.scanPredictions(ctx, run, db.All(), visit)
+	return r.EachPredictionOf(ctx, View{Run: run}, visit)
+}
+
+// EachPredictionOf is EachPrediction for a view. If that is narrowed, it has only predictions that were scored.
+func (r *Reader) EachPredictionOf(ctx context.Context, v View, visit func(*record.Record) error) error {
+	p := &db.Params{}
+	condition := hasPrediction
+	if v.Only != nil {
+		condition += " AND doc IN (SELECT doc FROM " + v.rows(p, documentGrain) + ")"
+	}
+	return r.scanPredictions(ctx, v.Run, p, condition, func(_, _ uint32, prediction *record.Record) error { return visit(prediction) })
 }
 
 // PredictionsAt is EachPrediction for the documents with these numbers.
 func (r *Reader) PredictionsAt(ctx context.Context, run *model.Run, docs []uint32, visit func(*record.Record) error) error {
-	return r.scanPredictions(ctx, run, "doc IN "+db.Numbers(docs), visit)
+	return r.scanPredictions(ctx, run, nil, hasPrediction+" AND doc IN "+db.Numbers(docs), func(_, _ uint32, prediction *record.Record) error { return visit(prediction) })
 }
 
-func (r *Reader) scanPredictions(ctx context.Context, run *model.Run, condition string, visit func(*record.Record) error) error {
+// EachScored calls visit for every document that a run has scored, in no order. A missing prediction is an empty record.
+func (r *Reader) EachScored(ctx context.Context, run *model.Run, visit func(batch, doc uint32, prediction *record.Record) error) error {
+	return r.scanPredictions(ctx, run, nil, "doc != 0", visit)
+}
+
+const hasPrediction = "status != '" + string(model.MissingPrediction) + "'"
+
+func (r *Reader) scanPredictions(ctx context.Context, run *model.Run, p *db.Params, condition string, visit func(batch, doc uint32, prediction *record.Record) error) error {
 	var prediction record.Record
+	var batch, doc uint32
 	var id, packed string
-	return r.db.Each(ctx, db.Statement{Name: "predictions", Bulk: true, Settings: streaming, SQL: fmt.Sprintf(
-		"SELECT id, record FROM predictions WHERE run = %d AND %s AND status != '%s' AND %s",
-		run.ID, db.InBatches(run.Batches), model.MissingPrediction, condition,
-	)}, []any{&id, &packed}, func() error {
-		if err := unpack(&prediction, id, packed); err != nil {
-			return err
+	return r.db.Each(ctx, db.Statement{Name: "predictions", Bulk: true, Settings: streaming, Params: p, SQL: fmt.Sprintf(
+		"SELECT batch, doc, id, record FROM predictions WHERE run = %d AND %s AND %s", run.ID, db.InBatches(run.Batches), condition,
+	)}, []any{&batch, &doc, &id, &packed}, func() error {
+		prediction = record.Record{}
+		if packed != "" {
+			if err := unpack(&prediction, id, packed); err != nil {
+				return err
+			}
 		}
-		return visit(&prediction)
+		return visit(batch, doc, &prediction)
 	})
 }

@@ -15,22 +15,24 @@ var DocumentTerms = metric.Terms.With(&metric.Term{Name: "latencyMs", Label: "La
 
 // DocumentResult is a document in one run.
 type DocumentResult struct {
-	Doc            uint32
-	ID             string
-	Status         model.DocumentStatus
-	Error          string
-	Tags           []string
-	AnnotationHash uint64
-	LatencyMs      *float64
-	Counts         metric.Counts
+	Doc                       uint32
+	ID                        string
+	Status                    model.DocumentStatus
+	Error                     string
+	AnnotationHash            uint64
+	LatencyMs, Cost           *float64
+	InputTokens, OutputTokens int64
+	Counts                    metric.Counts
 }
 
-var documentResultColumns = "doc, id, status, error, tags, annotation_hash, latency_ms, " + countsForGo
+func (vs Views) documentResultColumns(p *db.Params) string {
+	return "doc, id, status, error, annotation_hash, latency_ms, " + costColumn(p, vs) + ", toInt64(input_tokens), toInt64(output_tokens), " + countsForGo
+}
 
 // documentResultScanner returns the destinations of documentResultColumns, and a function that gives the scanned row.
 func documentResultScanner() ([]any, func() *DocumentResult) {
 	var d DocumentResult
-	return countsDest(&d.Counts, &d.Doc, &d.ID, (*string)(&d.Status), &d.Error, &d.Tags, &d.AnnotationHash, &d.LatencyMs),
+	return countsDest(&d.Counts, &d.Doc, &d.ID, (*string)(&d.Status), &d.Error, &d.AnnotationHash, &d.LatencyMs, &d.Cost, &d.InputTokens, &d.OutputTokens),
 		func() *DocumentResult {
 			row := d
 			d = DocumentResult{}
@@ -42,20 +44,28 @@ func documentResultScanner() ([]any, func() *DocumentResult) {
 type DocumentQuery struct {
 	Filter   *metric.Filter
 	Search   string
+	ID       *string                // nil for all
 	Statuses []model.DocumentStatus // nil for all
 	Order    Order
 	Window   Window
 }
 
-// onDocuments returns the conditions that need the table document_totals.
-func (q DocumentQuery) onDocuments(p *db.Params) (conditions []string) {
+// condition returns all that the query asks of the views' rows in a table.
+func (q DocumentQuery) condition(p *db.Params, vs Views, on table) string {
+	var described []string
 	if q.Search != "" {
-		conditions = append(conditions, db.Contains(p, "id", q.Search))
+		described = append(described, db.Contains(p, "id", q.Search))
+	}
+	if q.ID != nil {
+		described = append(described, "id = "+p.Bind(*q.ID))
 	}
 	if q.Statuses != nil {
-		conditions = append(conditions, db.OneOf(p, "status", q.Statuses))
+		described = append(described, db.OneOf(p, "status", q.Statuses))
 	}
-	return conditions
+	if described != nil && on == ofValues {
+		described = []string{fmt.Sprintf("doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", vs.committed(), db.All(described...))}
+	}
+	return db.All(append(described, vs.condition(p, q.Filter, on))...)
 }
 
 // DocumentResults returns a page of documents for each view.
@@ -63,8 +73,8 @@ func (r *Reader) DocumentResults(ctx context.Context, vs Views, q DocumentQuery)
 	p := &db.Params{}
 	dest, item := documentResultScanner()
 	return pages(ctx, r, listing{
-		name: "documents of runs", columns: documentResultColumns,
-		from:  "document_totals WHERE " + db.All(append(q.onDocuments(p), vs.documents(p), q.Filter.SQL(p.Bind))...),
+		name: "documents of runs", columns: vs.documentResultColumns(p),
+		from:  db.All(vs.rows(p, documentGrain), q.condition(p, vs, ofDocuments)),
 		owner: "run", owners: vs.runIDs(), order: q.Order.then("doc"), params: p,
 	}, q.Window, dest, item)
 }
@@ -76,7 +86,7 @@ func (r *Reader) FieldDocuments(ctx context.Context, v View, fields []taxonomy.I
 	var docs []uint32
 	result, err := pages(ctx, r, listing{
 		name: "documents of fields", columns: "doc, " + countsForGo,
-		from:  "cells WHERE " + db.All(v.where(p, q.onDocuments(p)...), "field IN "+db.Numbers(fields), q.Filter.SQL(p.Bind)),
+		from:  db.All(v.rows(p, cellGrain), "field IN "+db.Numbers(fields), q.condition(p, Views{v}, ofValues)),
 		owner: "field", owners: widen(fields), order: q.Order.then("doc"), params: p,
 	}, q.Window, countsDest(&cell.Counts, &cell.Doc), func() *DocumentResult {
 		docs = append(docs, cell.Doc)
@@ -85,7 +95,7 @@ func (r *Reader) FieldDocuments(ctx context.Context, v View, fields []taxonomy.I
 	if err != nil {
 		return nil, err
 	}
-	whole, err := r.DocumentResultsAt(ctx, v, docs)
+	whole, err := r.DocumentResultsAt(ctx, v.Whole(), docs)
 	if err != nil {
 		return nil, err
 	}
@@ -101,15 +111,21 @@ func (r *Reader) FieldDocuments(ctx context.Context, v View, fields []taxonomy.I
 	return result, nil
 }
 
-// DocumentResultsAt returns documents of the view's run by their numbers.
+// DocumentResultsAt returns documents of the view's run by their numbers, with the counts of the values that it chooses.
 func (r *Reader) DocumentResultsAt(ctx context.Context, v View, docs []uint32) (map[uint32]*DocumentResult, error) {
 	result := map[uint32]*DocumentResult{}
 	if len(docs) == 0 {
 		return result, nil
 	}
 	dest, item := documentResultScanner()
-	return result, r.db.Each(ctx, db.Statement{Name: "documents by number", SQL: fmt.Sprintf(
-		"SELECT %s FROM document_totals WHERE %s AND doc IN %s", documentResultColumns, v.committed(), db.Numbers(docs),
+	p := &db.Params{}
+	vs := Views{v.InAllDocuments()}
+	from := "document_totals WHERE " + vs.committed()
+	if vs.only() != nil {
+		from = vs.recounted(p, "LEFT")
+	}
+	return result, r.db.Each(ctx, db.Statement{Name: "documents by number", Params: p, SQL: fmt.Sprintf(
+		"SELECT %s FROM %s AND doc IN %s", vs.documentResultColumns(p), from, db.Numbers(docs),
 	)}, dest, func() error {
 		d := item()
 		result[d.Doc] = d

@@ -33,7 +33,7 @@ func (r *Reader) ErrorCounts(ctx context.Context, v View) (map[taxonomy.ID][]Err
 		err := r.db.Each(ctx, db.Statement{Name: "count errors", Params: p, SQL: "SELECT * FROM " + r.shardwise(`
 			SELECT field, toUInt8(outcome) AS kind, reason, other_field, toBool((annotated_row = 0) != (predicted_row = 0)) AS unpaired,
 				toBool(doc IN (SELECT doc FROM document_totals WHERE %s AND status != 'PREDICTED')) AS unanswered, toInt64(count()) AS errors
-			FROM outcomes WHERE %s AND %s GROUP BY field, outcome, reason, other_field, unpaired, unanswered`, v.committed(), v.where(p), isError,
+			FROM %s AND %s GROUP BY field, outcome, reason, other_field, unpaired, unanswered`, v.committed(), v.rows(p, valueGrain), isError,
 		)}, []any{&field, (*uint8)(&row.Kind), (*uint8)(&row.Reason), &row.OtherField, &row.Unpaired, &row.Unanswered, &row.Count}, func() error {
 			result[field], size = append(result[field], row), size+32
 			return nil
@@ -66,7 +66,7 @@ func (r *Reader) WrongPairs(ctx context.Context, v View, fields []taxonomy.ID) (
 		// The pairs are ranked by 40 bits of a hash, so that only the texts of the first are grouped and sorted. Ties go
 		// by hash too: that is a fair sample of the pairs that occur once, where the alphabet's first are not.
 		const hash = "bitShiftRight(cityHash64(field, annotated, predicted), 24)"
-		from := fmt.Sprintf("outcomes WHERE %s AND field IN %s AND %s", v.where(p), db.Numbers(fields), isError)
+		from := fmt.Sprintf("%s AND field IN %s AND %s", v.rows(p, valueGrain), db.Numbers(fields), isError)
 		err := r.db.Each(ctx, r.grouping("wrong pairs", p, `
 			SELECT field, annotated, predicted, min(reason), toInt64(count()) AS n FROM %[1]s AND %[2]s IN (
 				SELECT bitAnd(arrayJoin(groupArraySorted(%[3]d)(bitShiftLeft(bitNot(toUInt64(least(uses, 0xFFFFFF))), 40) + hash)), 0xFFFFFFFFFF)
@@ -102,8 +102,8 @@ func (r *Reader) TextUses(ctx context.Context, v View, wanted []FieldText) (map[
 		uses int64
 	)
 	return result, r.db.Each(ctx, db.Statement{Name: "uses of texts", Params: p, SQL: fmt.Sprintf(`
-		SELECT field, text, toInt64(count()) FROM outcomes ARRAY JOIN [annotated, predicted] AS text
-		WHERE %s AND field IN %s AND annotated != '' AND %s GROUP BY field, text`, v.where(p), db.Numbers(fields), db.OneOf(p, "text", texts),
+		SELECT field, text, toInt64(count()) FROM (SELECT field, annotated, predicted FROM %s AND field IN %s AND annotated != '')
+		ARRAY JOIN [annotated, predicted] AS text WHERE %s GROUP BY field, text`, v.rows(p, valueGrain), db.Numbers(fields), db.OneOf(p, "text", texts),
 	)}, []any{&at.Field, &at.Text, &uses}, func() error {
 		result[at] = uses
 		return nil

@@ -12,13 +12,38 @@ import (
 	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
-// EachDocumentResult calls visit for every document of the view's run, in the order in which they were added.
-func (r *Reader) EachDocumentResult(ctx context.Context, v View, visit func(*DocumentResult) error) error {
+// EachDocumentResult calls visit for every document of the view's run, with its tags in a dataset, in the order in
+// which they were added.
+func (r *Reader) EachDocumentResult(ctx context.Context, v View, ds model.Dataset, visit func(d *DocumentResult, tags []string) error) error {
+	const documentsPerBlock = 8192
+	var block []*DocumentResult
+	flush := func() error {
+		docs := make([]uint32, len(block))
+		for i, d := range block {
+			docs[i] = d.Doc
+		}
+		tags, err := r.TagsOf(ctx, ds, docs)
+		for i := 0; i < len(block) && err == nil; i++ {
+			err = visit(block[i], tags[docs[i]])
+		}
+		block = block[:0]
+		return err
+	}
 	p := &db.Params{}
 	dest, item := documentResultScanner()
-	return r.db.Each(ctx, db.Statement{Name: "export documents", Bulk: true, Params: p, Settings: clickhouse.Settings{"max_block_size": 8192}, SQL: fmt.Sprintf(
-		"SELECT %s FROM document_totals WHERE %s ORDER BY doc", documentResultColumns, v.documents(p),
-	)}, dest, func() error { return visit(item()) })
+	err := r.db.Each(ctx, db.Statement{Name: "export documents", Bulk: true, Params: p, Settings: clickhouse.Settings{"max_block_size": documentsPerBlock}, SQL: fmt.Sprintf(
+		"SELECT %s FROM %s ORDER BY doc", Views{v}.documentResultColumns(p), v.rows(p, documentGrain),
+	)}, dest, func() error {
+		block = append(block, item())
+		if len(block) < documentsPerBlock {
+			return nil
+		}
+		return flush()
+	})
+	if err != nil {
+		return err
+	}
+	return flush()
 }
 
 // The table is sorted by field and an export by document, so it is sorted a stretch of documents at a time.
@@ -77,7 +102,7 @@ func (r *Reader) stretches(ctx context.Context, v View, after uint32, rows int64
 	)
 	outcomes := metric.TotalErrors.SQL("") + " + " + metric.CorrectValues.SQL("") + " + " + metric.CorrectMissing.SQL("")
 	err := r.db.Each(ctx, db.Statement{Name: "export document ids", Bulk: true, Params: p, SQL: fmt.Sprintf(
-		"SELECT doc, id, toInt64(%s) FROM document_totals WHERE %s AND doc > %d ORDER BY doc LIMIT %d", outcomes, v.documents(p), after, documentsPerRead,
+		"SELECT doc, id, toInt64(%s) FROM %s AND doc > %d ORDER BY doc LIMIT %d", outcomes, v.rows(p, documentGrain), after, documentsPerRead,
 	)}, []any{&doc, &id, &count}, func() error {
 		if last == nil || last.rows >= rows || doc-last.docs[0] > math.MaxUint16 {
 			last = &stretch{}
@@ -102,8 +127,8 @@ func (r *Reader) eachOutcomeIn(ctx context.Context, v View, part *stretch, block
 			"max_bytes_before_external_sort": mostBytesSorted, "max_threads": 1,
 			"max_block_size": blockRows, "preferred_block_size_bytes": bytesPerBlock,
 		},
-		SQL: fmt.Sprintf("SELECT %s FROM outcomes WHERE %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY %s, %s",
-			outcomeRow, v.where(p), db.Numbers(fields), first, last, order, withinCell),
+		SQL: fmt.Sprintf("SELECT %s FROM %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY %s, %s",
+			outcomeRow, v.rows(p, valueGrain), db.Numbers(fields), first, last, order, withinCell),
 	}, outcome.dest(), func() error {
 		for part.docs[at] < outcome.Doc {
 			at++

@@ -80,7 +80,7 @@ func byDocument(sides []Side, item, from, fold string, values ...string) string 
 // Groups are the run's on both sides. A document without outcomes there is left out.
 func (r *Reader) Histogram(ctx context.Context, m *Sample, level Level) (map[taxonomy.ID][]Alike, error) {
 	p := &db.Params{}
-	item, from := "field", "cells WHERE "+m.where(p)
+	item, from := "field", m.rows(p, cellGrain)
 	switch level {
 	case ByGroup:
 		fields, groups := []taxonomy.ID{0}, []taxonomy.ID{0}
@@ -89,9 +89,8 @@ func (r *Reader) Histogram(ctx context.Context, m *Sample, level Level) (map[tax
 		}
 		item = fmt.Sprintf("toUInt16(transform(field, %s, %s, 0))", db.Numbers(fields), db.Numbers(groups))
 	case ByRun:
-		if item = "toUInt16(0)"; m.allCells() {
-			from = "document_totals WHERE " + m.where(p)
-		}
+		item = "toUInt16(0)"
+		from = m.rows(p, documentGrain)
 	}
 	var names []string
 	for side := range m.sides {
@@ -164,8 +163,8 @@ func (r *Reader) ScoreSpread(ctx context.Context, m *Sample, totals ...map[taxon
 	slices.Reverse(moves)
 	cells := fmt.Sprintf(`(SELECT run, doc, field, toUInt64%s AS num, %s AS den, field + %d * (%s) AS slot,
 			toFloat64(%s[slot]) AS all_num, toFloat64(%s[slot]) AS all_den, all_den - den AS rest
-		FROM cells WHERE %s AND den > 0)`,
-		metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), db.Numbers(numerators), db.Numbers(denominators), m.where(p))
+		FROM %s AND den > 0)`,
+		metric.F1.Numerator.SQL(""), metric.F1.Denominator.SQL(""), slots*last, m.sides[last].is(), db.Numbers(numerators), db.Numbers(denominators), m.rows(p, cellGrain))
 	// The second value counts the fields that become null in its low 16 bits. The others tell documents' counts apart.
 	documents := byDocument(m.sides, "toUInt8(0)", cells, "sum", "100 * (if(rest > 0, (all_num - num) / rest, 0) - all_num / all_den)",
 		"bitShiftLeft(intHash64(bitShiftLeft(toUInt64(field), 48) + bitShiftLeft(num, 24) + den), 16) + (rest = 0)")

@@ -32,8 +32,9 @@ const (
 	outcomeRow = "doc, field, other_field, pair, annotated_row, predicted_row, annotated_parents, predicted_parents, " +
 		"toUInt8(outcome), reason, match, annotated, " + predictedText + ", confidence"
 	// withinCell orders the several values that a cell can have.
-	withinCell = "outcome, annotated, predicted, confidence"
-	isError    = "outcome IN ('INCORRECT', 'MISSED', 'EXTRA')"
+	withinCell  = "outcome, annotated, predicted, confidence"
+	isPredicted = "outcome IN ('CORRECT', 'INCORRECT', 'EXTRA')"
+	isError     = "outcome IN ('INCORRECT', 'MISSED', 'EXTRA')"
 )
 
 func (o *Outcome) dest() []any {
@@ -54,7 +55,7 @@ type OutcomeQuery struct {
 }
 
 func (q OutcomeQuery) from(p *db.Params, vs Views) string {
-	conditions := []string{vs.where(p)}
+	conditions := []string{vs.rows(p, valueGrain)}
 	if q.Fields != nil {
 		conditions = append(conditions, "field IN "+db.Numbers(q.Fields))
 	}
@@ -70,7 +71,7 @@ func (q OutcomeQuery) from(p *db.Params, vs Views) string {
 	if q.Matches != nil {
 		conditions = append(conditions, "match IN "+db.Numbers(q.Matches))
 	}
-	return "outcomes WHERE " + db.All(conditions...)
+	return db.All(conditions...)
 }
 
 // readingOrder orders the values of one document of the view's run.
@@ -114,6 +115,38 @@ func (r *Reader) Outcomes(ctx context.Context, vs Views, q OutcomeQuery) (map[ui
 	return result, err
 }
 
+// RunOutcome is a scored value with the id of its run.
+type RunOutcome struct {
+	Run uint32
+	Outcome
+}
+
+// Values returns a page of the values of all views together: by run, by field and then by document.
+func (r *Reader) Values(ctx context.Context, vs Views, w Window) (*Page[*RunOutcome], error) {
+	p := &db.Params{}
+	l := listing{
+		name: "values", columns: "run, " + outcomeRow, from: vs.rows(p, valueGrain), params: p,
+		owner: "0", owners: []uint32{0}, order: "run, field, doc, pair, " + withinCell,
+	}
+	if len(vs) == 1 {
+		l.seek = "field * 4294967296 + doc"
+	}
+	var row RunOutcome
+	var docs []uint32
+	result, err := pages(ctx, r, l, w, append([]any{&row.Run}, row.dest()...), func() *RunOutcome {
+		docs = append(docs, row.Doc)
+		return new(row)
+	})
+	if err != nil {
+		return nil, err
+	}
+	ids, err := r.DocumentIDs(ctx, vs, docs)
+	for _, item := range result[0].Items {
+		item.DocumentID = ids[RunDoc{item.Run, item.Doc}]
+	}
+	return result[0], err
+}
+
 // MatchCounts has the number of correct values of each value.Match.
 type MatchCounts [len(value.MatchNames)]int64
 
@@ -128,7 +161,7 @@ func (r *Reader) CountMatches(ctx context.Context, v View) (map[taxonomy.ID]Matc
 			count  int64
 		)
 		err := r.db.Each(ctx, db.Statement{Name: "count matches", Params: p,
-			SQL: "SELECT field, match, toInt64(count()) FROM outcomes WHERE " + v.where(p) + " GROUP BY field, match",
+			SQL: "SELECT field, match, toInt64(count()) FROM " + v.rows(p, valueGrain) + " GROUP BY field, match",
 		}, []any{&field, &match, &count}, func() error {
 			for _, id := range []taxonomy.ID{0, field} {
 				counts := result[id]

@@ -68,6 +68,8 @@ type listing struct {
 	// seek is a number by which the order starts and the table is sorted, if there is one. A deep page is found by
 	// that alone, without sorting the rows before it.
 	seek string
+	// groups says that the rows are made by grouping, which may need the disk, and which counts them on the way.
+	groups bool
 }
 
 // seekFrom is the offset from which a page is sought first.
@@ -115,8 +117,16 @@ func pages[T any](ctx context.Context, r *Reader, l listing, w Window, dest []an
 	if len(l.owners) == 0 {
 		return result, nil
 	}
+	st := db.Statement{Name: l.name, SQL: sql, Params: l.params}
+	if l.groups {
+		st = r.grouping(l.name, l.params, "%s", sql)
+	}
+	if l.groups && len(l.owners) == 1 {
+		st.Total = new(int64)
+		result[l.owners[0]].Total = func(context.Context) (int64, error) { return *st.Total, nil }
+	}
 	var owner uint32
-	return result, r.db.Each(ctx, db.Statement{Name: l.name, SQL: sql, Params: l.params}, append([]any{&owner}, dest...), func() error {
+	return result, r.db.Each(ctx, st, append([]any{&owner}, dest...), func() error {
 		if page := result[owner]; len(page.Items) < w.Limit {
 			page.Items = append(page.Items, item())
 		} else {

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 )
 
@@ -19,8 +21,24 @@ var (
 	outcomeColumns = metric.Columns[:6]
 	rowColumns     = []string{"rows_paired", "rows_exact", "rows_missed", "rows_extra"}
 	// documentFlags derives those two where a row is about one document.
-	documentFlags = metric.TotalErrors.SQL("") + " > 0, " + metric.AnnotatedValues.SQL("") + " > 0"
+	documentFlags = metric.TotalErrors.SQL("") + " > 0 AS documents_with_errors, " + metric.AnnotatedValues.SQL("") + " > 0 AS annotated_documents"
+	// countedOutcomes counts rows of outcomes under the names of the first six, and countsOfOutcome one row.
+	countedOutcomes = eachOutcome("countIf(%s) AS %s")
+	countsOfOutcome = eachOutcome("toUInt8(%s) AS %s")
 )
+
+// eachOutcome joins a format's texts for the condition and the column of each count of outcomes.
+func eachOutcome(format string) string {
+	list := make([]string, len(outcomeColumns))
+	for i, column := range outcomeColumns {
+		condition := "annotated_as_missing"
+		if i < len(score.KindNames) {
+			condition = "outcome = '" + score.KindNames[i] + "'"
+		}
+		list[i] = fmt.Sprintf(format, condition, column)
+	}
+	return strings.Join(list, ", ")
+}
 
 // The bounds on the cells of one roll-up, which takes about 200 bytes of memory for each.
 const (
@@ -55,11 +73,7 @@ func (r *Reader) rollUp(ctx context.Context, v View) error {
 			SQL: "INSERT INTO " + r.db.LocalTable(table) + " " + r.db.Locally(fmt.Sprintf("SELECT %d AS run_id, %d AS batch_id, %s", v.ID, v.Batches[0].From, selected)),
 		})
 	}
-	err := insert(ctx, "cells", fmt.Sprintf(`field, doc,
-		countIf(outcome = 'CORRECT') AS correct, countIf(outcome = 'CORRECT_MISSING') AS correct_missing,
-		countIf(outcome = 'INCORRECT') AS incorrect, countIf(outcome = 'MISSED') AS missed, countIf(outcome = 'EXTRA') AS extra,
-		countIf(annotated_as_missing) AS as_missing, %s
-		FROM outcomes WHERE %s GROUP BY field, doc`, documentFlags, v.committed()))
+	err := insert(ctx, "cells", fmt.Sprintf("field, doc, %s, %s FROM outcomes WHERE %s GROUP BY field, doc", countedOutcomes, documentFlags, v.committed()))
 	if err != nil {
 		return err
 	}
@@ -67,7 +81,7 @@ func (r *Reader) rollUp(ctx context.Context, v View) error {
 	g.Go(func() error {
 		// A document can be without cells, so the join starts from its prediction.
 		return insert(ctx, "document_totals", fmt.Sprintf(`doc, id, status, error, tags, annotation_hash,
-			latency_ms, input_tokens, output_tokens, table_rows, %s, %s
+			latency_ms, input_tokens, output_tokens, cost, table_rows, %s, %s
 			FROM (SELECT * EXCEPT record FROM predictions WHERE %s) AS p
 			LEFT JOIN (SELECT doc, %s FROM cells WHERE %[3]s GROUP BY doc) AS c USING doc`,
 			eachColumn("%s", outcomeColumns), documentFlags, v.committed(), eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns)))
@@ -79,7 +93,7 @@ func (r *Reader) rollUp(ctx context.Context, v View) error {
 // totals returns a table expression, with its WHERE, that has the view's rows in the form of the table totals.
 // Those of groups may be left out unless they are asked for.
 func (vs Views) totals(p *db.Params, groups bool) string {
-	if len(vs.only()) > 0 {
+	if vs.only() != nil {
 		return "(" + vs.sumCells(p, groups) + ") WHERE true"
 	}
 	return "totals WHERE " + vs.committed()
@@ -96,21 +110,25 @@ func (vs Views) sumCells(p *db.Params, groups bool) string {
 			items = append(items, itemKey(run.ID, group.ID))
 		}
 	}
-	cells, noCounts, noRows := vs.where(p), eachColumn("0 AS %s", metric.Columns[:]), eachColumn("0 AS %s", rowColumns)
-	sql := fmt.Sprintf(`SELECT run, field AS item, %s, %s FROM cells WHERE %s GROUP BY run, field
+	cells, noCounts, noRows := vs.rows(p, cellGrain), eachColumn("0 AS %s", metric.Columns[:]), eachColumn("0 AS %s", rowColumns)
+	sql := fmt.Sprintf(`SELECT run, field AS item, %s, %s FROM %s GROUP BY run, field
 		UNION ALL SELECT toUInt32(intDiv(arrayJoin(%s) AS key, 65536)) AS run, toUInt16(key %% 65536), %s, %[2]s WHERE key > 0`,
 		summedCounts, noRows, cells, db.Numbers(slices.Concat(items, fields)), noCounts)
 	if !groups {
 		return sql
 	}
+	documents := "predictions WHERE " + vs.committed() // document_totals may not have its rows yet
+	if vs.only() != nil {
+		documents = vs.rows(p, documentGrain)
+	}
 	return sql + fmt.Sprintf(`
 		UNION ALL SELECT run, toUInt16(transform(run * 65536 + field, %s, %s, 0)) AS item, %s, %s, %s
-		FROM cells WHERE %s GROUP BY run, item
+		FROM %s GROUP BY run, item
 		UNION ALL SELECT run, toUInt16(table_rows[at]) AS item, %s,
 			sum(table_rows[at + 1]), sum(table_rows[at + 2]), sum(table_rows[at + 3]), sum(table_rows[at + 4])
-		FROM predictions ARRAY JOIN range(1, length(table_rows), 5) AS at WHERE %s GROUP BY run, item`,
+		FROM (SELECT run, table_rows FROM %s) ARRAY JOIN range(1, length(table_rows), 5) AS at GROUP BY run, item`,
 		db.Numbers(fields), db.Numbers(groupOfField), eachColumn("sum(%s)", outcomeColumns),
-		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells, noCounts, vs.documents(p))
+		eachColumn("uniqExactIf(doc, %s)", metric.Columns[len(outcomeColumns):]), noRows, cells, noCounts, documents)
 }
 
 // itemKey packs a run and one of its fields or groups into one number.

@@ -38,6 +38,27 @@ var RunSortTerms = RunTerms.With(
 	&metric.Term{Name: "startedAt", SQL: "parseDateTime64BestEffort(JSONExtractString(body, 'startedAt'), 6)"},
 )
 
+// runKey tells the runs of all nodes apart.
+func runKey(node *model.Node, run *model.Run) uint64 { return uint64(node.ID)<<32 | uint64(run.Number) }
+
+// RunLanguage is that of filters on the runs of some nodes. Their model, and their mean cost, are not in their rows.
+func RunLanguage(nodes []*model.Node, terms metric.Vocabulary) metric.Language {
+	return metric.Language{Terms: terms, Lookup: func(name string) (*metric.Term, error) {
+		models := text("model", "key")
+		models.Members = []metric.Member{}
+		costs := map[uint64]float64{}
+		for _, node := range nodes {
+			for _, run := range node.Runs {
+				models.Members = append(models.Members, member(runKey(node, run), node.ModelOf(run)))
+				if cost := run.Summary.Spending.Cost(node.Prices[node.ModelOf(run)]); cost != nil && run.HasFigures() {
+					costs[runKey(node, run)] = cost.Mean
+				}
+			}
+		}
+		return map[string]*metric.Term{"model": &models, "cost": given("key", &metric.Term{Name: "cost"}, costs), "run": terms.Find("number")}[metric.Fold(name)], nil
+	}}
+}
+
 // RunQuery asks for runs.
 type RunQuery struct {
 	// Keep chooses the candidates, by what is not a figure.
@@ -59,7 +80,7 @@ func (r *Reader) Runs(ctx context.Context, nodes []*model.Node, q RunQuery) (map
 		candidates := []*model.Run{}
 		for _, run := range slices.Backward(node.Runs) {
 			if q.Keep(node, run) {
-				key := uint64(node.ID)<<32 | uint64(run.Number)
+				key := runKey(node, run)
 				candidates, keys, byKey[key] = append(candidates, run), append(keys, key), run
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -30,6 +31,8 @@ type Sample struct {
 	changed []uint32
 	// width is the number of bits that any count of one document fits in.
 	width int
+	// parts are the samples that it pools, if it does. Its sides then stand for all of theirs.
+	parts []*Sample
 }
 
 // Side is one run of a sample.
@@ -42,7 +45,30 @@ type Side struct {
 func (s Side) is() string { return fmt.Sprintf("run = %d", s.ID) }
 
 // Key identifies the sample, for caches.
-func (m *Sample) Key() string { return m.run.Key() + "|" + m.whole().Key() }
+func (m *Sample) Key() string {
+	key := m.run.Key() + "|" + m.whole().Key()
+	for _, part := range m.parts {
+		key += part.Key()
+	}
+	return key
+}
+
+// Pool returns the sample in which each document has the sums of its counts in some samples of two runs. It serves
+// Histogram and ScoreSpread.
+func Pool(parts []*Sample) *Sample {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	m := &Sample{run: parts[0].run, parts: parts}
+	for side := range uint32(2) {
+		m.sides = append(m.sides, Side{View: View{Run: &model.Run{ID: side}}})
+	}
+	for _, part := range parts {
+		m.width = max(m.width, part.width+bits.Len(uint(len(parts))))
+		m.Documents = max(m.Documents, part.Documents)
+	}
+	return m
+}
 
 // whole is the view of all sides, not narrowed.
 func (m *Sample) whole() (views Views) {
@@ -56,9 +82,9 @@ func (m *Sample) whole() (views Views) {
 func (m *Sample) hasDocument(p *db.Params) string {
 	var conditions []string
 	among := func(v View) {
-		conditions = append(conditions, "doc IN (SELECT doc FROM document_totals WHERE "+v.documents(p)+")")
+		conditions = append(conditions, "doc IN (SELECT doc FROM document_totals WHERE "+Views{v}.documents(p)+")")
 	}
-	if m.partly || len(m.run.Only) > 0 {
+	if documents, _ := split(m.run.Only); m.partly || documents != nil {
 		among(m.run)
 	}
 	if m.partly {
@@ -94,7 +120,9 @@ func (m *Sample) hasCell() string {
 }
 
 // allCells reports whether the sample has all of each document, so that document_totals can stand for its cells.
-func (m *Sample) allCells() bool { return m.hasCell() == db.All() }
+func (m *Sample) allCells() bool {
+	return m.parts == nil && m.hasCell() == db.All() && grainOf(m.run.Only) == documentGrain
+}
 
 // Complete reports whether the sample is all that its runs scored, so that their totals are its own.
 func (m *Sample) Complete() bool {
@@ -104,9 +132,26 @@ func (m *Sample) Complete() bool {
 // Changed returns the documents that it leaves out because their annotations differ, in order.
 func (m *Sample) Changed() []uint32 { return m.changed }
 
-// where returns the condition for the sample's rows in outcomes and cells.
+// where returns the condition for the sample's documents and cells, whatever its run chooses among their values.
 func (m *Sample) where(p *db.Params) string {
 	return db.All(m.whole().committed(), m.hasDocument(p), m.hasCell())
+}
+
+// rows is Views.rows for the sample. The run chooses the documents, and each side its own values in them. Where
+// document_totals cannot stand for the sample's cells, it gives those.
+func (m *Sample) rows(p *db.Params, of grain) string {
+	if m.parts != nil {
+		var parts []string
+		for _, part := range m.parts {
+			parts = append(parts, fmt.Sprintf("SELECT toUInt32(%s) AS side, field, doc, %s FROM %s", part.sides[1].is(), countColumns, part.rows(p, cellGrain)))
+		}
+		return fmt.Sprintf("(SELECT side AS run, field, doc, %s FROM (%s) GROUP BY side, field, doc) WHERE true", summedCounts, strings.Join(parts, " UNION ALL "))
+	}
+	if !m.allCells() {
+		of = max(of, cellGrain)
+	}
+	_, values := split(m.run.Only)
+	return db.All(m.whole().Narrow(values).rows(p, of), m.hasDocument(p), m.hasCell())
 }
 
 // grouping is a statement whose GROUP BY has a key for each cell or value, and so may need the disk.
@@ -129,14 +174,14 @@ func (r *Reader) SampleOf(ctx context.Context, v View) (*Sample, error) {
 	m, p := &Sample{run: v, sides: []Side{{View: v}}}, &db.Params{}
 	var largest uint32
 	err := r.db.One(ctx, db.Statement{Name: "sample", Params: p, SQL: fmt.Sprintf(
-		"SELECT toInt64(count()), max(%s) FROM document_totals WHERE %s", largestCount, v.documents(p),
+		"SELECT toInt64(count()), max(%s) FROM document_totals WHERE %s", largestCount, Views{v}.documents(p),
 	)}, &m.Documents, &largest)
 	m.width = bits.Len32(largest)
 	return m, err
 }
 
-// Pair returns the sample of two runs on some fields, nil for all. Both are narrowed alike, and the run's documents are
-// chosen by the tags that they have there.
+// Pair returns the sample of two runs on some fields, nil for all. Both are narrowed alike, and the documents are
+// chosen by what they are in the run.
 func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy.ID) (*Sample, error) {
 	m := &Sample{run: run.View, sides: []Side{baseline, run}, fields: fields}
 	var (
@@ -150,7 +195,7 @@ func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy
 		FROM %s`, r.shardwise(`SELECT doc, max(%s) AS before, max(%s) AS after, max(%s) AS chosen_before, max(%s) AS chosen,
 				max(%s) AS largest, min(annotation_hash) != max(annotation_hash) AS rewritten
 			FROM document_totals WHERE %s GROUP BY doc`,
-		baseline.is(), run.is(), baseline.documents(p), m.run.documents(p), largestCount, m.whole().committed()),
+		baseline.is(), run.is(), Views{baseline.View}.documents(p), Views{m.run}.documents(p), largestCount, m.whole().committed()),
 	), &m.Documents, &m.OnlyInRun, &m.OnlyInBaseline, &m.partly, &largest, &rewritten)
 	m.width = bits.Len32(largest)
 	if err != nil || len(rewritten) == 0 {

@@ -9,12 +9,18 @@ import (
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/db"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 // mean averages what is not null. It sums decimals, so that the result does not depend on the order of the rows,
 // and drops the last digits, so that a mean that is exactly on a rating's threshold is not a hair below it.
 func mean(expression string) string {
 	return fmt.Sprintf("round(toFloat64(sum(toDecimal128(ifNull(%s, 0), 18))) / nullIf(count(%[1]s), 0), 12)", expression)
+}
+
+// nearestRanks picks p50, p90, p95, p99 and the largest from a sorted array. ClickHouse's exact quantiles take other ranks.
+func nearestRanks(sorted string) string {
+	return fmt.Sprintf("[%s]", eachColumn(sorted+"[intDiv(%s * length("+sorted+") + 99, 100)]", []string{"50", "90", "95", "99", "100"}))
 }
 
 // Summaries computes the overall figures of each view.
@@ -61,17 +67,21 @@ func (r *Reader) summarizeDocuments(ctx context.Context, vs Views, result map[ui
 		meanLatency *float64
 		ranked      []float64
 	)
-	// ClickHouse's exact quantiles do not take the nearest rank, so the ranks are picked from the sorted list.
+	spent := &row.Spending
 	return r.db.Each(ctx, db.Statement{Name: "summary of documents", Params: p, SQL: fmt.Sprintf(`
 		WITH arraySort(groupArray(latency_ms)) AS latencies
 		SELECT run, toInt64(count()), %s, toInt64(sum(input_tokens)), toInt64(sum(output_tokens)), %s,
-			arrayMap(percent -> latencies[intDiv(percent * length(latencies) + 99, 100)], [50, 90, 95, 99, 100]), %s
-		FROM document_totals WHERE %s GROUP BY run`,
-		mean(metric.ErrorRate.SQL("")), mean("latency_ms"), eachColumn("toInt64(sum(%s))", metric.Columns[:]), vs.documents(p),
-	)}, countsDest(&row.Counts, &run, &row.Documents, &row.DocumentErrorRate, &row.InputTokens, &row.OutputTokens, &meanLatency, &ranked), func() error {
+			%s, sumKahan(ifNull(cost, 0)), toInt64(count(cost)), toInt64(sumIf(input_tokens, isNull(cost))), toInt64(sumIf(output_tokens, isNull(cost))),
+			toInt64(countIf(isNull(cost) AND input_tokens + output_tokens > 0)), %s
+		FROM %s GROUP BY run`,
+		mean(metric.ErrorRate.SQL("")), mean("latency_ms"), nearestRanks("latencies"), eachColumn("toInt64(sum(%s))", metric.Columns[:]), vs.rows(p, documentGrain),
+	)}, countsDest(&row.Counts, &run, &row.Documents, &row.DocumentErrorRate, &row.InputTokens, &row.OutputTokens, &meanLatency, &ranked,
+		&spent.Stated, &spent.StatedDocuments, &spent.InputTokens, &spent.OutputTokens, &spent.TokenDocuments), func() error {
+		spent.Stated = value.WithoutNoise(spent.Stated)
 		summary := result[run]
 		summary.Documents, summary.Counts, summary.DocumentErrorRate = row.Documents, row.Counts, take(&row.DocumentErrorRate)
 		summary.InputTokens, summary.OutputTokens = row.InputTokens, row.OutputTokens
+		summary.Spending = row.Spending
 		if mean := take(&meanLatency); mean != nil {
 			summary.Latency = &model.Latency{Mean: *mean, P50: ranked[0], P90: ranked[1], P95: ranked[2], P99: ranked[3], Max: ranked[4]}
 		}

@@ -2,25 +2,25 @@ package query
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/zeebo/xxh3"
 )
 
-// Narrowing keeps the documents that satisfy each part that is not nil.
-type Narrowing struct{ Tags, IDs []string }
-
-// View is a run, perhaps narrowed to some of its documents. Every figure is of a view.
+// View is a run, perhaps narrowed to some of its documents and values. Every figure is of a view.
 type View struct {
 	*model.Run
 	// Index is the taxonomy that the run was scored by.
 	Index *taxonomy.Index
-	// Only has what a document must satisfy; nil for all of them.
-	Only []Narrowing
+	// Prices are those of its model; nil if it has none.
+	Prices *model.Prices
+	// Only is what a value must satisfy to be counted; nil for all of them. Narrow sets it, and with it onlyKey.
+	Only    *metric.Filter
+	onlyKey xxh3.Uint128
 	// Rescored is a batch whose documents take the place of the run's own, or 0. The table totals knows nothing of it.
 	Rescored uint32
 	// within is a further condition, while the run is rolled up.
@@ -28,22 +28,39 @@ type View struct {
 }
 
 // ViewOf returns the view of a whole run.
-func ViewOf(node *model.Node, run *model.Run) View { return View{Run: run, Index: node.Index(run)} }
+func ViewOf(node *model.Node, run *model.Run) View {
+	return View{Run: run, Index: node.Index(run), Prices: node.Prices[node.ModelOf(run)]}
+}
 
-// Narrow returns the view with fewer documents.
-func (v View) Narrow(narrowings ...Narrowing) View {
-	v.Only = append(slices.Clip(v.Only), narrowings...)
+// Narrow returns the view with a further condition, which may be nil.
+func (v View) Narrow(only *metric.Filter) View {
+	if only == nil {
+		return v
+	}
+	v.Only = metric.And(v.Only, only)
+	// The SQL names all that the condition depends on: the revision of the dataset, prices and the ids of fields.
+	p := &db.Params{}
+	v.onlyKey = xxh3.HashString128(Views{v}.condition(p, v.Only, ofValues) + p.String())
 	return v
 }
 
-// Whole returns the view with all of its documents.
+// Whole returns the view with all of its documents and values.
 func (v View) Whole() View {
 	v.Only = nil
+	v.onlyKey = xxh3.Uint128{}
 	return v
+}
+
+// InAllDocuments returns the view without the conditions that choose among documents.
+func (v View) InAllDocuments() View {
+	_, values := split(v.Only)
+	return v.Whole().Narrow(values)
 }
 
 // Key identifies the view's rows, for caches.
-func (v View) Key() string { return fmt.Sprintf("%d %v %d %#v;", v.ID, v.Batches, v.Rescored, v.Only) }
+func (v View) Key() string {
+	return fmt.Sprintf("%d %v %d %x;", v.ID, v.Batches, v.Rescored, v.onlyKey)
+}
 
 // committed returns the condition for the run's rows in any table, before narrowing.
 func (v View) committed() string {
@@ -55,11 +72,7 @@ func (v View) committed() string {
 	return fmt.Sprintf("(%s OR %s AND doc NOT IN (SELECT doc FROM document_totals WHERE %[1]s))", rescored, own)
 }
 
-func (v View) documents(p *db.Params) string { return Views{v}.documents(p) }
-
-func (v View) where(p *db.Params, onDocuments ...string) string {
-	return Views{v}.where(p, onDocuments...)
-}
+func (v View) rows(p *db.Params, of grain) string { return Views{v}.rows(p, of) }
 
 // Views is several runs that are narrowed alike, which one query reads. Its result is by run.
 type Views []View
@@ -72,10 +85,10 @@ func ViewsOf(node *model.Node, runs []*model.Run) (views Views) {
 	return views
 }
 
-// Narrow returns the views with fewer documents.
-func (vs Views) Narrow(n Narrowing) (narrowed Views) {
+// Narrow returns the views with a further condition, which may be nil. They must be of one node.
+func (vs Views) Narrow(only *metric.Filter) (narrowed Views) {
 	for _, v := range vs {
-		narrowed = append(narrowed, v.Narrow(n))
+		narrowed = append(narrowed, v.Narrow(only))
 	}
 	return narrowed
 }
@@ -89,7 +102,7 @@ func (vs Views) Key() string {
 	return key.String()
 }
 
-func (vs Views) only() []Narrowing {
+func (vs Views) only() *metric.Filter {
 	if len(vs) == 0 {
 		return nil
 	}
@@ -120,31 +133,35 @@ func (vs Views) committed() string {
 	return fmt.Sprintf("run IN %s AND (batch IN %s%s)", db.Numbers(append(vs.runIDs(), 0)), db.Numbers(singles), strings.Join(others, ""))
 }
 
-// documents returns the condition for the views' rows in document_totals and predictions.
+// documents returns the condition for the rows in document_totals of the documents that the views choose, whatever
+// they choose among their values.
 func (vs Views) documents(p *db.Params) string {
-	conditions := []string{vs.committed()}
-	for _, n := range vs.only() {
-		if n.Tags != nil {
-			conditions = append(conditions, "hasAny(tags, "+p.Bind(n.Tags)+")")
-		}
-		if n.IDs != nil {
-			conditions = append(conditions, db.OneOf(p, "id", n.IDs))
-		}
-	}
-	return db.All(conditions...)
+	documents, _ := split(vs.only())
+	return db.All(vs.committed(), vs.condition(p, documents, ofDocuments))
 }
 
-// where returns the condition for the views' rows in outcomes and cells. More conditions on document_totals may be given.
-func (vs Views) where(p *db.Params, onDocuments ...string) string {
-	if len(vs.only()) == 0 && len(onDocuments) == 0 {
-		return vs.committed()
+// rows returns a table expression, with its WHERE, for the views' rows in document_totals, cells or outcomes. Where
+// a condition is finer than the table, the rows are counted anew, and those that have no value left are gone.
+func (vs Views) rows(p *db.Params, of grain) string {
+	finer := grainOf(vs.only()) > of
+	switch {
+	case of == valueGrain:
+		return "outcomes WHERE " + db.All(vs.committed(), vs.condition(p, vs.only(), ofValues))
+	case of == cellGrain && finer:
+		return fmt.Sprintf("(SELECT run, field, doc, %s, %s FROM %s GROUP BY run, field, doc) WHERE true", countedOutcomes, documentFlags, vs.rows(p, valueGrain))
+	case of == cellGrain:
+		return "cells WHERE " + db.All(vs.committed(), vs.condition(p, vs.only(), ofValues))
+	case finer:
+		return vs.recounted(p, "INNER")
 	}
-	key := "doc"
-	if len(vs) != 1 {
-		key = "run, doc"
-	}
-	return fmt.Sprintf("%s AND (%s) IN (SELECT %[2]s FROM document_totals WHERE %s AND %s)",
-		vs.committed(), key, vs.documents(p), db.All(onDocuments...))
+	return "document_totals WHERE " + vs.documents(p)
+}
+
+// recounted is the rows of document_totals with the counts of the chosen values, by a kind of join.
+func (vs Views) recounted(p *db.Params, join string) string {
+	return fmt.Sprintf(`(SELECT * FROM (SELECT * EXCEPT (%s) FROM document_totals WHERE %s) AS d
+		%s JOIN (SELECT run, doc, %s, %s FROM %s GROUP BY run, doc) AS c USING (run, doc)) WHERE true`,
+		countColumns, vs.committed(), join, eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns), documentFlags, vs.rows(p, cellGrain))
 }
 
 // placeOf returns the place of a number among some of our ids, from 1, or 0 if it is not one of them.

@@ -1,0 +1,296 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/stats"
+	"github.com/fieldscore/fieldscore/internal/store/query"
+)
+
+const (
+	// searchedDimensions bounds those of a search: tags first, then metadata, then annotated values.
+	searchedDimensions = 50
+	diagnosedSlices    = 3
+)
+
+// WeakSlice is documents in which the error rate is higher than elsewhere, or in a comparison rose more.
+type WeakSlice struct {
+	Only   *metric.Filter
+	PValue float64
+}
+
+// WeakSlices returns the run's, the clearest first.
+func (r *Run) WeakSlices(ctx context.Context) ([]WeakSlice, error) {
+	if !r.HasFigures() {
+		return nil, nil
+	}
+	m, err := r.sample(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.weakSlices(ctx, m)
+}
+
+// WeakSlices returns the comparison's, the clearest first.
+func (c *Comparison) WeakSlices(ctx context.Context) ([]WeakSlice, error) {
+	return c.Run.weakSlices(ctx, c.Sample)
+}
+
+func (r *Run) weakSlices(ctx context.Context, m *query.Sample) ([]WeakSlice, error) {
+	if m.Documents < 2*stats.MinSliceDocuments {
+		return nil, nil
+	}
+	key := fmt.Sprint("weak slices ", m.Key(), r.node.Dataset.Batches)
+	return query.Cached(ctx, r.reader, key, func(ctx context.Context) (found []WeakSlice, size int, err error) {
+		s := &sliceSearch{reader: r.reader, sample: m}
+		factors, err := s.load(ctx, r.scope())
+		if err != nil {
+			return nil, 0, err
+		}
+		searched := make([]stats.Factor, len(factors))
+		for i, f := range factors {
+			searched[i] = f.Factor
+		}
+		for _, slice := range stats.WeakSlices(s.scores, searched, s.isWorse) {
+			weak := WeakSlice{PValue: slice.PValue}
+			for _, part := range slice.Parts {
+				weak.Only = metric.And(weak.Only, factors[part.Factor].only(part))
+			}
+			found = append(found, weak)
+			size += 1024 + len(weak.Only.String())
+		}
+		return found, size, nil
+	})
+}
+
+// sliceSearch prepares a sample for stats.WeakSlices.
+type sliceSearch struct {
+	reader *query.Reader
+	sample *query.Sample
+	// Each document that has outcomes has a place in counts and scores. A score is its error rate, or the change of that.
+	places map[uint32]int32
+	counts [][2]stats.Ratio // in the baseline, if there is one, and in the run
+	scores []float64
+}
+
+func (s *sliceSearch) load(ctx context.Context, scope *query.Scope) ([]factor, error) {
+	if err := s.loadScores(ctx); err != nil {
+		return nil, err
+	}
+	dimensions, err := scope.Dimensions(ctx, query.OfDocument)
+	if err != nil {
+		return nil, err
+	}
+	dimensions = slices.DeleteFunc(dimensions, func(d *query.Dimension) bool { return d.Name == "document" })
+	factors := make([]factor, min(len(dimensions), searchedDimensions))
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(4)
+	for i := range factors {
+		factors[i].term = &dimensions[i].Term
+		g.Go(func() error { return s.loadFactor(ctx, dimensions[i], &factors[i]) })
+	}
+	return factors, g.Wait()
+}
+
+func (s *sliceSearch) loadScores(ctx context.Context) error {
+	documents, err := s.reader.DocumentErrors(ctx, s.sample)
+	s.places = make(map[uint32]int32, len(documents.Docs))
+	for i, doc := range documents.Docs {
+		var counts [2]stats.Ratio
+		sides := counts[len(counts)-len(documents.Errors):]
+		for side := range sides {
+			sides[side] = stats.Ratio{Num: float64(documents.Errors[side][i]), Den: float64(documents.Annotations[side][i])}
+		}
+		if counts != [2]stats.Ratio{} {
+			s.places[doc] = int32(len(s.scores))
+			s.counts = append(s.counts, counts)
+			s.scores = append(s.scores, cappedRate(counts[1])-cappedRate(counts[0]))
+		}
+	}
+	return err
+}
+
+// cappedRate keeps a document with many extra values from outweighing the others.
+func cappedRate(r stats.Ratio) float64 { return r.Num / max(r.Num, r.Den, 1) }
+
+// isWorse reports whether the pooled figures, which are the ones shown, agree with the test of documents' own rates.
+func (s *sliceSearch) isWorse(documents []int32) bool {
+	var inside, outside [2]stats.Ratio
+	for place, counts := range s.counts {
+		sum := &outside
+		if len(documents) > 0 && int(documents[0]) == place {
+			sum = &inside
+			documents = documents[1:]
+		}
+		for side, ratio := range counts {
+			sum[side].Num += ratio.Num
+			sum[side].Den += ratio.Den
+		}
+	}
+	rise := func(sum [2]stats.Ratio) float64 { return sum[1].Num/max(sum[1].Den, 1) - sum[0].Num/max(sum[0].Den, 1) }
+	return rise(inside) > max(rise(outside), 0)
+}
+
+// factor is a dimension's cells, with what makes a condition of them.
+type factor struct {
+	stats.Factor
+	term *metric.Term
+	// values has that of each cell, or the lowest of a range; nil for null.
+	values []*metric.Value
+	// exact says that each of the ordered cells has one value.
+	exact bool
+}
+
+func (f *factor) add(value *metric.Value, documents []int32) {
+	f.values = append(f.values, value)
+	f.Cells = append(f.Cells, documents)
+}
+
+func (f *factor) only(part stats.Part) *metric.Filter {
+	first := f.values[part.From]
+	switch {
+	case first == nil:
+		return metric.Test(f.term, metric.IsNull)
+	case part.From >= f.Ordered || part.From == part.To && f.exact:
+		return metric.Test(f.term, metric.Equal, *first)
+	}
+	var low, high *float64
+	if part.From > 0 {
+		low = &first.Number
+	}
+	if part.To+1 < f.Ordered {
+		high = &f.values[part.To+1].Number
+	}
+	return cmp.Or(metric.Range(f.term, low, high), metric.Not(metric.Test(f.term, metric.IsNull)))
+}
+
+func (s *sliceSearch) loadFactor(ctx context.Context, d *query.Dimension, f *factor) error {
+	known := make([]bool, len(s.scores))
+	if !d.Textual() {
+		docs, numbers, err := s.reader.Numbers(ctx, s.sample, d)
+		if err != nil || s.addRanges(f, docs, numbers, known) {
+			f.addNull(known)
+			return err
+		}
+	}
+	postings, err := s.reader.Postings(ctx, s.sample, d, stats.MinSliceDocuments)
+	slices.SortStableFunc(postings, func(a, b query.Posting) int { return cmp.Compare(len(b.Docs), len(a.Docs)) })
+	for _, posting := range postings {
+		var documents []int32
+		for _, doc := range posting.Docs {
+			if place, searched := s.places[doc]; searched {
+				documents = append(documents, place)
+				known[place] = true
+			}
+		}
+		if posting.Value == nil {
+			continue
+		}
+		// A tag with a key is found under that key.
+		if _, _, hasKey := query.CutTag(posting.Value.Text); !hasKey || d.Name != query.TagKey {
+			f.add(posting.Value, documents)
+		}
+	}
+	f.addNull(known)
+	return err
+}
+
+// addNull puts the cell of the documents without a value among the others by its size, but after the ordered ones.
+func (f *factor) addNull(known []bool) {
+	var documents []int32
+	for place, has := range known {
+		if !has {
+			documents = append(documents, int32(place))
+		}
+	}
+	at := f.Ordered
+	for at < len(f.Cells) && len(f.Cells[at]) >= len(documents) {
+		at++
+	}
+	f.Cells = slices.Insert(f.Cells, at, documents)
+	f.values = slices.Insert(f.values, at, nil)
+}
+
+// A dimension with more than fewNumbers distinct values is cut at these shares of its documents.
+var cuts = []float64{0, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97}
+
+const fewNumbers = 24
+
+// addRanges gives a factor its ordered cells, unless a document has several numbers.
+func (s *sliceSearch) addRanges(f *factor, docs []uint32, numbers []float64, known []bool) bool {
+	byPlace := make([]float64, len(known))
+	var sorted []float64
+	for i, doc := range docs {
+		place, searched := s.places[doc]
+		if searched && known[place] {
+			return false
+		}
+		if searched {
+			known[place] = true
+			byPlace[place] = numbers[i]
+			sorted = append(sorted, numbers[i])
+		}
+	}
+	slices.Sort(sorted)
+	edges := slices.Compact(slices.Clone(sorted))
+	f.exact = len(edges) <= fewNumbers
+	if !f.exact {
+		edges = nil
+		for _, share := range cuts {
+			edges = append(edges, sorted[int(math.Round(share*float64(len(sorted)-1)))])
+		}
+		edges = slices.Compact(edges)
+	}
+	f.Ordered = len(edges)
+	for _, edge := range edges {
+		f.add(&metric.Value{Number: edge}, nil)
+	}
+	for place, number := range byPlace {
+		if known[place] {
+			cell, onEdge := slices.BinarySearch(edges, number)
+			if !onEdge {
+				cell--
+			}
+			f.Cells[cell] = append(f.Cells[cell], int32(place))
+		}
+	}
+	return true
+}
+
+// sliceDiagnoses returns those of the run's clearest weak slices.
+func (r *Run) sliceDiagnoses(ctx context.Context) (diagnoses []*Diagnosis, err error) {
+	weak, err := r.WeakSlices(ctx)
+	if err != nil || weak == nil {
+		return nil, err
+	}
+	whole, err := r.summary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, slice := range weak[:min(len(weak), diagnosedSlices)] {
+		own, err := r.narrow(slice.Only).summary(ctx)
+		if err != nil {
+			return nil, err
+		}
+		rest := whole.Counts
+		for i, n := range own.Counts {
+			rest[i] -= n
+		}
+		diagnoses = append(diagnoses, &Diagnosis{
+			Kind: WeakSliceFound, Only: new(slice.Only.String()), errors: own.Counts.TotalErrors(),
+			Evidence: fmt.Sprintf("In the %s where %s, the error rate is %s, against %s elsewhere (corrected %s).", format.Plural(own.Documents, "document"),
+				shorten(slice.Only.String()), format.Percent(own.Counts.ErrorRate()), format.Percent(rest.ErrorRate()), format.PValue(slice.PValue)),
+			Causes: "Those documents have something in common that the model handles badly, such as a layout, a language or a poor scan.",
+			Advice: "Narrow the run to them, and see which fields fail there and why.",
+		})
+	}
+	return diagnoses, nil
+}

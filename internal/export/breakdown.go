@@ -1,0 +1,87 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
+	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store/query"
+	"github.com/fieldscore/fieldscore/internal/value"
+)
+
+// question reads the parameters of the format breakdown.
+func question(parameters url.Values) (q analysis.Question, err error) {
+	direction := strings.ToLower(parameters.Get("direction"))
+	if direction != "" && direction != "asc" && direction != "desc" {
+		return q, fault.New(fault.BadInput, "the direction %.200q is neither asc nor desc", direction)
+	}
+	q = analysis.Question{
+		By: parameters["by"], Choice: query.Choice{Only: new(parameters.Get("only"))}, Filter: new(parameters.Get("filter")),
+		Sort: parameters.Get("sort"), Descending: direction == "desc",
+	}
+	for _, text := range parameters["run"] {
+		number, err := runNumber(text)
+		if err != nil {
+			return q, err
+		}
+		q.Runs = append(q.Runs, number)
+	}
+	if text := parameters.Get("baseline"); text != "" {
+		number, err := runNumber(text)
+		q.Baseline = &number
+		return q, err
+	}
+	return q, nil
+}
+
+// rowFigures are the terms of a breakdown that follow its metrics, with the names of their columns.
+var rowFigures = []string{"percentPerfectDocuments", "score", "cost", "totalCost", "latency"}
+
+func (e *export) breakdownTable(ctx context.Context, w io.Writer) error {
+	b := e.breakdown
+	var columns []spreadsheet.Column
+	for _, g := range b.By {
+		columns = append(columns, spreadsheet.Column{Name: spreadsheet.SafeCSV(g.Heading)})
+	}
+	columns = metricColumns(append(columns, spreadsheet.Column{Name: "documentCount"})...)
+	for _, name := range rowFigures {
+		b.Query.Figures = append(b.Query.Figures, query.RowTerms.Find(name))
+		columns = append(columns, spreadsheet.Column{Name: name})
+	}
+	changes, err := b.AllChanges(ctx)
+	if err != nil {
+		return err
+	}
+	if changes != nil {
+		for _, name := range []string{"f1Before", "f1After", "f1Delta", "pValue", "verdict"} {
+			columns = append(columns, spreadsheet.Column{Name: name})
+		}
+	}
+	return spreadsheet.WriteCSV(w, columns, func(add spreadsheet.Rows) error {
+		return b.EachRow(ctx, b.Query, func(row *query.Row) error {
+			var cells []spreadsheet.Cell
+			for _, label := range b.Labels(row) {
+				cells = append(cells, spreadsheet.Text(*cmp.Or(label, new(""))))
+			}
+			cells = appendMetrics(append(cells, spreadsheet.Count(row.Documents)), row.Counts)
+			for _, figure := range row.Figures {
+				if figure != nil {
+					*figure = value.WithoutNoise(*figure)
+				}
+				cells = append(cells, spreadsheet.Decimal(figure))
+			}
+			if changes != nil {
+				c := changes[row.ID].Of(metric.F1)
+				cells = append(cells, spreadsheet.Decimal(c.Before), spreadsheet.Decimal(c.After), spreadsheet.Decimal(c.Delta),
+					spreadsheet.Decimal(c.PValue), spreadsheet.Text(string(c.Verdict)))
+			}
+			return add(cells...)
+		})
+	})
+}

@@ -1,0 +1,31 @@
+-- How a correct value matched, as a value.Match. The default is right for a prediction that is spelt like its annotation.
+ALTER TABLE outcomes ADD COLUMN IF NOT EXISTS match UInt8 DEFAULT outcome = 'CORRECT' AND predicted = '' AFTER reason;
+
+-- The cost that a prediction states. From this format on, the column `tags` of these two tables stays empty.
+ALTER TABLE predictions ADD COLUMN IF NOT EXISTS cost Nullable(Float64) AFTER output_tokens;
+
+ALTER TABLE document_totals ADD COLUMN IF NOT EXISTS cost Nullable(Float64) AFTER output_tokens;
+
+-- The tags and metadata of each state of a document, a row for each key. A deleted document has those that it last had.
+-- `kind` is that of all the values, or else TEXT. `numbers` has them for NUMBER and DATE, the dates as days from 1970.
+CREATE TABLE IF NOT EXISTS document_attributes (
+    node UInt32,
+    batch UInt32,
+    key LowCardinality(String),
+    doc UInt32 CODEC(Delta, LZ4),
+    kind Enum8('TEXT' = 0, 'NUMBER' = 1, 'DATE' = 2, 'BOOLEAN' = 3),
+    texts Array(String),
+    numbers Array(Float64)
+) ENGINE = MergeTree ORDER BY (node, key, doc, batch) SETTINGS min_parts_to_merge_at_once = 16, {{.Settings}};
+
+-- The same for a document of a run: the other keys of its prediction, and the values outside tables as their field's
+-- rule reads them. Those are left out where `outcomes` has them in that spelling, as it has most.
+CREATE TABLE IF NOT EXISTS run_attributes (
+    run UInt32,
+    batch UInt32,
+    key LowCardinality(String),
+    doc UInt32 CODEC(Delta, LZ4),
+    kind Enum8('TEXT' = 0, 'NUMBER' = 1, 'DATE' = 2, 'BOOLEAN' = 3),
+    texts Array(String),
+    numbers Array(Float64)
+) ENGINE = MergeTree ORDER BY (run, key, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};

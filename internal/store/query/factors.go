@@ -1,0 +1,72 @@
+package query
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/store/db"
+)
+
+// MaxSearchedDocuments bounds the documents among which weak slices are sought. Of more, about so many are drawn.
+const MaxSearchedDocuments = 200_000
+
+// drawn returns the condition that a document is among those.
+func (m *Sample) drawn() string {
+	return fmt.Sprintf("intHash32(doc) %% %d = 0", 1+(m.Documents-1)/MaxSearchedDocuments)
+}
+
+// DocumentErrors has the errors and the annotations of documents, on each side of a sample.
+type DocumentErrors struct {
+	Docs                []uint32
+	Errors, Annotations [][]uint32
+}
+
+// DocumentErrors returns those of the sample's documents that are searched for weak slices.
+func (r *Reader) DocumentErrors(ctx context.Context, m *Sample) (DocumentErrors, error) {
+	p := &db.Params{}
+	result := DocumentErrors{Errors: make([][]uint32, len(m.sides)), Annotations: make([][]uint32, len(m.sides))}
+	sums, arrays, dest := "doc", "groupArray(doc)", []any{&result.Docs}
+	for i, side := range m.sides {
+		sums += fmt.Sprintf(", toUInt32(sumIf(%s, %s)) AS e%d, toUInt32(sumIf(%s, %[2]s)) AS a%[3]d", metric.TotalErrors.SQL(""), side.is(), i, metric.TotalAnnotations.SQL(""))
+		arrays += fmt.Sprintf(", groupArray(e%d), groupArray(a%[1]d)", i)
+		dest = append(dest, &result.Errors[i], &result.Annotations[i])
+	}
+	err := r.db.One(ctx, r.grouping("errors of documents", p, "SELECT %s FROM (SELECT * FROM %s ORDER BY doc)", arrays,
+		r.shardwise("SELECT %s FROM %s AND %s GROUP BY doc", sums, m.rows(p, documentGrain), m.drawn())), dest...)
+	return result, err
+}
+
+// Posting is the documents that have one value of a dimension.
+type Posting struct {
+	// Value is nil for the documents of all values that are too rare to be listed.
+	Value *metric.Value
+	Docs  []uint32
+}
+
+// Postings returns the values that at least so many of the searched documents have in the sample's run, in order.
+func (r *Reader) Postings(ctx context.Context, m *Sample, d *Dimension, least int) (postings []Posting, err error) {
+	p := &db.Params{}
+	dest, key := groupingOf(d).scanner()
+	var docs []uint32
+	err = r.db.Each(ctx, r.grouping("documents by value", p, `
+		SELECT if(length(docs) < %d, NULL, v) AS listed, groupArrayArray(docs) FROM (SELECT v, groupArray(doc) AS docs FROM %s GROUP BY v) GROUP BY listed ORDER BY listed`,
+		least, r.searchedValues(p, m, d),
+	), []any{dest, &docs}, func() error {
+		postings = append(postings, Posting{key(), docs})
+		docs = nil
+		return nil
+	})
+	return postings, err
+}
+
+// Numbers returns each value of a numeric dimension with its document, for the searched documents.
+func (r *Reader) Numbers(ctx context.Context, m *Sample, d *Dimension) (docs []uint32, numbers []float64, err error) {
+	p := &db.Params{}
+	err = r.db.One(ctx, db.Statement{Name: "numbers of documents", Params: p, SQL: "SELECT groupArray(doc), groupArray(v) FROM " + r.searchedValues(p, m, d)}, &docs, &numbers)
+	return docs, numbers, err
+}
+
+func (r *Reader) searchedValues(p *db.Params, m *Sample, d *Dimension) string {
+	return r.shardwise("SELECT doc, v FROM (%s) ARRAY JOIN arrayDistinct(list) AS v WHERE %s", d.listsOf(p, Views{m.run}), m.drawn())
+}
