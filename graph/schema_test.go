@@ -54,7 +54,7 @@ func TestTheSchemaAgreesWithTheCatalogue(t *testing.T) {
 		}
 	}
 	for _, key := range schema.Types["RunSortKey"].EnumValues {
-		if query.RunSortTerms.Find(key.Name) == nil {
+		if _, err := query.RunLanguage(nil, query.RunSortTerms).Term(key.Name); err != nil {
 			t.Errorf("runs cannot be sorted by %s", key.Name)
 		}
 	}

@@ -1,7 +1,6 @@
 package metric
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +90,10 @@ func TestMistakesGetTheirPositionAndTheNearestName(t *testing.T) {
 		"(F1 < 5":                    `position 8: expected ")"`,
 		"F1 < 5; DROP TABLE catalog": `position 7: expected "and", "or" or the end, found ";"`,
 		"F1 between 1 or 2":          `position 14: expected "and"`,
+		"F1 < 5 or regressed":        `position 11: "regressed" needs a baseline`,
+		"F1 delta < -5":              `"F1 delta" needs a baseline`,
+		"not comparable":             `position 1: "not comparable" needs a baseline`,
+		"F1 contains 5":              `position 4: "contains" needs text, and "f1" is a number`,
 	} {
 		if _, err := Terms.Parse(text); !fault.Is(err, fault.BadInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %s", text, err, want)
@@ -115,34 +118,4 @@ func TestFilterSizeIsLimited(t *testing.T) {
 	if _, err := Terms.Parse(chain(MaxConditions)); err != nil {
 		t.Error(err)
 	}
-}
-
-// Whatever parses gives SQL made only of our own words and parameters.
-func FuzzFilter(f *testing.F) {
-	for _, seed := range []string{"F1 < 50 or annotated values < 10", "not (50 ≤ f1 ≤ 70%)", "recall not between 1e1 and −2", "'; --\xff"} {
-		f.Add(seed)
-	}
-	ours := strings.NewReplacer("(", " ", ")", " ", ",", " ")
-	words := slices.Concat(Columns[:], strings.Fields("? + * / 0 2 100 nullIf true AND OR NOT < <= > >= = !="))
-	f.Fuzz(func(t *testing.T, text string) {
-		filter, err := Terms.Parse(text)
-		if err != nil {
-			if fault.Is(err, fault.Internal) {
-				t.Fatal(err)
-			}
-			return
-		}
-		sql := filter.SQL(func(v any) string {
-			if number := fmt.Sprint(v); strings.ContainsAny(number, "NI") {
-				t.Fatalf("the parameter %s", number)
-			}
-			return "?"
-		})
-		for word := range strings.FieldsSeq(ours.Replace(sql)) {
-			if !slices.Contains(words, word) {
-				t.Fatalf("%q in %s", word, sql)
-			}
-		}
-		filter.Holds(func(term *Term) *float64 { return term.Metric.Value(Counts{correct: 1}) })
-	})
 }

@@ -70,7 +70,7 @@ func (f *Filter) equalTo(expression string, bind Binder) string {
 	var numbers []float64
 	for _, v := range f.Values {
 		texts = append(texts, v.Text)
-		numbers = append(numbers, v.Number)
+		numbers = append(numbers, v.Number+0) // -0 becomes 0
 	}
 	if f.Term.Textual() {
 		return expression + " IN " + bind(texts)

@@ -34,8 +34,8 @@ func (m *Matcher) IsCanonical(s *Scratch, text []byte) bool {
 	}
 	switch m.class {
 	case classNumber:
-		_, decimals, plain := plainNumber(text)
-		return plain && (decimals != 3 || m.decimal == '.') && (!m.strictDigits || text[0] > '0')
+		mantissa, decimals, plain := plainNumber(text)
+		return plain && (mantissa != 0 || text[0] != '-') && (decimals != 3 || m.decimal == '.') && (!m.strictDigits || text[0] > '0')
 	case classDate:
 		d := &s.dates[0]
 		return d.parseISO(text) && d.year >= 1900 && d.year < 2300
@@ -81,7 +81,7 @@ func (m *Matcher) Canonical(s *Scratch, raw Raw) (c Canonical, ok bool) {
 func (n *number) float(decimal byte) (float64, bool) {
 	var space [32]byte
 	x, _ := strconv.ParseFloat(string(n.appendTo(space[:0], n.expBy(decimal))), 64)
-	return x, !math.IsInf(x, 0)
+	return x + 0, !math.IsInf(x, 0) // -0 becomes 0, since a set in ClickHouse tells them apart
 }
 
 func (d *date) days(by order) (float64, bool) {

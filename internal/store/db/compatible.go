@@ -14,6 +14,9 @@ var (
 	testedServer = proto.Version{Major: 26, Minor: 7}
 )
 
+// pushConditions would send a query's conditions to the shards along with its subquery, where the tables that they name do not exist.
+const pushConditions = "allow_push_predicate_ast_for_distributed_subqueries"
+
 func checkVersion(version proto.Version) error {
 	if proto.CheckMinVersion(oldestServer, version) {
 		return nil
@@ -32,6 +35,7 @@ func (d *DB) checkServer(ctx context.Context) error {
 	if err := checkVersion(server.Version); err != nil {
 		return err
 	}
+	d.pushesConditions = proto.CheckMinVersion(proto.Version{Major: 25, Minor: 1}, server.Version)
 	var cloud bool
 	var databaseEngine, tableEngine string
 	p := &Params{}

@@ -40,6 +40,8 @@ type DB struct {
 	shards   []*DB
 	database string
 	cache    cache
+	// pushesConditions says that the server has the setting pushConditions.
+	pushesConditions bool
 }
 
 // Rows are refused once the disk has less than keptFree, which leaves room for the commits that delete some.

@@ -99,6 +99,9 @@ func (d *DB) run(ctx context.Context, st Statement, do func(ctx context.Context,
 		settings["max_execution_time"] = d.config.QueryTimeout.Seconds()
 		settings["max_memory_usage"] = d.config.QueryMemory
 	}
+	if d.shards != nil && d.pushesConditions {
+		settings[pushConditions] = 0
+	}
 	for name, value := range st.Settings {
 		settings[name] = value
 	}
