@@ -41,10 +41,10 @@ func TestANewerStoreIsRefused(t *testing.T) {
 // Each format version has a folder in testdata: the engine's files, a backup of them, and what the server read from them.
 func TestStoresOfEveryFormatVersionOpen(t *testing.T) {
 	t.Parallel()
+	if *rewriteFixture {
+		writeFixture(t, fixturePath(store.FormatVersion))
+	}
 	for version := 1; version <= store.FormatVersion; version++ {
-		if *rewriteFixture && version == store.FormatVersion {
-			writeFixture(t, fixturePath(version))
-		}
 		want, dir := openFixture(t, version)
 		opened := apptest.Start(t, apptest.WithOwnEngine(), func(c *config.Server) { c.Data = dir })
 		restored := restore(t, apptest.Start(t), readFixture(t, version, "backup.tar.zst"))
@@ -72,9 +72,19 @@ func readFixture(t *testing.T, version int, name string) []byte {
 func openFixture(t *testing.T, version int) (states map[string]state, dir string) {
 	t.Helper()
 	must(t, json.Unmarshal(readFixture(t, version, "states.json"), &states))
+	if version == 1 { // its oldest run was read with the tags of its own day, and now has today's
+		var later map[string]state
+		must(t, json.Unmarshal(readFixture(t, 2, "states.json"), &later))
+		oldestRun(states)["narrow"] = oldestRun(later)["narrow"]
+	}
 	dir = t.TempDir()
 	unpack(t, readFixture(t, version, "engine.tar.zst"), filepath.Join(dir, engineFolder))
 	return states, dir
+}
+
+func oldestRun(states map[string]state) vars {
+	runs := states["invoices"].Node.(vars)["extractNode"].(vars)["runs"].(vars)["items"].([]any)
+	return runs[len(runs)-1].(vars)
 }
 
 func writeFixture(t *testing.T, fixture string) {

@@ -169,6 +169,7 @@ func furnish(t *testing.T, s *apptest.Server, sourceBytes int) {
 		mutation(n, `cancelRun(node: $node, number: 4) { number }`),
 		mutation("empty", `createExtractNode(name: $node) { name }`),
 	)
+	apply(t, s, append(describe, setPrices)...)
 }
 
 // everything reads each table, and nothing that differs between two servers which were given the same changes.
@@ -211,6 +212,9 @@ func stateOf(t *testing.T, s *apptest.Server, node string) state {
 		if err := json.Unmarshal(data, into); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if node == described {
+		result.Digests["answers"] = answers(t, s)
 	}
 	query := "?node=" + url.QueryEscape(node)
 	for _, document := range parts.ExtractNode.Dataset.Documents.Items {

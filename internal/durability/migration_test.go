@@ -43,7 +43,7 @@ func afterStatements(n int, do func()) writerFunc {
 func killInMigration(t *testing.T, random *rand.Rand) {
 	t.Helper()
 	want, dir := openFixture(t, 1)
-	const fewestStatements = 16 // of that start, from the first that writes to the last
+	const fewestStatements = 30 // of that start, from the first that writes to the last
 	dying := exec.Command(os.Args[0])
 	dying.Env = append(os.Environ(), serveVariable+"="+dir,
 		fmt.Sprint(dieVariable, "=", 3+random.IntN(fewestStatements), " ", random.Int64N(int64(10*time.Millisecond))))
@@ -116,12 +116,17 @@ func TestAMigrationOnShardsCanStopAtAnyStatement(t *testing.T) {
 	s := restore(t, apptest.Start(t, on(shards[0].Options()), sharded), gateFailedInFormat1(t))
 	wantStates(t, s, want)
 	wantGateFailed(t, s)
+	apply(t, s, append(describe, setPrices)...)
+	want[described] = stateOf(t, s, described)
 	must(t, s.App.Close())
 
-	// Back to format 1, but for one shard that already has the new column.
+	// Back to format 1, but for one shard that already has the new columns and tables.
 	first := connect(t, shards[0].Options()).conn
 	for _, sql := range []string{
 		"ALTER TABLE outcomes_local DROP COLUMN match", "ALTER TABLE outcomes DROP COLUMN match",
+		"ALTER TABLE document_totals_local DROP COLUMN cost", "ALTER TABLE document_totals DROP COLUMN cost",
+		"ALTER TABLE predictions_local DROP COLUMN cost", "ALTER TABLE predictions DROP COLUMN cost",
+		"DROP TABLE document_attributes", "DROP TABLE document_attributes_local", "DROP TABLE run_attributes", "DROP TABLE run_attributes_local",
 		"TRUNCATE TABLE migrations", "INSERT INTO migrations SELECT 1, 'cluster two with 2 shards'",
 		`ALTER TABLE catalog UPDATE body = replace(replace(body, '"format":2,', ''), '"gate":"FAILED"', '"gateFailed":true') WHERE true SETTINGS mutations_sync = 1`,
 	} {
