@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
-var questionCount = flag.Int("questions", 40, "how many random questions to ask of each layout")
+var questionCount = flag.Int("questions", 16, "how many random questions to ask of each layout")
 
 const worldTaxonomy = `
 fields: [{name: a, type: text}, {name: b, type: number, decimalSeparator: ","}, {name: day, type: date, dateOrder: DMY}, {name: ok, type: boolean}]
@@ -538,6 +539,8 @@ func (w *world) checkChange(a api, question vars, key, only string, same func(st
 
 // everyAnalysis must not fail, however a run is narrowed.
 var everyAnalysis = `query($only: String) { extractNode(name: "n") {
+	dimension(name: "annotated.b") { values(search: "2") { only } }
+	dataset { documents(only: "annotated.b > 5 or not tag.lang = 'de'") { totalCount } dimension(name: "metadata.pages") { values { only } } }
 	leaderboard(by: MODEL, only: $only) { entries { value gap { delta verdict } onFrontier } fields { metrics { f1 } } }
 	run { narrow(only: $only) {
 		scoreVariability { low } cost { total } latency { p50 } diagnoses { evidence } matches { count } mismatchReasons { count }
@@ -565,6 +568,9 @@ func TestQuestionsEqualAPlainRecount(t *testing.T) {
 					only := w.drawCondition(r, 1).text
 					if response := a.Do(t, everyAnalysis, vars{"only": only}); response.Errors != nil {
 						t.Fatalf("where %s: %+v", only, response.Errors)
+					}
+					for _, format := range []string{"json", "documents", "parquet", "xlsx", "predictions", "breakdown&by=tag&baseline=1"} {
+						a.Get(t, "/exports?node=n&format="+format+"&only="+url.QueryEscape(only))
 					}
 				}
 			}

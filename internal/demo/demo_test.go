@@ -41,7 +41,9 @@ type run struct {
 func TestLoad(t *testing.T) {
 	s := apptest.Start(t, apptest.WithDemo())
 	s.Restart(t) // which must not load it again
-	for name, test := range map[string]func(*testing.T, *apptest.Server){"runs": checkRuns, "diagnoses": checkDiagnoses, "comparison": checkComparison} {
+	for name, test := range map[string]func(*testing.T, *apptest.Server){
+		"runs": checkRuns, "diagnoses": checkDiagnoses, "comparison": checkComparison, "weak slices": checkWeakSlices,
+	} {
 		t.Run(name, func(t *testing.T) { test(t, s) })
 	}
 }
@@ -64,7 +66,9 @@ func checkDiagnoses(t *testing.T, s *apptest.Server) {
 		narrow(tags: [$tag]) { documents { items { documentId } } } } } }`, map[string]any{"tag": demo.WorstSlice}, &got)
 	var found []demo.Fault
 	for _, d := range got.ExtractNode.Run.Diagnoses {
-		found = append(found, d.Fault)
+		if d.Kind != "WEAK_SLICE" {
+			found = append(found, d.Fault)
+		}
 		if (len(d.DocumentIDs) > 0) != (d.Kind == "CONCENTRATED_ERRORS") {
 			t.Errorf("%v lists the documents %v", d.Fault, d.DocumentIDs)
 		}
@@ -76,6 +80,23 @@ func checkDiagnoses(t *testing.T, s *apptest.Server) {
 	}
 	if diff := cmp.Diff(demo.Planted, found, cmpopts.SortSlices(func(a, b demo.Fault) bool { return a.Path < b.Path })); diff != "" {
 		t.Errorf("(-planted +found)\n%s", diff)
+	}
+}
+
+func checkWeakSlices(t *testing.T, s *apptest.Server) {
+	type list []struct{ Only string }
+	var got struct {
+		ExtractNode struct {
+			Run struct {
+				Diagnoses  list
+				Comparison struct{ WeakSlices list }
+			}
+		}
+	}
+	s.Query(t, `{ extractNode(name: "invoices") { run { diagnoses { only } comparison { weakSlices { only } } } } }`, nil, &got)
+	found := slices.Concat(got.ExtractNode.Run.Diagnoses[:1], got.ExtractNode.Run.Comparison.WeakSlices)
+	if want := (list{{`tag.source = "fax"`}, {demo.FallenSlice}}); !slices.Equal(found, want) {
+		t.Errorf("found %v, want %v", found, want)
 	}
 }
 

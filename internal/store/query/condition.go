@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/store/db"
@@ -53,13 +54,17 @@ func (vs Views) listCondition(p *db.Params, d *Dimension, test *metric.Filter, n
 	} else {
 		passes = "arrayExists(v -> " + test.SQLOn("v", false, p.Bind) + ", list)"
 	}
-	in := "IN"
+	not := ""
 	if negated && (d.complete || test.Op == metric.IsNull) {
-		in = "NOT IN"
+		not = "NOT "
 	} else if negated {
 		passes = "notEmpty(list) AND NOT " + passes
 	}
-	return fmt.Sprintf("(%s) %s (SELECT %[1]s FROM (%[3]s) WHERE %s)", d.joinKey(vs), in, d.lists(p, vs), passes)
+	var tests []string
+	for _, lists := range d.lists(p, vs) { // ClickHouse refuses a union of sharded tables in an IN
+		tests = append(tests, fmt.Sprintf("(%s) IN (SELECT %[1]s FROM (%s) WHERE %s)", d.joinKey(vs), lists, passes))
+	}
+	return not + "(" + strings.Join(tests, " OR ") + ")"
 }
 
 // grainOf returns the finest grain of the dimensions that a filter names.

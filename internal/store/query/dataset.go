@@ -222,7 +222,7 @@ func (r *Reader) EachPredictionOf(ctx context.Context, v View, visit func(*recor
 	p := &db.Params{}
 	condition := hasPrediction
 	if v.Only != nil {
-		condition += " AND doc IN (SELECT doc FROM " + v.rows(p, documentGrain) + ")"
+		condition += " AND doc IN (SELECT doc FROM " + v.rows(p, grainOf(v.Only)) + ")"
 	}
 	return r.scanPredictions(ctx, v.Run, p, condition, func(_, _ uint32, prediction *record.Record) error { return visit(prediction) })
 }

@@ -44,8 +44,8 @@ type Dimension struct {
 	Description string
 	grain       grain
 	column      func(*db.Params, Views) string
-	// lists returns a query with a row for each document that may have values: doc, list and, if perRun, run.
-	lists  func(*db.Params, Views) string
+	// lists returns queries that together have a row for each document that may have values: doc, list and, if perRun, run.
+	lists  func(*db.Params, Views) []string
 	perRun bool
 	// complete says that a document without values is known to have none, so that it passes the negation of a test.
 	complete bool
@@ -196,9 +196,9 @@ func writtenConfidence(stored string) string {
 	return fmt.Sprintf("if(%s < 0, NULL, round(toFloat64(%[1]s), 7))", stored)
 }
 
-func lowestConfidences(_ *db.Params, vs Views) string {
-	return fmt.Sprintf("SELECT run, doc, [assumeNotNull(%s)] AS list FROM outcomes WHERE %s AND %s GROUP BY run, doc HAVING min(confidence) >= 0",
-		writtenConfidence("min(confidence)"), vs.committed(), isPredicted)
+func lowestConfidences(_ *db.Params, vs Views) []string {
+	return []string{fmt.Sprintf("SELECT run, doc, [assumeNotNull(%s)] AS list FROM outcomes WHERE %s AND %s GROUP BY run, doc HAVING min(confidence) >= 0",
+		writtenConfidence("min(confidence)"), vs.committed(), isPredicted)}
 }
 
 // ready returns a copy of a declaration that is complete, and so can be found again from its term.
@@ -230,10 +230,10 @@ func (d *Dimension) joinKey(vs Views) string {
 	return "doc"
 }
 
-// listsOf is lists for any dimension of documents.
+// listsOf is lists as one query, for any dimension of documents.
 func (d *Dimension) listsOf(p *db.Params, vs Views) string {
 	if d.lists != nil {
-		return d.lists(p, vs)
+		return strings.Join(d.lists(p, vs), " UNION ALL ")
 	}
 	return fmt.Sprintf("SELECT run, doc, [assumeNotNull(%s)] AS list FROM document_totals WHERE %s AND isNotNull(%[1]s)", d.sql(p, vs), vs.committed())
 }

@@ -128,7 +128,7 @@ func (f headerFamily) dimension(s *Scope, d Dimension, prefix string, field know
 		return ready(d)
 	}
 	d.perRun = true
-	d.lists = func(_ *db.Params, vs Views) string { return f.lists(vs, field.ID, d.Kind) }
+	d.lists = func(_ *db.Params, vs Views) []string { return f.lists(vs, field.ID, d.Kind) }
 	return ready(d)
 }
 
@@ -140,7 +140,7 @@ var plainLists = map[value.Type]string{
 	value.Boolean: "arrayFilter(v -> v IN ('true', 'false'), [%s])",
 }
 
-func (f headerFamily) lists(vs Views, id taxonomy.ID, kind value.Type) string {
+func (f headerFamily) lists(vs Views, id taxonomy.ID, kind value.Type) []string {
 	committed := slices.DeleteFunc(slices.Clone(vs), func(v View) bool {
 		field := v.Index.Field(id)
 		return field == nil || field.Group.Table() != nil
@@ -150,8 +150,11 @@ func (f headerFamily) lists(vs Views, id taxonomy.ID, kind value.Type) string {
 		written = predictedText
 	}
 	others := fmt.Sprintf("run_attributes WHERE %s AND key = '%s'", committed, HeaderKey(id, f.predicted))
-	return fmt.Sprintf(`SELECT run, doc, %s AS list FROM outcomes WHERE %s AND field = %d AND %s != '' AND run * 4294967296 + doc NOT IN (SELECT run * 4294967296 + doc FROM %s)
-		UNION ALL SELECT run, doc, %s FROM %[5]s`, fmt.Sprintf(plainLists[kind], written), committed, id, written, others, listOf(kind))
+	return []string{
+		fmt.Sprintf("SELECT run, doc, %s AS list FROM outcomes WHERE %s AND field = %d AND %s != '' AND run * 4294967296 + doc NOT IN (SELECT run * 4294967296 + doc FROM %s)",
+			fmt.Sprintf(plainLists[kind], written), committed, id, written, others),
+		fmt.Sprintf("SELECT run, doc, %s AS list FROM %s", listOf(kind), others),
+	}
 }
 
 // annotations returns the values of a field in the dataset, by document. No run has put them in a table, so they are

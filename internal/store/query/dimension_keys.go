@@ -66,13 +66,13 @@ func listOf(kind value.Type) string {
 	return fmt.Sprintf("if(kind = '%s', numbers, [])", kind)
 }
 
-func (f keyFamily) lists(ds model.Dataset, key string, kind value.Type) func(*db.Params, Views) string {
+func (f keyFamily) lists(ds model.Dataset, key string, kind value.Type) func(*db.Params, Views) []string {
 	columns := "doc"
 	if f.perRun {
 		columns = "run, doc"
 	}
-	return func(p *db.Params, vs Views) string {
-		return fmt.Sprintf("SELECT %s, %s AS list FROM %s AND key = %s", columns, listOf(kind), f.from(ds, vs, true), p.Bind(key))
+	return func(p *db.Params, vs Views) []string {
+		return []string{fmt.Sprintf("SELECT %s, %s AS list FROM %s AND key = %s", columns, listOf(kind), f.from(ds, vs, true), p.Bind(key))}
 	}
 }
 

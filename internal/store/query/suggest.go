@@ -81,7 +81,7 @@ func (s *Scope) suggestInDataset(ctx context.Context, g *Grouping, search string
 	from, _ := present(p, []DatasetView{{Dataset: s.dataset}})
 	lists := "SELECT [id] AS list FROM " + from
 	if g.lists != nil {
-		lists = "SELECT list FROM (" + g.lists(p, nil) + ") WHERE doc IN (SELECT doc FROM " + from + ")"
+		lists = "SELECT list FROM (" + g.listsOf(p, nil) + ") WHERE doc IN (SELECT doc FROM " + from + ")"
 	}
 	dest, key := g.scanner()
 	var documents int64
