@@ -22,6 +22,7 @@ import (
 type bench struct {
 	ctx                  context.Context
 	program, python      string
+	duckdb               string
 	inputs, work, cord   string
 	documents, smallRuns int
 	rounds               int
@@ -31,8 +32,8 @@ var sections = []struct {
 	name string
 	run  func(*bench)
 }{
-	{"load", (*bench).load}, {"queries", (*bench).queries}, {"stored", (*bench).stored}, {"clients", (*bench).clients},
-	{"exports", (*bench).exports}, {"million", (*bench).million}, {"tables", (*bench).tables}, {"shapes", (*bench).shapes},
+	{"load", (*bench).load}, {"queries", (*bench).queries}, {"stored", (*bench).stored}, {"questions", (*bench).besideDuckDB},
+	{"clients", (*bench).clients}, {"exports", (*bench).exports}, {"million", (*bench).million}, {"tables", (*bench).tables}, {"shapes", (*bench).shapes},
 }
 
 func main() {
@@ -50,9 +51,10 @@ func run() (err error) {
 		names = append(names, section.name)
 	}
 	// The section stored has all that queries has.
-	only := flag.String("only", "load,stored,clients,exports,million,tables,shapes", "the `sections` to run, of "+strings.Join(names, ", "))
+	only := flag.String("only", "load,stored,questions,clients,exports,million,tables,shapes", "the `sections` to run, of "+strings.Join(names, ", "))
 	flag.StringVar(&b.program, "program", "", "the fieldscore `binary` (default: built from this checkout)")
 	flag.StringVar(&b.python, "python", "python3", "a Python `interpreter` that has numpy and scipy")
+	flag.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `binary`")
 	flag.StringVar(&b.inputs, "inputs", "", "a `folder` that keeps the generated inputs for the next time")
 	flag.StringVar(&b.cord, "cord", "", "a `folder` with CORD's truth.jsonl, taxonomy.yaml and qwen-vl-72b.jsonl")
 	flag.IntVar(&b.documents, "documents", 100_000, "the `number` of invoices in a large run")

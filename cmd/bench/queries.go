@@ -47,7 +47,7 @@ func (b *bench) requests() []request {
 		return onRun(`field(path: "items.amount") { predictions(outcomes: [INCORRECT], first: 50` + args + `) { totalCount items { documentId annotated predicted } } }`)
 	}
 	deep := fmt.Sprintf(", after: %q", object.Cursor(b.documents/2))
-	return []request{
+	requests := []request{
 		{name: "Field table, filtered and sorted", text: onRun(`fields(filter: "F1 < 95 or annotated values < 10", orderBy: {metric: F1}) { totalCount items { path rating ` + figures + ` } }`)},
 		{name: "Worst documents", text: documents(`filter: "error rate > 20", ` + worst)},
 		{name: "Worst documents, a deep page", text: documents(worst + deep)},
@@ -74,6 +74,10 @@ func (b *bench) requests() []request {
 		{name: "Page: document", text: "/document" + run + "&document=d77"},
 		{name: "Command: compare", text: "compare --node large 2 1", paired: true},
 	}
+	for _, q := range b.questions() {
+		requests = append(requests, q.request)
+	}
+	return requests
 }
 
 func (s *server) send(r request) error {
@@ -87,29 +91,32 @@ func (s *server) send(r request) error {
 	return nil
 }
 
-// loadedServer has two runs of the invoices, and one of other documents that has confidences.
+// loadedServer has two runs of the invoices with their metadata, and one of other documents that has confidences.
 func (b *bench) loadedServer() (*server, files) {
 	large := b.invoices(b.documents, 10)
 	confident := b.shaped(invoiceLike.with(b.documents, func(s *shape) { s.confidence = true }))
 	s := b.newServer()
 	s.evaluate("large", large)
 	s.command("eval", "--node", "large", large.run(2))
+	s.command("dataset", "add", "--node", "large", b.metadata())
 	s.evaluate("confident", confident)
 	return s, large
+}
+
+// yardstick returns the measure of a scan.
+func (s *server) yardstick(scan string) func() time.Duration {
+	var runs struct {
+		ExtractNode struct{ A, B struct{ ID string } }
+	}
+	check(s.api.Do(s.ctx, `{ extractNode(name: "large") { a: run(number: 1) { id } b: run(number: 2) { id } } }`, nil, &runs))
+	scan = strings.NewReplacer("{1}", runs.ExtractNode.A.ID, "{2}", runs.ExtractNode.B.ID).Replace(scan)
+	return func() time.Duration { return timed(func() { check(must(s.sql.Query(s.ctx, scan)).Close()) }) }
 }
 
 // timeRequests returns the times of the two yardsticks and then of the requests, each as the first on a new process.
 func (s *server) timeRequests() []time.Duration {
 	s.settle()
-	var runs struct {
-		ExtractNode struct{ A, B struct{ ID string } }
-	}
-	check(s.api.Do(s.ctx, `{ extractNode(name: "large") { a: run(number: 1) { id } b: run(number: 2) { id } } }`, nil, &runs))
-	var measures []func() time.Duration
-	for _, scan := range []string{fieldScan, pairedScan} {
-		scan = strings.NewReplacer("{1}", runs.ExtractNode.A.ID, "{2}", runs.ExtractNode.B.ID).Replace(scan)
-		measures = append(measures, func() time.Duration { return timed(func() { check(must(s.sql.Query(s.ctx, scan)).Close()) }) })
-	}
+	measures := []func() time.Duration{s.yardstick(fieldScan), s.yardstick(pairedScan)}
 	for _, r := range s.requests() {
 		measures = append(measures, func() time.Duration {
 			if !r.repeated {

@@ -76,7 +76,7 @@ type sliceSearch struct {
 	reader *query.Reader
 	sample *query.Sample
 	// Each document that has outcomes has a place in counts and scores. A score is its error rate, or the change of that.
-	places map[uint32]int32
+	places []int32          // by document, from 1
 	counts [][2]stats.Ratio // in the baseline, if there is one, and in the run
 	scores []float64
 }
@@ -102,7 +102,9 @@ func (s *sliceSearch) load(ctx context.Context, scope *query.Scope) ([]factor, e
 
 func (s *sliceSearch) loadScores(ctx context.Context) error {
 	documents, err := s.reader.DocumentErrors(ctx, s.sample)
-	s.places = make(map[uint32]int32, len(documents.Docs))
+	if len(documents.Docs) > 0 {
+		s.places = make([]int32, slices.Max(documents.Docs)+1)
+	}
 	for i, doc := range documents.Docs {
 		var counts [2]stats.Ratio
 		sides := counts[len(counts)-len(documents.Errors):]
@@ -110,12 +112,19 @@ func (s *sliceSearch) loadScores(ctx context.Context) error {
 			sides[side] = stats.Ratio{Num: float64(documents.Errors[side][i]), Den: float64(documents.Annotations[side][i])}
 		}
 		if counts != [2]stats.Ratio{} {
-			s.places[doc] = int32(len(s.scores))
+			s.places[doc] = int32(len(s.scores)) + 1
 			s.counts = append(s.counts, counts)
 			s.scores = append(s.scores, cappedRate(counts[1])-cappedRate(counts[0]))
 		}
 	}
 	return err
+}
+
+func (s *sliceSearch) placeOf(doc uint32) (place int32, searched bool) {
+	if int(doc) < len(s.places) {
+		place = s.places[doc]
+	}
+	return place - 1, place > 0
 }
 
 // cappedRate keeps a document with many extra values from outweighing the others.
@@ -186,7 +195,7 @@ func (s *sliceSearch) loadFactor(ctx context.Context, d *query.Dimension, f *fac
 	for _, posting := range postings {
 		var documents []int32
 		for _, doc := range posting.Docs {
-			if place, searched := s.places[doc]; searched {
+			if place, searched := s.placeOf(doc); searched {
 				documents = append(documents, place)
 				known[place] = true
 			}
@@ -227,27 +236,25 @@ const fewNumbers = 24
 // addRanges gives a factor its ordered cells, unless a document has several numbers.
 func (s *sliceSearch) addRanges(f *factor, docs []uint32, numbers []float64, known []bool) bool {
 	byPlace := make([]float64, len(known))
-	var sorted []float64
+	var edges []float64
 	for i, doc := range docs {
-		place, searched := s.places[doc]
-		if searched && known[place] {
+		place, searched := s.placeOf(doc)
+		if !searched {
+			continue
+		}
+		if known[place] {
 			return false
 		}
-		if searched {
-			known[place] = true
-			byPlace[place] = numbers[i]
-			sorted = append(sorted, numbers[i])
+		known[place] = true
+		byPlace[place] = numbers[i]
+		if len(edges) <= fewNumbers && !slices.Contains(edges, numbers[i]) {
+			edges = append(edges, numbers[i])
 		}
 	}
-	slices.Sort(sorted)
-	edges := slices.Compact(slices.Clone(sorted))
+	slices.Sort(edges)
 	f.exact = len(edges) <= fewNumbers
 	if !f.exact {
-		edges = nil
-		for _, share := range cuts {
-			edges = append(edges, sorted[int(math.Round(share*float64(len(sorted)-1)))])
-		}
-		edges = slices.Compact(edges)
+		edges = cutsOf(byPlace, known)
 	}
 	f.Ordered = len(edges)
 	for _, edge := range edges {
@@ -256,13 +263,31 @@ func (s *sliceSearch) addRanges(f *factor, docs []uint32, numbers []float64, kno
 	for place, number := range byPlace {
 		if known[place] {
 			cell, onEdge := slices.BinarySearch(edges, number)
-			if !onEdge {
+			if !onEdge && cell > 0 {
 				cell--
 			}
 			f.Cells[cell] = append(f.Cells[cell], int32(place))
 		}
 	}
 	return true
+}
+
+// cutsOf returns the known numbers at the cuts, which a few thousand of them give well enough.
+func cutsOf(byPlace []float64, known []bool) (edges []float64) {
+	var numbers, drawn []float64
+	for place, number := range byPlace {
+		if known[place] {
+			numbers = append(numbers, number)
+		}
+	}
+	for part := range slices.Chunk(numbers, 1+len(numbers)/5000) {
+		drawn = append(drawn, part[len(drawn)%len(part)])
+	}
+	slices.Sort(drawn)
+	for _, share := range cuts {
+		edges = append(edges, drawn[int(math.Round(share*float64(len(drawn)-1)))])
+	}
+	return slices.Compact(edges)
 }
 
 // sliceDiagnoses returns those of the run's clearest weak slices.

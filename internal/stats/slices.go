@@ -111,6 +111,7 @@ func (p span) has(document int) bool { return p.from <= p.codes[document] && p.c
 
 type candidate struct {
 	spans []span
+	sums  sums
 	// z is how many standard errors its mean lies above that of a random slice of its size.
 	z float64
 }
@@ -174,7 +175,7 @@ func (s *search) trySingles(l *layer) {
 			p.sums = p.sums.plus(cell)
 		}
 		if z, promising := s.try(p.sums); promising {
-			s.candidates = append(s.candidates, candidate{[]span{p}, z})
+			s.candidates = append(s.candidates, candidate{[]span{p}, p.sums, z})
 		}
 		if to <= pairedCells {
 			l.spans = append(l.spans, p)
@@ -209,7 +210,7 @@ func (s *search) tryPairs(a, b *layer, level float64) {
 				both = both.plus(cell)
 			}
 			if z, promising := s.try(both); promising && both.higher(p.sums) < level && both.higher(q.sums) < level {
-				s.candidates = append(s.candidates, candidate{[]span{p, q}, z})
+				s.candidates = append(s.candidates, candidate{[]span{p, q}, both, z})
 			}
 		}
 	}
@@ -226,6 +227,9 @@ func (s *search) confirm(accept func([]int32) bool) (found []Slice) {
 		counts[score]++
 	}
 	for _, c := range s.candidates[:min(len(s.candidates), maxConfirmed)] {
+		if found == nil && float64(s.tests)*c.sums.higher(left) >= Alpha {
+			continue
+		}
 		var documents []int32
 		var fresh sums
 		for d, score := range s.scores {

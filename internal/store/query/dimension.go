@@ -139,7 +139,7 @@ func spellAsID(_ *Scope, d *Dimension) {
 
 func bindTags(s *Scope, d *Dimension) {
 	spellAsID(s, d)
-	d.lists = keyFamily{}.lists(s.dataset, TagKey, value.Text)
+	d.lists = keyFamily{}.lists(s.dataset, keyKind{key: TagKey, kind: value.Text})
 }
 
 func bindModels(s *Scope, d *Dimension) {

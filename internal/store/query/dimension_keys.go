@@ -34,25 +34,22 @@ const MaxKeys = 1000
 // keyFamily is the keys of a table of attributes: that of runs, or that of the dataset.
 type keyFamily struct{ perRun bool }
 
-// latestStates returns the condition that a row of a dataset is of its document's latest state. The states of
-// deleted documents may be left out.
-func latestStates(ds model.Dataset, deletedToo bool) string {
-	committed := fmt.Sprintf("node = %d AND %s", ds.Node, db.InBatches(ds.Batches))
-	if ds.Batches.Single() {
-		return committed
-	}
-	having := "true"
-	if !deletedToo {
-		having = "NOT argMax(deleted, batch)"
-	}
-	return fmt.Sprintf("%s AND doc * 4294967296 + batch IN (SELECT doc * 4294967296 + max(batch) FROM documents WHERE %[1]s GROUP BY doc HAVING %s)", committed, having)
-}
+// stateKey tells the states of a dataset's documents apart.
+const stateKey = "doc * 4294967296 + batch"
 
-func (f keyFamily) from(ds model.Dataset, vs Views, deletedToo bool) string {
+// from returns the table with the condition for its committed rows, and the further condition that a row is of its
+// document's latest state. The states of deleted documents may be left out.
+func (f keyFamily) from(ds model.Dataset, vs Views, deletedToo bool) (from, latest string) {
 	if f.perRun {
-		return "run_attributes WHERE " + vs.committed()
+		return "run_attributes WHERE " + vs.committed(), "true"
 	}
-	return "document_attributes WHERE " + latestStates(ds, deletedToo)
+	committed := fmt.Sprintf("node = %d AND %s", ds.Node, db.InBatches(ds.Batches))
+	latest = "true"
+	if !ds.Batches.Single() {
+		latest = fmt.Sprintf("%s IN (SELECT doc * 4294967296 + max(batch) FROM documents WHERE %s GROUP BY doc HAVING %t OR NOT argMax(deleted, batch))",
+			stateKey, committed, deletedToo)
+	}
+	return "document_attributes WHERE " + committed, latest
 }
 
 // listOf returns the values of a row of attributes, as a dimension of some kind has them.
@@ -66,13 +63,17 @@ func listOf(kind value.Type) string {
 	return fmt.Sprintf("if(kind = '%s', numbers, [])", kind)
 }
 
-func (f keyFamily) lists(ds model.Dataset, key string, kind value.Type) func(*db.Params, Views) []string {
+func (f keyFamily) lists(ds model.Dataset, k keyKind) func(*db.Params, Views) []string {
 	columns := "doc"
 	if f.perRun {
 		columns = "run, doc"
 	}
 	return func(p *db.Params, vs Views) []string {
-		return []string{fmt.Sprintf("SELECT %s, %s AS list FROM %s AND key = %s", columns, listOf(kind), f.from(ds, vs, true), p.Bind(key))}
+		from, latest := f.from(ds, vs, true)
+		if k.outdated != nil && latest != "true" {
+			latest = stateKey + " NOT IN " + db.Numbers(k.outdated)
+		}
+		return []string{fmt.Sprintf("SELECT %s, %s AS list FROM %s AND key = %s AND %s", columns, listOf(k.kind), from, p.Bind(k.key), latest)}
 	}
 }
 
@@ -81,24 +82,34 @@ type keyKind struct {
 	key     string
 	kind    value.Type
 	whyText string
+	// outdated has the earlier states that have the key, unless they are many. It saves a query the search for the latest.
+	outdated []uint64
 }
+
+const fewOutdated = 200
 
 // kinds returns the keys that pass a test, in order.
 func (f keyFamily) kinds(ctx context.Context, s *Scope, test, argument string) ([]keyKind, error) {
 	p := &db.Params{}
-	st := db.Statement{Name: "keys of attributes", Params: p, SQL: fmt.Sprintf(
-		"SELECT toString(key) AS name, toString(min(kind)), toBool(min(kind) != max(kind)) FROM %s AND %s(key, %s) GROUP BY key ORDER BY name LIMIT %d",
-		f.from(s.dataset, s.views, true), test, p.Bind(argument), MaxKeys)}
+	from, latest := f.from(s.dataset, s.views, true)
+	st := db.Statement{Name: "keys of attributes", Params: p, SQL: fmt.Sprintf(`
+		SELECT toString(key) AS name, toString(minIf(kind, latest) AS first), toBool(first != maxIf(kind, latest)), groupArrayIf(%d)(state, NOT latest)
+		FROM (SELECT key, kind, %s AS state, %s AS latest FROM %s AND %s(key, %s)) GROUP BY key HAVING max(latest) ORDER BY name LIMIT %d`,
+		fewOutdated, stateKey, latest, from, test, p.Bind(argument), MaxKeys)}
 	return Cached(ctx, s.reader, st.SQL+p.String(), func(ctx context.Context) (keys []keyKind, size int, err error) {
 		var row keyKind
 		var mixed bool
-		err = s.reader.db.Each(ctx, st, []any{&row.key, (*string)(&row.kind), &mixed}, func() (err error) {
+		err = s.reader.db.Each(ctx, st, []any{&row.key, (*string)(&row.kind), &mixed, &row.outdated}, func() (err error) {
 			found := row
 			if mixed {
 				found, err = f.settle(ctx, s, row.key)
 			}
+			found.outdated = nil
+			if len(row.outdated) < fewOutdated {
+				found.outdated = append([]uint64{0}, slices.Sorted(slices.Values(row.outdated))...)
+			}
 			keys = append(keys, found)
-			size += 64 + len(found.key) + len(found.whyText)
+			size += 64 + len(found.key) + len(found.whyText) + 8*len(found.outdated)
 			return err
 		})
 		return keys, size, err
@@ -109,11 +120,12 @@ func (f keyFamily) kinds(ctx context.Context, s *Scope, test, argument string) (
 func (f keyFamily) settle(ctx context.Context, s *Scope, key string) (keyKind, error) {
 	p := &db.Params{}
 	found := keyKind{key: key, kind: value.Text}
+	from, latest := f.from(s.dataset, s.views, false)
 	var kinds []string
 	err := s.reader.db.One(ctx, db.Statement{Name: "kinds of a key", Params: p, SQL: fmt.Sprintf(`
 		SELECT groupArray(toString(kind)), argMin(example, (kind != 'TEXT', documents, kind))
-		FROM (SELECT kind, count() AS documents, min(leftUTF8(texts[1], 100)) AS example FROM %s AND key = %s GROUP BY kind)`,
-		f.from(s.dataset, s.views, false), p.Bind(key),
+		FROM (SELECT kind, count() AS documents, min(leftUTF8(texts[1], 100)) AS example FROM %s AND key = %s AND %s GROUP BY kind)`,
+		from, p.Bind(key), latest,
 	)}, &kinds, &found.whyText)
 	if len(kinds) == 1 {
 		return keyKind{key: key, kind: value.Type(kinds[0])}, err
@@ -126,7 +138,7 @@ func (f keyFamily) dimension(s *Scope, d Dimension, k keyKind) *Dimension {
 	d.Kind = k.kind
 	d.WhyText = k.whyText
 	d.perRun = f.perRun
-	d.lists = f.lists(s.dataset, k.key, k.kind)
+	d.lists = f.lists(s.dataset, k)
 	return ready(d)
 }
 

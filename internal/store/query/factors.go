@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -16,20 +17,34 @@ func (m *Sample) drawn() string {
 	return fmt.Sprintf("intHash32(doc) %% %d = 0", 1+(m.Documents-1)/MaxSearchedDocuments)
 }
 
+// packed is an array that is selected by pack. The driver would scan it by reflection, many times slower.
+type packed[T uint32 | float64] []T
+
+func pack(array string) string { return "formatRow('RowBinary', " + array + ")" }
+
+// Scan implements sql.Scanner.
+func (p *packed[T]) Scan(column any) error {
+	data := []byte(column.(string))
+	length, start := binary.Uvarint(data)
+	*p = make([]T, length)
+	_, err := binary.Decode(data[start:], binary.LittleEndian, []T(*p))
+	return err
+}
+
 // DocumentErrors has the errors and the annotations of documents, on each side of a sample.
 type DocumentErrors struct {
-	Docs                []uint32
-	Errors, Annotations [][]uint32
+	Docs                packed[uint32]
+	Errors, Annotations []packed[uint32]
 }
 
 // DocumentErrors returns those of the sample's documents that are searched for weak slices.
 func (r *Reader) DocumentErrors(ctx context.Context, m *Sample) (DocumentErrors, error) {
 	p := &db.Params{}
-	result := DocumentErrors{Errors: make([][]uint32, len(m.sides)), Annotations: make([][]uint32, len(m.sides))}
-	sums, arrays, dest := "doc", "groupArray(doc)", []any{&result.Docs}
+	result := DocumentErrors{Errors: make([]packed[uint32], len(m.sides)), Annotations: make([]packed[uint32], len(m.sides))}
+	sums, arrays, dest := "doc", pack("groupArray(doc)"), []any{&result.Docs}
 	for i, side := range m.sides {
 		sums += fmt.Sprintf(", toUInt32(sumIf(%s, %s)) AS e%d, toUInt32(sumIf(%s, %[2]s)) AS a%[3]d", metric.TotalErrors.SQL(""), side.is(), i, metric.TotalAnnotations.SQL(""))
-		arrays += fmt.Sprintf(", groupArray(e%d), groupArray(a%[1]d)", i)
+		arrays += fmt.Sprintf(", "+pack("groupArray(e%d)")+", "+pack("groupArray(a%[1]d)"), i)
 		dest = append(dest, &result.Errors[i], &result.Annotations[i])
 	}
 	err := r.db.One(ctx, r.grouping("errors of documents", p, "SELECT %s FROM (SELECT * FROM %s ORDER BY doc)", arrays,
@@ -48,22 +63,23 @@ type Posting struct {
 func (r *Reader) Postings(ctx context.Context, m *Sample, d *Dimension, least int) (postings []Posting, err error) {
 	p := &db.Params{}
 	dest, key := groupingOf(d).scanner()
-	var docs []uint32
+	var docs packed[uint32]
 	err = r.db.Each(ctx, r.grouping("documents by value", p, `
-		SELECT if(length(docs) < %d, NULL, v) AS listed, groupArrayArray(docs) FROM (SELECT v, groupArray(doc) AS docs FROM %s GROUP BY v) GROUP BY listed ORDER BY listed`,
-		least, r.searchedValues(p, m, d),
+		SELECT if(length(docs) < %d, NULL, v) AS listed, %s FROM (SELECT v, groupArray(doc) AS docs FROM %s GROUP BY v) GROUP BY listed ORDER BY listed`,
+		least, pack("groupArrayArray(docs)"), r.searchedValues(p, m, d),
 	), []any{dest, &docs}, func() error {
 		postings = append(postings, Posting{key(), docs})
-		docs = nil
 		return nil
 	})
 	return postings, err
 }
 
 // Numbers returns each value of a numeric dimension with its document, for the searched documents.
-func (r *Reader) Numbers(ctx context.Context, m *Sample, d *Dimension) (docs []uint32, numbers []float64, err error) {
+func (r *Reader) Numbers(ctx context.Context, m *Sample, d *Dimension) (docs packed[uint32], numbers packed[float64], err error) {
 	p := &db.Params{}
-	err = r.db.One(ctx, db.Statement{Name: "numbers of documents", Params: p, SQL: "SELECT groupArray(doc), groupArray(v) FROM " + r.searchedValues(p, m, d)}, &docs, &numbers)
+	err = r.db.One(ctx, db.Statement{Name: "numbers of documents", Params: p, SQL: fmt.Sprintf(
+		"SELECT %s, %s FROM %s", pack("groupArray(doc)"), pack("groupArray(toFloat64(v))"), r.searchedValues(p, m, d),
+	)}, &docs, &numbers)
 	return docs, numbers, err
 }
 
