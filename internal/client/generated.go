@@ -1004,7 +1004,7 @@ func (v *ComparedFieldsTabExtractNode) GetRun() *ComparedFieldsTabExtractNodeRun
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ComparedFieldsTabExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow ComparedFieldsTabExtractNodeRunNarrowRun `json:"narrow"`
 }
 
@@ -1498,7 +1498,7 @@ func (v *ComparisonTabExtractNode) GetRun() *ComparisonTabExtractNodeRun { retur
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ComparisonTabExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow ComparisonTabExtractNodeRunNarrowRun `json:"narrow"`
 }
 
@@ -1529,6 +1529,80 @@ type ComparisonTabResponse struct {
 
 // GetExtractNode returns ComparisonTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ComparisonTabResponse) GetExtractNode() *ComparisonTabExtractNode { return v.ExtractNode }
+
+// A condition as typed input. All members that are given must hold. A date is text such as `2025-03-31`.
+type Condition struct {
+	// All of these hold.
+	And []Condition `json:"and"`
+	// At least one of these holds.
+	Or []Condition `json:"or"`
+	// This does not hold. Null passes neither a test nor its negation.
+	Not *Condition `json:"not"`
+	// What the other members test: a dimension, or any other name that the text form takes. A flag needs no test.
+	Name *string `json:"name"`
+	// Equal to this.
+	Eq *json.RawMessage `json:"eq"`
+	// Other than this.
+	Ne *json.RawMessage `json:"ne"`
+	// Less than this.
+	Lt *json.RawMessage `json:"lt"`
+	// At most this.
+	Lte *json.RawMessage `json:"lte"`
+	// More than this.
+	Gt *json.RawMessage `json:"gt"`
+	// At least this.
+	Gte *json.RawMessage `json:"gte"`
+	// Equal to one of these.
+	In []json.RawMessage `json:"in"`
+	// Contains this text, in any case.
+	Contains *string `json:"contains"`
+	// Starts with this text.
+	StartsWith *string `json:"startsWith"`
+	// Has no value or, if false, has one.
+	IsNull *bool `json:"isNull"`
+}
+
+// GetAnd returns Condition.And, and is useful for accessing the field via an interface.
+func (v *Condition) GetAnd() []Condition { return v.And }
+
+// GetOr returns Condition.Or, and is useful for accessing the field via an interface.
+func (v *Condition) GetOr() []Condition { return v.Or }
+
+// GetNot returns Condition.Not, and is useful for accessing the field via an interface.
+func (v *Condition) GetNot() *Condition { return v.Not }
+
+// GetName returns Condition.Name, and is useful for accessing the field via an interface.
+func (v *Condition) GetName() *string { return v.Name }
+
+// GetEq returns Condition.Eq, and is useful for accessing the field via an interface.
+func (v *Condition) GetEq() *json.RawMessage { return v.Eq }
+
+// GetNe returns Condition.Ne, and is useful for accessing the field via an interface.
+func (v *Condition) GetNe() *json.RawMessage { return v.Ne }
+
+// GetLt returns Condition.Lt, and is useful for accessing the field via an interface.
+func (v *Condition) GetLt() *json.RawMessage { return v.Lt }
+
+// GetLte returns Condition.Lte, and is useful for accessing the field via an interface.
+func (v *Condition) GetLte() *json.RawMessage { return v.Lte }
+
+// GetGt returns Condition.Gt, and is useful for accessing the field via an interface.
+func (v *Condition) GetGt() *json.RawMessage { return v.Gt }
+
+// GetGte returns Condition.Gte, and is useful for accessing the field via an interface.
+func (v *Condition) GetGte() *json.RawMessage { return v.Gte }
+
+// GetIn returns Condition.In, and is useful for accessing the field via an interface.
+func (v *Condition) GetIn() []json.RawMessage { return v.In }
+
+// GetContains returns Condition.Contains, and is useful for accessing the field via an interface.
+func (v *Condition) GetContains() *string { return v.Contains }
+
+// GetStartsWith returns Condition.StartsWith, and is useful for accessing the field via an interface.
+func (v *Condition) GetStartsWith() *string { return v.StartsWith }
+
+// GetIsNull returns Condition.IsNull, and is useful for accessing the field via an interface.
+func (v *Condition) GetIsNull() *bool { return v.IsNull }
 
 // ConfirmMissingConfirmMissingDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
@@ -2707,6 +2781,8 @@ const (
 	DiagnosisKindConcentratedErrors DiagnosisKind = "CONCENTRATED_ERRORS"
 	// There are too few annotated values or documents to trust the figures.
 	DiagnosisKindLowSupport DiagnosisKind = "LOW_SUPPORT"
+	// In some kind of document the error rate is higher than elsewhere.
+	DiagnosisKindWeakSlice DiagnosisKind = "WEAK_SLICE"
 )
 
 var AllDiagnosisKind = []DiagnosisKind{
@@ -2718,6 +2794,7 @@ var AllDiagnosisKind = []DiagnosisKind{
 	DiagnosisKindRowsExtra,
 	DiagnosisKindConcentratedErrors,
 	DiagnosisKindLowSupport,
+	DiagnosisKindWeakSlice,
 }
 
 // Difference includes the GraphQL fields of Change requested by the fragment Difference.
@@ -2903,7 +2980,7 @@ func (v *DocumentPageResponse) GetExtractNode() *DocumentPageExtractNode { retur
 type DocumentRow struct {
 	// The document's id.
 	DocumentId string `json:"documentId"`
-	// The tags that it had when the run started.
+	// The tags that it has now, or had when it was deleted.
 	Tags []string `json:"tags"`
 	// Whether it had a prediction.
 	Status DocumentStatus `json:"status"`
@@ -3110,7 +3187,7 @@ func (v *DocumentsTabExtractNode) GetRun() *DocumentsTabExtractNodeRun { return 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type DocumentsTabExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow DocumentsTabExtractNodeRunNarrowRun `json:"narrow"`
 }
 
@@ -3122,7 +3199,7 @@ func (v *DocumentsTabExtractNodeRun) GetNarrow() DocumentsTabExtractNodeRunNarro
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type DocumentsTabExtractNodeRunNarrowRun struct {
-	// The documents. Their conditions may also use `latency`.
+	// The documents. Their conditions may also use any dimension of a document, such as `latency`, `cost` or `metadata.pages`.
 	Documents DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage `json:"documents"`
 }
 
@@ -3232,19 +3309,19 @@ func (v *EvaluateResponse) GetEvaluate() EvaluateEvaluateRun { return v.Evaluate
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type Exports struct {
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	Xlsx string `json:"xlsx"`
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	FieldsCsv string `json:"fieldsCsv"`
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	DocumentsCsv string `json:"documentsCsv"`
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	ResultsCsv string `json:"resultsCsv"`
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	Parquet string `json:"parquet"`
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	Json string `json:"json"`
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	Records string `json:"records"`
 }
 
@@ -3355,7 +3432,7 @@ func (v *FieldPageExtractNode) GetRun() *FieldPageExtractNodeRun { return v.Run 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldPageExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow RunWithField `json:"narrow"`
 }
 
@@ -3546,7 +3623,7 @@ func (v *FieldsTabExtractNode) GetRun() *FieldsTabExtractNodeRun { return v.Run 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldsTabExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow FieldsTabExtractNodeRunNarrowRun `json:"narrow"`
 }
 
@@ -3941,7 +4018,8 @@ type GateRules struct {
 	// The points by which the pooled F1 may fall, significant or not, once 50 or more correct values are lost.
 	MaxDrop float64 `json:"maxDrop"`
 	// Conditions as `Comparison.fields` takes them, which no field may match. They may also use the run's `score`,
-	// `supported score`, `document error rate` and `score delta`.
+	// `supported score`, `document error rate`, `score delta`, `cost`, `total cost`, `latency` and `latency p50` to `latency max`.
+	// A condition on a cost or a latency that the run does not have fails too.
 	FailIf []string `json:"failIf"`
 	// The baseline's number. Without it, the latest earlier completed full run whose `gateStatus` is `PASSED` or null.
 	Baseline *int `json:"baseline"`
@@ -4151,7 +4229,7 @@ func (v *InputReportFieldsFieldCount) GetExample() string { return v.Example }
 type Insights struct {
 	// How many `diagnoses` there are in all.
 	DiagnosisCount int `json:"diagnosisCount"`
-	// The diagnoses of the run, its groups and its fields, each once: the run's first, then by the number of errors that they explain.
+	// The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
 	// The fields that have errors, by their `scoreGain`, largest first.
 	FieldsByGain []Gain `json:"fieldsByGain"`
@@ -4203,7 +4281,7 @@ func (v *InsightsTabExtractNode) GetRun() *InsightsTabExtractNodeRun { return v.
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type InsightsTabExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow Insights `json:"narrow"`
 }
 
@@ -4222,13 +4300,13 @@ func (v *InsightsTabResponse) GetExtractNode() *InsightsTabExtractNode { return 
 // LeaderboardEntry includes the requested fields of the GraphQL type LeaderboardEntry.
 // The GraphQL type's documentation follows.
 //
-// A run's place on a leaderboard.
+// A place on a leaderboard.
 type LeaderboardEntry struct {
-	// Its place, from 1. Equal scores share one.
+	// Its place, from 1. Equal figures share one.
 	Rank int `json:"rank"`
-	// The run.
+	// The latest of them.
 	Run LeaderboardEntryRun `json:"run"`
-	// Its comparison with the first entry, which says whether the gap is real and like for like. Null for the first.
+	// The whole comparison of `run` with the first entry's. Null for the first.
 	VersusLeader *LeaderboardEntryVersusLeaderComparison `json:"versusLeader"`
 }
 
@@ -4474,7 +4552,7 @@ func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) __premarshalJS
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type LeaderboardExtractNode struct {
-	// Several completed runs side by side, best score first.
+	// Completed runs, or their versions or models, side by side, best first.
 	Leaderboard LeaderboardExtractNodeLeaderboard `json:"leaderboard"`
 }
 
@@ -4486,9 +4564,9 @@ func (v *LeaderboardExtractNode) GetLeaderboard() LeaderboardExtractNodeLeaderbo
 // LeaderboardExtractNodeLeaderboard includes the requested fields of the GraphQL type Leaderboard.
 // The GraphQL type's documentation follows.
 //
-// Several runs side by side.
+// Several runs, versions or models side by side.
 type LeaderboardExtractNodeLeaderboard struct {
-	// The runs, best score first.
+	// The entries, best first. One that has nothing under `only` is left out.
 	Entries []LeaderboardEntry `json:"entries"`
 }
 
@@ -4665,7 +4743,7 @@ func (v *ListRunDocumentsExtractNode) GetRun() *ListRunDocumentsExtractNodeRun {
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ListRunDocumentsExtractNodeRun struct {
-	// The documents. Their conditions may also use `latency`.
+	// The documents. Their conditions may also use any dimension of a document, such as `latency`, `cost` or `metadata.pages`.
 	Documents ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage `json:"documents"`
 }
 
@@ -4711,7 +4789,7 @@ func (v *ListRunDocumentsResponse) GetExtractNode() *ListRunDocumentsExtractNode
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type ListRunsExtractNode struct {
-	// The runs.
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs ListRunsExtractNodeRunsRunPage `json:"runs"`
 }
 
@@ -5225,7 +5303,7 @@ func (v *MatchesTabExtractNode) GetRun() *MatchesTabExtractNodeRun { return v.Ru
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type MatchesTabExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow MatchedValues `json:"narrow"`
 }
 
@@ -5603,6 +5681,8 @@ type ModelConfigurationInput struct {
 	Extractor *string `json:"extractor"`
 	// An object of free settings, which replaces the earlier one.
 	Settings *json.RawMessage `json:"settings"`
+	// The prices of the model that the configuration then names. They make no new version.
+	Prices *PricesInput `json:"prices"`
 }
 
 // GetName returns ModelConfigurationInput.Name, and is useful for accessing the field via an interface.
@@ -5613,6 +5693,9 @@ func (v *ModelConfigurationInput) GetExtractor() *string { return v.Extractor }
 
 // GetSettings returns ModelConfigurationInput.Settings, and is useful for accessing the field via an interface.
 func (v *ModelConfigurationInput) GetSettings() *json.RawMessage { return v.Settings }
+
+// GetPrices returns ModelConfigurationInput.Prices, and is useful for accessing the field via an interface.
+func (v *ModelConfigurationInput) GetPrices() *PricesInput { return v.Prices }
 
 // NewRunPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -5760,7 +5843,7 @@ func (v *NodeExportURLResponse) GetExtractNode() *NodeExportURLExtractNode { ret
 type NodeHeader struct {
 	// The node's unique name.
 	Name string `json:"name"`
-	// The runs.
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
 	// The documents and their annotations.
 	Size NodeHeaderSizeDataset `json:"size"`
@@ -5878,7 +5961,7 @@ type NodePageExtractNode struct {
 	Staging *Version `json:"staging"`
 	// The versions: starred ones first, then the newest.
 	Starred NodePageExtractNodeStarredVersionPage `json:"starred"`
-	// The runs.
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs NodePageExtractNodeRunsRunPage `json:"runs"`
 }
 
@@ -6165,7 +6248,7 @@ func (v *NodePageResponse) GetExtractNode() *NodePageExtractNode { return v.Extr
 type NodeSizeExtractNode struct {
 	// The documents and their annotations.
 	Dataset NodeSizeExtractNodeDataset `json:"dataset"`
-	// The runs.
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs NodeSizeExtractNodeRunsRunPage `json:"runs"`
 }
 
@@ -6956,6 +7039,20 @@ var AllPredictionChange = []PredictionChange{
 	PredictionChangeStillWrong,
 }
 
+// What a model's tokens cost, in any one currency.
+type PricesInput struct {
+	// The price of a million input tokens.
+	Input float64 `json:"input"`
+	// The price of a million output tokens.
+	Output float64 `json:"output"`
+}
+
+// GetInput returns PricesInput.Input, and is useful for accessing the field via an interface.
+func (v *PricesInput) GetInput() float64 { return v.Input }
+
+// GetOutput returns PricesInput.Output, and is useful for accessing the field via an interface.
+func (v *PricesInput) GetOutput() float64 { return v.Output }
+
 // Progress includes the GraphQL fields of Progress requested by the fragment Progress.
 // The GraphQL type's documentation follows.
 //
@@ -7377,7 +7474,7 @@ func (v *RunDiagnosesExtractNode) GetRun() *RunDiagnosesExtractNodeRun { return 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type RunDiagnosesExtractNodeRun struct {
-	// The diagnoses of the run, its groups and its fields, each once: the run's first, then by the number of errors that they explain.
+	// The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
 }
 
@@ -7410,7 +7507,7 @@ func (v *RunExportExtractNode) GetRun() *RunExportExtractNodeRun { return v.Run 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type RunExportExtractNodeRun struct {
-	// The path on this server from which the whole run can be fetched.
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
 	ExportUrl string `json:"exportUrl"`
 	// Why it failed; null otherwise.
 	Error *string `json:"error"`
@@ -7476,7 +7573,7 @@ func (v *RunExportResponse) GetExtractNode() *RunExportExtractNode { return v.Ex
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type RunHeaderExtractNode struct {
-	// The runs.
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs Baselines `json:"runs"`
 	// A run, or null.
 	Run *RunHeaderExtractNodeRun `json:"run"`
@@ -7493,7 +7590,7 @@ func (v *RunHeaderExtractNode) GetRun() *RunHeaderExtractNodeRun { return v.Run 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type RunHeaderExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow RunOverview `json:"narrow"`
 }
 
@@ -7514,7 +7611,7 @@ func (v *RunHeaderResponse) GetMetricDefinitions() []MetricDefinition { return v
 // GetExtractNode returns RunHeaderResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RunHeaderResponse) GetExtractNode() *RunHeaderExtractNode { return v.ExtractNode }
 
-// The name, model and documents of a new run. It covers all fully annotated documents unless `tags`, `ids` or `predictedOnly` narrows it.
+// The name, model and documents of a new run. It covers all fully annotated documents unless `tags`, `ids`, `only` or `predictedOnly` narrows it.
 type RunOptions struct {
 	// A name for people. By default the name of the predictions' file, or of the extractor.
 	Name *string `json:"name"`
@@ -7524,6 +7621,10 @@ type RunOptions struct {
 	Tags []string `json:"tags"`
 	// Covers only these documents.
 	Ids []string `json:"ids"`
+	// Covers only documents that meet this condition on their id, tags, metadata and annotated values.
+	Only *string `json:"only"`
+	// The same as typed input. With `only`, both must hold.
+	OnlyWhere *Condition `json:"onlyWhere"`
 	// Covers only documents that the uploaded predictions name.
 	PredictedOnly bool `json:"predictedOnly"`
 	// A gate will check the run. Until it passes one, it is no gate's baseline, even if the check never comes.
@@ -7541,6 +7642,12 @@ func (v *RunOptions) GetTags() []string { return v.Tags }
 
 // GetIds returns RunOptions.Ids, and is useful for accessing the field via an interface.
 func (v *RunOptions) GetIds() []string { return v.Ids }
+
+// GetOnly returns RunOptions.Only, and is useful for accessing the field via an interface.
+func (v *RunOptions) GetOnly() *string { return v.Only }
+
+// GetOnlyWhere returns RunOptions.OnlyWhere, and is useful for accessing the field via an interface.
+func (v *RunOptions) GetOnlyWhere() *Condition { return v.OnlyWhere }
 
 // GetPredictedOnly returns RunOptions.PredictedOnly, and is useful for accessing the field via an interface.
 func (v *RunOptions) GetPredictedOnly() bool { return v.PredictedOnly }
@@ -7940,6 +8047,8 @@ const (
 	RunSortKeyDurationMs RunSortKey = "DURATION_MS"
 	// By the mean latency.
 	RunSortKeyLatencyMs RunSortKey = "LATENCY_MS"
+	// By the mean cost.
+	RunSortKeyCost RunSortKey = "COST"
 	// By name.
 	RunSortKeyName RunSortKey = "NAME"
 	// By status.
@@ -7958,6 +8067,7 @@ var AllRunSortKey = []RunSortKey{
 	RunSortKeyDocumentCount,
 	RunSortKeyDurationMs,
 	RunSortKeyLatencyMs,
+	RunSortKeyCost,
 	RunSortKeyName,
 	RunSortKeyStatus,
 	RunSortKeyVersion,
@@ -8463,7 +8573,7 @@ func (v *RunWithDocument) GetDocument() *RunWithDocumentDocumentDocumentResult {
 type RunWithDocumentDocumentDocumentResult struct {
 	// The document's id.
 	DocumentId string `json:"documentId"`
-	// The tags that it had when the run started.
+	// The tags that it has now, or had when it was deleted.
 	Tags []string `json:"tags"`
 	// Whether it had a prediction.
 	Status DocumentStatus `json:"status"`
@@ -8882,7 +8992,7 @@ func (v *RunWithFieldFieldFieldResultWrongPairsWrongPair) GetCount() int { retur
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type RunsPageExtractNode struct {
 	NodeHeader `json:"-"`
-	// The runs.
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs RunsPageExtractNodeRunsRunPage `json:"runs"`
 }
 
@@ -10865,7 +10975,7 @@ func (v *WorstFieldExtractNode) GetRun() *WorstFieldExtractNodeRun { return v.Ru
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type WorstFieldExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents. With both arguments, both must hold. An empty list narrows nothing.
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
 	Narrow WorstFieldExtractNodeRunNarrowRun `json:"narrow"`
 }
 
@@ -10877,7 +10987,7 @@ func (v *WorstFieldExtractNodeRun) GetNarrow() WorstFieldExtractNodeRunNarrowRun
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type WorstFieldExtractNodeRunNarrowRun struct {
-	// The fields, sorted across the run.
+	// The fields, sorted across the run. Their conditions may also use `field` and `group`.
 	Fields WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage `json:"fields"`
 }
 
