@@ -9587,6 +9587,27 @@ type SetModelSetModelConfigurationExtractNode struct {
 // GetName returns SetModelSetModelConfigurationExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *SetModelSetModelConfigurationExtractNode) GetName() string { return v.Name }
 
+// SetPricesResponse is returned by SetPrices on success.
+type SetPricesResponse struct {
+	// Gives a model its prices, which serve all of its runs, earlier ones too.
+	SetPrices SetPricesSetPricesExtractNode `json:"setPrices"`
+}
+
+// GetSetPrices returns SetPricesResponse.SetPrices, and is useful for accessing the field via an interface.
+func (v *SetPricesResponse) GetSetPrices() SetPricesSetPricesExtractNode { return v.SetPrices }
+
+// SetPricesSetPricesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type SetPricesSetPricesExtractNode struct {
+	// The node's unique name.
+	Name string `json:"name"`
+}
+
+// GetName returns SetPricesSetPricesExtractNode.Name, and is useful for accessing the field via an interface.
+func (v *SetPricesSetPricesExtractNode) GetName() string { return v.Name }
+
 // SetTaxonomyResponse is returned by SetTaxonomy on success.
 type SetTaxonomyResponse struct {
 	// Replaces the taxonomy. Fields keep their ids by `id`, then alias, then path.
@@ -12493,6 +12514,22 @@ func (v *__SetModelInput) GetNode() string { return v.Node }
 
 // GetModel returns __SetModelInput.Model, and is useful for accessing the field via an interface.
 func (v *__SetModelInput) GetModel() ModelConfigurationInput { return v.Model }
+
+// __SetPricesInput is used internally by genqlient
+type __SetPricesInput struct {
+	Node   string       `json:"node"`
+	Model  string       `json:"model"`
+	Prices *PricesInput `json:"prices"`
+}
+
+// GetNode returns __SetPricesInput.Node, and is useful for accessing the field via an interface.
+func (v *__SetPricesInput) GetNode() string { return v.Node }
+
+// GetModel returns __SetPricesInput.Model, and is useful for accessing the field via an interface.
+func (v *__SetPricesInput) GetModel() string { return v.Model }
+
+// GetPrices returns __SetPricesInput.Prices, and is useful for accessing the field via an interface.
+func (v *__SetPricesInput) GetPrices() *PricesInput { return v.Prices }
 
 // __SetTaxonomyInput is used internally by genqlient
 type __SetTaxonomyInput struct {
@@ -17346,6 +17383,44 @@ func SetModel(
 	}
 
 	data_ = &SetModelResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by SetPrices.
+const SetPrices_Operation = `
+mutation SetPrices ($node: String!, $model: String!, $prices: PricesInput) {
+	setPrices(node: $node, model: $model, prices: $prices) {
+		name
+	}
+}
+`
+
+func SetPrices(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	model string,
+	prices *PricesInput,
+) (data_ *SetPricesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "SetPrices",
+		Query:  SetPrices_Operation,
+		Variables: &__SetPricesInput{
+			Node:   node,
+			Model:  model,
+			Prices: prices,
+		},
+	}
+
+	data_ = &SetPricesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -170,3 +170,33 @@ func Bytes[N Number](n N) string {
 	x, _ := read(n)
 	return humanize.IBytes(uint64(x))
 }
+
+// Cost writes an amount of money, whose currency is not known: to the cent, or to three significant digits if that says more.
+func Cost[N Number](n N) string {
+	x, present := read(n)
+	switch {
+	case !present:
+		return None
+	case x == 0 || math.Abs(x) >= 1:
+		return humanize.FormatFloat("#,###.##", x)
+	}
+	whole, decimals, _ := strings.Cut(significant(x, 3), ".")
+	return whole + "." + decimals + "00"[min(len(decimals), 2):]
+}
+
+// Measure writes a number of any other dimension, such as the mean of metadata.pages.
+func Measure[N Number](n N) string {
+	x, present := read(n)
+	switch {
+	case !present:
+		return None
+	case math.Abs(x) >= 1:
+		return humanize.Commaf(math.Round(x*100) / 100)
+	}
+	return significant(x, 3)
+}
+
+func significant(x float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return fixed(rounded, -1)
+}

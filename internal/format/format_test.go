@@ -24,6 +24,10 @@ func TestFigures(t *testing.T) {
 		{format.Plural(1, "entry"), "1 entry"}, {format.Plural(1200, "entry"), "1,200 entries"},
 		{format.Confidence(0.9), "0.90"}, {format.Confidence(0.1234), "0.1234"},
 		{format.Milliseconds(999.6), "1.00 s"}, {format.Milliseconds(61_000), "1m1s"},
+		{format.Cost(0.00001234), "0.0000123"}, {format.Cost(0.5), "0.50"}, {format.Cost(0.9996), "1.00"}, {format.Cost(0), "0.00"},
+		{format.Cost(1234.567), "1,234.57"}, {format.Cost(1.999), "2.00"}, {format.Cost(null), "–"},
+		{format.Measure(1234.567), "1,234.57"}, {format.Measure(3), "3"}, {format.Measure(-0.012345), "-0.0123"},
+		{format.Key(nil), "(none)"}, {format.Key(new("de")), "de"},
 		{format.Clip(2, "äöü"), "äö…"}, {format.Clip(3, "äöü"), "äöü"},
 		{format.Label("STILL_WRONG"), "Still wrong"}, {format.Position([]int{1, 0}), "2.1"},
 	} {

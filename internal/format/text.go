@@ -120,3 +120,14 @@ func Position(rows []int) string {
 	}
 	return strings.Join(parts, ".")
 }
+
+// NoKey heads the row of a breakdown whose documents or values lack a dimension.
+const NoKey = "(none)"
+
+// Key writes one of a row's keys, which may be null.
+func Key(key *string) string {
+	if key == nil {
+		return NoKey
+	}
+	return *key
+}
