@@ -298,6 +298,8 @@ type AnnotatedDocument struct {
 	DocumentId string `json:"documentId"`
 	// Its tags.
 	Tags []string `json:"tags"`
+	// Its metadata, as an object; null if it has none.
+	Metadata *json.RawMessage `json:"metadata"`
 	// How much of it is annotated.
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
@@ -319,6 +321,9 @@ func (v *AnnotatedDocument) GetDocumentId() string { return v.DocumentId }
 
 // GetTags returns AnnotatedDocument.Tags, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocument) GetTags() []string { return v.Tags }
+
+// GetMetadata returns AnnotatedDocument.Metadata, and is useful for accessing the field via an interface.
+func (v *AnnotatedDocument) GetMetadata() *json.RawMessage { return v.Metadata }
 
 // GetAnnotation returns AnnotatedDocument.Annotation, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocument) GetAnnotation() AnnotationState { return v.Annotation }
@@ -475,6 +480,188 @@ func (v *AttachSourceResponse) GetAttachSource() AttachSourceAttachSourceDocumen
 	return v.AttachSource
 }
 
+// AutomatedRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type AutomatedRun struct {
+	// What the model's confidence is worth. Null if no prediction has one.
+	Confidence *AutomatedRunConfidence `json:"confidence"`
+	// The fields, sorted across the run. Their conditions may also use `field` and `group`.
+	Fields AutomatedRunFieldsFieldResultPage `json:"fields"`
+	// How many documents could pass unreviewed, by the model's confidence. Null if no threshold reaches the precision.
+	Automation *AutomatedRunAutomation `json:"automation"`
+}
+
+// GetConfidence returns AutomatedRun.Confidence, and is useful for accessing the field via an interface.
+func (v *AutomatedRun) GetConfidence() *AutomatedRunConfidence { return v.Confidence }
+
+// GetFields returns AutomatedRun.Fields, and is useful for accessing the field via an interface.
+func (v *AutomatedRun) GetFields() AutomatedRunFieldsFieldResultPage { return v.Fields }
+
+// GetAutomation returns AutomatedRun.Automation, and is useful for accessing the field via an interface.
+func (v *AutomatedRun) GetAutomation() *AutomatedRunAutomation { return v.Automation }
+
+// AutomatedRunAutomation includes the requested fields of the GraphQL type Automation.
+// The GraphQL type's documentation follows.
+//
+// The documents that could pass unreviewed: those whose predicted values, in the fields that matter, all reach a confidence.
+type AutomatedRunAutomation struct {
+	// The lowest confidence at which the precision is reached, from 0 to 1.
+	Threshold float64 `json:"threshold"`
+	// The share of the accepted documents' predicted values that are correct.
+	Precision float64 `json:"precision"`
+	// How many documents are accepted.
+	AcceptedDocuments int `json:"acceptedDocuments"`
+	// Their share of all documents.
+	PercentDocumentsAccepted float64 `json:"percentDocumentsAccepted"`
+	// Where that share might lie on new documents. The 95% interval allows for the threshold having been chosen on these.
+	AcceptedInterval AutomatedRunAutomationAcceptedInterval `json:"acceptedInterval"`
+	// How many accepted documents have an error in those fields. A missed value counts, though no threshold can catch it.
+	WrongDocuments int `json:"wrongDocuments"`
+	// Their share of the accepted ones.
+	PercentAcceptedDocumentsWrong float64 `json:"percentAcceptedDocumentsWrong"`
+	// Where that share might lie on new documents, with the same allowance.
+	WrongInterval AutomatedRunAutomationWrongInterval `json:"wrongInterval"`
+}
+
+// GetThreshold returns AutomatedRunAutomation.Threshold, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetThreshold() float64 { return v.Threshold }
+
+// GetPrecision returns AutomatedRunAutomation.Precision, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetPrecision() float64 { return v.Precision }
+
+// GetAcceptedDocuments returns AutomatedRunAutomation.AcceptedDocuments, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetAcceptedDocuments() int { return v.AcceptedDocuments }
+
+// GetPercentDocumentsAccepted returns AutomatedRunAutomation.PercentDocumentsAccepted, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetPercentDocumentsAccepted() float64 {
+	return v.PercentDocumentsAccepted
+}
+
+// GetAcceptedInterval returns AutomatedRunAutomation.AcceptedInterval, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetAcceptedInterval() AutomatedRunAutomationAcceptedInterval {
+	return v.AcceptedInterval
+}
+
+// GetWrongDocuments returns AutomatedRunAutomation.WrongDocuments, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetWrongDocuments() int { return v.WrongDocuments }
+
+// GetPercentAcceptedDocumentsWrong returns AutomatedRunAutomation.PercentAcceptedDocumentsWrong, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetPercentAcceptedDocumentsWrong() float64 {
+	return v.PercentAcceptedDocumentsWrong
+}
+
+// GetWrongInterval returns AutomatedRunAutomation.WrongInterval, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetWrongInterval() AutomatedRunAutomationWrongInterval {
+	return v.WrongInterval
+}
+
+// AutomatedRunAutomationAcceptedInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type AutomatedRunAutomationAcceptedInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns AutomatedRunAutomationAcceptedInterval.Low, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationAcceptedInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns AutomatedRunAutomationAcceptedInterval.High, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationAcceptedInterval) GetHigh() float64 { return v.High }
+
+// AutomatedRunAutomationWrongInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type AutomatedRunAutomationWrongInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns AutomatedRunAutomationWrongInterval.Low, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationWrongInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns AutomatedRunAutomationWrongInterval.High, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationWrongInterval) GetHigh() float64 { return v.High }
+
+// AutomatedRunConfidence includes the requested fields of the GraphQL type Confidence.
+// The GraphQL type's documentation follows.
+//
+// What a model's confidence is worth. Confidences are read to four decimals.
+type AutomatedRunConfidence struct {
+	// Predicted values that have a confidence.
+	Values int `json:"values"`
+}
+
+// GetValues returns AutomatedRunConfidence.Values, and is useful for accessing the field via an interface.
+func (v *AutomatedRunConfidence) GetValues() int { return v.Values }
+
+// AutomatedRunFieldsFieldResultPage includes the requested fields of the GraphQL type FieldResultPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a run's fields.
+type AutomatedRunFieldsFieldResultPage struct {
+	// This page's items.
+	Items []AutomatedRunFieldsFieldResultPageItemsFieldResult `json:"items"`
+}
+
+// GetItems returns AutomatedRunFieldsFieldResultPage.Items, and is useful for accessing the field via an interface.
+func (v *AutomatedRunFieldsFieldResultPage) GetItems() []AutomatedRunFieldsFieldResultPageItemsFieldResult {
+	return v.Items
+}
+
+// AutomatedRunFieldsFieldResultPageItemsFieldResult includes the requested fields of the GraphQL type FieldResult.
+// The GraphQL type's documentation follows.
+//
+// One field in one run.
+type AutomatedRunFieldsFieldResultPageItemsFieldResult struct {
+	// The field's path.
+	Path string `json:"path"`
+}
+
+// GetPath returns AutomatedRunFieldsFieldResultPageItemsFieldResult.Path, and is useful for accessing the field via an interface.
+func (v *AutomatedRunFieldsFieldResultPageItemsFieldResult) GetPath() string { return v.Path }
+
+// AutomationPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type AutomationPageExtractNode struct {
+	// A run, or null.
+	Run *AutomationPageExtractNodeRun `json:"run"`
+}
+
+// GetRun returns AutomationPageExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *AutomationPageExtractNode) GetRun() *AutomationPageExtractNodeRun { return v.Run }
+
+// AutomationPageExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type AutomationPageExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow AutomatedRun `json:"narrow"`
+}
+
+// GetNarrow returns AutomationPageExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *AutomationPageExtractNodeRun) GetNarrow() AutomatedRun { return v.Narrow }
+
+// AutomationPageResponse is returned by AutomationPage on success.
+type AutomationPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *AutomationPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns AutomationPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *AutomationPageResponse) GetExtractNode() *AutomationPageExtractNode { return v.ExtractNode }
+
 // Baselines includes the requested fields of the GraphQL type RunPage.
 // The GraphQL type's documentation follows.
 //
@@ -508,6 +695,25 @@ func (v *BaselinesItemsRun) GetName() string { return v.Name }
 
 // GetScore returns BaselinesItemsRun.Score, and is useful for accessing the field via an interface.
 func (v *BaselinesItemsRun) GetScore() *float64 { return v.Score }
+
+// An order of a breakdown's rows. Give `metric` or `by`. Nulls come last in both directions.
+type BreakdownOrder struct {
+	// A metric.
+	Metric *Metric `json:"metric"`
+	// Any name that the breakdown's `filter` takes, such as `score`, `cost`, `F1 delta` or one of its dimensions.
+	By *string `json:"by"`
+	// The direction.
+	Direction Direction `json:"direction"`
+}
+
+// GetMetric returns BreakdownOrder.Metric, and is useful for accessing the field via an interface.
+func (v *BreakdownOrder) GetMetric() *Metric { return v.Metric }
+
+// GetBy returns BreakdownOrder.By, and is useful for accessing the field via an interface.
+func (v *BreakdownOrder) GetBy() *string { return v.By }
+
+// GetDirection returns BreakdownOrder.Direction, and is useful for accessing the field via an interface.
+func (v *BreakdownOrder) GetDirection() Direction { return v.Direction }
 
 // CancelRunCancelRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -851,6 +1057,133 @@ func (v *ChoiceInput) GetValue() string { return v.Value }
 
 // GetAliases returns ChoiceInput.Aliases, and is useful for accessing the field via an interface.
 func (v *ChoiceInput) GetAliases() []string { return v.Aliases }
+
+// Choices includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type Choices struct {
+	NodeHeader `json:"-"`
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
+	Runs OfferedRuns `json:"runs"`
+	// What conditions and breakdowns can name. Until there is a run, those of the dataset. Each kind of key lists its first 1,000.
+	Dimensions []NamedDimension `json:"dimensions"`
+	// The prices of its models, by name.
+	Prices []ChoicesPricesModelPrices `json:"prices"`
+}
+
+// GetRuns returns Choices.Runs, and is useful for accessing the field via an interface.
+func (v *Choices) GetRuns() OfferedRuns { return v.Runs }
+
+// GetDimensions returns Choices.Dimensions, and is useful for accessing the field via an interface.
+func (v *Choices) GetDimensions() []NamedDimension { return v.Dimensions }
+
+// GetPrices returns Choices.Prices, and is useful for accessing the field via an interface.
+func (v *Choices) GetPrices() []ChoicesPricesModelPrices { return v.Prices }
+
+// GetName returns Choices.Name, and is useful for accessing the field via an interface.
+func (v *Choices) GetName() string { return v.NodeHeader.Name }
+
+// GetRunCount returns Choices.RunCount, and is useful for accessing the field via an interface.
+func (v *Choices) GetRunCount() NodeHeaderRunCountRunPage { return v.NodeHeader.RunCount }
+
+// GetSize returns Choices.Size, and is useful for accessing the field via an interface.
+func (v *Choices) GetSize() NodeHeaderSizeDataset { return v.NodeHeader.Size }
+
+func (v *Choices) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*Choices
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.Choices = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.NodeHeader)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalChoices struct {
+	Runs OfferedRuns `json:"runs"`
+
+	Dimensions []NamedDimension `json:"dimensions"`
+
+	Prices []ChoicesPricesModelPrices `json:"prices"`
+
+	Name string `json:"name"`
+
+	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
+
+	Size NodeHeaderSizeDataset `json:"size"`
+}
+
+func (v *Choices) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *Choices) __premarshalJSON() (*__premarshalChoices, error) {
+	var retval __premarshalChoices
+
+	retval.Runs = v.Runs
+	retval.Dimensions = v.Dimensions
+	retval.Prices = v.Prices
+	retval.Name = v.NodeHeader.Name
+	retval.RunCount = v.NodeHeader.RunCount
+	retval.Size = v.NodeHeader.Size
+	return &retval, nil
+}
+
+// ChoicesPageResponse is returned by ChoicesPage on success.
+type ChoicesPageResponse struct {
+	// Every metric, in the order in which tables show them.
+	MetricDefinitions []MetricDefinition `json:"metricDefinitions"`
+	// The node of this name, or null.
+	ExtractNode *Choices `json:"extractNode"`
+}
+
+// GetMetricDefinitions returns ChoicesPageResponse.MetricDefinitions, and is useful for accessing the field via an interface.
+func (v *ChoicesPageResponse) GetMetricDefinitions() []MetricDefinition { return v.MetricDefinitions }
+
+// GetExtractNode returns ChoicesPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ChoicesPageResponse) GetExtractNode() *Choices { return v.ExtractNode }
+
+// ChoicesPricesModelPrices includes the requested fields of the GraphQL type ModelPrices.
+// The GraphQL type's documentation follows.
+//
+// What a model's tokens cost, in any one currency. No extractor is told of them.
+type ChoicesPricesModelPrices struct {
+	// The model's name.
+	Model string `json:"model"`
+	// The price of a million input tokens.
+	Input float64 `json:"input"`
+	// The price of a million output tokens.
+	Output float64 `json:"output"`
+}
+
+// GetModel returns ChoicesPricesModelPrices.Model, and is useful for accessing the field via an interface.
+func (v *ChoicesPricesModelPrices) GetModel() string { return v.Model }
+
+// GetInput returns ChoicesPricesModelPrices.Input, and is useful for accessing the field via an interface.
+func (v *ChoicesPricesModelPrices) GetInput() float64 { return v.Input }
+
+// GetOutput returns ChoicesPricesModelPrices.Output, and is useful for accessing the field via an interface.
+func (v *ChoicesPricesModelPrices) GetOutput() float64 { return v.Output }
 
 // CommitDatasetCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
@@ -1276,6 +1609,8 @@ func (v *ComparisonChangedCounts) GetStillWrong() int { return v.StillWrong }
 type ComparisonDetails struct {
 	// How one pooled metric changed.
 	Pooled Delta `json:"pooled"`
+	// The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first.
+	WeakSlices []ComparisonDetailsWeakSlicesWeakSlice `json:"weakSlices"`
 	// The run's fields, sorted across the run. One that the baseline lacks is `NOT_COMPARABLE`.
 	Fields ComparisonDetailsFieldsFieldComparisonPage `json:"fields"`
 	// The values that are wrong in either run, by field and then by document.
@@ -1290,6 +1625,11 @@ type ComparisonDetails struct {
 
 // GetPooled returns ComparisonDetails.Pooled, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetPooled() Delta { return v.Pooled }
+
+// GetWeakSlices returns ComparisonDetails.WeakSlices, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetWeakSlices() []ComparisonDetailsWeakSlicesWeakSlice {
+	return v.WeakSlices
+}
 
 // GetFields returns ComparisonDetails.Fields, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetFields() ComparisonDetailsFieldsFieldComparisonPage { return v.Fields }
@@ -1390,6 +1730,70 @@ type ComparisonDetailsStillWrongChangedPredictionPage struct {
 
 // GetTotalCount returns ComparisonDetailsStillWrongChangedPredictionPage.TotalCount, and is useful for accessing the field via an interface.
 func (v *ComparisonDetailsStillWrongChangedPredictionPage) GetTotalCount() int { return v.TotalCount }
+
+// ComparisonDetailsWeakSlicesWeakSlice includes the requested fields of the GraphQL type WeakSlice.
+// The GraphQL type's documentation follows.
+//
+// Documents that one or two of their tags, metadata or annotated values describe, and in which the model does worse.
+type ComparisonDetailsWeakSlicesWeakSlice struct {
+	// The condition that selects it, for `narrow`.
+	Only string `json:"only"`
+	// How many documents it has; in a comparison, how many of them are compared.
+	DocumentCount int `json:"documentCount"`
+	// The chance of so clear a slice where there is none, corrected for all that were tried.
+	PValue float64 `json:"pValue"`
+	// The comparison, narrowed to it; null for a weak slice of a run.
+	Comparison *ComparisonDetailsWeakSlicesWeakSliceComparison `json:"comparison"`
+}
+
+// GetOnly returns ComparisonDetailsWeakSlicesWeakSlice.Only, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSlice) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns ComparisonDetailsWeakSlicesWeakSlice.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSlice) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPValue returns ComparisonDetailsWeakSlicesWeakSlice.PValue, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSlice) GetPValue() float64 { return v.PValue }
+
+// GetComparison returns ComparisonDetailsWeakSlicesWeakSlice.Comparison, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSlice) GetComparison() *ComparisonDetailsWeakSlicesWeakSliceComparison {
+	return v.Comparison
+}
+
+// ComparisonDetailsWeakSlicesWeakSliceComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type ComparisonDetailsWeakSlicesWeakSliceComparison struct {
+	// How one pooled metric changed.
+	Change ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange `json:"change"`
+}
+
+// GetChange returns ComparisonDetailsWeakSlicesWeakSliceComparison.Change, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSliceComparison) GetChange() ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange {
+	return v.Change
+}
+
+// ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange includes the requested fields of the GraphQL type MetricChange.
+// The GraphQL type's documentation follows.
+//
+// How one figure changed. Differences of rates are in points.
+type ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange struct {
+	// The baseline's figure, like for like. Show this and `after` beside `delta`.
+	Before *float64 `json:"before"`
+	// The run's figure, like for like.
+	After *float64 `json:"after"`
+}
+
+// GetBefore returns ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange.Before, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange) GetBefore() *float64 {
+	return v.Before
+}
+
+// GetAfter returns ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange.After, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsWeakSlicesWeakSliceComparisonChangeMetricChange) GetAfter() *float64 {
+	return v.After
+}
 
 // ComparisonFieldGroupsGroupComparison includes the requested fields of the GraphQL type GroupComparison.
 // The GraphQL type's documentation follows.
@@ -2829,6 +3233,82 @@ func (v *Difference) GetBefore() string { return v.Before }
 // GetAfter returns Difference.After, and is useful for accessing the field via an interface.
 func (v *Difference) GetAfter() string { return v.After }
 
+// What the values of a dimension are.
+type DimensionKind string
+
+const (
+	// Texts.
+	DimensionKindText DimensionKind = "TEXT"
+	// Numbers, which `bins` can group and `measure` can sum up.
+	DimensionKindNumber DimensionKind = "NUMBER"
+	// Days, which `day`, `week` and `month` can group.
+	DimensionKindDate DimensionKind = "DATE"
+	// True or false.
+	DimensionKindBoolean DimensionKind = "BOOLEAN"
+)
+
+var AllDimensionKind = []DimensionKind{
+	DimensionKindText,
+	DimensionKindNumber,
+	DimensionKindDate,
+	DimensionKindBoolean,
+}
+
+// What a dimension describes.
+type DimensionSubject string
+
+const (
+	// A document.
+	DimensionSubjectDocument DimensionSubject = "DOCUMENT"
+	// A document in a run.
+	DimensionSubjectResult DimensionSubject = "RESULT"
+	// A scored value.
+	DimensionSubjectValue DimensionSubject = "VALUE"
+	// A run.
+	DimensionSubjectRun DimensionSubject = "RUN"
+)
+
+var AllDimensionSubject = []DimensionSubject{
+	DimensionSubjectDocument,
+	DimensionSubjectResult,
+	DimensionSubjectValue,
+	DimensionSubjectRun,
+}
+
+// DimensionValues includes the requested fields of the GraphQL type Dimension.
+// The GraphQL type's documentation follows.
+//
+// Something to choose and group by.
+type DimensionValues struct {
+	// The name as a condition takes it: in backquotes if it needs them.
+	Quoted string `json:"quoted"`
+	// Its values, to complete a condition with: those of most documents first.
+	Values []DimensionValuesValuesDimensionValue `json:"values"`
+}
+
+// GetQuoted returns DimensionValues.Quoted, and is useful for accessing the field via an interface.
+func (v *DimensionValues) GetQuoted() string { return v.Quoted }
+
+// GetValues returns DimensionValues.Values, and is useful for accessing the field via an interface.
+func (v *DimensionValues) GetValues() []DimensionValuesValuesDimensionValue { return v.Values }
+
+// DimensionValuesValuesDimensionValue includes the requested fields of the GraphQL type DimensionValue.
+// The GraphQL type's documentation follows.
+//
+// One value of a dimension.
+type DimensionValuesValuesDimensionValue struct {
+	// The condition that selects it.
+	Only string `json:"only"`
+	// How many documents have it.
+	DocumentCount int `json:"documentCount"`
+}
+
+// GetOnly returns DimensionValuesValuesDimensionValue.Only, and is useful for accessing the field via an interface.
+func (v *DimensionValuesValuesDimensionValue) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns DimensionValuesValuesDimensionValue.DocumentCount, and is useful for accessing the field via an interface.
+func (v *DimensionValuesValuesDimensionValue) GetDocumentCount() int { return v.DocumentCount }
+
 // The direction of an order.
 type Direction string
 
@@ -2861,61 +3341,75 @@ func (v *DocumentChangesExtractNode) GetRun() *DocumentChangesExtractNodeRun { r
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type DocumentChangesExtractNodeRun struct {
-	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
-	Comparison *DocumentChangesExtractNodeRunComparison `json:"comparison"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow DocumentChangesExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetComparison returns DocumentChangesExtractNodeRun.Comparison, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRun) GetComparison() *DocumentChangesExtractNodeRunComparison {
+// GetNarrow returns DocumentChangesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *DocumentChangesExtractNodeRun) GetNarrow() DocumentChangesExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// DocumentChangesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type DocumentChangesExtractNodeRunNarrowRun struct {
+	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
+	Comparison *DocumentChangesExtractNodeRunNarrowRunComparison `json:"comparison"`
+}
+
+// GetComparison returns DocumentChangesExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *DocumentChangesExtractNodeRunNarrowRun) GetComparison() *DocumentChangesExtractNodeRunNarrowRunComparison {
 	return v.Comparison
 }
 
-// DocumentChangesExtractNodeRunComparison includes the requested fields of the GraphQL type Comparison.
+// DocumentChangesExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
 // The GraphQL type's documentation follows.
 //
 // A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
-type DocumentChangesExtractNodeRunComparison struct {
+type DocumentChangesExtractNodeRunNarrowRunComparison struct {
 	// The documents that are compared.
-	Documents DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
+	Documents DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
 }
 
-// GetDocuments returns DocumentChangesExtractNodeRunComparison.Documents, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunComparison) GetDocuments() DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPage {
+// GetDocuments returns DocumentChangesExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
+func (v *DocumentChangesExtractNodeRunNarrowRunComparison) GetDocuments() DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
 	return v.Documents
 }
 
-// DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
+// DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
 // The GraphQL type's documentation follows.
 //
 // A page of compared documents.
-type DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPage struct {
+type DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
 	// This page's items.
-	Items []DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison `json:"items"`
+	Items []DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison `json:"items"`
 }
 
-// GetItems returns DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPage) GetItems() []DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison {
+// GetItems returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
+func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison {
 	return v.Items
 }
 
-// DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison includes the requested fields of the GraphQL type DocumentComparison.
+// DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison includes the requested fields of the GraphQL type DocumentComparison.
 // The GraphQL type's documentation follows.
 //
 // One document in a run and its baseline.
-type DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison struct {
+type DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison struct {
 	// The document's id.
 	DocumentId string `json:"documentId"`
 	// How several metrics changed.
 	Changes []Delta `json:"changes"`
 }
 
-// GetDocumentId returns DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.DocumentId, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetDocumentId() string {
+// GetDocumentId returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.DocumentId, and is useful for accessing the field via an interface.
+func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetDocumentId() string {
 	return v.DocumentId
 }
 
-// GetChanges returns DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Changes, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetChanges() []Delta {
+// GetChanges returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Changes, and is useful for accessing the field via an interface.
+func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetChanges() []Delta {
 	return v.Changes
 }
 
@@ -3216,7 +3710,7 @@ type DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage struct {
 	// How many items all pages hold.
 	TotalCount int `json:"totalCount"`
 	// This page's items.
-	Items []DocumentRow `json:"items"`
+	Items []RunDocument `json:"items"`
 }
 
 // GetTotalCount returns DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage.TotalCount, and is useful for accessing the field via an interface.
@@ -3225,7 +3719,7 @@ func (v *DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage) GetTota
 }
 
 // GetItems returns DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage.Items, and is useful for accessing the field via an interface.
-func (v *DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage) GetItems() []DocumentRow {
+func (v *DocumentsTabExtractNodeRunNarrowRunDocumentsDocumentResultPage) GetItems() []RunDocument {
 	return v.Items
 }
 
@@ -3303,6 +3797,258 @@ type EvaluateResponse struct {
 
 // GetEvaluate returns EvaluateResponse.Evaluate, and is useful for accessing the field via an interface.
 func (v *EvaluateResponse) GetEvaluate() EvaluateEvaluateRun { return v.Evaluate }
+
+// ExplorePageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ExplorePageExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown ExploredRows `json:"breakdown"`
+}
+
+// GetBreakdown returns ExplorePageExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *ExplorePageExtractNode) GetBreakdown() ExploredRows { return v.Breakdown }
+
+// ExplorePageResponse is returned by ExplorePage on success.
+type ExplorePageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ExplorePageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ExplorePageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ExplorePageResponse) GetExtractNode() *ExplorePageExtractNode { return v.ExtractNode }
+
+// ExploredRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type ExploredRow struct {
+	// One for each of `by`, as text; null where the document or value lacks it.
+	Keys []*string `json:"keys"`
+	// The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's `only`.
+	Only string `json:"only"`
+	// How many documents have a value in it, each counted once for each run.
+	DocumentCount int `json:"documentCount"`
+	// The share of those that have no error in it.
+	PercentPerfectDocuments float64 `json:"percentPerfectDocuments"`
+	// Its metrics.
+	Metrics Metrics `json:"metrics"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The 95% interval of a performance rate. The repeats of a document count as one document. Null for a null rate or another metric.
+	Variability *ExploredRowVariabilityInterval `json:"variability"`
+	// A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it.
+	Measure *ExploredRowMeasure `json:"measure"`
+	// How a metric changed against the breakdown's `baseline`, without which it is an error. Its own `baseline` is like for like, as `before` is.
+	Change Delta `json:"change"`
+}
+
+// GetKeys returns ExploredRow.Keys, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetKeys() []*string { return v.Keys }
+
+// GetOnly returns ExploredRow.Only, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns ExploredRow.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPercentPerfectDocuments returns ExploredRow.PercentPerfectDocuments, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetPercentPerfectDocuments() float64 { return v.PercentPerfectDocuments }
+
+// GetMetrics returns ExploredRow.Metrics, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetMetrics() Metrics { return v.Metrics }
+
+// GetScore returns ExploredRow.Score, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetScore() *float64 { return v.Score }
+
+// GetVariability returns ExploredRow.Variability, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetVariability() *ExploredRowVariabilityInterval { return v.Variability }
+
+// GetMeasure returns ExploredRow.Measure, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetMeasure() *ExploredRowMeasure { return v.Measure }
+
+// GetChange returns ExploredRow.Change, and is useful for accessing the field via an interface.
+func (v *ExploredRow) GetChange() Delta { return v.Change }
+
+// ExploredRowMeasure includes the requested fields of the GraphQL type Measure.
+// The GraphQL type's documentation follows.
+//
+// A numeric dimension, summed up. Percentiles are exact, by nearest rank.
+type ExploredRowMeasure struct {
+	// How many numbers there are.
+	Count int `json:"count"`
+	// Their sum.
+	Sum float64 `json:"sum"`
+	// Their mean.
+	Mean float64 `json:"mean"`
+	// The smallest.
+	Min float64 `json:"min"`
+	// The median.
+	P50 float64 `json:"p50"`
+	// The 95th percentile.
+	P95 float64 `json:"p95"`
+	// The largest.
+	Max float64 `json:"max"`
+}
+
+// GetCount returns ExploredRowMeasure.Count, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetCount() int { return v.Count }
+
+// GetSum returns ExploredRowMeasure.Sum, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetSum() float64 { return v.Sum }
+
+// GetMean returns ExploredRowMeasure.Mean, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetMean() float64 { return v.Mean }
+
+// GetMin returns ExploredRowMeasure.Min, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetMin() float64 { return v.Min }
+
+// GetP50 returns ExploredRowMeasure.P50, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetP50() float64 { return v.P50 }
+
+// GetP95 returns ExploredRowMeasure.P95, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetP95() float64 { return v.P95 }
+
+// GetMax returns ExploredRowMeasure.Max, and is useful for accessing the field via an interface.
+func (v *ExploredRowMeasure) GetMax() float64 { return v.Max }
+
+// ExploredRowVariabilityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type ExploredRowVariabilityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns ExploredRowVariabilityInterval.Low, and is useful for accessing the field via an interface.
+func (v *ExploredRowVariabilityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns ExploredRowVariabilityInterval.High, and is useful for accessing the field via an interface.
+func (v *ExploredRowVariabilityInterval) GetHigh() float64 { return v.High }
+
+// ExploredRows includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type ExploredRows struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// The headings of the keys: `by`, spelt as the node has it.
+	By []string `json:"by"`
+	// The path on this server from which all rows can be fetched as CSV.
+	ExportUrl string `json:"exportUrl"`
+	// This page's items.
+	Items []ExploredRow `json:"items"`
+}
+
+// GetTotalCount returns ExploredRows.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExploredRows) GetTotalCount() int { return v.TotalCount }
+
+// GetBy returns ExploredRows.By, and is useful for accessing the field via an interface.
+func (v *ExploredRows) GetBy() []string { return v.By }
+
+// GetExportUrl returns ExploredRows.ExportUrl, and is useful for accessing the field via an interface.
+func (v *ExploredRows) GetExportUrl() string { return v.ExportUrl }
+
+// GetItems returns ExploredRows.Items, and is useful for accessing the field via an interface.
+func (v *ExploredRows) GetItems() []ExploredRow { return v.Items }
+
+// ExploredValues includes the requested fields of the GraphQL type PredictionPage.
+// The GraphQL type's documentation follows.
+//
+// A page of scored values.
+type ExploredValues struct {
+	ScoredValues `json:"-"`
+	// This page's items.
+	Places []ExploredValuesPlacesPrediction `json:"places"`
+}
+
+// GetPlaces returns ExploredValues.Places, and is useful for accessing the field via an interface.
+func (v *ExploredValues) GetPlaces() []ExploredValuesPlacesPrediction { return v.Places }
+
+// GetTotalCount returns ExploredValues.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExploredValues) GetTotalCount() int { return v.ScoredValues.TotalCount }
+
+// GetItems returns ExploredValues.Items, and is useful for accessing the field via an interface.
+func (v *ExploredValues) GetItems() []ScoredValue { return v.ScoredValues.Items }
+
+func (v *ExploredValues) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ExploredValues
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ExploredValues = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ScoredValues)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalExploredValues struct {
+	Places []ExploredValuesPlacesPrediction `json:"places"`
+
+	TotalCount int `json:"totalCount"`
+
+	Items []ScoredValue `json:"items"`
+}
+
+func (v *ExploredValues) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ExploredValues) __premarshalJSON() (*__premarshalExploredValues, error) {
+	var retval __premarshalExploredValues
+
+	retval.Places = v.Places
+	retval.TotalCount = v.ScoredValues.TotalCount
+	retval.Items = v.ScoredValues.Items
+	return &retval, nil
+}
+
+// ExploredValuesPlacesPrediction includes the requested fields of the GraphQL type Prediction.
+// The GraphQL type's documentation follows.
+//
+// One scored value: an annotation beside its prediction.
+type ExploredValuesPlacesPrediction struct {
+	// The run that scored it.
+	Run ExploredValuesPlacesPredictionRun `json:"run"`
+}
+
+// GetRun returns ExploredValuesPlacesPrediction.Run, and is useful for accessing the field via an interface.
+func (v *ExploredValuesPlacesPrediction) GetRun() ExploredValuesPlacesPredictionRun { return v.Run }
+
+// ExploredValuesPlacesPredictionRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ExploredValuesPlacesPredictionRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns ExploredValuesPlacesPredictionRun.Number, and is useful for accessing the field via an interface.
+func (v *ExploredValuesPlacesPredictionRun) GetNumber() int { return v.Number }
 
 // Exports includes the GraphQL fields of Run requested by the fragment Exports.
 // The GraphQL type's documentation follows.
@@ -4230,7 +4976,7 @@ type Insights struct {
 	// How many `diagnoses` there are in all.
 	DiagnosisCount int `json:"diagnosisCount"`
 	// The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain.
-	Diagnoses []Diagnosis `json:"diagnoses"`
+	Diagnoses []ShownDiagnosis `json:"diagnoses"`
 	// The fields that have errors, by their `scoreGain`, largest first.
 	FieldsByGain []Gain `json:"fieldsByGain"`
 	// Why its incorrect and extra values are wrong, most frequent first.
@@ -4247,7 +4993,7 @@ type Insights struct {
 func (v *Insights) GetDiagnosisCount() int { return v.DiagnosisCount }
 
 // GetDiagnoses returns Insights.Diagnoses, and is useful for accessing the field via an interface.
-func (v *Insights) GetDiagnoses() []Diagnosis { return v.Diagnoses }
+func (v *Insights) GetDiagnoses() []ShownDiagnosis { return v.Diagnoses }
 
 // GetFieldsByGain returns Insights.FieldsByGain, and is useful for accessing the field via an interface.
 func (v *Insights) GetFieldsByGain() []Gain { return v.FieldsByGain }
@@ -4572,6 +5318,24 @@ type LeaderboardExtractNodeLeaderboard struct {
 
 // GetEntries returns LeaderboardExtractNodeLeaderboard.Entries, and is useful for accessing the field via an interface.
 func (v *LeaderboardExtractNodeLeaderboard) GetEntries() []LeaderboardEntry { return v.Entries }
+
+// What the entries of a leaderboard are.
+type LeaderboardLevel string
+
+const (
+	// Single runs.
+	LeaderboardLevelRun LeaderboardLevel = "RUN"
+	// The runs of each version.
+	LeaderboardLevelVersion LeaderboardLevel = "VERSION"
+	// The runs of each model.
+	LeaderboardLevelModel LeaderboardLevel = "MODEL"
+)
+
+var AllLeaderboardLevel = []LeaderboardLevel{
+	LeaderboardLevelRun,
+	LeaderboardLevelVersion,
+	LeaderboardLevelModel,
+}
 
 // LeaderboardResponse is returned by Leaderboard on success.
 type LeaderboardResponse struct {
@@ -5697,6 +6461,101 @@ func (v *ModelConfigurationInput) GetSettings() *json.RawMessage { return v.Sett
 // GetPrices returns ModelConfigurationInput.Prices, and is useful for accessing the field via an interface.
 func (v *ModelConfigurationInput) GetPrices() *PricesInput { return v.Prices }
 
+// ModelsPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ModelsPageExtractNode struct {
+	// Completed runs, or their versions or models, side by side, best first.
+	Leaderboard Standings `json:"leaderboard"`
+}
+
+// GetLeaderboard returns ModelsPageExtractNode.Leaderboard, and is useful for accessing the field via an interface.
+func (v *ModelsPageExtractNode) GetLeaderboard() Standings { return v.Leaderboard }
+
+// ModelsPageResponse is returned by ModelsPage on success.
+type ModelsPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ModelsPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ModelsPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ModelsPageResponse) GetExtractNode() *ModelsPageExtractNode { return v.ExtractNode }
+
+// NameCompletionPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type NameCompletionPageExtractNode struct {
+	// What conditions and breakdowns can name. Until there is a run, those of the dataset. Each kind of key lists its first 1,000.
+	Dimensions []NamedDimension `json:"dimensions"`
+	// The documents and their annotations.
+	Dataset NameCompletionPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDimensions returns NameCompletionPageExtractNode.Dimensions, and is useful for accessing the field via an interface.
+func (v *NameCompletionPageExtractNode) GetDimensions() []NamedDimension { return v.Dimensions }
+
+// GetDataset returns NameCompletionPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *NameCompletionPageExtractNode) GetDataset() NameCompletionPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// NameCompletionPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type NameCompletionPageExtractNodeDataset struct {
+	// What a condition on its documents can name.
+	Dimensions []NamedDimension `json:"dimensions"`
+}
+
+// GetDimensions returns NameCompletionPageExtractNodeDataset.Dimensions, and is useful for accessing the field via an interface.
+func (v *NameCompletionPageExtractNodeDataset) GetDimensions() []NamedDimension { return v.Dimensions }
+
+// NameCompletionPageResponse is returned by NameCompletionPage on success.
+type NameCompletionPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *NameCompletionPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns NameCompletionPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *NameCompletionPageResponse) GetExtractNode() *NameCompletionPageExtractNode {
+	return v.ExtractNode
+}
+
+// NamedDimension includes the GraphQL fields of Dimension requested by the fragment NamedDimension.
+// The GraphQL type's documentation follows.
+//
+// Something to choose and group by.
+type NamedDimension struct {
+	// Its name, such as `metadata.pages`.
+	Name string `json:"name"`
+	// The name as a condition takes it: in backquotes if it needs them.
+	Quoted string `json:"quoted"`
+	// What its values are.
+	Kind DimensionKind `json:"kind"`
+	// What it describes.
+	Of DimensionSubject `json:"of"`
+	// What it is, in words.
+	Description string `json:"description"`
+}
+
+// GetName returns NamedDimension.Name, and is useful for accessing the field via an interface.
+func (v *NamedDimension) GetName() string { return v.Name }
+
+// GetQuoted returns NamedDimension.Quoted, and is useful for accessing the field via an interface.
+func (v *NamedDimension) GetQuoted() string { return v.Quoted }
+
+// GetKind returns NamedDimension.Kind, and is useful for accessing the field via an interface.
+func (v *NamedDimension) GetKind() DimensionKind { return v.Kind }
+
+// GetOf returns NamedDimension.Of, and is useful for accessing the field via an interface.
+func (v *NamedDimension) GetOf() DimensionSubject { return v.Of }
+
+// GetDescription returns NamedDimension.Description, and is useful for accessing the field via an interface.
+func (v *NamedDimension) GetDescription() string { return v.Description }
+
 // NewRunPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -6174,10 +7033,15 @@ func (v *NodePageExtractNodeHealthRunMetrics) GetF1() *float64 { return v.F1 }
 type NodePageExtractNodeHealthRunSubset struct {
 	// They have one of these tags, if any are listed.
 	Tags []string `json:"tags"`
+	// They meet this condition, unless it is empty.
+	Only string `json:"only"`
 }
 
 // GetTags returns NodePageExtractNodeHealthRunSubset.Tags, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRunSubset) GetTags() []string { return v.Tags }
+
+// GetOnly returns NodePageExtractNodeHealthRunSubset.Only, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRunSubset) GetOnly() string { return v.Only }
 
 // NodePageExtractNodeHealthVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -6905,6 +7769,57 @@ func (v *NumberRulesFieldsFieldOptionsMatchOptions) GetDecimalSeparator() *strin
 	return v.DecimalSeparator
 }
 
+// OfferedRuns includes the requested fields of the GraphQL type RunPage.
+// The GraphQL type's documentation follows.
+//
+// A page of runs.
+type OfferedRuns struct {
+	// This page's items.
+	Items []OfferedRunsItemsRun `json:"items"`
+}
+
+// GetItems returns OfferedRuns.Items, and is useful for accessing the field via an interface.
+func (v *OfferedRuns) GetItems() []OfferedRunsItemsRun { return v.Items }
+
+// OfferedRunsItemsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type OfferedRunsItemsRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// A name for people.
+	Name string `json:"name"`
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+	// How its documents were chosen; null for a full run.
+	Subset *OfferedRunsItemsRunSubset `json:"subset"`
+}
+
+// GetNumber returns OfferedRunsItemsRun.Number, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetNumber() int { return v.Number }
+
+// GetName returns OfferedRunsItemsRun.Name, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetName() string { return v.Name }
+
+// GetModel returns OfferedRunsItemsRun.Model, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetModel() string { return v.Model }
+
+// GetSubset returns OfferedRunsItemsRun.Subset, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetSubset() *OfferedRunsItemsRunSubset { return v.Subset }
+
+// OfferedRunsItemsRunSubset includes the requested fields of the GraphQL type Subset.
+// The GraphQL type's documentation follows.
+//
+// How the documents of a subset run were chosen.
+type OfferedRunsItemsRunSubset struct {
+	// They are among those that the predictions name.
+	PredictedOnly bool `json:"predictedOnly"`
+}
+
+// GetPredictedOnly returns OfferedRunsItemsRunSubset.PredictedOnly, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRunSubset) GetPredictedOnly() bool { return v.PredictedOnly }
+
 // An order by a metric. Nulls come last in both directions.
 type Order struct {
 	// The metric.
@@ -7158,6 +8073,95 @@ var AllQuickFilterKind = []QuickFilterKind{
 	QuickFilterKindF1Below50,
 	QuickFilterKindF150To70,
 }
+
+// RangePageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RangePageExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown RangePageExtractNodeBreakdownBreakdownPage `json:"breakdown"`
+}
+
+// GetBreakdown returns RangePageExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *RangePageExtractNode) GetBreakdown() RangePageExtractNodeBreakdownBreakdownPage {
+	return v.Breakdown
+}
+
+// RangePageExtractNodeBreakdownBreakdownPage includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type RangePageExtractNodeBreakdownBreakdownPage struct {
+	// This page's items.
+	Items []RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRow `json:"items"`
+}
+
+// GetItems returns RangePageExtractNodeBreakdownBreakdownPage.Items, and is useful for accessing the field via an interface.
+func (v *RangePageExtractNodeBreakdownBreakdownPage) GetItems() []RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRow {
+	return v.Items
+}
+
+// RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRow struct {
+	// A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it.
+	Measure *RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure `json:"measure"`
+}
+
+// GetMeasure returns RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Measure, and is useful for accessing the field via an interface.
+func (v *RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetMeasure() *RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure {
+	return v.Measure
+}
+
+// RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure includes the requested fields of the GraphQL type Measure.
+// The GraphQL type's documentation follows.
+//
+// A numeric dimension, summed up. Percentiles are exact, by nearest rank.
+type RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure struct {
+	// The smallest.
+	Min float64 `json:"min"`
+	// The 95th percentile.
+	P95 float64 `json:"p95"`
+}
+
+// GetMin returns RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure.Min, and is useful for accessing the field via an interface.
+func (v *RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure) GetMin() float64 {
+	return v.Min
+}
+
+// GetP95 returns RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure.P95, and is useful for accessing the field via an interface.
+func (v *RangePageExtractNodeBreakdownBreakdownPageItemsBreakdownRowMeasure) GetP95() float64 {
+	return v.P95
+}
+
+// RangePageResponse is returned by RangePage on success.
+type RangePageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RangePageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RangePageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RangePageResponse) GetExtractNode() *RangePageExtractNode { return v.ExtractNode }
+
+// RankedField includes the requested fields of the GraphQL type LeaderboardField.
+// The GraphQL type's documentation follows.
+//
+// One field in the entries of a leaderboard.
+type RankedField struct {
+	// The field's path.
+	Path string `json:"path"`
+	// Its pooled metrics in each entry, in the order of `entries`; null where all runs of one lack it.
+	Metrics []*Metrics `json:"metrics"`
+}
+
+// GetPath returns RankedField.Path, and is useful for accessing the field via an interface.
+func (v *RankedField) GetPath() string { return v.Path }
+
+// GetMetrics returns RankedField.Metrics, and is useful for accessing the field via an interface.
+func (v *RankedField) GetMetrics() []*Metrics { return v.Metrics }
 
 // The rating of an F1.
 type Rating string
@@ -7490,6 +8494,107 @@ type RunDiagnosesResponse struct {
 // GetExtractNode returns RunDiagnosesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RunDiagnosesResponse) GetExtractNode() *RunDiagnosesExtractNode { return v.ExtractNode }
 
+// RunDocument includes the requested fields of the GraphQL type DocumentResult.
+// The GraphQL type's documentation follows.
+//
+// One document in one run.
+type RunDocument struct {
+	DocumentRow `json:"-"`
+	// How long its extraction took, in milliseconds; null if the prediction does not say.
+	LatencyMs *float64 `json:"latencyMs"`
+	// What its extraction cost; null if that is not known.
+	Cost *float64 `json:"cost"`
+}
+
+// GetLatencyMs returns RunDocument.LatencyMs, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetLatencyMs() *float64 { return v.LatencyMs }
+
+// GetCost returns RunDocument.Cost, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetCost() *float64 { return v.Cost }
+
+// GetDocumentId returns RunDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetDocumentId() string { return v.DocumentRow.DocumentId }
+
+// GetTags returns RunDocument.Tags, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetTags() []string { return v.DocumentRow.Tags }
+
+// GetStatus returns RunDocument.Status, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetStatus() DocumentStatus { return v.DocumentRow.Status }
+
+// GetError returns RunDocument.Error, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetError() *string { return v.DocumentRow.Error }
+
+// GetRating returns RunDocument.Rating, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetRating() *Rating { return v.DocumentRow.Rating }
+
+// GetMetrics returns RunDocument.Metrics, and is useful for accessing the field via an interface.
+func (v *RunDocument) GetMetrics() Metrics { return v.DocumentRow.Metrics }
+
+func (v *RunDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*RunDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.RunDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DocumentRow)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalRunDocument struct {
+	LatencyMs *float64 `json:"latencyMs"`
+
+	Cost *float64 `json:"cost"`
+
+	DocumentId string `json:"documentId"`
+
+	Tags []string `json:"tags"`
+
+	Status DocumentStatus `json:"status"`
+
+	Error *string `json:"error"`
+
+	Rating *Rating `json:"rating"`
+
+	Metrics Metrics `json:"metrics"`
+}
+
+func (v *RunDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *RunDocument) __premarshalJSON() (*__premarshalRunDocument, error) {
+	var retval __premarshalRunDocument
+
+	retval.LatencyMs = v.LatencyMs
+	retval.Cost = v.Cost
+	retval.DocumentId = v.DocumentRow.DocumentId
+	retval.Tags = v.DocumentRow.Tags
+	retval.Status = v.DocumentRow.Status
+	retval.Error = v.DocumentRow.Error
+	retval.Rating = v.DocumentRow.Rating
+	retval.Metrics = v.DocumentRow.Metrics
+	return &retval, nil
+}
+
 // RunExportExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7685,6 +8790,8 @@ type RunOverview struct {
 	Metrics *Metrics `json:"metrics"`
 	// How long extractions took; null if no prediction says.
 	Latency *RunOverviewLatency `json:"latency"`
+	// What its extractions cost; null if that of no document is known.
+	Cost *RunOverviewCost `json:"cost"`
 	// Tokens sent to the model, where the extractor reports them.
 	InputTokens int `json:"inputTokens"`
 	// Tokens that the model produced, where the extractor reports them.
@@ -7702,6 +8809,9 @@ func (v *RunOverview) GetMetrics() *Metrics { return v.Metrics }
 
 // GetLatency returns RunOverview.Latency, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetLatency() *RunOverviewLatency { return v.Latency }
+
+// GetCost returns RunOverview.Cost, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetCost() *RunOverviewCost { return v.Cost }
 
 // GetInputTokens returns RunOverview.InputTokens, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetInputTokens() int { return v.InputTokens }
@@ -7825,6 +8935,8 @@ type __premarshalRunOverview struct {
 
 	Latency *RunOverviewLatency `json:"latency"`
 
+	Cost *RunOverviewCost `json:"cost"`
+
 	InputTokens int `json:"inputTokens"`
 
 	OutputTokens int `json:"outputTokens"`
@@ -7897,6 +9009,7 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 
 	retval.Metrics = v.Metrics
 	retval.Latency = v.Latency
+	retval.Cost = v.Cost
 	retval.InputTokens = v.InputTokens
 	retval.OutputTokens = v.OutputTokens
 	retval.Notices = v.Notices
@@ -7982,6 +9095,28 @@ func (v *RunOverviewComparisonBaselineRun) GetNumber() int { return v.Number }
 
 // GetName returns RunOverviewComparisonBaselineRun.Name, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparisonBaselineRun) GetName() string { return v.Name }
+
+// RunOverviewCost includes the requested fields of the GraphQL type Cost.
+// The GraphQL type's documentation follows.
+//
+// What some extractions cost: what each prediction states, or else its tokens at its model's prices.
+type RunOverviewCost struct {
+	// The sum.
+	Total float64 `json:"total"`
+	// The mean for a document.
+	Mean float64 `json:"mean"`
+	// How many documents have a cost. The others count in neither figure.
+	Documents int `json:"documents"`
+}
+
+// GetTotal returns RunOverviewCost.Total, and is useful for accessing the field via an interface.
+func (v *RunOverviewCost) GetTotal() float64 { return v.Total }
+
+// GetMean returns RunOverviewCost.Mean, and is useful for accessing the field via an interface.
+func (v *RunOverviewCost) GetMean() float64 { return v.Mean }
+
+// GetDocuments returns RunOverviewCost.Documents, and is useful for accessing the field via an interface.
+func (v *RunOverviewCost) GetDocuments() int { return v.Documents }
 
 // RunOverviewLatency includes the requested fields of the GraphQL type Latency.
 // The GraphQL type's documentation follows.
@@ -8210,10 +9345,15 @@ func (v *RunStateProgress) GetTotal() int { return v.Total }
 type RunStateSubset struct {
 	// They have one of these tags, if any are listed.
 	Tags []string `json:"tags"`
+	// They meet this condition, unless it is empty.
+	Only string `json:"only"`
 }
 
 // GetTags returns RunStateSubset.Tags, and is useful for accessing the field via an interface.
 func (v *RunStateSubset) GetTags() []string { return v.Tags }
+
+// GetOnly returns RunStateSubset.Only, and is useful for accessing the field via an interface.
+func (v *RunStateSubset) GetOnly() string { return v.Only }
 
 // RunStateVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -8581,6 +9721,12 @@ type RunWithDocumentDocumentDocumentResult struct {
 	Error *string `json:"error"`
 	// How long its extraction took, in milliseconds; null if the prediction does not say.
 	LatencyMs *float64 `json:"latencyMs"`
+	// What its extraction cost; null if that is not known.
+	Cost *float64 `json:"cost"`
+	// Tokens sent to the model; 0 if the prediction does not say.
+	InputTokens int `json:"inputTokens"`
+	// Tokens that the model produced; 0 if the prediction does not say.
+	OutputTokens int `json:"outputTokens"`
 	// The rating of its F1; null if that is.
 	Rating *Rating `json:"rating"`
 	// Whether its annotations were changed or deleted after the run started.
@@ -8609,6 +9755,15 @@ func (v *RunWithDocumentDocumentDocumentResult) GetError() *string { return v.Er
 
 // GetLatencyMs returns RunWithDocumentDocumentDocumentResult.LatencyMs, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetLatencyMs() *float64 { return v.LatencyMs }
+
+// GetCost returns RunWithDocumentDocumentDocumentResult.Cost, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetCost() *float64 { return v.Cost }
+
+// GetInputTokens returns RunWithDocumentDocumentDocumentResult.InputTokens, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetInputTokens() int { return v.InputTokens }
+
+// GetOutputTokens returns RunWithDocumentDocumentDocumentResult.OutputTokens, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetOutputTokens() int { return v.OutputTokens }
 
 // GetRating returns RunWithDocumentDocumentDocumentResult.Rating, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetRating() *Rating { return v.Rating }
@@ -8729,7 +9884,7 @@ type RunWithFieldFieldFieldResult struct {
 	// The 95% interval of a performance rate: where it might lie on other documents of the same kind. Null for a null rate or another metric.
 	Variability *RunWithFieldFieldFieldResultVariabilityInterval `json:"variability"`
 	// Why it fails, and what to try. Where its table's rows are the cause, the table's diagnosis is listed.
-	Diagnoses []Diagnosis `json:"diagnoses"`
+	Diagnoses []ShownDiagnosis `json:"diagnoses"`
 	// Why its incorrect and extra values are wrong, most frequent first.
 	MismatchReasons []ReasonCount `json:"mismatchReasons"`
 	// How its correct values matched, most frequent first. `predictions(matches:)` lists them.
@@ -8766,7 +9921,7 @@ func (v *RunWithFieldFieldFieldResult) GetVariability() *RunWithFieldFieldFieldR
 }
 
 // GetDiagnoses returns RunWithFieldFieldFieldResult.Diagnoses, and is useful for accessing the field via an interface.
-func (v *RunWithFieldFieldFieldResult) GetDiagnoses() []Diagnosis { return v.Diagnoses }
+func (v *RunWithFieldFieldFieldResult) GetDiagnoses() []ShownDiagnosis { return v.Diagnoses }
 
 // GetMismatchReasons returns RunWithFieldFieldFieldResult.MismatchReasons, and is useful for accessing the field via an interface.
 func (v *RunWithFieldFieldFieldResult) GetMismatchReasons() []ReasonCount { return v.MismatchReasons }
@@ -9091,6 +10246,8 @@ type RunsPageExtractNodeRunsRunPageItemsRun struct {
 	Metrics *Metrics `json:"metrics"`
 	// How long extractions took; null if no prediction says.
 	Latency *RunsPageExtractNodeRunsRunPageItemsRunLatency `json:"latency"`
+	// What its extractions cost; null if that of no document is known.
+	Cost *RunsPageExtractNodeRunsRunPageItemsRunCost `json:"cost"`
 }
 
 // GetMetrics returns RunsPageExtractNodeRunsRunPageItemsRun.Metrics, and is useful for accessing the field via an interface.
@@ -9099,6 +10256,11 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetMetrics() *Metrics { return 
 // GetLatency returns RunsPageExtractNodeRunsRunPageItemsRun.Latency, and is useful for accessing the field via an interface.
 func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetLatency() *RunsPageExtractNodeRunsRunPageItemsRunLatency {
 	return v.Latency
+}
+
+// GetCost returns RunsPageExtractNodeRunsRunPageItemsRun.Cost, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetCost() *RunsPageExtractNodeRunsRunPageItemsRunCost {
+	return v.Cost
 }
 
 // GetNumber returns RunsPageExtractNodeRunsRunPageItemsRun.Number, and is useful for accessing the field via an interface.
@@ -9228,6 +10390,8 @@ type __premarshalRunsPageExtractNodeRunsRunPageItemsRun struct {
 
 	Latency *RunsPageExtractNodeRunsRunPageItemsRunLatency `json:"latency"`
 
+	Cost *RunsPageExtractNodeRunsRunPageItemsRunCost `json:"cost"`
+
 	Number int `json:"number"`
 
 	Name string `json:"name"`
@@ -9290,6 +10454,7 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) __premarshalJSON() (*__premarsh
 
 	retval.Metrics = v.Metrics
 	retval.Latency = v.Latency
+	retval.Cost = v.Cost
 	retval.Number = v.RunState.Number
 	retval.Name = v.RunState.Name
 	retval.Status = v.RunState.Status
@@ -9316,6 +10481,18 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) __premarshalJSON() (*__premarsh
 	retval.Records = v.Exports.Records
 	return &retval, nil
 }
+
+// RunsPageExtractNodeRunsRunPageItemsRunCost includes the requested fields of the GraphQL type Cost.
+// The GraphQL type's documentation follows.
+//
+// What some extractions cost: what each prediction states, or else its tokens at its model's prices.
+type RunsPageExtractNodeRunsRunPageItemsRunCost struct {
+	// The mean for a document.
+	Mean float64 `json:"mean"`
+}
+
+// GetMean returns RunsPageExtractNodeRunsRunPageItemsRunCost.Mean, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRunCost) GetMean() float64 { return v.Mean }
 
 // RunsPageExtractNodeRunsRunPageItemsRunLatency includes the requested fields of the GraphQL type Latency.
 // The GraphQL type's documentation follows.
@@ -9694,6 +10871,111 @@ type ShowRunResponse struct {
 // GetExtractNode returns ShowRunResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ShowRunResponse) GetExtractNode() *ShowRunExtractNode { return v.ExtractNode }
 
+// ShownDiagnosis includes the GraphQL fields of Diagnosis requested by the fragment ShownDiagnosis.
+// The GraphQL type's documentation follows.
+//
+// Why a field, a group or a run scores as it does.
+type ShownDiagnosis struct {
+	Diagnosis `json:"-"`
+	// The condition that selects a weak slice; null for other kinds.
+	Only *string `json:"only"`
+}
+
+// GetOnly returns ShownDiagnosis.Only, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetOnly() *string { return v.Only }
+
+// GetKind returns ShownDiagnosis.Kind, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetKind() DiagnosisKind { return v.Diagnosis.Kind }
+
+// GetPath returns ShownDiagnosis.Path, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetPath() string { return v.Diagnosis.Path }
+
+// GetField returns ShownDiagnosis.Field, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetField() *DiagnosisField { return v.Diagnosis.Field }
+
+// GetEvidence returns ShownDiagnosis.Evidence, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetEvidence() string { return v.Diagnosis.Evidence }
+
+// GetCauses returns ShownDiagnosis.Causes, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetCauses() string { return v.Diagnosis.Causes }
+
+// GetAdvice returns ShownDiagnosis.Advice, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetAdvice() string { return v.Diagnosis.Advice }
+
+// GetCure returns ShownDiagnosis.Cure, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetCure() *string { return v.Diagnosis.Cure }
+
+// GetDocumentIds returns ShownDiagnosis.DocumentIds, and is useful for accessing the field via an interface.
+func (v *ShownDiagnosis) GetDocumentIds() []string { return v.Diagnosis.DocumentIds }
+
+func (v *ShownDiagnosis) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ShownDiagnosis
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ShownDiagnosis = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Diagnosis)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalShownDiagnosis struct {
+	Only *string `json:"only"`
+
+	Kind DiagnosisKind `json:"kind"`
+
+	Path string `json:"path"`
+
+	Field *DiagnosisField `json:"field"`
+
+	Evidence string `json:"evidence"`
+
+	Causes string `json:"causes"`
+
+	Advice string `json:"advice"`
+
+	Cure *string `json:"cure"`
+
+	DocumentIds []string `json:"documentIds"`
+}
+
+func (v *ShownDiagnosis) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ShownDiagnosis) __premarshalJSON() (*__premarshalShownDiagnosis, error) {
+	var retval __premarshalShownDiagnosis
+
+	retval.Only = v.Only
+	retval.Kind = v.Diagnosis.Kind
+	retval.Path = v.Diagnosis.Path
+	retval.Field = v.Diagnosis.Field
+	retval.Evidence = v.Diagnosis.Evidence
+	retval.Causes = v.Diagnosis.Causes
+	retval.Advice = v.Diagnosis.Advice
+	retval.Cure = v.Diagnosis.Cure
+	retval.DocumentIds = v.Diagnosis.DocumentIds
+	return &retval, nil
+}
+
 // Slices includes the GraphQL fields of SlicePage requested by the fragment Slices.
 // The GraphQL type's documentation follows.
 //
@@ -9724,6 +11006,8 @@ type SlicesItemsSlice struct {
 	Rating *Rating `json:"rating"`
 	// Their metrics, pooled.
 	Metrics SlicesItemsSliceMetrics `json:"metrics"`
+	// What they cost; null if that of none is known.
+	Cost *SlicesItemsSliceCost `json:"cost"`
 }
 
 // GetTag returns SlicesItemsSlice.Tag, and is useful for accessing the field via an interface.
@@ -9737,6 +11021,21 @@ func (v *SlicesItemsSlice) GetRating() *Rating { return v.Rating }
 
 // GetMetrics returns SlicesItemsSlice.Metrics, and is useful for accessing the field via an interface.
 func (v *SlicesItemsSlice) GetMetrics() SlicesItemsSliceMetrics { return v.Metrics }
+
+// GetCost returns SlicesItemsSlice.Cost, and is useful for accessing the field via an interface.
+func (v *SlicesItemsSlice) GetCost() *SlicesItemsSliceCost { return v.Cost }
+
+// SlicesItemsSliceCost includes the requested fields of the GraphQL type Cost.
+// The GraphQL type's documentation follows.
+//
+// What some extractions cost: what each prediction states, or else its tokens at its model's prices.
+type SlicesItemsSliceCost struct {
+	// The mean for a document.
+	Mean float64 `json:"mean"`
+}
+
+// GetMean returns SlicesItemsSliceCost.Mean, and is useful for accessing the field via an interface.
+func (v *SlicesItemsSliceCost) GetMean() float64 { return v.Mean }
 
 // SlicesItemsSliceMetrics includes the requested fields of the GraphQL type Metrics.
 // The GraphQL type's documentation follows.
@@ -9754,6 +11053,149 @@ func (v *SlicesItemsSliceMetrics) GetF1() *float64 { return v.F1 }
 
 // GetTotalErrors returns SlicesItemsSliceMetrics.TotalErrors, and is useful for accessing the field via an interface.
 func (v *SlicesItemsSliceMetrics) GetTotalErrors() int { return v.TotalErrors }
+
+// Standing includes the requested fields of the GraphQL type LeaderboardEntry.
+// The GraphQL type's documentation follows.
+//
+// A place on a leaderboard.
+type Standing struct {
+	// Its place, from 1. Equal figures share one.
+	Rank int `json:"rank"`
+	// The number of its run or version, or the name of its model.
+	Key string `json:"key"`
+	// The figure that it is ranked by.
+	Value *float64 `json:"value"`
+	// Its runs, oldest first, narrowed by `only`.
+	Runs []StandingRunsRun `json:"runs"`
+	// How `value` differs from the first entry's, like for like, and whether that is real. Each of its runs is paired with
+	// each of the leader's, so counts are sums over those pairs. Null for the first.
+	Gap *Delta `json:"gap"`
+	// Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure.
+	Cheapest *bool `json:"cheapest"`
+	// Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure.
+	Least *bool `json:"least"`
+	// All of its figures, with its runs pooled.
+	Row StandingRowBreakdownRow `json:"row"`
+}
+
+// GetRank returns Standing.Rank, and is useful for accessing the field via an interface.
+func (v *Standing) GetRank() int { return v.Rank }
+
+// GetKey returns Standing.Key, and is useful for accessing the field via an interface.
+func (v *Standing) GetKey() string { return v.Key }
+
+// GetValue returns Standing.Value, and is useful for accessing the field via an interface.
+func (v *Standing) GetValue() *float64 { return v.Value }
+
+// GetRuns returns Standing.Runs, and is useful for accessing the field via an interface.
+func (v *Standing) GetRuns() []StandingRunsRun { return v.Runs }
+
+// GetGap returns Standing.Gap, and is useful for accessing the field via an interface.
+func (v *Standing) GetGap() *Delta { return v.Gap }
+
+// GetCheapest returns Standing.Cheapest, and is useful for accessing the field via an interface.
+func (v *Standing) GetCheapest() *bool { return v.Cheapest }
+
+// GetLeast returns Standing.Least, and is useful for accessing the field via an interface.
+func (v *Standing) GetLeast() *bool { return v.Least }
+
+// GetRow returns Standing.Row, and is useful for accessing the field via an interface.
+func (v *Standing) GetRow() StandingRowBreakdownRow { return v.Row }
+
+// StandingRowBreakdownRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type StandingRowBreakdownRow struct {
+	// The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's `only`.
+	Only string `json:"only"`
+	// How many documents have a value in it, each counted once for each run.
+	DocumentCount int `json:"documentCount"`
+	// What its documents cost; null if that of none is known.
+	Cost *StandingRowBreakdownRowCost `json:"cost"`
+	// A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it.
+	Measure *StandingRowBreakdownRowMeasure `json:"measure"`
+}
+
+// GetOnly returns StandingRowBreakdownRow.Only, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRow) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns StandingRowBreakdownRow.DocumentCount, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRow) GetDocumentCount() int { return v.DocumentCount }
+
+// GetCost returns StandingRowBreakdownRow.Cost, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRow) GetCost() *StandingRowBreakdownRowCost { return v.Cost }
+
+// GetMeasure returns StandingRowBreakdownRow.Measure, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRow) GetMeasure() *StandingRowBreakdownRowMeasure { return v.Measure }
+
+// StandingRowBreakdownRowCost includes the requested fields of the GraphQL type Cost.
+// The GraphQL type's documentation follows.
+//
+// What some extractions cost: what each prediction states, or else its tokens at its model's prices.
+type StandingRowBreakdownRowCost struct {
+	// The mean for a document.
+	Mean float64 `json:"mean"`
+	// How many documents have a cost. The others count in neither figure.
+	Documents int `json:"documents"`
+}
+
+// GetMean returns StandingRowBreakdownRowCost.Mean, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRowCost) GetMean() float64 { return v.Mean }
+
+// GetDocuments returns StandingRowBreakdownRowCost.Documents, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRowCost) GetDocuments() int { return v.Documents }
+
+// StandingRowBreakdownRowMeasure includes the requested fields of the GraphQL type Measure.
+// The GraphQL type's documentation follows.
+//
+// A numeric dimension, summed up. Percentiles are exact, by nearest rank.
+type StandingRowBreakdownRowMeasure struct {
+	// Their mean.
+	Mean float64 `json:"mean"`
+}
+
+// GetMean returns StandingRowBreakdownRowMeasure.Mean, and is useful for accessing the field via an interface.
+func (v *StandingRowBreakdownRowMeasure) GetMean() float64 { return v.Mean }
+
+// StandingRunsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type StandingRunsRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// A name for people.
+	Name string `json:"name"`
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+}
+
+// GetNumber returns StandingRunsRun.Number, and is useful for accessing the field via an interface.
+func (v *StandingRunsRun) GetNumber() int { return v.Number }
+
+// GetName returns StandingRunsRun.Name, and is useful for accessing the field via an interface.
+func (v *StandingRunsRun) GetName() string { return v.Name }
+
+// GetModel returns StandingRunsRun.Model, and is useful for accessing the field via an interface.
+func (v *StandingRunsRun) GetModel() string { return v.Model }
+
+// Standings includes the requested fields of the GraphQL type Leaderboard.
+// The GraphQL type's documentation follows.
+//
+// Several runs, versions or models side by side.
+type Standings struct {
+	// The entries, best first. One that has nothing under `only` is left out.
+	Entries []Standing `json:"entries"`
+	// The fields of the newest of the runs.
+	Fields []RankedField `json:"fields"`
+}
+
+// GetEntries returns Standings.Entries, and is useful for accessing the field via an interface.
+func (v *Standings) GetEntries() []Standing { return v.Entries }
+
+// GetFields returns Standings.Fields, and is useful for accessing the field via an interface.
+func (v *Standings) GetFields() []RankedField { return v.Fields }
 
 // StarVersionResponse is returned by StarVersion on success.
 type StarVersionResponse struct {
@@ -10546,6 +11988,86 @@ type ValidateGateResponse struct {
 // GetValidGateRules returns ValidateGateResponse.ValidGateRules, and is useful for accessing the field via an interface.
 func (v *ValidateGateResponse) GetValidGateRules() bool { return v.ValidGateRules }
 
+// ValueCompletionPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ValueCompletionPageExtractNode struct {
+	// One dimension. An unknown name is an error that names the nearest one.
+	Dimension DimensionValues `json:"dimension"`
+	// The documents and their annotations.
+	Dataset ValueCompletionPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDimension returns ValueCompletionPageExtractNode.Dimension, and is useful for accessing the field via an interface.
+func (v *ValueCompletionPageExtractNode) GetDimension() DimensionValues { return v.Dimension }
+
+// GetDataset returns ValueCompletionPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ValueCompletionPageExtractNode) GetDataset() ValueCompletionPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ValueCompletionPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ValueCompletionPageExtractNodeDataset struct {
+	// One of them. An unknown name is an error that names the nearest one.
+	Dimension DimensionValues `json:"dimension"`
+}
+
+// GetDimension returns ValueCompletionPageExtractNodeDataset.Dimension, and is useful for accessing the field via an interface.
+func (v *ValueCompletionPageExtractNodeDataset) GetDimension() DimensionValues { return v.Dimension }
+
+// ValueCompletionPageResponse is returned by ValueCompletionPage on success.
+type ValueCompletionPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ValueCompletionPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ValueCompletionPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ValueCompletionPageResponse) GetExtractNode() *ValueCompletionPageExtractNode {
+	return v.ExtractNode
+}
+
+// ValuesPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ValuesPageExtractNode struct {
+	// A run, or null.
+	Run *ValuesPageExtractNodeRun `json:"run"`
+	// The scored values of some runs: by run, by field and then by document.
+	Values ExploredValues `json:"values"`
+}
+
+// GetRun returns ValuesPageExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *ValuesPageExtractNode) GetRun() *ValuesPageExtractNodeRun { return v.Run }
+
+// GetValues returns ValuesPageExtractNode.Values, and is useful for accessing the field via an interface.
+func (v *ValuesPageExtractNode) GetValues() ExploredValues { return v.Values }
+
+// ValuesPageExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ValuesPageExtractNodeRun struct {
+	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
+	ExportUrl string `json:"exportUrl"`
+}
+
+// GetExportUrl returns ValuesPageExtractNodeRun.ExportUrl, and is useful for accessing the field via an interface.
+func (v *ValuesPageExtractNodeRun) GetExportUrl() string { return v.ExportUrl }
+
+// ValuesPageResponse is returned by ValuesPage on success.
+type ValuesPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ValuesPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ValuesPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ValuesPageResponse) GetExtractNode() *ValuesPageExtractNode { return v.ExtractNode }
+
 // Whether a change is real, by a paired test whose unit is the document.
 type Verdict string
 
@@ -11147,6 +12669,30 @@ func (v *__AttachSourceInput) GetDocument() string { return v.Document }
 // GetUpload returns __AttachSourceInput.Upload, and is useful for accessing the field via an interface.
 func (v *__AttachSourceInput) GetUpload() string { return v.Upload }
 
+// __AutomationPageInput is used internally by genqlient
+type __AutomationPageInput struct {
+	Node      string   `json:"node"`
+	Run       int      `json:"run"`
+	Only      *string  `json:"only"`
+	Precision *float64 `json:"precision"`
+	Fields    []string `json:"fields"`
+}
+
+// GetNode returns __AutomationPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__AutomationPageInput) GetNode() string { return v.Node }
+
+// GetRun returns __AutomationPageInput.Run, and is useful for accessing the field via an interface.
+func (v *__AutomationPageInput) GetRun() int { return v.Run }
+
+// GetOnly returns __AutomationPageInput.Only, and is useful for accessing the field via an interface.
+func (v *__AutomationPageInput) GetOnly() *string { return v.Only }
+
+// GetPrecision returns __AutomationPageInput.Precision, and is useful for accessing the field via an interface.
+func (v *__AutomationPageInput) GetPrecision() *float64 { return v.Precision }
+
+// GetFields returns __AutomationPageInput.Fields, and is useful for accessing the field via an interface.
+func (v *__AutomationPageInput) GetFields() []string { return v.Fields }
+
 // __CancelRunInput is used internally by genqlient
 type __CancelRunInput struct {
 	Node string `json:"node"`
@@ -11207,6 +12753,18 @@ func (v *__CheckRecordsInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
 // GetNode returns __CheckRecordsInput.Node, and is useful for accessing the field via an interface.
 func (v *__CheckRecordsInput) GetNode() *string { return v.Node }
 
+// __ChoicesPageInput is used internally by genqlient
+type __ChoicesPageInput struct {
+	Node string `json:"node"`
+	Runs []int  `json:"runs"`
+}
+
+// GetNode returns __ChoicesPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ChoicesPageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ChoicesPageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ChoicesPageInput) GetRuns() []int { return v.Runs }
+
 // __CommitDatasetInput is used internally by genqlient
 type __CommitDatasetInput struct {
 	Node        string       `json:"node"`
@@ -11255,7 +12813,7 @@ func (v *__CompareRunsInput) GetFilter() *string { return v.Filter }
 type __ComparedFieldsTabInput struct {
 	Node              string            `json:"node"`
 	Run               int               `json:"run"`
-	Tags              []string          `json:"tags"`
+	Only              *string           `json:"only"`
 	BaselineRun       int               `json:"baselineRun"`
 	Metrics           []Metric          `json:"metrics"`
 	AllMetrics        bool              `json:"allMetrics"`
@@ -11275,8 +12833,8 @@ func (v *__ComparedFieldsTabInput) GetNode() string { return v.Node }
 // GetRun returns __ComparedFieldsTabInput.Run, and is useful for accessing the field via an interface.
 func (v *__ComparedFieldsTabInput) GetRun() int { return v.Run }
 
-// GetTags returns __ComparedFieldsTabInput.Tags, and is useful for accessing the field via an interface.
-func (v *__ComparedFieldsTabInput) GetTags() []string { return v.Tags }
+// GetOnly returns __ComparedFieldsTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__ComparedFieldsTabInput) GetOnly() *string { return v.Only }
 
 // GetBaselineRun returns __ComparedFieldsTabInput.BaselineRun, and is useful for accessing the field via an interface.
 func (v *__ComparedFieldsTabInput) GetBaselineRun() int { return v.BaselineRun }
@@ -11315,7 +12873,7 @@ func (v *__ComparedFieldsTabInput) GetOffset() int { return v.Offset }
 type __ComparisonTabInput struct {
 	Node              string           `json:"node"`
 	Run               int              `json:"run"`
-	Tags              []string         `json:"tags"`
+	Only              *string          `json:"only"`
 	BaselineRun       int              `json:"baselineRun"`
 	AllMetrics        bool             `json:"allMetrics"`
 	WithinVariability bool             `json:"withinVariability"`
@@ -11338,8 +12896,8 @@ func (v *__ComparisonTabInput) GetNode() string { return v.Node }
 // GetRun returns __ComparisonTabInput.Run, and is useful for accessing the field via an interface.
 func (v *__ComparisonTabInput) GetRun() int { return v.Run }
 
-// GetTags returns __ComparisonTabInput.Tags, and is useful for accessing the field via an interface.
-func (v *__ComparisonTabInput) GetTags() []string { return v.Tags }
+// GetOnly returns __ComparisonTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__ComparisonTabInput) GetOnly() *string { return v.Only }
 
 // GetBaselineRun returns __ComparisonTabInput.BaselineRun, and is useful for accessing the field via an interface.
 func (v *__ComparisonTabInput) GetBaselineRun() int { return v.BaselineRun }
@@ -11475,7 +13033,7 @@ func (v *__CreateNodeInput) GetModel() ModelConfigurationInput { return v.Model 
 type __DatasetPageInput struct {
 	Node   string            `json:"node"`
 	Search *string           `json:"search"`
-	Tags   []string          `json:"tags"`
+	Only   *string           `json:"only"`
 	States []AnnotationState `json:"states"`
 	First  int               `json:"first"`
 	Offset int               `json:"offset"`
@@ -11487,8 +13045,8 @@ func (v *__DatasetPageInput) GetNode() string { return v.Node }
 // GetSearch returns __DatasetPageInput.Search, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetSearch() *string { return v.Search }
 
-// GetTags returns __DatasetPageInput.Tags, and is useful for accessing the field via an interface.
-func (v *__DatasetPageInput) GetTags() []string { return v.Tags }
+// GetOnly returns __DatasetPageInput.Only, and is useful for accessing the field via an interface.
+func (v *__DatasetPageInput) GetOnly() *string { return v.Only }
 
 // GetStates returns __DatasetPageInput.States, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetStates() []AnnotationState { return v.States }
@@ -11535,6 +13093,7 @@ func (v *__DeleteRunInput) GetRun() int { return v.Run }
 type __DocumentChangesInput struct {
 	Node              string   `json:"node"`
 	Run               int      `json:"run"`
+	Only              *string  `json:"only"`
 	BaselineRun       int      `json:"baselineRun"`
 	Documents         []string `json:"documents"`
 	First             int      `json:"first"`
@@ -11549,6 +13108,9 @@ func (v *__DocumentChangesInput) GetNode() string { return v.Node }
 
 // GetRun returns __DocumentChangesInput.Run, and is useful for accessing the field via an interface.
 func (v *__DocumentChangesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __DocumentChangesInput.Only, and is useful for accessing the field via an interface.
+func (v *__DocumentChangesInput) GetOnly() *string { return v.Only }
 
 // GetBaselineRun returns __DocumentChangesInput.BaselineRun, and is useful for accessing the field via an interface.
 func (v *__DocumentChangesInput) GetBaselineRun() int { return v.BaselineRun }
@@ -11639,7 +13201,7 @@ func (v *__DocumentValuesInput) GetOffset() int { return v.Offset }
 type __DocumentsTabInput struct {
 	Node   string           `json:"node"`
 	Run    int              `json:"run"`
-	Tags   []string         `json:"tags"`
+	Only   *string          `json:"only"`
 	Search *string          `json:"search"`
 	Filter *string          `json:"filter"`
 	Status []DocumentStatus `json:"status"`
@@ -11654,8 +13216,8 @@ func (v *__DocumentsTabInput) GetNode() string { return v.Node }
 // GetRun returns __DocumentsTabInput.Run, and is useful for accessing the field via an interface.
 func (v *__DocumentsTabInput) GetRun() int { return v.Run }
 
-// GetTags returns __DocumentsTabInput.Tags, and is useful for accessing the field via an interface.
-func (v *__DocumentsTabInput) GetTags() []string { return v.Tags }
+// GetOnly returns __DocumentsTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__DocumentsTabInput) GetOnly() *string { return v.Only }
 
 // GetSearch returns __DocumentsTabInput.Search, and is useful for accessing the field via an interface.
 func (v *__DocumentsTabInput) GetSearch() *string { return v.Search }
@@ -11723,6 +13285,82 @@ func (v *__EvaluateInput) GetReplace() bool { return v.Replace }
 // GetOptions returns __EvaluateInput.Options, and is useful for accessing the field via an interface.
 func (v *__EvaluateInput) GetOptions() RunOptions { return v.Options }
 
+// __ExplorePageInput is used internally by genqlient
+type __ExplorePageInput struct {
+	Node              string          `json:"node"`
+	Runs              []int           `json:"runs"`
+	By                []string        `json:"by"`
+	Only              *string         `json:"only"`
+	Filter            *string         `json:"filter"`
+	Order             *BreakdownOrder `json:"order"`
+	First             int             `json:"first"`
+	Offset            int             `json:"offset"`
+	Metric            Metric          `json:"metric"`
+	WithInterval      bool            `json:"withInterval"`
+	WithScore         bool            `json:"withScore"`
+	Measure           string          `json:"measure"`
+	WithMeasure       bool            `json:"withMeasure"`
+	BaselineRun       *int            `json:"baselineRun"`
+	WithChange        bool            `json:"withChange"`
+	AllMetrics        bool            `json:"allMetrics"`
+	WithinVariability bool            `json:"withinVariability"`
+	ColorAll          bool            `json:"colorAll"`
+}
+
+// GetNode returns __ExplorePageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ExplorePageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetRuns() []int { return v.Runs }
+
+// GetBy returns __ExplorePageInput.By, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetBy() []string { return v.By }
+
+// GetOnly returns __ExplorePageInput.Only, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetOnly() *string { return v.Only }
+
+// GetFilter returns __ExplorePageInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetFilter() *string { return v.Filter }
+
+// GetOrder returns __ExplorePageInput.Order, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetOrder() *BreakdownOrder { return v.Order }
+
+// GetFirst returns __ExplorePageInput.First, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ExplorePageInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetOffset() int { return v.Offset }
+
+// GetMetric returns __ExplorePageInput.Metric, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetMetric() Metric { return v.Metric }
+
+// GetWithInterval returns __ExplorePageInput.WithInterval, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetWithInterval() bool { return v.WithInterval }
+
+// GetWithScore returns __ExplorePageInput.WithScore, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetWithScore() bool { return v.WithScore }
+
+// GetMeasure returns __ExplorePageInput.Measure, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetMeasure() string { return v.Measure }
+
+// GetWithMeasure returns __ExplorePageInput.WithMeasure, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetWithMeasure() bool { return v.WithMeasure }
+
+// GetBaselineRun returns __ExplorePageInput.BaselineRun, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetBaselineRun() *int { return v.BaselineRun }
+
+// GetWithChange returns __ExplorePageInput.WithChange, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetWithChange() bool { return v.WithChange }
+
+// GetAllMetrics returns __ExplorePageInput.AllMetrics, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetAllMetrics() bool { return v.AllMetrics }
+
+// GetWithinVariability returns __ExplorePageInput.WithinVariability, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetWithinVariability() bool { return v.WithinVariability }
+
+// GetColorAll returns __ExplorePageInput.ColorAll, and is useful for accessing the field via an interface.
+func (v *__ExplorePageInput) GetColorAll() bool { return v.ColorAll }
+
 // __FieldDiagnosesInput is used internally by genqlient
 type __FieldDiagnosesInput struct {
 	Node  string `json:"node"`
@@ -11743,7 +13381,7 @@ func (v *__FieldDiagnosesInput) GetField() string { return v.Field }
 type __FieldPageInput struct {
 	Node         string           `json:"node"`
 	Run          *int             `json:"run"`
-	Tags         []string         `json:"tags"`
+	Only         *string          `json:"only"`
 	Field        string           `json:"field"`
 	SlicesFirst  int              `json:"slicesFirst"`
 	SlicesOffset int              `json:"slicesOffset"`
@@ -11760,8 +13398,8 @@ func (v *__FieldPageInput) GetNode() string { return v.Node }
 // GetRun returns __FieldPageInput.Run, and is useful for accessing the field via an interface.
 func (v *__FieldPageInput) GetRun() *int { return v.Run }
 
-// GetTags returns __FieldPageInput.Tags, and is useful for accessing the field via an interface.
-func (v *__FieldPageInput) GetTags() []string { return v.Tags }
+// GetOnly returns __FieldPageInput.Only, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetOnly() *string { return v.Only }
 
 // GetField returns __FieldPageInput.Field, and is useful for accessing the field via an interface.
 func (v *__FieldPageInput) GetField() string { return v.Field }
@@ -11823,7 +13461,7 @@ func (v *__FieldValuesInput) GetOffset() int { return v.Offset }
 type __FieldsTabInput struct {
 	Node   string            `json:"node"`
 	Run    int               `json:"run"`
-	Tags   []string          `json:"tags"`
+	Only   *string           `json:"only"`
 	Search *string           `json:"search"`
 	Filter *string           `json:"filter"`
 	Quick  []QuickFilterKind `json:"quick"`
@@ -11838,8 +13476,8 @@ func (v *__FieldsTabInput) GetNode() string { return v.Node }
 // GetRun returns __FieldsTabInput.Run, and is useful for accessing the field via an interface.
 func (v *__FieldsTabInput) GetRun() int { return v.Run }
 
-// GetTags returns __FieldsTabInput.Tags, and is useful for accessing the field via an interface.
-func (v *__FieldsTabInput) GetTags() []string { return v.Tags }
+// GetOnly returns __FieldsTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__FieldsTabInput) GetOnly() *string { return v.Only }
 
 // GetSearch returns __FieldsTabInput.Search, and is useful for accessing the field via an interface.
 func (v *__FieldsTabInput) GetSearch() *string { return v.Search }
@@ -11917,13 +13555,13 @@ func (v *__InferTaxonomyInput) GetRecords() RecordsInput { return v.Records }
 
 // __InsightsTabInput is used internally by genqlient
 type __InsightsTabInput struct {
-	Node         string   `json:"node"`
-	Run          int      `json:"run"`
-	Tags         []string `json:"tags"`
-	First        int      `json:"first"`
-	Offset       int      `json:"offset"`
-	SlicesFirst  int      `json:"slicesFirst"`
-	SlicesOffset int      `json:"slicesOffset"`
+	Node         string  `json:"node"`
+	Run          int     `json:"run"`
+	Only         *string `json:"only"`
+	First        int     `json:"first"`
+	Offset       int     `json:"offset"`
+	SlicesFirst  int     `json:"slicesFirst"`
+	SlicesOffset int     `json:"slicesOffset"`
 }
 
 // GetNode returns __InsightsTabInput.Node, and is useful for accessing the field via an interface.
@@ -11932,8 +13570,8 @@ func (v *__InsightsTabInput) GetNode() string { return v.Node }
 // GetRun returns __InsightsTabInput.Run, and is useful for accessing the field via an interface.
 func (v *__InsightsTabInput) GetRun() int { return v.Run }
 
-// GetTags returns __InsightsTabInput.Tags, and is useful for accessing the field via an interface.
-func (v *__InsightsTabInput) GetTags() []string { return v.Tags }
+// GetOnly returns __InsightsTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__InsightsTabInput) GetOnly() *string { return v.Only }
 
 // GetFirst returns __InsightsTabInput.First, and is useful for accessing the field via an interface.
 func (v *__InsightsTabInput) GetFirst() int { return v.First }
@@ -12125,12 +13763,12 @@ func (v *__ListVersionsInput) GetOffset() int { return v.Offset }
 
 // __MatchesTabInput is used internally by genqlient
 type __MatchesTabInput struct {
-	Node    string   `json:"node"`
-	Run     int      `json:"run"`
-	Tags    []string `json:"tags"`
-	Matches []Match  `json:"matches"`
-	First   int      `json:"first"`
-	Offset  int      `json:"offset"`
+	Node    string  `json:"node"`
+	Run     int     `json:"run"`
+	Only    *string `json:"only"`
+	Matches []Match `json:"matches"`
+	First   int     `json:"first"`
+	Offset  int     `json:"offset"`
 }
 
 // GetNode returns __MatchesTabInput.Node, and is useful for accessing the field via an interface.
@@ -12139,8 +13777,8 @@ func (v *__MatchesTabInput) GetNode() string { return v.Node }
 // GetRun returns __MatchesTabInput.Run, and is useful for accessing the field via an interface.
 func (v *__MatchesTabInput) GetRun() int { return v.Run }
 
-// GetTags returns __MatchesTabInput.Tags, and is useful for accessing the field via an interface.
-func (v *__MatchesTabInput) GetTags() []string { return v.Tags }
+// GetOnly returns __MatchesTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__MatchesTabInput) GetOnly() *string { return v.Only }
 
 // GetMatches returns __MatchesTabInput.Matches, and is useful for accessing the field via an interface.
 func (v *__MatchesTabInput) GetMatches() []Match { return v.Matches }
@@ -12150,6 +13788,62 @@ func (v *__MatchesTabInput) GetFirst() int { return v.First }
 
 // GetOffset returns __MatchesTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__MatchesTabInput) GetOffset() int { return v.Offset }
+
+// __ModelsPageInput is used internally by genqlient
+type __ModelsPageInput struct {
+	Node              string           `json:"node"`
+	Runs              []int            `json:"runs"`
+	Level             LeaderboardLevel `json:"level"`
+	RankBy            *Metric          `json:"rankBy"`
+	Only              *string          `json:"only"`
+	Against           *string          `json:"against"`
+	AllMetrics        bool             `json:"allMetrics"`
+	WithinVariability bool             `json:"withinVariability"`
+	ColorAll          bool             `json:"colorAll"`
+}
+
+// GetNode returns __ModelsPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ModelsPageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetRuns() []int { return v.Runs }
+
+// GetLevel returns __ModelsPageInput.Level, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetLevel() LeaderboardLevel { return v.Level }
+
+// GetRankBy returns __ModelsPageInput.RankBy, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetRankBy() *Metric { return v.RankBy }
+
+// GetOnly returns __ModelsPageInput.Only, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetOnly() *string { return v.Only }
+
+// GetAgainst returns __ModelsPageInput.Against, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetAgainst() *string { return v.Against }
+
+// GetAllMetrics returns __ModelsPageInput.AllMetrics, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetAllMetrics() bool { return v.AllMetrics }
+
+// GetWithinVariability returns __ModelsPageInput.WithinVariability, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetWithinVariability() bool { return v.WithinVariability }
+
+// GetColorAll returns __ModelsPageInput.ColorAll, and is useful for accessing the field via an interface.
+func (v *__ModelsPageInput) GetColorAll() bool { return v.ColorAll }
+
+// __NameCompletionPageInput is used internally by genqlient
+type __NameCompletionPageInput struct {
+	Node      string `json:"node"`
+	Runs      []int  `json:"runs"`
+	OfDataset bool   `json:"ofDataset"`
+}
+
+// GetNode returns __NameCompletionPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__NameCompletionPageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __NameCompletionPageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__NameCompletionPageInput) GetRuns() []int { return v.Runs }
+
+// GetOfDataset returns __NameCompletionPageInput.OfDataset, and is useful for accessing the field via an interface.
+func (v *__NameCompletionPageInput) GetOfDataset() bool { return v.OfDataset }
 
 // __NewRunPageInput is used internally by genqlient
 type __NewRunPageInput struct {
@@ -12238,6 +13932,22 @@ func (v *__PublishVersionInput) GetVersion() int { return v.Version }
 
 // GetTag returns __PublishVersionInput.Tag, and is useful for accessing the field via an interface.
 func (v *__PublishVersionInput) GetTag() VersionTag { return v.Tag }
+
+// __RangePageInput is used internally by genqlient
+type __RangePageInput struct {
+	Node      string `json:"node"`
+	Runs      []int  `json:"runs"`
+	Dimension string `json:"dimension"`
+}
+
+// GetNode returns __RangePageInput.Node, and is useful for accessing the field via an interface.
+func (v *__RangePageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __RangePageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__RangePageInput) GetRuns() []int { return v.Runs }
+
+// GetDimension returns __RangePageInput.Dimension, and is useful for accessing the field via an interface.
+func (v *__RangePageInput) GetDimension() string { return v.Dimension }
 
 // __RecordGateInput is used internally by genqlient
 type __RecordGateInput struct {
@@ -12377,14 +14087,14 @@ func (v *__RunExportInput) GetFormat() RunExportFormat { return v.Format }
 
 // __RunHeaderInput is used internally by genqlient
 type __RunHeaderInput struct {
-	Node              string   `json:"node"`
-	Run               *int     `json:"run"`
-	Tags              []string `json:"tags"`
-	Compare           bool     `json:"compare"`
-	Baseline          *int     `json:"baseline"`
-	AllMetrics        bool     `json:"allMetrics"`
-	WithinVariability bool     `json:"withinVariability"`
-	ColorAll          bool     `json:"colorAll"`
+	Node              string  `json:"node"`
+	Run               *int    `json:"run"`
+	Only              *string `json:"only"`
+	Compare           bool    `json:"compare"`
+	Baseline          *int    `json:"baseline"`
+	AllMetrics        bool    `json:"allMetrics"`
+	WithinVariability bool    `json:"withinVariability"`
+	ColorAll          bool    `json:"colorAll"`
 }
 
 // GetNode returns __RunHeaderInput.Node, and is useful for accessing the field via an interface.
@@ -12393,8 +14103,8 @@ func (v *__RunHeaderInput) GetNode() string { return v.Node }
 // GetRun returns __RunHeaderInput.Run, and is useful for accessing the field via an interface.
 func (v *__RunHeaderInput) GetRun() *int { return v.Run }
 
-// GetTags returns __RunHeaderInput.Tags, and is useful for accessing the field via an interface.
-func (v *__RunHeaderInput) GetTags() []string { return v.Tags }
+// GetOnly returns __RunHeaderInput.Only, and is useful for accessing the field via an interface.
+func (v *__RunHeaderInput) GetOnly() *string { return v.Only }
 
 // GetCompare returns __RunHeaderInput.Compare, and is useful for accessing the field via an interface.
 func (v *__RunHeaderInput) GetCompare() bool { return v.Compare }
@@ -12461,6 +14171,7 @@ type __RunsPageInput struct {
 	Order   *RunOrder   `json:"order"`
 	First   int         `json:"first"`
 	Offset  int         `json:"offset"`
+	Only    *string     `json:"only"`
 }
 
 // GetNode returns __RunsPageInput.Node, and is useful for accessing the field via an interface.
@@ -12486,6 +14197,9 @@ func (v *__RunsPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __RunsPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__RunsPageInput) GetOffset() int { return v.Offset }
+
+// GetOnly returns __RunsPageInput.Only, and is useful for accessing the field via an interface.
+func (v *__RunsPageInput) GetOnly() *string { return v.Only }
 
 // __SetAnnotationStateInput is used internally by genqlient
 type __SetAnnotationStateInput struct {
@@ -12735,6 +14449,58 @@ type __ValidateGateInput struct {
 // GetRules returns __ValidateGateInput.Rules, and is useful for accessing the field via an interface.
 func (v *__ValidateGateInput) GetRules() GateRules { return v.Rules }
 
+// __ValueCompletionPageInput is used internally by genqlient
+type __ValueCompletionPageInput struct {
+	Node      string `json:"node"`
+	Runs      []int  `json:"runs"`
+	OfDataset bool   `json:"ofDataset"`
+	Name      string `json:"name"`
+	Search    string `json:"search"`
+}
+
+// GetNode returns __ValueCompletionPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ValueCompletionPageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ValueCompletionPageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ValueCompletionPageInput) GetRuns() []int { return v.Runs }
+
+// GetOfDataset returns __ValueCompletionPageInput.OfDataset, and is useful for accessing the field via an interface.
+func (v *__ValueCompletionPageInput) GetOfDataset() bool { return v.OfDataset }
+
+// GetName returns __ValueCompletionPageInput.Name, and is useful for accessing the field via an interface.
+func (v *__ValueCompletionPageInput) GetName() string { return v.Name }
+
+// GetSearch returns __ValueCompletionPageInput.Search, and is useful for accessing the field via an interface.
+func (v *__ValueCompletionPageInput) GetSearch() string { return v.Search }
+
+// __ValuesPageInput is used internally by genqlient
+type __ValuesPageInput struct {
+	Node   string  `json:"node"`
+	Runs   []int   `json:"runs"`
+	Run    int     `json:"run"`
+	Only   *string `json:"only"`
+	First  int     `json:"first"`
+	Offset int     `json:"offset"`
+}
+
+// GetNode returns __ValuesPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ValuesPageInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ValuesPageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ValuesPageInput) GetRuns() []int { return v.Runs }
+
+// GetRun returns __ValuesPageInput.Run, and is useful for accessing the field via an interface.
+func (v *__ValuesPageInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ValuesPageInput.Only, and is useful for accessing the field via an interface.
+func (v *__ValuesPageInput) GetOnly() *string { return v.Only }
+
+// GetFirst returns __ValuesPageInput.First, and is useful for accessing the field via an interface.
+func (v *__ValuesPageInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ValuesPageInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ValuesPageInput) GetOffset() int { return v.Offset }
+
 // __VersionDifferenceInput is used internally by genqlient
 type __VersionDifferenceInput struct {
 	Node string `json:"node"`
@@ -12799,7 +14565,7 @@ func (v *__VersionsPageInput) GetOffset() int { return v.Offset }
 type __WorstFieldInput struct {
 	Node   string            `json:"node"`
 	Run    int               `json:"run"`
-	Tags   []string          `json:"tags"`
+	Only   *string           `json:"only"`
 	Search *string           `json:"search"`
 	Filter *string           `json:"filter"`
 	Quick  []QuickFilterKind `json:"quick"`
@@ -12811,8 +14577,8 @@ func (v *__WorstFieldInput) GetNode() string { return v.Node }
 // GetRun returns __WorstFieldInput.Run, and is useful for accessing the field via an interface.
 func (v *__WorstFieldInput) GetRun() int { return v.Run }
 
-// GetTags returns __WorstFieldInput.Tags, and is useful for accessing the field via an interface.
-func (v *__WorstFieldInput) GetTags() []string { return v.Tags }
+// GetOnly returns __WorstFieldInput.Only, and is useful for accessing the field via an interface.
+func (v *__WorstFieldInput) GetOnly() *string { return v.Only }
 
 // GetSearch returns __WorstFieldInput.Search, and is useful for accessing the field via an interface.
 func (v *__WorstFieldInput) GetSearch() *string { return v.Search }
@@ -12943,6 +14709,7 @@ fragment Outline on Taxonomy {
 fragment AnnotatedDocument on Document {
 	documentId
 	tags
+	metadata
 	annotation
 	corrected
 	uri
@@ -13014,6 +14781,75 @@ func AttachSource(
 	}
 
 	data_ = &AttachSourceResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by AutomationPage.
+const AutomationPage_Operation = `
+query AutomationPage ($node: String!, $run: Int!, $only: String, $precision: Float = 99, $fields: [String!]) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				confidence {
+					values
+				}
+				fields(first: 1000) {
+					items {
+						path
+					}
+				}
+				automation(precision: $precision, fields: $fields) {
+					threshold
+					precision
+					acceptedDocuments
+					percentDocumentsAccepted
+					acceptedInterval {
+						low
+						high
+					}
+					wrongDocuments
+					percentAcceptedDocumentsWrong
+					wrongInterval {
+						low
+						high
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func AutomationPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	precision *float64,
+	fields []string,
+) (data_ *AutomationPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "AutomationPage",
+		Query:  AutomationPage_Operation,
+		Variables: &__AutomationPageInput{
+			Node:      node,
+			Run:       run,
+			Only:      only,
+			Precision: precision,
+			Fields:    fields,
+		},
+	}
+
+	data_ = &AutomationPageResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -13194,6 +15030,89 @@ func CheckRecords(
 	return data_, err_
 }
 
+// The query executed by ChoicesPage.
+const ChoicesPage_Operation = `
+query ChoicesPage ($node: String!, $runs: [Int!]) {
+	metricDefinitions {
+		... MetricDefinition
+	}
+	extractNode(name: $node) {
+		... NodeHeader
+		runs(status: [COMPLETED], first: 100) {
+			items {
+				number
+				name
+				model
+				subset {
+					predictedOnly
+				}
+			}
+		}
+		dimensions(runs: $runs) {
+			... NamedDimension
+		}
+		prices {
+			model
+			input
+			output
+		}
+	}
+}
+fragment MetricDefinition on MetricDefinition {
+	metric
+	name
+	label
+	description
+	category
+	rate
+	higherIsBetter
+}
+fragment NodeHeader on ExtractNode {
+	name
+	runCount: runs(first: 1) {
+		totalCount
+	}
+	size: dataset {
+		documentCount
+		fullyAnnotated
+	}
+}
+fragment NamedDimension on Dimension {
+	name
+	quoted
+	kind
+	of
+	description
+}
+`
+
+func ChoicesPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+) (data_ *ChoicesPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ChoicesPage",
+		Query:  ChoicesPage_Operation,
+		Variables: &__ChoicesPageInput{
+			Node: node,
+			Runs: runs,
+		},
+	}
+
+	data_ = &ChoicesPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by CommitDataset.
 const CommitDataset_Operation = `
 mutation CommitDataset ($node: String!, $annotations: RecordsInput!, $replace: Boolean!, $overwrite: Boolean!) {
@@ -13347,10 +15266,10 @@ func CompareRuns(
 
 // The query executed by ComparedFieldsTab.
 const ComparedFieldsTab_Operation = `
-query ComparedFieldsTab ($node: String!, $run: Int!, $tags: [String!], $baselineRun: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $search: String, $filter: String, $quick: [QuickFilterKind!], $order: ChangeOrder, $first: Int!, $offset: Long!) {
+query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $search: String, $filter: String, $quick: [QuickFilterKind!], $order: ChangeOrder, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				quickFilters {
 					... QuickFilter
 				}
@@ -13455,7 +15374,7 @@ func ComparedFieldsTab(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	baselineRun int,
 	metrics []Metric,
 	allMetrics bool,
@@ -13474,7 +15393,7 @@ func ComparedFieldsTab(
 		Variables: &__ComparedFieldsTabInput{
 			Node:              node,
 			Run:               run,
-			Tags:              tags,
+			Only:              only,
 			BaselineRun:       baselineRun,
 			Metrics:           metrics,
 			AllMetrics:        allMetrics,
@@ -13503,13 +15422,24 @@ func ComparedFieldsTab(
 
 // The query executed by ComparisonTab.
 const ComparisonTab_Operation = `
-query ComparisonTab ($node: String!, $run: Int!, $tags: [String!], $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!) {
+query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				comparison(baseline: $baselineRun) {
 					pooled: change(metric: $metric) {
 						... Delta
+					}
+					weakSlices(first: 5) {
+						only
+						documentCount
+						pValue
+						comparison {
+							change(metric: ERROR_RATE) {
+								before
+								after
+							}
+						}
 					}
 					fields(search: $search, filter: $filter, orderBy: {metric:$metric,by:DELTA,direction:$worstFirst}, first: $fieldsFirst, offset: $fieldsOffset) {
 						totalCount
@@ -13573,7 +15503,7 @@ func ComparisonTab(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	baselineRun int,
 	allMetrics bool,
 	withinVariability bool,
@@ -13595,7 +15525,7 @@ func ComparisonTab(
 		Variables: &__ComparisonTabInput{
 			Node:              node,
 			Run:               run,
-			Tags:              tags,
+			Only:              only,
 			BaselineRun:       baselineRun,
 			AllMetrics:        allMetrics,
 			WithinVariability: withinVariability,
@@ -13853,11 +15783,11 @@ func CreateNode(
 
 // The query executed by DatasetPage.
 const DatasetPage_Operation = `
-query DatasetPage ($node: String!, $search: String, $tags: [String!], $states: [AnnotationState!], $first: Int!, $offset: Long!) {
+query DatasetPage ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		... NodeHeader
-		download: exportUrl(format: DATASET)
-		downloadZip: exportUrl(format: DATASET_ZIP)
+		download: exportUrl(format: DATASET, only: $only)
+		downloadZip: exportUrl(format: DATASET_ZIP, only: $only)
 		dataset {
 			revision
 			partlyAnnotated
@@ -13866,7 +15796,7 @@ query DatasetPage ($node: String!, $search: String, $tags: [String!], $states: [
 				tag
 				count
 			}
-			documents(search: $search, tags: $tags, annotation: $states, first: $first, offset: $offset) {
+			documents(search: $search, only: $only, annotation: $states, first: $first, offset: $offset) {
 				totalCount
 				items {
 					documentId
@@ -13899,7 +15829,7 @@ func DatasetPage(
 	client_ graphql.Client,
 	node string,
 	search *string,
-	tags []string,
+	only *string,
 	states []AnnotationState,
 	first int,
 	offset int,
@@ -13910,7 +15840,7 @@ func DatasetPage(
 		Variables: &__DatasetPageInput{
 			Node:   node,
 			Search: search,
-			Tags:   tags,
+			Only:   only,
 			States: states,
 			First:  first,
 			Offset: offset,
@@ -14046,15 +15976,17 @@ func DeleteRun(
 
 // The query executed by DocumentChanges.
 const DocumentChanges_Operation = `
-query DocumentChanges ($node: String!, $run: Int!, $baselineRun: Int!, $documents: [String!]!, $first: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
+query DocumentChanges ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $documents: [String!]!, $first: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			comparison(baseline: $baselineRun) {
-				documents(documentIds: $documents, first: $first) {
-					items {
-						documentId
-						changes(metrics: $metrics) {
-							... Delta
+			narrow(only: $only) {
+				comparison(baseline: $baselineRun) {
+					documents(documentIds: $documents, first: $first) {
+						items {
+							documentId
+							changes(metrics: $metrics) {
+								... Delta
+							}
 						}
 					}
 				}
@@ -14082,6 +16014,7 @@ func DocumentChanges(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	baselineRun int,
 	documents []string,
 	first int,
@@ -14096,6 +16029,7 @@ func DocumentChanges(
 		Variables: &__DocumentChangesInput{
 			Node:              node,
 			Run:               run,
+			Only:              only,
 			BaselineRun:       baselineRun,
 			Documents:         documents,
 			First:             first,
@@ -14146,6 +16080,9 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 				status
 				error
 				latencyMs
+				cost
+				inputTokens
+				outputTokens
 				rating
 				annotationChanged
 				metrics {
@@ -14232,6 +16169,7 @@ fragment Metrics on Metrics {
 fragment AnnotatedDocument on Document {
 	documentId
 	tags
+	metadata
 	annotation
 	corrected
 	uri
@@ -14362,14 +16300,16 @@ func DocumentValues(
 
 // The query executed by DocumentsTab.
 const DocumentsTab_Operation = `
-query DocumentsTab ($node: String!, $run: Int!, $tags: [String!], $search: String, $filter: String, $status: [DocumentStatus!], $order: Order, $first: Int!, $offset: Long!) {
+query DocumentsTab ($node: String!, $run: Int!, $only: String, $search: String, $filter: String, $status: [DocumentStatus!], $order: Order, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				documents(search: $search, filter: $filter, status: $status, orderBy: $order, first: $first, offset: $offset) {
 					totalCount
 					items {
 						... DocumentRow
+						latencyMs
+						cost
 					}
 				}
 			}
@@ -14414,7 +16354,7 @@ func DocumentsTab(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	search *string,
 	filter *string,
 	status []DocumentStatus,
@@ -14428,7 +16368,7 @@ func DocumentsTab(
 		Variables: &__DocumentsTabInput{
 			Node:   node,
 			Run:    run,
-			Tags:   tags,
+			Only:   only,
 			Search: search,
 			Filter: filter,
 			Status: status,
@@ -14538,6 +16478,138 @@ func Evaluate(
 	return data_, err_
 }
 
+// The query executed by ExplorePage.
+const ExplorePage_Operation = `
+query ExplorePage ($node: String!, $runs: [Int!], $by: [String!], $only: String, $filter: String, $order: BreakdownOrder, $first: Int!, $offset: Long!, $metric: Metric!, $withInterval: Boolean!, $withScore: Boolean!, $measure: String!, $withMeasure: Boolean!, $baselineRun: Int, $withChange: Boolean!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
+	extractNode(name: $node) {
+		breakdown(runs: $runs, by: $by, only: $only, filter: $filter, baseline: $baselineRun, orderBy: $order, first: $first, offset: $offset) {
+			totalCount
+			by
+			exportUrl
+			items {
+				keys
+				only
+				documentCount
+				percentPerfectDocuments
+				metrics {
+					... Metrics
+				}
+				score @include(if: $withScore)
+				variability(metric: $metric) @include(if: $withInterval) {
+					low
+					high
+				}
+				measure(of: $measure) @include(if: $withMeasure) {
+					count
+					sum
+					mean
+					min
+					p50
+					p95
+					max
+				}
+				change(metric: $metric) @include(if: $withChange) {
+					... Delta
+				}
+			}
+		}
+	}
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+fragment Delta on MetricChange {
+	metric
+	before
+	after
+	delta
+	direction
+	verdict
+	interval {
+		low
+		high
+	}
+	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
+}
+`
+
+func ExplorePage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	by []string,
+	only *string,
+	filter *string,
+	order *BreakdownOrder,
+	first int,
+	offset int,
+	metric Metric,
+	withInterval bool,
+	withScore bool,
+	measure string,
+	withMeasure bool,
+	baselineRun *int,
+	withChange bool,
+	allMetrics bool,
+	withinVariability bool,
+	colorAll bool,
+) (data_ *ExplorePageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ExplorePage",
+		Query:  ExplorePage_Operation,
+		Variables: &__ExplorePageInput{
+			Node:              node,
+			Runs:              runs,
+			By:                by,
+			Only:              only,
+			Filter:            filter,
+			Order:             order,
+			First:             first,
+			Offset:            offset,
+			Metric:            metric,
+			WithInterval:      withInterval,
+			WithScore:         withScore,
+			Measure:           measure,
+			WithMeasure:       withMeasure,
+			BaselineRun:       baselineRun,
+			WithChange:        withChange,
+			AllMetrics:        allMetrics,
+			WithinVariability: withinVariability,
+			ColorAll:          colorAll,
+		},
+	}
+
+	data_ = &ExplorePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by FieldDiagnoses.
 const FieldDiagnoses_Operation = `
 query FieldDiagnoses ($node: String!, $run: Int!, $field: String!) {
@@ -14596,13 +16668,13 @@ func FieldDiagnoses(
 
 // The query executed by FieldPage.
 const FieldPage_Operation = `
-query FieldPage ($node: String!, $run: Int, $tags: [String!], $field: String!, $slicesFirst: Int!, $slicesOffset: Long!, $outcomes: [Outcome!], $reasons: [MismatchReason!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $slicesFirst: Int!, $slicesOffset: Long!, $outcomes: [Outcome!], $reasons: [MismatchReason!], $matches: [Match!], $first: Int!, $offset: Long!) {
 	metricDefinitions {
 		... MetricDefinition
 	}
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				number
 				partial
 				score
@@ -14622,7 +16694,7 @@ query FieldPage ($node: String!, $run: Int, $tags: [String!], $field: String!, $
 						high
 					}
 					diagnoses {
-						... Diagnosis
+						... ShownDiagnosis
 					}
 					mismatchReasons {
 						... ReasonCount
@@ -14701,17 +16773,9 @@ fragment Metrics on Metrics {
 	annotatedDocuments
 	percentDocumentsWithErrors
 }
-fragment Diagnosis on Diagnosis {
-	kind
-	path
-	field {
-		path
-	}
-	evidence
-	causes
-	advice
-	cure
-	documentIds
+fragment ShownDiagnosis on Diagnosis {
+	... Diagnosis
+	only
 }
 fragment ReasonCount on ReasonCount {
 	reason
@@ -14757,6 +16821,9 @@ fragment Slices on SlicePage {
 			f1
 			totalErrors
 		}
+		cost {
+			mean
+		}
 	}
 }
 fragment Curves on Confidence {
@@ -14786,6 +16853,18 @@ fragment Curves on Confidence {
 		}
 	}
 }
+fragment Diagnosis on Diagnosis {
+	kind
+	path
+	field {
+		path
+	}
+	evidence
+	causes
+	advice
+	cure
+	documentIds
+}
 fragment Acceptance on Threshold {
 	threshold
 	recall
@@ -14800,7 +16879,7 @@ func FieldPage(
 	client_ graphql.Client,
 	node string,
 	run *int,
-	tags []string,
+	only *string,
 	field string,
 	slicesFirst int,
 	slicesOffset int,
@@ -14816,7 +16895,7 @@ func FieldPage(
 		Variables: &__FieldPageInput{
 			Node:         node,
 			Run:          run,
-			Tags:         tags,
+			Only:         only,
 			Field:        field,
 			SlicesFirst:  slicesFirst,
 			SlicesOffset: slicesOffset,
@@ -14916,10 +16995,10 @@ func FieldValues(
 
 // The query executed by FieldsTab.
 const FieldsTab_Operation = `
-query FieldsTab ($node: String!, $run: Int!, $tags: [String!], $search: String, $filter: String, $quick: [QuickFilterKind!], $order: Order, $first: Int!, $offset: Long!) {
+query FieldsTab ($node: String!, $run: Int!, $only: String, $search: String, $filter: String, $quick: [QuickFilterKind!], $order: Order, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				quickFilters {
 					... QuickFilter
 				}
@@ -14989,7 +17068,7 @@ func FieldsTab(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	search *string,
 	filter *string,
 	quick []QuickFilterKind,
@@ -15003,7 +17082,7 @@ func FieldsTab(
 		Variables: &__FieldsTabInput{
 			Node:   node,
 			Run:    run,
-			Tags:   tags,
+			Only:   only,
 			Search: search,
 			Filter: filter,
 			Quick:  quick,
@@ -15232,13 +17311,13 @@ func InferTaxonomy(
 
 // The query executed by InsightsTab.
 const InsightsTab_Operation = `
-query InsightsTab ($node: String!, $run: Int!, $tags: [String!], $first: Int!, $offset: Long!, $slicesFirst: Int!, $slicesOffset: Long!) {
+query InsightsTab ($node: String!, $run: Int!, $only: String, $first: Int!, $offset: Long!, $slicesFirst: Int!, $slicesOffset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				diagnosisCount
 				diagnoses(first: $first, offset: $offset) {
-					... Diagnosis
+					... ShownDiagnosis
 				}
 				fieldsByGain(first: 8) {
 					... Gain
@@ -15259,17 +17338,9 @@ query InsightsTab ($node: String!, $run: Int!, $tags: [String!], $first: Int!, $
 		}
 	}
 }
-fragment Diagnosis on Diagnosis {
-	kind
-	path
-	field {
-		path
-	}
-	evidence
-	causes
-	advice
-	cure
-	documentIds
+fragment ShownDiagnosis on Diagnosis {
+	... Diagnosis
+	only
 }
 fragment Gain on FieldResult {
 	path
@@ -15302,6 +17373,9 @@ fragment Slices on SlicePage {
 			f1
 			totalErrors
 		}
+		cost {
+			mean
+		}
 	}
 }
 fragment Curves on Confidence {
@@ -15331,6 +17405,18 @@ fragment Curves on Confidence {
 		}
 	}
 }
+fragment Diagnosis on Diagnosis {
+	kind
+	path
+	field {
+		path
+	}
+	evidence
+	causes
+	advice
+	cure
+	documentIds
+}
 fragment Acceptance on Threshold {
 	threshold
 	recall
@@ -15345,7 +17431,7 @@ func InsightsTab(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	first int,
 	offset int,
 	slicesFirst int,
@@ -15357,7 +17443,7 @@ func InsightsTab(
 		Variables: &__InsightsTabInput{
 			Node:         node,
 			Run:          run,
-			Tags:         tags,
+			Only:         only,
 			First:        first,
 			Offset:       offset,
 			SlicesFirst:  slicesFirst,
@@ -15882,10 +17968,10 @@ func ListVersions(
 
 // The query executed by MatchesTab.
 const MatchesTab_Operation = `
-query MatchesTab ($node: String!, $run: Int!, $tags: [String!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query MatchesTab ($node: String!, $run: Int!, $only: String, $matches: [Match!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				matches {
 					... MatchCount
 				}
@@ -15929,7 +18015,7 @@ func MatchesTab(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	matches []Match,
 	first int,
 	offset int,
@@ -15940,7 +18026,7 @@ func MatchesTab(
 		Variables: &__MatchesTabInput{
 			Node:    node,
 			Run:     run,
-			Tags:    tags,
+			Only:    only,
 			Matches: matches,
 			First:   first,
 			Offset:  offset,
@@ -15948,6 +18034,175 @@ func MatchesTab(
 	}
 
 	data_ = &MatchesTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ModelsPage.
+const ModelsPage_Operation = `
+query ModelsPage ($node: String!, $runs: [Int!], $level: LeaderboardLevel!, $rankBy: Metric, $only: String, $against: String = "latency", $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
+	extractNode(name: $node) {
+		leaderboard(runs: $runs, by: $level, metric: $rankBy, only: $only) {
+			entries {
+				rank
+				key
+				value
+				runs {
+					number
+					name
+					model
+				}
+				gap {
+					... Delta
+				}
+				cheapest: onFrontier(of: "cost")
+				least: onFrontier(of: $against)
+				row {
+					only
+					documentCount
+					cost {
+						mean
+						documents
+					}
+					measure(of: $against) {
+						mean
+					}
+				}
+			}
+			fields {
+				path
+				metrics {
+					... Metrics
+				}
+			}
+		}
+	}
+}
+fragment Delta on MetricChange {
+	metric
+	before
+	after
+	delta
+	direction
+	verdict
+	interval {
+		low
+		high
+	}
+	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func ModelsPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	level LeaderboardLevel,
+	rankBy *Metric,
+	only *string,
+	against *string,
+	allMetrics bool,
+	withinVariability bool,
+	colorAll bool,
+) (data_ *ModelsPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ModelsPage",
+		Query:  ModelsPage_Operation,
+		Variables: &__ModelsPageInput{
+			Node:              node,
+			Runs:              runs,
+			Level:             level,
+			RankBy:            rankBy,
+			Only:              only,
+			Against:           against,
+			AllMetrics:        allMetrics,
+			WithinVariability: withinVariability,
+			ColorAll:          colorAll,
+		},
+	}
+
+	data_ = &ModelsPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by NameCompletionPage.
+const NameCompletionPage_Operation = `
+query NameCompletionPage ($node: String!, $runs: [Int!], $ofDataset: Boolean!) {
+	extractNode(name: $node) {
+		dimensions(runs: $runs) @skip(if: $ofDataset) {
+			... NamedDimension
+		}
+		dataset @include(if: $ofDataset) {
+			dimensions {
+				... NamedDimension
+			}
+		}
+	}
+}
+fragment NamedDimension on Dimension {
+	name
+	quoted
+	kind
+	of
+	description
+}
+`
+
+func NameCompletionPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	ofDataset bool,
+) (data_ *NameCompletionPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "NameCompletionPage",
+		Query:  NameCompletionPage_Operation,
+		Variables: &__NameCompletionPageInput{
+			Node:      node,
+			Runs:      runs,
+			OfDataset: ofDataset,
+		},
+	}
+
+	data_ = &NameCompletionPageResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -16139,6 +18394,7 @@ query NodePage ($node: String!) {
 				supportedScore
 				subset {
 					tags
+					only
 				}
 				metrics {
 					f1
@@ -16240,6 +18496,7 @@ fragment RunState on Run {
 	}
 	subset {
 		tags
+		only
 	}
 	progress {
 		stage
@@ -16456,6 +18713,51 @@ func PublishVersion(
 	}
 
 	data_ = &PublishVersionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by RangePage.
+const RangePage_Operation = `
+query RangePage ($node: String!, $runs: [Int!], $dimension: String!) {
+	extractNode(name: $node) {
+		breakdown(runs: $runs, by: "run") {
+			items {
+				measure(of: $dimension) {
+					min
+					p95
+				}
+			}
+		}
+	}
+}
+`
+
+func RangePage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	dimension string,
+) (data_ *RangePageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RangePage",
+		Query:  RangePage_Operation,
+		Variables: &__RangePageInput{
+			Node:      node,
+			Runs:      runs,
+			Dimension: dimension,
+		},
+	}
+
+	data_ = &RangePageResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -16842,7 +19144,7 @@ func RunExport(
 
 // The query executed by RunHeader.
 const RunHeader_Operation = `
-query RunHeader ($node: String!, $run: Int, $tags: [String!], $compare: Boolean!, $baseline: Int, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
+query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $baseline: Int, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
 	metricDefinitions {
 		... MetricDefinition
 	}
@@ -16855,7 +19157,7 @@ query RunHeader ($node: String!, $run: Int, $tags: [String!], $compare: Boolean!
 			}
 		}
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				... RunState
 				... Exports
 				metrics {
@@ -16868,6 +19170,11 @@ query RunHeader ($node: String!, $run: Int, $tags: [String!], $compare: Boolean!
 					p95
 					p99
 					max
+				}
+				cost {
+					total
+					mean
+					documents
 				}
 				inputTokens
 				outputTokens
@@ -16928,6 +19235,7 @@ fragment RunState on Run {
 	}
 	subset {
 		tags
+		only
 	}
 	progress {
 		stage
@@ -16936,13 +19244,13 @@ fragment RunState on Run {
 	}
 }
 fragment Exports on Run {
-	xlsx: exportUrl(format: XLSX)
-	fieldsCsv: exportUrl(format: CSV)
-	documentsCsv: exportUrl(format: DOCUMENTS)
-	resultsCsv: exportUrl(format: RESULTS)
-	parquet: exportUrl(format: PARQUET)
-	json: exportUrl(format: JSON)
-	records: exportUrl(format: PREDICTIONS)
+	xlsx: exportUrl(format: XLSX, only: $only)
+	fieldsCsv: exportUrl(format: CSV, only: $only)
+	documentsCsv: exportUrl(format: DOCUMENTS, only: $only)
+	resultsCsv: exportUrl(format: RESULTS, only: $only)
+	parquet: exportUrl(format: PARQUET, only: $only)
+	json: exportUrl(format: JSON, only: $only)
+	records: exportUrl(format: PREDICTIONS, only: $only)
 }
 fragment Metrics on Metrics {
 	f1
@@ -16995,7 +19303,7 @@ func RunHeader(
 	client_ graphql.Client,
 	node string,
 	run *int,
-	tags []string,
+	only *string,
 	compare bool,
 	baseline *int,
 	allMetrics bool,
@@ -17008,7 +19316,7 @@ func RunHeader(
 		Variables: &__RunHeaderInput{
 			Node:              node,
 			Run:               run,
-			Tags:              tags,
+			Only:              only,
 			Compare:           compare,
 			Baseline:          baseline,
 			AllMetrics:        allMetrics,
@@ -17166,7 +19474,7 @@ func RunValues(
 
 // The query executed by RunsPage.
 const RunsPage_Operation = `
-query RunsPage ($node: String!, $status: [RunStatus!], $version: Int, $search: String, $filter: String, $order: RunOrder, $first: Int!, $offset: Long!) {
+query RunsPage ($node: String!, $status: [RunStatus!], $version: Int, $search: String, $filter: String, $order: RunOrder, $first: Int!, $offset: Long!, $only: String) {
 	metricDefinitions {
 		... MetricDefinition
 	}
@@ -17181,6 +19489,9 @@ query RunsPage ($node: String!, $status: [RunStatus!], $version: Int, $search: S
 					... Metrics
 				}
 				latency {
+					mean
+				}
+				cost {
 					mean
 				}
 			}
@@ -17229,6 +19540,7 @@ fragment RunState on Run {
 	}
 	subset {
 		tags
+		only
 	}
 	progress {
 		stage
@@ -17237,13 +19549,13 @@ fragment RunState on Run {
 	}
 }
 fragment Exports on Run {
-	xlsx: exportUrl(format: XLSX)
-	fieldsCsv: exportUrl(format: CSV)
-	documentsCsv: exportUrl(format: DOCUMENTS)
-	resultsCsv: exportUrl(format: RESULTS)
-	parquet: exportUrl(format: PARQUET)
-	json: exportUrl(format: JSON)
-	records: exportUrl(format: PREDICTIONS)
+	xlsx: exportUrl(format: XLSX, only: $only)
+	fieldsCsv: exportUrl(format: CSV, only: $only)
+	documentsCsv: exportUrl(format: DOCUMENTS, only: $only)
+	resultsCsv: exportUrl(format: RESULTS, only: $only)
+	parquet: exportUrl(format: PARQUET, only: $only)
+	json: exportUrl(format: JSON, only: $only)
+	records: exportUrl(format: PREDICTIONS, only: $only)
 }
 fragment Metrics on Metrics {
 	f1
@@ -17279,6 +19591,7 @@ func RunsPage(
 	order *RunOrder,
 	first int,
 	offset int,
+	only *string,
 ) (data_ *RunsPageResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "RunsPage",
@@ -17292,6 +19605,7 @@ func RunsPage(
 			Order:   order,
 			First:   first,
 			Offset:  offset,
+			Only:    only,
 		},
 	}
 
@@ -18313,6 +20627,139 @@ func ValidateGate(
 	return data_, err_
 }
 
+// The query executed by ValueCompletionPage.
+const ValueCompletionPage_Operation = `
+query ValueCompletionPage ($node: String!, $runs: [Int!], $ofDataset: Boolean!, $name: String!, $search: String!) {
+	extractNode(name: $node) {
+		dimension(name: $name, runs: $runs) @skip(if: $ofDataset) {
+			quoted
+			values(search: $search) {
+				only
+				documentCount
+			}
+		}
+		dataset @include(if: $ofDataset) {
+			dimension(name: $name) {
+				quoted
+				values(search: $search) {
+					only
+					documentCount
+				}
+			}
+		}
+	}
+}
+`
+
+func ValueCompletionPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	ofDataset bool,
+	name string,
+	search string,
+) (data_ *ValueCompletionPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ValueCompletionPage",
+		Query:  ValueCompletionPage_Operation,
+		Variables: &__ValueCompletionPageInput{
+			Node:      node,
+			Runs:      runs,
+			OfDataset: ofDataset,
+			Name:      name,
+			Search:    search,
+		},
+	}
+
+	data_ = &ValueCompletionPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ValuesPage.
+const ValuesPage_Operation = `
+query ValuesPage ($node: String!, $runs: [Int!], $run: Int!, $only: String, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			exportUrl(format: RESULTS, only: $only)
+		}
+		values(runs: $runs, only: $only, first: $first, offset: $offset) {
+			... ScoredValues
+			places: items {
+				run {
+					number
+				}
+			}
+		}
+	}
+}
+fragment ScoredValues on PredictionPage {
+	totalCount
+	items {
+		documentId
+		field {
+			fieldId
+			path
+		}
+		annotatedRows
+		predictedRows
+		alignedRow
+		outcome
+		annotated
+		predicted
+		confidence
+		reason
+		otherField {
+			path
+		}
+		match
+	}
+}
+`
+
+func ValuesPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	run int,
+	only *string,
+	first int,
+	offset int,
+) (data_ *ValuesPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ValuesPage",
+		Query:  ValuesPage_Operation,
+		Variables: &__ValuesPageInput{
+			Node:   node,
+			Runs:   runs,
+			Run:    run,
+			Only:   only,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ValuesPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by VersionDifference.
 const VersionDifference_Operation = `
 query VersionDifference ($node: String!, $from: Int!, $to: Int) {
@@ -18495,10 +20942,10 @@ func VersionsPage(
 
 // The query executed by WorstField.
 const WorstField_Operation = `
-query WorstField ($node: String!, $run: Int!, $tags: [String!], $search: String, $filter: String, $quick: [QuickFilterKind!]) {
+query WorstField ($node: String!, $run: Int!, $only: String, $search: String, $filter: String, $quick: [QuickFilterKind!]) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			narrow(tags: $tags) {
+			narrow(only: $only) {
 				fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,direction:DESC}, first: 1) {
 					totalCount
 					items {
@@ -18518,7 +20965,7 @@ func WorstField(
 	client_ graphql.Client,
 	node string,
 	run int,
-	tags []string,
+	only *string,
 	search *string,
 	filter *string,
 	quick []QuickFilterKind,
@@ -18529,7 +20976,7 @@ func WorstField(
 		Variables: &__WorstFieldInput{
 			Node:   node,
 			Run:    run,
-			Tags:   tags,
+			Only:   only,
 			Search: search,
 			Filter: filter,
 			Quick:  quick,

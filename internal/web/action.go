@@ -56,6 +56,7 @@ var actions = map[string]action{
 	"remove-row":      removeRow,
 	"set-state":       setState,
 	"confirm-missing": confirmMissing,
+	"set-prices":      setPrices,
 }
 
 func serveAction(exec Executor, act action) http.HandlerFunc {
@@ -103,5 +104,5 @@ func (f form) records(input string) *client.RecordsInput {
 }
 
 func (f form) runOptions() client.RunOptions {
-	return client.RunOptions{Name: f.text("name"), Model: f.text("model"), Tags: f.All("tag"), PredictedOnly: f.Has("predictedOnly", "on")}
+	return client.RunOptions{Name: f.text("name"), Model: f.text("model"), Tags: f.All("tag"), Only: f.text("only"), PredictedOnly: f.Has("predictedOnly", "on")}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/format"
@@ -14,9 +15,30 @@ import (
 // axis maps figures to 0 to 100.
 type axis struct{ low, high, step float64 }
 
-// niceAxis covers low to high with about five round steps.
-func niceAxis(low, high float64) axis {
-	rough := max(high-low, 1) / 5
+// niceAxis covers rates or their changes, and no less than one point.
+func niceAxis(low, high float64) axis { return roundAxis(low, high, max(high-low, 1)) }
+
+// rateAxis takes as much of the scale of rates as they need. Some can pass 100.
+func rateAxis(low, high float64) axis {
+	const margin = 2 // keeps a flat line from filling the frame with noise
+	return niceAxis(max(0, low-margin), min(max(100, high), high+margin))
+}
+
+func axisFromZero(low, high float64) axis {
+	low = min(low, 0)
+	high = max(high, 0)
+	return roundAxis(low, high, high-low)
+}
+
+// axisAround leaves some room at both ends, and has no steps.
+func axisAround(low, high float64) axis {
+	room := cmp.Or(high-low, 1) / 25
+	return axis{low: low - room, high: high + room}
+}
+
+// roundAxis covers low to high with round steps, of which about five make up width.
+func roundAxis(low, high, width float64) axis {
+	rough := cmp.Or(width, 1) / 5
 	step := math.Pow(10, math.Floor(math.Log10(rough)))
 	for _, factor := range []float64{1, 2, 5, 10} {
 		if step*factor >= rough {
@@ -40,9 +62,15 @@ type tick struct {
 	Label string
 }
 
-func (a axis) ticks() (ticks []tick) {
+func (a axis) steps() (values []float64) {
 	for i := range int(math.Round((a.high-a.low)/a.step)) + 1 {
-		value := (math.Round(a.low/a.step) + float64(i)) * a.step
+		values = append(values, (math.Round(a.low/a.step)+float64(i))*a.step)
+	}
+	return values
+}
+
+func (a axis) ticks() (ticks []tick) {
+	for _, value := range a.steps() {
 		ticks = append(ticks, tick{a.at(value), format.Tick(value)})
 	}
 	return ticks
@@ -54,11 +82,15 @@ type point struct {
 	Y     *float64
 	Title string // a point with a title is drawn as a dot
 	Link  string
+	Label string // is written beside the dot
+	// Interval has the two ends of that of Y, if it has one.
+	Interval []float64
 }
 
 type series struct {
 	Name   string
 	Points []point
+	Loose  bool // whether no line joins them
 }
 
 type lineChart struct {
@@ -70,43 +102,48 @@ type lineChart struct {
 type line struct {
 	Name, Path string
 	Dots       []dot
+	Loose      bool
 }
 
 type dot struct {
 	X, Y        float64
 	Title, Link string
+	Label       string
+	LabelY      float64
+	Interval    []float64
 }
 
-// newLineChart draws rates, on as much of the scale from 0 to 100 as they need.
-func newLineChart(label, xLabel string, x axis, xTicks []tick, all ...series) *lineChart {
-	low := 100.0
-	high := 0.0
+// newChart draws points on the axis that cover gives for their figures. It is nil if they have none.
+func newChart(label, xLabel string, x axis, xTicks []tick, cover func(low, high float64) axis, all ...series) *lineChart {
+	var figures []float64
 	for _, s := range all {
 		for _, p := range s.Points {
 			if p.Y != nil {
-				low = min(low, *p.Y)
-				high = max(high, *p.Y)
+				figures = append(append(figures, *p.Y), p.Interval...)
 			}
 		}
 	}
-	if low > high {
+	if figures == nil {
 		return nil
 	}
-	const margin = 2 // keeps a flat line from filling the frame with noise
-	y := niceAxis(max(0, low-margin), min(100, high+margin))
+	y := cover(slices.Min(figures), slices.Max(figures))
 	chart := &lineChart{Label: label, XLabel: xLabel, XTicks: xTicks}
 	for _, t := range y.ticks() {
 		chart.YTicks = append(chart.YTicks, tick{round(100 - t.At), t.Label})
 	}
 	for _, s := range all {
-		l := line{Name: s.Name}
+		l := line{Name: s.Name, Loose: s.Loose}
+		slices.SortStableFunc(s.Points, func(a, b point) int { return cmp.Compare(a.X, b.X) })
 		command := "M"
 		for _, p := range s.Points {
 			if p.Y == nil {
 				command = "M"
 				continue
 			}
-			d := dot{x.at(p.X), round(100 - y.at(*p.Y)), p.Title, p.Link}
+			d := dot{X: x.at(p.X), Y: round(100 - y.at(*p.Y)), Title: p.Title, Link: p.Link, Label: p.Label}
+			for _, end := range p.Interval {
+				d.Interval = append(d.Interval, round(100-y.at(end)))
+			}
 			l.Path += fmt.Sprintf("%s%v %v", command, d.X, d.Y)
 			command = "L"
 			if p.Title != "" {
@@ -115,7 +152,30 @@ func newLineChart(label, xLabel string, x axis, xTicks []tick, all ...series) *l
 		}
 		chart.Lines = append(chart.Lines, l)
 	}
+	chart.placeLabels()
 	return chart
+}
+
+// placeLabels moves each label down until it is clear of those above it.
+func (c *lineChart) placeLabels() {
+	const width, height = 40, 5.5
+	var labelled []*dot
+	for _, l := range c.Lines {
+		for i, d := range l.Dots {
+			if d.Label != "" {
+				labelled = append(labelled, &l.Dots[i])
+			}
+		}
+	}
+	slices.SortStableFunc(labelled, func(a, b *dot) int { return cmp.Compare(a.Y, b.Y) })
+	for i, d := range labelled {
+		d.LabelY = d.Y
+		for _, above := range labelled[:i] {
+			if math.Abs(above.X-d.X) < width {
+				d.LabelY = round(max(d.LabelY, above.LabelY+height))
+			}
+		}
+	}
 }
 
 // trendPoint is a run with a figure for each line of a trend.
@@ -145,10 +205,10 @@ func trendChart(label string, names []string, points []trendPoint) *lineChart {
 				p.Title = fmt.Sprintf("Run %d, %s: %s %s", at.run, format.Clip(60, at.name), names[0], format.Rate(value))
 				p.Link = at.link.String()
 			}
-			all[s] = series{names[s], append(all[s].Points, p)}
+			all[s] = series{Name: names[s], Points: append(all[s].Points, p)}
 		}
 	}
-	return newLineChart(label, "Run", x, ticks, all...)
+	return newChart(label, "Run", x, ticks, rateAxis, all...)
 }
 
 // sparkline is the trend of the score, small enough for a row of a table.
@@ -174,7 +234,7 @@ func thresholdChart(c *client.Curves) *lineChart {
 			all[s].Points = append(all[s].Points, point{X: t.Threshold, Y: value})
 		}
 	}
-	return newLineChart("Precision, recall and F1 by confidence threshold", "Least confidence accepted", confidenceAxis, confidenceAxis.ticks(), all...)
+	return newChart("Precision, recall and F1 by confidence threshold", "Least confidence accepted", confidenceAxis, confidenceAxis.ticks(), rateAxis, all...)
 }
 
 // calibrationChart draws how often values are right against how sure the model was.
@@ -185,8 +245,8 @@ func calibrationChart(c *client.Curves) *lineChart {
 			format.Plural(bin.Values, "value"), format.Confidence(bin.MeanConfidence), format.Percent(bin.Precision))
 		found.Points = append(found.Points, point{X: bin.MeanConfidence, Y: &bin.Precision, Title: title})
 	}
-	ideal := series{"If calibrated", []point{{X: 0, Y: new(0.0)}, {X: 1, Y: new(100.0)}}}
-	return newLineChart("Share of correct values by confidence", "Confidence", confidenceAxis, confidenceAxis.ticks(), found, ideal)
+	ideal := series{Name: "If calibrated", Points: []point{{X: 0, Y: new(0.0)}, {X: 1, Y: new(100.0)}}}
+	return newChart("Share of correct values by confidence", "Confidence", confidenceAxis, confidenceAxis.ticks(), rateAxis, found, ideal)
 }
 
 // errorBar shows the errors of a row by kind.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"maps"
@@ -17,6 +18,7 @@ import (
 // functions are those of the templates. Where one takes any, it reads the API's nullable and enum types alike.
 var functions = template.FuncMap{
 	"static":  func(name string) string { return staticURLs[name] },
+	"styles":  func() template.CSS { return template.CSS(must(files.ReadFile("static/dashboard.css"))) },
 	"link":    func(path string, pairs ...any) link { return link{Path: path}.Set(pairs...) },
 	"dict":    dict,
 	"list":    func(items ...string) []string { return items },
@@ -47,6 +49,8 @@ var functions = template.FuncMap{
 	"delta":      onFigure(format.Delta[*float64]),
 	"confidence": onFigure(format.Confidence[*float64]),
 	"duration":   onFigure(format.Milliseconds[*float64]),
+	"cost":       onFigure(format.Cost[*float64]),
+	"pValue":     format.PValue,
 	"bytes":      format.Bytes[int],
 	"plural":     format.Plural[int],
 	"interval":   format.Interval,
@@ -56,6 +60,9 @@ var functions = template.FuncMap{
 	"inputLabel":     func(setting string) string { return inputLabels[setting] },
 	"readingOptions": func() []readingOption { return readingOptions },
 	"quotations":     quotations,
+	"mistake":        findMistake,
+	"key":            keyOf,
+	"metadata":       metadataPairs,
 	"givenName":      givenName,
 	"isForgiven":     isForgiven,
 	"marked":         markDifferences,
@@ -119,6 +126,20 @@ func settingLines(settings any) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// metadataPairs returns the members of a document's metadata as text, by name.
+func metadataPairs(metadata *json.RawMessage) map[string]string {
+	pairs := map[string]string{}
+	members, _ := decodeJSON(client.Value(metadata)).(map[string]any)
+	for name, value := range members {
+		text, isText := value.(string)
+		if !isText {
+			text = format.JSON(value)
+		}
+		pairs[name] = text
+	}
+	return pairs
 }
 
 // webURL returns a document's link if it is safe to follow, and otherwise "".

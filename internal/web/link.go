@@ -74,13 +74,40 @@ func (l link) Toggle(key, value string) link {
 	return changed
 }
 
+// withAll is With for a key that can be repeated.
+func (l link) withAll(key string, values []string) link {
+	changed := l.With()
+	changed.query[key] = values
+	return changed
+}
+
+func (l link) withRuns(numbers []int) link {
+	var texts []string
+	for _, number := range numbers {
+		texts = append(texts, fmt.Sprint(number))
+	}
+	return l.withAll("run", texts)
+}
+
+// at returns the link to another page with the same query.
+func (l link) at(path string) link { return link{path, l.query} }
+
 // Node returns the link to another page of the same node.
 func (l link) Node(path string, pairs ...any) link { return l.keep(path, "node").Set(pairs...) }
 
 // Run returns the link to another page of the same run, narrowed and compared in the same way.
 func (l link) Run(path string, pairs ...any) link {
-	return l.keep(path, "node", "run", "tag", "baseline", "show").Set(pairs...)
+	return l.keep(path, "node", "run", "only", "baseline", "show").Set(pairs...)
 }
+
+// Completion returns the address that completes conditions on the same node and runs.
+func (l link) Completion() link { return l.keep("/complete", "node", "run") }
+
+// Explore returns the link to a tab of Explore for the same run and condition.
+func (l link) Explore(path string) link { return l.keep(path, "node", "run", "only") }
+
+// Saved returns the link to the page as a file.
+func (l link) Saved() link { return l.With().at(l.Path + "/saved") }
 
 func (l link) keep(path string, keys ...string) link {
 	query := url.Values{}

@@ -14,7 +14,7 @@ type datasetPage struct {
 func loadDataset(v *view) (datasetPage, error) {
 	pager := v.pager("page", 50)
 	states := client.Enums[client.AnnotationState](v.Here.All("state")...)
-	node, err := client.NodeOf(client.DatasetPage(v.ctx, v, v.NodeName, v.Here.text("search"), v.Here.All("tag"), states, pager.size, pager.offset))
+	node, err := client.NodeOf(client.DatasetPage(v.ctx, v, v.NodeName, v.Here.text("search"), v.Here.text("only"), states, pager.size, pager.offset))
 	if err != nil {
 		return datasetPage{}, err
 	}

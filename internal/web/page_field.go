@@ -22,7 +22,7 @@ func loadField(v *view) (fieldPage, error) {
 	if outcomes == nil && matches == nil {
 		outcomes = client.WrongOutcomes
 	}
-	data, err := client.FieldPage(v.ctx, v, v.NodeName, v.number("run"), here.All("tag"), here.Get("field"),
+	data, err := client.FieldPage(v.ctx, v, v.NodeName, v.number("run"), here.text("only"), here.Get("field"),
 		p.SlicesPager.size, p.SlicesPager.offset, outcomes, reasons, matches, p.Pager.size, p.Pager.offset)
 	run, err := client.RunOf(client.NodeOf(data, err))
 	if err != nil {

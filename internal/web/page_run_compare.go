@@ -32,7 +32,7 @@ func loadComparison(v *view) (comparisonPage, error) {
 	if p.Metric.HigherIsBetter != nil && !*p.Metric.HigherIsBetter {
 		worstFirst = client.DirectionDesc
 	}
-	run, err := client.RunOf(client.NodeOf(client.ComparisonTab(v.ctx, v, v.NodeName, v.RunNumber, p.tags,
+	run, err := client.RunOf(client.NodeOf(client.ComparisonTab(v.ctx, v, v.NodeName, v.RunNumber, p.only,
 		p.Run.Comparison.Baseline.Number, p.allMetrics, p.withinVariability, p.colorAll,
 		metric, worstFirst, here.text("search"), here.text("filter"), p.FieldsPager.size, p.FieldsPager.offset,
 		p.Kind, here.text("field"), p.Pager.size, p.Pager.offset)))

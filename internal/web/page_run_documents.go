@@ -14,7 +14,7 @@ type runDocumentsPage struct {
 }
 
 type documentRow struct {
-	client.DocumentRow
+	client.RunDocument
 	Cells []cell
 	Bar   errorBar
 }
@@ -28,7 +28,7 @@ func loadRunDocuments(v *view) (*runDocumentsPage, error) {
 	sorted := v.Here.Set("sort", cmp.Or(v.Here.Get("sort"), worstFirst))
 	p := &runDocumentsPage{metricTable: newMetricTable(header, sorted, defaultDocumentColumns, 50)}
 	statuses := client.Enums[client.DocumentStatus](v.Here.All("status")...)
-	run, err := client.RunOf(client.NodeOf(client.DocumentsTab(v.ctx, v, v.NodeName, v.RunNumber, p.tags,
+	run, err := client.RunOf(client.NodeOf(client.DocumentsTab(v.ctx, v, v.NodeName, v.RunNumber, p.only,
 		v.Here.text("search"), v.Here.text("filter"), statuses, sortOrder(sorted), p.Pager.size, p.Pager.offset)))
 	if err != nil {
 		return nil, err
@@ -53,13 +53,13 @@ func (p *runDocumentsPage) loadChanges(ids []string) (map[string][]client.Delta,
 	if p.Run.Comparison == nil || len(ids) == 0 {
 		return nil, nil
 	}
-	run, err := client.RunOf(client.NodeOf(client.DocumentChanges(p.ctx, p.view, p.NodeName, p.RunNumber, p.Run.Comparison.Baseline.Number,
+	run, err := client.RunOf(client.NodeOf(client.DocumentChanges(p.ctx, p.view, p.NodeName, p.RunNumber, p.only, p.Run.Comparison.Baseline.Number,
 		ids, p.Pager.size, p.changedMetrics(p.Shown), p.allMetrics, p.withinVariability, p.colorAll)))
 	if err != nil {
 		return nil, err
 	}
 	changes := map[string][]client.Delta{}
-	for _, d := range client.Value(run.Comparison).Documents.Items {
+	for _, d := range client.Value(run.Narrow.Comparison).Documents.Items {
 		changes[d.DocumentId] = d.Changes
 	}
 	return changes, nil

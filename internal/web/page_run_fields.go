@@ -45,7 +45,7 @@ func loadRunFields(v *view) (*runFieldsPage, error) {
 }
 
 func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
-	run, err := client.RunOf(client.NodeOf(client.FieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.tags,
+	run, err := client.RunOf(client.NodeOf(client.FieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.only,
 		p.Here.text("search"), p.Here.text("filter"), quick, sortOrder(p.Here), p.Pager.size, p.Pager.offset)))
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
 		}
 	}
 	if total == p.Pager.size || p.Pager.offset > 0 { // only a list of several pages is worth another query
-		all, err := client.RunOf(client.NodeOf(client.WorstField(p.ctx, p.view, p.NodeName, p.RunNumber, p.tags, p.Here.text("search"), p.Here.text("filter"), quick)))
+		all, err := client.RunOf(client.NodeOf(client.WorstField(p.ctx, p.view, p.NodeName, p.RunNumber, p.only, p.Here.text("search"), p.Here.text("filter"), quick)))
 		if err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func (p *runFieldsPage) loadCompared(quick []client.QuickFilterKind) error {
 	if by := sortOrder(p.Here); by != nil {
 		order = &client.ChangeOrder{Metric: by.Metric, By: client.ChangeFigureValue, Direction: by.Direction}
 	}
-	run, err := client.RunOf(client.NodeOf(client.ComparedFieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.tags, p.Run.Comparison.Baseline.Number,
+	run, err := client.RunOf(client.NodeOf(client.ComparedFieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.only, p.Run.Comparison.Baseline.Number,
 		p.changedMetrics(p.Shown), p.allMetrics, p.withinVariability, p.colorAll,
 		p.Here.text("search"), p.Here.text("filter"), quick, order, p.Pager.size, p.Pager.offset)))
 	if err != nil {

@@ -17,7 +17,7 @@ func loadRunInsights(v *view) (runInsightsPage, error) {
 	}
 	diagnoses := v.pager("page", 10)
 	slices := v.pager("slicesPage", 10)
-	run, err := client.RunOf(client.NodeOf(client.InsightsTab(v.ctx, v, v.NodeName, v.RunNumber, header.tags,
+	run, err := client.RunOf(client.NodeOf(client.InsightsTab(v.ctx, v, v.NodeName, v.RunNumber, header.only,
 		diagnoses.size, diagnoses.offset, slices.size, slices.offset)))
 	if err != nil {
 		return runInsightsPage{}, err

@@ -20,7 +20,7 @@ func loadRunMatches(v *view) (runMatchesPage, error) {
 		matches = client.ForgivenMatches
 	}
 	pager := v.pager("page", 25)
-	run, err := client.RunOf(client.NodeOf(client.MatchesTab(v.ctx, v, v.NodeName, v.RunNumber, header.tags, matches, pager.size, pager.offset)))
+	run, err := client.RunOf(client.NodeOf(client.MatchesTab(v.ctx, v, v.NodeName, v.RunNumber, header.only, matches, pager.size, pager.offset)))
 	if err != nil {
 		return runMatchesPage{}, err
 	}

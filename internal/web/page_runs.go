@@ -32,17 +32,18 @@ var (
 		runColumn(client.RunSortKeyDocumentCount, "Documents", "How many documents it has scored."),
 		runColumn(client.RunSortKeyDurationMs, "Duration", "How long it ran."),
 		runColumn(client.RunSortKeyLatencyMs, "Latency", "The mean time of an extraction."),
+		runColumn(client.RunSortKeyCost, "Cost", "The mean cost of a document."),
 		runColumn(client.RunSortKeyStartedAt, "Started", "When it started."),
 	}
 )
 
-var defaultRunColumns = []string{"status", "version", "matches_current", "score", "supported_score", "document_error_rate", "document_count", "started_at", "f1"}
+var defaultRunColumns = []string{"status", "version", "matches_current", "score", "supported_score", "document_error_rate", "document_count", "cost", "started_at", "f1"}
 
 func loadRuns(v *view) (runsPage, error) {
 	here := v.Here
 	pager := v.pager("page", 25)
 	data, err := client.RunsPage(v.ctx, v, v.NodeName, client.Enums[client.RunStatus](here.All("status")...), v.number("version"),
-		here.text("search"), here.text("filter"), runOrder(sortOrder(here)), pager.size, pager.offset)
+		here.text("search"), here.text("filter"), runOrder(sortOrder(here)), pager.size, pager.offset, nil)
 	node, err := client.NodeOf(data, err)
 	if err != nil {
 		return runsPage{}, err

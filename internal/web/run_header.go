@@ -11,7 +11,7 @@ type runHeader struct {
 	Baselines client.Baselines
 
 	metrics metricDefinitions
-	tags    []string
+	only    *string // nil if the run is whole
 	// These three say which changes are shown.
 	allMetrics, withinVariability, colorAll bool
 }
@@ -20,7 +20,7 @@ type runHeader struct {
 func loadRunHeader(v *view) (runHeader, error) {
 	h := runHeader{
 		view:              v,
-		tags:              v.Here.All("tag"),
+		only:              v.Here.text("only"),
 		allMetrics:        v.Here.Has("show", "all"),
 		withinVariability: v.Here.Has("show", "variability"),
 		colorAll:          v.Here.Has("show", "colour"),
@@ -30,10 +30,13 @@ func loadRunHeader(v *view) (runHeader, error) {
 	if compare {
 		baseline = v.number("baseline")
 	}
-	data, err := client.RunHeader(v.ctx, v, v.NodeName, v.number("run"), h.tags, compare, baseline, h.allMetrics, h.withinVariability, h.colorAll)
+	data, err := client.RunHeader(v.ctx, v, v.NodeName, v.number("run"), h.only, compare, baseline, h.allMetrics, h.withinVariability, h.colorAll)
 	run, err := client.RunOf(client.NodeOf(data, err))
 	if err != nil {
 		return h, err
+	}
+	if v.Problems["only"] != "" {
+		h.only = nil
 	}
 	h.Run = &run.Narrow
 	h.Baselines = data.ExtractNode.Runs

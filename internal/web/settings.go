@@ -24,6 +24,11 @@ var readingOptions = []readingOption{
 // inputLabels are those of the other inputs that messages name. The templates take them from here.
 var inputLabels = map[string]string{
 	"annotations":          "Annotations",
+	"only":                 "Only",
+	"by":                   "By",
+	"orderBy":              "Sort",
+	"filter":               "Filter",
+	"precision":            "Wanted precision",
 	"predictedOnly":        "Only the documents in this file",
 	"overwriteCorrections": "Overwrite documents that were corrected here",
 }

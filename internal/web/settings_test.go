@@ -11,7 +11,7 @@ func TestEverySettingHasALabel(t *testing.T) {
 	withoutLabel := slices.Concat(
 		[]string{"decimalSeparator"}, // the taxonomy's editor spells it so
 		// No form or page can cause the messages with these.
-		[]string{"first", "records", "upload", "replaceDataset", "baseline", "all"},
+		[]string{"first", "records", "upload", "replaceDataset", "baseline", "all", "metric", "name", "eq", "isNull"},
 		// These stop a server from starting, or a request before it comes to the dashboard.
 		[]string{"data", "clickhouse", "cluster", "listen", "server", "readOnly", "token", "allowedHosts", "allowedOrigins"},
 	)

@@ -31,14 +31,17 @@ func (all metricDefinitions) isPerformance(d client.MetricDefinition) bool {
 
 // metricText returns one metric's figure.
 func metricText(d client.MetricDefinition, m client.Metrics) string {
-	value := m.Of(d.Name)
+	return metricWriter(d)(m.Of(d.Name))
+}
+
+func metricWriter(d client.MetricDefinition) func(*float64) string {
 	switch {
 	case d.Metric == client.MetricF1: // a score, like the run's
-		return format.Rate(value)
+		return format.Rate[*float64]
 	case d.Rate:
-		return format.Percent(value)
+		return format.Percent[*float64]
 	}
-	return format.Count(value)
+	return format.Count[*float64]
 }
 
 // column is one that a table can show. Its key in the address is the API's name for sorting by it, in lower case.
@@ -85,16 +88,21 @@ func (all columns) Shown() columns {
 }
 
 // Categories returns the columns under each heading of the chooser.
-func (all columns) Categories() (categories []columns) {
-	for _, c := range all {
-		at := slices.IndexFunc(categories, func(category columns) bool { return category[0].Category == c.Category })
+func (all columns) Categories() []columns {
+	return groupBy(all, func(c column) string { return c.Category })
+}
+
+// groupBy keeps the order in which the groups first come.
+func groupBy[List ~[]T, T any](all List, nameOf func(T) string) (groups []List) {
+	for _, item := range all {
+		at := slices.IndexFunc(groups, func(group List) bool { return nameOf(group[0]) == nameOf(item) })
 		if at < 0 {
-			at = len(categories)
-			categories = append(categories, nil)
+			at = len(groups)
+			groups = append(groups, nil)
 		}
-		categories[at] = append(categories[at], c)
+		groups[at] = append(groups[at], item)
 	}
-	return categories
+	return groups
 }
 
 // sortOrder reads the address's sort key, such as "-error_rate". It is nil if there is none.

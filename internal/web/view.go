@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -55,12 +56,34 @@ func (v *view) setRun(number int) {
 }
 
 // typed are the keys and variables that people type, so that a mistake in one is shown beside its box.
-var typed = []string{"baseline", "filter", "from", "to"}
+var typed = []string{"only", "baseline", "filter", "from", "to", "against", "precision", "fields"}
 
 // number reads a key of the address. It is nil if the key is absent or no number.
 func (v *view) number(key string) *int {
-	text := strings.TrimSpace(v.Here.Get(key))
-	n, err := strconv.Atoi(text)
+	return readNumber(v, key, v.Here.Get(key), strconv.Atoi)
+}
+
+// numbers is number for a key that can be repeated.
+func (v *view) numbers(key string) (all []int) {
+	for _, text := range v.Here.All(key) {
+		if n := readNumber(v, key, text, strconv.Atoi); n != nil && !slices.Contains(all, *n) {
+			all = append(all, *n)
+		}
+	}
+	return all
+}
+
+// decimal is number for one that may have a fraction.
+func (v *view) decimal(key string) *float64 {
+	return readNumber(v, key, v.Here.Get(key), func(text string) (n float64, err error) {
+		err = json.Unmarshal([]byte(text), &n) // which takes no NaN
+		return n, err
+	})
+}
+
+func readNumber[N any](v *view, key, text string, parse func(string) (N, error)) *N {
+	text = strings.TrimSpace(text)
+	n, err := parse(text)
 	switch {
 	case err == nil:
 		return &n

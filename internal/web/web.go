@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"mime"
 	"net/http"
 	"path"
 	"strconv"
@@ -53,10 +54,16 @@ var pages = []page{
 	newPage("/dataset", "dataset", loadDataset),
 	newPage("/dataset/document", "annotation", loadAnnotation),
 	newPage("/dataset/suspects", "suspects", loadSuspects),
+	newPage("/explore", "explore", loadExplore),
+	newPage("/explore/documents", "explore", loadExploredDocuments),
+	newPage("/explore/values", "explore-values", loadExploredValues),
+	newPage("/models", "models", loadModels),
+	newPage("/models/saved", "models-saved", loadSavedModels),
 	newPage("/run", "run-fields", loadRunFields),
 	newPage("/run/documents", "run-documents", loadRunDocuments),
 	newPage("/run/insights", "run-insights", loadRunInsights),
 	newPage("/run/matches", "run-matches", loadRunMatches),
+	newPage("/run/automation", "run-automation", loadRunAutomation),
 	newPage("/run/compare", "run-compare", loadComparison),
 	newPage("/field", "field", loadField),
 	newPage("/document", "document", loadDocument),
@@ -72,13 +79,14 @@ func Handler(exec Executor) http.Handler {
 	for name, act := range actions {
 		mux.Handle("POST /actions/"+name, serveAction(exec, act))
 	}
+	mux.Handle("GET /complete", serveCompletion(exec))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
 	return mux
 }
 
 func servePage(exec Executor, p page) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := newView(exec, r, link{r.URL.Path, r.URL.Query()})
+		v := newView(exec, r, link{r.URL.Path, r.URL.Query()}.withTagsInOnly())
 		data, err := p.load(v)
 		if err == nil && v.instead != nil {
 			v = newView(exec, r, *v.instead)
@@ -109,6 +117,9 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, dat
 	if err := templates[name].ExecuteTemplate(&page, "layout", data); err != nil {
 		respond.Error(w, r, fmt.Errorf("rendering %s: %w", name, err))
 		return
+	}
+	if file, ok := data.(interface{ fileName() string }); ok && file.fileName() != "" {
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.fileName()}))
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "private, no-cache")

@@ -167,7 +167,9 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("formdata", (event) => {
   const { formData, target } = /** @type {FormDataEvent} */ (event);
   if (/** @type {HTMLFormElement} */ (target).method !== "get") return;
-  for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+  const entries = [...formData];
+  for (const [name] of entries) formData.delete(name);
+  for (const [name, value] of entries) if (value !== "") formData.append(name, value);
 }, true);
 
 document.addEventListener("click", (event) => {

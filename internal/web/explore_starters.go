@@ -1,0 +1,57 @@
+package web
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/client"
+)
+
+// starter is a question that a link asks.
+type starter struct {
+	Text, Hint string
+	To         link
+}
+
+// sender matches the names of fields that say who a document is from.
+var sender = regexp.MustCompile(`(?i)^annotated\.(.*\.)?(vendor|supplier|seller|merchant|issuer|sender|company)([._ ]?name)?$`)
+
+// starters returns good first questions for a node that has these dimensions.
+func starters(explore link, dimensions []client.NamedDimension) (all []starter) {
+	ask := func(text, hint string, to link, by ...string) {
+		all = append(all, starter{text, hint, to.withAll("by", by)})
+	}
+	first := func(most int, fits func(client.NamedDimension) bool) []client.NamedDimension {
+		found := slices.DeleteFunc(slices.Clone(dimensions), func(d client.NamedDimension) bool { return !fits(d) })
+		return found[:min(len(found), most)]
+	}
+	described := func(kind client.DimensionKind) func(client.NamedDimension) bool {
+		return func(d client.NamedDimension) bool {
+			return d.Kind == kind && (strings.HasPrefix(d.Name, "tag.") || strings.HasPrefix(d.Name, "metadata."))
+		}
+	}
+	senders := first(1, func(d client.NamedDimension) bool { return sender.MatchString(d.Name) })
+	kinds := first(2, described(client.DimensionKindText))
+	for _, d := range slices.Concat(senders, kinds) {
+		ask("Which "+d.Name+" does worst?", "F1 with its interval", explore, d.Quoted)
+	}
+	for _, d := range first(1, described(client.DimensionKindNumber)) {
+		ask("Does "+d.Name+" matter?", "F1 along a number", explore, d.Quoted)
+		ask("Where is "+d.Name+" above 5?", "The documents that meet a condition", explore.at("/explore/documents").Set("only", d.Quoted+" > 5"))
+	}
+	for _, d := range first(1, func(d client.NamedDimension) bool { return d.Kind == client.DimensionKindDate }) {
+		ask("Does F1 change over time?", "By the month of "+d.Name, explore, "month("+d.Quoted+")")
+	}
+	for _, d := range kinds[:min(len(kinds), 1)] {
+		ask("What does each "+d.Name+" cost?", "The mean cost of a document, by model", explore.Set("metric", "cost"), d.Quoted, "model")
+	}
+	wrong := explore.Set("only", "outcome = incorrect")
+	ask("Which fields does each model get wrong?", "A heat map of F1", explore, "field", "model")
+	ask("Why is each field wrong?", "Incorrect values by field and reason", wrong.Set("metric", valuesFigure.Key), "field", "reason")
+	ask("What is confused with what?", "A confusion matrix; add a field to its condition", wrong.Set("metric", valuesFigure.Key), "annotated", "predicted")
+	ask("Does the model tire in long tables?", "Recall by the position of the row", explore.Set("metric", "recall"), "bins(row, 2, 5, 10, 20, 50)")
+	ask("Which wrong values contain a word?", "The values that meet a condition; type your own word",
+		wrong.at("/explore/values").Narrow(`predicted contains "a"`))
+	return all
+}
