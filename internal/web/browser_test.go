@@ -170,6 +170,14 @@ func (b *browser) enter(selector, text string) {
 	b.loads(func() { b.fill(selector, text+"\r") })
 }
 
+// pick chooses an option of a list by its value.
+func (b *browser) pick(selector, value string) {
+	b.t.Helper()
+	if evaluate[string](b, fmt.Sprintf(`Object.assign(document.querySelector(%s), {value: %s}).value`, quote(selector), quote(value))) != value {
+		b.fail("%s does not offer %q", selector, value)
+	}
+}
+
 func (b *browser) choose(selector, name, content string) {
 	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), name)
@@ -191,8 +199,8 @@ func (b *browser) download(selector, text string) string {
 	b.click(selector, text)
 	var content []byte
 	b.until("the download", func() bool {
-		saved, _ := filepath.Glob(filepath.Join(folder, "*.csv"))
-		if len(saved) > 0 {
+		saved, _ := filepath.Glob(filepath.Join(folder, "*"))
+		if len(saved) == 1 && filepath.Ext(saved[0]) != ".crdownload" && filepath.Base(saved[0])[0] != '.' {
 			content, _ = os.ReadFile(saved[0])
 		}
 		return len(content) > 0
@@ -211,6 +219,12 @@ func (b *browser) expect(selector string, want ...string) {
 	if got := b.texts(selector); !slices.Equal(got, want) {
 		b.fail("%s has %q, want %q", selector, got, want)
 	}
+}
+
+// expectTyped checks what a box holds.
+func (b *browser) expectTyped(selector, want string) {
+	b.t.Helper()
+	b.waitFor(fmt.Sprintf(`document.querySelector(%s).value === %s`, quote(selector), quote(want)))
 }
 
 // expectRefusal takes from the console the line that browsers write for a request that was refused.

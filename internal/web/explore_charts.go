@@ -1,8 +1,8 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +13,8 @@ import (
 
 const (
 	mostLines       = 6
-	mostHeatRows    = 60
-	mostHeatColumns = 30
+	mostHeatRows    = 40
+	mostHeatColumns = 24
 	// mostUnbinned is how many numbers a chart shows before it offers to put them in ranges.
 	mostUnbinned = 8
 )
@@ -25,8 +25,8 @@ type exploreCharts struct {
 	Heat  *heatMap
 	// Both says that the other could be drawn too.
 	Both bool
-	// Notes say what is not drawn.
-	Notes []string
+	// Note says what is not drawn.
+	Note string
 	// Regroupings lead to the same question with numbers or dates in other ranges.
 	Regroupings []starter
 }
@@ -34,7 +34,7 @@ type exploreCharts struct {
 // newCharts draws rows, which follow offset others.
 func (p *explorePage) newCharts(rows []exploredRow, offset int) (c exploreCharts, err error) {
 	if len(rows) < p.Pager.Total {
-		c.Notes = append(c.Notes, fmt.Sprintf("The chart draws rows %s to %s of %s.", format.Count(offset+1), format.Count(offset+len(rows)), format.Count(p.Pager.Total)))
+		c.Note = fmt.Sprintf("Only rows %s to %s of %s are drawn. ", format.Count(offset+1), format.Count(offset+len(rows)), format.Count(p.Pager.Total))
 	}
 	for along := range p.by {
 		if c.Lines == nil && p.by[along].ordered() {
@@ -44,10 +44,12 @@ func (p *explorePage) newCharts(rows []exploredRow, offset int) (c exploreCharts
 	c.Both = c.Lines != nil && len(p.by) == 2
 	if len(p.by) == 2 && (c.Lines == nil || p.Here.Has("chart", "heat")) {
 		c.Lines = nil
-		c.Heat = p.newHeat(rows, &c.Notes)
+		sides, note := p.heatSides(rows)
+		c.Heat = p.newHeat(rows, sides)
+		c.Note += note
 	}
 	for i := range p.by {
-		regroupings, err := p.regroupings(i, len(p.keys(rows, i, mostCharted)))
+		regroupings, err := p.regroupings(i, len(p.keys(rows, i)))
 		if err != nil {
 			return c, err
 		}
@@ -56,18 +58,13 @@ func (p *explorePage) newCharts(rows []exploredRow, offset int) (c exploreCharts
 	return c, nil
 }
 
-// keys returns the distinct keys of a grouping in their order. Of too many, it keeps those of most values.
-func (p *explorePage) keys(rows []exploredRow, of, most int) []key {
-	values := map[key]int{}
+// keys returns the distinct keys of a grouping, in their own order.
+func (p *explorePage) keys(rows []exploredRow, of int) (keys []key) {
 	for _, row := range rows {
-		values[keyOf(row.Keys[of])] += row.ValueCount
+		keys = append(keys, keyOf(row.Keys[of]))
 	}
-	keys := slices.Collect(maps.Keys(values))
 	p.by[of].sort(keys)
-	slices.SortStableFunc(keys, func(a, b key) int { return values[b] - values[a] })
-	keys = keys[:min(len(keys), most)]
-	p.by[of].sort(keys)
-	return keys
+	return slices.Compact(keys)
 }
 
 // title describes a row's mark.
@@ -86,10 +83,10 @@ func (p *explorePage) title(row exploredRow) string {
 // newLines draws a line along one grouping for each key of the other. It is nil if they would be too many or too short.
 func (p *explorePage) newLines(rows []exploredRow, along int) *lineChart {
 	g := p.by[along]
-	stops := slices.DeleteFunc(p.keys(rows, along, mostCharted), func(k key) bool { return k.Null })
+	stops := slices.DeleteFunc(p.keys(rows, along), func(k key) bool { return k.Null })
 	names := []key{{Text: p.Figure.Label}}
 	if len(p.by) == 2 {
-		names = p.keys(rows, 1-along, mostLines+1)
+		names = p.keys(rows, 1-along)
 	}
 	if len(stops) < 2 || len(names) > mostLines {
 		return nil
@@ -130,14 +127,38 @@ func (p *explorePage) newLines(rows []exploredRow, along int) *lineChart {
 	return newChart(p.Figure.Label+" by "+g.text, g.text, x, ticks, p.Figure.axis, all...)
 }
 
-func (p *explorePage) newHeat(rows []exploredRow, notes *[]string) *heatMap {
-	sides := make([][]key, 2)
-	for i, most := range []int{mostHeatRows, mostHeatColumns} {
-		sides[i] = p.keys(rows, i, most)
-		if all := len(p.keys(rows, i, mostCharted)); all > most {
-			*notes = append(*notes, fmt.Sprintf("Of %s keys of %s, it has the %d with most values.", format.Count(all), p.by[i].text, most))
+// heatSides returns the keys of a heat map's rows and columns. Of too many, it takes those of the pairs that weigh most.
+func (p *explorePage) heatSides(rows []exploredRow) (sides [2][]key, note string) {
+	most := [2]int{mostHeatRows, mostHeatColumns}
+	all := [2][]key{p.keys(rows, 0), p.keys(rows, 1)}
+	if len(all[0]) <= most[0] && len(all[1]) <= most[1] {
+		return all, ""
+	}
+	weight := valuesFigure
+	if p.Figure.HigherIsBetter != nil {
+		weight = metricFigure(p.metrics.Metric("totalErrors"))
+	}
+	heaviestFirst := func(a, b exploredRow) int { return cmp.Compare(*weight.of(b.ExploredRow), *weight.of(a.ExploredRow)) }
+	for _, row := range slices.SortedStableFunc(slices.Values(rows), heaviestFirst) {
+		grown := sides
+		for i := range grown {
+			if k := keyOf(row.Keys[i]); !slices.Contains(grown[i], k) {
+				grown[i] = append(grown[i], k)
+			}
+		}
+		if len(grown[0]) <= most[0] && len(grown[1]) <= most[1] {
+			sides = grown
 		}
 	}
+	for i, g := range p.by {
+		if g.ordered() || len(all[i]) <= most[i] {
+			g.sort(sides[i])
+		}
+	}
+	return sides, fmt.Sprintf("Of %s by %s keys, the map has those with most %s.", format.Count(len(all[0])), format.Count(len(all[1])), strings.ToLower(weight.Label))
+}
+
+func (p *explorePage) newHeat(rows []exploredRow, sides [2][]key) *heatMap {
 	h := newHeatMap(p.by[0].text, p.by[1].text, sides[0], sides[1])
 	for _, row := range rows {
 		down := slices.Index(sides[0], keyOf(row.Keys[0]))
@@ -160,8 +181,8 @@ func (p *explorePage) newHeat(rows []exploredRow, notes *[]string) *heatMap {
 func (p *explorePage) regroupings(of, keys int) (offered []starter, err error) {
 	g := p.by[of]
 	offer := func(label, text string) {
-		by := p.Here.All("by")
-		by[slices.IndexFunc(by, func(given string) bool { return newGrouping(given, p.Node.Dimensions).Name == g.Name })] = text
+		by := p.byTexts()
+		by[of] = text
 		offered = append(offered, starter{Text: label, To: p.Here.With("sort", "").withAll("by", by)})
 	}
 	switch {
@@ -182,11 +203,13 @@ func (p *explorePage) regroupings(of, keys int) (offered []starter, err error) {
 	return offered, nil
 }
 
-// binEdges returns a few round numbers above low, the last of which is high or more.
+// binEdges returns a few round numbers above low, up to about high.
 func binEdges(low, high float64) (edges []string) {
-	for _, edge := range roundAxis(low, high, high-low).steps()[1:] {
+	for _, edge := range roundAxis(low, high, high-low).steps() {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(edge, 'g', 15, 64), 64)
-		edges = append(edges, strconv.FormatFloat(rounded, 'f', -1, 64))
+		if rounded > low {
+			edges = append(edges, strconv.FormatFloat(rounded, 'f', -1, 64))
+		}
 	}
 	return slices.Compact(edges)
 }

@@ -17,6 +17,15 @@ type starter struct {
 // sender matches the names of fields that say who a document is from.
 var sender = regexp.MustCompile(`(?i)^annotated\.(.*\.)?(vendor|supplier|seller|merchant|issuer|sender|company)([._ ]?name)?$`)
 
+// plainName is a dimension's name without its family, for a sentence.
+func plainName(d client.NamedDimension) string {
+	if match := sender.FindStringSubmatch(d.Name); match != nil {
+		return match[2]
+	}
+	_, name, _ := strings.Cut(d.Name, ".")
+	return name
+}
+
 // starters returns good first questions for a node that has these dimensions.
 func starters(explore link, dimensions []client.NamedDimension) (all []starter) {
 	ask := func(text, hint string, to link, by ...string) {
@@ -34,24 +43,24 @@ func starters(explore link, dimensions []client.NamedDimension) (all []starter) 
 	senders := first(1, func(d client.NamedDimension) bool { return sender.MatchString(d.Name) })
 	kinds := first(2, described(client.DimensionKindText))
 	for _, d := range slices.Concat(senders, kinds) {
-		ask("Which "+d.Name+" does worst?", "F1 with its interval", explore, d.Quoted)
+		ask("Which "+plainName(d)+" does worst?", "F1 by "+d.Name, explore, d.Quoted)
 	}
 	for _, d := range first(1, described(client.DimensionKindNumber)) {
-		ask("Does "+d.Name+" matter?", "F1 along a number", explore, d.Quoted)
-		ask("Where is "+d.Name+" above 5?", "The documents that meet a condition", explore.at("/explore/documents").Set("only", d.Quoted+" > 5"))
+		ask("Does F1 depend on "+plainName(d)+"?", "F1 along "+d.Name, explore, d.Quoted)
+		ask("Which documents have "+plainName(d)+" above 5?", "Those that meet a condition", explore.at("/explore/documents").Set("only", d.Quoted+" > 5"))
 	}
 	for _, d := range first(1, func(d client.NamedDimension) bool { return d.Kind == client.DimensionKindDate }) {
 		ask("Does F1 change over time?", "By the month of "+d.Name, explore, "month("+d.Quoted+")")
 	}
 	for _, d := range kinds[:min(len(kinds), 1)] {
-		ask("What does each "+d.Name+" cost?", "The mean cost of a document, by model", explore.Set("metric", "cost"), d.Quoted, "model")
+		ask("What does each "+plainName(d)+" cost?", "The mean cost of a document, by model", explore.Set("metric", "cost"), d.Quoted, "model")
+		ask("Which fields fail for which "+plainName(d)+"?", "A heat map of F1", explore, "field", d.Quoted)
 	}
 	wrong := explore.Set("only", "outcome = incorrect")
-	ask("Which fields does each model get wrong?", "A heat map of F1", explore, "field", "model")
 	ask("Why is each field wrong?", "Incorrect values by field and reason", wrong.Set("metric", valuesFigure.Key), "field", "reason")
 	ask("What is confused with what?", "A confusion matrix; add a field to its condition", wrong.Set("metric", valuesFigure.Key), "annotated", "predicted")
 	ask("Does the model tire in long tables?", "Recall by the position of the row", explore.Set("metric", "recall"), "bins(row, 2, 5, 10, 20, 50)")
-	ask("Which wrong values contain a word?", "The values that meet a condition; type your own word",
+	ask("Which wrong values contain a word?", "Type the word into the condition",
 		wrong.at("/explore/values").Narrow(`predicted contains "a"`))
 	return all
 }

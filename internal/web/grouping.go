@@ -74,6 +74,8 @@ func (g grouping) place(k key) float64 {
 func (g grouping) sort(keys []key) {
 	slices.SortFunc(keys, func(a, b key) int {
 		switch {
+		case a == b:
+			return 0
 		case a.Null:
 			return 1
 		case b.Null:

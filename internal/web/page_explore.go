@@ -62,6 +62,7 @@ func loadQuestion(v *view) (question, error) {
 	if q.Runs == nil && q.HasRuns() { // all are subsets
 		q.Runs = []int{c.Node.Runs.Items[0].Number}
 	}
+	slices.Sort(q.Runs)
 	return q, nil
 }
 
@@ -173,15 +174,11 @@ func (p *explorePage) load() error {
 		first = mostCharted
 	}
 	offset := p.Pager.offset / first * first
-	var by []string
-	for _, g := range p.by {
-		by = append(by, g.text)
-	}
 	baseline := p.number("baseline")
 	p.Compared = baseline != nil
 	p.Tested = p.metrics.Metric(cmp.Or(string(p.Figure.Metric), "f1"))
 	p.HasInterval = p.Figure.Metric != "" && p.metrics.isPerformance(p.Tested) && !p.OfDocuments()
-	node, err := client.NodeOf(client.ExplorePage(p.ctx, p.view, p.NodeName, p.Runs, by, p.Here.text("only"), p.Here.text("filter"), order, first, offset,
+	node, err := client.NodeOf(client.ExplorePage(p.ctx, p.view, p.NodeName, p.Runs, p.byTexts(), p.Here.text("only"), p.Here.text("filter"), order, first, offset,
 		p.Tested.Metric, p.HasInterval, p.Figure.Key == scoreFigure.Key, p.Figure.measure, p.Figure.IsMeasure(), baseline, p.Compared, true, true, false))
 	if err != nil {
 		return err
@@ -207,6 +204,13 @@ func (p *explorePage) load() error {
 		p.Charts, err = p.newCharts(rows, offset)
 	}
 	return err
+}
+
+func (p *explorePage) byTexts() (texts []string) {
+	for _, g := range p.by {
+		texts = append(texts, g.text)
+	}
+	return texts
 }
 
 // Heading returns that of a column which sorts by a key of the API, unless the key is empty.

@@ -22,7 +22,7 @@ type modelsPage struct {
 	Against           figure
 	Entries           []standing
 	Gaps              forestPlot
-	ByCost, ByAgainst *lineChart
+	ByCost, ByAgainst scatter
 	FieldFigure       figure
 	Fields            *heatMap
 	Pager             *pager
@@ -111,14 +111,14 @@ func (p *modelsPage) load(v *view) (err error) {
 	for i, entry := range node.Leaderboard.Entries {
 		p.Entries = append(p.Entries, p.newStanding(entry, node.Leaderboard.Entries, p.Gaps.Rows[i]))
 	}
-	p.ByCost = p.scatter("Mean cost of a document", measureFigure("cost", ""), func(s standing) (*float64, *bool) {
+	p.ByCost = p.newScatter("Mean cost of a document", measureFigure("cost", ""), func(s standing) (*float64, *bool) {
 		return new(client.Value(s.Row.Cost).Mean), s.Cheapest
 	})
 	axisLabel := p.Against.Label
 	if p.Against.Key == "latency" {
 		axisLabel += ", ms"
 	}
-	p.ByAgainst = p.scatter(axisLabel, p.Against, func(s standing) (*float64, *bool) { return s.Spent, s.Least })
+	p.ByAgainst = p.newScatter(axisLabel, p.Against, func(s standing) (*float64, *bool) { return s.Spent, s.Least })
 	p.addFields(node.Leaderboard)
 	return nil
 }
@@ -156,7 +156,13 @@ func (p *modelsPage) newStanding(entry client.Standing, all []client.Standing, g
 }
 
 // scatter draws the entries against an expense, with a line through those that none beats for less.
-func (p *modelsPage) scatter(label string, expense figure, of func(standing) (mean *float64, onFrontier *bool)) *lineChart {
+type scatter struct {
+	Chart *lineChart
+	// Unknown names the entries that lack a figure.
+	Unknown []string
+}
+
+func (p *modelsPage) newScatter(label string, expense figure, of func(standing) (mean *float64, onFrontier *bool)) (drawn scatter) {
 	frontier := series{Name: "Frontier: nothing is better for less"}
 	beaten := series{Name: "Beaten", Loose: true}
 	low := 0.0
@@ -164,6 +170,7 @@ func (p *modelsPage) scatter(label string, expense figure, of func(standing) (me
 	for _, s := range p.Entries {
 		mean, onFrontier := of(s)
 		if onFrontier == nil {
+			drawn.Unknown = append(drawn.Unknown, s.Name)
 			continue
 		}
 		low = min(low, *mean)
@@ -177,7 +184,8 @@ func (p *modelsPage) scatter(label string, expense figure, of func(standing) (me
 		}
 	}
 	x := axisFromZero(low, high)
-	return newChart(p.Figure.Label+" against "+expense.Key, label, x, x.ticks(), p.Figure.axis, frontier, beaten)
+	drawn.Chart = newChart(p.Figure.Label+" against "+expense.Key, label, x, x.ticks(), p.Figure.axis, frontier, beaten)
+	return drawn
 }
 
 // addFields draws fields against entries, those with most errors first.

@@ -204,10 +204,10 @@ func compareRuns(b *browser) {
 }
 
 func pageDocuments(b *browser) {
-	const ids = "#documents tbody th a"
+	const ids = "#documents tbody th a:not(.tag)"
 	b.open("/run?node=invoices&run=3")
 	b.follow(".tabs a", "By document")
-	b.expect("#documents thead th", "Document", "F1", "Error rate", "Total errors", "Total annotations", "Annotated values", "Errors by kind")
+	b.expect("#documents thead th", "Document", "F1", "Error rate", "Total errors", "Total annotations", "Annotated values", "Latency", "Cost", "Errors by kind")
 	first := b.texts(ids)
 	b.follow("[rel=next]")
 	b.waitForText(".pager", fmt.Sprint("51–100 of ", demo.Scored))
@@ -224,7 +224,7 @@ func pageDocuments(b *browser) {
 	b.follow(".tabs a", "Diagnoses")
 	whole := b.texts("#score")
 	b.follow("#slices a", demo.WorstSlice)
-	b.waitForText(".tab-row", demo.WorstSlice)
+	b.expectTyped("#only", `tag = "`+demo.WorstSlice+`"`)
 	if slices.Equal(b.texts("#score"), whole) {
 		b.fail("the slice has the score of the whole run")
 	}
@@ -385,7 +385,7 @@ func TestAReadTokenSeesNoWrites(t *testing.T) {
 	b.expect("#read-only", "Read-only")
 	b.waitForText("#run-1", "Completed")
 	for _, path := range []string{"/", "/new", "/runs?node=small", "/runs/new?node=small", "/versions?node=small", "/dataset?node=small",
-		"/dataset/document?node=small&document=a", "/taxonomy?node=small&edit=1", "/run?node=small", "/document?node=small&document=a&correct=field-1"} {
+		"/dataset/document?node=small&document=a", "/taxonomy?node=small&edit=1", "/run?node=small", "/models?node=small", "/document?node=small&document=a&correct=field-1"} {
 		b.open(path)
 		b.expect(`form[action^="/actions/"], #new-run, #new-node, #edit, [id^=correct-]`)
 	}

@@ -120,11 +120,11 @@ func TestLinksKeepAnyName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		node, field := rapid.StringN(1, -1, -1).Draw(t, "node"), rapid.StringN(1, -1, -1).Draw(t, "field")
 		here := link{Path: "/run"}.Set("node", node, "page", 2, "search", "y")
-		to, err := url.Parse(here.Toggle("tag", field).Run("/field", "field", field).String())
-		if want := (url.Values{"node": {node}, "tag": {field}, "field": {field}}); err != nil || to.Path != "/field" || to.RawQuery != want.Encode() {
+		to, err := url.Parse(here.Toggle("show", field).Run("/field", "field", field).String())
+		if want := (url.Values{"node": {node}, "show": {field}, "field": {field}}); err != nil || to.Path != "/field" || to.RawQuery != want.Encode() {
 			t.Fatalf("the link is %v, %v", to, err)
 		}
-		if here.Has("tag", field) {
+		if here.Has("show", field) {
 			t.Fatal("making a link changed the page's own")
 		}
 	})

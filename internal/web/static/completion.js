@@ -26,8 +26,10 @@ async function suggest(box, typing) {
   address.searchParams.set("text", oneName && !typing ? "" : box.value.slice(0, caret));
   closeSuggestions(box);
   asking = new AbortController();
+  const { signal } = asking;
+  await new Promise((resolve) => setTimeout(resolve, 60)); // a fast typist's next key ends this before it is sent
   /** @type {Completion | undefined} */
-  const found = await fetch(address, { signal: asking.signal }).then((response) => response.json()).catch(() => undefined);
+  const found = await fetch(address, { signal }).then((response) => response.json()).catch(() => undefined);
   if (!found?.suggestions?.length) return;
   suggestions.replaceChildren(...found.suggestions.map(({ text, note }, i) => {
     const option = Object.assign(document.createElement("li"), { id: "suggestion-" + i, role: "option" });
