@@ -11,6 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/report"
 )
 
 func init() { register(groupScore, compareCommand) }
@@ -27,7 +28,8 @@ by default the latest completed full run, and BASELINE the completed full run
 before it; for a gate, the latest one that passed its gate or had none.
 
 The table leaves out fields whose change chance could explain, unless --all or
---filter is given. JSON and CSV leave out none.`,
+--filter is given. JSON and CSV leave out none. Weak slices are the kinds of
+document in which the error rate rose by more than elsewhere.`,
 		Example: `  fieldscore compare --node invoices
   fieldscore compare --node invoices 3 1 --filter 'F1 delta < -5'
   fieldscore compare --node invoices staging live --metric recall
@@ -36,14 +38,15 @@ The table leaves out fields whose change chance could explain, unless --all or
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	output := choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")
+	output := allFormatsFlag(cmd)
 	metricName := flags.String("metric", metric.F1.Name, "compare the fields by this `METRIC`")
 	completeMetrics(cmd, "metric")
-	filter := filterFlag(cmd, analysis.FieldTerms, "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
+	filter := filterFlag(cmd, analysis.FieldLanguage(analysis.FieldTerms, nil), "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
 	all := flags.Bool("all", false, "also print fields that are unchanged or within variability")
 	gate := bindGate(cmd)
 	gate.ofStoredRun = true
 	gate.alwaysCompares = true
+	gate.only = onlyFlag(cmd)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
 		m, err := findMetric("metric", *metricName)
@@ -72,15 +75,15 @@ The table leaves out fields whose change chance could explain, unless --all or
 				return err
 			}
 			if verdict.Comparison == nil || markdown {
-				return errors.Join(printVerdictAlone(s, *output, verdict), gate.conclude(s, verdict))
+				return errors.Join(printVerdictAlone(s, *output, *gate.only, verdict), gate.conclude(s, verdict))
 			}
 			baseline = &verdict.Comparison.Baseline.Number
 		}
-		found, err := client.RunOf(client.NodeOf(client.CompareRuns(s.ctx, s, s.node, run, baseline, client.Metric(m.Enum), filter)))
+		found, err := client.RunOf(client.NodeOf(client.CompareRuns(s.ctx, s, s.node, run, gate.only, baseline, client.Metric(m.Enum), filter)))
 		if err != nil {
 			return err
 		}
-		c := found.Comparison
+		c := found.Narrow.Comparison
 		switch {
 		case c == nil:
 			return notComparable(run)
@@ -88,14 +91,14 @@ The table leaves out fields whose change chance could explain, unless --all or
 			gate.rules.Baseline = &c.Baseline.Number
 			verdict, err = gate.check(s, run, true)
 			if err == nil {
-				err = printVerdictAlone(s, *output, verdict)
+				err = printVerdictAlone(s, *output, *gate.only, verdict)
 			}
 		case *output == "json":
 			err = s.print.ComparisonJSON(c, verdict)
 		case *output == "csv":
 			err = s.print.ComparisonCSV(c, m)
 		default:
-			s.print.Comparison(c, m, *all || *filter != "")
+			s.print.Comparison(c, *gate.only, m, *all || *filter != "")
 		}
 		if err != nil {
 			return err
@@ -107,10 +110,10 @@ The table leaves out fields whose change chance could explain, unless --all or
 }
 
 // printVerdictAlone prints what a gate has to say without a comparison beside it.
-func printVerdictAlone(s *session, output string, verdict *client.Gate) error {
+func printVerdictAlone(s *session, output, only string, verdict *client.Gate) error {
 	switch output {
 	case "markdown":
-		return s.print.Data(s.print.GateMarkdown(verdict))
+		return s.print.Data(report.OnlyMarkdown(only) + s.print.GateMarkdown(verdict))
 	case "json":
 		return s.print.ComparisonJSON(nil, verdict)
 	}

@@ -30,13 +30,14 @@ revision, and earlier runs keep the figures that they had.`
 func datasetList(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the documents", Args: arguments(0, 0)}
 	tags := cmd.Flags().StringArray("tag", nil, "only documents with this `TAG`; repeatable")
+	only := conditionFlag(cmd, "only", "only documents that meet `EXPR`, such as 'metadata.pages > 5'")
 	state := choiceFlag(cmd, "annotation", "", "only documents that are annotated so", annotationStates...)
 	search := cmd.Flags().String("search", "", "only documents whose id contains this `TEXT`")
 	l := listFlags(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
 		states := client.Enums[client.AnnotationState](*state)
 		return list(s, l, s.print.Documents, func(first, offset int) ([]client.ListedDocument, int, error) {
-			node, err := client.NodeOf(client.ListDocuments(s.ctx, s, s.node, *tags, states, search, first, offset))
+			node, err := client.NodeOf(client.ListDocuments(s.ctx, s, s.node, *tags, only, states, search, first, offset))
 			page := client.Value(node).Dataset.Documents
 			return page.Items, page.TotalCount, err
 		})
@@ -93,8 +94,8 @@ func datasetAdd(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add PATH", Short: "Add documents, and update those that have the same id",
 		Long: `Adds documents, and updates those that have the same id. What a record leaves out
-stays as it is: the document's tags, text, link, source file, and its annotation
-too. In a folder or zip, a document's source file may lie beside its JSON.`,
+stays as it is: the document's tags, metadata, text, link, source file, and its
+annotation too. In a folder or zip, a source file may lie beside its JSON.`,
 	}
 	overwrite := cmd.Flags().Bool("overwrite-corrections", false, "also update documents that were corrected since they were added")
 	return commitAnnotations(cmd, cfg, false, overwrite)

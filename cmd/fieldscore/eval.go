@@ -102,12 +102,13 @@ func bindRunOptions(cmd *cobra.Command) func(*gateFlags) client.RunOptions {
 	flags.String("model", "", "the model's `NAME`")
 	tags := flags.StringArray("tag", nil, "cover only documents with this `TAG`; repeatable")
 	ids := flags.StringArray("id", nil, "cover only the document with this `ID`; repeatable")
+	only := conditionFlag(cmd, "only", "cover only documents that meet `EXPR`, such as 'metadata.pages > 5'")
 	gated := flags.Bool("gated", false, "keep the run from being a baseline until it passes a gate that a later command checks")
 	subset := flags.Bool("subset", false, "cover only the documents that the predictions name")
 	return func(gate *gateFlags) client.RunOptions {
 		return client.RunOptions{
 			Name: given(cmd, "name"), Model: given(cmd, "model"),
-			Tags: *tags, Ids: *ids, PredictedOnly: *subset,
+			Tags: *tags, Ids: *ids, Only: client.Optional(*only), PredictedOnly: *subset,
 			Gated: *gated || gate.recorded(),
 		}
 	}

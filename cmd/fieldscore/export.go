@@ -54,6 +54,7 @@ Of the node, each in a form that fieldscore reads again:
 		Args: arguments(0, 0),
 	}
 	run := cmd.Flags().String("run", "", "the `RUN`: a number, a version such as v2, live or staging; by default the latest full run")
+	only := onlyFlag(cmd)
 	output := cmd.Flags().StringP("output", "o", "-", "the `FILE` to write; - is standard output")
 	format := choiceFlag(cmd, "format", "", "what to write, if the file's extension does not say", slices.Concat(runFormats, nodeFormats)...)
 
@@ -67,7 +68,7 @@ Of the node, each in a form that fieldscore reads again:
 		case *output == "-" && stdout.Interactive && slices.Contains(binaryFormats, format):
 			return usageError("--format %s is not text; name a file with --output", format)
 		}
-		url, err := exportURL(s, *run, format)
+		url, err := exportURL(s, *run, format, only)
 		if err != nil {
 			return err
 		}
@@ -79,16 +80,16 @@ Of the node, each in a form that fieldscore reads again:
 	return requireNode(cmd, cfg)
 }
 
-func exportURL(s *session, reference, format string) (string, error) {
+func exportURL(s *session, reference, format string, only *string) (string, error) {
 	if slices.Contains(nodeFormats, format) {
-		node, err := client.NodeOf(client.NodeExportURL(s.ctx, s, s.node, client.Enum[client.NodeExportFormat](format)))
+		node, err := client.NodeOf(client.NodeExportURL(s.ctx, s, s.node, client.Enum[client.NodeExportFormat](format), only))
 		return client.Value(node).ExportUrl, err
 	}
 	number, err := s.findRun(reference)
 	if err != nil {
 		return "", err
 	}
-	run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.Enum[client.RunExportFormat](format))))
+	run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.Enum[client.RunExportFormat](format), only)))
 	return client.Value(run).ExportUrl, err
 }
 

@@ -2,15 +2,15 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/fieldscore/fieldscore/internal/metric"
 )
 
 // choice is a flag that takes one of a few words, in any case.
@@ -67,11 +67,40 @@ func parses[T any](parse func(string) (T, error)) func(string) error {
 	}
 }
 
-// filterFlag adds a --filter that may use these terms.
-func filterFlag(cmd *cobra.Command, terms metric.Vocabulary, usage string) *string {
-	filter := cmd.Flags().String("filter", "", usage)
-	checkFlag(cmd, "filter", parses(terms.Parse))
-	return filter
+// names is a flag that can be repeated, and takes several names with commas between them.
+type names []string
+
+func (n *names) Type() string   { return "NAMES" }
+func (n *names) String() string { return strings.Join(*n, ",") }
+
+// oneName takes in the commas within brackets and backquotes, as in bins(metadata.pages, 1, 5).
+var oneName = regexp.MustCompile("(?:`[^`]*`|\\((?:`[^`]*`|[^)])*\\)?|[^,])*")
+
+func (n *names) Set(text string) error {
+	for _, name := range oneName.FindAllString(text, -1) {
+		name = strings.TrimSpace(name)
+		if name == "" {
+			return errors.New("a name is empty")
+		}
+		*n = append(*n, name)
+	}
+	return nil
+}
+
+func namesFlag(cmd *cobra.Command, name, usage string) *[]string {
+	var given []string
+	cmd.Flags().Var((*names)(&given), name, usage)
+	return &given
+}
+
+// runsFlag adds the --run of a command that reads several.
+func runsFlag(cmd *cobra.Command) *[]string {
+	return namesFlag(cmd, "run", "a `RUN`: a number, a version such as v2, live or staging; repeatable; by default the latest full run")
+}
+
+// allFormatsFlag is formatFlag for a command that also prints CSV and Markdown.
+func allFormatsFlag(cmd *cobra.Command) *string {
+	return choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")
 }
 
 // formatFlag adds the --format of a command that prints a table or, for programs, the API's JSON.

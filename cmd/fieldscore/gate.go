@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fieldscore/fieldscore/internal/analysis"
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/markdown"
@@ -29,6 +30,9 @@ type gateFlags struct {
 	// alwaysCompares is set on a command that prints the comparison, whatever the flags.
 	alwaysCompares bool
 
+	// only narrows the run that is judged, which then goes on no record.
+	only *string
+
 	// rules are ready once prepared.
 	rules client.GateRules
 }
@@ -39,7 +43,7 @@ func bindGate(cmd *cobra.Command) *gateFlags {
 	flags.Float64Var(&g.minScore, "min-score", 0, "exit with 3 if the score is under `N`")
 	flags.BoolVar(&g.onRegression, "fail-on-regression", false, "exit with 3 if the run is really worse than the baseline")
 	flags.Float64Var(&g.maxDrop, "max-drop", stats.DefaultMaxDrop, "with --fail-on-regression, the `POINTS` that the pooled F1 may fall, significant or not")
-	flags.StringArrayVar(&g.failIf, "fail-if", nil, "exit with 3 if a field matches `EXPR`, such as 'F1 < 50' or 'F1 delta < -5'; repeatable")
+	flags.StringArrayVar(&g.failIf, "fail-if", nil, "exit with 3 if the run or a field matches `EXPR`, such as 'F1 < 50' or 'cost > 0.01'; repeatable")
 	flags.StringVar(&g.baseline, "baseline", "", "compare with this `RUN`: a number, a version such as v2, live or staging")
 	return g
 }
@@ -64,6 +68,11 @@ func (g *gateFlags) prepare(s *session) error {
 		return usageError("--max-drop needs --fail-on-regression")
 	}
 	g.rules = client.GateRules{MinScore: ifGiven(g.cmd, "min-score", &g.minScore), FailOnRegression: g.onRegression, MaxDrop: g.maxDrop, FailIf: g.failIf}
+	for _, condition := range g.failIf {
+		if _, err := analysis.FieldLanguage(analysis.GateTerms, nil).Parse(condition); err != nil {
+			return usageError("--fail-if: %w", pointAt(condition, err))
+		}
+	}
 	if len(g.failIf) > 0 {
 		_, err := client.ValidateGate(s.ctx, s, g.rules)
 		if _, reported := errors.AsType[client.Error](err); reported && fault.Is(err, fault.BadInput) {
@@ -81,7 +90,9 @@ func (g *gateFlags) prepare(s *session) error {
 }
 
 // recorded tells whether the verdict goes on the run's record.
-func (g *gateFlags) recorded() bool { return g.onRegression || g.enforced() && !g.ofStoredRun }
+func (g *gateFlags) recorded() bool {
+	return client.Value(g.only) == "" && (g.onRegression || g.enforced() && !g.ofStoredRun)
+}
 
 // announce marks a run that has yet to end as waiting for this gate.
 func (g *gateFlags) announce(s *session, run int) error {
@@ -102,11 +113,11 @@ func (g *gateFlags) check(s *session, run int, report bool) (*client.Gate, error
 		}
 		verdict = data.CheckGate.Gate
 	} else {
-		found, err := client.RunOf(client.NodeOf(client.TryGate(s.ctx, s, s.node, run, g.rules, g.compares(), report)))
+		found, err := client.RunOf(client.NodeOf(client.TryGate(s.ctx, s, s.node, run, g.only, g.rules, g.compares(), report)))
 		if err != nil {
 			return nil, err
 		}
-		verdict = found.Gate.Gate
+		verdict = found.Narrow.Gate.Gate
 	}
 	if !s.keeps() { // the user never named this node
 		verdict.Markdown = strings.Replace(verdict.Markdown, " of "+markdown.Text(s.node), "", 1)

@@ -55,7 +55,7 @@ func runOrder(sort string) (*client.RunOrder, error) {
 	key, direction := client.SortKey(sort)
 	bare := strings.NewReplacer("_", "", "-", "", " ", "").Replace
 	for _, by := range client.AllRunSortKey {
-		if strings.EqualFold(bare(string(by)), bare(key)) {
+		if strings.EqualFold(bare(string(by)), bare(key)) || strings.EqualFold(string(by), key+"_ms") {
 			return &client.RunOrder{By: &by, Direction: direction}, nil
 		}
 	}

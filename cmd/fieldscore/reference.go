@@ -37,6 +37,27 @@ func (s *session) findRun(reference string) (int, error) {
 	return s.runByNumber(&n, fmt.Sprint("run ", n))
 }
 
+// findRuns is nil for no references.
+func (s *session) findRuns(references []string) (runs []int, err error) {
+	for _, reference := range references {
+		run, err := s.findRun(reference)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+// findOptionalRun is nil for no reference.
+func (s *session) findOptionalRun(reference string) (*int, error) {
+	if reference == "" {
+		return nil, nil
+	}
+	run, err := s.findRun(reference)
+	return &run, err
+}
+
 func (s *session) runByNumber(n *int, what string) (int, error) {
 	run, err := client.RunOf(client.NodeOf(client.FindRun(s.ctx, s, s.node, n)))
 	if errors.Is(err, client.ErrNoRun) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fieldscore/fieldscore/internal/analysis"
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/report"
@@ -24,9 +25,9 @@ type reportFlags struct {
 }
 
 func bindReport(cmd *cobra.Command) *reportFlags {
-	r := &reportFlags{output: choiceFlag(cmd, "format", "table", "how to print", "table", "json", "csv", "markdown")}
+	r := &reportFlags{output: allFormatsFlag(cmd)}
 	flags := cmd.Flags()
-	r.filter = filterFlag(cmd, metric.Terms, "print only fields that match `EXPR`, such as 'F1 < 50 or annotated values < 10'")
+	r.filter = filterFlag(cmd, analysis.FieldLanguage(metric.Terms, nil), "print only fields that match `EXPR`, such as 'F1 < 50 or annotated values < 10'")
 	flags.StringVar(&r.sort, "sort", "", sortUsage)
 	flags.StringSliceVar(&r.columnNames, "columns", nil, "print these `METRICS` after F1, such as errorRate,documentsWithErrors")
 	completeMetrics(cmd, "sort")
@@ -84,7 +85,7 @@ func (r *reportFlags) print(s *session, run int) (err error) {
 }
 
 func (r *reportFlags) printExport(s *session, number int) error {
-	run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.Enum[client.RunExportFormat](*r.output))))
+	run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.Enum[client.RunExportFormat](*r.output), r.gate.only)))
 	if err != nil {
 		return err
 	}
@@ -106,17 +107,19 @@ func (r *reportFlags) printExport(s *session, number int) error {
 }
 
 func (r *reportFlags) printFigures(s *session, number int, verdict *client.Gate) error {
-	run, err := client.RunOf(client.NodeOf(client.ShowRun(s.ctx, s, s.node, number, r.filter, r.order)))
+	found, err := client.RunOf(client.NodeOf(client.ShowRun(s.ctx, s, s.node, number, r.gate.only, r.filter, r.order)))
 	if err != nil {
 		return err
 	}
+	run := &found.Narrow
+	only := client.Value(r.gate.only)
 	if *r.output == "markdown" {
 		parts := nonEmpty([]string{s.print.GateMarkdown(verdict), s.print.RunMarkdown(run, r.columns)})
-		if err := s.print.Data(strings.Join(parts, "\n")); err != nil {
+		if err := s.print.Data(report.OnlyMarkdown(only) + strings.Join(parts, "\n")); err != nil {
 			return err
 		}
 	} else {
-		s.print.RunSummary(s.keptNode(), run)
+		s.print.RunSummary(s.keptNode(), only, run)
 		if verdict.Comparison != nil {
 			s.print.ScoreChange(verdict.Comparison)
 		}

@@ -17,6 +17,7 @@ import (
 // The headings under which the help lists commands.
 const (
 	groupScore  = "Score and compare:"
+	groupAsk    = "Ask questions:"
 	groupManage = "Manage what is stored:"
 	groupServer = "Run a server:"
 )
@@ -60,7 +61,7 @@ gate.`
 	fromEnvironment(root, "data", "clickhouse", "server", "token", "config")
 	_ = root.MarkPersistentFlagDirname("data")
 
-	for _, group := range []string{groupScore, groupManage, groupServer, ""} {
+	for _, group := range []string{groupScore, groupAsk, groupManage, groupServer, ""} {
 		if group != "" {
 			root.AddGroup(&cobra.Group{ID: group, Title: group})
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
-	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 func init() { register(groupManage, runsCommand) }
@@ -13,7 +12,7 @@ func init() { register(groupManage, runsCommand) }
 func runsCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("runs", "Start, follow, read and delete a node's runs",
 		runsList(cfg), runsShow(cfg), runsDocuments(cfg), runsErrors(cfg), runsMatches(cfg), runsChanges(cfg),
-		runsDiagnose(cfg), runsLeaderboard(cfg),
+		runsDiagnose(cfg), runsAutomation(cfg), runsLeaderboard(cfg),
 		runsStart(cfg), runsAdd(cfg), runsFinish(cfg), runsFollow(cfg), runsCancel(cfg), runsResume(cfg), runsRerun(cfg), runsDelete(cfg))
 	cmd.Long = `A run is one evaluation: predictions, uploaded or made by an extractor, scored
 against one revision of the dataset under one version.
@@ -35,8 +34,8 @@ func runsList(cfg *connect.Options) *cobra.Command {
 	status := choiceFlag(cmd, "status", "", "only runs that are", "running", "completed", "failed", "cancelled")
 	version := cmd.Flags().Int32("version", 0, "only runs of version `N`")
 	search := cmd.Flags().String("search", "", "only runs whose name or model contains this `TEXT`")
-	filter := filterFlag(cmd, query.RunTerms, "only runs that match `EXPR`, such as 'score > 80'")
-	sort := cmd.Flags().String("sort", "", "sort by a metric or by another `KEY`, such as score or startedAt; -KEY puts the largest first")
+	filter := conditionFlag(cmd, "filter", "only runs that match `EXPR`, such as 'score > 80'")
+	sort := cmd.Flags().String("sort", "", "sort by a metric or by another `KEY`, such as score, cost or startedAt; -KEY puts the largest first")
 	l := listFlags(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
 		order, err := runOrder(*sort)
@@ -63,6 +62,7 @@ func runsShow(cfg *connect.Options) *cobra.Command {
 	}
 	report := bindReport(cmd)
 	report.gate.ofStoredRun = true
+	report.gate.only = onlyFlag(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
 		if err := report.prepare(s); err != nil {
 			return err

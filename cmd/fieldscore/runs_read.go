@@ -11,7 +11,6 @@ import (
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
 func runsDocuments(cfg *connect.Options) *cobra.Command {
@@ -19,7 +18,8 @@ func runsDocuments(cfg *connect.Options) *cobra.Command {
 		Use: "documents [RUN]", Short: "List a run's figures by document, most errors first", Args: arguments(0, 1),
 		Example: `  fieldscore runs documents --node invoices --filter 'error rate > 20'`,
 	}
-	filter := filterFlag(cmd, query.DocumentTerms, "only documents that match `EXPR`")
+	filter := conditionFlag(cmd, "filter", "print only documents that match `EXPR`, such as 'error rate > 20' or 'cost > 0.01'")
+	only := onlyFlag(cmd)
 	sort := cmd.Flags().String("sort", "-"+metric.TotalErrors.Name, sortUsage)
 	completeMetrics(cmd, "sort")
 	l := listFlags(cmd)
@@ -29,8 +29,8 @@ func runsDocuments(cfg *connect.Options) *cobra.Command {
 			return err
 		}
 		return list(s, l, s.print.RunDocuments, func(first, offset int) ([]client.DocumentRow, int, error) {
-			found, err := client.RunOf(client.NodeOf(client.ListRunDocuments(s.ctx, s, s.node, run, filter, order, first, offset)))
-			page := client.Value(found).Documents
+			found, err := client.RunOf(client.NodeOf(client.ListRunDocuments(s.ctx, s, s.node, run, only, filter, order, first, offset)))
+			page := client.Value(found).Narrow.Documents
 			return page.Items, page.TotalCount, err
 		})
 	})
@@ -39,14 +39,15 @@ func runsDocuments(cfg *connect.Options) *cobra.Command {
 
 // valueFlags say whose scored values to list: the run's, a field's or a document's.
 type valueFlags struct {
-	field, document *string
-	listing         *listing
+	field, document, only *string
+	listing               *listing
 }
 
 func bindValues(cmd *cobra.Command) valueFlags {
 	v := valueFlags{
 		field:    cmd.Flags().String("field", "", "only those of the field at this `PATH`"),
 		document: cmd.Flags().String("document", "", "only those of the document with this `ID`"),
+		only:     onlyFlag(cmd),
 		listing:  listFlags(cmd),
 	}
 	cmd.MarkFlagsMutuallyExclusive("field", "document")
@@ -58,20 +59,20 @@ func (v valueFlags) list(s *session, run int, outcomes []client.Outcome, matches
 	return list(s, v.listing, draw, func(first, offset int) ([]client.ScoredValue, int, error) {
 		switch {
 		case *v.field != "":
-			found, err := client.RunOf(client.NodeOf(client.FieldValues(s.ctx, s, s.node, run, *v.field, outcomes, matches, first, offset)))
-			if err != nil || found.Field == nil {
+			found, err := client.RunOf(client.NodeOf(client.FieldValues(s.ctx, s, s.node, run, v.only, *v.field, outcomes, matches, first, offset)))
+			if err != nil || found.Narrow.Field == nil {
 				return nil, 0, cmp.Or(err, noFigures(run))
 			}
-			return found.Field.Predictions.Items, found.Field.Predictions.TotalCount, nil
+			return found.Narrow.Field.Predictions.Items, found.Narrow.Field.Predictions.TotalCount, nil
 		case *v.document != "":
-			found, err := client.RunOf(client.NodeOf(client.DocumentValues(s.ctx, s, s.node, run, *v.document, outcomes, matches, first, offset)))
-			if err != nil || found.Document == nil {
+			found, err := client.RunOf(client.NodeOf(client.DocumentValues(s.ctx, s, s.node, run, v.only, *v.document, outcomes, matches, first, offset)))
+			if err != nil || found.Narrow.Document == nil {
 				return nil, 0, cmp.Or(err, noDocument(*v.document))
 			}
-			return found.Document.Predictions.Items, found.Document.Predictions.TotalCount, nil
+			return found.Narrow.Document.Predictions.Items, found.Narrow.Document.Predictions.TotalCount, nil
 		}
-		found, err := client.RunOf(client.NodeOf(client.RunValues(s.ctx, s, s.node, run, outcomes, matches, first, offset)))
-		page := client.Value(found).Predictions
+		found, err := client.RunOf(client.NodeOf(client.RunValues(s.ctx, s, s.node, run, v.only, outcomes, matches, first, offset)))
+		page := client.Value(found).Narrow.Predictions
 		return page.Items, page.TotalCount, err
 	})
 }
@@ -128,23 +129,20 @@ func runsChanges(cfg *connect.Options) *cobra.Command {
 	kind := choiceFlag(cmd, "kind", "broken", "values that are", "broken", "fixed", "still-wrong")
 	field := cmd.Flags().String("field", "", "only those of the field at this `PATH`")
 	document := cmd.Flags().String("document", "", "only those of the document with this `ID`")
+	only := onlyFlag(cmd)
 	l := listFlags(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, args []string) error {
-		var baseline *int
-		if len(args) == 2 {
-			n, err := s.findRun(args[1])
-			if err != nil {
-				return err
-			}
-			baseline = &n
+		baseline, err := s.findOptionalRun(argument(args, 1))
+		if err != nil {
+			return err
 		}
 		return list(s, l, s.print.ChangedValues, func(first, offset int) ([]client.ChangedValue, int, error) {
-			found, err := client.RunOf(client.NodeOf(client.ListChangedValues(s.ctx, s, s.node, run, baseline,
+			found, err := client.RunOf(client.NodeOf(client.ListChangedValues(s.ctx, s, s.node, run, only, baseline,
 				client.Enum[client.PredictionChange](*kind), client.Optional(*field), client.Optional(*document), first, offset)))
-			if err != nil || found.Comparison == nil {
+			if err != nil || found.Narrow.Comparison == nil {
 				return nil, 0, cmp.Or(err, notComparable(run))
 			}
-			page := found.Comparison.ChangedPredictions
+			page := found.Narrow.Comparison.ChangedPredictions
 			return page.Items, page.TotalCount, nil
 		})
 	})
@@ -154,43 +152,55 @@ func runsChanges(cfg *connect.Options) *cobra.Command {
 func runsDiagnose(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "diagnose [RUN]", Short: "Say why fields fail, and what to try", Args: arguments(0, 1)}
 	field := cmd.Flags().String("field", "", "only the field at this `PATH`")
+	only := onlyFlag(cmd)
 	limit := cmd.Flags().Uint("limit", 10, "print the `N` that explain most errors; 0 prints up to "+format.Count(largestPage))
 	output := formatFlag(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
 		if *field != "" {
-			found, err := client.RunOf(client.NodeOf(client.FieldDiagnoses(s.ctx, s, s.node, run, *field)))
-			if err != nil || found.Field == nil {
+			found, err := client.RunOf(client.NodeOf(client.FieldDiagnoses(s.ctx, s, s.node, run, only, *field)))
+			if err != nil || found.Narrow.Field == nil {
 				return cmp.Or(err, noFigures(run))
 			}
-			return show(s, *output, found.Field.Diagnoses, s.print.Diagnoses)
+			return show(s, *output, found.Narrow.Field.Diagnoses, s.print.Diagnoses)
 		}
 		first := int(min(cmp.Or(*limit, largestPage), largestPage))
-		found, err := client.RunOf(client.NodeOf(client.RunDiagnoses(s.ctx, s, s.node, run, first)))
+		found, err := client.RunOf(client.NodeOf(client.RunDiagnoses(s.ctx, s, s.node, run, only, first)))
 		if err != nil {
 			return err
 		}
-		return show(s, *output, found.Diagnoses, s.print.Diagnoses)
+		return show(s, *output, found.Narrow.Diagnoses, s.print.Diagnoses)
 	})
 	return cmd
 }
 
-func runsLeaderboard(cfg *connect.Options) *cobra.Command {
-	cmd := &cobra.Command{Use: "leaderboard [RUN...]", Short: "Rank runs, and say whether each gap to the best is real"}
+func runsAutomation(cfg *connect.Options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "automation [RUN]", Short: "Say how many documents could pass unreviewed", Args: arguments(0, 1),
+		Long: `Finds the lowest confidence at which the fields that matter reach a precision.
+A document passes unreviewed if all its predicted values of those fields have
+that confidence. Some that pass are wrong all the same, and the command says how
+many.`,
+		Example: `  fieldscore runs automation --node invoices --precision 99 --field total --field date`,
+	}
+	precision := cmd.Flags().Float64("precision", 99, "the `PERCENT` of the unreviewed values that must be correct")
+	fields := cmd.Flags().StringArray("field", nil, "the `PATH` of a field that matters; repeatable; by default all do")
+	only := onlyFlag(cmd)
 	output := formatFlag(cmd)
-	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		var runs []int
-		for _, reference := range args {
-			run, err := s.findRun(reference)
-			if err != nil {
-				return err
-			}
-			runs = append(runs, run)
+	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
+		if !(*precision >= 0 && *precision <= 100) {
+			return usageError("--precision must be from 0 to 100")
 		}
-		node, err := client.NodeOf(client.Leaderboard(s.ctx, s, s.node, runs))
-		if err != nil {
+		found, err := client.RunOf(client.NodeOf(client.RunAutomation(s.ctx, s, s.node, run, only, *precision, *fields)))
+		switch {
+		case err != nil:
 			return err
+		case found.Narrow.Confidence == nil:
+			return fmt.Errorf("no prediction of run %d has a confidence to go by", run)
+		case *output == "json":
+			return s.print.JSON(found.Narrow.Automation)
 		}
-		return show(s, *output, node.Leaderboard.Entries, s.print.Leaderboard)
+		s.print.Automation(&found.Narrow)
+		return nil
 	})
 	return cmd
 }

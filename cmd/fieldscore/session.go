@@ -49,7 +49,7 @@ func action(cfg *connect.Options, run func(s *session, args []string) error) fun
 			s.node = args[0]
 			args = args[1:]
 		}
-		err := s.explain(run(s, args))
+		err := blameFlag(cmd, s.explain(run(s, args)))
 		return errors.Join(err, s.close())
 	}
 }
@@ -83,7 +83,7 @@ func withLog(err error, path string) error {
 // refuseEmpty keeps an unset shell variable from passing for something left out, which would, say, make a run
 // temporary that was to be kept. Only an argument named TEXT may be empty.
 func refuseEmpty(cmd *cobra.Command, args []string) error {
-	for _, name := range []string{"node", "truth", "taxonomy", "baseline", "run", "output", "data"} {
+	for _, name := range []string{"node", "truth", "taxonomy", "baseline", "run", "output", "data", "only"} {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return usageError("--%s is empty", name)
 		}

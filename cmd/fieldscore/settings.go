@@ -32,7 +32,7 @@ func (w wording) flag(setting string) string {
 	}
 	others := []*cobra.Command{serve}
 	if w.cmd.Name() != "query" { // whoever writes GraphQL sets the API's own names
-		others = append(others, find("eval"), find("dataset", "add"))
+		others = append(others, find("eval"), find("dataset", "add"), find("breakdown"))
 	}
 	for _, other := range others {
 		if flag := flagFor(other, setting); flag != "" {
@@ -45,6 +45,7 @@ func (w wording) flag(setting string) string {
 // flagNames are those that are not just their setting with dashes.
 var flagNames = map[string]string{
 	"annotations":    "truth",
+	"orderBy":        "sort",
 	"predictedOnly":  "subset",
 	"allowedHosts":   "allowed-host",
 	"allowedOrigins": "allowed-origin",

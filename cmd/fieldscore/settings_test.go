@@ -46,6 +46,9 @@ func TestEverySettingHasAFlagThatExists(t *testing.T) {
 	withoutFlag := map[string]string{
 		"decimalSeparator": "a taxonomy file spells it so",
 		"first":            "only a query has it",
+		"metric":           "only a query has it",
+		"eq":               "only a query has it",
+		"isNull":           "only a query has it",
 		"records":          "only a query has it",
 		"upload":           "only a query has it",
 		"all":              "only compare names it, and has the flag",

@@ -475,6 +475,128 @@ func (v *AttachSourceResponse) GetAttachSource() AttachSourceAttachSourceDocumen
 	return v.AttachSource
 }
 
+// AutomatedRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type AutomatedRun struct {
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
+	// What the model's confidence is worth. Null if no prediction has one.
+	Confidence *AutomatedRunConfidence `json:"confidence"`
+	// How many documents could pass unreviewed, by the model's confidence. Null if no threshold reaches the precision.
+	Automation *AutomatedRunAutomation `json:"automation"`
+}
+
+// GetDocumentCount returns AutomatedRun.DocumentCount, and is useful for accessing the field via an interface.
+func (v *AutomatedRun) GetDocumentCount() int { return v.DocumentCount }
+
+// GetConfidence returns AutomatedRun.Confidence, and is useful for accessing the field via an interface.
+func (v *AutomatedRun) GetConfidence() *AutomatedRunConfidence { return v.Confidence }
+
+// GetAutomation returns AutomatedRun.Automation, and is useful for accessing the field via an interface.
+func (v *AutomatedRun) GetAutomation() *AutomatedRunAutomation { return v.Automation }
+
+// AutomatedRunAutomation includes the requested fields of the GraphQL type Automation.
+// The GraphQL type's documentation follows.
+//
+// The documents that could pass unreviewed: those whose predicted values, in the fields that matter, all reach a confidence.
+type AutomatedRunAutomation struct {
+	// The lowest confidence at which the precision is reached, from 0 to 1.
+	Threshold float64 `json:"threshold"`
+	// The share of the accepted documents' predicted values that are correct.
+	Precision float64 `json:"precision"`
+	// How many documents are accepted.
+	AcceptedDocuments int `json:"acceptedDocuments"`
+	// Their share of all documents.
+	PercentDocumentsAccepted float64 `json:"percentDocumentsAccepted"`
+	// Where that share might lie on new documents. The 95% interval allows for the threshold having been chosen on these.
+	AcceptedInterval AutomatedRunAutomationAcceptedInterval `json:"acceptedInterval"`
+	// How many accepted documents have an error in those fields. A missed value counts, though no threshold can catch it.
+	WrongDocuments int `json:"wrongDocuments"`
+	// Their share of the accepted ones.
+	PercentAcceptedDocumentsWrong float64 `json:"percentAcceptedDocumentsWrong"`
+	// Where that share might lie on new documents, with the same allowance.
+	WrongInterval AutomatedRunAutomationWrongInterval `json:"wrongInterval"`
+}
+
+// GetThreshold returns AutomatedRunAutomation.Threshold, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetThreshold() float64 { return v.Threshold }
+
+// GetPrecision returns AutomatedRunAutomation.Precision, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetPrecision() float64 { return v.Precision }
+
+// GetAcceptedDocuments returns AutomatedRunAutomation.AcceptedDocuments, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetAcceptedDocuments() int { return v.AcceptedDocuments }
+
+// GetPercentDocumentsAccepted returns AutomatedRunAutomation.PercentDocumentsAccepted, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetPercentDocumentsAccepted() float64 {
+	return v.PercentDocumentsAccepted
+}
+
+// GetAcceptedInterval returns AutomatedRunAutomation.AcceptedInterval, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetAcceptedInterval() AutomatedRunAutomationAcceptedInterval {
+	return v.AcceptedInterval
+}
+
+// GetWrongDocuments returns AutomatedRunAutomation.WrongDocuments, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetWrongDocuments() int { return v.WrongDocuments }
+
+// GetPercentAcceptedDocumentsWrong returns AutomatedRunAutomation.PercentAcceptedDocumentsWrong, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetPercentAcceptedDocumentsWrong() float64 {
+	return v.PercentAcceptedDocumentsWrong
+}
+
+// GetWrongInterval returns AutomatedRunAutomation.WrongInterval, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomation) GetWrongInterval() AutomatedRunAutomationWrongInterval {
+	return v.WrongInterval
+}
+
+// AutomatedRunAutomationAcceptedInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type AutomatedRunAutomationAcceptedInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns AutomatedRunAutomationAcceptedInterval.Low, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationAcceptedInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns AutomatedRunAutomationAcceptedInterval.High, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationAcceptedInterval) GetHigh() float64 { return v.High }
+
+// AutomatedRunAutomationWrongInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type AutomatedRunAutomationWrongInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns AutomatedRunAutomationWrongInterval.Low, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationWrongInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns AutomatedRunAutomationWrongInterval.High, and is useful for accessing the field via an interface.
+func (v *AutomatedRunAutomationWrongInterval) GetHigh() float64 { return v.High }
+
+// AutomatedRunConfidence includes the requested fields of the GraphQL type Confidence.
+// The GraphQL type's documentation follows.
+//
+// What a model's confidence is worth. Confidences are read to four decimals.
+type AutomatedRunConfidence struct {
+	Typename *string `json:"__typename"`
+}
+
+// GetTypename returns AutomatedRunConfidence.Typename, and is useful for accessing the field via an interface.
+func (v *AutomatedRunConfidence) GetTypename() *string { return v.Typename }
+
 // Baselines includes the requested fields of the GraphQL type RunPage.
 // The GraphQL type's documentation follows.
 //
@@ -508,6 +630,106 @@ func (v *BaselinesItemsRun) GetName() string { return v.Name }
 
 // GetScore returns BaselinesItemsRun.Score, and is useful for accessing the field via an interface.
 func (v *BaselinesItemsRun) GetScore() *float64 { return v.Score }
+
+// BreakdownExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type BreakdownExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown CountedRows `json:"breakdown"`
+}
+
+// GetBreakdown returns BreakdownExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *BreakdownExtractNode) GetBreakdown() CountedRows { return v.Breakdown }
+
+// BreakdownMeasuresExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type BreakdownMeasuresExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown BreakdownMeasuresExtractNodeBreakdownBreakdownPage `json:"breakdown"`
+}
+
+// GetBreakdown returns BreakdownMeasuresExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *BreakdownMeasuresExtractNode) GetBreakdown() BreakdownMeasuresExtractNodeBreakdownBreakdownPage {
+	return v.Breakdown
+}
+
+// BreakdownMeasuresExtractNodeBreakdownBreakdownPage includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type BreakdownMeasuresExtractNodeBreakdownBreakdownPage struct {
+	// This page's items.
+	Items []BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow `json:"items"`
+}
+
+// GetItems returns BreakdownMeasuresExtractNodeBreakdownBreakdownPage.Items, and is useful for accessing the field via an interface.
+func (v *BreakdownMeasuresExtractNodeBreakdownBreakdownPage) GetItems() []BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow {
+	return v.Items
+}
+
+// BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow struct {
+	// The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's `only`.
+	Only string `json:"only"`
+	// A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it.
+	Measure *Measure `json:"measure"`
+}
+
+// GetOnly returns BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Only, and is useful for accessing the field via an interface.
+func (v *BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetOnly() string {
+	return v.Only
+}
+
+// GetMeasure returns BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Measure, and is useful for accessing the field via an interface.
+func (v *BreakdownMeasuresExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetMeasure() *Measure {
+	return v.Measure
+}
+
+// BreakdownMeasuresResponse is returned by BreakdownMeasures on success.
+type BreakdownMeasuresResponse struct {
+	// The node of this name, or null.
+	ExtractNode *BreakdownMeasuresExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns BreakdownMeasuresResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *BreakdownMeasuresResponse) GetExtractNode() *BreakdownMeasuresExtractNode {
+	return v.ExtractNode
+}
+
+// An order of a breakdown's rows. Give `metric` or `by`. Nulls come last in both directions.
+type BreakdownOrder struct {
+	// A metric.
+	Metric *Metric `json:"metric"`
+	// Any name that the breakdown's `filter` takes, such as `score`, `cost`, `F1 delta` or one of its dimensions.
+	By *string `json:"by"`
+	// The direction.
+	Direction Direction `json:"direction"`
+}
+
+// GetMetric returns BreakdownOrder.Metric, and is useful for accessing the field via an interface.
+func (v *BreakdownOrder) GetMetric() *Metric { return v.Metric }
+
+// GetBy returns BreakdownOrder.By, and is useful for accessing the field via an interface.
+func (v *BreakdownOrder) GetBy() *string { return v.By }
+
+// GetDirection returns BreakdownOrder.Direction, and is useful for accessing the field via an interface.
+func (v *BreakdownOrder) GetDirection() Direction { return v.Direction }
+
+// BreakdownResponse is returned by Breakdown on success.
+type BreakdownResponse struct {
+	// The node of this name, or null.
+	ExtractNode *BreakdownExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns BreakdownResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *BreakdownResponse) GetExtractNode() *BreakdownExtractNode { return v.ExtractNode }
 
 // CancelRunCancelRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -954,6 +1176,28 @@ func (v *CommitDatasetResponse) GetCommitDataset() CommitDatasetCommitDatasetDat
 	return v.CommitDataset
 }
 
+// CommonValue includes the requested fields of the GraphQL type DimensionValue.
+// The GraphQL type's documentation follows.
+//
+// One value of a dimension.
+type CommonValue struct {
+	// The value, as a breakdown's `keys` show it.
+	Text string `json:"text"`
+	// The condition that selects it.
+	Only string `json:"only"`
+	// How many documents have it.
+	DocumentCount int `json:"documentCount"`
+}
+
+// GetText returns CommonValue.Text, and is useful for accessing the field via an interface.
+func (v *CommonValue) GetText() string { return v.Text }
+
+// GetOnly returns CommonValue.Only, and is useful for accessing the field via an interface.
+func (v *CommonValue) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns CommonValue.DocumentCount, and is useful for accessing the field via an interface.
+func (v *CommonValue) GetDocumentCount() int { return v.DocumentCount }
+
 // CompareRunsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -971,12 +1215,24 @@ func (v *CompareRunsExtractNode) GetRun() *CompareRunsExtractNodeRun { return v.
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type CompareRunsExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow CompareRunsExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns CompareRunsExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *CompareRunsExtractNodeRun) GetNarrow() CompareRunsExtractNodeRunNarrowRun { return v.Narrow }
+
+// CompareRunsExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type CompareRunsExtractNodeRunNarrowRun struct {
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *Comparison `json:"comparison"`
 }
 
-// GetComparison returns CompareRunsExtractNodeRun.Comparison, and is useful for accessing the field via an interface.
-func (v *CompareRunsExtractNodeRun) GetComparison() *Comparison { return v.Comparison }
+// GetComparison returns CompareRunsExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *CompareRunsExtractNodeRunNarrowRun) GetComparison() *Comparison { return v.Comparison }
 
 // CompareRunsResponse is returned by CompareRuns on success.
 type CompareRunsResponse struct {
@@ -1201,6 +1457,8 @@ type Comparison struct {
 	ChangedCounts ComparisonChangedCounts `json:"changedCounts"`
 	// The groups that have matching fields, with those fields sorted within each.
 	FieldGroups []ComparisonFieldGroupsGroupComparison `json:"fieldGroups"`
+	// The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first.
+	WeakSlices []ComparisonWeakSlicesWeakSlice `json:"weakSlices"`
 }
 
 // GetRun returns Comparison.Run, and is useful for accessing the field via an interface.
@@ -1229,6 +1487,9 @@ func (v *Comparison) GetChangedCounts() ComparisonChangedCounts { return v.Chang
 
 // GetFieldGroups returns Comparison.FieldGroups, and is useful for accessing the field via an interface.
 func (v *Comparison) GetFieldGroups() []ComparisonFieldGroupsGroupComparison { return v.FieldGroups }
+
+// GetWeakSlices returns Comparison.WeakSlices, and is useful for accessing the field via an interface.
+func (v *Comparison) GetWeakSlices() []ComparisonWeakSlicesWeakSlice { return v.WeakSlices }
 
 // ComparisonBaselineRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -1530,6 +1791,78 @@ type ComparisonTabResponse struct {
 // GetExtractNode returns ComparisonTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ComparisonTabResponse) GetExtractNode() *ComparisonTabExtractNode { return v.ExtractNode }
 
+// ComparisonWeakSlicesWeakSlice includes the requested fields of the GraphQL type WeakSlice.
+// The GraphQL type's documentation follows.
+//
+// Documents that one or two of their tags, metadata or annotated values describe, and in which the model does worse.
+type ComparisonWeakSlicesWeakSlice struct {
+	// The condition that selects it, for `narrow`.
+	Only string `json:"only"`
+	// How many documents it has; in a comparison, how many of them are compared.
+	DocumentCount int `json:"documentCount"`
+	// The chance of so clear a slice where there is none, corrected for all that were tried.
+	PValue float64 `json:"pValue"`
+	// The comparison, narrowed to it; null for a weak slice of a run.
+	Comparison *ComparisonWeakSlicesWeakSliceComparison `json:"comparison"`
+}
+
+// GetOnly returns ComparisonWeakSlicesWeakSlice.Only, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSlice) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns ComparisonWeakSlicesWeakSlice.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSlice) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPValue returns ComparisonWeakSlicesWeakSlice.PValue, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSlice) GetPValue() float64 { return v.PValue }
+
+// GetComparison returns ComparisonWeakSlicesWeakSlice.Comparison, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSlice) GetComparison() *ComparisonWeakSlicesWeakSliceComparison {
+	return v.Comparison
+}
+
+// ComparisonWeakSlicesWeakSliceComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type ComparisonWeakSlicesWeakSliceComparison struct {
+	// How one pooled metric changed.
+	ErrorRate MetricChange `json:"errorRate"`
+	// How many values were fixed, were broken and are still wrong.
+	ChangedCounts ComparisonWeakSlicesWeakSliceComparisonChangedCounts `json:"changedCounts"`
+}
+
+// GetErrorRate returns ComparisonWeakSlicesWeakSliceComparison.ErrorRate, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSliceComparison) GetErrorRate() MetricChange { return v.ErrorRate }
+
+// GetChangedCounts returns ComparisonWeakSlicesWeakSliceComparison.ChangedCounts, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSliceComparison) GetChangedCounts() ComparisonWeakSlicesWeakSliceComparisonChangedCounts {
+	return v.ChangedCounts
+}
+
+// ComparisonWeakSlicesWeakSliceComparisonChangedCounts includes the requested fields of the GraphQL type ChangedCounts.
+// The GraphQL type's documentation follows.
+//
+// How many values there are of each `PredictionChange`.
+type ComparisonWeakSlicesWeakSliceComparisonChangedCounts struct {
+	// Wrong in the baseline only.
+	Fixed int `json:"fixed"`
+	// Wrong in the run only.
+	Broken int `json:"broken"`
+	// Wrong in both.
+	StillWrong int `json:"stillWrong"`
+}
+
+// GetFixed returns ComparisonWeakSlicesWeakSliceComparisonChangedCounts.Fixed, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSliceComparisonChangedCounts) GetFixed() int { return v.Fixed }
+
+// GetBroken returns ComparisonWeakSlicesWeakSliceComparisonChangedCounts.Broken, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSliceComparisonChangedCounts) GetBroken() int { return v.Broken }
+
+// GetStillWrong returns ComparisonWeakSlicesWeakSliceComparisonChangedCounts.StillWrong, and is useful for accessing the field via an interface.
+func (v *ComparisonWeakSlicesWeakSliceComparisonChangedCounts) GetStillWrong() int {
+	return v.StillWrong
+}
+
 // A condition as typed input. All members that are given must hold. A date is text such as `2025-03-31`.
 type Condition struct {
 	// All of these hold.
@@ -1822,6 +2155,97 @@ type CorrectionFormResponse struct {
 
 // GetExtractNode returns CorrectionFormResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *CorrectionFormResponse) GetExtractNode() *CorrectionFormExtractNode { return v.ExtractNode }
+
+// CountedRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type CountedRow struct {
+	// One for each of `by`, as text; null where the document or value lacks it.
+	Keys []*string `json:"keys"`
+	// The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's `only`.
+	Only string `json:"only"`
+	// How many documents have a value in it, each counted once for each run.
+	DocumentCount int `json:"documentCount"`
+	// The share of those that have no error in it.
+	PercentPerfectDocuments float64 `json:"percentPerfectDocuments"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// Its metrics.
+	Metrics Metrics `json:"metrics"`
+	// The 95% interval of a performance rate. The repeats of a document count as one document. Null for a null rate or another metric.
+	Variability *CountedRowVariabilityInterval `json:"variability"`
+	// How a metric changed against the breakdown's `baseline`, without which it is an error. Its own `baseline` is like for like, as `before` is.
+	Change MetricChange `json:"change"`
+}
+
+// GetKeys returns CountedRow.Keys, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetKeys() []*string { return v.Keys }
+
+// GetOnly returns CountedRow.Only, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns CountedRow.DocumentCount, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPercentPerfectDocuments returns CountedRow.PercentPerfectDocuments, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetPercentPerfectDocuments() float64 { return v.PercentPerfectDocuments }
+
+// GetScore returns CountedRow.Score, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetScore() *float64 { return v.Score }
+
+// GetMetrics returns CountedRow.Metrics, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetMetrics() Metrics { return v.Metrics }
+
+// GetVariability returns CountedRow.Variability, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetVariability() *CountedRowVariabilityInterval { return v.Variability }
+
+// GetChange returns CountedRow.Change, and is useful for accessing the field via an interface.
+func (v *CountedRow) GetChange() MetricChange { return v.Change }
+
+// CountedRowVariabilityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type CountedRowVariabilityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns CountedRowVariabilityInterval.Low, and is useful for accessing the field via an interface.
+func (v *CountedRowVariabilityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns CountedRowVariabilityInterval.High, and is useful for accessing the field via an interface.
+func (v *CountedRowVariabilityInterval) GetHigh() float64 { return v.High }
+
+// CountedRows includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type CountedRows struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// The headings of the keys: `by`, spelt as the node has it.
+	By []string `json:"by"`
+	// The path on this server from which all rows can be fetched as CSV.
+	ExportUrl string `json:"exportUrl"`
+	// This page's items.
+	Items []CountedRow `json:"items"`
+}
+
+// GetTotalCount returns CountedRows.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountedRows) GetTotalCount() int { return v.TotalCount }
+
+// GetBy returns CountedRows.By, and is useful for accessing the field via an interface.
+func (v *CountedRows) GetBy() []string { return v.By }
+
+// GetExportUrl returns CountedRows.ExportUrl, and is useful for accessing the field via an interface.
+func (v *CountedRows) GetExportUrl() string { return v.ExportUrl }
+
+// GetItems returns CountedRows.Items, and is useful for accessing the field via an interface.
+func (v *CountedRows) GetItems() []CountedRow { return v.Items }
 
 // CreateNodeCreateExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -2723,6 +3147,8 @@ type Diagnosis struct {
 	Cure *string `json:"cure"`
 	// The documents to look at, worst first, at most 20; empty unless the errors are concentrated.
 	DocumentIds []string `json:"documentIds"`
+	// The condition that selects a weak slice; null for other kinds.
+	Only *string `json:"only"`
 }
 
 // GetKind returns Diagnosis.Kind, and is useful for accessing the field via an interface.
@@ -2748,6 +3174,9 @@ func (v *Diagnosis) GetCure() *string { return v.Cure }
 
 // GetDocumentIds returns Diagnosis.DocumentIds, and is useful for accessing the field via an interface.
 func (v *Diagnosis) GetDocumentIds() []string { return v.DocumentIds }
+
+// GetOnly returns Diagnosis.Only, and is useful for accessing the field via an interface.
+func (v *Diagnosis) GetOnly() *string { return v.Only }
 
 // DiagnosisField includes the requested fields of the GraphQL type Field.
 // The GraphQL type's documentation follows.
@@ -2828,6 +3257,48 @@ func (v *Difference) GetBefore() string { return v.Before }
 
 // GetAfter returns Difference.After, and is useful for accessing the field via an interface.
 func (v *Difference) GetAfter() string { return v.After }
+
+// What the values of a dimension are.
+type DimensionKind string
+
+const (
+	// Texts.
+	DimensionKindText DimensionKind = "TEXT"
+	// Numbers, which `bins` can group and `measure` can sum up.
+	DimensionKindNumber DimensionKind = "NUMBER"
+	// Days, which `day`, `week` and `month` can group.
+	DimensionKindDate DimensionKind = "DATE"
+	// True or false.
+	DimensionKindBoolean DimensionKind = "BOOLEAN"
+)
+
+var AllDimensionKind = []DimensionKind{
+	DimensionKindText,
+	DimensionKindNumber,
+	DimensionKindDate,
+	DimensionKindBoolean,
+}
+
+// What a dimension describes.
+type DimensionSubject string
+
+const (
+	// A document.
+	DimensionSubjectDocument DimensionSubject = "DOCUMENT"
+	// A document in a run.
+	DimensionSubjectResult DimensionSubject = "RESULT"
+	// A scored value.
+	DimensionSubjectValue DimensionSubject = "VALUE"
+	// A run.
+	DimensionSubjectRun DimensionSubject = "RUN"
+)
+
+var AllDimensionSubject = []DimensionSubject{
+	DimensionSubjectDocument,
+	DimensionSubjectResult,
+	DimensionSubjectValue,
+	DimensionSubjectRun,
+}
 
 // The direction of an order.
 type Direction string
@@ -2988,6 +3459,14 @@ type DocumentRow struct {
 	Error *string `json:"error"`
 	// The rating of its F1; null if that is.
 	Rating *Rating `json:"rating"`
+	// How long its extraction took, in milliseconds; null if the prediction does not say.
+	LatencyMs *float64 `json:"latencyMs"`
+	// What its extraction cost; null if that is not known.
+	Cost *float64 `json:"cost"`
+	// Tokens sent to the model; 0 if the prediction does not say.
+	InputTokens int `json:"inputTokens"`
+	// Tokens that the model produced; 0 if the prediction does not say.
+	OutputTokens int `json:"outputTokens"`
 	// Its metrics: of all fields, or of the one whose `documents` listed it.
 	Metrics Metrics `json:"metrics"`
 }
@@ -3006,6 +3485,18 @@ func (v *DocumentRow) GetError() *string { return v.Error }
 
 // GetRating returns DocumentRow.Rating, and is useful for accessing the field via an interface.
 func (v *DocumentRow) GetRating() *Rating { return v.Rating }
+
+// GetLatencyMs returns DocumentRow.LatencyMs, and is useful for accessing the field via an interface.
+func (v *DocumentRow) GetLatencyMs() *float64 { return v.LatencyMs }
+
+// GetCost returns DocumentRow.Cost, and is useful for accessing the field via an interface.
+func (v *DocumentRow) GetCost() *float64 { return v.Cost }
+
+// GetInputTokens returns DocumentRow.InputTokens, and is useful for accessing the field via an interface.
+func (v *DocumentRow) GetInputTokens() int { return v.InputTokens }
+
+// GetOutputTokens returns DocumentRow.OutputTokens, and is useful for accessing the field via an interface.
+func (v *DocumentRow) GetOutputTokens() int { return v.OutputTokens }
 
 // GetMetrics returns DocumentRow.Metrics, and is useful for accessing the field via an interface.
 func (v *DocumentRow) GetMetrics() Metrics { return v.Metrics }
@@ -3041,6 +3532,8 @@ type DocumentSummary struct {
 	Corrected bool `json:"corrected"`
 	// Its tags.
 	Tags []string `json:"tags"`
+	// Its metadata, as an object; null if it has none.
+	Metadata *json.RawMessage `json:"metadata"`
 	// A link for people, as it was given; empty if there is none.
 	Uri string `json:"uri"`
 	// The text that an extractor is given; empty if there is none.
@@ -3064,6 +3557,9 @@ func (v *DocumentSummary) GetCorrected() bool { return v.Corrected }
 
 // GetTags returns DocumentSummary.Tags, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetTags() []string { return v.Tags }
+
+// GetMetadata returns DocumentSummary.Metadata, and is useful for accessing the field via an interface.
+func (v *DocumentSummary) GetMetadata() *json.RawMessage { return v.Metadata }
 
 // GetUri returns DocumentSummary.Uri, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetUri() string { return v.Uri }
@@ -3138,26 +3634,40 @@ func (v *DocumentValuesExtractNode) GetRun() *DocumentValuesExtractNodeRun { ret
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type DocumentValuesExtractNodeRun struct {
-	// One document, or null if the run has not scored it.
-	Document *DocumentValuesExtractNodeRunDocumentDocumentResult `json:"document"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow DocumentValuesExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetDocument returns DocumentValuesExtractNodeRun.Document, and is useful for accessing the field via an interface.
-func (v *DocumentValuesExtractNodeRun) GetDocument() *DocumentValuesExtractNodeRunDocumentDocumentResult {
+// GetNarrow returns DocumentValuesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *DocumentValuesExtractNodeRun) GetNarrow() DocumentValuesExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// DocumentValuesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type DocumentValuesExtractNodeRunNarrowRun struct {
+	// One document, or null if the run has not scored it.
+	Document *DocumentValuesExtractNodeRunNarrowRunDocumentDocumentResult `json:"document"`
+}
+
+// GetDocument returns DocumentValuesExtractNodeRunNarrowRun.Document, and is useful for accessing the field via an interface.
+func (v *DocumentValuesExtractNodeRunNarrowRun) GetDocument() *DocumentValuesExtractNodeRunNarrowRunDocumentDocumentResult {
 	return v.Document
 }
 
-// DocumentValuesExtractNodeRunDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
+// DocumentValuesExtractNodeRunNarrowRunDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
 // The GraphQL type's documentation follows.
 //
 // One document in one run.
-type DocumentValuesExtractNodeRunDocumentDocumentResult struct {
+type DocumentValuesExtractNodeRunNarrowRunDocumentDocumentResult struct {
 	// Its scored values in reading order: of all fields, or of the one whose `documents` listed it.
 	Predictions ScoredValues `json:"predictions"`
 }
 
-// GetPredictions returns DocumentValuesExtractNodeRunDocumentDocumentResult.Predictions, and is useful for accessing the field via an interface.
-func (v *DocumentValuesExtractNodeRunDocumentDocumentResult) GetPredictions() ScoredValues {
+// GetPredictions returns DocumentValuesExtractNodeRunNarrowRunDocumentDocumentResult.Predictions, and is useful for accessing the field via an interface.
+func (v *DocumentValuesExtractNodeRunNarrowRunDocumentDocumentResult) GetPredictions() ScoredValues {
 	return v.Predictions
 }
 
@@ -3385,26 +3895,42 @@ func (v *FieldDiagnosesExtractNode) GetRun() *FieldDiagnosesExtractNodeRun { ret
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldDiagnosesExtractNodeRun struct {
-	// One field. Null while the run has no figures; an unknown path is an error that names the nearest one.
-	Field *FieldDiagnosesExtractNodeRunFieldFieldResult `json:"field"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow FieldDiagnosesExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetField returns FieldDiagnosesExtractNodeRun.Field, and is useful for accessing the field via an interface.
-func (v *FieldDiagnosesExtractNodeRun) GetField() *FieldDiagnosesExtractNodeRunFieldFieldResult {
+// GetNarrow returns FieldDiagnosesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *FieldDiagnosesExtractNodeRun) GetNarrow() FieldDiagnosesExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// FieldDiagnosesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type FieldDiagnosesExtractNodeRunNarrowRun struct {
+	// One field. Null while the run has no figures; an unknown path is an error that names the nearest one.
+	Field *FieldDiagnosesExtractNodeRunNarrowRunFieldFieldResult `json:"field"`
+}
+
+// GetField returns FieldDiagnosesExtractNodeRunNarrowRun.Field, and is useful for accessing the field via an interface.
+func (v *FieldDiagnosesExtractNodeRunNarrowRun) GetField() *FieldDiagnosesExtractNodeRunNarrowRunFieldFieldResult {
 	return v.Field
 }
 
-// FieldDiagnosesExtractNodeRunFieldFieldResult includes the requested fields of the GraphQL type FieldResult.
+// FieldDiagnosesExtractNodeRunNarrowRunFieldFieldResult includes the requested fields of the GraphQL type FieldResult.
 // The GraphQL type's documentation follows.
 //
 // One field in one run.
-type FieldDiagnosesExtractNodeRunFieldFieldResult struct {
+type FieldDiagnosesExtractNodeRunNarrowRunFieldFieldResult struct {
 	// Why it fails, and what to try. Where its table's rows are the cause, the table's diagnosis is listed.
 	Diagnoses []Diagnosis `json:"diagnoses"`
 }
 
-// GetDiagnoses returns FieldDiagnosesExtractNodeRunFieldFieldResult.Diagnoses, and is useful for accessing the field via an interface.
-func (v *FieldDiagnosesExtractNodeRunFieldFieldResult) GetDiagnoses() []Diagnosis { return v.Diagnoses }
+// GetDiagnoses returns FieldDiagnosesExtractNodeRunNarrowRunFieldFieldResult.Diagnoses, and is useful for accessing the field via an interface.
+func (v *FieldDiagnosesExtractNodeRunNarrowRunFieldFieldResult) GetDiagnoses() []Diagnosis {
+	return v.Diagnoses
+}
 
 // FieldDiagnosesResponse is returned by FieldDiagnoses on success.
 type FieldDiagnosesResponse struct {
@@ -3556,26 +4082,38 @@ func (v *FieldValuesExtractNode) GetRun() *FieldValuesExtractNodeRun { return v.
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldValuesExtractNodeRun struct {
-	// One field. Null while the run has no figures; an unknown path is an error that names the nearest one.
-	Field *FieldValuesExtractNodeRunFieldFieldResult `json:"field"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow FieldValuesExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetField returns FieldValuesExtractNodeRun.Field, and is useful for accessing the field via an interface.
-func (v *FieldValuesExtractNodeRun) GetField() *FieldValuesExtractNodeRunFieldFieldResult {
+// GetNarrow returns FieldValuesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *FieldValuesExtractNodeRun) GetNarrow() FieldValuesExtractNodeRunNarrowRun { return v.Narrow }
+
+// FieldValuesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type FieldValuesExtractNodeRunNarrowRun struct {
+	// One field. Null while the run has no figures; an unknown path is an error that names the nearest one.
+	Field *FieldValuesExtractNodeRunNarrowRunFieldFieldResult `json:"field"`
+}
+
+// GetField returns FieldValuesExtractNodeRunNarrowRun.Field, and is useful for accessing the field via an interface.
+func (v *FieldValuesExtractNodeRunNarrowRun) GetField() *FieldValuesExtractNodeRunNarrowRunFieldFieldResult {
 	return v.Field
 }
 
-// FieldValuesExtractNodeRunFieldFieldResult includes the requested fields of the GraphQL type FieldResult.
+// FieldValuesExtractNodeRunNarrowRunFieldFieldResult includes the requested fields of the GraphQL type FieldResult.
 // The GraphQL type's documentation follows.
 //
 // One field in one run.
-type FieldValuesExtractNodeRunFieldFieldResult struct {
+type FieldValuesExtractNodeRunNarrowRunFieldFieldResult struct {
 	// Its scored values, by document.
 	Predictions ScoredValues `json:"predictions"`
 }
 
-// GetPredictions returns FieldValuesExtractNodeRunFieldFieldResult.Predictions, and is useful for accessing the field via an interface.
-func (v *FieldValuesExtractNodeRunFieldFieldResult) GetPredictions() ScoredValues {
+// GetPredictions returns FieldValuesExtractNodeRunNarrowRunFieldFieldResult.Predictions, and is useful for accessing the field via an interface.
+func (v *FieldValuesExtractNodeRunNarrowRunFieldFieldResult) GetPredictions() ScoredValues {
 	return v.Predictions
 }
 
@@ -4297,281 +4835,35 @@ type InsightsTabResponse struct {
 // GetExtractNode returns InsightsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *InsightsTabResponse) GetExtractNode() *InsightsTabExtractNode { return v.ExtractNode }
 
-// LeaderboardEntry includes the requested fields of the GraphQL type LeaderboardEntry.
-// The GraphQL type's documentation follows.
-//
-// A place on a leaderboard.
-type LeaderboardEntry struct {
-	// Its place, from 1. Equal figures share one.
-	Rank int `json:"rank"`
-	// The latest of them.
-	Run LeaderboardEntryRun `json:"run"`
-	// The whole comparison of `run` with the first entry's. Null for the first.
-	VersusLeader *LeaderboardEntryVersusLeaderComparison `json:"versusLeader"`
-}
-
-// GetRank returns LeaderboardEntry.Rank, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntry) GetRank() int { return v.Rank }
-
-// GetRun returns LeaderboardEntry.Run, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntry) GetRun() LeaderboardEntryRun { return v.Run }
-
-// GetVersusLeader returns LeaderboardEntry.VersusLeader, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntry) GetVersusLeader() *LeaderboardEntryVersusLeaderComparison {
-	return v.VersusLeader
-}
-
-// LeaderboardEntryRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One evaluation: predictions scored against one revision of the dataset, under one version.
-type LeaderboardEntryRun struct {
-	// Its number within the node, from 1.
-	Number int `json:"number"`
-	// A name for people.
-	Name string `json:"name"`
-	// The version that it evaluates.
-	Version LeaderboardEntryRunVersion `json:"version"`
-	// The mean of its fields' F1, leaving out nulls.
-	Score *float64 `json:"score"`
-	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
-	SupportedScore *float64 `json:"supportedScore"`
-	// The metrics of all values pooled; null while it has no figures.
-	Metrics *LeaderboardEntryRunMetrics `json:"metrics"`
-	// How many documents it has scored.
-	DocumentCount int `json:"documentCount"`
-}
-
-// GetNumber returns LeaderboardEntryRun.Number, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetNumber() int { return v.Number }
-
-// GetName returns LeaderboardEntryRun.Name, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetName() string { return v.Name }
-
-// GetVersion returns LeaderboardEntryRun.Version, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetVersion() LeaderboardEntryRunVersion { return v.Version }
-
-// GetScore returns LeaderboardEntryRun.Score, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetScore() *float64 { return v.Score }
-
-// GetSupportedScore returns LeaderboardEntryRun.SupportedScore, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetSupportedScore() *float64 { return v.SupportedScore }
-
-// GetMetrics returns LeaderboardEntryRun.Metrics, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetMetrics() *LeaderboardEntryRunMetrics { return v.Metrics }
-
-// GetDocumentCount returns LeaderboardEntryRun.DocumentCount, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRun) GetDocumentCount() int { return v.DocumentCount }
-
-// LeaderboardEntryRunMetrics includes the requested fields of the GraphQL type Metrics.
-// The GraphQL type's documentation follows.
-//
-// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
-type LeaderboardEntryRunMetrics struct {
-	// Twice the correct values, as a share of predicted plus annotated values.
-	F1 *float64 `json:"f1"`
-}
-
-// GetF1 returns LeaderboardEntryRunMetrics.F1, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRunMetrics) GetF1() *float64 { return v.F1 }
-
-// LeaderboardEntryRunVersion includes the requested fields of the GraphQL type Version.
-// The GraphQL type's documentation follows.
-//
-// A numbered snapshot of a definition, made by the first run that used it.
-type LeaderboardEntryRunVersion struct {
-	// Its number within the node, from 1.
-	Number int `json:"number"`
-	// The model's name; empty if none was given.
-	Model string `json:"model"`
-}
-
-// GetNumber returns LeaderboardEntryRunVersion.Number, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRunVersion) GetNumber() int { return v.Number }
-
-// GetModel returns LeaderboardEntryRunVersion.Model, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryRunVersion) GetModel() string { return v.Model }
-
-// LeaderboardEntryVersusLeaderComparison includes the requested fields of the GraphQL type Comparison.
-// The GraphQL type's documentation follows.
-//
-// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
-type LeaderboardEntryVersusLeaderComparison struct {
-	// How the score changed, on the fields that both runs have.
-	Score LeaderboardEntryVersusLeaderComparisonScoreMetricChange `json:"score"`
-	// How many documents the changes cover.
-	DocumentsCompared int `json:"documentsCompared"`
-	// `leftOut` and `fieldsWithOtherRules` in words; empty if there is nothing to say.
-	Notes []string `json:"notes"`
-}
-
-// GetScore returns LeaderboardEntryVersusLeaderComparison.Score, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparison) GetScore() LeaderboardEntryVersusLeaderComparisonScoreMetricChange {
-	return v.Score
-}
-
-// GetDocumentsCompared returns LeaderboardEntryVersusLeaderComparison.DocumentsCompared, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparison) GetDocumentsCompared() int {
-	return v.DocumentsCompared
-}
-
-// GetNotes returns LeaderboardEntryVersusLeaderComparison.Notes, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparison) GetNotes() []string { return v.Notes }
-
-// LeaderboardEntryVersusLeaderComparisonScoreMetricChange includes the requested fields of the GraphQL type MetricChange.
-// The GraphQL type's documentation follows.
-//
-// How one figure changed. Differences of rates are in points.
-type LeaderboardEntryVersusLeaderComparisonScoreMetricChange struct {
-	MetricChange `json:"-"`
-}
-
-// GetValue returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Value, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetValue() *float64 {
-	return v.MetricChange.Value
-}
-
-// GetBaseline returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Baseline, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetBaseline() *float64 {
-	return v.MetricChange.Baseline
-}
-
-// GetBefore returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Before, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetBefore() *float64 {
-	return v.MetricChange.Before
-}
-
-// GetAfter returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.After, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetAfter() *float64 {
-	return v.MetricChange.After
-}
-
-// GetDelta returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Delta, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetDelta() *float64 {
-	return v.MetricChange.Delta
-}
-
-// GetInterval returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Interval, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetInterval() *MetricChangeInterval {
-	return v.MetricChange.Interval
-}
-
-// GetPValue returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.PValue, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetPValue() *float64 {
-	return v.MetricChange.PValue
-}
-
-// GetDirection returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Direction, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetDirection() ChangeDirection {
-	return v.MetricChange.Direction
-}
-
-// GetVerdict returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Verdict, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetVerdict() *Verdict {
-	return v.MetricChange.Verdict
-}
-
-// GetDisplay returns LeaderboardEntryVersusLeaderComparisonScoreMetricChange.Display, and is useful for accessing the field via an interface.
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) GetDisplay() ChangeDisplay {
-	return v.MetricChange.Display
-}
-
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*LeaderboardEntryVersusLeaderComparisonScoreMetricChange
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.LeaderboardEntryVersusLeaderComparisonScoreMetricChange = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.MetricChange)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalLeaderboardEntryVersusLeaderComparisonScoreMetricChange struct {
-	Value *float64 `json:"value"`
-
-	Baseline *float64 `json:"baseline"`
-
-	Before *float64 `json:"before"`
-
-	After *float64 `json:"after"`
-
-	Delta *float64 `json:"delta"`
-
-	Interval *MetricChangeInterval `json:"interval"`
-
-	PValue *float64 `json:"pValue"`
-
-	Direction ChangeDirection `json:"direction"`
-
-	Verdict *Verdict `json:"verdict"`
-
-	Display ChangeDisplay `json:"display"`
-}
-
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *LeaderboardEntryVersusLeaderComparisonScoreMetricChange) __premarshalJSON() (*__premarshalLeaderboardEntryVersusLeaderComparisonScoreMetricChange, error) {
-	var retval __premarshalLeaderboardEntryVersusLeaderComparisonScoreMetricChange
-
-	retval.Value = v.MetricChange.Value
-	retval.Baseline = v.MetricChange.Baseline
-	retval.Before = v.MetricChange.Before
-	retval.After = v.MetricChange.After
-	retval.Delta = v.MetricChange.Delta
-	retval.Interval = v.MetricChange.Interval
-	retval.PValue = v.MetricChange.PValue
-	retval.Direction = v.MetricChange.Direction
-	retval.Verdict = v.MetricChange.Verdict
-	retval.Display = v.MetricChange.Display
-	return &retval, nil
-}
-
 // LeaderboardExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type LeaderboardExtractNode struct {
 	// Completed runs, or their versions or models, side by side, best first.
-	Leaderboard LeaderboardExtractNodeLeaderboard `json:"leaderboard"`
+	Leaderboard Ranking `json:"leaderboard"`
 }
 
 // GetLeaderboard returns LeaderboardExtractNode.Leaderboard, and is useful for accessing the field via an interface.
-func (v *LeaderboardExtractNode) GetLeaderboard() LeaderboardExtractNodeLeaderboard {
-	return v.Leaderboard
-}
+func (v *LeaderboardExtractNode) GetLeaderboard() Ranking { return v.Leaderboard }
 
-// LeaderboardExtractNodeLeaderboard includes the requested fields of the GraphQL type Leaderboard.
-// The GraphQL type's documentation follows.
-//
-// Several runs, versions or models side by side.
-type LeaderboardExtractNodeLeaderboard struct {
-	// The entries, best first. One that has nothing under `only` is left out.
-	Entries []LeaderboardEntry `json:"entries"`
-}
+// What the entries of a leaderboard are.
+type LeaderboardLevel string
 
-// GetEntries returns LeaderboardExtractNodeLeaderboard.Entries, and is useful for accessing the field via an interface.
-func (v *LeaderboardExtractNodeLeaderboard) GetEntries() []LeaderboardEntry { return v.Entries }
+const (
+	// Single runs.
+	LeaderboardLevelRun LeaderboardLevel = "RUN"
+	// The runs of each version.
+	LeaderboardLevelVersion LeaderboardLevel = "VERSION"
+	// The runs of each model.
+	LeaderboardLevelModel LeaderboardLevel = "MODEL"
+)
+
+var AllLeaderboardLevel = []LeaderboardLevel{
+	LeaderboardLevelRun,
+	LeaderboardLevelVersion,
+	LeaderboardLevelModel,
+}
 
 // LeaderboardResponse is returned by Leaderboard on success.
 type LeaderboardResponse struct {
@@ -4599,26 +4891,40 @@ func (v *ListChangedValuesExtractNode) GetRun() *ListChangedValuesExtractNodeRun
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ListChangedValuesExtractNodeRun struct {
-	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
-	Comparison *ListChangedValuesExtractNodeRunComparison `json:"comparison"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow ListChangedValuesExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetComparison returns ListChangedValuesExtractNodeRun.Comparison, and is useful for accessing the field via an interface.
-func (v *ListChangedValuesExtractNodeRun) GetComparison() *ListChangedValuesExtractNodeRunComparison {
+// GetNarrow returns ListChangedValuesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ListChangedValuesExtractNodeRun) GetNarrow() ListChangedValuesExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// ListChangedValuesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListChangedValuesExtractNodeRunNarrowRun struct {
+	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
+	Comparison *ListChangedValuesExtractNodeRunNarrowRunComparison `json:"comparison"`
+}
+
+// GetComparison returns ListChangedValuesExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *ListChangedValuesExtractNodeRunNarrowRun) GetComparison() *ListChangedValuesExtractNodeRunNarrowRunComparison {
 	return v.Comparison
 }
 
-// ListChangedValuesExtractNodeRunComparison includes the requested fields of the GraphQL type Comparison.
+// ListChangedValuesExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
 // The GraphQL type's documentation follows.
 //
 // A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
-type ListChangedValuesExtractNodeRunComparison struct {
+type ListChangedValuesExtractNodeRunNarrowRunComparison struct {
 	// The values that are wrong in either run, by field and then by document.
 	ChangedPredictions ChangedValues `json:"changedPredictions"`
 }
 
-// GetChangedPredictions returns ListChangedValuesExtractNodeRunComparison.ChangedPredictions, and is useful for accessing the field via an interface.
-func (v *ListChangedValuesExtractNodeRunComparison) GetChangedPredictions() ChangedValues {
+// GetChangedPredictions returns ListChangedValuesExtractNodeRunNarrowRunComparison.ChangedPredictions, and is useful for accessing the field via an interface.
+func (v *ListChangedValuesExtractNodeRunNarrowRunComparison) GetChangedPredictions() ChangedValues {
 	return v.ChangedPredictions
 }
 
@@ -4632,6 +4938,64 @@ type ListChangedValuesResponse struct {
 func (v *ListChangedValuesResponse) GetExtractNode() *ListChangedValuesExtractNode {
 	return v.ExtractNode
 }
+
+// ListDimensionValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDimensionValuesExtractNode struct {
+	// One dimension. An unknown name is an error that names the nearest one.
+	Dimension ListDimensionValuesExtractNodeDimension `json:"dimension"`
+}
+
+// GetDimension returns ListDimensionValuesExtractNode.Dimension, and is useful for accessing the field via an interface.
+func (v *ListDimensionValuesExtractNode) GetDimension() ListDimensionValuesExtractNodeDimension {
+	return v.Dimension
+}
+
+// ListDimensionValuesExtractNodeDimension includes the requested fields of the GraphQL type Dimension.
+// The GraphQL type's documentation follows.
+//
+// Something to choose and group by.
+type ListDimensionValuesExtractNodeDimension struct {
+	// Its values, to complete a condition with: those of most documents first.
+	Values []CommonValue `json:"values"`
+}
+
+// GetValues returns ListDimensionValuesExtractNodeDimension.Values, and is useful for accessing the field via an interface.
+func (v *ListDimensionValuesExtractNodeDimension) GetValues() []CommonValue { return v.Values }
+
+// ListDimensionValuesResponse is returned by ListDimensionValues on success.
+type ListDimensionValuesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDimensionValuesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDimensionValuesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDimensionValuesResponse) GetExtractNode() *ListDimensionValuesExtractNode {
+	return v.ExtractNode
+}
+
+// ListDimensionsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDimensionsExtractNode struct {
+	// What conditions and breakdowns can name. Until there is a run, those of the dataset. Each kind of key lists its first 1,000.
+	Dimensions []ListedDimension `json:"dimensions"`
+}
+
+// GetDimensions returns ListDimensionsExtractNode.Dimensions, and is useful for accessing the field via an interface.
+func (v *ListDimensionsExtractNode) GetDimensions() []ListedDimension { return v.Dimensions }
+
+// ListDimensionsResponse is returned by ListDimensions on success.
+type ListDimensionsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDimensionsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDimensionsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDimensionsResponse) GetExtractNode() *ListDimensionsExtractNode { return v.ExtractNode }
 
 // ListDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -4726,6 +5090,27 @@ func (v *ListNodesResponse) GetExtractNodes() ListNodesExtractNodesExtractNodePa
 	return v.ExtractNodes
 }
 
+// ListPricesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListPricesExtractNode struct {
+	// The prices of its models, by name.
+	Prices []ModelPrices `json:"prices"`
+}
+
+// GetPrices returns ListPricesExtractNode.Prices, and is useful for accessing the field via an interface.
+func (v *ListPricesExtractNode) GetPrices() []ModelPrices { return v.Prices }
+
+// ListPricesResponse is returned by ListPrices on success.
+type ListPricesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListPricesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListPricesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListPricesResponse) GetExtractNode() *ListPricesExtractNode { return v.ExtractNode }
+
 // ListRunDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -4743,33 +5128,47 @@ func (v *ListRunDocumentsExtractNode) GetRun() *ListRunDocumentsExtractNodeRun {
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ListRunDocumentsExtractNodeRun struct {
-	// The documents. Their conditions may also use any dimension of a document, such as `latency`, `cost` or `metadata.pages`.
-	Documents ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage `json:"documents"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow ListRunDocumentsExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetDocuments returns ListRunDocumentsExtractNodeRun.Documents, and is useful for accessing the field via an interface.
-func (v *ListRunDocumentsExtractNodeRun) GetDocuments() ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage {
+// GetNarrow returns ListRunDocumentsExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ListRunDocumentsExtractNodeRun) GetNarrow() ListRunDocumentsExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// ListRunDocumentsExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListRunDocumentsExtractNodeRunNarrowRun struct {
+	// The documents. Their conditions may also use any dimension of a document, such as `latency`, `cost` or `metadata.pages`.
+	Documents ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage `json:"documents"`
+}
+
+// GetDocuments returns ListRunDocumentsExtractNodeRunNarrowRun.Documents, and is useful for accessing the field via an interface.
+func (v *ListRunDocumentsExtractNodeRunNarrowRun) GetDocuments() ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage {
 	return v.Documents
 }
 
-// ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage includes the requested fields of the GraphQL type DocumentResultPage.
+// ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage includes the requested fields of the GraphQL type DocumentResultPage.
 // The GraphQL type's documentation follows.
 //
 // A page of a run's documents.
-type ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage struct {
+type ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage struct {
 	// How many items all pages hold.
 	TotalCount int `json:"totalCount"`
 	// This page's items.
 	Items []DocumentRow `json:"items"`
 }
 
-// GetTotalCount returns ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage.TotalCount, and is useful for accessing the field via an interface.
-func (v *ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage) GetTotalCount() int {
+// GetTotalCount returns ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage) GetTotalCount() int {
 	return v.TotalCount
 }
 
-// GetItems returns ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage.Items, and is useful for accessing the field via an interface.
-func (v *ListRunDocumentsExtractNodeRunDocumentsDocumentResultPage) GetItems() []DocumentRow {
+// GetItems returns ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage.Items, and is useful for accessing the field via an interface.
+func (v *ListRunDocumentsExtractNodeRunNarrowRunDocumentsDocumentResultPage) GetItems() []DocumentRow {
 	return v.Items
 }
 
@@ -4822,6 +5221,46 @@ type ListRunsResponse struct {
 // GetExtractNode returns ListRunsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListRunsResponse) GetExtractNode() *ListRunsExtractNode { return v.ExtractNode }
 
+// ListValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListValuesExtractNode struct {
+	// The scored values of some runs: by run, by field and then by document.
+	Values ListValuesExtractNodeValuesPredictionPage `json:"values"`
+}
+
+// GetValues returns ListValuesExtractNode.Values, and is useful for accessing the field via an interface.
+func (v *ListValuesExtractNode) GetValues() ListValuesExtractNodeValuesPredictionPage {
+	return v.Values
+}
+
+// ListValuesExtractNodeValuesPredictionPage includes the requested fields of the GraphQL type PredictionPage.
+// The GraphQL type's documentation follows.
+//
+// A page of scored values.
+type ListValuesExtractNodeValuesPredictionPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ListedValue `json:"items"`
+}
+
+// GetTotalCount returns ListValuesExtractNodeValuesPredictionPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListValuesExtractNodeValuesPredictionPage) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListValuesExtractNodeValuesPredictionPage.Items, and is useful for accessing the field via an interface.
+func (v *ListValuesExtractNodeValuesPredictionPage) GetItems() []ListedValue { return v.Items }
+
+// ListValuesResponse is returned by ListValues on success.
+type ListValuesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListValuesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListValuesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListValuesResponse) GetExtractNode() *ListValuesExtractNode { return v.ExtractNode }
+
 // ListVersionsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -4861,6 +5300,38 @@ type ListVersionsResponse struct {
 
 // GetExtractNode returns ListVersionsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListVersionsResponse) GetExtractNode() *ListVersionsExtractNode { return v.ExtractNode }
+
+// ListedDimension includes the requested fields of the GraphQL type Dimension.
+// The GraphQL type's documentation follows.
+//
+// Something to choose and group by.
+type ListedDimension struct {
+	// Its name, such as `metadata.pages`.
+	Name string `json:"name"`
+	// The name as a condition takes it: in backquotes if it needs them.
+	Quoted string `json:"quoted"`
+	// What its values are.
+	Kind DimensionKind `json:"kind"`
+	// What it describes.
+	Of DimensionSubject `json:"of"`
+	// What it is, in words.
+	Description string `json:"description"`
+}
+
+// GetName returns ListedDimension.Name, and is useful for accessing the field via an interface.
+func (v *ListedDimension) GetName() string { return v.Name }
+
+// GetQuoted returns ListedDimension.Quoted, and is useful for accessing the field via an interface.
+func (v *ListedDimension) GetQuoted() string { return v.Quoted }
+
+// GetKind returns ListedDimension.Kind, and is useful for accessing the field via an interface.
+func (v *ListedDimension) GetKind() DimensionKind { return v.Kind }
+
+// GetOf returns ListedDimension.Of, and is useful for accessing the field via an interface.
+func (v *ListedDimension) GetOf() DimensionSubject { return v.Of }
+
+// GetDescription returns ListedDimension.Description, and is useful for accessing the field via an interface.
+func (v *ListedDimension) GetDescription() string { return v.Description }
 
 // ListedDocument includes the requested fields of the GraphQL type Document.
 // The GraphQL type's documentation follows.
@@ -5026,6 +5497,10 @@ type ListedRun struct {
 	StartedAt time.Time `json:"startedAt"`
 	// How long it ran, in milliseconds; null while it runs.
 	DurationMs *int `json:"durationMs"`
+	// What its extractions cost; null if that of no document is known.
+	Cost *ListedRunCost `json:"cost"`
+	// How long extractions took; null if no prediction says.
+	Latency *ListedRunLatency `json:"latency"`
 }
 
 // GetNumber returns ListedRun.Number, and is useful for accessing the field via an interface.
@@ -5076,6 +5551,56 @@ func (v *ListedRun) GetStartedAt() time.Time { return v.StartedAt }
 // GetDurationMs returns ListedRun.DurationMs, and is useful for accessing the field via an interface.
 func (v *ListedRun) GetDurationMs() *int { return v.DurationMs }
 
+// GetCost returns ListedRun.Cost, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetCost() *ListedRunCost { return v.Cost }
+
+// GetLatency returns ListedRun.Latency, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetLatency() *ListedRunLatency { return v.Latency }
+
+// ListedRunCost includes the requested fields of the GraphQL type Cost.
+// The GraphQL type's documentation follows.
+//
+// What some extractions cost: what each prediction states, or else its tokens at its model's prices.
+type ListedRunCost struct {
+	// The sum.
+	Total float64 `json:"total"`
+	// The mean for a document.
+	Mean float64 `json:"mean"`
+	// How many documents have a cost. The others count in neither figure.
+	Documents int `json:"documents"`
+}
+
+// GetTotal returns ListedRunCost.Total, and is useful for accessing the field via an interface.
+func (v *ListedRunCost) GetTotal() float64 { return v.Total }
+
+// GetMean returns ListedRunCost.Mean, and is useful for accessing the field via an interface.
+func (v *ListedRunCost) GetMean() float64 { return v.Mean }
+
+// GetDocuments returns ListedRunCost.Documents, and is useful for accessing the field via an interface.
+func (v *ListedRunCost) GetDocuments() int { return v.Documents }
+
+// ListedRunLatency includes the requested fields of the GraphQL type Latency.
+// The GraphQL type's documentation follows.
+//
+// Extraction times in milliseconds. Percentiles are exact, by nearest rank.
+type ListedRunLatency struct {
+	// The mean.
+	Mean float64 `json:"mean"`
+	// The median.
+	P50 float64 `json:"p50"`
+	// The 95th percentile.
+	P95 float64 `json:"p95"`
+}
+
+// GetMean returns ListedRunLatency.Mean, and is useful for accessing the field via an interface.
+func (v *ListedRunLatency) GetMean() float64 { return v.Mean }
+
+// GetP50 returns ListedRunLatency.P50, and is useful for accessing the field via an interface.
+func (v *ListedRunLatency) GetP50() float64 { return v.P50 }
+
+// GetP95 returns ListedRunLatency.P95, and is useful for accessing the field via an interface.
+func (v *ListedRunLatency) GetP95() float64 { return v.P95 }
+
 // ListedRunSubset includes the requested fields of the GraphQL type Subset.
 // The GraphQL type's documentation follows.
 //
@@ -5085,6 +5610,8 @@ type ListedRunSubset struct {
 	Tags []string `json:"tags"`
 	// They are among those that the predictions name.
 	PredictedOnly bool `json:"predictedOnly"`
+	// They meet this condition, unless it is empty.
+	Only string `json:"only"`
 }
 
 // GetTags returns ListedRunSubset.Tags, and is useful for accessing the field via an interface.
@@ -5092,6 +5619,9 @@ func (v *ListedRunSubset) GetTags() []string { return v.Tags }
 
 // GetPredictedOnly returns ListedRunSubset.PredictedOnly, and is useful for accessing the field via an interface.
 func (v *ListedRunSubset) GetPredictedOnly() bool { return v.PredictedOnly }
+
+// GetOnly returns ListedRunSubset.Only, and is useful for accessing the field via an interface.
+func (v *ListedRunSubset) GetOnly() string { return v.Only }
 
 // ListedRunVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -5109,6 +5639,109 @@ func (v *ListedRunVersion) GetNumber() int { return v.Number }
 
 // GetModel returns ListedRunVersion.Model, and is useful for accessing the field via an interface.
 func (v *ListedRunVersion) GetModel() string { return v.Model }
+
+// ListedValue includes the requested fields of the GraphQL type Prediction.
+// The GraphQL type's documentation follows.
+//
+// One scored value: an annotation beside its prediction.
+type ListedValue struct {
+	// The run that scored it.
+	Run ListedValueRun `json:"run"`
+	// The document's id.
+	DocumentId string `json:"documentId"`
+	// The field.
+	Field ListedValueField `json:"field"`
+	// The annotated position in each table around the field, outermost first, as `correctAnnotation` takes them.
+	AnnotatedRows []int `json:"annotatedRows"`
+	// The predicted position in each table around the field, outermost first.
+	PredictedRows []int `json:"predictedRows"`
+	// What became of the value.
+	Outcome Outcome `json:"outcome"`
+	// The annotated value as it was written, or null. An `anyOf` is given as its JSON.
+	Annotated *string `json:"annotated"`
+	// The predicted value as it was written, or null.
+	Predicted *string `json:"predicted"`
+	// The model's confidence from 0 to 1, or null.
+	Confidence *float64 `json:"confidence"`
+	// Why an incorrect or extra value is wrong; null for other outcomes.
+	Reason *MismatchReason `json:"reason"`
+	// The field whose annotated value was predicted here, if `reason` is `OTHER_FIELD`.
+	OtherField *ListedValueOtherField `json:"otherField"`
+	// How a correct value matched; null for other outcomes.
+	Match *Match `json:"match"`
+}
+
+// GetRun returns ListedValue.Run, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetRun() ListedValueRun { return v.Run }
+
+// GetDocumentId returns ListedValue.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetDocumentId() string { return v.DocumentId }
+
+// GetField returns ListedValue.Field, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetField() ListedValueField { return v.Field }
+
+// GetAnnotatedRows returns ListedValue.AnnotatedRows, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetAnnotatedRows() []int { return v.AnnotatedRows }
+
+// GetPredictedRows returns ListedValue.PredictedRows, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetPredictedRows() []int { return v.PredictedRows }
+
+// GetOutcome returns ListedValue.Outcome, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetOutcome() Outcome { return v.Outcome }
+
+// GetAnnotated returns ListedValue.Annotated, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetAnnotated() *string { return v.Annotated }
+
+// GetPredicted returns ListedValue.Predicted, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetPredicted() *string { return v.Predicted }
+
+// GetConfidence returns ListedValue.Confidence, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetConfidence() *float64 { return v.Confidence }
+
+// GetReason returns ListedValue.Reason, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetReason() *MismatchReason { return v.Reason }
+
+// GetOtherField returns ListedValue.OtherField, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetOtherField() *ListedValueOtherField { return v.OtherField }
+
+// GetMatch returns ListedValue.Match, and is useful for accessing the field via an interface.
+func (v *ListedValue) GetMatch() *Match { return v.Match }
+
+// ListedValueField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ListedValueField struct {
+	// The names from the root down, joined by dots.
+	Path string `json:"path"`
+}
+
+// GetPath returns ListedValueField.Path, and is useful for accessing the field via an interface.
+func (v *ListedValueField) GetPath() string { return v.Path }
+
+// ListedValueOtherField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ListedValueOtherField struct {
+	// The names from the root down, joined by dots.
+	Path string `json:"path"`
+}
+
+// GetPath returns ListedValueOtherField.Path, and is useful for accessing the field via an interface.
+func (v *ListedValueOtherField) GetPath() string { return v.Path }
+
+// ListedValueRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListedValueRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns ListedValueRun.Number, and is useful for accessing the field via an interface.
+func (v *ListedValueRun) GetNumber() int { return v.Number }
 
 // How a correct value matched: exactly, or by what was forgiven.
 type Match string
@@ -5340,6 +5973,58 @@ func (v *MatchingRules) GetDefaults() MatchOptions { return v.Defaults }
 
 // GetFields returns MatchingRules.Fields, and is useful for accessing the field via an interface.
 func (v *MatchingRules) GetFields() []FieldRule { return v.Fields }
+
+// Measure includes the GraphQL fields of Measure requested by the fragment Measure.
+// The GraphQL type's documentation follows.
+//
+// A numeric dimension, summed up. Percentiles are exact, by nearest rank.
+type Measure struct {
+	// How many numbers there are.
+	Count int `json:"count"`
+	// Their sum.
+	Sum float64 `json:"sum"`
+	// Their mean.
+	Mean float64 `json:"mean"`
+	// The smallest.
+	Min float64 `json:"min"`
+	// The median.
+	P50 float64 `json:"p50"`
+	// The 90th percentile.
+	P90 float64 `json:"p90"`
+	// The 95th percentile.
+	P95 float64 `json:"p95"`
+	// The 99th percentile.
+	P99 float64 `json:"p99"`
+	// The largest.
+	Max float64 `json:"max"`
+}
+
+// GetCount returns Measure.Count, and is useful for accessing the field via an interface.
+func (v *Measure) GetCount() int { return v.Count }
+
+// GetSum returns Measure.Sum, and is useful for accessing the field via an interface.
+func (v *Measure) GetSum() float64 { return v.Sum }
+
+// GetMean returns Measure.Mean, and is useful for accessing the field via an interface.
+func (v *Measure) GetMean() float64 { return v.Mean }
+
+// GetMin returns Measure.Min, and is useful for accessing the field via an interface.
+func (v *Measure) GetMin() float64 { return v.Min }
+
+// GetP50 returns Measure.P50, and is useful for accessing the field via an interface.
+func (v *Measure) GetP50() float64 { return v.P50 }
+
+// GetP90 returns Measure.P90, and is useful for accessing the field via an interface.
+func (v *Measure) GetP90() float64 { return v.P90 }
+
+// GetP95 returns Measure.P95, and is useful for accessing the field via an interface.
+func (v *Measure) GetP95() float64 { return v.P95 }
+
+// GetP99 returns Measure.P99, and is useful for accessing the field via an interface.
+func (v *Measure) GetP99() float64 { return v.P99 }
+
+// GetMax returns Measure.Max, and is useful for accessing the field via an interface.
+func (v *Measure) GetMax() float64 { return v.Max }
 
 // The metrics, by name.
 type Metric string
@@ -5696,6 +6381,28 @@ func (v *ModelConfigurationInput) GetSettings() *json.RawMessage { return v.Sett
 
 // GetPrices returns ModelConfigurationInput.Prices, and is useful for accessing the field via an interface.
 func (v *ModelConfigurationInput) GetPrices() *PricesInput { return v.Prices }
+
+// ModelPrices includes the requested fields of the GraphQL type ModelPrices.
+// The GraphQL type's documentation follows.
+//
+// What a model's tokens cost, in any one currency. No extractor is told of them.
+type ModelPrices struct {
+	// The model's name.
+	Model string `json:"model"`
+	// The price of a million input tokens.
+	Input float64 `json:"input"`
+	// The price of a million output tokens.
+	Output float64 `json:"output"`
+}
+
+// GetModel returns ModelPrices.Model, and is useful for accessing the field via an interface.
+func (v *ModelPrices) GetModel() string { return v.Model }
+
+// GetInput returns ModelPrices.Input, and is useful for accessing the field via an interface.
+func (v *ModelPrices) GetInput() float64 { return v.Input }
+
+// GetOutput returns ModelPrices.Output, and is useful for accessing the field via an interface.
+func (v *ModelPrices) GetOutput() float64 { return v.Output }
 
 // NewRunPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -6410,6 +7117,8 @@ type NodeSummaryDefinitionModelModelConfiguration struct {
 	Extractor string `json:"extractor"`
 	// Free settings, which are passed to the extractor.
 	Settings *json.RawMessage `json:"settings"`
+	// The model's prices as they are now; null if it has none.
+	Prices *NodeSummaryDefinitionModelModelConfigurationPricesModelPrices `json:"prices"`
 }
 
 // GetName returns NodeSummaryDefinitionModelModelConfiguration.Name, and is useful for accessing the field via an interface.
@@ -6421,6 +7130,32 @@ func (v *NodeSummaryDefinitionModelModelConfiguration) GetExtractor() string { r
 // GetSettings returns NodeSummaryDefinitionModelModelConfiguration.Settings, and is useful for accessing the field via an interface.
 func (v *NodeSummaryDefinitionModelModelConfiguration) GetSettings() *json.RawMessage {
 	return v.Settings
+}
+
+// GetPrices returns NodeSummaryDefinitionModelModelConfiguration.Prices, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDefinitionModelModelConfiguration) GetPrices() *NodeSummaryDefinitionModelModelConfigurationPricesModelPrices {
+	return v.Prices
+}
+
+// NodeSummaryDefinitionModelModelConfigurationPricesModelPrices includes the requested fields of the GraphQL type ModelPrices.
+// The GraphQL type's documentation follows.
+//
+// What a model's tokens cost, in any one currency. No extractor is told of them.
+type NodeSummaryDefinitionModelModelConfigurationPricesModelPrices struct {
+	// The price of a million input tokens.
+	Input float64 `json:"input"`
+	// The price of a million output tokens.
+	Output float64 `json:"output"`
+}
+
+// GetInput returns NodeSummaryDefinitionModelModelConfigurationPricesModelPrices.Input, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDefinitionModelModelConfigurationPricesModelPrices) GetInput() float64 {
+	return v.Input
+}
+
+// GetOutput returns NodeSummaryDefinitionModelModelConfigurationPricesModelPrices.Output, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDefinitionModelModelConfigurationPricesModelPrices) GetOutput() float64 {
+	return v.Output
 }
 
 // NodeSummaryDefinitionTaxonomy includes the requested fields of the GraphQL type Taxonomy.
@@ -7159,6 +7894,247 @@ var AllQuickFilterKind = []QuickFilterKind{
 	QuickFilterKindF150To70,
 }
 
+// RankedEntry includes the requested fields of the GraphQL type LeaderboardEntry.
+// The GraphQL type's documentation follows.
+//
+// A place on a leaderboard.
+type RankedEntry struct {
+	// Its place, from 1. Equal figures share one.
+	Rank int `json:"rank"`
+	// The number of its run or version, or the name of its model.
+	Key string `json:"key"`
+	// The figure that it is ranked by.
+	Value *float64 `json:"value"`
+	// Its runs, oldest first, narrowed by `only`.
+	Runs []RankedEntryRunsRun `json:"runs"`
+	// All of its figures, with its runs pooled.
+	Row RankedEntryRowBreakdownRow `json:"row"`
+	// How `value` differs from the first entry's, like for like, and whether that is real. Each of its runs is paired with
+	// each of the leader's, so counts are sums over those pairs. Null for the first.
+	Gap *MetricChange `json:"gap"`
+	// Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure.
+	OnCostFrontier *bool `json:"onCostFrontier"`
+	// Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure.
+	OnLatencyFrontier *bool `json:"onLatencyFrontier"`
+	// The latest of them.
+	Run RankedEntryRun `json:"run"`
+	// The whole comparison of `run` with the first entry's. Null for the first.
+	VersusLeader *RankedEntryVersusLeaderComparison `json:"versusLeader"`
+}
+
+// GetRank returns RankedEntry.Rank, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetRank() int { return v.Rank }
+
+// GetKey returns RankedEntry.Key, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetKey() string { return v.Key }
+
+// GetValue returns RankedEntry.Value, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetValue() *float64 { return v.Value }
+
+// GetRuns returns RankedEntry.Runs, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetRuns() []RankedEntryRunsRun { return v.Runs }
+
+// GetRow returns RankedEntry.Row, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetRow() RankedEntryRowBreakdownRow { return v.Row }
+
+// GetGap returns RankedEntry.Gap, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetGap() *MetricChange { return v.Gap }
+
+// GetOnCostFrontier returns RankedEntry.OnCostFrontier, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetOnCostFrontier() *bool { return v.OnCostFrontier }
+
+// GetOnLatencyFrontier returns RankedEntry.OnLatencyFrontier, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetOnLatencyFrontier() *bool { return v.OnLatencyFrontier }
+
+// GetRun returns RankedEntry.Run, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetRun() RankedEntryRun { return v.Run }
+
+// GetVersusLeader returns RankedEntry.VersusLeader, and is useful for accessing the field via an interface.
+func (v *RankedEntry) GetVersusLeader() *RankedEntryVersusLeaderComparison { return v.VersusLeader }
+
+// RankedEntryRowBreakdownRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type RankedEntryRowBreakdownRow struct {
+	// How many documents have a value in it, each counted once for each run.
+	DocumentCount int `json:"documentCount"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// Its metrics.
+	Metrics RankedEntryRowBreakdownRowMetrics `json:"metrics"`
+	// A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it.
+	Cost *Measure `json:"cost"`
+	// A numeric dimension summed up over its documents, or over its values if it is a value's. Null if none has it.
+	Latency *Measure `json:"latency"`
+}
+
+// GetDocumentCount returns RankedEntryRowBreakdownRow.DocumentCount, and is useful for accessing the field via an interface.
+func (v *RankedEntryRowBreakdownRow) GetDocumentCount() int { return v.DocumentCount }
+
+// GetScore returns RankedEntryRowBreakdownRow.Score, and is useful for accessing the field via an interface.
+func (v *RankedEntryRowBreakdownRow) GetScore() *float64 { return v.Score }
+
+// GetMetrics returns RankedEntryRowBreakdownRow.Metrics, and is useful for accessing the field via an interface.
+func (v *RankedEntryRowBreakdownRow) GetMetrics() RankedEntryRowBreakdownRowMetrics { return v.Metrics }
+
+// GetCost returns RankedEntryRowBreakdownRow.Cost, and is useful for accessing the field via an interface.
+func (v *RankedEntryRowBreakdownRow) GetCost() *Measure { return v.Cost }
+
+// GetLatency returns RankedEntryRowBreakdownRow.Latency, and is useful for accessing the field via an interface.
+func (v *RankedEntryRowBreakdownRow) GetLatency() *Measure { return v.Latency }
+
+// RankedEntryRowBreakdownRowMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type RankedEntryRowBreakdownRowMetrics struct {
+	// Twice the correct values, as a share of predicted plus annotated values.
+	F1 *float64 `json:"f1"`
+}
+
+// GetF1 returns RankedEntryRowBreakdownRowMetrics.F1, and is useful for accessing the field via an interface.
+func (v *RankedEntryRowBreakdownRowMetrics) GetF1() *float64 { return v.F1 }
+
+// RankedEntryRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RankedEntryRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// A name for people.
+	Name string `json:"name"`
+	// The version that it evaluates.
+	Version RankedEntryRunVersion `json:"version"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
+	SupportedScore *float64 `json:"supportedScore"`
+	// The metrics of all values pooled; null while it has no figures.
+	Metrics *RankedEntryRunMetrics `json:"metrics"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
+}
+
+// GetNumber returns RankedEntryRun.Number, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetNumber() int { return v.Number }
+
+// GetName returns RankedEntryRun.Name, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetName() string { return v.Name }
+
+// GetVersion returns RankedEntryRun.Version, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetVersion() RankedEntryRunVersion { return v.Version }
+
+// GetScore returns RankedEntryRun.Score, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetScore() *float64 { return v.Score }
+
+// GetSupportedScore returns RankedEntryRun.SupportedScore, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetSupportedScore() *float64 { return v.SupportedScore }
+
+// GetMetrics returns RankedEntryRun.Metrics, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetMetrics() *RankedEntryRunMetrics { return v.Metrics }
+
+// GetDocumentCount returns RankedEntryRun.DocumentCount, and is useful for accessing the field via an interface.
+func (v *RankedEntryRun) GetDocumentCount() int { return v.DocumentCount }
+
+// RankedEntryRunMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type RankedEntryRunMetrics struct {
+	// Twice the correct values, as a share of predicted plus annotated values.
+	F1 *float64 `json:"f1"`
+}
+
+// GetF1 returns RankedEntryRunMetrics.F1, and is useful for accessing the field via an interface.
+func (v *RankedEntryRunMetrics) GetF1() *float64 { return v.F1 }
+
+// RankedEntryRunVersion includes the requested fields of the GraphQL type Version.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type RankedEntryRunVersion struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// The model's name; empty if none was given.
+	Model string `json:"model"`
+}
+
+// GetNumber returns RankedEntryRunVersion.Number, and is useful for accessing the field via an interface.
+func (v *RankedEntryRunVersion) GetNumber() int { return v.Number }
+
+// GetModel returns RankedEntryRunVersion.Model, and is useful for accessing the field via an interface.
+func (v *RankedEntryRunVersion) GetModel() string { return v.Model }
+
+// RankedEntryRunsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RankedEntryRunsRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns RankedEntryRunsRun.Number, and is useful for accessing the field via an interface.
+func (v *RankedEntryRunsRun) GetNumber() int { return v.Number }
+
+// RankedEntryVersusLeaderComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type RankedEntryVersusLeaderComparison struct {
+	// How the score changed, on the fields that both runs have.
+	Score MetricChange `json:"score"`
+	// How many documents the changes cover.
+	DocumentsCompared int `json:"documentsCompared"`
+	// `leftOut` and `fieldsWithOtherRules` in words; empty if there is nothing to say.
+	Notes []string `json:"notes"`
+}
+
+// GetScore returns RankedEntryVersusLeaderComparison.Score, and is useful for accessing the field via an interface.
+func (v *RankedEntryVersusLeaderComparison) GetScore() MetricChange { return v.Score }
+
+// GetDocumentsCompared returns RankedEntryVersusLeaderComparison.DocumentsCompared, and is useful for accessing the field via an interface.
+func (v *RankedEntryVersusLeaderComparison) GetDocumentsCompared() int { return v.DocumentsCompared }
+
+// GetNotes returns RankedEntryVersusLeaderComparison.Notes, and is useful for accessing the field via an interface.
+func (v *RankedEntryVersusLeaderComparison) GetNotes() []string { return v.Notes }
+
+// RankedField includes the requested fields of the GraphQL type LeaderboardField.
+// The GraphQL type's documentation follows.
+//
+// One field in the entries of a leaderboard.
+type RankedField struct {
+	// The field's path.
+	Path string `json:"path"`
+	// Its pooled metrics in each entry, in the order of `entries`; null where all runs of one lack it.
+	Metrics []*Metrics `json:"metrics"`
+}
+
+// GetPath returns RankedField.Path, and is useful for accessing the field via an interface.
+func (v *RankedField) GetPath() string { return v.Path }
+
+// GetMetrics returns RankedField.Metrics, and is useful for accessing the field via an interface.
+func (v *RankedField) GetMetrics() []*Metrics { return v.Metrics }
+
+// Ranking includes the requested fields of the GraphQL type Leaderboard.
+// The GraphQL type's documentation follows.
+//
+// Several runs, versions or models side by side.
+type Ranking struct {
+	// The entries, best first. One that has nothing under `only` is left out.
+	Entries []RankedEntry `json:"entries"`
+	// The fields of the newest of the runs.
+	Fields []RankedField `json:"fields"`
+}
+
+// GetEntries returns Ranking.Entries, and is useful for accessing the field via an interface.
+func (v *Ranking) GetEntries() []RankedEntry { return v.Entries }
+
+// GetFields returns Ranking.Fields, and is useful for accessing the field via an interface.
+func (v *Ranking) GetFields() []RankedField { return v.Fields }
+
 // The rating of an F1.
 type Rating string
 
@@ -7457,6 +8433,39 @@ type RevertToVersionRevertToVersionExtractNode struct {
 // GetName returns RevertToVersionRevertToVersionExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *RevertToVersionRevertToVersionExtractNode) GetName() string { return v.Name }
 
+// RunAutomationExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RunAutomationExtractNode struct {
+	// A run, or null.
+	Run *RunAutomationExtractNodeRun `json:"run"`
+}
+
+// GetRun returns RunAutomationExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *RunAutomationExtractNode) GetRun() *RunAutomationExtractNodeRun { return v.Run }
+
+// RunAutomationExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunAutomationExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow AutomatedRun `json:"narrow"`
+}
+
+// GetNarrow returns RunAutomationExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *RunAutomationExtractNodeRun) GetNarrow() AutomatedRun { return v.Narrow }
+
+// RunAutomationResponse is returned by RunAutomation on success.
+type RunAutomationResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RunAutomationExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RunAutomationResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RunAutomationResponse) GetExtractNode() *RunAutomationExtractNode { return v.ExtractNode }
+
 // RunDiagnosesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7474,12 +8483,24 @@ func (v *RunDiagnosesExtractNode) GetRun() *RunDiagnosesExtractNodeRun { return 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type RunDiagnosesExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow RunDiagnosesExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns RunDiagnosesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *RunDiagnosesExtractNodeRun) GetNarrow() RunDiagnosesExtractNodeRunNarrowRun { return v.Narrow }
+
+// RunDiagnosesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunDiagnosesExtractNodeRunNarrowRun struct {
 	// The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
 }
 
-// GetDiagnoses returns RunDiagnosesExtractNodeRun.Diagnoses, and is useful for accessing the field via an interface.
-func (v *RunDiagnosesExtractNodeRun) GetDiagnoses() []Diagnosis { return v.Diagnoses }
+// GetDiagnoses returns RunDiagnosesExtractNodeRunNarrowRun.Diagnoses, and is useful for accessing the field via an interface.
+func (v *RunDiagnosesExtractNodeRunNarrowRun) GetDiagnoses() []Diagnosis { return v.Diagnoses }
 
 // RunDiagnosesResponse is returned by RunDiagnoses on success.
 type RunDiagnosesResponse struct {
@@ -8298,6 +9319,8 @@ type RunSummary struct {
 	InputTokens int `json:"inputTokens"`
 	// Tokens that the model produced, where the extractor reports them.
 	OutputTokens int `json:"outputTokens"`
+	// What its extractions cost; null if that of no document is known.
+	Cost *RunSummaryCost `json:"cost"`
 	// The metrics of all values pooled; null while it has no figures.
 	Metrics *Metrics `json:"metrics"`
 	// What to know of how its inputs were read.
@@ -8355,6 +9378,9 @@ func (v *RunSummary) GetInputTokens() int { return v.InputTokens }
 // GetOutputTokens returns RunSummary.OutputTokens, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetOutputTokens() int { return v.OutputTokens }
 
+// GetCost returns RunSummary.Cost, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetCost() *RunSummaryCost { return v.Cost }
+
 // GetMetrics returns RunSummary.Metrics, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetMetrics() *Metrics { return v.Metrics }
 
@@ -8369,6 +9395,28 @@ func (v *RunSummary) GetMatches() []MatchCount { return v.Matches }
 
 // GetFieldGroups returns RunSummary.FieldGroups, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetFieldGroups() []RunSummaryFieldGroupsGroupResult { return v.FieldGroups }
+
+// RunSummaryCost includes the requested fields of the GraphQL type Cost.
+// The GraphQL type's documentation follows.
+//
+// What some extractions cost: what each prediction states, or else its tokens at its model's prices.
+type RunSummaryCost struct {
+	// The sum.
+	Total float64 `json:"total"`
+	// The mean for a document.
+	Mean float64 `json:"mean"`
+	// How many documents have a cost. The others count in neither figure.
+	Documents int `json:"documents"`
+}
+
+// GetTotal returns RunSummaryCost.Total, and is useful for accessing the field via an interface.
+func (v *RunSummaryCost) GetTotal() float64 { return v.Total }
+
+// GetMean returns RunSummaryCost.Mean, and is useful for accessing the field via an interface.
+func (v *RunSummaryCost) GetMean() float64 { return v.Mean }
+
+// GetDocuments returns RunSummaryCost.Documents, and is useful for accessing the field via an interface.
+func (v *RunSummaryCost) GetDocuments() int { return v.Documents }
 
 // RunSummaryFieldGroupsGroupResult includes the requested fields of the GraphQL type GroupResult.
 // The GraphQL type's documentation follows.
@@ -8462,10 +9510,15 @@ func (v *RunSummaryProgress) GetTotal() int { return v.Total }
 type RunSummarySubset struct {
 	// They are among those that the predictions name.
 	PredictedOnly bool `json:"predictedOnly"`
+	// They meet this condition, unless it is empty.
+	Only string `json:"only"`
 }
 
 // GetPredictedOnly returns RunSummarySubset.PredictedOnly, and is useful for accessing the field via an interface.
 func (v *RunSummarySubset) GetPredictedOnly() bool { return v.PredictedOnly }
+
+// GetOnly returns RunSummarySubset.Only, and is useful for accessing the field via an interface.
+func (v *RunSummarySubset) GetOnly() string { return v.Only }
 
 // RunSummaryVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -8523,12 +9576,24 @@ func (v *RunValuesExtractNode) GetRun() *RunValuesExtractNodeRun { return v.Run 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type RunValuesExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow RunValuesExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns RunValuesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *RunValuesExtractNodeRun) GetNarrow() RunValuesExtractNodeRunNarrowRun { return v.Narrow }
+
+// RunValuesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunValuesExtractNodeRunNarrowRun struct {
 	// The scored values, by field and then by document.
 	Predictions ScoredValues `json:"predictions"`
 }
 
-// GetPredictions returns RunValuesExtractNodeRun.Predictions, and is useful for accessing the field via an interface.
-func (v *RunValuesExtractNodeRun) GetPredictions() ScoredValues { return v.Predictions }
+// GetPredictions returns RunValuesExtractNodeRunNarrowRun.Predictions, and is useful for accessing the field via an interface.
+func (v *RunValuesExtractNodeRunNarrowRun) GetPredictions() ScoredValues { return v.Predictions }
 
 // RunValuesResponse is returned by RunValues on success.
 type RunValuesResponse struct {
@@ -9679,11 +10744,23 @@ func (v *ShowNodeResponse) GetExtractNode() *NodeSummary { return v.ExtractNode 
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type ShowRunExtractNode struct {
 	// A run, or null.
-	Run *RunSummary `json:"run"`
+	Run *ShowRunExtractNodeRun `json:"run"`
 }
 
 // GetRun returns ShowRunExtractNode.Run, and is useful for accessing the field via an interface.
-func (v *ShowRunExtractNode) GetRun() *RunSummary { return v.Run }
+func (v *ShowRunExtractNode) GetRun() *ShowRunExtractNodeRun { return v.Run }
+
+// ShowRunExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ShowRunExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow RunSummary `json:"narrow"`
+}
+
+// GetNarrow returns ShowRunExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ShowRunExtractNodeRun) GetNarrow() RunSummary { return v.Narrow }
 
 // ShowRunResponse is returned by ShowRun on success.
 type ShowRunResponse struct {
@@ -10412,47 +11489,63 @@ func (v *TryGateExtractNode) GetRun() *TryGateExtractNodeRun { return v.Run }
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type TryGateExtractNodeRun struct {
-	// Whether it meets the rules. This records nothing; the mutation `checkGate` does.
-	Gate TryGateExtractNodeRunGate `json:"gate"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow TryGateExtractNodeRunNarrowRun `json:"narrow"`
 }
 
-// GetGate returns TryGateExtractNodeRun.Gate, and is useful for accessing the field via an interface.
-func (v *TryGateExtractNodeRun) GetGate() TryGateExtractNodeRunGate { return v.Gate }
+// GetNarrow returns TryGateExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRun) GetNarrow() TryGateExtractNodeRunNarrowRun { return v.Narrow }
 
-// TryGateExtractNodeRunGate includes the requested fields of the GraphQL type Gate.
+// TryGateExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type TryGateExtractNodeRunNarrowRun struct {
+	// Whether it meets the rules. This records nothing; the mutation `checkGate` does.
+	Gate TryGateExtractNodeRunNarrowRunGate `json:"gate"`
+}
+
+// GetGate returns TryGateExtractNodeRunNarrowRun.Gate, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRunNarrowRun) GetGate() TryGateExtractNodeRunNarrowRunGate { return v.Gate }
+
+// TryGateExtractNodeRunNarrowRunGate includes the requested fields of the GraphQL type Gate.
 // The GraphQL type's documentation follows.
 //
 // Whether a run meets some rules.
-type TryGateExtractNodeRunGate struct {
+type TryGateExtractNodeRunNarrowRunGate struct {
 	Gate `json:"-"`
 }
 
-// GetPassed returns TryGateExtractNodeRunGate.Passed, and is useful for accessing the field via an interface.
-func (v *TryGateExtractNodeRunGate) GetPassed() bool { return v.Gate.Passed }
+// GetPassed returns TryGateExtractNodeRunNarrowRunGate.Passed, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRunNarrowRunGate) GetPassed() bool { return v.Gate.Passed }
 
-// GetReasons returns TryGateExtractNodeRunGate.Reasons, and is useful for accessing the field via an interface.
-func (v *TryGateExtractNodeRunGate) GetReasons() []GateReasonsGateReason { return v.Gate.Reasons }
+// GetReasons returns TryGateExtractNodeRunNarrowRunGate.Reasons, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRunNarrowRunGate) GetReasons() []GateReasonsGateReason {
+	return v.Gate.Reasons
+}
 
-// GetNotes returns TryGateExtractNodeRunGate.Notes, and is useful for accessing the field via an interface.
-func (v *TryGateExtractNodeRunGate) GetNotes() []string { return v.Gate.Notes }
+// GetNotes returns TryGateExtractNodeRunNarrowRunGate.Notes, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRunNarrowRunGate) GetNotes() []string { return v.Gate.Notes }
 
-// GetComparison returns TryGateExtractNodeRunGate.Comparison, and is useful for accessing the field via an interface.
-func (v *TryGateExtractNodeRunGate) GetComparison() *GateComparison { return v.Gate.Comparison }
+// GetComparison returns TryGateExtractNodeRunNarrowRunGate.Comparison, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRunNarrowRunGate) GetComparison() *GateComparison {
+	return v.Gate.Comparison
+}
 
-// GetMarkdown returns TryGateExtractNodeRunGate.Markdown, and is useful for accessing the field via an interface.
-func (v *TryGateExtractNodeRunGate) GetMarkdown() string { return v.Gate.Markdown }
+// GetMarkdown returns TryGateExtractNodeRunNarrowRunGate.Markdown, and is useful for accessing the field via an interface.
+func (v *TryGateExtractNodeRunNarrowRunGate) GetMarkdown() string { return v.Gate.Markdown }
 
-func (v *TryGateExtractNodeRunGate) UnmarshalJSON(b []byte) error {
+func (v *TryGateExtractNodeRunNarrowRunGate) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
 		return nil
 	}
 
 	var firstPass struct {
-		*TryGateExtractNodeRunGate
+		*TryGateExtractNodeRunNarrowRunGate
 		graphql.NoUnmarshalJSON
 	}
-	firstPass.TryGateExtractNodeRunGate = v
+	firstPass.TryGateExtractNodeRunNarrowRunGate = v
 
 	err := json.Unmarshal(b, &firstPass)
 	if err != nil {
@@ -10467,7 +11560,7 @@ func (v *TryGateExtractNodeRunGate) UnmarshalJSON(b []byte) error {
 	return nil
 }
 
-type __premarshalTryGateExtractNodeRunGate struct {
+type __premarshalTryGateExtractNodeRunNarrowRunGate struct {
 	Passed bool `json:"passed"`
 
 	Reasons []GateReasonsGateReason `json:"reasons"`
@@ -10479,7 +11572,7 @@ type __premarshalTryGateExtractNodeRunGate struct {
 	Markdown string `json:"markdown"`
 }
 
-func (v *TryGateExtractNodeRunGate) MarshalJSON() ([]byte, error) {
+func (v *TryGateExtractNodeRunNarrowRunGate) MarshalJSON() ([]byte, error) {
 	premarshaled, err := v.__premarshalJSON()
 	if err != nil {
 		return nil, err
@@ -10487,8 +11580,8 @@ func (v *TryGateExtractNodeRunGate) MarshalJSON() ([]byte, error) {
 	return json.Marshal(premarshaled)
 }
 
-func (v *TryGateExtractNodeRunGate) __premarshalJSON() (*__premarshalTryGateExtractNodeRunGate, error) {
-	var retval __premarshalTryGateExtractNodeRunGate
+func (v *TryGateExtractNodeRunNarrowRunGate) __premarshalJSON() (*__premarshalTryGateExtractNodeRunNarrowRunGate, error) {
+	var retval __premarshalTryGateExtractNodeRunNarrowRunGate
 
 	retval.Passed = v.Gate.Passed
 	retval.Reasons = v.Gate.Reasons
@@ -11147,6 +12240,102 @@ func (v *__AttachSourceInput) GetDocument() string { return v.Document }
 // GetUpload returns __AttachSourceInput.Upload, and is useful for accessing the field via an interface.
 func (v *__AttachSourceInput) GetUpload() string { return v.Upload }
 
+// __BreakdownInput is used internally by genqlient
+type __BreakdownInput struct {
+	Node      string          `json:"node"`
+	Runs      []int           `json:"runs"`
+	By        []string        `json:"by"`
+	Only      *string         `json:"only"`
+	Filter    *string         `json:"filter"`
+	Baseline  *int            `json:"baseline"`
+	Order     *BreakdownOrder `json:"order"`
+	Compared  bool            `json:"compared"`
+	Intervals bool            `json:"intervals"`
+	Scores    bool            `json:"scores"`
+	First     int             `json:"first"`
+	Offset    int             `json:"offset"`
+}
+
+// GetNode returns __BreakdownInput.Node, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetNode() string { return v.Node }
+
+// GetRuns returns __BreakdownInput.Runs, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetRuns() []int { return v.Runs }
+
+// GetBy returns __BreakdownInput.By, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetBy() []string { return v.By }
+
+// GetOnly returns __BreakdownInput.Only, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetOnly() *string { return v.Only }
+
+// GetFilter returns __BreakdownInput.Filter, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetFilter() *string { return v.Filter }
+
+// GetBaseline returns __BreakdownInput.Baseline, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetBaseline() *int { return v.Baseline }
+
+// GetOrder returns __BreakdownInput.Order, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetOrder() *BreakdownOrder { return v.Order }
+
+// GetCompared returns __BreakdownInput.Compared, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetCompared() bool { return v.Compared }
+
+// GetIntervals returns __BreakdownInput.Intervals, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetIntervals() bool { return v.Intervals }
+
+// GetScores returns __BreakdownInput.Scores, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetScores() bool { return v.Scores }
+
+// GetFirst returns __BreakdownInput.First, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetFirst() int { return v.First }
+
+// GetOffset returns __BreakdownInput.Offset, and is useful for accessing the field via an interface.
+func (v *__BreakdownInput) GetOffset() int { return v.Offset }
+
+// __BreakdownMeasuresInput is used internally by genqlient
+type __BreakdownMeasuresInput struct {
+	Node     string          `json:"node"`
+	Runs     []int           `json:"runs"`
+	By       []string        `json:"by"`
+	Only     *string         `json:"only"`
+	Filter   *string         `json:"filter"`
+	Baseline *int            `json:"baseline"`
+	Order    *BreakdownOrder `json:"order"`
+	Of       string          `json:"of"`
+	First    int             `json:"first"`
+	Offset   int             `json:"offset"`
+}
+
+// GetNode returns __BreakdownMeasuresInput.Node, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetNode() string { return v.Node }
+
+// GetRuns returns __BreakdownMeasuresInput.Runs, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetRuns() []int { return v.Runs }
+
+// GetBy returns __BreakdownMeasuresInput.By, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetBy() []string { return v.By }
+
+// GetOnly returns __BreakdownMeasuresInput.Only, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetOnly() *string { return v.Only }
+
+// GetFilter returns __BreakdownMeasuresInput.Filter, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetFilter() *string { return v.Filter }
+
+// GetBaseline returns __BreakdownMeasuresInput.Baseline, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetBaseline() *int { return v.Baseline }
+
+// GetOrder returns __BreakdownMeasuresInput.Order, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetOrder() *BreakdownOrder { return v.Order }
+
+// GetOf returns __BreakdownMeasuresInput.Of, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetOf() string { return v.Of }
+
+// GetFirst returns __BreakdownMeasuresInput.First, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetFirst() int { return v.First }
+
+// GetOffset returns __BreakdownMeasuresInput.Offset, and is useful for accessing the field via an interface.
+func (v *__BreakdownMeasuresInput) GetOffset() int { return v.Offset }
+
 // __CancelRunInput is used internally by genqlient
 type __CancelRunInput struct {
 	Node string `json:"node"`
@@ -11231,6 +12420,7 @@ func (v *__CommitDatasetInput) GetOverwrite() bool { return v.Overwrite }
 type __CompareRunsInput struct {
 	Node     string  `json:"node"`
 	Run      int     `json:"run"`
+	Only     *string `json:"only"`
 	Baseline *int    `json:"baseline"`
 	Metric   Metric  `json:"metric"`
 	Filter   *string `json:"filter"`
@@ -11241,6 +12431,9 @@ func (v *__CompareRunsInput) GetNode() string { return v.Node }
 
 // GetRun returns __CompareRunsInput.Run, and is useful for accessing the field via an interface.
 func (v *__CompareRunsInput) GetRun() int { return v.Run }
+
+// GetOnly returns __CompareRunsInput.Only, and is useful for accessing the field via an interface.
+func (v *__CompareRunsInput) GetOnly() *string { return v.Only }
 
 // GetBaseline returns __CompareRunsInput.Baseline, and is useful for accessing the field via an interface.
 func (v *__CompareRunsInput) GetBaseline() *int { return v.Baseline }
@@ -11607,6 +12800,7 @@ func (v *__DocumentPageInput) GetOffset() int { return v.Offset }
 type __DocumentValuesInput struct {
 	Node     string    `json:"node"`
 	Run      int       `json:"run"`
+	Only     *string   `json:"only"`
 	Document string    `json:"document"`
 	Outcomes []Outcome `json:"outcomes"`
 	Matches  []Match   `json:"matches"`
@@ -11619,6 +12813,9 @@ func (v *__DocumentValuesInput) GetNode() string { return v.Node }
 
 // GetRun returns __DocumentValuesInput.Run, and is useful for accessing the field via an interface.
 func (v *__DocumentValuesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __DocumentValuesInput.Only, and is useful for accessing the field via an interface.
+func (v *__DocumentValuesInput) GetOnly() *string { return v.Only }
 
 // GetDocument returns __DocumentValuesInput.Document, and is useful for accessing the field via an interface.
 func (v *__DocumentValuesInput) GetDocument() string { return v.Document }
@@ -11725,9 +12922,10 @@ func (v *__EvaluateInput) GetOptions() RunOptions { return v.Options }
 
 // __FieldDiagnosesInput is used internally by genqlient
 type __FieldDiagnosesInput struct {
-	Node  string `json:"node"`
-	Run   int    `json:"run"`
-	Field string `json:"field"`
+	Node  string  `json:"node"`
+	Run   int     `json:"run"`
+	Only  *string `json:"only"`
+	Field string  `json:"field"`
 }
 
 // GetNode returns __FieldDiagnosesInput.Node, and is useful for accessing the field via an interface.
@@ -11735,6 +12933,9 @@ func (v *__FieldDiagnosesInput) GetNode() string { return v.Node }
 
 // GetRun returns __FieldDiagnosesInput.Run, and is useful for accessing the field via an interface.
 func (v *__FieldDiagnosesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __FieldDiagnosesInput.Only, and is useful for accessing the field via an interface.
+func (v *__FieldDiagnosesInput) GetOnly() *string { return v.Only }
 
 // GetField returns __FieldDiagnosesInput.Field, and is useful for accessing the field via an interface.
 func (v *__FieldDiagnosesInput) GetField() string { return v.Field }
@@ -11791,6 +12992,7 @@ func (v *__FieldPageInput) GetOffset() int { return v.Offset }
 type __FieldValuesInput struct {
 	Node     string    `json:"node"`
 	Run      int       `json:"run"`
+	Only     *string   `json:"only"`
 	Field    string    `json:"field"`
 	Outcomes []Outcome `json:"outcomes"`
 	Matches  []Match   `json:"matches"`
@@ -11803,6 +13005,9 @@ func (v *__FieldValuesInput) GetNode() string { return v.Node }
 
 // GetRun returns __FieldValuesInput.Run, and is useful for accessing the field via an interface.
 func (v *__FieldValuesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __FieldValuesInput.Only, and is useful for accessing the field via an interface.
+func (v *__FieldValuesInput) GetOnly() *string { return v.Only }
 
 // GetField returns __FieldValuesInput.Field, and is useful for accessing the field via an interface.
 func (v *__FieldValuesInput) GetField() string { return v.Field }
@@ -11949,8 +13154,12 @@ func (v *__InsightsTabInput) GetSlicesOffset() int { return v.SlicesOffset }
 
 // __LeaderboardInput is used internally by genqlient
 type __LeaderboardInput struct {
-	Node string `json:"node"`
-	Runs []int  `json:"runs"`
+	Node   string           `json:"node"`
+	Runs   []int            `json:"runs"`
+	By     LeaderboardLevel `json:"by"`
+	Metric *Metric          `json:"metric"`
+	Only   *string          `json:"only"`
+	Fields bool             `json:"fields"`
 }
 
 // GetNode returns __LeaderboardInput.Node, and is useful for accessing the field via an interface.
@@ -11959,10 +13168,23 @@ func (v *__LeaderboardInput) GetNode() string { return v.Node }
 // GetRuns returns __LeaderboardInput.Runs, and is useful for accessing the field via an interface.
 func (v *__LeaderboardInput) GetRuns() []int { return v.Runs }
 
+// GetBy returns __LeaderboardInput.By, and is useful for accessing the field via an interface.
+func (v *__LeaderboardInput) GetBy() LeaderboardLevel { return v.By }
+
+// GetMetric returns __LeaderboardInput.Metric, and is useful for accessing the field via an interface.
+func (v *__LeaderboardInput) GetMetric() *Metric { return v.Metric }
+
+// GetOnly returns __LeaderboardInput.Only, and is useful for accessing the field via an interface.
+func (v *__LeaderboardInput) GetOnly() *string { return v.Only }
+
+// GetFields returns __LeaderboardInput.Fields, and is useful for accessing the field via an interface.
+func (v *__LeaderboardInput) GetFields() bool { return v.Fields }
+
 // __ListChangedValuesInput is used internally by genqlient
 type __ListChangedValuesInput struct {
 	Node     string           `json:"node"`
 	Run      int              `json:"run"`
+	Only     *string          `json:"only"`
 	Baseline *int             `json:"baseline"`
 	Kind     PredictionChange `json:"kind"`
 	Field    *string          `json:"field"`
@@ -11976,6 +13198,9 @@ func (v *__ListChangedValuesInput) GetNode() string { return v.Node }
 
 // GetRun returns __ListChangedValuesInput.Run, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ListChangedValuesInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListChangedValuesInput) GetOnly() *string { return v.Only }
 
 // GetBaseline returns __ListChangedValuesInput.Baseline, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetBaseline() *int { return v.Baseline }
@@ -11995,10 +13220,51 @@ func (v *__ListChangedValuesInput) GetFirst() int { return v.First }
 // GetOffset returns __ListChangedValuesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetOffset() int { return v.Offset }
 
+// __ListDimensionValuesInput is used internally by genqlient
+type __ListDimensionValuesInput struct {
+	Node   string  `json:"node"`
+	Runs   []int   `json:"runs"`
+	Name   string  `json:"name"`
+	Search *string `json:"search"`
+	First  int     `json:"first"`
+}
+
+// GetNode returns __ListDimensionValuesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDimensionValuesInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ListDimensionValuesInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ListDimensionValuesInput) GetRuns() []int { return v.Runs }
+
+// GetName returns __ListDimensionValuesInput.Name, and is useful for accessing the field via an interface.
+func (v *__ListDimensionValuesInput) GetName() string { return v.Name }
+
+// GetSearch returns __ListDimensionValuesInput.Search, and is useful for accessing the field via an interface.
+func (v *__ListDimensionValuesInput) GetSearch() *string { return v.Search }
+
+// GetFirst returns __ListDimensionValuesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListDimensionValuesInput) GetFirst() int { return v.First }
+
+// __ListDimensionsInput is used internally by genqlient
+type __ListDimensionsInput struct {
+	Node   string  `json:"node"`
+	Runs   []int   `json:"runs"`
+	Search *string `json:"search"`
+}
+
+// GetNode returns __ListDimensionsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDimensionsInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ListDimensionsInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ListDimensionsInput) GetRuns() []int { return v.Runs }
+
+// GetSearch returns __ListDimensionsInput.Search, and is useful for accessing the field via an interface.
+func (v *__ListDimensionsInput) GetSearch() *string { return v.Search }
+
 // __ListDocumentsInput is used internally by genqlient
 type __ListDocumentsInput struct {
 	Node   string            `json:"node"`
 	Tags   []string          `json:"tags"`
+	Only   *string           `json:"only"`
 	States []AnnotationState `json:"states"`
 	Search *string           `json:"search"`
 	First  int               `json:"first"`
@@ -12010,6 +13276,9 @@ func (v *__ListDocumentsInput) GetNode() string { return v.Node }
 
 // GetTags returns __ListDocumentsInput.Tags, and is useful for accessing the field via an interface.
 func (v *__ListDocumentsInput) GetTags() []string { return v.Tags }
+
+// GetOnly returns __ListDocumentsInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListDocumentsInput) GetOnly() *string { return v.Only }
 
 // GetStates returns __ListDocumentsInput.States, and is useful for accessing the field via an interface.
 func (v *__ListDocumentsInput) GetStates() []AnnotationState { return v.States }
@@ -12039,10 +13308,19 @@ func (v *__ListNodesInput) GetFirst() int { return v.First }
 // GetOffset returns __ListNodesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListNodesInput) GetOffset() int { return v.Offset }
 
+// __ListPricesInput is used internally by genqlient
+type __ListPricesInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __ListPricesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListPricesInput) GetNode() string { return v.Node }
+
 // __ListRunDocumentsInput is used internally by genqlient
 type __ListRunDocumentsInput struct {
 	Node   string  `json:"node"`
 	Run    int     `json:"run"`
+	Only   *string `json:"only"`
 	Filter *string `json:"filter"`
 	Order  *Order  `json:"order"`
 	First  int     `json:"first"`
@@ -12054,6 +13332,9 @@ func (v *__ListRunDocumentsInput) GetNode() string { return v.Node }
 
 // GetRun returns __ListRunDocumentsInput.Run, and is useful for accessing the field via an interface.
 func (v *__ListRunDocumentsInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ListRunDocumentsInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListRunDocumentsInput) GetOnly() *string { return v.Only }
 
 // GetFilter returns __ListRunDocumentsInput.Filter, and is useful for accessing the field via an interface.
 func (v *__ListRunDocumentsInput) GetFilter() *string { return v.Filter }
@@ -12102,6 +13383,30 @@ func (v *__ListRunsInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListRunsInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListRunsInput) GetOffset() int { return v.Offset }
+
+// __ListValuesInput is used internally by genqlient
+type __ListValuesInput struct {
+	Node   string  `json:"node"`
+	Runs   []int   `json:"runs"`
+	Only   *string `json:"only"`
+	First  int     `json:"first"`
+	Offset int     `json:"offset"`
+}
+
+// GetNode returns __ListValuesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListValuesInput) GetNode() string { return v.Node }
+
+// GetRuns returns __ListValuesInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ListValuesInput) GetRuns() []int { return v.Runs }
+
+// GetOnly returns __ListValuesInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListValuesInput) GetOnly() *string { return v.Only }
+
+// GetFirst returns __ListValuesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListValuesInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListValuesInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListValuesInput) GetOffset() int { return v.Offset }
 
 // __ListVersionsInput is used internally by genqlient
 type __ListVersionsInput struct {
@@ -12163,6 +13468,7 @@ func (v *__NewRunPageInput) GetNode() string { return v.Node }
 type __NodeExportURLInput struct {
 	Node   string           `json:"node"`
 	Format NodeExportFormat `json:"format"`
+	Only   *string          `json:"only"`
 }
 
 // GetNode returns __NodeExportURLInput.Node, and is useful for accessing the field via an interface.
@@ -12170,6 +13476,9 @@ func (v *__NodeExportURLInput) GetNode() string { return v.Node }
 
 // GetFormat returns __NodeExportURLInput.Format, and is useful for accessing the field via an interface.
 func (v *__NodeExportURLInput) GetFormat() NodeExportFormat { return v.Format }
+
+// GetOnly returns __NodeExportURLInput.Only, and is useful for accessing the field via an interface.
+func (v *__NodeExportURLInput) GetOnly() *string { return v.Only }
 
 // __NodeNameInput is used internally by genqlient
 type __NodeNameInput struct {
@@ -12343,11 +13652,36 @@ func (v *__RevertToVersionInput) GetVersion() int { return v.Version }
 // GetBasedOn returns __RevertToVersionInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__RevertToVersionInput) GetBasedOn() *string { return v.BasedOn }
 
+// __RunAutomationInput is used internally by genqlient
+type __RunAutomationInput struct {
+	Node      string   `json:"node"`
+	Run       int      `json:"run"`
+	Only      *string  `json:"only"`
+	Precision float64  `json:"precision"`
+	Fields    []string `json:"fields"`
+}
+
+// GetNode returns __RunAutomationInput.Node, and is useful for accessing the field via an interface.
+func (v *__RunAutomationInput) GetNode() string { return v.Node }
+
+// GetRun returns __RunAutomationInput.Run, and is useful for accessing the field via an interface.
+func (v *__RunAutomationInput) GetRun() int { return v.Run }
+
+// GetOnly returns __RunAutomationInput.Only, and is useful for accessing the field via an interface.
+func (v *__RunAutomationInput) GetOnly() *string { return v.Only }
+
+// GetPrecision returns __RunAutomationInput.Precision, and is useful for accessing the field via an interface.
+func (v *__RunAutomationInput) GetPrecision() float64 { return v.Precision }
+
+// GetFields returns __RunAutomationInput.Fields, and is useful for accessing the field via an interface.
+func (v *__RunAutomationInput) GetFields() []string { return v.Fields }
+
 // __RunDiagnosesInput is used internally by genqlient
 type __RunDiagnosesInput struct {
-	Node  string `json:"node"`
-	Run   int    `json:"run"`
-	First int    `json:"first"`
+	Node  string  `json:"node"`
+	Run   int     `json:"run"`
+	Only  *string `json:"only"`
+	First int     `json:"first"`
 }
 
 // GetNode returns __RunDiagnosesInput.Node, and is useful for accessing the field via an interface.
@@ -12355,6 +13689,9 @@ func (v *__RunDiagnosesInput) GetNode() string { return v.Node }
 
 // GetRun returns __RunDiagnosesInput.Run, and is useful for accessing the field via an interface.
 func (v *__RunDiagnosesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __RunDiagnosesInput.Only, and is useful for accessing the field via an interface.
+func (v *__RunDiagnosesInput) GetOnly() *string { return v.Only }
 
 // GetFirst returns __RunDiagnosesInput.First, and is useful for accessing the field via an interface.
 func (v *__RunDiagnosesInput) GetFirst() int { return v.First }
@@ -12364,6 +13701,7 @@ type __RunExportInput struct {
 	Node   string          `json:"node"`
 	Run    int             `json:"run"`
 	Format RunExportFormat `json:"format"`
+	Only   *string         `json:"only"`
 }
 
 // GetNode returns __RunExportInput.Node, and is useful for accessing the field via an interface.
@@ -12374,6 +13712,9 @@ func (v *__RunExportInput) GetRun() int { return v.Run }
 
 // GetFormat returns __RunExportInput.Format, and is useful for accessing the field via an interface.
 func (v *__RunExportInput) GetFormat() RunExportFormat { return v.Format }
+
+// GetOnly returns __RunExportInput.Only, and is useful for accessing the field via an interface.
+func (v *__RunExportInput) GetOnly() *string { return v.Only }
 
 // __RunHeaderInput is used internally by genqlient
 type __RunHeaderInput struct {
@@ -12427,6 +13768,7 @@ func (v *__RunProgressInput) GetRun() int { return v.Run }
 type __RunValuesInput struct {
 	Node     string    `json:"node"`
 	Run      int       `json:"run"`
+	Only     *string   `json:"only"`
 	Outcomes []Outcome `json:"outcomes"`
 	Matches  []Match   `json:"matches"`
 	First    int       `json:"first"`
@@ -12438,6 +13780,9 @@ func (v *__RunValuesInput) GetNode() string { return v.Node }
 
 // GetRun returns __RunValuesInput.Run, and is useful for accessing the field via an interface.
 func (v *__RunValuesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __RunValuesInput.Only, and is useful for accessing the field via an interface.
+func (v *__RunValuesInput) GetOnly() *string { return v.Only }
 
 // GetOutcomes returns __RunValuesInput.Outcomes, and is useful for accessing the field via an interface.
 func (v *__RunValuesInput) GetOutcomes() []Outcome { return v.Outcomes }
@@ -12571,6 +13916,7 @@ func (v *__ShowNodeInput) GetNode() string { return v.Node }
 type __ShowRunInput struct {
 	Node   string  `json:"node"`
 	Run    int     `json:"run"`
+	Only   *string `json:"only"`
 	Filter *string `json:"filter"`
 	Order  *Order  `json:"order"`
 }
@@ -12580,6 +13926,9 @@ func (v *__ShowRunInput) GetNode() string { return v.Node }
 
 // GetRun returns __ShowRunInput.Run, and is useful for accessing the field via an interface.
 func (v *__ShowRunInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ShowRunInput.Only, and is useful for accessing the field via an interface.
+func (v *__ShowRunInput) GetOnly() *string { return v.Only }
 
 // GetFilter returns __ShowRunInput.Filter, and is useful for accessing the field via an interface.
 func (v *__ShowRunInput) GetFilter() *string { return v.Filter }
@@ -12687,6 +14036,7 @@ func (v *__TaxonomyRulesInput) GetNode() string { return v.Node }
 type __TryGateInput struct {
 	Node     string    `json:"node"`
 	Run      int       `json:"run"`
+	Only     *string   `json:"only"`
 	Rules    GateRules `json:"rules"`
 	Compared bool      `json:"compared"`
 	Markdown bool      `json:"markdown"`
@@ -12697,6 +14047,9 @@ func (v *__TryGateInput) GetNode() string { return v.Node }
 
 // GetRun returns __TryGateInput.Run, and is useful for accessing the field via an interface.
 func (v *__TryGateInput) GetRun() int { return v.Run }
+
+// GetOnly returns __TryGateInput.Only, and is useful for accessing the field via an interface.
+func (v *__TryGateInput) GetOnly() *string { return v.Only }
 
 // GetRules returns __TryGateInput.Rules, and is useful for accessing the field via an interface.
 func (v *__TryGateInput) GetRules() GateRules { return v.Rules }
@@ -13025,6 +14378,189 @@ func AttachSource(
 	return data_, err_
 }
 
+// The query executed by Breakdown.
+const Breakdown_Operation = `
+query Breakdown ($node: String!, $runs: [Int!], $by: [String!], $only: String, $filter: String, $baseline: Int, $order: BreakdownOrder, $compared: Boolean!, $intervals: Boolean!, $scores: Boolean!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		breakdown(runs: $runs, by: $by, only: $only, filter: $filter, baseline: $baseline, orderBy: $order, first: $first, offset: $offset) {
+			totalCount
+			by
+			exportUrl
+			items {
+				keys
+				only
+				documentCount
+				percentPerfectDocuments
+				score @include(if: $scores)
+				metrics {
+					... Metrics
+				}
+				variability @include(if: $intervals) {
+					low
+					high
+				}
+				change @include(if: $compared) {
+					... MetricChange
+				}
+			}
+		}
+	}
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+fragment MetricChange on MetricChange {
+	value
+	baseline
+	before
+	after
+	delta
+	interval {
+		low
+		high
+	}
+	pValue
+	direction
+	verdict
+	display(allMetrics: true)
+}
+`
+
+func Breakdown(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	by []string,
+	only *string,
+	filter *string,
+	baseline *int,
+	order *BreakdownOrder,
+	compared bool,
+	intervals bool,
+	scores bool,
+	first int,
+	offset int,
+) (data_ *BreakdownResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "Breakdown",
+		Query:  Breakdown_Operation,
+		Variables: &__BreakdownInput{
+			Node:      node,
+			Runs:      runs,
+			By:        by,
+			Only:      only,
+			Filter:    filter,
+			Baseline:  baseline,
+			Order:     order,
+			Compared:  compared,
+			Intervals: intervals,
+			Scores:    scores,
+			First:     first,
+			Offset:    offset,
+		},
+	}
+
+	data_ = &BreakdownResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by BreakdownMeasures.
+const BreakdownMeasures_Operation = `
+query BreakdownMeasures ($node: String!, $runs: [Int!], $by: [String!], $only: String, $filter: String, $baseline: Int, $order: BreakdownOrder, $of: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		breakdown(runs: $runs, by: $by, only: $only, filter: $filter, baseline: $baseline, orderBy: $order, first: $first, offset: $offset) {
+			items {
+				only
+				measure(of: $of) {
+					... Measure
+				}
+			}
+		}
+	}
+}
+fragment Measure on Measure {
+	count
+	sum
+	mean
+	min
+	p50
+	p90
+	p95
+	p99
+	max
+}
+`
+
+func BreakdownMeasures(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	by []string,
+	only *string,
+	filter *string,
+	baseline *int,
+	order *BreakdownOrder,
+	of string,
+	first int,
+	offset int,
+) (data_ *BreakdownMeasuresResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "BreakdownMeasures",
+		Query:  BreakdownMeasures_Operation,
+		Variables: &__BreakdownMeasuresInput{
+			Node:     node,
+			Runs:     runs,
+			By:       by,
+			Only:     only,
+			Filter:   filter,
+			Baseline: baseline,
+			Order:    order,
+			Of:       of,
+			First:    first,
+			Offset:   offset,
+		},
+	}
+
+	data_ = &BreakdownMeasuresResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by CancelRun.
 const CancelRun_Operation = `
 mutation CancelRun ($node: String!, $run: Int!) {
@@ -13249,45 +14785,62 @@ func CommitDataset(
 
 // The query executed by CompareRuns.
 const CompareRuns_Operation = `
-query CompareRuns ($node: String!, $run: Int!, $baseline: Int, $metric: Metric!, $filter: String) {
+query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $metric: Metric!, $filter: String) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			comparison(baseline: $baseline) {
-				run {
-					number
-					name
-				}
-				baseline {
-					number
-					name
-				}
-				documentsCompared
-				notes
-				score {
-					... MetricChange
-				}
-				pooledF1: change(metric: F1) {
-					... MetricChange
-				}
-				documentErrorRate {
-					... MetricChange
-				}
-				changedCounts {
-					fixed
-					broken
-					stillWrong
-				}
-				fieldGroups(filter: $filter) {
-					path
-					fields {
+			narrow(only: $only) {
+				comparison(baseline: $baseline) {
+					run {
+						number
+						name
+					}
+					baseline {
+						number
+						name
+					}
+					documentsCompared
+					notes
+					score {
+						... MetricChange
+					}
+					pooledF1: change(metric: F1) {
+						... MetricChange
+					}
+					documentErrorRate {
+						... MetricChange
+					}
+					changedCounts {
+						fixed
+						broken
+						stillWrong
+					}
+					fieldGroups(filter: $filter) {
 						path
-						change(metric: $metric) {
-							... MetricChange
+						fields {
+							path
+							change(metric: $metric) {
+								... MetricChange
+							}
+							changedCounts {
+								fixed
+								broken
+								stillWrong
+							}
 						}
-						changedCounts {
-							fixed
-							broken
-							stillWrong
+					}
+					weakSlices(first: 3) {
+						only
+						documentCount
+						pValue
+						comparison {
+							errorRate: change(metric: ERROR_RATE) {
+								... MetricChange
+							}
+							changedCounts {
+								fixed
+								broken
+								stillWrong
+							}
 						}
 					}
 				}
@@ -13317,6 +14870,7 @@ func CompareRuns(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	baseline *int,
 	metric Metric,
 	filter *string,
@@ -13327,6 +14881,7 @@ func CompareRuns(
 		Variables: &__CompareRunsInput{
 			Node:     node,
 			Run:      run,
+			Only:     only,
 			Baseline: baseline,
 			Metric:   metric,
 			Filter:   filter,
@@ -14288,12 +15843,14 @@ func DocumentPage(
 
 // The query executed by DocumentValues.
 const DocumentValues_Operation = `
-query DocumentValues ($node: String!, $run: Int!, $document: String!, $outcomes: [Outcome!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query DocumentValues ($node: String!, $run: Int!, $only: String, $document: String!, $outcomes: [Outcome!], $matches: [Match!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			document(id: $document) {
-				predictions(outcomes: $outcomes, matches: $matches, first: $first, offset: $offset) {
-					... ScoredValues
+			narrow(only: $only) {
+				document(id: $document) {
+					predictions(outcomes: $outcomes, matches: $matches, first: $first, offset: $offset) {
+						... ScoredValues
+					}
 				}
 			}
 		}
@@ -14328,6 +15885,7 @@ func DocumentValues(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	document string,
 	outcomes []Outcome,
 	matches []Match,
@@ -14340,6 +15898,7 @@ func DocumentValues(
 		Variables: &__DocumentValuesInput{
 			Node:     node,
 			Run:      run,
+			Only:     only,
 			Document: document,
 			Outcomes: outcomes,
 			Matches:  matches,
@@ -14382,6 +15941,10 @@ fragment DocumentRow on DocumentResult {
 	status
 	error
 	rating
+	latencyMs
+	cost
+	inputTokens
+	outputTokens
 	metrics {
 		... Metrics
 	}
@@ -14540,12 +16103,14 @@ func Evaluate(
 
 // The query executed by FieldDiagnoses.
 const FieldDiagnoses_Operation = `
-query FieldDiagnoses ($node: String!, $run: Int!, $field: String!) {
+query FieldDiagnoses ($node: String!, $run: Int!, $only: String, $field: String!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			field(path: $field) {
-				diagnoses {
-					... Diagnosis
+			narrow(only: $only) {
+				field(path: $field) {
+					diagnoses {
+						... Diagnosis
+					}
 				}
 			}
 		}
@@ -14562,6 +16127,7 @@ fragment Diagnosis on Diagnosis {
 	advice
 	cure
 	documentIds
+	only
 }
 `
 
@@ -14570,6 +16136,7 @@ func FieldDiagnoses(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	field string,
 ) (data_ *FieldDiagnosesResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -14578,6 +16145,7 @@ func FieldDiagnoses(
 		Variables: &__FieldDiagnosesInput{
 			Node:  node,
 			Run:   run,
+			Only:  only,
 			Field: field,
 		},
 	}
@@ -14712,6 +16280,7 @@ fragment Diagnosis on Diagnosis {
 	advice
 	cure
 	documentIds
+	only
 }
 fragment ReasonCount on ReasonCount {
 	reason
@@ -14842,12 +16411,14 @@ func FieldPage(
 
 // The query executed by FieldValues.
 const FieldValues_Operation = `
-query FieldValues ($node: String!, $run: Int!, $field: String!, $outcomes: [Outcome!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query FieldValues ($node: String!, $run: Int!, $only: String, $field: String!, $outcomes: [Outcome!], $matches: [Match!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			field(path: $field) {
-				predictions(outcomes: $outcomes, matches: $matches, first: $first, offset: $offset) {
-					... ScoredValues
+			narrow(only: $only) {
+				field(path: $field) {
+					predictions(outcomes: $outcomes, matches: $matches, first: $first, offset: $offset) {
+						... ScoredValues
+					}
 				}
 			}
 		}
@@ -14882,6 +16453,7 @@ func FieldValues(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	field string,
 	outcomes []Outcome,
 	matches []Match,
@@ -14894,6 +16466,7 @@ func FieldValues(
 		Variables: &__FieldValuesInput{
 			Node:     node,
 			Run:      run,
+			Only:     only,
 			Field:    field,
 			Outcomes: outcomes,
 			Matches:  matches,
@@ -15270,6 +16843,7 @@ fragment Diagnosis on Diagnosis {
 	advice
 	cure
 	documentIds
+	only
 }
 fragment Gain on FieldResult {
 	path
@@ -15379,11 +16953,34 @@ func InsightsTab(
 
 // The query executed by Leaderboard.
 const Leaderboard_Operation = `
-query Leaderboard ($node: String!, $runs: [Int!]) {
+query Leaderboard ($node: String!, $runs: [Int!], $by: LeaderboardLevel!, $metric: Metric, $only: String, $fields: Boolean!) {
 	extractNode(name: $node) {
-		leaderboard(runs: $runs) {
+		leaderboard(runs: $runs, by: $by, metric: $metric, only: $only) {
 			entries {
 				rank
+				key
+				value
+				runs {
+					number
+				}
+				row {
+					documentCount
+					score
+					metrics {
+						f1
+					}
+					cost: measure(of: "cost") {
+						... Measure
+					}
+					latency: measure(of: "latency") {
+						... Measure
+					}
+				}
+				gap {
+					... MetricChange
+				}
+				onCostFrontier: onFrontier(of: "cost")
+				onLatencyFrontier: onFrontier(of: "latency")
 				run {
 					number
 					name
@@ -15406,8 +17003,25 @@ query Leaderboard ($node: String!, $runs: [Int!]) {
 					notes
 				}
 			}
+			fields @include(if: $fields) {
+				path
+				metrics {
+					... Metrics
+				}
+			}
 		}
 	}
+}
+fragment Measure on Measure {
+	count
+	sum
+	mean
+	min
+	p50
+	p90
+	p95
+	p99
+	max
 }
 fragment MetricChange on MetricChange {
 	value
@@ -15424,6 +17038,27 @@ fragment MetricChange on MetricChange {
 	verdict
 	display(allMetrics: true)
 }
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
 `
 
 func Leaderboard(
@@ -15431,13 +17066,21 @@ func Leaderboard(
 	client_ graphql.Client,
 	node string,
 	runs []int,
+	by LeaderboardLevel,
+	metric *Metric,
+	only *string,
+	fields bool,
 ) (data_ *LeaderboardResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "Leaderboard",
 		Query:  Leaderboard_Operation,
 		Variables: &__LeaderboardInput{
-			Node: node,
-			Runs: runs,
+			Node:   node,
+			Runs:   runs,
+			By:     by,
+			Metric: metric,
+			Only:   only,
+			Fields: fields,
 		},
 	}
 
@@ -15455,12 +17098,14 @@ func Leaderboard(
 
 // The query executed by ListChangedValues.
 const ListChangedValues_Operation = `
-query ListChangedValues ($node: String!, $run: Int!, $baseline: Int, $kind: PredictionChange!, $field: String, $document: String, $first: Int!, $offset: Long!) {
+query ListChangedValues ($node: String!, $run: Int!, $only: String, $baseline: Int, $kind: PredictionChange!, $field: String, $document: String, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			comparison(baseline: $baseline) {
-				changedPredictions(kind: $kind, path: $field, documentId: $document, first: $first, offset: $offset) {
-					... ChangedValues
+			narrow(only: $only) {
+				comparison(baseline: $baseline) {
+					changedPredictions(kind: $kind, path: $field, documentId: $document, first: $first, offset: $offset) {
+						... ChangedValues
+					}
 				}
 			}
 		}
@@ -15488,6 +17133,7 @@ func ListChangedValues(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	baseline *int,
 	kind PredictionChange,
 	field *string,
@@ -15501,6 +17147,7 @@ func ListChangedValues(
 		Variables: &__ListChangedValuesInput{
 			Node:     node,
 			Run:      run,
+			Only:     only,
 			Baseline: baseline,
 			Kind:     kind,
 			Field:    field,
@@ -15522,12 +17169,104 @@ func ListChangedValues(
 	return data_, err_
 }
 
+// The query executed by ListDimensionValues.
+const ListDimensionValues_Operation = `
+query ListDimensionValues ($node: String!, $runs: [Int!], $name: String!, $search: String, $first: Int!) {
+	extractNode(name: $node) {
+		dimension(name: $name, runs: $runs) {
+			values(search: $search, first: $first) {
+				text
+				only
+				documentCount
+			}
+		}
+	}
+}
+`
+
+func ListDimensionValues(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	name string,
+	search *string,
+	first int,
+) (data_ *ListDimensionValuesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDimensionValues",
+		Query:  ListDimensionValues_Operation,
+		Variables: &__ListDimensionValuesInput{
+			Node:   node,
+			Runs:   runs,
+			Name:   name,
+			Search: search,
+			First:  first,
+		},
+	}
+
+	data_ = &ListDimensionValuesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListDimensions.
+const ListDimensions_Operation = `
+query ListDimensions ($node: String!, $runs: [Int!], $search: String) {
+	extractNode(name: $node) {
+		dimensions(runs: $runs, search: $search) {
+			name
+			quoted
+			kind
+			of
+			description
+		}
+	}
+}
+`
+
+func ListDimensions(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	search *string,
+) (data_ *ListDimensionsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDimensions",
+		Query:  ListDimensions_Operation,
+		Variables: &__ListDimensionsInput{
+			Node:   node,
+			Runs:   runs,
+			Search: search,
+		},
+	}
+
+	data_ = &ListDimensionsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListDocuments.
 const ListDocuments_Operation = `
-query ListDocuments ($node: String!, $tags: [String!], $states: [AnnotationState!], $search: String, $first: Int!, $offset: Long!) {
+query ListDocuments ($node: String!, $tags: [String!], $only: String, $states: [AnnotationState!], $search: String, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		dataset {
-			documents(tags: $tags, annotation: $states, search: $search, first: $first, offset: $offset) {
+			documents(tags: $tags, only: $only, annotation: $states, search: $search, first: $first, offset: $offset) {
 				totalCount
 				items {
 					id: documentId
@@ -15550,6 +17289,7 @@ func ListDocuments(
 	client_ graphql.Client,
 	node string,
 	tags []string,
+	only *string,
 	states []AnnotationState,
 	search *string,
 	first int,
@@ -15561,6 +17301,7 @@ func ListDocuments(
 		Variables: &__ListDocumentsInput{
 			Node:   node,
 			Tags:   tags,
+			Only:   only,
 			States: states,
 			Search: search,
 			First:  first,
@@ -15665,15 +17406,55 @@ func ListNodes(
 	return data_, err_
 }
 
+// The query executed by ListPrices.
+const ListPrices_Operation = `
+query ListPrices ($node: String!) {
+	extractNode(name: $node) {
+		prices {
+			model
+			input
+			output
+		}
+	}
+}
+`
+
+func ListPrices(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *ListPricesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListPrices",
+		Query:  ListPrices_Operation,
+		Variables: &__ListPricesInput{
+			Node: node,
+		},
+	}
+
+	data_ = &ListPricesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListRunDocuments.
 const ListRunDocuments_Operation = `
-query ListRunDocuments ($node: String!, $run: Int!, $filter: String, $order: Order, $first: Int!, $offset: Long!) {
+query ListRunDocuments ($node: String!, $run: Int!, $only: String, $filter: String, $order: Order, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			documents(filter: $filter, orderBy: $order, first: $first, offset: $offset) {
-				totalCount
-				items {
-					... DocumentRow
+			narrow(only: $only) {
+				documents(filter: $filter, orderBy: $order, first: $first, offset: $offset) {
+					totalCount
+					items {
+						... DocumentRow
+					}
 				}
 			}
 		}
@@ -15685,6 +17466,10 @@ fragment DocumentRow on DocumentResult {
 	status
 	error
 	rating
+	latencyMs
+	cost
+	inputTokens
+	outputTokens
 	metrics {
 		... Metrics
 	}
@@ -15717,6 +17502,7 @@ func ListRunDocuments(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	filter *string,
 	order *Order,
 	first int,
@@ -15728,6 +17514,7 @@ func ListRunDocuments(
 		Variables: &__ListRunDocumentsInput{
 			Node:   node,
 			Run:    run,
+			Only:   only,
 			Filter: filter,
 			Order:  order,
 			First:  first,
@@ -15765,6 +17552,7 @@ query ListRuns ($node: String!, $status: [RunStatus!], $version: Int, $search: S
 				subset {
 					tags
 					predictedOnly
+					only
 				}
 				version {
 					number
@@ -15776,6 +17564,16 @@ query ListRuns ($node: String!, $status: [RunStatus!], $version: Int, $search: S
 				documentCount
 				startedAt
 				durationMs
+				cost {
+					total
+					mean
+					documents
+				}
+				latency {
+					mean
+					p50
+					p95
+				}
 			}
 		}
 	}
@@ -15810,6 +17608,70 @@ func ListRuns(
 	}
 
 	data_ = &ListRunsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListValues.
+const ListValues_Operation = `
+query ListValues ($node: String!, $runs: [Int!], $only: String, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		values(runs: $runs, only: $only, first: $first, offset: $offset) {
+			totalCount
+			items {
+				run {
+					number
+				}
+				documentId
+				field {
+					path
+				}
+				annotatedRows
+				predictedRows
+				outcome
+				annotated
+				predicted
+				confidence
+				reason
+				otherField {
+					path
+				}
+				match
+			}
+		}
+	}
+}
+`
+
+func ListValues(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	only *string,
+	first int,
+	offset int,
+) (data_ *ListValuesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListValues",
+		Query:  ListValues_Operation,
+		Variables: &__ListValuesInput{
+			Node:   node,
+			Runs:   runs,
+			Only:   only,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListValuesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -16012,9 +17874,9 @@ func NewRunPage(
 
 // The query executed by NodeExportURL.
 const NodeExportURL_Operation = `
-query NodeExportURL ($node: String!, $format: NodeExportFormat!) {
+query NodeExportURL ($node: String!, $format: NodeExportFormat!, $only: String) {
 	extractNode(name: $node) {
-		exportUrl(format: $format)
+		exportUrl(format: $format, only: $only)
 	}
 }
 `
@@ -16024,6 +17886,7 @@ func NodeExportURL(
 	client_ graphql.Client,
 	node string,
 	format NodeExportFormat,
+	only *string,
 ) (data_ *NodeExportURLResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "NodeExportURL",
@@ -16031,6 +17894,7 @@ func NodeExportURL(
 		Variables: &__NodeExportURLInput{
 			Node:   node,
 			Format: format,
+			Only:   only,
 		},
 	}
 
@@ -16731,13 +18595,80 @@ func RevertToVersion(
 	return data_, err_
 }
 
-// The query executed by RunDiagnoses.
-const RunDiagnoses_Operation = `
-query RunDiagnoses ($node: String!, $run: Int!, $first: Int!) {
+// The query executed by RunAutomation.
+const RunAutomation_Operation = `
+query RunAutomation ($node: String!, $run: Int!, $only: String, $precision: Float!, $fields: [String!]) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			diagnoses(first: $first) {
-				... Diagnosis
+			narrow(only: $only) {
+				documentCount
+				confidence {
+					__typename
+				}
+				automation(precision: $precision, fields: $fields) {
+					threshold
+					precision
+					acceptedDocuments
+					percentDocumentsAccepted
+					acceptedInterval {
+						low
+						high
+					}
+					wrongDocuments
+					percentAcceptedDocumentsWrong
+					wrongInterval {
+						low
+						high
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func RunAutomation(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	precision float64,
+	fields []string,
+) (data_ *RunAutomationResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RunAutomation",
+		Query:  RunAutomation_Operation,
+		Variables: &__RunAutomationInput{
+			Node:      node,
+			Run:       run,
+			Only:      only,
+			Precision: precision,
+			Fields:    fields,
+		},
+	}
+
+	data_ = &RunAutomationResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by RunDiagnoses.
+const RunDiagnoses_Operation = `
+query RunDiagnoses ($node: String!, $run: Int!, $only: String, $first: Int!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				diagnoses(first: $first) {
+					... Diagnosis
+				}
 			}
 		}
 	}
@@ -16753,6 +18684,7 @@ fragment Diagnosis on Diagnosis {
 	advice
 	cure
 	documentIds
+	only
 }
 `
 
@@ -16761,6 +18693,7 @@ func RunDiagnoses(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	first int,
 ) (data_ *RunDiagnosesResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -16769,6 +18702,7 @@ func RunDiagnoses(
 		Variables: &__RunDiagnosesInput{
 			Node:  node,
 			Run:   run,
+			Only:  only,
 			First: first,
 		},
 	}
@@ -16787,10 +18721,10 @@ func RunDiagnoses(
 
 // The query executed by RunExport.
 const RunExport_Operation = `
-query RunExport ($node: String!, $run: Int!, $format: RunExportFormat!) {
+query RunExport ($node: String!, $run: Int!, $format: RunExportFormat!, $only: String) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			exportUrl(format: $format)
+			exportUrl(format: $format, only: $only)
 			error
 			notices
 			warnings {
@@ -16817,6 +18751,7 @@ func RunExport(
 	node string,
 	run int,
 	format RunExportFormat,
+	only *string,
 ) (data_ *RunExportResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "RunExport",
@@ -16825,6 +18760,7 @@ func RunExport(
 			Node:   node,
 			Run:    run,
 			Format: format,
+			Only:   only,
 		},
 	}
 
@@ -17096,11 +19032,13 @@ func RunProgressForwardData(interfaceChan interface{}, jsonRawMsg json.RawMessag
 
 // The query executed by RunValues.
 const RunValues_Operation = `
-query RunValues ($node: String!, $run: Int!, $outcomes: [Outcome!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query RunValues ($node: String!, $run: Int!, $only: String, $outcomes: [Outcome!], $matches: [Match!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			predictions(outcomes: $outcomes, matches: $matches, first: $first, offset: $offset) {
-				... ScoredValues
+			narrow(only: $only) {
+				predictions(outcomes: $outcomes, matches: $matches, first: $first, offset: $offset) {
+					... ScoredValues
+				}
 			}
 		}
 	}
@@ -17134,6 +19072,7 @@ func RunValues(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	outcomes []Outcome,
 	matches []Match,
 	first int,
@@ -17145,6 +19084,7 @@ func RunValues(
 		Variables: &__RunValuesInput{
 			Node:     node,
 			Run:      run,
+			Only:     only,
 			Outcomes: outcomes,
 			Matches:  matches,
 			First:    first,
@@ -17480,6 +19420,7 @@ query ShowDocument ($node: String!, $document: String!) {
 				annotation
 				corrected
 				tags
+				metadata
 				uri
 				text
 				source {
@@ -17543,6 +19484,10 @@ query ShowNode ($node: String!) {
 				name
 				extractor
 				settings
+				prices {
+					input
+					output
+				}
 			}
 		}
 		dataset {
@@ -17639,57 +19584,65 @@ func ShowNode(
 
 // The query executed by ShowRun.
 const ShowRun_Operation = `
-query ShowRun ($node: String!, $run: Int!, $filter: String, $order: Order) {
+query ShowRun ($node: String!, $run: Int!, $only: String, $filter: String, $order: Order) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			number
-			name
-			status
-			error
-			partial
-			subset {
-				predictedOnly
-			}
-			version {
+			narrow(only: $only) {
 				number
-				model
-			}
-			documentCount
-			progress {
-				done
-				total
-			}
-			score
-			supportedScore
-			projectRating
-			latency {
-				p50
-				p95
-				p99
-			}
-			inputTokens
-			outputTokens
-			metrics {
-				... Metrics
-			}
-			notices
-			warnings {
-				... Warning
-			}
-			matches {
-				... MatchCount
-			}
-			fieldGroups(filter: $filter, orderBy: $order) {
-				path
-				rating
-				rows {
-					annotated
+				name
+				status
+				error
+				partial
+				subset {
+					predictedOnly
+					only
+				}
+				version {
+					number
+					model
+				}
+				documentCount
+				progress {
+					done
+					total
+				}
+				score
+				supportedScore
+				projectRating
+				latency {
+					p50
+					p95
+					p99
+				}
+				inputTokens
+				outputTokens
+				cost {
+					total
+					mean
+					documents
 				}
 				metrics {
 					... Metrics
 				}
-				fields {
-					... FieldRow
+				notices
+				warnings {
+					... Warning
+				}
+				matches {
+					... MatchCount
+				}
+				fieldGroups(filter: $filter, orderBy: $order) {
+					path
+					rating
+					rows {
+						annotated
+					}
+					metrics {
+						... Metrics
+					}
+					fields {
+						... FieldRow
+					}
 				}
 			}
 		}
@@ -17747,6 +19700,7 @@ func ShowRun(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	filter *string,
 	order *Order,
 ) (data_ *ShowRunResponse, err_ error) {
@@ -17756,6 +19710,7 @@ func ShowRun(
 		Variables: &__ShowRunInput{
 			Node:   node,
 			Run:    run,
+			Only:   only,
 			Filter: filter,
 			Order:  order,
 		},
@@ -18130,11 +20085,13 @@ func TaxonomyRules(
 
 // The query executed by TryGate.
 const TryGate_Operation = `
-query TryGate ($node: String!, $run: Int!, $rules: GateRules!, $compared: Boolean!, $markdown: Boolean!) {
+query TryGate ($node: String!, $run: Int!, $only: String, $rules: GateRules!, $compared: Boolean!, $markdown: Boolean!) {
 	extractNode(name: $node) {
 		run(number: $run) {
-			gate(rules: $rules) {
-				... Gate
+			narrow(only: $only) {
+				gate(rules: $rules) {
+					... Gate
+				}
 			}
 		}
 	}
@@ -18178,6 +20135,7 @@ func TryGate(
 	client_ graphql.Client,
 	node string,
 	run int,
+	only *string,
 	rules GateRules,
 	compared bool,
 	markdown bool,
@@ -18188,6 +20146,7 @@ func TryGate(
 		Variables: &__TryGateInput{
 			Node:     node,
 			Run:      run,
+			Only:     only,
 			Rules:    rules,
 			Compared: compared,
 			Markdown: markdown,

@@ -61,6 +61,14 @@ func (m Metrics) Of(name string) *float64 {
 	return format.Figure(reflect.ValueOf(m).FieldByName(format.Capital(name)).Interface())
 }
 
+// Of returns the statistic of a name, such as p95. It is nil for a null measure.
+func (m *Measure) Of(name string) *float64 {
+	if m == nil {
+		return nil
+	}
+	return format.Figure(reflect.ValueOf(*m).FieldByName(format.Capital(name)).Interface())
+}
+
 // FewValues tells whether the field has too few annotated values for its figures to be trusted.
 func (f FieldRow) FewValues() bool {
 	return slices.Contains(f.Warnings, FieldWarningFewAnnotatedValues)

@@ -124,10 +124,10 @@ func Position(rows []int) string {
 // NoKey heads the row of a breakdown whose documents or values lack a dimension.
 const NoKey = "(none)"
 
-// Key writes one of a row's keys, which may be null.
+// Key writes one of a row's keys, which may be null. The path of the root group is empty.
 func Key(key *string) string {
 	if key == nil {
 		return NoKey
 	}
-	return *key
+	return cmp.Or(*key, `""`)
 }

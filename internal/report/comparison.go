@@ -12,10 +12,11 @@ import (
 
 // Comparison prints how a run changed, and its fields by a metric. Unless all is set, it leaves out those whose
 // change chance could explain.
-func (p *Printer) Comparison(c *client.Comparison, m *metric.Metric, all bool) {
+func (p *Printer) Comparison(c *client.Comparison, only string, m *metric.Metric, all bool) {
 	counts := c.ChangedCounts
 	p.fact("Run", bold(fmt.Sprint(c.Run.Number)), plain(": "+c.Run.Name))
 	p.fact("Baseline", bold(fmt.Sprint(c.Baseline.Number)), plain(": "+c.Baseline.Name))
+	p.Fact("Only", only)
 	p.Fact("Documents", format.Count(c.DocumentsCompared)+" compared")
 	p.Fact("Values", format.List(format.Count(counts.Fixed)+" fixed", format.Count(counts.Broken)+" broken", format.Count(counts.StillWrong)+" still wrong"))
 
@@ -44,6 +45,14 @@ func (p *Printer) Comparison(c *client.Comparison, m *metric.Metric, all bool) {
 		t.Add(heading(m.Label + " by field"))
 		t.Rows = append(t.Rows, fields...)
 	}
+	for i, slice := range c.WeakSlices {
+		if i == 0 {
+			t.Add(heading("Error rate by weak slice"))
+		}
+		within := client.Value(slice.Comparison)
+		row := changeRow(table.Text("  "+slice.Only), metric.ErrorRate, within.ErrorRate)
+		t.Add(append(row, table.Count(within.ChangedCounts.Fixed), table.Count(within.ChangedCounts.Broken))...)
+	}
 	p.Out.Print()
 	t.Draw(p.Out)
 	if hidden > 0 {
@@ -54,11 +63,14 @@ func (p *Printer) Comparison(c *client.Comparison, m *metric.Metric, all bool) {
 func heading(words string) table.Cell { return table.Words(words).In(terminal.Bold) }
 
 func changeRow(name table.Cell, m *metric.Metric, c client.MetricChange) []table.Cell {
-	delta := deltaCell(m, c.Delta).In(terminal.Faint)
+	return []table.Cell{name, metricCell(m, c.Before), metricCell(m, c.After), changeCell(m, c), table.Words(interval(c)), coloured(c.Verdict)}
+}
+
+func changeCell(m *metric.Metric, c client.MetricChange) table.Cell {
 	if c.Display == client.ChangeDisplayColored {
-		delta.Style = coloured(&c.Direction).Style
+		return deltaCell(m, c.Delta).In(coloured(&c.Direction).Style)
 	}
-	return []table.Cell{name, metricCell(m, c.Before), metricCell(m, c.After), delta, table.Words(interval(c)), coloured(c.Verdict)}
+	return deltaCell(m, c.Delta).In(terminal.Faint)
 }
 
 func interval(c client.MetricChange) string {
@@ -84,7 +96,7 @@ func (p *Printer) ComparisonCSV(c *client.Comparison, m *metric.Metric) error {
 				high = table.Delta(change.Interval.High)
 			}
 			t.Add(table.Text(field.Path), table.Words(m.Name), metricCell(m, change.Before), metricCell(m, change.After),
-				table.Delta(change.Delta), low, high, table.Rate(change.PValue), table.Words(string(client.Value(change.Verdict))),
+				table.Delta(change.Delta), low, high, table.Rate(change.PValue), coloured(change.Verdict),
 				table.Count(counts.Fixed), table.Count(counts.Broken), table.Count(counts.StillWrong))
 		}
 	}

@@ -38,6 +38,7 @@ func (p *Printer) Document(d *client.DocumentSummary) {
 	p.fact("Document", bold(d.Id))
 	p.Fact("Annotation", state(d.Annotation, d.Corrected))
 	p.Fact("Tags", format.List(d.Tags...))
+	p.Fact("Metadata", when(d.Metadata != nil, format.JSON(d.Metadata)))
 	p.Fact("Pending", format.List(pending...))
 	p.Fact("Link", d.Uri)
 	if d.Source != nil {

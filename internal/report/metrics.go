@@ -42,5 +42,5 @@ func deltaCell(m *metric.Metric, delta *float64) table.Cell {
 	if m.Rate() {
 		return table.Delta(delta)
 	}
-	return table.Words(format.CountDelta(delta))
+	return table.Figure(format.CountDelta(delta), delta)
 }

@@ -34,6 +34,14 @@ func (p *Printer) Extractors(extractors []client.Extractor) {
 	})
 }
 
+// Prices lists those of a million tokens.
+func (p *Printer) Prices(prices []client.ModelPrices) {
+	columns := []table.Column{{Title: "Model", Wrap: true}, {Title: "Input", Right: true}, {Title: "Output", Right: true}}
+	list(p, prices, columns, func(m client.ModelPrices) []table.Cell {
+		return []table.Cell{table.Text(m.Model), table.Words(format.JSON(m.Input)), table.Words(format.JSON(m.Output))}
+	})
+}
+
 // Node prints a node's health, and the changes that no run has evaluated.
 func (p *Printer) Node(n *client.NodeSummary) {
 	model := n.Definition.Model
@@ -42,6 +50,9 @@ func (p *Printer) Node(n *client.NodeSummary) {
 	p.fact("Node", bold(n.Name))
 	p.Fact("Taxonomy", format.List(format.Plural(len(n.Definition.Taxonomy.Fields), "field"), when(n.InfersTaxonomy, "inferred")))
 	p.Fact("Model", format.List(model.Name, when(model.Extractor != "", "extractor "+model.Extractor), when(settings != "{}", settings)))
+	if prices := model.Prices; prices != nil {
+		p.Fact("Prices", format.JSON(prices.Input)+" in, "+format.JSON(prices.Output)+" out, for a million tokens")
+	}
 	p.Fact("Dataset", format.Plural(data.DocumentCount, "document")+": "+
 		format.List(format.Count(data.FullyAnnotated)+" fully annotated", ifAny(data.PartlyAnnotated, "partly"), ifAny(data.Unannotated, "not")))
 	p.health(n.Health)

@@ -34,15 +34,11 @@ func (p *Printer) fact(label string, spans ...terminal.Span) {
 
 // list prints a table with a row for each item.
 func list[T any](p *Printer, items []T, columns []table.Column, row func(T) []table.Cell) {
-	if len(items) == 0 {
-		p.Err.Printf("There are none.")
-		return
-	}
 	t := table.Table{Columns: columns}
 	for _, item := range items {
 		t.Add(row(item)...)
 	}
-	t.Draw(p.Out)
+	p.draw(t)
 }
 
 // Notes prints what to know beside a result.
@@ -126,7 +122,7 @@ var colours = map[string]terminal.Style{
 // coloured spells a rating, status or verdict in its colour.
 func coloured[E ~string](enum *E) table.Cell {
 	value := string(client.Value(enum))
-	return table.Words(cmp.Or(format.Words(value), format.None)).In(colours[value])
+	return table.Words(cmp.Or(format.Words(value), format.None)).In(colours[value]).As(value)
 }
 
 // number is that of a run, a version or a rank, which is a name and no count.

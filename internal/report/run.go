@@ -27,8 +27,8 @@ var UsualColumns = []MetricColumn{
 
 var fewValuesNote = fmt.Sprintf("fewer than %d annotated values: the figures are only a direction", metric.EnoughValues)
 
-// RunSummary prints a run's own figures. node is empty for a run that is not kept.
-func (p *Printer) RunSummary(node string, run *client.RunSummary) {
+// RunSummary prints a run's own figures, under the condition only. node is empty for a run that is not kept.
+func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 	if node != "" {
 		about := format.List(run.Name, fmt.Sprint("version ", run.Version.Number), when(run.Version.Model != run.Name, run.Version.Model))
 		p.fact("Run", bold(fmt.Sprint(run.Number)), plain(" of "+node+": "+about))
@@ -37,7 +37,9 @@ func (p *Printer) RunSummary(node string, run *client.RunSummary) {
 		p.fact("Status", coloured(&run.Status).Span, plain(" at "+Scored(run.Progress.Done, run.Progress.Total)+"; the figures are partial"))
 	}
 	p.Fact("Error", p.Reword(client.Value(run.Error)))
-	p.Fact("Documents", format.Count(run.DocumentCount)+when(run.Subset != nil, " (a subset)"))
+	p.Fact("Only", only)
+	condition := client.Value(run.Subset).Only
+	p.Fact("Documents", format.Count(run.DocumentCount)+when(run.Subset != nil, " (a subset"+when(condition != "", ": "+condition)+")"))
 	m := run.Metrics
 	if m == nil {
 		return
@@ -54,6 +56,22 @@ func (p *Printer) RunSummary(node string, run *client.RunSummary) {
 	if run.InputTokens+run.OutputTokens > 0 {
 		p.Fact("Tokens", format.Count(run.InputTokens)+" in, "+format.Count(run.OutputTokens)+" out")
 	}
+	p.Fact("Cost", cost(run))
+}
+
+// cost is empty if that of no document is known.
+func cost(run *client.RunSummary) string {
+	c := run.Cost
+	if c == nil {
+		return ""
+	}
+	return format.Cost(c.Total) + " in all, " + format.Cost(c.Mean) + " a document" +
+		when(c.Documents < run.DocumentCount, " (known for "+Scored(c.Documents, run.DocumentCount)+")")
+}
+
+// OnlyMarkdown heads a report whose figures are under a condition. It is empty for none.
+func OnlyMarkdown(only string) string {
+	return when(only != "", "Only where "+markdown.Text(only)+":\n\n")
 }
 
 // Scored says how far a run has come: "3 of 12 documents".
@@ -145,6 +163,7 @@ func (p *Printer) RunMarkdown(run *client.RunSummary, shown []MetricColumn) stri
 	}
 	fmt.Fprintf(&out, "**Score %s**, supported score %s, pooled F1 %s, on %s: %s.\n\n", format.Score(run.Score), format.Score(run.SupportedScore),
 		format.Score(run.Metrics.F1), format.Plural(run.DocumentCount, "document"), outcomeCounts(run.Metrics))
+	out.WriteString(when(run.Cost != nil, "Cost: "+cost(run)+".\n\n"))
 	t := fieldTable(shown)
 	for _, group := range run.FieldGroups {
 		for _, field := range group.Fields {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/client"
@@ -13,13 +14,34 @@ import (
 // WrongValues lists errors beside their annotations.
 func (p *Printer) WrongValues(values []client.ScoredValue) {
 	list(p, values, valueColumns("Predicted", "Error"), func(v client.ScoredValue) []table.Cell {
-		reason := client.Value(v.Reason)
-		why := when(reason != client.MismatchReasonOther, format.Reason(reason))
-		if v.OtherField != nil {
-			why = "value of " + v.OtherField.Path
-		}
-		return scoredRow(v, format.List(format.Words(v.Outcome), why))
+		return scoredRow(v, format.List(format.Words(v.Outcome), why(v.Reason, client.Value(v.OtherField).Path)))
 	})
+}
+
+// why says why a value is wrong, if that is known.
+func why(reason *client.MismatchReason, otherField string) string {
+	if otherField != "" {
+		return "value of " + otherField
+	}
+	return when(client.Value(reason) != client.MismatchReasonOther, format.Reason(client.Value(reason)))
+}
+
+// ValueTable returns values of any outcome, with their runs if they may be of several.
+func ValueTable(values []client.ListedValue, runs bool) table.Table {
+	t := table.Table{Columns: slices.Concat([]table.Column{{Title: "Run", Right: true, Optional: true}},
+		valueColumns("Predicted", "Outcome"), []table.Column{{Title: "Confidence", Right: true, Optional: true, Spare: 1}})}
+	for _, v := range values {
+		match := client.Value(v.Match)
+		remark := format.List(format.Words(v.Outcome), why(v.Reason, client.Value(v.OtherField).Path), when(match != client.MatchExact, format.Match(match)))
+		outcome := table.Words(remark)
+		if v.OtherField != nil {
+			outcome = table.Text(remark)
+		}
+		t.Add(slices.Concat([]table.Cell{table.Words(when(runs, fmt.Sprint(v.Run.Number)))},
+			annotationCells(v.DocumentId, v.Field.Path, v.AnnotatedRows, v.Annotated),
+			[]table.Cell{table.Value(client.Value(v.Predicted)), outcome, table.Words(format.Confidence(v.Confidence))})...)
+	}
+	return t
 }
 
 // MatchedValues lists correct values with how they matched.
@@ -75,6 +97,7 @@ func (p *Printer) Diagnoses(diagnoses []client.Diagnosis) {
 			p.Fact("  Causes", d.Causes)
 			p.Fact("  Next", d.Advice)
 		}
+		p.Fact("  Only", client.Value(d.Only))
 		p.Fact("  Documents", format.List(d.DocumentIds...))
 		for line := range strings.Lines(client.Value(d.Cure)) {
 			p.Out.Block(plain("    "), line)

@@ -3,7 +3,9 @@
 package table
 
 import (
+	"cmp"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
@@ -24,6 +26,12 @@ func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
 // Column describes one column of a table.
 type Column struct {
 	Title string
+	// Name heads the column in CSV, if that is not its title.
+	Name string
+	// UsersTitle says that the title is users' text.
+	UsersTitle bool
+	// Optional leaves the column out for people if no row has anything in it.
+	Optional bool
 	// Right aligns the column's cells, as for numbers.
 	Right bool
 	// Wrap lets the column narrow, with long cells continued on further lines.
@@ -38,6 +46,8 @@ type Cell struct {
 	usersTexts []string
 	isFigure   bool
 	figure     *float64
+	// raw is the text for CSV, where it is another.
+	raw *string
 }
 
 // In returns the cell in a style.
@@ -46,11 +56,25 @@ func (c Cell) In(style terminal.Style) Cell {
 	return c
 }
 
+// As returns the cell with another text for CSV.
+func (c Cell) As(raw string) Cell {
+	c.raw = &raw
+	return c
+}
+
 // Words is a cell of our own text.
 func Words(text string) Cell { return Cell{Span: terminal.Span{Text: text}} }
 
 // Text is a cell of users' text, such as a name.
 func Text(text string) Cell { return Cell{Span: terminal.Span{Text: text}, usersTexts: []string{text}} }
+
+// Key is a cell of a breakdown's key, which may be null.
+func Key(key *string) Cell {
+	if key == nil || *key == "" {
+		return Words(format.Key(key)).In(terminal.Faint).As("")
+	}
+	return Text(*key)
+}
 
 // Value is a cell of a predicted value, or of the answers that an annotation accepts. Empty text is no value.
 func Value(answers ...string) Cell {
@@ -74,20 +98,38 @@ func either(texts []string, none string, quote func(string) string) string {
 }
 
 // Rate is a cell of a percentage.
-func Rate[N format.Number](n N) Cell { return figure(format.Rate(n), n) }
+func Rate[N format.Number](n N) Cell { return Figure(format.Rate(n), n) }
 
 // Delta is a cell of a change in points.
-func Delta[N format.Number](n N) Cell { return figure(format.Delta(n), n) }
+func Delta[N format.Number](n N) Cell { return Figure(format.Delta(n), n) }
 
 // Count is a cell of a whole number.
-func Count[N format.Number](n N) Cell { return figure(format.Count(n), n) }
+func Count[N format.Number](n N) Cell { return Figure(format.Count(n), n) }
 
-func figure(text string, n any) Cell {
+// Figure is a cell of a number that is already written.
+func Figure[N format.Number](text string, n N) Cell {
 	return Cell{Span: terminal.Span{Text: text}, isFigure: true, figure: format.Figure(n)}
+}
+
+// filled returns the table without its optional columns that are empty.
+func (t Table) filled() Table {
+	kept := Table{Rows: make([][]Cell, len(t.Rows))}
+	for i, column := range t.Columns {
+		has := func(row []Cell) bool { return cellAt(row, i).Text != "" && cellAt(row, i).Text != format.None }
+		if column.Optional && !slices.ContainsFunc(t.Rows, has) {
+			continue
+		}
+		kept.Columns = append(kept.Columns, column)
+		for y, row := range t.Rows {
+			kept.Rows[y] = append(kept.Rows[y], cellAt(row, i))
+		}
+	}
+	return kept
 }
 
 // Markdown returns the table in GitHub's Markdown. Of the styles it keeps bold.
 func (t Table) Markdown() string {
+	t = t.filled()
 	var out strings.Builder
 	line := func(text func(column int) string) {
 		for i := range t.Columns {
@@ -95,7 +137,12 @@ func (t Table) Markdown() string {
 		}
 		out.WriteString("|\n")
 	}
-	line(func(i int) string { return t.Columns[i].Title })
+	line(func(i int) string {
+		if t.Columns[i].UsersTitle {
+			return markdown.Cell(t.Columns[i].Title)
+		}
+		return t.Columns[i].Title
+	})
 	line(func(i int) string {
 		if t.Columns[i].Right {
 			return "--:"
@@ -123,7 +170,7 @@ func (c Cell) markdown() string {
 func (t Table) CSV(w io.Writer) error {
 	columns := make([]spreadsheet.Column, len(t.Columns))
 	for i, column := range t.Columns {
-		columns[i].Name = column.Title
+		columns[i].Name = spreadsheet.SafeCSV(cmp.Or(column.Name, column.Title))
 	}
 	return spreadsheet.WriteCSV(w, columns, func(add spreadsheet.Rows) error {
 		cells := make([]spreadsheet.Cell, len(columns))
@@ -143,7 +190,7 @@ func (c Cell) csv() spreadsheet.Cell {
 	if c.isFigure {
 		return spreadsheet.Decimal(c.figure)
 	}
-	return spreadsheet.Text(c.Text)
+	return spreadsheet.Text(*cmp.Or(c.raw, &c.Text))
 }
 
 func cellAt(row []Cell, column int) Cell {

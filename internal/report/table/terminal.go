@@ -17,6 +17,7 @@ const (
 
 // Draw writes the table within a screen's width. No cell is ever cut short.
 func (t Table) Draw(screen *terminal.Screen) {
+	t = t.filled()
 	headings := make([]terminal.Span, len(t.Columns))
 	for i, column := range t.Columns {
 		headings[i] = terminal.Span{Text: terminal.Line(column.Title), Style: terminal.Faint}
