@@ -2,8 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"math"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,8 +11,8 @@ import (
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/report"
-	"github.com/fieldscore/fieldscore/internal/report/table"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
@@ -44,7 +43,7 @@ CSV has all rows and, without --columns, every metric.`,
 	only := onlyFlag(cmd)
 	filter := conditionFlag(cmd, "filter", "print only rows that match `EXPR`, such as 'annotated values >= 10 and F1 < 50'")
 	baseline := flags.String("baseline", "", "compare each row with this `RUN`")
-	sort := flags.String("sort", "", "sort by this `METRIC`, or another name that --filter takes; -METRIC puts the largest first")
+	sort := flags.String("sort", "", "sort by this `METRIC`, or by another name that --filter takes, such as cost; -METRIC puts the largest first")
 	columns := namesFlag(cmd, "columns", "print these `FIGURES` after F1")
 	completeMetrics(cmd, "sort")
 	completeMetrics(cmd, "columns")
@@ -62,13 +61,10 @@ CSV has all rows and, without --columns, every metric.`,
 			return err
 		}
 		b.view.Compared = b.baseline != nil
-		switch {
-		case b.output != "csv":
-			return listTable(s, l, b.rows, func(rows []report.Row) table.Table { return b.view.Table(rows, false) })
-		case *columns == nil:
-			return b.export()
+		if b.output == "csv" {
+			return b.export(*columns)
 		}
-		return stdout.Data(b.writeCSV)
+		return listTable(s, l, b.rows, b.view.Table)
 	})
 	return requireNode(cmd, cfg)
 }
@@ -97,20 +93,18 @@ func (b *breakdown) chooseColumns(names []string, sort string) {
 	if key != "" {
 		b.order = &client.BreakdownOrder{By: &key, Direction: direction}
 	}
-	if query.RowTerms.Find(key) != nil && b.output != "csv" {
+	_, _, measured := report.CutMeasure(key)
+	if query.RowTerms.Find(key) != nil || measured {
 		b.view.Keep(report.FigureOf(key))
 	}
 }
 
 func (b *breakdown) page(first, offset int) (client.CountedRows, error) {
-	intervals := b.output == "json" || b.output != "csv" && !b.view.Compared
+	intervals := b.output == "json" || !b.view.Compared
 	scores := b.output == "json" || slices.ContainsFunc(b.view.Figures, func(f report.Figure) bool { return f.Name == "score" })
 	node, err := client.NodeOf(client.Breakdown(b.ctx, b, b.node, b.runs, b.by, b.only, b.filter, b.baseline, b.order,
 		b.view.Compared, intervals, scores, first, offset))
-	if fault.Is(err, fault.BadInput) {
-		err = wrongUsage{err}
-	}
-	return client.Value(node).Breakdown, err
+	return client.Value(node).Breakdown, misuse(err)
 }
 
 func (b *breakdown) rows(first, offset int) ([]report.Row, int, error) {
@@ -154,21 +148,22 @@ func blameColumn(name string, err error) error {
 }
 
 // export prints the server's CSV, which takes one query however many rows it has.
-func (b *breakdown) export() error {
+func (b *breakdown) export(columns []string) error {
 	page, err := b.page(0, 0)
 	if err != nil {
 		return err
 	}
-	return b.printExport(page.ExportUrl)
+	path := page.ExportUrl
+	if columns != nil {
+		path += "&" + url.Values{"column": slices.Concat([]string{metric.F1.Name}, columns)}.Encode()
+	}
+	return misuse(b.printExport(path))
 }
 
-func (b *breakdown) writeCSV(w io.Writer) error {
-	_, err := eachPage(math.MaxInt, largestPage, b.rows, func(rows []report.Row, offset int) error {
-		t := b.view.Table(rows, true)
-		if offset > 0 {
-			return t.CSV(&csvPart{out: w})
-		}
-		return t.CSV(w)
-	})
+// misuse blames the command line for a question that the server refuses.
+func misuse(err error) error {
+	if fault.Is(err, fault.BadInput) {
+		return wrongUsage{err}
+	}
 	return err
 }

@@ -45,31 +45,24 @@ func bindListing(cmd *cobra.Command, output *string, note string) *listing {
 // A fetcher gets one page of a list.
 type fetcher[T any] = func(first, offset int) (items []T, total int, err error)
 
-// eachPage visits the pages of a list up to a limit, and returns how many items the list has.
-func eachPage[T any](limit, size int, fetch fetcher[T], visit func(page []T, offset int) error) (int, error) {
-	for offset := 0; ; {
-		page, total, err := fetch(min(size, limit-offset), offset)
-		if err == nil {
-			err = visit(page, offset)
-		}
-		offset += len(page)
-		if err != nil || len(page) == 0 || offset >= min(limit, total) {
-			return total, err
-		}
-	}
-}
-
 // list fetches pages up to the limit, and prints their items through draw or as a JSON array.
 func list[T any](s *session, l *listing, draw func([]T), fetch fetcher[T]) error {
 	const pageSize = 500
+	limit := int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt))
 	items := []T{}
-	total, err := eachPage(int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt)), pageSize, fetch, func(page []T, _ int) error {
+	total := limit
+	for len(items) < min(limit, total) {
+		page, all, err := fetch(min(pageSize, limit-len(items)), len(items))
+		if err != nil {
+			return err
+		}
 		items = append(items, page...)
-		return nil
-	})
-	if err == nil {
-		err = show(s, *l.output, items, draw, l.messages...)
+		total = all
+		if len(page) == 0 {
+			break
+		}
 	}
+	err := show(s, *l.output, items, draw, l.messages...)
 	if err == nil && len(items) < total {
 		stderr.Printf("These are %s of %s; --limit 0 prints all.", format.Count(len(items)), format.Count(total))
 	}

@@ -43,8 +43,17 @@ var rowFigures = []Figure{
 	figure("percentPerfectDocuments", "% perfect documents", func(r Row) table.Cell { return table.Rate(r.PercentPerfectDocuments) }),
 }
 
-// measureName reads a measure as gates spell it: "cost" is the mean, and there are "total cost" and "latency p95".
-var measureName = regexp.MustCompile(`(?is)^(total )?(.+?)(?: (count|sum|mean|min|p50|p90|p95|p99|max))?$`)
+var measureName = regexp.MustCompile(`(?is)^(total )?(.*?)(?: (count|sum|mean|min|p50|p90|p95|p99|max))?$`)
+
+// CutMeasure reads a measure as gates spell it: "total cost", "latency p95". A name that says no statistic is the mean.
+func CutMeasure(name string) (dimension, statistic string, said bool) {
+	parts := measureName.FindStringSubmatch(strings.Replace(name, "totalCost", "total cost", 1))
+	statistic = strings.ToLower(parts[3])
+	if statistic == "" && parts[1] != "" {
+		statistic = "sum"
+	}
+	return metric.UnquoteName(parts[2]), cmp.Or(statistic, "mean"), statistic != ""
+}
 
 // FigureOf returns the column of a name: a metric, another figure of a row, or else a measure, whose dimension the server checks.
 func FigureOf(name string) Figure {
@@ -56,9 +65,7 @@ func FigureOf(name string) Figure {
 			return f
 		}
 	}
-	parts := measureName.FindStringSubmatch(strings.Replace(name, "totalCost", "total cost", 1))
-	dimension := metric.UnquoteName(parts[2])
-	statistic := cmp.Or(strings.ToLower(parts[3]), when(parts[1] != "", "sum"), "mean")
+	dimension, statistic, _ := CutMeasure(name)
 	cell := func(n *float64) table.Cell { return table.Figure(format.Measure(n), n) }
 	title := name
 	if write, ours := units[metric.Fold(dimension)]; ours {
@@ -117,12 +124,12 @@ func (b *Breakdown) Measured() (dimensions []string) {
 	return dimensions
 }
 
-// Table returns some of its rows, for CSV or for people.
-func (b *Breakdown) Table(rows []Row, csv bool) table.Table {
+// Table returns some of its rows.
+func (b *Breakdown) Table(rows []Row) table.Table {
 	var columns []column[Row]
 	for i, heading := range b.By {
 		columns = append(columns, column[Row]{
-			table.Column{Name: heading, Title: heading, UsersTitle: true, Wrap: true}, func(r Row) table.Cell { return table.Key(r.Keys[i]) },
+			table.Column{Title: heading, UsersTitle: true, Wrap: true}, func(r Row) table.Cell { return table.Key(r.Keys[i]) },
 		})
 	}
 	columns = append(columns, rowFigures[0].column)
@@ -136,7 +143,7 @@ func (b *Breakdown) Table(rows []Row, csv bool) table.Table {
 			columns = append(columns, f.column)
 		}
 	}
-	return tableOf(forms(columns, csv), rows)
+	return tableOf(columns, rows)
 }
 
 var rowInterval = column[Row]{table.Column{Title: "95% interval", Right: true, Spare: 2}, func(r Row) table.Cell {
@@ -151,8 +158,7 @@ var rowChange = []column[Row]{
 	figure("f1After", "F1 after", func(r Row) table.Cell { return table.Rate(r.Change.After) }).column,
 	figure("f1Delta", "Change", func(r Row) table.Cell { return changeCell(metric.F1, *r.Change) }).column,
 	{table.Column{Title: "95% interval", Right: true, Spare: 2}, func(r Row) table.Cell { return table.Words(interval(*r.Change)) }},
-	figure("pValue", "", func(r Row) table.Cell { return table.Rate(r.Change.PValue) }).column,
-	{table.Column{Name: "verdict", Title: "Verdict"}, func(r Row) table.Cell { return coloured(r.Change.Verdict) }},
+	{table.Column{Title: "Verdict"}, func(r Row) table.Cell { return coloured(r.Change.Verdict) }},
 }
 
 // Dimensions lists what conditions and breakdowns can name. Those that share a description have it once.

@@ -1,21 +1,14 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/report/table"
 )
 
-// column is one of a table that is printed in several forms. People see it if it has a title, and CSV has it if it has a name.
+// column is one of a table with a row for each T.
 type column[T any] struct {
 	table.Column
 	cell func(T) table.Cell
-}
-
-// forms returns a table's columns for CSV, or those for people.
-func forms[T any](columns []column[T], csv bool) []column[T] {
-	return slices.DeleteFunc(slices.Clone(columns), func(c column[T]) bool { return csv && c.Name == "" || !csv && c.Title == "" })
 }
 
 func tableOf[T any](columns []column[T], items []T) (t table.Table) {

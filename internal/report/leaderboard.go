@@ -24,7 +24,10 @@ type entry = client.RankedEntry
 // Leaderboard prints the entries. A figure is an entry's own and a gap is like for like, so it says where the two part.
 func (p *Printer) Leaderboard(output string, l Leaderboard) error {
 	columns := slices.Concat(l.nameColumns(), l.figureColumns(), spendingColumns)
-	if err := p.Table(output, tableOf(forms(columns, output == "csv"), l.Entries)); err != nil {
+	if output != "csv" { // which alone has the columns without a title
+		columns = slices.DeleteFunc(columns, func(c column[entry]) bool { return c.Title == "" })
+	}
+	if err := p.Table(output, tableOf(columns, l.Entries)); err != nil {
 		return err
 	}
 	var notes []string

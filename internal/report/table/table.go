@@ -71,7 +71,7 @@ func Text(text string) Cell { return Cell{Span: terminal.Span{Text: text}, users
 // Key is a cell of a breakdown's key, which may be null.
 func Key(key *string) Cell {
 	if key == nil || *key == "" {
-		return Words(format.Key(key)).In(terminal.Faint).As("")
+		return Words(format.Key(key)).In(terminal.Faint)
 	}
 	return Text(*key)
 }
