@@ -93,8 +93,8 @@ func (b *breakdown) chooseColumns(names []string, sort string) {
 	if key != "" {
 		b.order = &client.BreakdownOrder{By: &key, Direction: direction}
 	}
-	_, _, measured := report.CutMeasure(key)
-	if query.RowTerms.Find(key) != nil || measured {
+	dimension, _, measured := report.CutMeasure(key)
+	if query.RowTerms.Find(key) != nil || measured && query.NotInRows(dimension) != nil {
 		b.view.Keep(report.FigureOf(key))
 	}
 }

@@ -86,18 +86,34 @@ func TestDocs(t *testing.T) {
 }
 
 func onlyReads(script string) bool {
-	others := regexp.MustCompile(`fieldscore (compare|export|query|check|taxonomy|\w+ (list|show|diff|documents|errors|matches|changes|diagnose|leaderboard))\b`).ReplaceAllString(script, "")
+	others := regexp.MustCompile(`fieldscore (compare|export|query|check|taxonomy|breakdown|values|dimensions|\w+ (list|show|diff|documents|errors|matches|changes|diagnose|leaderboard|automation|prices))\b`).ReplaceAllString(script, "")
 	return !regexp.MustCompile(`fieldscore \w|mutation|--fail-|--min-score`).MatchString(others)
 }
 
+// systemPython has the system's packages, which one that is earlier on the PATH may lack.
+const systemPython = "/usr/bin/python3"
+
 func (u *user) replayOn(server *apptest.Server, b *block) {
 	u.t.Helper()
-	if _, err := exec.LookPath("curl"); err != nil && strings.Contains(b.text, "curl ") {
-		u.t.Skipf("%s needs curl", b.place)
+	var tool []string
+	switch {
+	case strings.Contains(b.text, "$ curl "):
+		tool = []string{"curl", "--version"}
+	case strings.Contains(b.text, "$ python3 "):
+		tool = []string{systemPython, "-c", "import pandas"}
+	}
+	if tool != nil && exec.Command(tool[0], tool[1:]...).Run() != nil {
+		u.t.Run(b.place, func(t *testing.T) {
+			if os.Getenv("CI") != "" {
+				t.Fatalf("%q fails", tool)
+			}
+			t.Skipf("%q fails", tool)
+		})
+		return
 	}
 	u.env = append(u.env, "FIELDSCORE_SERVER="+server.URL)
 	address := strings.TrimPrefix(server.URL, "http://")
-	u.replay(b, strings.NewReplacer(config.DefaultListen, address, "localhost:8080", address).Replace)
+	u.replay(b, strings.NewReplacer(config.DefaultListen, address, "localhost:8080", address, "python3 ", systemPython+" ").Replace)
 }
 
 func runOperations(t *testing.T, b *block, schema *ast.Schema, demo func(writes bool) *apptest.Server) {
