@@ -45,6 +45,7 @@ CSV has all rows and, without --columns, every metric.`,
 	baseline := flags.String("baseline", "", "compare each row with this `RUN`")
 	sort := flags.String("sort", "", "sort by this `METRIC`, or by another name that --filter takes, such as cost; -METRIC puts the largest first")
 	columns := namesFlag(cmd, "columns", "print these `FIGURES` after F1")
+	_ = cmd.RegisterFlagCompletionFunc("by", completeDimensions(cfg))
 	completeMetrics(cmd, "sort")
 	completeMetrics(cmd, "columns")
 	l := tableFlags(cmd)

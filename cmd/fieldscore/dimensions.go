@@ -9,6 +9,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
 func init() { register(groupAsk, dimensionsCommand) }
@@ -18,6 +19,7 @@ func dimensionsCommand(cfg *connect.Options) *cobra.Command {
 		Use: "dimensions [NAME]", Short: "List what --by and --only can name, or the values of one", Args: arguments(0, 1),
 		Example: `  fieldscore dimensions --node invoices --search metadata
   fieldscore dimensions --node invoices tag.lang`,
+		ValidArgsFunction: completeDimensions(cfg),
 	}
 	references := runsFlag(cmd)
 	search := cmd.Flags().String("search", "", "only names, or values, that contain this `TEXT`")
@@ -47,4 +49,18 @@ func dimensionsCommand(cfg *connect.Options) *cobra.Command {
 		return err
 	})
 	return requireNode(cmd, cfg)
+}
+
+// completeDimensions offers those of the --node's latest full run.
+func completeDimensions(cfg *connect.Options) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+		_ = applyEnvironment(cmd.Flags())
+		s := &session{ctx: cmd.Context(), cfg: *cfg}
+		defer s.close()
+		node, _ := client.NodeOf(client.ListDimensions(s.ctx, s, cmd.Flag("node").Value.String(), nil, nil))
+		for _, d := range client.Value(node).Dimensions {
+			names = append(names, terminal.Line(d.Quoted))
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
 }
