@@ -747,8 +747,8 @@ type ExtractNode {
     "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
     onlyWhere: Condition
     """
-    Keeps rows by their metrics, their dimensions, ` + "`" + `documents` + "`" + `, ` + "`" + `% perfect documents` + "`" + `, ` + "`" + `score` + "`" + `, ` + "`" + `cost` + "`" + `, ` + "`" + `total cost` + "`" + ` and
-    ` + "`" + `latency` + "`" + `. With a baseline, also by the terms of ` + "`" + `Comparison.fields` + "`" + `, such as ` + "`" + `F1 delta` + "`" + ` and ` + "`" + `regressed` + "`" + `.
+    Keeps rows by their metrics, their dimensions, ` + "`" + `documents` + "`" + `, ` + "`" + `% perfect documents` + "`" + `, ` + "`" + `score` + "`" + `, ` + "`" + `cost` + "`" + `, ` + "`" + `latency` + "`" + `, and
+    measures such as ` + "`" + `total cost` + "`" + ` or ` + "`" + `latency p95` + "`" + `. With a baseline, also by the terms of ` + "`" + `Comparison.fields` + "`" + `, such as ` + "`" + `F1 delta` + "`" + ` and ` + "`" + `regressed` + "`" + `.
     """
     filter: String
     "A condition as typed input. With ` + "`" + `filter` + "`" + `, both must hold."

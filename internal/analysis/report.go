@@ -100,7 +100,7 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 		r.summary(g.summary)
 	} else {
 		notes = slices.Concat(notes, c.notes())
-		for _, section := range []func(context.Context, *Comparison) error{r.overall, r.fields, r.broken} {
+		for _, section := range []func(context.Context, *Comparison) error{r.overall, r.fields, r.weakSlices, r.broken} {
 			if err := section(ctx, c); err != nil {
 				return "", err
 			}
@@ -159,6 +159,28 @@ func (r *report) fields(ctx context.Context, c *Comparison) error {
 		r.line("\nAnd %s.", format.Plural(more, "more field"))
 	}
 	return err
+}
+
+// weakSlices says in which documents a fall lies.
+func (r *report) weakSlices(ctx context.Context, c *Comparison) error {
+	weak, err := c.WeakSlices(ctx)
+	if len(weak) == 0 {
+		return err
+	}
+	t := changeTable("Error rate of weak slice", c)
+	for _, slice := range weak[:min(len(weak), diagnosedSlices)] {
+		within, err := c.Run.narrow(slice.Only).Compare(ctx, c.Baseline.Run)
+		if err != nil {
+			return err
+		}
+		run, err := within.ChangesBy(ctx, query.ByRun)
+		if err != nil {
+			return err
+		}
+		t.Add(changeRow(table.Text(format.Clip(300, slice.Only.String())), run[0].Of(metric.ErrorRate))...)
+	}
+	r.table(t)
+	return nil
 }
 
 // broken shows values of the field that lost most.

@@ -54,6 +54,17 @@ func (e *export) breakdownTable(ctx context.Context, w io.Writer) error {
 		b.Query.Figures = append(b.Query.Figures, query.RowTerms.Find(name))
 		columns = append(columns, spreadsheet.Column{Name: name})
 	}
+	var measures map[uint64]*query.Measure
+	if e.measure != "" {
+		var err error
+		measures, err = b.Measures(ctx, e.measure, nil)
+		if err != nil {
+			return err
+		}
+		for _, figure := range measureFigures {
+			columns = append(columns, spreadsheet.Column{Name: spreadsheet.SafeCSV(e.measure + " " + figure)})
+		}
+	}
 	changes, err := b.AllChanges(ctx)
 	if err != nil {
 		return err
@@ -76,6 +87,9 @@ func (e *export) breakdownTable(ctx context.Context, w io.Writer) error {
 				}
 				cells = append(cells, spreadsheet.Decimal(figure))
 			}
+			if measures != nil {
+				cells = append(cells, measureCells(measures[row.ID])...)
+			}
 			if changes != nil {
 				c := changes[row.ID].Of(metric.F1)
 				cells = append(cells, spreadsheet.Decimal(c.Before), spreadsheet.Decimal(c.After), spreadsheet.Decimal(c.Delta),
@@ -84,4 +98,17 @@ func (e *export) breakdownTable(ctx context.Context, w io.Writer) error {
 			return add(cells...)
 		})
 	})
+}
+
+var measureFigures = []string{"count", "sum", "mean", "min", "p50", "p90", "p95", "p99", "max"}
+
+func measureCells(m *query.Measure) []spreadsheet.Cell {
+	if m == nil {
+		return make([]spreadsheet.Cell, len(measureFigures))
+	}
+	cells := []spreadsheet.Cell{spreadsheet.Count(m.Count)}
+	for _, figure := range []float64{m.Sum, m.Mean, m.Min, m.P50, m.P90, m.P95, m.P99, m.Max} {
+		cells = append(cells, spreadsheet.Decimal(&figure))
+	}
+	return cells
 }

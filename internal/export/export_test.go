@@ -171,21 +171,21 @@ func TestRunExports(t *testing.T) {
 	})
 
 	t.Run("results", func(t *testing.T) {
-		same(t, `documentId,field,outcome,annotated,predicted,confidence,reason,otherField,annotatedRow,predictedRow,annotatedParents,predictedParents,alignedRow
-'=1+1,total,CORRECT,-5,-5.00,0.97,,,,,,,0
-'=1+1,note,INCORRECT,'=SUM(A1),-5,0,OTHER_FIELD,total,,,,,0
-'=1+1,unused,CORRECT_MISSING,,,,,,,,,,0
-'=1+1,items.name,CORRECT,bolt,bolt,,,,0,1,,,1
-'=1+1,items.parts.code,CORRECT,007,007,,,,0,0,[0],[1],2
-'=1+1,items.name,CORRECT,nut,nut,,,,1,0,,,3
-'=1+1,items.name,EXTRA,,'@extra,,OTHER,,,2,,,4
-b,total,INCORRECT,7.50,75.0,,SCALE,,,,,,0
+		same(t, `documentId,field,outcome,annotated,predicted,confidence,reason,otherField,annotatedRow,predictedRow,annotatedParents,predictedParents,alignedRow,match
+'=1+1,total,CORRECT,-5,-5.00,0.97,,,,,,,0,NUMBER
+'=1+1,note,INCORRECT,'=SUM(A1),-5,0,OTHER_FIELD,total,,,,,0,
+'=1+1,unused,CORRECT_MISSING,,,,,,,,,,0,
+'=1+1,items.name,CORRECT,bolt,bolt,,,,0,1,,,1,EXACT
+'=1+1,items.parts.code,CORRECT,007,007,,,,0,0,[0],[1],2,EXACT
+'=1+1,items.name,CORRECT,nut,nut,,,,1,0,,,3,EXACT
+'=1+1,items.name,EXTRA,,'@extra,,OTHER,,,2,,,4,
+b,total,INCORRECT,7.50,75.0,,SCALE,,,,,,0,
 b,note,MISSED,"line 1
-line ""2""`+"\x01"+`",,,,,,,,,0
-b,unused,CORRECT_MISSING,,,,,,,,,,0
-c,total,MISSED,1,,,,,,,,,0
-c,note,CORRECT_MISSING,,,,,,,,,,0
-c,unused,CORRECT_MISSING,,,,,,,,,,0
+line ""2""`+"\x01"+`",,,,,,,,,0,
+b,unused,CORRECT_MISSING,,,,,,,,,,0,
+c,total,MISSED,1,,,,,,,,,0,
+c,note,CORRECT_MISSING,,,,,,,,,,0,
+c,unused,CORRECT_MISSING,,,,,,,,,,0,
 `, string(get("results")))
 	})
 

@@ -73,6 +73,8 @@ type export struct {
 	documents query.DatasetView
 	run       query.View
 	breakdown *analysis.Breakdown
+	// measure is a numeric dimension to sum up in each row of the breakdown, or empty.
+	measure string
 	// figures are those of the run as it is narrowed, and filter picks among its fields.
 	figures *model.Summary
 	filter  *metric.Filter
@@ -143,7 +145,7 @@ func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) 
 	case parameters.Get("only") != "" && name == "taxonomy":
 		return nil, fault.New(fault.BadInput, "a taxonomy has no documents for `only` to choose among")
 	}
-	e := &export{store: svc.Store, format: chosen}
+	e := &export{store: svc.Store, format: chosen, measure: parameters.Get("measure")}
 	e.node, err = svc.Node(ctx, parameters.Get("node"))
 	if err != nil {
 		return nil, err

@@ -36,3 +36,16 @@ func TestABreakdownExportsTheRowsOfItsPages(t *testing.T) {
 	same(t, []string{"total||2|-100", "note|10 or more|1|-100", "note||1|-100"},
 		pick(readCSV(t, s.Get(t, data.ExtractNode.Breakdown.ExportURL)), "field", "bins(latency, 10)", "totalErrors", "f1Delta"))
 }
+
+func TestABreakdownIsSortedByAnyMeasureAndExportsIt(t *testing.T) {
+	s := startShop(t)
+	s.Query(t, `mutation { commitDataset(node: "shop", annotations: {records: [
+		{id: "=1+1", tags: ["x"], metadata: {pages: 1}}, {id: "b", tags: ["x", "y"], metadata: {pages: 7}}, {id: "c", tags: ["x", "z"], metadata: {pages: 4}}
+	]}) { updated } }`, nil, nil)
+	rows := func(parameters string) []string {
+		file := export(t, s, "shop", "breakdown&by=tag&measure=metadata.pages&"+strings.ReplaceAll(parameters, " ", "+"))
+		return pick(readCSV(t, []byte(file)), "tag", "metadata.pages count", "metadata.pages sum", "metadata.pages p50")
+	}
+	same(t, []string{"y|1|7|7", "x|3|12|4", "z|1|4|4"}, rows("sort=metadata.pages p50&direction=desc"))
+	same(t, []string{"x|3|12|4", "y|1|7|7"}, rows("sort=total metadata.pages&direction=desc&filter=metadata.pages max > 5"))
+}

@@ -29,6 +29,7 @@ type result struct {
 	AnnotatedParents string   `parquet:"annotatedParents,optional,dict"`
 	PredictedParents string   `parquet:"predictedParents,optional,dict"`
 	AlignedRow       int32    `parquet:"alignedRow"`
+	Match            string   `parquet:"match,optional,dict"`
 
 	// What the pointers above point to, which spares an allocation for each.
 	confidence                 float64
@@ -74,6 +75,9 @@ func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind)
 		if tables := field[o.Field].tables; tables > 0 {
 			r.AnnotatedParents, r.AnnotatedRow = split(query.Positions(buffer, tables, o.AnnotatedParents, o.AnnotatedRow), tables, &r.annotatedRow)
 			r.PredictedParents, r.PredictedRow = split(query.Positions(buffer, tables, o.PredictedParents, o.PredictedRow), tables, &r.predictedRow)
+		}
+		if o.Match != value.MatchNone {
+			r.Match = value.MatchNames[o.Match]
 		}
 		if o.Reason != value.ReasonNone {
 			r.Reason = o.Reason.String()

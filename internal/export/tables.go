@@ -116,7 +116,7 @@ var resultTable = table{
 		column("reason", "Reason", 23), column("otherField", "Other field", 22),
 		numeric("annotatedRow", "Annotated row"), numeric("predictedRow", "Predicted row"),
 		column("annotatedParents", "Annotated parent rows", 14), column("predictedParents", "Predicted parent rows", 14),
-		numeric("alignedRow", "Aligned row"),
+		numeric("alignedRow", "Aligned row"), column("match", "Match", 16),
 	}},
 	func(e *export, ctx context.Context, add spreadsheet.Rows) error {
 		var cells []spreadsheet.Cell
@@ -125,7 +125,7 @@ var resultTable = table{
 				spreadsheet.Text(r.DocumentID), spreadsheet.Text(r.Field), spreadsheet.Text(r.Outcome).In(outcomeTones[kind]),
 				spreadsheet.Text(r.Annotated), spreadsheet.Text(r.Predicted), spreadsheet.Decimal(r.Confidence),
 				spreadsheet.Text(r.Reason), spreadsheet.Text(r.OtherField), rowCell(r.AnnotatedRow), rowCell(r.PredictedRow),
-				spreadsheet.Text(r.AnnotatedParents), spreadsheet.Text(r.PredictedParents), spreadsheet.Count(r.AlignedRow))
+				spreadsheet.Text(r.AnnotatedParents), spreadsheet.Text(r.PredictedParents), spreadsheet.Count(r.AlignedRow), spreadsheet.Text(r.Match))
 			return add(cells...)
 		})
 	},

@@ -18,16 +18,21 @@ const (
 	runAttributes      = "run_attributes"
 )
 
+// kindCodes has the values of their column `kind`, by their codes.
+var kindCodes = []value.Type{value.Text, value.Number, value.Date, value.Boolean}
+
 // attributeWriter adds rows to one of them. It serves one goroutine.
 type attributeWriter struct {
 	store   *Store
 	table   string
 	scratch value.Scratch
 	values  []value.Canonical
+	tags    []string
 	bytes   int
 
 	owner, batch, doc proto.ColUInt32
-	key, kind         proto.ColStr
+	key               proto.ColStr
+	kind              proto.ColUInt8
 	texts             *proto.ColArr[string]
 	numbers           *proto.ColArr[float64]
 }
@@ -38,19 +43,38 @@ func (s *Store) newAttributeWriter(table string) *attributeWriter {
 
 // addDescription adds the tags and metadata of a document.
 func (w *attributeWriter) addDescription(at origin, r *record.Record) {
-	tags := make([]value.Canonical, len(r.Tags))
-	byKey := map[string][]record.Scalar{}
-	for i, tag := range r.Tags {
-		tags[i] = value.Canonical{Kind: value.Text, Text: tag}
-		if key, rest, found := query.CutTag(tag); found {
-			byKey[key] = append(byKey[key], record.TextScalar(rest))
-		}
+	w.values = w.values[:0]
+	for _, tag := range r.Tags {
+		w.values = append(w.values, value.Canonical{Kind: value.Text, Text: tag})
 	}
-	if len(tags) > 0 {
-		w.add(at, query.TagKey, tags)
+	if len(r.Tags) > 0 {
+		w.add(at, "", query.TagKey, w.values)
 	}
-	w.addGuessed(at, query.TagPrefix, byKey)
+	w.addTagKeys(at, r.Tags)
 	w.addGuessed(at, query.MetadataPrefix, record.Leaves(record.Metadata(r.Extra)))
+}
+
+// addTagKeys adds a row for each key that some tags have. Once they are sorted, those of one key stand together.
+func (w *attributeWriter) addTagKeys(at origin, tags []string) {
+	w.tags = append(w.tags[:0], tags...)
+	slices.Sort(w.tags)
+	w.values = w.values[:0]
+	last := ""
+	for _, tag := range w.tags {
+		key, rest, found := query.CutTag(tag)
+		if !found {
+			continue
+		}
+		if key != last && len(w.values) > 0 {
+			w.add(at, query.TagPrefix, last, w.values)
+			w.values = w.values[:0]
+		}
+		last = key
+		w.values = append(w.values, value.Guess(&w.scratch, record.TextScalar(rest)))
+	}
+	if len(w.values) > 0 {
+		w.add(at, query.TagPrefix, last, w.values)
+	}
 }
 
 // addResponse adds the other keys of a prediction.
@@ -60,7 +84,7 @@ func (w *attributeWriter) addResponse(at origin, prediction *record.Record) {
 
 func (w *attributeWriter) addHeader(at origin, cells []score.HeaderCell) {
 	for _, cell := range cells {
-		w.add(at, query.HeaderKey(cell.Field, cell.Predicted), cell.Values)
+		w.add(at, "", query.HeaderKey(cell.Field, cell.Predicted), cell.Values)
 	}
 }
 
@@ -70,11 +94,11 @@ func (w *attributeWriter) addGuessed(at origin, prefix string, byKey map[string]
 		for _, scalar := range scalars {
 			w.values = append(w.values, value.Guess(&w.scratch, scalar))
 		}
-		w.add(at, prefix+key, w.values)
+		w.add(at, prefix, key, w.values)
 	}
 }
 
-func (w *attributeWriter) add(at origin, key string, values []value.Canonical) {
+func (w *attributeWriter) add(at origin, prefix, key string, values []value.Canonical) {
 	const bytesPerRow, bytesPerValue = 40, 16
 	kind := value.Text
 	if len(values) > 0 && !slices.ContainsFunc(values, func(v value.Canonical) bool { return v.Kind != values[0].Kind }) {
@@ -83,9 +107,9 @@ func (w *attributeWriter) add(at origin, key string, values []value.Canonical) {
 	w.owner.Append(at.owner)
 	w.batch.Append(at.batch)
 	w.doc.Append(at.doc)
-	w.key.Append(key)
-	w.kind.Append(string(kind))
-	w.bytes += bytesPerRow + len(key)
+	w.key.Append(prefix + key)
+	w.kind.Append(uint8(slices.Index(kindCodes, kind)))
+	w.bytes += bytesPerRow + len(prefix) + len(key)
 	for _, v := range values {
 		w.texts.Data.Append(v.Text)
 		if kind == value.Number || kind == value.Date {

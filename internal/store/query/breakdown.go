@@ -8,9 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 // Breakdown is the values of some runs, counted in a row for each combination of keys that they have.
@@ -55,10 +58,42 @@ type RowQuery struct {
 // joined is the Source of a figure that takes a query of its own, which has the columns id and figure.
 type joined func(*Breakdown, *db.Params) string
 
-func measureTerm(name, dimension, figure string) *metric.Term {
-	return &metric.Term{Name: name, SQL: "row_" + metric.Fold(name), Source: joined(func(b *Breakdown, p *db.Params) string {
-		return "SELECT id, toNullable(" + figure + ") AS figure FROM " + b.measured(p, b.scope.fixed(dimension), nil) + " GROUP BY id"
+// statistics has the SQL of each figure of a measure, on its values x.
+var statistics = map[string]string{
+	"count": "toFloat64(count())", "sum": "sumKahan(x)", "mean": "sumKahan(x) / count()", "min": "min(x)", "max": "max(x)",
+	"p50": percentile(50), "p90": percentile(90), "p95": percentile(95), "p99": percentile(99),
+}
+
+func percentile(rank int) string {
+	return fmt.Sprintf("arraySort(groupArray(x))[intDiv(%d * count() + 99, 100)]", rank)
+}
+
+func measureTerm(name, statistic string, dimension func(*Scope) *Dimension) *metric.Term {
+	return &metric.Term{Name: name, SQL: fmt.Sprintf("row_%x", xxh3.HashString(name)), Source: joined(func(b *Breakdown, p *db.Params) string {
+		return "SELECT id, toNullable(" + statistics[statistic] + ") AS figure FROM " + b.measured(p, dimension(b.scope), nil) + " GROUP BY id"
 	})}
+}
+
+func fixed(name string) func(*Scope) *Dimension {
+	return func(s *Scope) *Dimension { return s.fixed(name) }
+}
+
+// namedMeasure returns the term for a name such as "latency p95" or "total input tokens", or nil for another name.
+func (b *Breakdown) namedMeasure(ctx context.Context, name string) *metric.Term {
+	of, isTotal := strings.CutPrefix(name, "total ")
+	statistic := "sum"
+	if space := strings.LastIndexByte(name, ' '); !isTotal && space > 0 {
+		of = name[:space]
+		statistic = strings.ToLower(name[space+1:])
+	}
+	if of == name || statistics[statistic] == "" || RowTerms.Find(name) != nil {
+		return nil
+	}
+	d, err := b.scope.Dimension(ctx, of)
+	if err != nil || d.Kind != value.Number {
+		return nil
+	}
+	return measureTerm(name, statistic, func(*Scope) *Dimension { return d })
 }
 
 // RowTerms is the vocabulary of filters on the rows of a breakdown, besides their keys.
@@ -66,9 +101,9 @@ var RowTerms = metric.Terms.With(
 	&metric.Term{Name: "documentCount", Label: "Documents", SQL: "documents"},
 	&metric.Term{Name: "percentPerfectDocuments", Label: "% perfect documents", SQL: "(100 * (documents - documents_with_errors) / documents)"},
 	&metric.Term{Name: "score", Label: "Score", SQL: "row_score", Source: joined(func(b *Breakdown, p *db.Params) string { return b.scores(p, nil) })},
-	measureTerm("cost", "cost", "sumKahan(x) / count()"),
-	measureTerm("total cost", "cost", "sumKahan(x)"),
-	measureTerm("latency", "latency", "sumKahan(x) / count()"),
+	measureTerm("cost", "mean", fixed("cost")),
+	measureTerm("total cost", "sum", fixed("cost")),
+	measureTerm("latency", "mean", fixed("latency")),
 )
 
 // Language is that of filters on the rows. more finds further terms, and may be nil.
@@ -80,6 +115,9 @@ func (b *Breakdown) Language(ctx context.Context, more func(name string) (*metri
 			}
 		}
 		own := slices.IndexFunc(b.By, func(g *Grouping) bool { return g.Heading == name })
+		if measure := b.namedMeasure(ctx, name); own < 0 && measure != nil {
+			return measure, nil
+		}
 		if own < 0 && NotInRows(name) != nil {
 			d, err := b.scope.Dimension(ctx, name)
 			if err != nil {
@@ -208,10 +246,14 @@ func (b *Breakdown) listing(q RowQuery) (listing, []any, func() *Row) {
 		dest = append(dest, into)
 		keys = append(keys, scanned)
 	}
-	named := slices.Concat(q.Filter.Terms(), q.Figures, []*metric.Term{q.Order.Term})
-	for _, term := range RowTerms {
-		if query, isJoined := term.Source.(joined); isJoined && slices.Contains(named, term) {
+	has := map[string]bool{}
+	for _, term := range slices.Concat(q.Filter.Terms(), q.Figures, []*metric.Term{q.Order.Term}) {
+		if term == nil || has[term.SQL] {
+			continue
+		}
+		if query, isJoined := term.Source.(joined); isJoined {
 			join(fmt.Sprintf("SELECT id, figure AS %s FROM (%s)", term.SQL, query(b, p)), "id")
+			has[term.SQL] = true
 		}
 	}
 	figures := make([]*float64, len(q.Figures))
