@@ -224,7 +224,9 @@ func (b *browser) expect(selector string, want ...string) {
 // expectTyped checks what a box holds.
 func (b *browser) expectTyped(selector, want string) {
 	b.t.Helper()
-	b.waitFor(fmt.Sprintf(`document.querySelector(%s).value === %s`, quote(selector), quote(want)))
+	if got := evaluate[string](b, fmt.Sprintf(`document.querySelector(%s).value`, quote(selector))); got != want {
+		b.fail("%s holds %q, want %q", selector, got, want)
+	}
 }
 
 // expectRefusal takes from the console the line that browsers write for a request that was refused.

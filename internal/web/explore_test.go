@@ -164,6 +164,9 @@ func askOverTime(b *browser) {
 	b.expect("#chart .legend bdi", "1", "3")
 	b.expect("#rows .figure b", column(rows, func(row breakdownRow) string { return format.Milliseconds(row.Measure.P95) })...)
 	b.waitFor(fmt.Sprint(`document.querySelectorAll("#chart .plot .dot").length === `, len(rows)))
+	if file := b.download("#csv", ""); !strings.Contains(file, ",latency p95,") {
+		b.fail("the export is %.500s", file)
+	}
 	b.follow("#chart-heat")
 	b.expect(".heat thead th", "1", "3")
 	b.follow("#chart-heat")

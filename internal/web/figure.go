@@ -52,19 +52,9 @@ var (
 func countValues(m client.Metrics) int { return m.CorrectValues + m.CorrectMissing + m.TotalErrors }
 
 // statistic is a way to sum up a numeric dimension.
-type statistic struct {
-	Key, Label string
-	of         func(client.ExploredRowMeasure) float64
-}
+type statistic struct{ Key, Label string }
 
-var statistics = []statistic{
-	{"mean", "Mean", func(m client.ExploredRowMeasure) float64 { return m.Mean }},
-	{"p50", "Median", func(m client.ExploredRowMeasure) float64 { return m.P50 }},
-	{"p95", "p95", func(m client.ExploredRowMeasure) float64 { return m.P95 }},
-	{"min", "Lowest", func(m client.ExploredRowMeasure) float64 { return m.Min }},
-	{"max", "Highest", func(m client.ExploredRowMeasure) float64 { return m.Max }},
-	{"sum", "Total", func(m client.ExploredRowMeasure) float64 { return m.Sum }},
-}
+var statistics = []statistic{{"mean", "Mean"}, {"p50", "Median"}, {"p95", "p95"}, {"min", "Lowest"}, {"max", "Highest"}, {"sum", "Total"}}
 
 const measureCategory = "Measures"
 
@@ -72,13 +62,8 @@ const measureCategory = "Measures"
 func measureFigure(dimension, statisticKey string) figure {
 	s := statistics[max(0, slices.IndexFunc(statistics, func(s statistic) bool { return s.Key == statisticKey }))]
 	f := figure{MetricDefinition: client.MetricDefinition{Label: s.Label + " " + dimension, Category: measureCategory}, Key: dimension, measure: dimension}
-	f.sort = map[string]string{"Mean cost": "cost", "Total cost": "total cost", "Mean latency": "latency"}[f.Label]
-	f.of = func(r client.ExploredRow) *float64 {
-		if r.Measure == nil {
-			return nil
-		}
-		return new(s.of(*r.Measure))
-	}
+	f.sort = dimension + " " + s.Key
+	f.of = func(r client.ExploredRow) *float64 { return r.Measure.Of(s.Key) }
 	switch dimension {
 	case "cost":
 		f.write = format.Cost[*float64]

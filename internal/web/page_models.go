@@ -197,10 +197,10 @@ func (p *modelsPage) addFields(board client.Standings) {
 			errors[field.Path] += client.Value(m).TotalErrors
 		}
 	}
-	fields := slices.DeleteFunc(board.Fields, func(field client.RankedField) bool {
+	fields := slices.DeleteFunc(board.Fields, func(field client.StandingField) bool {
 		return !slices.ContainsFunc(field.Metrics, func(m *client.Metrics) bool { return countValues(client.Value(m)) > 0 })
 	})
-	slices.SortStableFunc(fields, func(a, b client.RankedField) int { return errors[b.Path] - errors[a.Path] })
+	slices.SortStableFunc(fields, func(a, b client.StandingField) int { return errors[b.Path] - errors[a.Path] })
 	fields = cut(p.Pager, fields)
 	var paths, names []key
 	for _, field := range fields {

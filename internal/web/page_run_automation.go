@@ -6,7 +6,7 @@ import (
 
 type runAutomationPage struct {
 	runHeader
-	Result client.AutomatedRun
+	Result client.AutomationDetails
 }
 
 func loadRunAutomation(v *view) (runAutomationPage, error) {

@@ -14,7 +14,7 @@ type runDocumentsPage struct {
 }
 
 type documentRow struct {
-	client.RunDocument
+	client.DocumentRow
 	Cells []cell
 	Bar   errorBar
 }
