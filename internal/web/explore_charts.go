@@ -193,7 +193,7 @@ func (p *explorePage) regroupings(of, keys int) (offered []starter, err error) {
 			}
 		}
 	case g.Kind == client.DimensionKindNumber && g.function == "" && !g.ofRuns() && keys > mostUnbinned:
-		node, err := client.NodeOf(client.RangePage(p.ctx, p.view, p.NodeName, p.Runs[:1], g.Quoted))
+		node, err := client.NodeOf(client.RangePage(p.ctx, p.api, p.NodeName, p.Runs[:1], g.Quoted))
 		if err != nil || len(node.Breakdown.Items) == 0 {
 			return nil, err
 		}

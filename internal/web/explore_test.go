@@ -175,6 +175,11 @@ func askOverTime(b *browser) {
 	b.follow(rowKeys + " a")
 	b.waitForText(".facts", "In run 3")
 
+	b.open("/explore?node=invoices&by=latency&run=1&run=2")
+	playground, _ := url.Parse(evaluate[string](b, `document.querySelector("#playground").href`))
+	if variables := strings.Join(strings.Fields(playground.Query().Get("variables")), ""); !strings.Contains(variables, `"runs":[1,2]`) {
+		b.fail("the playground gets %s", variables)
+	}
 	b.open("/explore?node=invoices&by=latency")
 	b.follow("#chart .chip", "In ranges")
 	bins := b.texts(rowKeys)
@@ -279,7 +284,7 @@ func askOnAPhone(b *browser) {
 	b.do(chromedp.EmulateViewport(390, 800))
 	defer b.do(chromedp.EmulateViewport(1024, 800))
 	for _, path := range []string{"/explore?", "/explore?by=tag", "/explore?by=field&by=tag", "/explore?by=metadata.pages&by=model",
-		"/explore/documents?", "/explore/values?", "/models?", "/run/automation?", "/run/compare?", "/run/documents?", "/dataset?"} {
+		"/explore/documents?", "/explore/values?", "/models?", "/run/automation?", "/run/compare?", "/run/documents?", "/run/insights?", "/field?field=total", "/dataset?"} {
 		b.open(path + "&node=invoices") // which checks that the page fits
 	}
 }
@@ -357,5 +362,5 @@ func TestUsersTextDrillsDown(t *testing.T) {
 	b.expect("#by-cost .label", model, "plain")
 	b.follow(".heat a")
 	b.expect("#total", "15 documents")
-	b.expectTyped("#only", `model = "<s>m\" or 1</s>" and field = "<i>x`+"`"+`\"y\" or z</i>"`)
+	b.expectTyped("#only", fmt.Sprintf("(model = %q) and (field = %q)", model, field))
 }

@@ -26,6 +26,8 @@ type modelsPage struct {
 	FieldFigure       figure
 	Fields            *heatMap
 	Pager             *pager
+	// SumsRuns says that the figure is a count, which grows with an entry's runs.
+	SumsRuns bool
 	// Saved is set for the file that stands alone, and so has no links.
 	Saved *time.Time
 }
@@ -103,9 +105,12 @@ func (p *modelsPage) load(v *view) (err error) {
 	if against := v.Here.text("against"); against != nil && v.Problems["against"] == "" {
 		p.Against = measureFigure(*against, "")
 	}
-	var gaps []forestRow
-	for _, entry := range node.Leaderboard.Entries {
-		gaps = append(gaps, forestRow{Change: client.Value(entry.Gap)})
+	p.SumsRuns = !p.Figure.Rate && slices.ContainsFunc(node.Leaderboard.Entries, func(e client.Standing) bool { return len(e.Runs) > 1 })
+	gaps := make([]forestRow, len(node.Leaderboard.Entries))
+	for i, entry := range node.Leaderboard.Entries {
+		if !p.SumsRuns { // such a gap would be a sum over pairs of runs
+			gaps[i].Change = client.Value(entry.Gap)
+		}
 	}
 	p.Gaps = newForestPlot(gaps)
 	for i, entry := range node.Leaderboard.Entries {
