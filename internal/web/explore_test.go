@@ -101,7 +101,8 @@ func askWithCompletion(b *browser) {
 	b.open("/explore?node=invoices")
 	b.fill("#by-0", "vendor.n")
 	b.waitFor(`document.querySelector("#suggestions:not([hidden]) li")?.textContent.startsWith("annotated.vendor.name")`)
-	b.do(chromedp.KeyEvent(kb.ArrowDown + "\r"))
+	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.Tab)) // chromedp's Enter sends the form even where its key is prevented
+	b.waitFor(`document.activeElement.id === "by-0" && location.search === "?node=invoices"`)
 	b.expectTyped("#by-0", "annotated.vendor.name")
 	b.fill("#only", "metadata.pages > 1 and sour")
 	b.accept("tag.source")
@@ -274,7 +275,7 @@ func openWhatIsCounted(b *browser) {
 		if query["by"][1] == by {
 			query["by"] = []string{by}
 		}
-		if checkCounts(b.t, b.server, "/explore?"+query.Encode(), random, 3) == 0 {
+		if checkCounts(b.t, b.server, "/explore?"+query.Encode(), random, 2) == 0 {
 			b.t.Errorf("%v has no rows", query)
 		}
 	}

@@ -71,7 +71,7 @@ function steerSuggestions(box, event) {
   event.preventDefault();
 }
 
-suggestions.onmousedown = (event) => event.preventDefault(); // the box keeps the focus
+suggestions.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus
 
 for (const box of document.querySelectorAll("input")) {
   if (!box.dataset.complete) continue;
