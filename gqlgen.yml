@@ -49,6 +49,8 @@ models:
     fields:
       aliases: {fieldName: AllAliases}
       groupId: {fieldName: ID}
+      isDocumentType: {fieldName: IsType}
+      defaults: {fieldName: TypeDefaults}
       name: {resolver: true}
   Change: {model: github.com/fieldscore/fieldscore/internal/taxonomy.Change}
   ChangeKind: {model: github.com/fieldscore/fieldscore/internal/taxonomy.ChangeKind}
@@ -106,6 +108,7 @@ models:
 
   Automation: {model: github.com/fieldscore/fieldscore/internal/analysis.Automation}
   Condition: {model: github.com/fieldscore/fieldscore/internal/metric.Typed}
+  Confusion: {model: github.com/fieldscore/fieldscore/internal/analysis.Confusion}
   Cost: {model: github.com/fieldscore/fieldscore/internal/model.Cost}
   DimensionKind: {model: github.com/fieldscore/fieldscore/internal/value.Type}
   DimensionSubject: {model: github.com/fieldscore/fieldscore/internal/store/query.Subject}

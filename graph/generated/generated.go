@@ -995,6 +995,8 @@ type Taxonomy {
   groups: [Group!]!
   "All fields."
   fields: [Field!]!
+  "The groups that are document types."
+  documentTypes: [Group!]!
   "Identifies this state of the taxonomy. Give it as an edit's ` + "`" + `basedOn` + "`" + `."
   fingerprint: String!
   "The taxonomy as a file that can be read again."
@@ -1014,8 +1016,16 @@ type Group {
   name: String!
   "The names from the root down, joined by dots; empty for the root."
   path: String!
+  "That path within its document type, as a document's keys spell it."
+  localPath: String!
   "Whether a document can have many rows of it."
   repeating: Boolean!
+  "Whether it is a document type: its documents are scored by the fields within it, and by no others."
+  isDocumentType: Boolean!
+  "The document type that it is or lies in; null outside types."
+  documentType: Group
+  "The matching options of a document type, which come before those of the taxonomy."
+  defaults: MatchOptions!
   "Instructions for the model."
   instructions: String!
   "Other paths that inputs may use for it."
@@ -1034,8 +1044,10 @@ type Field {
   id: Int! @deprecated(reason: "Use ` + "`" + `fieldId` + "`" + `. Clients that cache objects by ` + "`" + `id` + "`" + ` mix up those of different nodes and versions.")
   "Its name."
   name: String!
-  "The names from the root down, joined by dots."
+  "The names from the root down, joined by dots. That of its document type comes first."
   path: String!
+  "That path within its document type, as a document's keys spell it."
+  localPath: String!
   "How its values are read and compared."
   type: FieldType!
   "Instructions for the model."
@@ -1150,7 +1162,7 @@ input MatchOptionsInput {
 input TaxonomyFile {
   "The file's content."
   text: String
-  "The id that ` + "`" + `POST /uploads` + "`" + ` gave."
+  "The id that ` + "`" + `POST /uploads` + "`" + ` gave. It may be a zip with a file for each document type, named after the type."
   upload: ID
 }
 
@@ -1168,6 +1180,8 @@ input TaxonomyEdit @oneOf {
   changeGroup: ChangeGroup
   "Removes the group at this path, with all that it holds."
   removeGroup: String
+  "Adds an empty document type of this name. From then on it is changed and removed as a group is."
+  addDocumentType: String
   "Replaces the instructions for the whole document."
   instructions: String
   "Replaces the default matching options."
@@ -1310,6 +1324,8 @@ type Document {
   documentId: String!
   "The same as ` + "`" + `documentId` + "`" + `."
   id: String! @deprecated(reason: "Use ` + "`" + `documentId` + "`" + `. Clients that cache objects by ` + "`" + `id` + "`" + ` mix up those of different nodes.")
+  "Its type: the one that it states, or else its id if that names one. Null for none."
+  documentType: String
   "Its tags."
   tags: [String!]!
   "Its metadata, as an object; null if it has none."
@@ -1414,6 +1430,8 @@ input RecordsInput {
   map: [String!]
   "The paths of objects whose keys are data, such as dates or article numbers. Each is read as a table with a row for each key."
   keysAsRows: [String!]
+  "Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway."
+  typesFromFolders: Boolean! = false
 }
 
 "What an input was read as."
@@ -1543,9 +1561,13 @@ type Run {
     "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
     onlyWhere: Condition
   ): Run!
+  "The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types."
+  documentTypes: [DocumentTypeResult!]!
+  "How well it tells the types apart. Null unless documents and predictions have a ` + "`" + `documentType` + "`" + `."
+  classification: Classification
   "How many fields each quick filter matches."
   quickFilters: [QuickFilterCount!]!
-  "The fields, sorted across the run. Their conditions may also use ` + "`" + `field` + "`" + ` and ` + "`" + `group` + "`" + `."
+  "The fields, sorted across the run. Their conditions may also use ` + "`" + `field` + "`" + `, ` + "`" + `field name` + "`" + `, ` + "`" + `group` + "`" + ` and ` + "`" + `document type` + "`" + `."
   fields(
     "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
     filter: String
@@ -1657,7 +1679,7 @@ type Run {
     "The metric."
     metric: Metric! = F1
   ): Interval
-  "The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain."
+  "The diagnoses of the run, its groups and its fields, each once: up to three confusions of types, up to three weak slices and the run's own first, then by the number of errors that they explain."
   diagnoses(
     "How many, at most 1,000."
     first: Int! = 100
@@ -1828,6 +1850,8 @@ enum WarningCode {
   AMBIGUOUS_NUMBER
   "Numbers such as 45366 would match if they were read as a spreadsheet's dates."
   SPREADSHEET_DATE
+  "The taxonomy has no document types, but the documents' keys fall into plainly separate sets."
+  MIXED_DOCUMENT_TYPES
 }
 
 "What can be exported of a run."
@@ -2011,6 +2035,10 @@ type DocumentResult {
   documentId: String!
   "The tags that it has now, or had when it was deleted."
   tags: [String!]!
+  "The type that it had in the run; null for none."
+  documentType: String
+  "The type that its prediction states; null for none."
+  predictedType: String
   "Whether it had a prediction."
   status: DocumentStatus!
   "Why its extraction failed; null otherwise."
@@ -2227,6 +2255,101 @@ enum MismatchReason {
   OTHER
 }
 
+# Document types
+
+"The documents of one type in one run."
+type DocumentTypeResult {
+  "The type's name; null for the documents that have none."
+  name: String
+  "The condition that selects them."
+  only: String!
+  "The run, narrowed to them and to the type's fields."
+  run: Run!
+  "How many there are."
+  documentCount: Long!
+  "The mean of the F1 of the type's fields, leaving out nulls."
+  score: Float
+  "The rating of the score."
+  rating: ProjectRating
+  "Whether the score is rated good or better and none of the type's fields has a warning."
+  healthy: Boolean!
+  "How many of its fields have each warning."
+  warnings: [FieldWarningCount!]!
+  "The metrics of all its values pooled."
+  metrics: Metrics!
+}
+
+"How well the types of documents are predicted, apart from their values."
+type Classification {
+  "How many documents have a type. One whose prediction states none is wrong."
+  documentCount: Long!
+  "How many of them were given their type."
+  correct: Long!
+  "Their share, from 0 to 100."
+  accuracy: Float!
+  "The 95% interval of the accuracy."
+  variability: Interval
+  "Each type against all others, by name."
+  types: [TypeClassification!]!
+  "The cells of the confusion matrix that have documents, the largest first."
+  confusion(
+    "How many, at most 1,000."
+    first: Int! = 1000
+    "How many to skip."
+    offset: Long
+  ): [Confusion!]!
+}
+
+"How well one type is told from the others. Rates run from 0 to 100, and are null where their denominator is 0."
+type TypeClassification {
+  "The type's name."
+  name: String!
+  "How many documents have it."
+  documentCount: Long!
+  "How many were predicted to have it."
+  predicted: Long!
+  "How many are among both."
+  correct: Long!
+  "The share of those predicted to have it that do."
+  precision: Float
+  "The share of those that have it that were predicted to."
+  recall: Float
+  "The harmonic mean of the two."
+  f1: Float
+}
+
+"The documents that have one type and were given one type."
+type Confusion {
+  "Their type."
+  annotated: String!
+  "The predicted type; null for none."
+  predicted: String
+  "How many there are."
+  documentCount: Long!
+  "The condition that selects them."
+  only: String!
+}
+
+"A run's classification beside its baseline's. Every figure is like for like."
+type ClassificationComparison {
+  "How the accuracy changed."
+  accuracy: MetricChange!
+  "Each type against all others, by name."
+  types: [TypeComparison!]!
+}
+
+"How well one type is told from the others in a run and its baseline."
+type TypeComparison {
+  "The type's name."
+  name: String!
+  "How its precision changed."
+  precision: MetricChange!
+  "How its recall changed."
+  recall: MetricChange!
+  "How its F1 changed."
+  f1: MetricChange!
+}
+
 # Comparisons
 
 "A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations."
@@ -2249,6 +2372,8 @@ type Comparison {
   score: MetricChange!
   "How the document error rate changed."
   documentErrorRate: MetricChange!
+  "How the classification changed. Null unless the baseline predicts types and the compared documents have them."
+  classification: ClassificationComparison
   "How one pooled metric changed."
   change(
     "The metric."
@@ -2601,7 +2726,7 @@ input GateRules {
   "The lowest score that passes, from 0 to 100."
   minScore: Float
   """
-  Fails if the score, the pooled F1 or a field's F1 regressed after Holm's correction; if a field that was correct in 6
+  Fails if the score, the pooled F1, a field's F1 or the classification regressed after Holm's correction; if a field that was correct in 6
   or more documents now is in none; if the pooled F1 fell by more than ` + "`" + `maxDrop` + "`" + `; or if there is too little to compare.
   """
   failOnRegression: Boolean! = false
@@ -2610,7 +2735,8 @@ input GateRules {
   """
   Conditions as ` + "`" + `Comparison.fields` + "`" + ` takes them, which no field may match. They may also use the run's ` + "`" + `score` + "`" + `,
   ` + "`" + `supported score` + "`" + `, ` + "`" + `document error rate` + "`" + `, ` + "`" + `score delta` + "`" + `, ` + "`" + `cost` + "`" + `, ` + "`" + `total cost` + "`" + `, ` + "`" + `latency` + "`" + ` and ` + "`" + `latency p50` + "`" + ` to ` + "`" + `latency max` + "`" + `.
-  A condition on a cost or a latency that the run does not have fails too.
+  So can ` + "`" + `classification accuracy` + "`" + ` and its ` + "`" + `delta` + "`" + `. A condition that names ` + "`" + `document type` + "`" + `, or ` + "`" + `classification F1` + "`" + `, ` + "`" + `precision` + "`" + `
+  or ` + "`" + `recall` + "`" + `, is checked within each type. One on a cost, a latency or a classification that the run does not have fails too.
   """
   failIf: [String!]
   "The baseline's number. Without it, the latest earlier completed full run whose ` + "`" + `gateStatus` + "`" + ` is ` + "`" + `PASSED` + "`" + ` or null."
@@ -2661,7 +2787,7 @@ enum GateReasonKind {
   MIN_SCORE
   "There is no baseline, no document to compare, or for a full run under half of the baseline's."
   NOTHING_TO_COMPARE
-  "The score, the pooled F1 or a field's F1 regressed."
+  "The score, the pooled F1, a field's F1 or the classification regressed."
   REGRESSION
   "A field that worked is now correct in no document."
   FIELD_LOST
@@ -2823,7 +2949,7 @@ type Diagnosis {
   cure: String
   "The documents to look at, worst first, at most 20; empty unless the errors are concentrated."
   documentIds: [String!]!
-  "The condition that selects a weak slice; null for other kinds."
+  "The condition that selects a weak slice or the confused documents; null for other kinds."
   only: String
 }
 
@@ -2847,6 +2973,8 @@ enum DiagnosisKind {
   LOW_SUPPORT
   "In some kind of document the error rate is higher than elsewhere."
   WEAK_SLICE
+  "Documents of one type are often taken for another."
+  TYPES_CONFUSED
 }
 
 "How many values are wrong for one reason."
@@ -3711,6 +3839,34 @@ func (ec *executionContext) childFields_Choice(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Choice", field.Name)
 }
 
+func (ec *executionContext) childFields_Classification(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "documentCount":
+		return ec.fieldContext_Classification_documentCount(ctx, field)
+	case "correct":
+		return ec.fieldContext_Classification_correct(ctx, field)
+	case "accuracy":
+		return ec.fieldContext_Classification_accuracy(ctx, field)
+	case "variability":
+		return ec.fieldContext_Classification_variability(ctx, field)
+	case "types":
+		return ec.fieldContext_Classification_types(ctx, field)
+	case "confusion":
+		return ec.fieldContext_Classification_confusion(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Classification", field.Name)
+}
+
+func (ec *executionContext) childFields_ClassificationComparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "accuracy":
+		return ec.fieldContext_ClassificationComparison_accuracy(ctx, field)
+	case "types":
+		return ec.fieldContext_ClassificationComparison_types(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ClassificationComparison", field.Name)
+}
+
 func (ec *executionContext) childFields_Comparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "run":
@@ -3731,6 +3887,8 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_score(ctx, field)
 	case "documentErrorRate":
 		return ec.fieldContext_Comparison_documentErrorRate(ctx, field)
+	case "classification":
+		return ec.fieldContext_Comparison_classification(ctx, field)
 	case "change":
 		return ec.fieldContext_Comparison_change(ctx, field)
 	case "changes":
@@ -3767,6 +3925,20 @@ func (ec *executionContext) childFields_Confidence(ctx context.Context, field gr
 		return ec.fieldContext_Confidence_calibration(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Confidence", field.Name)
+}
+
+func (ec *executionContext) childFields_Confusion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "annotated":
+		return ec.fieldContext_Confusion_annotated(ctx, field)
+	case "predicted":
+		return ec.fieldContext_Confusion_predicted(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_Confusion_documentCount(ctx, field)
+	case "only":
+		return ec.fieldContext_Confusion_only(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Confusion", field.Name)
 }
 
 func (ec *executionContext) childFields_Cost(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3897,6 +4069,8 @@ func (ec *executionContext) childFields_Document(ctx context.Context, field grap
 		return ec.fieldContext_Document_documentId(ctx, field)
 	case "id":
 		return ec.fieldContext_Document_id(ctx, field)
+	case "documentType":
+		return ec.fieldContext_Document_documentType(ctx, field)
 	case "tags":
 		return ec.fieldContext_Document_tags(ctx, field)
 	case "metadata":
@@ -3965,6 +4139,10 @@ func (ec *executionContext) childFields_DocumentResult(ctx context.Context, fiel
 		return ec.fieldContext_DocumentResult_documentId(ctx, field)
 	case "tags":
 		return ec.fieldContext_DocumentResult_tags(ctx, field)
+	case "documentType":
+		return ec.fieldContext_DocumentResult_documentType(ctx, field)
+	case "predictedType":
+		return ec.fieldContext_DocumentResult_predictedType(ctx, field)
 	case "status":
 		return ec.fieldContext_DocumentResult_status(ctx, field)
 	case "error":
@@ -4005,6 +4183,30 @@ func (ec *executionContext) childFields_DocumentResultPage(ctx context.Context, 
 		return ec.fieldContext_DocumentResultPage_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DocumentResultPage", field.Name)
+}
+
+func (ec *executionContext) childFields_DocumentTypeResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_DocumentTypeResult_name(ctx, field)
+	case "only":
+		return ec.fieldContext_DocumentTypeResult_only(ctx, field)
+	case "run":
+		return ec.fieldContext_DocumentTypeResult_run(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_DocumentTypeResult_documentCount(ctx, field)
+	case "score":
+		return ec.fieldContext_DocumentTypeResult_score(ctx, field)
+	case "rating":
+		return ec.fieldContext_DocumentTypeResult_rating(ctx, field)
+	case "healthy":
+		return ec.fieldContext_DocumentTypeResult_healthy(ctx, field)
+	case "warnings":
+		return ec.fieldContext_DocumentTypeResult_warnings(ctx, field)
+	case "metrics":
+		return ec.fieldContext_DocumentTypeResult_metrics(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DocumentTypeResult", field.Name)
 }
 
 func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4089,6 +4291,8 @@ func (ec *executionContext) childFields_Field(ctx context.Context, field graphql
 		return ec.fieldContext_Field_name(ctx, field)
 	case "path":
 		return ec.fieldContext_Field_path(ctx, field)
+	case "localPath":
+		return ec.fieldContext_Field_localPath(ctx, field)
 	case "type":
 		return ec.fieldContext_Field_type(ctx, field)
 	case "instructions":
@@ -4267,8 +4471,16 @@ func (ec *executionContext) childFields_Group(ctx context.Context, field graphql
 		return ec.fieldContext_Group_name(ctx, field)
 	case "path":
 		return ec.fieldContext_Group_path(ctx, field)
+	case "localPath":
+		return ec.fieldContext_Group_localPath(ctx, field)
 	case "repeating":
 		return ec.fieldContext_Group_repeating(ctx, field)
+	case "isDocumentType":
+		return ec.fieldContext_Group_isDocumentType(ctx, field)
+	case "documentType":
+		return ec.fieldContext_Group_documentType(ctx, field)
+	case "defaults":
+		return ec.fieldContext_Group_defaults(ctx, field)
 	case "instructions":
 		return ec.fieldContext_Group_instructions(ctx, field)
 	case "aliases":
@@ -4829,6 +5041,10 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_notices(ctx, field)
 	case "narrow":
 		return ec.fieldContext_Run_narrow(ctx, field)
+	case "documentTypes":
+		return ec.fieldContext_Run_documentTypes(ctx, field)
+	case "classification":
+		return ec.fieldContext_Run_classification(ctx, field)
 	case "quickFilters":
 		return ec.fieldContext_Run_quickFilters(ctx, field)
 	case "fields":
@@ -5009,6 +5225,8 @@ func (ec *executionContext) childFields_Taxonomy(ctx context.Context, field grap
 		return ec.fieldContext_Taxonomy_groups(ctx, field)
 	case "fields":
 		return ec.fieldContext_Taxonomy_fields(ctx, field)
+	case "documentTypes":
+		return ec.fieldContext_Taxonomy_documentTypes(ctx, field)
 	case "fingerprint":
 		return ec.fieldContext_Taxonomy_fingerprint(ctx, field)
 	case "yaml":
@@ -5047,6 +5265,40 @@ func (ec *executionContext) childFields_TrendPoint(ctx context.Context, field gr
 		return ec.fieldContext_TrendPoint_metrics(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TrendPoint", field.Name)
+}
+
+func (ec *executionContext) childFields_TypeClassification(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_TypeClassification_name(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_TypeClassification_documentCount(ctx, field)
+	case "predicted":
+		return ec.fieldContext_TypeClassification_predicted(ctx, field)
+	case "correct":
+		return ec.fieldContext_TypeClassification_correct(ctx, field)
+	case "precision":
+		return ec.fieldContext_TypeClassification_precision(ctx, field)
+	case "recall":
+		return ec.fieldContext_TypeClassification_recall(ctx, field)
+	case "f1":
+		return ec.fieldContext_TypeClassification_f1(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TypeClassification", field.Name)
+}
+
+func (ec *executionContext) childFields_TypeComparison(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_TypeComparison_name(ctx, field)
+	case "precision":
+		return ec.fieldContext_TypeComparison_precision(ctx, field)
+	case "recall":
+		return ec.fieldContext_TypeComparison_recall(ctx, field)
+	case "f1":
+		return ec.fieldContext_TypeComparison_f1(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TypeComparison", field.Name)
 }
 
 func (ec *executionContext) childFields_Version(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5312,6 +5564,28 @@ func (ec *executionContext) field_BreakdownRow_variability_args(ctx context.Cont
 		return nil, err
 	}
 	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Classification_confusion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg1
 	return args, nil
 }
 
@@ -10156,6 +10430,247 @@ func (ec *executionContext) fieldContext_Choice_aliases(_ context.Context, field
 	return graphql.NewScalarFieldContext("Choice", field, false, false, "String")
 }
 
+func (ec *executionContext) _Classification_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.Classification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Classification_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Classification_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Classification", field, true, false, "Long")
+}
+
+func (ec *executionContext) _Classification_correct(ctx context.Context, field graphql.CollectedField, obj *object.Classification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Classification_correct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Correct(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Classification_correct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Classification", field, true, false, "Long")
+}
+
+func (ec *executionContext) _Classification_accuracy(ctx context.Context, field graphql.CollectedField, obj *object.Classification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Classification_accuracy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Accuracy(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Classification_accuracy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Classification", field, true, false, "Float")
+}
+
+func (ec *executionContext) _Classification_variability(ctx context.Context, field graphql.CollectedField, obj *object.Classification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Classification_variability(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Variability(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Classification_variability(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Classification",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Classification_types(ctx context.Context, field graphql.CollectedField, obj *object.Classification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Classification_types(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Types(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.TypeClassification) graphql.Marshaler {
+			return ec.marshalNTypeClassification2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeClassificationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Classification_types(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Classification",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TypeClassification(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Classification_confusion(ctx context.Context, field graphql.CollectedField, obj *object.Classification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Classification_confusion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Confusion(fc.Args["first"].(int), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*analysis.Confusion) graphql.Marshaler {
+			return ec.marshalNConfusion2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfusionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Classification_confusion(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Classification",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Confusion(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Classification_confusion_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ClassificationComparison_accuracy(ctx context.Context, field graphql.CollectedField, obj *object.ClassificationComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ClassificationComparison_accuracy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Accuracy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ClassificationComparison_accuracy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ClassificationComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ClassificationComparison_types(ctx context.Context, field graphql.CollectedField, obj *object.ClassificationComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ClassificationComparison_types(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Types, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.TypeComparison) graphql.Marshaler {
+			return ec.marshalNTypeComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeComparisonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ClassificationComparison_types(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ClassificationComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TypeComparison(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Comparison_run(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10412,6 +10927,38 @@ func (ec *executionContext) fieldContext_Comparison_documentErrorRate(_ context.
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_classification(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_classification(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Classification(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ClassificationComparison) graphql.Marshaler {
+			return ec.marshalOClassificationComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐClassificationComparison(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_classification(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ClassificationComparison(ctx, field)
 		},
 	}
 	return fc, nil
@@ -10977,6 +11524,98 @@ func (ec *executionContext) fieldContext_Confidence_calibration(ctx context.Cont
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Confusion_annotated(ctx context.Context, field graphql.CollectedField, obj *analysis.Confusion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confusion_annotated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confusion_annotated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Confusion", field, false, false, "String")
+}
+
+func (ec *executionContext) _Confusion_predicted(ctx context.Context, field graphql.CollectedField, obj *analysis.Confusion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confusion_predicted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predicted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Confusion_predicted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Confusion", field, false, false, "String")
+}
+
+func (ec *executionContext) _Confusion_documentCount(ctx context.Context, field graphql.CollectedField, obj *analysis.Confusion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confusion_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confusion_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Confusion", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Confusion_only(ctx context.Context, field graphql.CollectedField, obj *analysis.Confusion) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Confusion_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Confusion_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Confusion", field, true, false, "String")
 }
 
 func (ec *executionContext) _Cost_total(ctx context.Context, field graphql.CollectedField, obj *model.Cost) (ret graphql.Marshaler) {
@@ -12104,6 +12743,29 @@ func (ec *executionContext) fieldContext_Document_id(_ context.Context, field gr
 	return graphql.NewScalarFieldContext("Document", field, false, false, "String")
 }
 
+func (ec *executionContext) _Document_documentType(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_documentType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentType(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Document_documentType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Document", field, true, false, "String")
+}
+
 func (ec *executionContext) _Document_tags(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12757,6 +13419,52 @@ func (ec *executionContext) fieldContext_DocumentResult_tags(_ context.Context, 
 	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "String")
 }
 
+func (ec *executionContext) _DocumentResult_documentType(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_documentType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentType(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_documentType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "String")
+}
+
+func (ec *executionContext) _DocumentResult_predictedType(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_predictedType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PredictedType(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_predictedType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "String")
+}
+
 func (ec *executionContext) _DocumentResult_status(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13198,6 +13906,240 @@ func (ec *executionContext) fieldContext_DocumentResultPage_pageInfo(_ context.C
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentTypeResult_name(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentTypeResult", field, false, false, "String")
+}
+
+func (ec *executionContext) _DocumentTypeResult_only(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_only(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Only, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentTypeResult", field, false, false, "String")
+}
+
+func (ec *executionContext) _DocumentTypeResult_run(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentTypeResult",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentTypeResult_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentTypeResult", field, false, false, "Long")
+}
+
+func (ec *executionContext) _DocumentTypeResult_score(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentTypeResult", field, false, false, "Float")
+}
+
+func (ec *executionContext) _DocumentTypeResult_rating(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_rating(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rating, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *metric.Rating) graphql.Marshaler {
+			return ec.marshalOProjectRating2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐRating(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_rating(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentTypeResult", field, false, false, "ProjectRating")
+}
+
+func (ec *executionContext) _DocumentTypeResult_healthy(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_healthy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Healthy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_healthy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DocumentTypeResult", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _DocumentTypeResult_warnings(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warnings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.FieldWarningCount) graphql.Marshaler {
+			return ec.marshalNFieldWarningCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldWarningCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentTypeResult",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldWarningCount(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DocumentTypeResult_metrics(ctx context.Context, field graphql.CollectedField, obj *object.DocumentTypeResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentTypeResult_metrics(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metrics, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v metric.Counts) graphql.Marshaler {
+			return ec.marshalNMetrics2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmetricᚐCounts(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentTypeResult_metrics(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentTypeResult",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Metrics(ctx, field)
 		},
 	}
 	return fc, nil
@@ -14229,6 +15171,29 @@ func (ec *executionContext) _Field_path(ctx context.Context, field graphql.Colle
 }
 func (ec *executionContext) fieldContext_Field_path(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Field", field, false, false, "String")
+}
+
+func (ec *executionContext) _Field_localPath(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Field) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Field_localPath(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LocalPath(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Field_localPath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Field", field, true, false, "String")
 }
 
 func (ec *executionContext) _Field_type(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Field) (ret graphql.Marshaler) {
@@ -15966,6 +16931,29 @@ func (ec *executionContext) fieldContext_Group_path(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Group", field, false, false, "String")
 }
 
+func (ec *executionContext) _Group_localPath(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_localPath(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LocalPath(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_localPath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, true, false, "String")
+}
+
 func (ec *executionContext) _Group_repeating(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15987,6 +16975,93 @@ func (ec *executionContext) _Group_repeating(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_Group_repeating(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Group", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_isDocumentType(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_isDocumentType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsType, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_isDocumentType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Group", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Group_documentType(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_documentType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentType(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Group_documentType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Group_defaults(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Group_defaults(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TypeDefaults, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v value.Options) graphql.Marshaler {
+			return ec.marshalNMatchOptions2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐOptions(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Group_defaults(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Group",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MatchOptions(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Group_instructions(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Group) (ret graphql.Marshaler) {
@@ -22916,6 +23991,70 @@ func (ec *executionContext) fieldContext_Run_narrow(ctx context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_documentTypes(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_documentTypes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentTypes(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.DocumentTypeResult) graphql.Marshaler {
+			return ec.marshalNDocumentTypeResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentTypeResultᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_documentTypes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DocumentTypeResult(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_classification(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_classification(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Classification(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Classification) graphql.Marshaler {
+			return ec.marshalOClassification2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐClassification(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_classification(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Classification(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_quickFilters(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -24852,6 +25991,38 @@ func (ec *executionContext) fieldContext_Taxonomy_fields(_ context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Taxonomy_documentTypes(ctx context.Context, field graphql.CollectedField, obj *object.Taxonomy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Taxonomy_documentTypes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentTypes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*taxonomy.Group) graphql.Marshaler {
+			return ec.marshalNGroup2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroupᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Taxonomy_documentTypes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Taxonomy",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Taxonomy_fingerprint(ctx context.Context, field graphql.CollectedField, obj *object.Taxonomy) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25162,6 +26333,286 @@ func (ec *executionContext) fieldContext_TrendPoint_metrics(_ context.Context, f
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Metrics(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TypeClassification_name(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "String")
+}
+
+func (ec *executionContext) _TypeClassification_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "Long")
+}
+
+func (ec *executionContext) _TypeClassification_predicted(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_predicted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predicted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_predicted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "Long")
+}
+
+func (ec *executionContext) _TypeClassification_correct(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_correct(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Correct, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_correct(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "Long")
+}
+
+func (ec *executionContext) _TypeClassification_precision(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_precision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Precision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_precision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "Float")
+}
+
+func (ec *executionContext) _TypeClassification_recall(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_recall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recall, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_recall(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "Float")
+}
+
+func (ec *executionContext) _TypeClassification_f1(ctx context.Context, field graphql.CollectedField, obj *object.TypeClassification) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeClassification_f1(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.F1, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TypeClassification_f1(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeClassification", field, false, false, "Float")
+}
+
+func (ec *executionContext) _TypeComparison_name(ctx context.Context, field graphql.CollectedField, obj *object.TypeComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeComparison_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeComparison_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TypeComparison", field, false, false, "String")
+}
+
+func (ec *executionContext) _TypeComparison_precision(ctx context.Context, field graphql.CollectedField, obj *object.TypeComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeComparison_precision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Precision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeComparison_precision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TypeComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TypeComparison_recall(ctx context.Context, field graphql.CollectedField, obj *object.TypeComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeComparison_recall(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Recall, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeComparison_recall(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TypeComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TypeComparison_f1(ctx context.Context, field graphql.CollectedField, obj *object.TypeComparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TypeComparison_f1(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.F1, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.MetricChange) graphql.Marshaler {
+			return ec.marshalNMetricChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetricChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TypeComparison_f1(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TypeComparison",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetricChange(ctx, field)
 		},
 	}
 	return fc, nil
@@ -28485,7 +29936,11 @@ func (ec *executionContext) unmarshalInputRecordsInput(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"upload", "records", "idKey", "valuesAt", "idPattern", "encoding", "map", "keysAsRows"}
+	if _, present := asMap["typesFromFolders"]; !present {
+		asMap["typesFromFolders"] = false
+	}
+
+	fieldsInOrder := [...]string{"upload", "records", "idKey", "valuesAt", "idPattern", "encoding", "map", "keysAsRows", "typesFromFolders"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -28548,6 +30003,13 @@ func (ec *executionContext) unmarshalInputRecordsInput(ctx context.Context, obj 
 				return it, err
 			}
 			it.KeysAsRows = data
+		case "typesFromFolders":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("typesFromFolders"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TypesFromFolders = data
 		}
 	}
 	return it, nil
@@ -28987,7 +30449,7 @@ func (ec *executionContext) unmarshalInputTaxonomyEdit(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"addField", "changeField", "removeField", "addGroup", "changeGroup", "removeGroup", "instructions", "defaults"}
+	fieldsInOrder := [...]string{"addField", "changeField", "removeField", "addGroup", "changeGroup", "removeGroup", "addDocumentType", "instructions", "defaults"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -29036,6 +30498,13 @@ func (ec *executionContext) unmarshalInputTaxonomyEdit(ctx context.Context, obj 
 				return it, err
 			}
 			it.RemoveGroup = data
+		case "addDocumentType":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("addDocumentType"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AddDocumentType = data
 		case "instructions":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("instructions"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -29759,6 +31228,102 @@ func (ec *executionContext) _Choice(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var classificationImplementors = []string{"Classification"}
+
+func (ec *executionContext) _Classification(ctx context.Context, sel ast.SelectionSet, obj *object.Classification) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, classificationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Classification")
+		case "documentCount":
+			out.Values[i] = ec._Classification_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "correct":
+			out.Values[i] = ec._Classification_correct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "accuracy":
+			out.Values[i] = ec._Classification_accuracy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "variability":
+			out.Values[i] = ec._Classification_variability(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "types":
+			out.Values[i] = ec._Classification_types(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "confusion":
+			out.Values[i] = ec._Classification_confusion(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var classificationComparisonImplementors = []string{"ClassificationComparison"}
+
+func (ec *executionContext) _ClassificationComparison(ctx context.Context, sel ast.SelectionSet, obj *object.ClassificationComparison) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, classificationComparisonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ClassificationComparison")
+		case "accuracy":
+			out.Values[i] = ec._ClassificationComparison_accuracy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "types":
+			out.Values[i] = ec._ClassificationComparison_types(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var comparisonImplementors = []string{"Comparison"}
 
 func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSet, obj *object.Comparison) graphql.Marshaler {
@@ -29816,6 +31381,12 @@ func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSe
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Comparison_documentErrorRate(ctx, field, obj)
+				})
+		case "classification":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_classification(ctx, field, obj)
 				})
 		case "change":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -29921,6 +31492,54 @@ func (ec *executionContext) _Confidence(ctx context.Context, sel ast.SelectionSe
 			}
 		case "calibration":
 			out.Values[i] = ec._Confidence_calibration(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var confusionImplementors = []string{"Confusion"}
+
+func (ec *executionContext) _Confusion(ctx context.Context, sel ast.SelectionSet, obj *analysis.Confusion) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, confusionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Confusion")
+		case "annotated":
+			out.Values[i] = ec._Confusion_annotated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "predicted":
+			out.Values[i] = ec._Confusion_predicted(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "documentCount":
+			out.Values[i] = ec._Confusion_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "only":
+			out.Values[i] = ec._Confusion_only(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -30364,6 +31983,11 @@ func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "documentType":
+			out.Values[i] = ec._Document_documentType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "tags":
 			out.Values[i] = ec._Document_tags(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -30590,6 +32214,16 @@ func (ec *executionContext) _DocumentResult(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._DocumentResult_tags(ctx, field, obj)
 				})
+		case "documentType":
+			out.Values[i] = ec._DocumentResult_documentType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "predictedType":
+			out.Values[i] = ec._DocumentResult_predictedType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "status":
 			out.Values[i] = ec._DocumentResult_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -30703,6 +32337,79 @@ func (ec *executionContext) _DocumentResultPage(ctx context.Context, sel ast.Sel
 			out.Values[i] = ec._DocumentResultPage_pageInfo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var documentTypeResultImplementors = []string{"DocumentTypeResult"}
+
+func (ec *executionContext) _DocumentTypeResult(ctx context.Context, sel ast.SelectionSet, obj *object.DocumentTypeResult) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, documentTypeResultImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DocumentTypeResult")
+		case "name":
+			out.Values[i] = ec._DocumentTypeResult_name(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "only":
+			out.Values[i] = ec._DocumentTypeResult_only(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "run":
+			out.Values[i] = ec._DocumentTypeResult_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentCount":
+			out.Values[i] = ec._DocumentTypeResult_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "score":
+			out.Values[i] = ec._DocumentTypeResult_score(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rating":
+			out.Values[i] = ec._DocumentTypeResult_rating(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "healthy":
+			out.Values[i] = ec._DocumentTypeResult_healthy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "warnings":
+			out.Values[i] = ec._DocumentTypeResult_warnings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "metrics":
+			out.Values[i] = ec._DocumentTypeResult_metrics(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -30976,6 +32683,11 @@ func (ec *executionContext) _Field(ctx context.Context, sel ast.SelectionSet, ob
 			}
 		case "path":
 			out.Values[i] = ec._Field_path(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "localPath":
+			out.Values[i] = ec._Field_localPath(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -31571,8 +33283,28 @@ func (ec *executionContext) _Group(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "localPath":
+			out.Values[i] = ec._Group_localPath(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "repeating":
 			out.Values[i] = ec._Group_repeating(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "isDocumentType":
+			out.Values[i] = ec._Group_isDocumentType(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "documentType":
+			out.Values[i] = ec._Group_documentType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "defaults":
+			out.Values[i] = ec._Group_defaults(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -33686,6 +35418,18 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_narrow(ctx, field, obj)
 				})
+		case "documentTypes":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_documentTypes(ctx, field, obj)
+				})
+		case "classification":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_classification(ctx, field, obj)
+				})
 		case "quickFilters":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -34312,6 +36056,11 @@ func (ec *executionContext) _Taxonomy(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "documentTypes":
+			out.Values[i] = ec._Taxonomy_documentTypes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "fingerprint":
 			out.Values[i] = ec._Taxonomy_fingerprint(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -34425,6 +36174,117 @@ func (ec *executionContext) _TrendPoint(ctx context.Context, sel ast.SelectionSe
 			}
 		case "metrics":
 			out.Values[i] = ec._TrendPoint_metrics(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var typeClassificationImplementors = []string{"TypeClassification"}
+
+func (ec *executionContext) _TypeClassification(ctx context.Context, sel ast.SelectionSet, obj *object.TypeClassification) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, typeClassificationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TypeClassification")
+		case "name":
+			out.Values[i] = ec._TypeClassification_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentCount":
+			out.Values[i] = ec._TypeClassification_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "predicted":
+			out.Values[i] = ec._TypeClassification_predicted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "correct":
+			out.Values[i] = ec._TypeClassification_correct(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "precision":
+			out.Values[i] = ec._TypeClassification_precision(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "recall":
+			out.Values[i] = ec._TypeClassification_recall(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "f1":
+			out.Values[i] = ec._TypeClassification_f1(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var typeComparisonImplementors = []string{"TypeComparison"}
+
+func (ec *executionContext) _TypeComparison(ctx context.Context, sel ast.SelectionSet, obj *object.TypeComparison) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, typeComparisonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TypeComparison")
+		case "name":
+			out.Values[i] = ec._TypeComparison_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "precision":
+			out.Values[i] = ec._TypeComparison_precision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "recall":
+			out.Values[i] = ec._TypeComparison_recall(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "f1":
+			out.Values[i] = ec._TypeComparison_f1(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -35463,6 +37323,30 @@ func (ec *executionContext) unmarshalNCondition2ᚖgithubᚗcomᚋfieldscoreᚋf
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNConfusion2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfusionᚄ(ctx context.Context, sel ast.SelectionSet, v []*analysis.Confusion) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNConfusion2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfusion(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConfusion2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋanalysisᚐConfusion(ctx context.Context, sel ast.SelectionSet, v *analysis.Confusion) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Confusion!")
+		return graphql.Null
+	}
+	return ec._Confusion(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNDataset2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDataset(ctx context.Context, sel ast.SelectionSet, v *object.Dataset) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Dataset!")
@@ -35724,6 +37608,30 @@ func (ec *executionContext) marshalNDocumentStatus2githubᚗcomᚋfieldscoreᚋf
 		graphql.AddInvalidNullFromMarshaler(ctx, "DocumentStatus!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNDocumentTypeResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentTypeResultᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.DocumentTypeResult) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDocumentTypeResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentTypeResult(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDocumentTypeResult2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocumentTypeResult(ctx context.Context, sel ast.SelectionSet, v *object.DocumentTypeResult) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DocumentTypeResult!")
+		return graphql.Null
+	}
+	return ec._DocumentTypeResult(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNExtractNode2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐExtractNodeᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ExtractNode) graphql.Marshaler {
@@ -37036,6 +38944,54 @@ func (ec *executionContext) marshalNTrendPoint2ᚖgithubᚗcomᚋfieldscoreᚋfi
 	return ec._TrendPoint(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNTypeClassification2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeClassificationᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.TypeClassification) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTypeClassification2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeClassification(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTypeClassification2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeClassification(ctx context.Context, sel ast.SelectionSet, v *object.TypeClassification) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TypeClassification!")
+		return graphql.Null
+	}
+	return ec._TypeClassification(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTypeComparison2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeComparisonᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.TypeComparison) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTypeComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeComparison(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTypeComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTypeComparison(ctx context.Context, sel ast.SelectionSet, v *object.TypeComparison) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TypeComparison!")
+		return graphql.Null
+	}
+	return ec._TypeComparison(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNVersion2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Version) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -37525,6 +39481,20 @@ func (ec *executionContext) unmarshalOChoiceInput2ᚕgithubᚗcomᚋfieldscore�
 		}
 	}
 	return res, nil
+}
+
+func (ec *executionContext) marshalOClassification2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐClassification(ctx context.Context, sel ast.SelectionSet, v *object.Classification) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Classification(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOClassificationComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐClassificationComparison(ctx context.Context, sel ast.SelectionSet, v *object.ClassificationComparison) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ClassificationComparison(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOComparison2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐComparison(ctx context.Context, sel ast.SelectionSet, v *object.Comparison) graphql.Marshaler {

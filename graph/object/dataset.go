@@ -100,7 +100,7 @@ func (d *Document) Values(canonical bool) json.RawMessage {
 		return nil
 	}
 	if canonical {
-		values = annotate.Canonical(values, d.node.Node.Definition.Index)
+		values = annotate.Canonical(values, d.PartOf(d.node.Node.Definition.Index))
 	}
 	return values.JSON()
 }
@@ -158,4 +158,4 @@ func newWarnings(warnings model.Warnings, ix *taxonomy.Index) []*Warning {
 }
 
 // Message puts it in words.
-func (w *Warning) Message() string { return w.Warning.Message(w.index.FieldPaths()) }
+func (w *Warning) Message() string { return w.Warning.Message(w.index.Whole().FieldPaths()) }

@@ -141,5 +141,5 @@ func (d *DocumentResult) AnnotationChanged(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	current, err := d.Document(ctx)
-	return current == nil || current.Hash != d.AnnotationHash, err
+	return current == nil || current.Hash != d.AnnotationHash || current.TypeNameIn(d.run.Index) != d.DocumentResult.DocumentType, err
 }

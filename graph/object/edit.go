@@ -14,14 +14,14 @@ func (t *Taxonomy) Fingerprint() string { return evaluation.TaxonomyFingerprint(
 
 // Fingerprint identifies the state of a cell or a row, for edits.
 func (d *Document) Fingerprint(path string, rows []int) (string, error) {
-	return evaluation.Fingerprint(d.Document.Values, d.node.Node.Definition.Index, path, rows)
+	return evaluation.Fingerprint(d.Document, d.node.Node.Definition.Index, path, rows)
 }
 
 // PredictedValues returns the prediction as it was given, under the keys of the run's taxonomy.
 func (d *DocumentResult) PredictedValues(ctx context.Context) (values json.RawMessage, err error) {
 	err = d.run.reader().PredictionsAt(ctx, d.run.Run, []uint32{d.Doc}, func(r *record.Record) error {
 		if r.Values != nil {
-			values = annotate.Canonical(r.Values, d.run.Index).JSON()
+			values = annotate.Canonical(r.Values, d.run.Index.Part(d.run.Index.Type(d.DocumentResult.DocumentType))).JSON()
 		}
 		return nil
 	})
@@ -60,7 +60,7 @@ func (d *DocumentResult) follower(ctx context.Context) (*annotate.Follower, erro
 		if scored[d.Doc] == nil {
 			return nil, err
 		}
-		ix := d.run.Node.Node.Definition.Index
+		ix := current.PartOf(d.run.Node.Node.Definition.Index)
 		return annotate.NewFollower(annotate.StateOf(scored[d.Doc].Values, ix), annotate.StateOf(current.Document.Values, ix)), nil
 	})
 }

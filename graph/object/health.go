@@ -34,12 +34,17 @@ func (n *ExtractNode) Health() *Health {
 		Run: run, Score: summary.Score, Rating: metric.RateProject(summary.Score), Healthy: summary.Healthy(),
 		AnnotatedDocuments: summary.Documents, Version: version, Model: version.Model(),
 	}
+	h.Warnings = warningCounts(summary)
+	return h
+}
+
+func warningCounts(summary *model.Summary) (counts []FieldWarningCount) {
 	for _, warning := range metric.FieldWarnings {
 		if count := summary.FieldWarnings[warning.Kind]; count > 0 {
-			h.Warnings = append(h.Warnings, FieldWarningCount{FieldWarning(warning.Kind), count})
+			counts = append(counts, FieldWarningCount{FieldWarning(warning.Kind), count})
 		}
 	}
-	return h
+	return counts
 }
 
 // Trend lists the latest completed full runs up to its own, oldest first.

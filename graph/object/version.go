@@ -72,16 +72,16 @@ func (n *ExtractNode) newDefinition(d model.Definition) *Definition {
 
 // Taxonomy is the tree of groups and fields, flattened.
 type Taxonomy struct {
-	Instructions string
-	Defaults     value.Options
-	Groups       []*taxonomy.Group
-	Fields       []*taxonomy.Field
-	tree         *taxonomy.Taxonomy
+	Instructions          string
+	Defaults              value.Options
+	Groups, DocumentTypes []*taxonomy.Group
+	Fields                []*taxonomy.Field
+	tree                  *taxonomy.Taxonomy
 }
 
 // NewTaxonomy returns the object of an indexed taxonomy.
 func NewTaxonomy(ix *taxonomy.Index) *Taxonomy {
-	return &Taxonomy{ix.Taxonomy.Instructions, ix.Taxonomy.Defaults, ix.Groups, ix.Fields, ix.Taxonomy}
+	return &Taxonomy{ix.Taxonomy.Instructions, ix.Taxonomy.Defaults, ix.Groups, ix.Types, ix.Fields, ix.Taxonomy}
 }
 
 // YAML returns the taxonomy as a file.

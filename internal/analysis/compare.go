@@ -124,6 +124,8 @@ func (c *Comparison) overlap(ctx context.Context, rescored uint32) (*Overlap, in
 	if err != nil {
 		return nil, 0, err
 	}
+	before.Parts = sharedParts(before.Index, after.Index)
+	after.Parts = sharedParts(after.Index, before.Index)
 	o := &Overlap{}
 	for _, field := range after.Index.Fields {
 		switch {

@@ -7,13 +7,14 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
-	"golang.org/x/sync/errgroup"
 )
 
 // The thresholds of diagnoses, besides metric.GoodF1 and metric.EnoughValues.
@@ -48,6 +49,7 @@ const (
 	ConcentratedErrors Kind = "CONCENTRATED_ERRORS"
 	LowSupport         Kind = "LOW_SUPPORT"
 	WeakSliceFound     Kind = "WEAK_SLICE"
+	TypesConfused      Kind = "TYPES_CONFUSED"
 )
 
 // Diagnosis says why a field, a group or, with neither, a run scores as it does.
@@ -59,7 +61,7 @@ type Diagnosis struct {
 	// Cure is lines of the taxonomy's YAML, or nil.
 	Cure        *string
 	DocumentIDs []string
-	// Only is the condition of a weak slice, or nil.
+	// Only is the condition of a weak slice or of confused types, or nil.
 	Only *string
 	// errors is how many it explains.
 	errors int64
@@ -95,11 +97,11 @@ type diagnoser struct {
 	errors   map[taxonomy.ID][]query.ErrorCount
 }
 
-// AllDiagnoses is Diagnoses.All after the weak slices. Those change with the dataset's
+// AllDiagnoses is Diagnoses.All after the confused types and the weak slices. Those change with the dataset's
 // tags and metadata, and are no field's, so they are sought apart.
 func (r *Run) AllDiagnoses(ctx context.Context) ([]*Diagnosis, error) {
 	var diagnoses *Diagnoses
-	var weak []*Diagnosis
+	var weak, confused []*Diagnosis
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() (err error) {
 		diagnoses, err = r.Diagnose(ctx)
@@ -109,10 +111,14 @@ func (r *Run) AllDiagnoses(ctx context.Context) ([]*Diagnosis, error) {
 		weak, err = r.sliceDiagnoses(ctx)
 		return err
 	})
+	g.Go(func() (err error) {
+		confused, err = r.confusionDiagnoses(ctx)
+		return err
+	})
 	if err := g.Wait(); err != nil {
 		return nil, err
 	}
-	return slices.Concat(weak, diagnoses.All), nil
+	return slices.Concat(confused, weak, diagnoses.All), nil
 }
 
 // Diagnose examines the run, its groups and its fields.

@@ -17,7 +17,7 @@ import (
 var figures = map[*metric.Term]func(Changes) *float64{}
 
 // FieldTerms is the vocabulary of filters on compared fields.
-var FieldTerms = changeTerms.With(query.PathTerm("field", nil), query.PathTerm("group", nil))
+var FieldTerms = changeTerms.With(query.PathTerms()...)
 
 // FieldLanguage is that of filters with some terms, on the fields of a taxonomy, which may be nil.
 func FieldLanguage(terms metric.Vocabulary, ix *taxonomy.Index) metric.Language {
@@ -32,7 +32,7 @@ func FieldLanguage(terms metric.Vocabulary, ix *taxonomy.Index) metric.Language 
 // values returns those that a term of FieldTerms has for a field.
 func (f FieldChanges) values(t *metric.Term) []metric.Value {
 	if t.Textual() {
-		return []metric.Value{{Text: query.PathOf(f.Field, t)}}
+		return query.PathOf(f.Field, t)
 	}
 	return metric.Figure(figures[t](f.Changes))
 }

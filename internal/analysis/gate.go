@@ -44,7 +44,7 @@ func (rules Rules) conditions(ix *taxonomy.Index) ([]*metric.Filter, error) {
 	conditions := make([]*metric.Filter, len(rules.FailIf))
 	for i, condition := range rules.FailIf {
 		var err error
-		if conditions[i], err = FieldLanguage(GateTerms, ix).Parse(condition); err != nil {
+		if conditions[i], err = gateLanguage(ix).Parse(condition); err != nil {
 			return nil, err
 		}
 		if conditions[i] == nil {
@@ -93,7 +93,11 @@ type Gate struct {
 	rules      Rules
 	summary    *model.Summary
 	scoreDelta *float64
+	classified classified
 	notes      []sentence
+	// narrowed marks the gate of one type within that of a run.
+	narrowed     bool
+	documentType string
 }
 
 // Passed reports whether the run meets all rules.
@@ -119,6 +123,9 @@ func (r *Run) Gate(ctx context.Context, rules Rules) (*Gate, error) {
 		}
 	}
 	if err := g.compare(ctx, rules.FailOnRegression || slices.ContainsFunc(conditions, needsBaseline)); err != nil {
+		return nil, err
+	}
+	if err := g.loadClassification(ctx); err != nil {
 		return nil, err
 	}
 	switch score := g.summary.Score; {
@@ -205,6 +212,12 @@ func (g *Gate) checkRegression(ctx context.Context) error {
 	family := []tested{{say("The score"), nil, score}, {say("The pooled F1"), nil, pooled}}
 	for _, f := range fields {
 		family = append(family, tested{say("The F1 of %s", text(f.Field.Path)), f.Field, f.Of(metric.F1)})
+	}
+	if change := g.classified.change; change != nil {
+		family = append(family, tested{say("The classification accuracy"), nil, change.Accuracy})
+		for _, t := range change.Types {
+			family = append(family, tested{say("The classification F1 of %s", text(t.Name)), nil, t.Of(metric.F1)})
+		}
 	}
 	tests := make([]stats.Test, len(family))
 	for i, member := range family {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
@@ -49,7 +50,7 @@ var GateTerms = FieldTerms.With(
 	runTerm("score", "Score", func(g *Gate) *float64 { return g.summary.Score }, ""),
 	runTerm("supportedScore", "Supported score", func(g *Gate) *float64 { return g.summary.SupportedScore }, ""),
 	runTerm("documentErrorRate", "Document error rate", func(g *Gate) *float64 { return g.summary.DocumentErrorRate }, ""),
-	scoreDeltaTerm,
+	scoreDeltaTerm, accuracyTerm, accuracyDeltaTerm,
 	costTerm("mean cost", "Cost", func(c *model.Cost) float64 { return c.Mean }),
 	costTerm("total cost", "Total cost", func(c *model.Cost) float64 { return c.Total }),
 	latencyTerm("mean latency", "Latency", func(l *model.Latency) float64 { return l.Mean }),
@@ -58,11 +59,24 @@ var GateTerms = FieldTerms.With(
 	latencyTerm("p95 latency", "Latency p95", func(l *model.Latency) float64 { return l.P95 }),
 	latencyTerm("p99 latency", "Latency p99", func(l *model.Latency) float64 { return l.P99 }),
 	latencyTerm("max latency", "Latency max", func(l *model.Latency) float64 { return l.Max }),
-)
+).With(typeTerms...)
+
+// gateLanguage takes any text for a type where the taxonomy has none, since the documents may have types all the same.
+func gateLanguage(ix *taxonomy.Index) metric.Language {
+	language := FieldLanguage(GateTerms, ix)
+	checked := language.Lookup
+	language.Lookup = func(name string) (*metric.Term, error) {
+		if term := query.PathTerm(name, nil); term != nil && isTypeTerm(term) && ix != nil && len(ix.Types) == 0 {
+			return term, nil
+		}
+		return checked(name)
+	}
+	return language
+}
 
 func needsBaseline(f *metric.Filter) bool {
 	return slices.ContainsFunc(f.Terms(), func(t *metric.Term) bool {
-		return t == scoreDeltaTerm || figures[t] != nil && !slices.Contains(metric.Terms, t)
+		return t == scoreDeltaTerm || t == accuracyDeltaTerm || figures[t] != nil && !slices.Contains(metric.Terms, t)
 	})
 }
 
@@ -80,37 +94,45 @@ func (g *Gate) fieldChanges(ctx context.Context) (map[taxonomy.ID]Changes, error
 }
 
 func (g *Gate) checkConditions(ctx context.Context, conditions []*metric.Filter) error {
-	if len(conditions) == 0 {
-		return nil
+	for i, condition := range conditions {
+		check := g.check
+		if isAboutTypes(condition) {
+			check = g.checkInTypes
+		}
+		if err := check(ctx, condition, text(g.rules.FailIf[i])); err != nil {
+			return err
+		}
 	}
-	if g.Comparison != nil {
+	return nil
+}
+
+func (g *Gate) check(ctx context.Context, condition *metric.Filter, written text) error {
+	if g.Comparison != nil && slices.Contains(condition.Terms(), scoreDeltaTerm) {
 		score, err := g.Comparison.Score(ctx)
 		if err != nil {
 			return err
 		}
 		g.scoreDelta = score.Delta
 	}
+	if g.failIfUnknown(condition, written) || g.failIf(condition, written, FieldChanges{}) {
+		return nil
+	}
 	changes, err := g.fieldChanges(ctx)
-	if err != nil {
-		return err
+	for _, field := range g.Run.Index.Fields {
+		g.failIf(condition, written, FieldChanges{field, changes[field.ID]})
 	}
-	for i, condition := range conditions {
-		written := text(g.rules.FailIf[i])
-		if g.failIfUnknown(condition, written) || g.failIf(condition, written, FieldChanges{}) {
-			continue
-		}
-		for _, field := range g.Run.Index.Fields {
-			g.failIf(condition, written, FieldChanges{field, changes[field.ID]})
-		}
-	}
-	return nil
+	return err
+}
+
+func (g *Gate) failAsUnknown(written text, lacking string) {
+	g.fail(Condition, nil, "The condition %s cannot be checked: no prediction of the run has %s.", written, lacking)
 }
 
 // failIfUnknown keeps a limit on cost or latency from passing just because the predictions no longer say.
 func (g *Gate) failIfUnknown(condition *metric.Filter, written text) bool {
 	for _, term := range condition.Terms() {
 		if figure, ofRun := term.Source.(runFigure); ofRun && figure.from != "" && figure.of(g) == nil {
-			g.fail(Condition, nil, "The condition %s cannot be checked: no prediction of the run has %s.", written, figure.from)
+			g.failAsUnknown(written, figure.from)
 			return true
 		}
 	}
@@ -123,6 +145,8 @@ func (g *Gate) failIf(condition *metric.Filter, written text, f FieldChanges) bo
 	holds := condition.HoldsFor(func(t *metric.Term) (values []metric.Value) {
 		if figure, ofRun := t.Source.(runFigure); ofRun {
 			values = metric.Figure(figure.of(g))
+		} else if isTypeTerm(t) {
+			values = query.TextOrNull(g.documentType)
 		} else if f.Field != nil {
 			values = f.values(t)
 		}
@@ -134,8 +158,13 @@ func (g *Gate) failIf(condition *metric.Filter, written text, f FieldChanges) bo
 		return values
 	})
 	subject := say("The run")
-	if f.Field != nil {
+	switch {
+	case f.Field != nil:
 		subject = say("%s", text(f.Field.Path))
+	case g.documentType != "":
+		subject = say("The type %s", text(g.documentType))
+	case g.narrowed:
+		subject = say("The set of documents without a type")
 	}
 	if holds {
 		g.fail(Condition, f.Field, "%s meets the condition %s%s.", subject, written, strings.TrimSuffix(": "+strings.Join(read, ", "), ": "))

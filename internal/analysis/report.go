@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -106,6 +107,9 @@ func (g *Gate) Markdown(ctx context.Context) (string, error) {
 			}
 		}
 	}
+	if err := r.types(ctx, g); err != nil {
+		return "", err
+	}
 	for _, w := range run.Warnings {
 		notes = append(notes, say("Warning %s, %s.", text(w.Code), format.Plural(w.Count, "time")))
 	}
@@ -139,7 +143,32 @@ func (r *report) overall(ctx context.Context, c *Comparison) error {
 	t.Add(changeRow(table.Words("Score"), score)...)
 	t.Add(changeRow(table.Words("Pooled F1"), run[0].Of(metric.F1))...)
 	t.Add(changeRow(table.Words("Document error rate"), errorRate)...)
+	classification, err := c.Classification(ctx)
+	if classification != nil {
+		t.Add(changeRow(table.Words("Classification accuracy"), classification.Accuracy)...)
+	}
 	r.table(t)
+	return err
+}
+
+// types shows the run's own figures for the types with the lowest scores.
+func (r *report) types(ctx context.Context, g *Gate) error {
+	if c := g.classified.now; c != nil && g.classified.change == nil {
+		r.line("\nThe classification accuracy is %s.", format.Percent(new(c.Accuracy())))
+	}
+	types, err := g.Run.Types(ctx)
+	if len(types) == 0 {
+		return err
+	}
+	slices.SortStableFunc(types, func(a, b *TypeResult) int { return nullsLast(a.Summary.Score, b.Summary.Score, false) })
+	t := table.Table{Columns: []table.Column{{Title: "Document type"}, {Title: "Documents", Right: true}, {Title: "Score", Right: true}}}
+	for _, result := range types[:min(len(types), reportedFields)] {
+		t.Add(table.Text(cmp.Or(shorten(result.Name), "(none)")), table.Count(result.Summary.Documents), table.Rate(result.Summary.Score))
+	}
+	r.table(t)
+	if more := len(types) - reportedFields; more > 0 {
+		r.line("\nAnd %s.", format.Plural(more, "more type"))
+	}
 	return nil
 }
 

@@ -282,7 +282,7 @@ func (v *AlignedValueField) GetFieldId() int { return v.FieldId }
 //
 // One thing to extract.
 type AlignedValueOtherField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -348,7 +348,7 @@ func (v *AnnotatedDocument) GetPendingFields() []AnnotatedDocumentPendingFieldsF
 //
 // One thing to extract.
 type AnnotatedDocumentPendingFieldsField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -802,7 +802,7 @@ func (v *ChangedValue) GetAfter() *string { return v.After }
 type ChangedValueField struct {
 	// An id within the node that survives renaming and moving.
 	FieldId int `json:"fieldId"`
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -2754,7 +2754,7 @@ func (v *Diagnosis) GetDocumentIds() []string { return v.DocumentIds }
 //
 // One thing to extract.
 type DiagnosisField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -2783,6 +2783,8 @@ const (
 	DiagnosisKindLowSupport DiagnosisKind = "LOW_SUPPORT"
 	// In some kind of document the error rate is higher than elsewhere.
 	DiagnosisKindWeakSlice DiagnosisKind = "WEAK_SLICE"
+	// Documents of one type are often taken for another.
+	DiagnosisKindTypesConfused DiagnosisKind = "TYPES_CONFUSED"
 )
 
 var AllDiagnosisKind = []DiagnosisKind{
@@ -2795,6 +2797,7 @@ var AllDiagnosisKind = []DiagnosisKind{
 	DiagnosisKindConcentratedErrors,
 	DiagnosisKindLowSupport,
 	DiagnosisKindWeakSlice,
+	DiagnosisKindTypesConfused,
 }
 
 // Difference includes the GraphQL fields of Change requested by the fragment Difference.
@@ -3087,7 +3090,7 @@ func (v *DocumentSummary) GetValues() *json.RawMessage { return v.Values }
 //
 // One thing to extract.
 type DocumentSummaryPendingFieldsField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -3495,7 +3498,7 @@ func (v *FieldRow) GetMetrics() Metrics { return v.Metrics }
 //
 // One thing to extract.
 type FieldRule struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 	// How its values are read and compared.
 	Type FieldType `json:"type"`
@@ -3971,7 +3974,7 @@ const (
 	GateReasonKindMinScore GateReasonKind = "MIN_SCORE"
 	// There is no baseline, no document to compare, or for a full run under half of the baseline's.
 	GateReasonKindNothingToCompare GateReasonKind = "NOTHING_TO_COMPARE"
-	// The score, the pooled F1 or a field's F1 regressed.
+	// The score, the pooled F1, a field's F1 or the classification regressed.
 	GateReasonKindRegression GateReasonKind = "REGRESSION"
 	// A field that worked is now correct in no document.
 	GateReasonKindFieldLost GateReasonKind = "FIELD_LOST"
@@ -4012,14 +4015,15 @@ func (v *GateReasonsGateReason) GetMessage() string { return v.Message }
 type GateRules struct {
 	// The lowest score that passes, from 0 to 100.
 	MinScore *float64 `json:"minScore"`
-	// Fails if the score, the pooled F1 or a field's F1 regressed after Holm's correction; if a field that was correct in 6
+	// Fails if the score, the pooled F1, a field's F1 or the classification regressed after Holm's correction; if a field that was correct in 6
 	// or more documents now is in none; if the pooled F1 fell by more than `maxDrop`; or if there is too little to compare.
 	FailOnRegression bool `json:"failOnRegression"`
 	// The points by which the pooled F1 may fall, significant or not, once 50 or more correct values are lost.
 	MaxDrop float64 `json:"maxDrop"`
 	// Conditions as `Comparison.fields` takes them, which no field may match. They may also use the run's `score`,
 	// `supported score`, `document error rate`, `score delta`, `cost`, `total cost`, `latency` and `latency p50` to `latency max`.
-	// A condition on a cost or a latency that the run does not have fails too.
+	// So can `classification accuracy` and its `delta`. A condition that names `document type`, or `classification F1`, `precision`
+	// or `recall`, is checked within each type. One on a cost, a latency or a classification that the run does not have fails too.
 	FailIf []string `json:"failIf"`
 	// The baseline's number. Without it, the latest earlier completed full run whose `gateStatus` is `PASSED` or null.
 	Baseline *int `json:"baseline"`
@@ -4229,7 +4233,7 @@ func (v *InputReportFieldsFieldCount) GetExample() string { return v.Example }
 type Insights struct {
 	// How many `diagnoses` there are in all.
 	DiagnosisCount int `json:"diagnosisCount"`
-	// The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain.
+	// The diagnoses of the run, its groups and its fields, each once: up to three confusions of types, up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
 	// The fields that have errors, by their `scoreGain`, largest first.
 	FieldsByGain []Gain `json:"fieldsByGain"`
@@ -6442,7 +6446,7 @@ func (v *NodeSummaryDefinitionTaxonomy) GetFields() []NodeSummaryDefinitionTaxon
 //
 // One thing to extract.
 type NodeSummaryDefinitionTaxonomyFieldsField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 	// How its values are read and compared.
 	Type FieldType `json:"type"`
@@ -6964,7 +6968,7 @@ type OutlineField struct {
 	FieldId int `json:"fieldId"`
 	// Its name.
 	Name string `json:"name"`
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -7209,7 +7213,7 @@ func (v *ReasonCount) GetF1IfForgiven() *float64 { return v.F1IfForgiven }
 //
 // One thing to extract.
 type ReasonCountOtherField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -7322,6 +7326,8 @@ type RecordsInput struct {
 	Map []string `json:"map"`
 	// The paths of objects whose keys are data, such as dates or article numbers. Each is read as a table with a row for each key.
 	KeysAsRows []string `json:"keysAsRows"`
+	// Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway.
+	TypesFromFolders bool `json:"typesFromFolders"`
 }
 
 // GetUpload returns RecordsInput.Upload, and is useful for accessing the field via an interface.
@@ -7347,6 +7353,9 @@ func (v *RecordsInput) GetMap() []string { return v.Map }
 
 // GetKeysAsRows returns RecordsInput.KeysAsRows, and is useful for accessing the field via an interface.
 func (v *RecordsInput) GetKeysAsRows() []string { return v.KeysAsRows }
+
+// GetTypesFromFolders returns RecordsInput.TypesFromFolders, and is useful for accessing the field via an interface.
+func (v *RecordsInput) GetTypesFromFolders() bool { return v.TypesFromFolders }
 
 // RemoveRowRemoveRowDocument includes the requested fields of the GraphQL type Document.
 // The GraphQL type's documentation follows.
@@ -7474,7 +7483,7 @@ func (v *RunDiagnosesExtractNode) GetRun() *RunDiagnosesExtractNodeRun { return 
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type RunDiagnosesExtractNodeRun struct {
-	// The diagnoses of the run, its groups and its fields, each once: up to three weak slices and the run's own first, then by the number of errors that they explain.
+	// The diagnoses of the run, its groups and its fields, each once: up to three confusions of types, up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
 }
 
@@ -9417,7 +9426,7 @@ func (v *ScoredValue) GetMatch() *Match { return v.Match }
 type ScoredValueField struct {
 	// An id within the node that survives renaming and moving.
 	FieldId int `json:"fieldId"`
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -9432,7 +9441,7 @@ func (v *ScoredValueField) GetPath() string { return v.Path }
 //
 // One thing to extract.
 type ScoredValueOtherField struct {
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -9821,7 +9830,7 @@ func (v *Suspect) GetRuns() []int { return v.Runs }
 type SuspectField struct {
 	// An id within the node that survives renaming and moving.
 	FieldId int `json:"fieldId"`
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 }
 
@@ -9987,6 +9996,8 @@ type TaxonomyEdit struct {
 	ChangeGroup *ChangeGroup `json:"changeGroup"`
 	// Removes the group at this path, with all that it holds.
 	RemoveGroup *string `json:"removeGroup"`
+	// Adds an empty document type of this name. From then on it is changed and removed as a group is.
+	AddDocumentType *string `json:"addDocumentType"`
 	// Replaces the instructions for the whole document.
 	Instructions *string `json:"instructions"`
 	// Replaces the default matching options.
@@ -10011,6 +10022,9 @@ func (v *TaxonomyEdit) GetChangeGroup() *ChangeGroup { return v.ChangeGroup }
 // GetRemoveGroup returns TaxonomyEdit.RemoveGroup, and is useful for accessing the field via an interface.
 func (v *TaxonomyEdit) GetRemoveGroup() *string { return v.RemoveGroup }
 
+// GetAddDocumentType returns TaxonomyEdit.AddDocumentType, and is useful for accessing the field via an interface.
+func (v *TaxonomyEdit) GetAddDocumentType() *string { return v.AddDocumentType }
+
 // GetInstructions returns TaxonomyEdit.Instructions, and is useful for accessing the field via an interface.
 func (v *TaxonomyEdit) GetInstructions() *string { return v.Instructions }
 
@@ -10024,7 +10038,7 @@ func (v *TaxonomyEdit) GetDefaults() *map[string]interface{} { return v.Defaults
 type TaxonomyField struct {
 	// Its name.
 	Name string `json:"name"`
-	// The names from the root down, joined by dots.
+	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
 	// How its values are read and compared.
 	Type FieldType `json:"type"`
@@ -10075,7 +10089,7 @@ func (v *TaxonomyFieldChoicesChoice) GetValue() string { return v.Value }
 type TaxonomyFile struct {
 	// The file's content.
 	Text *string `json:"text"`
-	// The id that `POST /uploads` gave.
+	// The id that `POST /uploads` gave. It may be a zip with a file for each document type, named after the type.
 	Upload *string `json:"upload"`
 }
 
@@ -10922,6 +10936,8 @@ const (
 	WarningCodeAmbiguousNumber WarningCode = "AMBIGUOUS_NUMBER"
 	// Numbers such as 45366 would match if they were read as a spreadsheet's dates.
 	WarningCodeSpreadsheetDate WarningCode = "SPREADSHEET_DATE"
+	// The taxonomy has no document types, but the documents' keys fall into plainly separate sets.
+	WarningCodeMixedDocumentTypes WarningCode = "MIXED_DOCUMENT_TYPES"
 )
 
 var AllWarningCode = []WarningCode{
@@ -10934,6 +10950,7 @@ var AllWarningCode = []WarningCode{
 	WarningCodeAmbiguousDate,
 	WarningCodeAmbiguousNumber,
 	WarningCodeSpreadsheetDate,
+	WarningCodeMixedDocumentTypes,
 }
 
 // WarningExamplesWarningExample includes the requested fields of the GraphQL type WarningExample.
@@ -10987,7 +11004,7 @@ func (v *WorstFieldExtractNodeRun) GetNarrow() WorstFieldExtractNodeRunNarrowRun
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type WorstFieldExtractNodeRunNarrowRun struct {
-	// The fields, sorted across the run. Their conditions may also use `field` and `group`.
+	// The fields, sorted across the run. Their conditions may also use `field`, `field name`, `group` and `document type`.
 	Fields WorstFieldExtractNodeRunNarrowRunFieldsFieldResultPage `json:"fields"`
 }
 

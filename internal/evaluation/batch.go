@@ -18,7 +18,8 @@ import (
 func (s *Service) AddPredictions(ctx context.Context, name string, number int, in Records) (*model.Node, *model.Run, error) {
 	defer s.DiscardUpload(in.Upload)
 	return s.feed(ctx, name, number, func(ctx context.Context, n *session) error {
-		predictions, err := s.load(ctx, in, input.Predictions, n.index, &meter{}, nil)
+		in.storedTypes = n.roster.types
+		predictions, err := s.load(ctx, in, input.Predictions, model.Dataset{}, n.index, &meter{})
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func (s *Service) CheckRecords(ctx context.Context, c Check) (*Report, error) {
 		role = input.Predictions
 	}
 	c.Records.alone = true
-	in, _, err := s.loadAndFit(ctx, d, c.Records, role, &meter{}, false)
+	in, _, err := s.loadAndFit(ctx, d, c.Records, role, &meter{}, fitting{})
 	if err != nil {
 		return nil, err
 	}
@@ -98,9 +98,13 @@ func (s *Service) survey(ctx context.Context, in *loaded, role input.Role, repor
 				if _, err := reader.Read(i, &r); err != nil {
 					return err
 				}
-				document := score.Document{Annotated: r.Values}
+				if err := report.Index.CheckType(r.ID, in.statedType(&r)); err != nil && role == input.Annotations && r.Values != nil {
+					return err
+				}
+				documentType := in.typeIn(report.Index, &r)
+				document := score.Document{Type: documentType, Annotated: r.Values}
 				if role == input.Predictions {
-					document = score.Document{Predicted: r.Values}
+					document = score.Document{Type: documentType, Predicted: r.Values}
 				}
 				result, err := scorer.Score(ctx, document)
 				if err != nil {

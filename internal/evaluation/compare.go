@@ -11,6 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 // Ask returns a node for questions, comparisons and diagnoses.
@@ -130,11 +131,31 @@ func (s *Service) writeRescoring(ctx context.Context, node *model.Node, baseline
 	return batch.ID, err
 }
 
-// rescoringIndex returns the baseline's taxonomy, so that its rules hold in all of its documents, with the further
-// paths by which the run reads the annotations.
+// rescoringIndex returns a taxonomy that has the run's document types, each with the baseline's part for it.
 func rescoringIndex(baseline, run *taxonomy.Index) *taxonomy.Index {
+	both := run.Taxonomy.Clone()
+	both.Defaults = value.Options{}
+	own := slices.Concat([]*taxonomy.Group{nil}, both.Types())
+	for i, documentType := range run.Parts() {
+		later := run.Part(documentType)
+		part := &taxonomy.Taxonomy{}
+		if shared := slices.IndexFunc(later.Fields, func(f *taxonomy.Field) bool { return baseline.Field(f.ID) != nil }); shared >= 0 {
+			part = rescoringPart(baseline.Part(baseline.Field(later.Fields[shared].ID).Group.DocumentType()), later)
+		}
+		both.SetPart(own[i], part)
+		if documentType != nil {
+			own[i].TypeDefaults = value.Options{}
+		}
+	}
+	return taxonomy.NewIndex(both)
+}
+
+// rescoringPart returns the baseline's part, so that its rules hold in all of its documents, with the further paths
+// by which the run reads the annotations.
+func rescoringPart(baseline, run *taxonomy.Index) *taxonomy.Taxonomy {
 	both := taxonomy.NewIndex(baseline.Taxonomy.Clone())
 	for _, field := range both.Fields {
+		field.Options = both.Rule(field).Options
 		if later := run.Field(field.ID); later != nil {
 			field.Aliases = append(field.Aliases, later.Aliases...)
 			field.Former = slices.Concat(field.Former, later.Former, []string{later.Path})
@@ -146,5 +167,5 @@ func rescoringIndex(baseline, run *taxonomy.Index) *taxonomy.Index {
 			group.Former = slices.Concat(group.Former, later.Former, []string{later.Path})
 		}
 	}
-	return taxonomy.NewIndex(both.Taxonomy)
+	return both.Taxonomy
 }

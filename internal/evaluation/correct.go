@@ -28,8 +28,41 @@ type Place struct {
 	BasedOn *string
 }
 
-// Fingerprint identifies the state of a field's cell, or of a table's row, in an annotation.
-func Fingerprint(values record.Tree, ix *taxonomy.Index, path string, rows []int) (string, error) {
+// localPath returns a path as the part of a document's type has it. It may be given so, or whole.
+func localPath(ix *taxonomy.Index, doc *model.Document, path string) (string, error) {
+	if err := ix.CheckType(doc.ID, doc.DocumentType); err != nil || len(ix.Types) == 0 {
+		return path, err
+	}
+	own := doc.TypeIn(ix)
+	whole := ix.Resolve("", path)
+	group := whole.Group
+	if whole.Field != nil {
+		group = whole.Field.Group
+	}
+	local := ix.Part(own).Resolve("", path)
+	switch {
+	case group == nil || group.IsType && whole.Field == nil:
+		return path, nil
+	case group.DocumentType() == own && whole.Field != nil:
+		return whole.Field.LocalPath(), nil
+	case group.DocumentType() == own:
+		return group.LocalPath(), nil
+	case local.Field != nil || local.Group != nil:
+		return path, nil
+	}
+	return "", fault.New(fault.BadInput, "%.200q is for documents of another type than document %.200q", path, doc.ID)
+}
+
+// Fingerprint identifies the state of a field's cell, or of a table's row, in a document's annotation.
+func Fingerprint(doc *model.Document, ix *taxonomy.Index, path string, rows []int) (string, error) {
+	path, err := localPath(ix, doc, path)
+	if err != nil {
+		return "", err
+	}
+	return fingerprint(doc.Values, doc.PartOf(ix), path, rows)
+}
+
+func fingerprint(values record.Tree, ix *taxonomy.Index, path string, rows []int) (string, error) {
 	if table := ix.GroupAt(path); table != nil && table.Repeating {
 		return annotate.StateOf(values, ix).RowFingerprint(table, rows), nil
 	}
@@ -45,7 +78,7 @@ func (p Place) unchanged(values record.Tree, ix *taxonomy.Index) error {
 	if p.BasedOn == nil {
 		return nil
 	}
-	now, err := Fingerprint(values, ix, p.Path, p.Rows)
+	now, err := fingerprint(values, ix, p.Path, p.Rows)
 	if err == nil && now != *p.BasedOn {
 		return p.conflict()
 	}
@@ -63,7 +96,7 @@ func (p Place) conflict() error {
 
 // CorrectAnnotation replaces one cell.
 func (s *Service) CorrectAnnotation(ctx context.Context, p Place, value json.RawMessage) (*DatasetChange, error) {
-	return s.correct(ctx, p, []Cell{{p.Path, value}}, func(values record.Tree, ix *taxonomy.Index, cells []annotate.Cell) (record.Tree, error) {
+	return s.correct(ctx, &p, []Cell{{p.Path, value}}, func(values record.Tree, ix *taxonomy.Index, cells []annotate.Cell) (record.Tree, error) {
 		if err := p.unchanged(values, ix); err != nil {
 			return nil, err
 		}
@@ -73,7 +106,7 @@ func (s *Service) CorrectAnnotation(ctx context.Context, p Place, value json.Raw
 
 // ChangeRow replaces some cells of one row.
 func (s *Service) ChangeRow(ctx context.Context, p Place, cells []Cell) (*DatasetChange, error) {
-	return s.correctTable(ctx, p, cells, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
+	return s.correctTable(ctx, &p, cells, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
 		if err := p.unchanged(values, ix); err != nil {
 			return nil, err
 		}
@@ -83,7 +116,7 @@ func (s *Service) ChangeRow(ctx context.Context, p Place, cells []Cell) (*Datase
 
 // RemoveRow takes one row out of a table.
 func (s *Service) RemoveRow(ctx context.Context, p Place) (*DatasetChange, error) {
-	return s.correctTable(ctx, p, nil, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, _ []annotate.Cell) (record.Tree, error) {
+	return s.correctTable(ctx, &p, nil, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, _ []annotate.Cell) (record.Tree, error) {
 		if err := p.unchanged(values, ix); err != nil {
 			return nil, err
 		}
@@ -94,7 +127,7 @@ func (s *Service) RemoveRow(ctx context.Context, p Place) (*DatasetChange, error
 // AddRow adds a row at the end of a table. Other changes to the table do not stand in its way, unless one of them
 // brought the same row.
 func (s *Service) AddRow(ctx context.Context, p Place, cells []Cell) (*DatasetChange, error) {
-	return s.correctTable(ctx, p, cells, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
+	return s.correctTable(ctx, &p, cells, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
 		if p.BasedOn == nil {
 			return annotate.AddRow(values, ix, table, p.Rows, cells)
 		}
@@ -112,7 +145,7 @@ func (s *Service) AddRow(ctx context.Context, p Place, cells []Cell) (*DatasetCh
 	})
 }
 
-func (s *Service) correctTable(ctx context.Context, p Place, cells []Cell,
+func (s *Service) correctTable(ctx context.Context, p *Place, cells []Cell,
 	change func(record.Tree, *taxonomy.Index, *taxonomy.Group, []annotate.Cell) (record.Tree, error),
 ) (*DatasetChange, error) {
 	return s.correct(ctx, p, cells, func(values record.Tree, ix *taxonomy.Index, cells []annotate.Cell) (record.Tree, error) {
@@ -124,15 +157,23 @@ func (s *Service) correctTable(ctx context.Context, p Place, cells []Cell,
 	})
 }
 
-// correct commits a person's change to the annotation of one document.
-func (s *Service) correct(ctx context.Context, p Place, given []Cell,
+// correct commits a person's change to the annotation of one document. By the time of the change, the place has
+// its path within the document's type.
+func (s *Service) correct(ctx context.Context, p *Place, given []Cell,
 	change func(record.Tree, *taxonomy.Index, []annotate.Cell) (record.Tree, error),
 ) (*DatasetChange, error) {
 	return s.editDocuments(ctx, p.Node, []string{p.Document}, func(d *nodeEdit) (alter, error) {
 		ix := d.Definition.Index
-		cells, err := readCells(ix, given)
 		return func(_ context.Context, _ *reviser, doc *model.Document) error {
-			values, err := change(doc.Values, ix, cells)
+			cells, err := readCells(ix, doc, given)
+			if err != nil {
+				return err
+			}
+			p.Path, err = localPath(ix, doc, p.Path)
+			if err != nil {
+				return err
+			}
+			values, err := change(doc.Values, doc.PartOf(ix), cells)
 			if err != nil {
 				return err
 			}
@@ -148,14 +189,18 @@ func (s *Service) correct(ctx context.Context, p Place, given []Cell,
 				doc.FieldSet = d.withField(doc.FieldSet, cell.Field.ID)
 			}
 			return nil
-		}, err
+		}, nil
 	})
 }
 
-func readCells(ix *taxonomy.Index, given []Cell) (cells []annotate.Cell, err error) {
+func readCells(ix *taxonomy.Index, doc *model.Document, given []Cell) (cells []annotate.Cell, err error) {
 	cells = make([]annotate.Cell, len(given))
 	for i, cell := range given {
-		if cells[i].Field, err = FindField(ix, cell.Path); err != nil {
+		path, err := localPath(ix, doc, cell.Path)
+		if err == nil {
+			cells[i].Field, err = FindField(doc.PartOf(ix), path)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if cell.Value == nil {

@@ -35,7 +35,7 @@ func (s *Service) CommitDataset(ctx context.Context, name string, in Records, me
 	var change *DatasetChange
 	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		m := s.track(d, in.Upload)
-		annotations, seen, err := s.loadAndFit(ctx, d, in, input.Annotations, m, true)
+		annotations, seen, err := s.loadAndFit(ctx, d, in, input.Annotations, m, fitting{survey: true, replace: merge.Replace})
 		if err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded,
 	if err != nil {
 		return nil, err
 	}
-	u := &updater{in: in, meter: m, fields: newSubmission(d)}
+	u := &updater{in: in, ix: d.Definition.Index, meter: m, fields: newSubmission(d)}
 	if err := r.revise(ctx, o.present, u.update); err != nil {
 		return nil, err
 	}

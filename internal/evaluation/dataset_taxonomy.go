@@ -12,58 +12,76 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// loadAndFit reads records and fits the edited node's taxonomy to them. With survey, or while the taxonomy is
-// inferred, it also returns the paths that they have.
-func (s *Service) loadAndFit(ctx context.Context, d *nodeEdit, in Records, role input.Role, m *meter, survey bool) (*loaded, []taxonomy.Seen, error) {
-	ix := d.Definition.Index
-	var shares []*taxonomy.Inference
-	var visit func() func(*record.Record)
-	if survey || d.InfersTaxonomy {
-		visit = func() func(*record.Record) {
-			share := taxonomy.NewInference(ix)
-			shares = append(shares, share)
-			return func(r *record.Record) { share.Add(r.Values) }
-		}
-	}
+// fitting says what else loadAndFit does.
+type fitting struct {
+	// survey has it return the paths that the records have, as it does anyway while the taxonomy is inferred.
+	survey bool
+	// replace says that the documents which the records lack are about to be deleted.
+	replace bool
+}
+
+// loadAndFit reads records and fits the edited node's taxonomy to them.
+func (s *Service) loadAndFit(ctx context.Context, d *nodeEdit, in Records, role input.Role, m *meter, how fitting) (*loaded, []taxonomy.Seen, error) {
 	in.keepLists = d.Dataset.LastDoc == 0
-	records, err := s.read(ctx, in, role, ix, m, visit)
+	records, err := s.read(ctx, in, role, d.Dataset, d.Definition.Index, m)
 	if err != nil {
 		return nil, nil, err
 	}
-	inference := taxonomy.NewInference(ix)
-	for _, share := range shares {
-		inference.Merge(share)
-	}
-	if d.InfersTaxonomy {
-		err = s.setTaxonomy(d, records.withDecimalCommas(inference.Taxonomy()))
-	} else if d.Dataset.LastDoc == 0 {
-		err = s.fitToLists(d, records)
-	}
+	seen, err := s.fit(ctx, d, records, how)
 	if err != nil {
 		records.close()
 		return nil, nil, err
 	}
-	records.noteDecimalCommas(d.Definition.Index)
-	if d.InfersTaxonomy {
-		records.notices = append(records.notices, inference.Notices()...)
-	}
-	return records, inference.Paths(), nil
+	return records, seen, nil
 }
 
-// fitToLists makes a taxonomy of one row serve documents that are lists of rows.
+func (s *Service) fit(ctx context.Context, d *nodeEdit, records *loaded, how fitting) (seen []taxonomy.Seen, err error) {
+	var found *inference
+	if how.survey || d.InfersTaxonomy {
+		found, err = s.infer(ctx, d, records, how.replace)
+		if err != nil {
+			return nil, err
+		}
+		seen = found.paths()
+	}
+	if d.InfersTaxonomy {
+		err = s.setTaxonomy(d, records.withDecimalCommas(found.taxonomy(records)))
+	} else if d.Dataset.LastDoc == 0 {
+		err = s.fitToLists(d, records)
+	}
+	records.noteDecimalCommas(d.Definition.Index)
+	if d.InfersTaxonomy {
+		records.notices = append(records.notices, found.notices()...)
+	}
+	return seen, err
+}
+
+// fitToLists makes each part of a taxonomy that describes one row serve documents that are lists of rows.
 func (s *Service) fitToLists(d *nodeEdit, records *loaded) error {
+	ix := d.Definition.Index
+	isList := map[*taxonomy.Group]bool{} // by the first document that has values
 	var r record.Record
 	reader := records.Reader()
-	for i := 0; i < records.Len() && r.Values == nil; i++ {
+	for i := 0; i < records.Len() && len(isList) < len(ix.Types)+min(1, len(ix.Part(nil).Fields)); i++ {
 		if _, err := reader.Read(i, &r); err != nil {
 			return err
 		}
+		documentType := records.typeIn(ix, &r)
+		if _, known := isList[documentType]; !known && r.Values != nil && len(ix.Part(documentType).Fields) > 0 {
+			isList[documentType] = taxonomy.IsList(r.Values)
+		}
 	}
-	current := d.Definition.Index.Taxonomy
-	if !taxonomy.IsList(r.Values) || taxonomy.Same(current, current.ForLists()) {
+	fitted := ix.Taxonomy.Clone()
+	own := slices.Concat([]*taxonomy.Group{nil}, fitted.Types())
+	for i, documentType := range ix.Parts() {
+		if isList[documentType] {
+			fitted.SetPart(own[i], ix.Part(documentType).Taxonomy.ForLists().WithoutIDs())
+		}
+	}
+	if taxonomy.Same(ix.Taxonomy, fitted) {
 		return nil
 	}
-	return s.setTaxonomy(d, current.ForLists().WithoutIDs())
+	return s.setTaxonomy(d, fitted)
 }
 
 // withDecimalCommas returns an inferred taxonomy in which the number fields that this input typed read its decimal
@@ -87,14 +105,15 @@ func (l *loaded) misreadFields(ix *taxonomy.Index) []*taxonomy.Field {
 	var fields []*taxonomy.Field
 	seen := map[*taxonomy.Field]bool{}
 	for _, path := range l.DecimalCommas() {
-		field := ix.FieldAt(path)
-		if field == nil || seen[field] || field.Type != value.Number && field.Type != value.Money {
-			continue
-		}
-		seen[field] = true
-		separator := ix.Rule(field).Options.DecimalSeparator
-		if separator == nil || *separator != value.DecimalComma {
-			fields = append(fields, field)
+		for _, field := range ix.FieldsNamed(path) {
+			if seen[field] || field.Type != value.Number && field.Type != value.Money {
+				continue
+			}
+			seen[field] = true
+			separator := ix.Rule(field).Options.DecimalSeparator
+			if separator == nil || *separator != value.DecimalComma {
+				fields = append(fields, field)
+			}
 		}
 	}
 	return fields

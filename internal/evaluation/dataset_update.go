@@ -9,11 +9,13 @@ import (
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // updater gives documents what the records of an upload state. It is safe for concurrent use.
 type updater struct {
 	in     *loaded
+	ix     *taxonomy.Index
 	meter  *meter
 	fields *submission
 
@@ -51,7 +53,8 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 		return err
 	}
 	others, pending := annotate.TakePending(r.Extra)
-	if r.Given == record.ValuesBare && u.hasField(doc.Values) && !u.hasField(r.Values) {
+	retyped := r.DocumentType != "" && u.ix.TypeOf(r.ID, r.DocumentType) != u.ix.TypeOf(r.ID, doc.DocumentType)
+	if earlier := doc.PartOf(u.in.readBy); r.Given == record.ValuesBare && !retyped && hasField(earlier, doc.Values) && !hasField(earlier, r.Values) {
 		u.erased.add(doc.ID)
 	}
 	if r.Given != record.ValuesLeftOut {
@@ -60,7 +63,7 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 		doc.Corrected = false
 		doc.Extra = record.Without(doc.Extra, record.KeysOfValues...)
 	}
-	if r.Given != record.ValuesLeftOut || pending != nil {
+	if r.Given != record.ValuesLeftOut || pending != nil || retyped {
 		u.fields.submit(doc, pending)
 	}
 	if r.Tags != nil {
@@ -71,6 +74,15 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	doc.Text = cmp.Or(r.Text, doc.Text)
 	doc.URI = cmp.Or(r.URI, doc.URI)
 	doc.Extra = record.Update(doc.Extra, others)
+	if r.DocumentType != "" {
+		doc.DocumentType = r.DocumentType
+		doc.Extra = record.Without(doc.Extra, record.TypeKey) // where format 1 kept it
+	}
+	if r.Values != nil || r.DocumentType != "" {
+		if err := u.ix.CheckType(doc.ID, doc.DocumentType); err != nil {
+			return fault.New(fault.BadInput, "%s: %v", u.in.name, err)
+		}
+	}
 	if r.Source != nil {
 		doc.File, err = w.AddSource(ctx, doc, r.Source)
 	}
@@ -78,13 +90,13 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	return err
 }
 
-// hasField reports whether values have a key that the taxonomy knew before the upload.
-func (u *updater) hasField(values record.Tree) bool {
+// hasField reports whether values have a key that a taxonomy knows.
+func hasField(ix *taxonomy.Index, values record.Tree) bool {
 	if len(values) == 0 {
 		return false
 	}
 	for key := range values.View().Members() {
-		target := u.in.readBy.Resolve("", string(key))
+		target := ix.Resolve("", string(key))
 		if target.Field != nil || target.Group != nil || target.Within {
 			return true
 		}

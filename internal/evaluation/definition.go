@@ -1,6 +1,8 @@
 package evaluation
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -15,6 +17,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -41,6 +44,9 @@ func (s *Service) ReadTaxonomy(file TaxonomyFile) (*taxonomy.Taxonomy, error) {
 	data, err := os.ReadFile(u.path)
 	if err != nil {
 		return nil, err
+	}
+	if archive, err := zip.NewReader(bytes.NewReader(data), u.size); err == nil {
+		return taxonomy.ParseFolder(u.name, archive, s.limits.MaxDocumentBytes, input.Hidden)
 	}
 	return taxonomy.Parse(u.name, data)
 }
@@ -292,5 +298,5 @@ func FindField(ix *taxonomy.Index, path string) (*taxonomy.Field, error) {
 	if field := ix.FieldAt(path); field != nil {
 		return field, nil
 	}
-	return nil, fault.New(fault.NotFound, "there is no field %.200q%s", path, fault.DidYouMean(path, ix.FieldPaths()))
+	return nil, fault.New(fault.NotFound, "there is no field %.200q%s", path, ix.SuggestField(path))
 }

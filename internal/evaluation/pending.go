@@ -45,7 +45,7 @@ func (s *Service) PendingFields(ctx context.Context, node *model.Node, d *model.
 	if pending == nil {
 		return nil, nil
 	}
-	result, err := s.newScorer(ix).Score(ctx, score.Document{Annotated: d.Values, Pending: pending})
+	result, err := s.newScorer(ix).Score(ctx, score.Document{Type: d.TypeIn(ix), Annotated: d.Values, Pending: pending})
 	if err != nil {
 		return nil, err
 	}

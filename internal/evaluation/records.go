@@ -10,7 +10,9 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
+	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -20,11 +22,14 @@ type Records struct {
 	Records                              []json.RawMessage
 	IDKey, ValuesAt, IDPattern, Encoding string
 	Map, KeysAsRows                      []string
+	TypesFromFolders                     bool
 
 	// alone says that the mutation has no other input, whose settings a message could mean.
 	alone bool
 	// keepLists is the reader's option of that name.
 	keepLists bool
+	// storedTypes spares looking up those of the dataset, if they are at hand.
+	storedTypes map[string]string
 }
 
 // loaded is an input that has proved sound.
@@ -35,6 +40,9 @@ type loaded struct {
 	// readBy is the taxonomy before it was fitted to the input.
 	readBy  *taxonomy.Index
 	notices []string
+	role    input.Role
+	// storedTypes has the type that each of the dataset's documents states. It is nil while no type is in play.
+	storedTypes map[string]string
 }
 
 func (l *loaded) close() {
@@ -45,36 +53,65 @@ func (l *loaded) close() {
 // Notices says what was decided or left out in reading the input.
 func (l *loaded) Notices() []string { return l.notices }
 
+// statedType returns what gives a record's document its type. A prediction's own counts only outside the dataset.
+func (l *loaded) statedType(r *record.Record) string {
+	stored, isStored := l.storedTypes[r.ID]
+	if isStored && (l.role == input.Predictions || r.DocumentType == "") {
+		return stored
+	}
+	return r.DocumentType
+}
+
+func (l *loaded) typeIn(ix *taxonomy.Index, r *record.Record) *taxonomy.Group {
+	return ix.TypeOf(r.ID, l.statedType(r))
+}
+
+func (s *Service) storedTypes(ctx context.Context, ds model.Dataset) (map[string]string, error) {
+	types := make(map[string]string, ds.Documents())
+	return types, s.Store.EachHead(ctx, query.DatasetView{Dataset: ds}, nil, func(h query.Head) {
+		if !h.Deleted {
+			types[h.ID] = h.DocumentType
+		}
+	})
+}
+
 // load reads records by a taxonomy that stays as it is. The caller closes the result.
-func (s *Service) load(ctx context.Context, in Records, role input.Role, ix *taxonomy.Index, m *meter, visit func() func(*record.Record)) (*loaded, error) {
-	l, err := s.read(ctx, in, role, ix, m, visit)
+func (s *Service) load(ctx context.Context, in Records, role input.Role, ds model.Dataset, ix *taxonomy.Index, m *meter) (*loaded, error) {
+	l, err := s.read(ctx, in, role, ds, ix, m)
 	if err == nil {
 		l.noteDecimalCommas(ix)
 	}
 	return l, err
 }
 
-func (s *Service) read(ctx context.Context, in Records, role input.Role, ix *taxonomy.Index, m *meter, visit func() func(*record.Record)) (*loaded, error) {
+func (s *Service) read(ctx context.Context, in Records, role input.Role, ds model.Dataset, ix *taxonomy.Index, m *meter) (_ *loaded, err error) {
+	if in.storedTypes == nil && len(ix.Types) > 0 {
+		in.storedTypes, err = s.storedTypes(ctx, ds)
+		if err != nil {
+			return nil, err
+		}
+	}
 	u, err := s.takeRecords(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	l := &loaded{name: u.name, readBy: ix, discard: func() { s.uploads.discard(u) }}
+	l := &loaded{name: u.name, readBy: ix, role: role, storedTypes: in.storedTypes, discard: func() { s.uploads.discard(u) }}
 	options := input.Options{
-		Role:       role,
-		Name:       u.name,
-		IDKey:      in.IDKey,
-		ValuesAt:   in.ValuesAt,
-		IDPattern:  in.IDPattern,
-		Encoding:   in.Encoding,
-		KeysAsRows: in.KeysAsRows,
-		KeepLists:  in.keepLists,
-		Limits:     s.limits.Limits,
-		TempDir:    s.tempDir,
-		Visit:      visit,
-		Progress:   func(done, total int64) { m.begin("Reading "+u.name, done, total) },
+		Role:             role,
+		Name:             u.name,
+		IDKey:            in.IDKey,
+		ValuesAt:         in.ValuesAt,
+		IDPattern:        in.IDPattern,
+		Encoding:         in.Encoding,
+		KeysAsRows:       in.KeysAsRows,
+		KeepLists:        in.keepLists,
+		Limits:           s.limits.Limits,
+		TempDir:          s.tempDir,
+		TypesFromFolders: in.TypesFromFolders,
+		StoredTypes:      in.storedTypes,
+		Progress:         func(done, total int64) { m.begin("Reading "+u.name, done, total) },
 	}
-	if ix != nil && len(ix.Fields) > 0 {
+	if len(ix.Fields)+len(ix.Types) > 0 {
 		options.Taxonomy = ix
 	}
 	options.Map, err = parseMap(in.Map)

@@ -1,6 +1,7 @@
 package evaluation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,6 +23,8 @@ type roster struct {
 	// docs and ids are those that are covered, in order.
 	docs []uint32
 	ids  []string
+	// types has the type that each document states. It is nil if the taxonomy has none.
+	types map[string]string
 }
 
 type rosterEntry struct {
@@ -40,7 +43,11 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, ix *taxonomy.
 		return nil, err
 	}
 	r := &roster{byID: make(map[string]rosterEntry, ds.Documents())}
-	return r, s.Store.EachHead(ctx, query.DatasetView{Dataset: ds, Only: only}, nil, func(h query.Head) {
+	if len(ix.Types) > 0 {
+		r.types = make(map[string]string, ds.Documents())
+	}
+	var unfit error
+	err = s.Store.EachHead(ctx, query.DatasetView{Dataset: ds, Only: only}, nil, func(h query.Head) {
 		if h.Deleted {
 			return
 		}
@@ -51,7 +58,14 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, ix *taxonomy.
 		if r.byID[h.ID] = (rosterEntry{h.Doc, covered}); covered {
 			r.docs, r.ids = append(r.docs, h.Doc), append(r.ids, h.ID)
 		}
+		if r.types != nil {
+			r.types[h.ID] = h.DocumentType
+		}
+		if covered && unfit == nil {
+			unfit = ix.CheckType(h.ID, h.DocumentType)
+		}
 	})
+	return r, cmp.Or(err, unfit)
 }
 
 // noneCovered explains why a run would have no documents.
@@ -112,7 +126,8 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 		if _, err := reader.Read(i, &prediction); err != nil {
 			return err
 		}
-		result, err := scorer.Score(ctx, score.Document{Predicted: prediction.Values})
+		documentType := in.typeIn(sc.index, &prediction)
+		result, err := scorer.Score(ctx, score.Document{Type: documentType, Predicted: prediction.Values})
 		if err != nil {
 			return err
 		}
@@ -123,7 +138,7 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 			warnings.Note(prediction.ID, note)
 		}
 		if envelope == "" && len(result.Notes) > 0 {
-			envelope = sc.findEnvelope(prediction.Values.Root(), prediction.Values.Keys(nil), nil)
+			envelope = findEnvelope(sc.index.Part(documentType), prediction.Values.Root(), prediction.Values.Keys(nil), nil)
 		}
 	}
 	if len(warnings) == 0 {
@@ -137,7 +152,7 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 }
 
 // findEnvelope returns the path of an object, or of a model's answer as text, that has keys of the taxonomy; or "".
-func (sc *scoring) findEnvelope(n record.Node, keys [][]byte, path []string) string {
+func findEnvelope(ix *taxonomy.Index, n record.Node, keys [][]byte, path []string) string {
 	if n.Kind() == record.String {
 		answer, err := input.ParseAnswer(string(n.Text()))
 		if err != nil || answer.Root().Kind() != record.Object {
@@ -146,12 +161,12 @@ func (sc *scoring) findEnvelope(n record.Node, keys [][]byte, path []string) str
 		n, keys = answer.Root(), answer.Keys(nil)
 	}
 	for key := range n.Members() {
-		if target := sc.index.Resolve("", string(keys[key])); len(path) > 0 && (target.Field != nil || target.Group != nil) {
+		if target := ix.Resolve("", string(keys[key])); len(path) > 0 && (target.Field != nil || target.Group != nil) {
 			return strings.Join(path, ".")
 		}
 	}
 	for key, member := range n.Members() {
-		if found := sc.findEnvelope(member, keys, append(slices.Clip(path), string(keys[key]))); found != "" {
+		if found := findEnvelope(ix, member, keys, append(slices.Clip(path), string(keys[key]))); found != "" {
 			return found
 		}
 	}

@@ -88,7 +88,7 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 
 // addCompletedRun scores predictions and puts their run in the edit.
 func (s *Service) addCompletedRun(ctx context.Context, d *nodeEdit, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
-	if n.predictions, err = s.load(ctx, predictions, input.Predictions, d.Definition.Index, m, nil); err != nil {
+	if n.predictions, err = s.load(ctx, predictions, input.Predictions, d.Dataset, d.Definition.Index, m); err != nil {
 		return nil, err
 	}
 	defer n.predictions.close()
@@ -115,7 +115,7 @@ func (s *Service) takeAnnotations(ctx context.Context, d *nodeEdit, e Evaluation
 	if e.Annotations == nil {
 		return nil, nil
 	}
-	annotations, _, err := s.loadAndFit(ctx, d, *e.Annotations, input.Annotations, m, false)
+	annotations, _, err := s.loadAndFit(ctx, d, *e.Annotations, input.Annotations, m, fitting{replace: e.ReplaceDataset})
 	if err != nil {
 		return nil, err
 	}
@@ -187,6 +187,7 @@ func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter)
 	}
 	sc := s.newScoring(&d.Node, n.definition.Index, r, m)
 	if n.predictions != nil {
+		n.predictions.storedTypes = r.types
 		if err := sc.checkFields(ctx, n.predictions); err != nil {
 			return nil, nil, err
 		}
@@ -244,7 +245,7 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 			return n, err
 		}
 		if start.Predictions != nil {
-			n.predictions, err = s.load(ctx, *start.Predictions, input.Predictions, d.Definition.Index, s.track(d, start.Predictions.Upload), nil)
+			n.predictions, err = s.load(ctx, *start.Predictions, input.Predictions, d.Dataset, d.Definition.Index, s.track(d, start.Predictions.Upload))
 		} else if !start.Batches {
 			n.source = model.Extractor
 		}
@@ -282,7 +283,7 @@ func (s *Service) Rerun(ctx context.Context, name string, number int, gated bool
 			return n, err
 		}
 		n.name = cmp.Or(n.name, defaultName(madeBy, d.LastRun+1))
-		n.predictions = &loaded{Spool: spool, name: "run " + strconv.Itoa(number), discard: func() {}}
+		n.predictions = &loaded{Spool: spool, role: input.Predictions, name: "run " + strconv.Itoa(number), discard: func() {}}
 		return n, diskFault(s.Store.EachPrediction(ctx, earlier, spool.Add))
 	})
 }

@@ -1,6 +1,7 @@
 package evaluation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,11 @@ type scoring struct {
 	pending []map[taxonomy.ID]bool
 	roster  *roster
 	meter   *meter
+	mixture *mixture
 }
 
 func (s *Service) newScoring(node *model.Node, ix *taxonomy.Index, r *roster, m *meter) *scoring {
-	sc := &scoring{service: s, index: ix, roster: r, meter: m}
+	sc := &scoring{service: s, index: ix, roster: r, meter: m, mixture: newMixture(ix, r)}
 	for set := range node.FieldSets {
 		sc.pending = append(sc.pending, node.Pending(ix, uint32(set)))
 	}
@@ -117,6 +119,7 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 		return nil, fmt.Errorf("run %d has %d documents in the store instead of %d", run.ID, run.Summary.Documents, expected)
 	}
 	if w.last {
+		sc.mixture.warn(sc.index, &run.Warnings)
 		return &run, checkBelongs(&run)
 	}
 	return &run, nil
@@ -210,7 +213,7 @@ func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
 			return err
 		}
 	}
-	annotated := score.Document{Annotated: d.Values, Pending: w.pending[d.FieldSet]}
+	annotated := score.Document{Type: d.TypeIn(w.index), Annotated: d.Values, Pending: w.pending[d.FieldSet]}
 	document := annotated
 	if w.prediction.Error == "" {
 		document.Predicted, document.Confidence = w.prediction.Values, w.prediction.Confidence
@@ -238,8 +241,23 @@ func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
 	for _, note := range result.Notes {
 		w.warnings.Note(d.ID, note)
 	}
+	w.mixture.offer(d, result)
 	w.meter.done.Add(1)
+	typeName := cmp.Or(taxonomy.TypeName(annotated.Type), d.DocumentType)
 	return w.out.Add(ctx, store.Scored{
 		Document: d, Status: status, Prediction: &w.prediction, Packed: packed, Result: result, Header: w.scorer.Header(false),
+		TypeName: typeName, PredictedType: w.predictedType(typeName),
 	})
+}
+
+// predictedType spells that of the prediction as the taxonomy does or, without one for it, as its document does.
+func (w *worker) predictedType(annotated string) string {
+	given := w.prediction.DocumentType
+	if documentType := w.index.Type(given); documentType != nil {
+		return documentType.Name
+	}
+	if given != annotated && taxonomy.Fold(given) == taxonomy.Fold(annotated) && annotated != "" {
+		return annotated
+	}
+	return given
 }

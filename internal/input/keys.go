@@ -33,7 +33,7 @@ func (p *parser) readRecordKeys(doc *document) error {
 		case err != nil:
 			return err
 		case used || v.Is(record.Null):
-		case string(key) == "id" || string(key) == "confidence" && p.Role == Predictions:
+		case string(key) == "id" || string(key) == record.TypeKey || string(key) == "confidence" && p.Role == Predictions:
 			// Under its own name it would clash with the record's when that is written out.
 			doc.keep("_"+string(key), v)
 		default:
@@ -47,6 +47,8 @@ func (p *parser) readRecordKey(key string, v record.View) (used bool, err error)
 	switch {
 	case v.Is(record.Null):
 		return false, nil
+	case key == record.TypeKey:
+		return typeName(v) != "" || !v.HasValue(), nil
 	case p.Role == Predictions:
 		return p.predictionKey(key, v)
 	}

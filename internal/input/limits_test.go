@@ -137,13 +137,6 @@ func TestVisitAndProgress(t *testing.T) {
 	var visited atomic.Int64
 	var done, total int64
 	spool := must(upload(t, "t.jsonl", content, Options{
-		Visit: func() func(*record.Record) {
-			return func(r *record.Record) {
-				if string(r.Values.JSON()) == `{"x":`+r.ID+`}` {
-					visited.Add(1)
-				}
-			}
-		},
 		Progress: func(d, all int64) {
 			if d < done {
 				t.Errorf("progress fell from %d to %d", done, d)
@@ -151,7 +144,14 @@ func TestVisitAndProgress(t *testing.T) {
 			done, total = d, all
 		},
 	}))
-	if visited.Load() != 40_000 || done != total || total != int64(len(content)) {
+	err := spool.Visit(t.Context(), func() func(*record.Record) {
+		return func(r *record.Record) {
+			if string(r.Values.JSON()) == `{"x":`+r.ID+`}` {
+				visited.Add(1)
+			}
+		}
+	})
+	if err != nil || visited.Load() != 40_000 || done != total || total != int64(len(content)) {
 		t.Errorf("visited %d, with progress %d of %d", visited.Load(), done, total)
 	}
 	for i := range spool.Len() {

@@ -35,10 +35,6 @@ func Load(ctx context.Context, path string, opts Options) (*Spool, error) {
 	spool := l.spool
 	spool.form = strings.Join(l.notes.Names(reading.FormRead), ", ")
 	spool.notices = l.notes.Sentences()
-	if err := visit(ctx, spool, opts.Visit); err != nil {
-		spool.Close()
-		return nil, err
-	}
 	return spool, nil
 }
 
@@ -74,19 +70,18 @@ func loadSettled(ctx context.Context, path string, opts Options) (*loader, error
 // workers is how many goroutines parse. One reads and one writes for them all, so more would only wait.
 func workers() int { return min(runtime.GOMAXPROCS(0), 16) }
 
-func visit(ctx context.Context, spool *Spool, newVisitor func() func(*record.Record)) error {
-	if newVisitor == nil {
-		return nil
-	}
+// Visit calls newVisitor once for each worker, one call at a time. Each record goes to one of its results, and is
+// valid only during that call.
+func (s *Spool) Visit(ctx context.Context, newVisitor func() func(*record.Record)) error {
 	group, ctx := errgroup.WithContext(ctx)
-	n := min(workers(), spool.Len())
+	n := min(workers(), s.Len())
 	for w := range n {
 		visitor := newVisitor()
 		group.Go(func() error {
 			var r record.Record
-			reader := spool.Reader()
-			end := (w + 1) * spool.Len() / n
-			for i := w * spool.Len() / n; i < end && ctx.Err() == nil; i++ {
+			reader := s.Reader()
+			end := (w + 1) * s.Len() / n
+			for i := w * s.Len() / n; i < end && ctx.Err() == nil; i++ {
 				if _, err := reader.Read(i, &r); err != nil {
 					return err
 				}

@@ -42,16 +42,16 @@ type batch struct {
 
 // item is a packed record, which ends at end, or a problem.
 type item struct {
-	id     string
-	end    int
-	origin record.Origin
-	isPart bool // of a service's response, to be read with the others
-	err    error
+	id, documentType string
+	end              int
+	origin           record.Origin
+	isPart           bool // of a service's response, to be read with the others
+	err              error
 }
 
 func (b *batch) add(r *record.Record) {
 	b.packed = r.Pack(b.packed)
-	b.items = append(b.items, item{id: r.ID, end: len(b.packed), origin: record.Origin{File: b.at.File, Line: b.at.Line}})
+	b.items = append(b.items, item{id: r.ID, documentType: r.DocumentType, end: len(b.packed), origin: record.Origin{File: b.at.File, Line: b.at.Line}})
 }
 
 func (b *batch) addPart(r *record.Record) {
@@ -257,6 +257,7 @@ func (l *loader) fail(problem error) {
 func (l *loader) parseBatches(p *parser) {
 	for b := range l.work {
 		if b.run != nil && l.ctx.Err() == nil {
+			p.at = &b.at
 			p.emit = b.add
 			p.hold = b.addPart
 			b.run(p, b)
@@ -300,6 +301,7 @@ func (l *loader) keep(it item, packed []byte) error {
 	if it.isPart {
 		return l.parts.add(l.settings, it, packed)
 	}
+	l.spool.countType(it.documentType)
 	err := l.spool.add(it.id, packed, it.origin, nil)
 	if duplicate, is := errors.AsType[*reading.Problem](err); is && l.pattern != nil {
 		return duplicate.At.Errorf("%w; note that `idPattern` shortens every id that it matches", duplicate.Unwrap())

@@ -4,7 +4,6 @@ package input
 
 import (
 	"github.com/fieldscore/fieldscore/internal/input/reading"
-	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
@@ -41,15 +40,17 @@ type Options struct {
 	Map        map[string]string // names or paths in the input, to those of the taxonomy
 	KeysAsRows []string          // the paths, after Map, of objects whose keys are data; "." is the top level
 
+	// TypesFromFolders gives an annotation the name of the folder that holds it as its document type.
+	TypesFromFolders bool
+
 	Taxonomy *taxonomy.Index // may be nil
+	// StoredTypes has, by id, the type that each of the dataset's documents states. It is nil if the taxonomy has none.
+	StoredTypes map[string]string
 	// KeepLists says that the taxonomy may yet be fitted to lists, so a predicted list of one object stays a list.
 	KeepLists bool
 	Limits    Limits
 	TempDir   string
 
-	// Visit is called once per worker, one call at a time, after the whole input has proved sound. Each distinct
-	// record goes to one of its results, and is valid only during that call.
-	Visit func() func(*record.Record)
 	// Progress is called one call at a time, with the bytes read and the size of the input.
 	Progress func(done, total int64)
 }

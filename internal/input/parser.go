@@ -13,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input/service"
 	"github.com/fieldscore/fieldscore/internal/input/table"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // parser turns one document at a time into a record, reusing its buffers. Each goroutine has its own.
@@ -36,9 +37,14 @@ type parser struct {
 	assembler           *table.Assembler
 	document            document
 	record              record.Record
+	// part is what of the taxonomy serves the record, and at is where that stands. Either may be nil.
+	part *taxonomy.Index
+	at   *reading.Place
 }
 
-func newParser(s *settings) *parser { return &parser{settings: s, notes: reading.Notes{}} }
+func newParser(s *settings) *parser {
+	return &parser{settings: s, part: s.merged, notes: reading.Notes{}}
+}
 
 // treeMaker is a builder with buffers for its result.
 type treeMaker struct {
@@ -185,6 +191,9 @@ func (e *documentError) Unwrap() error { return e.error }
 func (p *parser) complete(doc *document, name naming) error {
 	if doc.other.Member("values").Exists() && p.envelope != "values" {
 		return errors.New(`the key "values" is there twice`)
+	}
+	if err := p.chooseType(doc); err != nil {
+		return err
 	}
 	if err := p.findValues(doc, name); err != nil {
 		return err

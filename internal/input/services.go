@@ -142,8 +142,8 @@ func (p *parser) readResponses(responses []service.Response) error {
 }
 
 // isText reports whether the taxonomy makes text of the field that a service has at a path.
-func (s *settings) isText(path string) bool {
-	mapped, _ := s.mapping.path(path)
-	field := s.fieldAt(mapped)
+func (p *parser) isText(path string) bool {
+	mapped, _ := p.mapping.path(path)
+	field := p.fieldAt(mapped)
 	return field != nil && field.Type == value.Text && !field.Untyped
 }

@@ -27,11 +27,16 @@ type settings struct {
 	envelope   string
 	scale      confidenceScale
 	idOptional bool
+	// merged reads a record whose type is not known. It is nil without a taxonomy.
+	merged *taxonomy.Index
 }
 
 func newSettings(opts Options, scale confidenceScale) (*settings, error) {
 	opts.Limits = opts.Limits.WithDefaults()
 	s := &settings{Options: opts, scale: scale, encoding: encoding.Nop}
+	if opts.Taxonomy != nil {
+		s.merged = opts.Taxonomy.Merged()
+	}
 	s.setValuesAt()
 	for from, to := range opts.Map {
 		if strings.TrimSpace(from) == "" || strings.TrimSpace(to) == "" {
@@ -71,25 +76,4 @@ func (s *settings) setValuesAt() {
 	if err != nil || !strings.HasPrefix(s.ValuesAt, "[") {
 		s.envelope = steps[0]
 	}
-}
-
-// hasField reports whether the taxonomy has a field or group at this path.
-func (s *settings) hasField(path string) bool {
-	return s.fieldAt(path) != nil || s.groupAt(path) != nil
-}
-
-// fieldAt returns the taxonomy's field at a path, or nil.
-func (s *settings) fieldAt(path string) *taxonomy.Field {
-	if s.Taxonomy == nil {
-		return nil
-	}
-	return s.Taxonomy.FieldAt(path)
-}
-
-// groupAt returns the taxonomy's group at a path, or nil.
-func (s *settings) groupAt(path string) *taxonomy.Group {
-	if s.Taxonomy == nil {
-		return nil
-	}
-	return s.Taxonomy.GroupAt(path)
 }

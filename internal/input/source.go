@@ -116,7 +116,7 @@ func (l *loader) attachSources() error {
 			l.spool.sources[int32(i)] = source
 		default:
 			l.notes.Add(sourcesAlone, f.name)
-			alone := record.Record{ID: id, Given: record.ValuesLeftOut, Source: source, Origin: record.Origin{File: f.name}}
+			alone := record.Record{ID: id, DocumentType: l.typeOfFolder(f.name), Given: record.ValuesLeftOut, Source: source, Origin: record.Origin{File: f.name}}
 			if err := l.spool.Add(&alone); err != nil {
 				return err
 			}

@@ -26,6 +26,8 @@ type Spool struct {
 	form          string
 	notices       []string
 	decimalCommas []string
+	hasTables     bool
+	types         map[string]int
 }
 
 type entry struct {
@@ -40,7 +42,7 @@ func NewSpool(tempDir string) (*Spool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Spool{data: data, index: map[string]int32{}, sources: map[int32]*record.Source{}}, nil
+	return &Spool{data: data, index: map[string]int32{}, types: map[string]int{}, sources: map[int32]*record.Source{}}, nil
 }
 
 // Add appends a record. An id that is there already is ignored if its content is the same, and an error if not.
@@ -48,6 +50,7 @@ func (s *Spool) Add(r *record.Record) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.packing = r.Pack(s.packing[:0])
+	s.countType(r.DocumentType)
 	err := s.add(r.ID, s.packing, r.Origin, r.Source)
 	if reading.IsProblem(err) {
 		return reading.Report(err)

@@ -26,7 +26,7 @@ func (s *settings) tableOptions() table.Options {
 		Predictions: s.Role == Predictions,
 		IDKey:       s.IDKey,
 		ValuesAt:    s.ValuesAt,
-		Taxonomy:    s.Taxonomy,
+		Taxonomy:    s.merged,
 		Limits:      s.Limits,
 		TempDir:     s.TempDir,
 		NullColumns: nullColumns,
@@ -45,6 +45,7 @@ func (l *loader) assembleTables() error {
 	if err != nil {
 		return err
 	}
+	l.spool.hasTables = true
 	l.spool.decimalCommas = l.tables.DecimalCommas()
 	const perDocument = 64
 	size := func(doc table.Document) int64 { return doc.Size + perDocument }

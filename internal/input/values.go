@@ -163,7 +163,7 @@ func (p *parser) bareValues(doc *document, aside func(key []byte) bool) record.T
 	}
 	failed := p.Role == Predictions && empty && doc.meta.Member("error").Exists()
 	for key := range doc.meta.Members() {
-		onlyLabels := p.Role == Annotations && empty && (string(key) == "tags" || string(key) == "annotation")
+		onlyLabels := p.Role == Annotations && empty && (string(key) == "tags" || string(key) == "annotation" || string(key) == record.TypeKey)
 		if p.isValue(doc, key) {
 			changed = true
 		} else if string(key) != doc.idKey && !failed && !onlyLabels {
@@ -195,6 +195,9 @@ func (p *parser) bareValues(doc *document, aside func(key []byte) bool) record.T
 func (p *parser) isValue(doc *document, key []byte) bool {
 	if !doc.bare || string(key) == doc.idKey {
 		return false
+	}
+	if string(key) == record.TypeKey && doc.meta.Member(record.TypeKey).HasValue() && p.record.DocumentType == "" {
+		return true
 	}
 	return string(key) == "id" || bytes.HasSuffix(key, []byte("Tokens")) || p.hasField(string(key))
 }

@@ -1,7 +1,12 @@
 package model
 
 import (
+	"cmp"
+
+	"github.com/zeebo/xxh3"
+
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // Dataset is one revision of a node's documents: for each, the row in the latest of its batches.
@@ -63,7 +68,7 @@ func (t *Tally) count(d *Document, sign int64) {
 		t.Full += sign
 		// The odd factor ties the hash to its document, so that swapped annotations give another sum.
 		const golden = 0x9e3779b97f4a7c15
-		t.Digest += uint64(sign) * (d.Hash + uint64(d.FieldSet+1)*golden) * (uint64(d.Doc)*golden<<1 | 1)
+		t.Digest += uint64(sign) * (d.Hash + d.typeHash() + uint64(d.FieldSet+1)*golden) * (uint64(d.Doc)*golden<<1 | 1)
 	case record.Partial:
 		t.Partial += sign
 	default:
@@ -85,6 +90,24 @@ type Document struct {
 	Corrected bool
 	File      *File
 }
+
+func (d *Document) typeHash() uint64 {
+	if d.DocumentType == "" {
+		return 0
+	}
+	return xxh3.HashString(d.DocumentType)
+}
+
+// TypeIn returns the document's type in a taxonomy, or nil.
+func (d *Document) TypeIn(ix *taxonomy.Index) *taxonomy.Group { return ix.TypeOf(d.ID, d.DocumentType) }
+
+// TypeNameIn returns the name of its type as a taxonomy spells it or, if that lacks it, as the document does.
+func (d *Document) TypeNameIn(ix *taxonomy.Index) string {
+	return cmp.Or(taxonomy.TypeName(d.TypeIn(ix)), d.DocumentType)
+}
+
+// PartOf returns the part of a taxonomy that its values are read by.
+func (d *Document) PartOf(ix *taxonomy.Index) *taxonomy.Index { return ix.Part(d.TypeIn(ix)) }
 
 // File is a document's stored source.
 type File struct {

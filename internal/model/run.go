@@ -89,6 +89,9 @@ type Summary struct {
 	InputTokens       int64         `json:"inputTokens"`
 	OutputTokens      int64         `json:"outputTokens"`
 	Spending          Spending      `json:"spending,omitzero"`
+	// Typed counts the documents that have a type, and Classified those whose prediction states one.
+	Typed      int64 `json:"typed,omitempty"`
+	Classified int64 `json:"classified,omitempty"`
 	// FieldWarnings counts the fields that have each of metric.FieldWarnings, by kind, where any has.
 	FieldWarnings map[string]int64 `json:"fieldWarnings,omitempty"`
 }

@@ -22,6 +22,7 @@ func (r *Record) AppendJSON(dst []byte) []byte {
 	}
 	w.RawStr(`{"id":`)
 	w.Str(r.ID)
+	text(TypeKey, r.DocumentType)
 	// Written even when null: without it, the keys of Extra would read as values.
 	key("values")
 	r.Values.Root().write(&w, r.Values.Keys(space[:0]))

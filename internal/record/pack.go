@@ -23,6 +23,7 @@ const (
 	hasURI
 	hasError
 	hasTokens
+	hasType
 	// These two are set only while an upload is read, and never stored.
 	valuesBare
 	valuesLeftOut
@@ -63,6 +64,7 @@ func (r *Record) Pack(dst []byte) []byte {
 		flagIf(r.URI != "", hasURI) |
 		flagIf(r.Error != "", hasError) |
 		flagIf(r.InputTokens > 0 || r.OutputTokens > 0, hasTokens) |
+		flagIf(r.DocumentType != "", hasType) |
 		flagIf(r.Given == ValuesBare, valuesBare) |
 		flagIf(r.Given == ValuesLeftOut, valuesLeftOut)
 	dst = binary.AppendUvarint(append(dst, packVersion), flags)
@@ -84,7 +86,7 @@ func (r *Record) Pack(dst []byte) []byte {
 	if flags&hasTokens != 0 {
 		dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(r.InputTokens)), uint64(r.OutputTokens))
 	}
-	return dst
+	return appendPresent(dst, r.DocumentType)
 }
 
 // Unpack sets all of the record but ID, Source and Origin from what Pack wrote. Its trees then alias b.
@@ -123,6 +125,7 @@ func (r *Record) Unpack(b []byte) error {
 		r.InputTokens = uint32(u.number())
 		r.OutputTokens = uint32(u.number())
 	}
+	r.DocumentType = string(u.part(hasType))
 	if u.damaged || len(u.rest) > 0 || u.flags >= endOfFlags {
 		return errDamaged
 	}

@@ -18,6 +18,9 @@ const (
 // RowsGroup names the repeating group of a document whose values are a bare list.
 const RowsGroup = "rows"
 
+// TypeKey is the key of a record that holds its document type.
+const TypeKey = "documentType"
+
 // Given says how an uploaded annotation gives its values. A stored record always has ValuesStated.
 type Given uint8
 
@@ -39,6 +42,9 @@ type Record struct {
 	Given  Given
 	// Extra is an object of the record's keys that have no meaning here, so that nothing is lost.
 	Extra Tree
+
+	// DocumentType is the type that the record states, or empty.
+	DocumentType string
 
 	Tags       []string   // nil when the input does not mention tags, empty when it clears them
 	Annotation Annotation // empty when the input has neither values nor a state

@@ -15,12 +15,13 @@ import (
 
 // layout is a taxonomy with a scorer's state beside each part, and what the keys seen so far stand for.
 type layout struct {
-	ix         *taxonomy.Index
-	fields     []*field
-	groups     []*group
-	fieldOf    map[*taxonomy.Field]*field
-	groupOf    map[*taxonomy.Group]*group
-	anyPending bool
+	ix           *taxonomy.Index
+	documentType *taxonomy.Group
+	fields       []*field
+	groups       []*group
+	fieldOf      map[*taxonomy.Field]*field
+	groupOf      map[*taxonomy.Group]*group
+	anyPending   bool
 
 	keys     map[string]*key
 	places   map[string]*place
@@ -60,8 +61,8 @@ type group struct {
 	aligner *aligner
 }
 
-func newLayout(ix *taxonomy.Index) layout {
-	l := layout{ix: ix, fieldOf: map[*taxonomy.Field]*field{}, groupOf: map[*taxonomy.Group]*group{}}
+func newLayout(ix *taxonomy.Index, documentType *taxonomy.Group) *layout {
+	l := &layout{ix: ix, documentType: documentType, fieldOf: map[*taxonomy.Field]*field{}, groupOf: map[*taxonomy.Group]*group{}}
 	for _, source := range ix.Groups {
 		g := &group{Group: source, parent: l.groupOf[source.Parent]}
 		if g.parent != nil {
@@ -98,6 +99,11 @@ func newLayout(ix *taxonomy.Index) layout {
 		g.printsExactly = len(g.groups) == 0 && bits.OnesCount64(taken) == len(g.fields)
 	}
 	return l
+}
+
+// wholePath returns a path within the layout's type as the whole taxonomy has it.
+func (l *layout) wholePath(path string) string {
+	return taxonomy.Join(taxonomy.TypeName(l.documentType), path)
 }
 
 // key is the name of a member, shared by all trees.

@@ -76,6 +76,7 @@ const (
 	AmbiguousDate     Code = "AMBIGUOUS_DATE"
 	AmbiguousNumber   Code = "AMBIGUOUS_NUMBER"
 	SpreadsheetDate   Code = "SPREADSHEET_DATE"
+	MixedTypes        Code = "MIXED_DOCUMENT_TYPES"
 )
 
 // Note is something in one document that users should know of.

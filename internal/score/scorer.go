@@ -29,6 +29,8 @@ type Limits struct {
 
 // Document is the two sides of one document.
 type Document struct {
+	// Type is one of the taxonomy's document types, or nil.
+	Type *taxonomy.Group
 	// Predicted is nil for an empty prediction. Confidence has the shape of Predicted, or is nil.
 	Annotated, Predicted, Confidence record.Tree
 	// Pending are the fields added after the document was submitted. They are not scored, unless the annotation
@@ -44,7 +46,10 @@ const (
 
 // Scorer scores documents by one taxonomy. It reuses its memory, so each goroutine needs its own.
 type Scorer struct {
-	layout
+	// layout is that of the document's type.
+	*layout
+	taxonomy  *taxonomy.Index
+	layouts   map[*taxonomy.Group]*layout
 	limits    Limits
 	scratch   value.Scratch
 	reader    reader
@@ -71,7 +76,7 @@ func NewScorer(ix *taxonomy.Index, limits Limits) *Scorer {
 		limits.MaxCells = DefaultMaxCells
 	}
 	limits.MaxCells = min(limits.MaxCells, math.MaxInt32/2) // positions have 32 bits
-	s := &Scorer{layout: newLayout(ix), limits: limits, notes: map[noteKey]int{}}
+	s := &Scorer{taxonomy: ix, layouts: map[*taxonomy.Group]*layout{}, limits: limits, notes: map[noteKey]int{}}
 	s.reader.Scorer = s
 	s.scratch.Stop = func() bool { return s.stopped(workPerCheck) }
 	return s
@@ -95,7 +100,18 @@ func (s *Scorer) Score(ctx context.Context, doc Document) (*Result, error) {
 	return &s.result, nil
 }
 
+func (s *Scorer) useType(documentType *taxonomy.Group) {
+	if s.layout != nil && s.documentType == documentType {
+		return
+	}
+	if s.layouts[documentType] == nil {
+		s.layouts[documentType] = newLayout(s.taxonomy.Part(documentType), documentType)
+	}
+	s.layout = s.layouts[documentType]
+}
+
 func (s *Scorer) begin(ctx context.Context, doc Document) {
+	s.useType(doc.Type)
 	s.ctx = ctx
 	s.err = ctx.Err()
 	s.errors = 0
@@ -156,7 +172,7 @@ func (s *Scorer) checkContext() {
 func (s *Scorer) withinPairs(g *group, pairs int64) bool {
 	if pairs > s.limits.MaxRowPairs && s.err == nil {
 		s.err = fault.New(fault.LimitExceeded, "aligning %q needs more than the limit of %s pairs of rows; `maxRowPairs` raises it",
-			g.Path, humanize.Comma(s.limits.MaxRowPairs))
+			s.wholePath(g.Path), humanize.Comma(s.limits.MaxRowPairs))
 	}
 	return s.err == nil
 }
@@ -175,7 +191,7 @@ func (s *Scorer) refuseCells(g *group) {
 	}
 	cause := "its fields and rows"
 	if g.parent != nil {
-		cause = fmt.Sprintf("the rows of %q, of %s cells each", g.Path, humanize.Comma(g.width))
+		cause = fmt.Sprintf("the rows of %q, of %s cells each", s.wholePath(g.Path), humanize.Comma(g.width))
 	}
 	s.err = fault.New(fault.LimitExceeded, "with %s, the document passes the limit of %s cells (rows times fields); `maxCells` raises it",
 		cause, humanize.Comma(s.limits.MaxCells))
@@ -195,7 +211,7 @@ func (s *Scorer) note(code Code, path string, side, count int) *Note {
 		return nil
 	}
 	s.notes[key] = len(s.result.Notes)
-	s.result.Notes = append(s.result.Notes, Note{Code: code, Path: path, InAnnotation: side == annotated, Count: count})
+	s.result.Notes = append(s.result.Notes, Note{Code: code, Path: s.wholePath(path), InAnnotation: side == annotated, Count: count})
 	return &s.result.Notes[len(s.result.Notes)-1]
 }
 

@@ -25,6 +25,7 @@ type DocumentWriter struct {
 
 	doc, fieldSet        proto.ColUInt32
 	id, annotation, file proto.ColStr
+	documentType         proto.ColStr
 	records              blobs
 	deleted, corrected   proto.ColBool
 	hash                 proto.ColUInt64
@@ -57,6 +58,7 @@ func (w *DocumentWriter) Add(ctx context.Context, before, d *model.Document) (er
 	w.id.Append(d.ID)
 	w.deleted.Append(d.Deleted)
 	w.annotation.Append(string(d.Annotation))
+	w.documentType.Append(d.DocumentType)
 	w.tags.Append(d.Tags)
 	w.hash.Append(d.Hash)
 	w.fieldSet.Append(d.FieldSet)
@@ -132,6 +134,6 @@ func (w *DocumentWriter) Flush(ctx context.Context) error {
 		{Name: "doc", Data: &w.doc}, {Name: "id", Data: &w.id}, {Name: "deleted", Data: &w.deleted},
 		{Name: "annotation", Data: &w.annotation}, {Name: "tags", Data: w.tags}, {Name: "hash", Data: &w.hash},
 		{Name: "field_set", Data: &w.fieldSet}, {Name: "corrected", Data: &w.corrected},
-		{Name: "file", Data: &w.file}, {Name: "record", Data: &w.records},
+		{Name: "file", Data: &w.file}, {Name: "record", Data: &w.records}, {Name: "document_type", Data: &w.documentType},
 	})
 }

@@ -20,6 +20,7 @@ type ResultWriter struct {
 
 	doc, inputTokens, outputTokens proto.ColUInt32
 	id, status, failure            proto.ColStr
+	documentType, predictedType    proto.ColStr
 	records                        blobs
 	annotationHash                 proto.ColUInt64
 	tableRows                      *proto.ColArr[uint32]
@@ -43,6 +44,8 @@ type Scored struct {
 	Packed     []byte
 	Result     *score.Result
 	Header     []score.HeaderCell
+	// TypeName and PredictedType are empty for none.
+	TypeName, PredictedType string
 }
 
 func nullable(x *float64) proto.Nullable[float64] {
@@ -64,6 +67,8 @@ func (w *ResultWriter) Add(ctx context.Context, d Scored) error {
 	w.cost.Append(nullable(usage.Cost))
 	w.inputTokens.Append(usage.InputTokens)
 	w.outputTokens.Append(usage.OutputTokens)
+	w.documentType.Append(d.TypeName)
+	w.predictedType.Append(d.PredictedType)
 	w.rows = w.rows[:0]
 	for _, r := range d.Result.Rows {
 		w.rows = append(w.rows, uint32(r.Group), r.Paired, r.Exact, r.Missed, r.Extra)
@@ -107,6 +112,7 @@ func (w *ResultWriter) flushPredictions(ctx context.Context) error {
 		{Name: "doc", Data: &w.doc}, {Name: "id", Data: &w.id}, {Name: "status", Data: &w.status}, {Name: "error", Data: &w.failure},
 		{Name: "annotation_hash", Data: &w.annotationHash}, {Name: "latency_ms", Data: w.latency}, {Name: "cost", Data: w.cost},
 		{Name: "input_tokens", Data: &w.inputTokens}, {Name: "output_tokens", Data: &w.outputTokens},
+		{Name: "document_type", Data: &w.documentType}, {Name: "predicted_type", Data: &w.predictedType},
 		{Name: "table_rows", Data: w.tableRows}, {Name: "record", Data: &w.records},
 	})
 }

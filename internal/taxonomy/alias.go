@@ -20,27 +20,27 @@ func (ix *Index) addAliases() {
 
 func (ix *Index) addAliasesOf(members []member) {
 	type claim struct {
-		table *Group
-		alias string
+		documentType, table *Group
+		alias               string
 	}
 	claims := map[claim]int{}
 	for _, m := range members {
 		for _, alias := range *m.aliases {
-			claims[claim{m.parent.Table(), alias}]++
-			if !strings.HasPrefix(alias, m.parent.Path+".") {
+			claims[claim{m.parent.DocumentType(), m.parent.Table(), alias}]++
+			if !strings.HasPrefix(alias, m.parent.LocalPath()+".") {
 				ix.addAlias(ix.places[m.parent.Path], alias, m)
 			}
 		}
 	}
 	for _, m := range members {
 		for _, alias := range *m.former {
-			ix.addAlias(ix.root, alias, m)
+			ix.addAlias(ix.topOf(m), alias, m)
 		}
 	}
 	for _, m := range members {
 		table := m.parent.Table()
 		for _, alias := range *m.aliases {
-			if claims[claim{table, alias}] > 1 {
+			if claims[claim{m.parent.DocumentType(), table, alias}] > 1 {
 				continue
 			}
 			if table != nil && !strings.Contains(alias, ".") {
@@ -48,13 +48,16 @@ func (ix *Index) addAliasesOf(members []member) {
 				continue
 			}
 			// The column "Items.Description" of another tool also says what that tool calls the table.
-			if dot := strings.LastIndex(alias, "."); table == m.parent && ix.root.find(strings.Split(alias[:dot], ".")) == nil {
-				ix.addAlias(ix.root, alias[:dot], groupMember(table))
+			if dot := strings.LastIndex(alias, "."); table == m.parent && ix.topOf(m).find(strings.Split(alias[:dot], ".")) == nil {
+				ix.addAlias(ix.topOf(m), alias[:dot], groupMember(table))
 			}
-			ix.addAlias(ix.root, alias, m)
+			ix.addAlias(ix.topOf(m), alias, m)
 		}
 	}
 }
+
+// topOf returns the place from which the whole paths among a member's aliases start.
+func (ix *Index) topOf(m member) *place { return ix.places[TypeName(m.parent.DocumentType())] }
 
 func (ix *Index) addAlias(from *place, alias string, m member) {
 	steps := strings.Split(alias, ".")

@@ -135,6 +135,7 @@ func (d *differ) member(m member) {
 		d.compare(TaxonomyChange, m.path, "Changed the choices"+of, showChoices(old.field.Choices), showChoices(m.field.Choices))
 	} else {
 		d.setting(m.path, "the "+m.label(), old.shape(), m.shape())
+		d.setting(m.path, "the default options"+of, showOptions(old.group.TypeDefaults), showOptions(m.group.TypeDefaults))
 	}
 	if old.lacksAliasOf(m) || m.lacksAliasOf(old) {
 		d.setting(m.path, "the aliases"+of, showList(*old.aliases), showList(*m.aliases))
@@ -188,6 +189,8 @@ func (m member) shape() string {
 		return strings.ToLower(string(m.field.Type))
 	case m.group.Repeating:
 		return "repeating"
+	case m.group.IsType:
+		return "document type"
 	}
 	return "single"
 }

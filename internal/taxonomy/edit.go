@@ -10,14 +10,15 @@ import (
 
 // Edit is one change to a taxonomy. Exactly one member is set.
 type Edit struct {
-	AddField     *AddField      `json:"addField,omitempty"`
-	ChangeField  *ChangeField   `json:"changeField,omitempty"`
-	RemoveField  *string        `json:"removeField,omitempty"`
-	AddGroup     *AddGroup      `json:"addGroup,omitempty"`
-	ChangeGroup  *ChangeGroup   `json:"changeGroup,omitempty"`
-	RemoveGroup  *string        `json:"removeGroup,omitempty"`
-	Instructions *string        `json:"instructions,omitempty"`
-	Defaults     *value.Options `json:"defaults,omitempty"`
+	AddField        *AddField      `json:"addField,omitempty"`
+	ChangeField     *ChangeField   `json:"changeField,omitempty"`
+	RemoveField     *string        `json:"removeField,omitempty"`
+	AddGroup        *AddGroup      `json:"addGroup,omitempty"`
+	ChangeGroup     *ChangeGroup   `json:"changeGroup,omitempty"`
+	RemoveGroup     *string        `json:"removeGroup,omitempty"`
+	AddDocumentType *string        `json:"addDocumentType,omitempty"`
+	Instructions    *string        `json:"instructions,omitempty"`
+	Defaults        *value.Options `json:"defaults,omitempty"`
 }
 
 // AddField appends a field to the group with the path Group.
@@ -85,7 +86,7 @@ func Apply(t *Taxonomy, edits []Edit) (*Taxonomy, error) {
 func (e Edit) apply(t *Taxonomy) error {
 	given := []bool{
 		e.AddField != nil, e.ChangeField != nil, e.RemoveField != nil, e.AddGroup != nil,
-		e.ChangeGroup != nil, e.RemoveGroup != nil, e.Instructions != nil, e.Defaults != nil,
+		e.ChangeGroup != nil, e.RemoveGroup != nil, e.AddDocumentType != nil, e.Instructions != nil, e.Defaults != nil,
 	}
 	if n := len(slices.DeleteFunc(given, func(set bool) bool { return !set })); n != 1 {
 		return fault.New(fault.BadInput, "an edit must make exactly one change, and this one has %d", n)
@@ -99,6 +100,8 @@ func (e Edit) apply(t *Taxonomy) error {
 		return e.AddGroup.apply(t)
 	case e.ChangeGroup != nil:
 		return e.ChangeGroup.apply(t)
+	case e.AddDocumentType != nil:
+		t.Groups = append(t.Groups, &Group{Name: strings.TrimSpace(*e.AddDocumentType), IsType: true})
 	case e.RemoveField != nil:
 		f, parent, err := t.findField(*e.RemoveField)
 		if err == nil {
@@ -145,7 +148,7 @@ func (e *ChangeField) apply(t *Taxonomy) error {
 	f, from, err := t.findField(e.Path)
 	to := from
 	if err == nil && e.Group != nil {
-		to, _, err = t.findGroup(*e.Group)
+		to, err = t.findDestination(from, *e.Group)
 	}
 	if err != nil {
 		return err
@@ -184,7 +187,7 @@ func (e *ChangeGroup) apply(t *Taxonomy) error {
 	g, from, err := t.findGroup(e.Path)
 	to := from
 	if err == nil && e.Parent != nil {
-		to, _, err = t.findGroup(*e.Parent)
+		to, err = t.findDestination(from, *e.Parent)
 	}
 	if err != nil {
 		return err
@@ -276,7 +279,7 @@ func (t *Taxonomy) findField(path string) (f *Field, parent *Group, err error) {
 	if f = ix.FieldAt(path); f != nil {
 		return f, f.Group, nil
 	}
-	return nil, nil, fault.New(fault.NotFound, "there is no field %q%s", path, fault.DidYouMean(path, ix.FieldPaths()))
+	return nil, nil, fault.New(fault.NotFound, "there is no field %q%s", path, ix.SuggestField(path))
 }
 
 func (t *Taxonomy) findGroup(path string) (g, parent *Group, err error) {
@@ -294,4 +297,24 @@ func (t *Taxonomy) findGroup(path string) (g, parent *Group, err error) {
 		return g, g.Parent, nil
 	}
 	return nil, nil, fault.New(fault.NotFound, "there is no group %q%s", path, fault.DidYouMean(path, ix.GroupPaths()))
+}
+
+// findDestination returns the group at a path, into which something is to move from another.
+func (t *Taxonomy) findDestination(from *Group, path string) (*Group, error) {
+	to, _, err := t.findGroup(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, documentType := range t.Types() {
+		var holdsFrom, holdsTo bool
+		documentType.walk("", func(g *Group, _ string) {
+			holdsFrom = holdsFrom || g == from
+			holdsTo = holdsTo || g == to
+		})
+		if holdsFrom != holdsTo {
+			return nil, fault.New(fault.Conflict, "nothing can move into or out of the document type %q, since other documents hold its annotations; "+
+				"remove it and add a new one there", documentType.Name)
+		}
+	}
+	return to, nil
 }

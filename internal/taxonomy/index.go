@@ -6,11 +6,16 @@ type Index struct {
 	// Fields and Groups are in reading order: a group's fields come before its groups. Groups[0] is the root.
 	Fields []*Field
 	Groups []*Group
+	// Types are the groups that are document types.
+	Types []*Group
 
 	fieldByID map[ID]*Field
 	groupByID map[ID]*Group
 	root      *place
 	places    map[string]*place
+	// parts is nil in a taxonomy without types. whole is set by Among.
+	parts map[*Group]func() *Index
+	whole *Index
 }
 
 // NewIndex sets Path, Parent and Group throughout t, which must not change afterwards.
@@ -19,6 +24,7 @@ func NewIndex(t *Taxonomy) *Index {
 	ix.places = map[string]*place{"": ix.root}
 	ix.add(&t.Group, nil, "", ix.root)
 	ix.addAliases()
+	ix.addTypes()
 	return ix
 }
 
@@ -126,6 +132,9 @@ func (m member) is(t Target) bool { return t.Field == m.field && t.Group == m.gr
 func (m member) noun() string {
 	if m.field != nil {
 		return "field"
+	}
+	if m.group.IsType {
+		return "document type"
 	}
 	return "group"
 }

@@ -235,3 +235,45 @@ func (f *Field) learn(u *usage) {
 		f.Options = f.Over(rule.Options)
 	}
 }
+
+// DropEmpty takes out the new fields that had no value, and the groups that this empties.
+func (g *Group) DropEmpty() {
+	g.Fields = slices.DeleteFunc(g.Fields, func(f *Field) bool { return f.Untyped && f.ID == 0 })
+	g.Groups = slices.DeleteFunc(g.Groups, func(child *Group) bool {
+		child.DropEmpty()
+		return child.ID == 0 && len(child.Fields)+len(child.Groups) == 0
+	})
+}
+
+// Inherit gives the fields of a newly inferred part what people set on those of the part that its documents had.
+func (t *Taxonomy) Inherit(earlier *Index) {
+	t.walk("", func(g *Group, path string) {
+		if old := earlier.GroupAt(path); old != nil && path != "" {
+			g.Instructions = old.Instructions
+			g.Aliases = otherNames(groupMember(old), g.Name)
+		}
+		for _, f := range g.Fields {
+			if old := earlier.FieldAt(Join(path, f.Name)); old != nil {
+				f.Instructions = old.Instructions
+				f.Aliases = otherNames(fieldMember(old), f.Name)
+				f.inheritRule(old)
+			}
+		}
+	})
+}
+
+func otherNames(old member, name string) []string {
+	return slices.DeleteFunc(union(*old.aliases, []string{old.name}), func(alias string) bool { return Fold(alias) == Fold(name) })
+}
+
+// inheritRule keeps what inference found, since that is of this type's documents alone. It never finds choices.
+func (f *Field) inheritRule(old *Field) {
+	if old.Type == value.Choice && f.Type == value.Text {
+		f.Type = old.Type
+		f.Choices = old.Choices
+		f.Untyped = false
+	}
+	if old.Type == f.Type {
+		f.Options = f.Over(old.Options)
+	}
+}

@@ -62,7 +62,14 @@ func (r *reader) native(root *yaml.Node) *Taxonomy {
 	t := &Taxonomy{}
 	known := r.contentKeys(&t.Group)
 	known["defaults"] = func(n *yaml.Node) { r.read(n, `"defaults"`, r.optionKeys(&t.Defaults)) }
+	var types []*Group
+	known["documentTypes"] = func(n *yaml.Node) {
+		for _, item := range r.list(n, "documentTypes") {
+			types = append(types, r.documentType(item))
+		}
+	}
 	r.read(root, "a taxonomy", known)
+	t.Groups = append(t.Groups, types...)
 	return t
 }
 
@@ -95,13 +102,28 @@ func (r *reader) group(n *yaml.Node) *Group {
 		return g
 	}
 	defer r.leave()
+	known := r.groupKeys(g, n)
+	known["repeating"] = func(n *yaml.Node) { g.Repeating = r.boolean(n) }
+	r.read(n, "a group", known)
+	return g
+}
+
+func (r *reader) groupKeys(g *Group, n *yaml.Node) keys {
 	r.lines[g] = n.Line
 	known := r.contentKeys(g)
 	known["id"] = func(n *yaml.Node) { g.ID = r.id(n) }
 	known["name"] = func(n *yaml.Node) { g.Name = r.text(n) }
 	known["aliases"] = func(n *yaml.Node) { g.Aliases = union(r.texts(n)) }
-	known["repeating"] = func(n *yaml.Node) { g.Repeating = r.boolean(n) }
-	r.read(n, "a group", known)
+	return known
+}
+
+func (r *reader) documentType(n *yaml.Node) *Group {
+	g := &Group{IsType: true, Name: n.Value}
+	known := r.groupKeys(g, n)
+	if n.Kind != yaml.ScalarNode {
+		known["defaults"] = func(n *yaml.Node) { r.read(n, `"defaults"`, r.optionKeys(&g.TypeDefaults)) }
+		r.read(n, "a document type", known)
+	}
 	return g
 }
 

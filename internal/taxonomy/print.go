@@ -16,11 +16,7 @@ import (
 func (t *Taxonomy) YAML() []byte {
 	root := newMapping()
 	root.text("instructions", t.Instructions)
-	defaults := newMapping()
-	defaults.options(t.Defaults)
-	if len(defaults.Content) > 0 {
-		root.put("defaults", defaults.Node)
-	}
+	root.defaults(t.Defaults)
 	root.content(&t.Group)
 	if len(t.Fields)+len(t.Groups) == 0 {
 		root.put("fields", &yaml.Node{Kind: yaml.SequenceNode})
@@ -123,8 +119,16 @@ func (m mapping) alternatives(key string, alternatives []value.Alternative) {
 	m.list(key, items, 0)
 }
 
+func (m mapping) defaults(o value.Options) {
+	defaults := newMapping()
+	defaults.options(o)
+	if len(defaults.Content) > 0 {
+		m.put("defaults", defaults.Node)
+	}
+}
+
 func (m mapping) content(g *Group) {
-	var fields, groups []*yaml.Node
+	var fields, groups, types []*yaml.Node
 	for _, f := range g.Fields {
 		fields = append(fields, printField(f))
 	}
@@ -136,11 +140,17 @@ func (m mapping) content(g *Group) {
 		}
 		n.texts("aliases", child.AllAliases())
 		n.text("instructions", child.Instructions)
+		n.defaults(child.TypeDefaults)
 		n.content(child)
-		groups = append(groups, n.Node)
+		if child.IsType {
+			types = append(types, n.Node)
+		} else {
+			groups = append(groups, n.Node)
+		}
 	}
 	m.list("fields", fields, 0)
 	m.list("groups", groups, 0)
+	m.list("documentTypes", types, 0)
 }
 
 func printField(f *Field) *yaml.Node {

@@ -20,6 +20,31 @@ type Removed struct {
 	Path    string   `json:"path"`
 	IsGroup bool     `json:"isGroup,omitempty"`
 	Former  []string `json:"former,omitempty"`
+	Scope
+}
+
+// Scope is the members among which paths are told apart: the document types, or those within one.
+type Scope struct {
+	IsType bool `json:"isType,omitempty"`
+	// Type is 0 outside types.
+	Type ID `json:"type,omitempty"`
+}
+
+// ledger is a registry while one scope after another gets its ids.
+type ledger struct {
+	Registry
+	used map[int]bool
+}
+
+func newLedger(r Registry, current *Taxonomy) *ledger {
+	l := &ledger{Registry: Registry{Next: max(r.Next, 1), Removed: slices.Clone(r.Removed)}, used: map[int]bool{}}
+	for _, old := range r.Removed {
+		l.used[int(old.ID)] = true
+	}
+	for _, old := range indexCopy(current).members() {
+		l.used[int(*old.id)] = true
+	}
+	return l
 }
 
 // assignment pairs the members of a node's next taxonomy with those that it has or had. Maps are keyed by member.id,
@@ -33,20 +58,13 @@ type assignment struct {
 	taken         map[ID]bool
 }
 
-// Assign returns a copy of next in which everything has an id. Ids are kept by id, then by alias, then by path,
-// and a changed path stays as a former one. current is nil for a new node.
-//
-// Stored documents keep the keys that they came with, so Assign refuses a change after which those keys would mean
-// another field or none: a move between tables, or a name that was another field's.
-func (r Registry) Assign(next, current *Taxonomy) (*Taxonomy, Registry, error) {
-	if current == nil {
-		current = &Taxonomy{}
-	}
+// assign is Registry.Assign for one scope. current may be nil.
+func (l *ledger) assign(next, current *Taxonomy, scope Scope) (*Taxonomy, error) {
 	if err := next.Validate(maxMembers); err != nil {
-		return nil, r, err
+		return nil, err
 	}
 	a := assignment{
-		current: NewIndex(current.Clone()), removed: r.Removed,
+		current: indexCopy(current), removed: slices.DeleteFunc(slices.Clone(l.Removed), func(old Removed) bool { return old.Scope != scope }),
 		was: map[*ID]member{}, returned: map[*ID]Removed{}, taken: map[ID]bool{},
 	}
 	if describesRowOf(next, a.current) {
@@ -56,16 +74,16 @@ func (r Registry) Assign(next, current *Taxonomy) (*Taxonomy, Registry, error) {
 	a.members = a.next.members()
 	a.match()
 	if err := a.checkRenames(); err != nil {
-		return nil, r, err
+		return nil, err
 	}
-	after, err := a.number(max(r.Next, 1))
-	if err != nil {
-		return nil, r, err
+	l.noteRemoved(&a, scope)
+	if err := l.number(&a); err != nil {
+		return nil, err
 	}
 	if err := a.carryPaths(); err != nil {
-		return nil, r, err
+		return nil, err
 	}
-	return a.next.Taxonomy.Clone(), after, nil
+	return a.next.Taxonomy.Clone(), nil
 }
 
 func (a *assignment) matched(m member) bool {
@@ -145,26 +163,24 @@ func (a *assignment) match() {
 	}
 }
 
-// number sets the ids, and returns the registry that goes with them.
-func (a *assignment) number(free int) (Registry, error) {
-	var after Registry
-	used := map[int]bool{}
-	for _, old := range a.removed {
-		if used[int(old.ID)] = true; !a.taken[old.ID] {
-			after.Removed = append(after.Removed, old)
-		}
-	}
+func (l *ledger) noteRemoved(a *assignment, scope Scope) {
+	l.Removed = slices.DeleteFunc(l.Removed, func(old Removed) bool { return a.taken[old.ID] })
 	for _, old := range a.current.members() {
-		if used[int(*old.id)] = true; *old.id != 0 && !a.taken[*old.id] {
-			after.Removed = append(after.Removed, Removed{ID: *old.id, Path: old.path, IsGroup: old.group != nil, Former: *old.former})
+		if *old.id != 0 && !a.taken[*old.id] {
+			l.Removed = append(l.Removed, Removed{ID: *old.id, Path: old.path, IsGroup: old.group != nil, Former: *old.former, Scope: scope})
 		}
 	}
+}
+
+// number sets the ids.
+func (l *ledger) number(a *assignment) error {
+	used := l.used
 	for _, m := range a.members {
 		if old, ok := a.was[m.id]; ok {
 			*m.id = *old.id
 		} else if old, ok := a.returned[m.id]; ok {
 			*m.id = old.ID
-		} else if used[int(*m.id)] || int(*m.id) < free {
+		} else if used[int(*m.id)] || int(*m.id) < l.Next {
 			*m.id = 0
 		}
 		used[int(*m.id)] = true
@@ -180,16 +196,16 @@ func (a *assignment) number(free int) (Registry, error) {
 		}
 	}
 	for _, id := range slices.DeleteFunc(fresh, func(id *ID) bool { return *id != 0 }) {
-		for used[free] {
-			free++
+		for used[l.Next] {
+			l.Next++
 		}
-		if free > maxMembers {
-			return after, fault.New(fault.LimitExceeded, "the node has had %d fields and groups, which is all that it can; use a new node", maxMembers)
+		if l.Next > maxMembers {
+			return fault.New(fault.LimitExceeded, "the node has had %d fields and groups, which is all that it can; use a new node", maxMembers)
 		}
-		*id, free = ID(free), free+1
+		*id = ID(l.Next)
+		l.Next++
 	}
-	after.Next = free
-	return after, nil
+	return nil
 }
 
 // checkRenames refuses a move between tables, and a rename to the path of something removed.

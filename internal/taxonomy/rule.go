@@ -8,10 +8,14 @@ import (
 
 // Rule returns how the field's values are compared, with the taxonomy's defaults applied.
 func (ix *Index) Rule(f *Field) value.Rule {
-	return value.Rule{Type: f.Type, Options: f.Over(ix.Taxonomy.Defaults), Choices: f.Choices}
+	options := f.Options
+	if documentType := f.Group.DocumentType(); documentType != nil {
+		options = options.Over(documentType.TypeDefaults)
+	}
+	return value.Rule{Type: f.Type, Options: options.Over(ix.Taxonomy.Defaults), Choices: f.Choices}
 }
 
-// Matchers returns a matcher for each of ix.Fields. Where the defaults have patterns or aliases, which take time
+// Matchers returns a matcher for each field of a part. Where the defaults have patterns or aliases, which take time
 // and memory to prepare, fields with the same rule share one.
 func (ix *Index) Matchers() []*value.Matcher {
 	matchers := make([]*value.Matcher, len(ix.Fields))

@@ -31,6 +31,9 @@ type Group struct {
 	Groups       []*Group `json:"groups,omitempty"`
 	// Former has the paths that renames and moves left behind. They work as aliases; see AllAliases.
 	Former []string `json:"former,omitempty"`
+	// IsType marks a document type, whose TypeDefaults come before those of the taxonomy.
+	IsType       bool          `json:"isType,omitempty"`
+	TypeDefaults value.Options `json:"typeDefaults,omitzero"`
 
 	// Path and Parent are set by NewIndex.
 	Path   string `json:"-"`

@@ -31,9 +31,10 @@ type validator struct {
 	err     error
 	culprit any
 	paths   map[string]bool
-	tables  map[string]bool
-	ids     map[ID]string
-	steps   int
+	// closed says what the groups are that no dotted name may lead into, by their paths.
+	closed map[string]string
+	ids    map[ID]string
+	steps  int
 }
 
 func (v *validator) fail(culprit any, code fault.Code, format string, args ...any) {
@@ -42,31 +43,50 @@ func (v *validator) fail(culprit any, code fault.Code, format string, args ...an
 	}
 }
 
-func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
+func (t *Taxonomy) checkSize(maxFields int) error {
 	if maxFields <= 0 {
 		maxFields = DefaultMaxFields
 	}
 	fields, groups := 0, -1
-	tables := map[string]bool{}
-	t.walk("", func(g *Group, path string) {
+	t.walk("", func(g *Group, _ string) {
 		fields += len(g.Fields)
 		groups++
-		tables[path] = g.Repeating
 	})
 	switch {
 	case t.refusal != nil:
-		return nil, t.refusal
+		return t.refusal
 	case t.dataKeys != "" && (fields > maxFields || fields+groups > maxMembers):
-		return nil, fault.New(fault.LimitExceeded, "the taxonomy would have %d fields, which is past the limit (`maxFields`): %s", fields, t.dataKeys)
+		return fault.New(fault.LimitExceeded, "the taxonomy would have %d fields, which is past the limit (`maxFields`): %s", fields, t.dataKeys)
 	case fields > maxFields && maxFields < maxMembers:
-		return nil, fault.New(fault.LimitExceeded, "the taxonomy has %d fields and the limit is %d; `maxFields` raises it", fields, maxFields)
+		return fault.New(fault.LimitExceeded, "the taxonomy has %d fields and the limit is %d; `maxFields` raises it", fields, maxFields)
 	case fields+groups > maxMembers:
-		return nil, errTooManyMembers()
+		return errTooManyMembers()
+	case len(t.Types()) > MaxTypes:
+		return errTooManyTypes()
 	}
+	return nil
+}
+
+func errTooManyTypes() error {
+	return fault.New(fault.LimitExceeded, "a taxonomy can have at most %d document types", MaxTypes)
+}
+
+func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
+	if err := t.checkSize(maxFields); err != nil {
+		return nil, err
+	}
+	closed := map[string]string{}
+	t.walk("", func(g *Group, path string) {
+		if g.Repeating {
+			closed[path] = "table"
+		} else if g.IsType {
+			closed[path] = "document type"
+		}
+	})
 	if err := (value.Rule{Type: value.Text, Options: t.Defaults}).Validate(); err != nil {
 		return nil, fault.New(fault.BadInput, "defaults: %v", err)
 	}
-	v := validator{tables: tables, paths: map[string]bool{}, ids: map[ID]string{}}
+	v := validator{closed: closed, paths: map[string]bool{}, ids: map[ID]string{}}
 	t.walk("", v.group)
 	return v.culprit, v.err
 }
@@ -109,6 +129,8 @@ func (v *validator) member(m member, parentPath string) {
 	switch {
 	case strings.TrimSpace(m.name) == "":
 		v.fail(m.pointer(), fault.BadInput, "a %s in %s has no name", m.noun(), describeGroup(parentPath))
+	case v.paths[m.path] && m.group != nil && m.group.IsType:
+		v.fail(m.pointer(), fault.BadInput, "the document type %q has the name of another type, or of a field or group outside the types", m.name)
 	case v.paths[m.path]:
 		v.fail(m.pointer(), fault.BadInput, "two fields or groups have the path %q", m.path)
 	case *m.id != 0 && v.ids[*m.id] != "":
@@ -122,12 +144,20 @@ func (v *validator) member(m member, parentPath string) {
 		v.steps += 1 + strings.Count(strings.TrimPrefix(path, parentPath+"."), ".")
 	}
 	for i := len(m.path) - len(m.name); v.err == nil && i < len(m.path); i++ {
-		if m.path[i] == '.' && v.tables[m.path[:i]] {
-			v.fail(m.pointer(), fault.BadInput, "the path of the %s %q leads into the table %q; list it in that group", m.noun(), m.path, m.path[:i])
+		if m.path[i] == '.' && v.closed[m.path[:i]] != "" {
+			v.fail(m.pointer(), fault.BadInput, "the path of the %s %q leads into the %s %q; list it in that group", m.noun(), m.path, v.closed[m.path[:i]], m.path[:i])
 		}
 	}
 	if v.steps > maxSteps {
 		v.fail(nil, fault.LimitExceeded, "the taxonomy's names and aliases have more than %d parts in all", maxSteps)
+	}
+	if g := m.group; g != nil && g.IsType {
+		if parentPath != "" || g.Repeating {
+			v.fail(g, fault.BadInput, "the document type %q can neither repeat nor lie in a group", g.Name)
+		}
+		if err := (value.Rule{Type: value.Text, Options: g.TypeDefaults}).Validate(); err != nil {
+			v.fail(g, fault.BadInput, "the defaults of the document type %q: %v", g.Name, err)
+		}
 	}
 	if f := m.field; f != nil {
 		if err := (value.Rule{Type: f.Type, Options: f.Options, Choices: f.Choices}).Validate(); err != nil {

@@ -21,7 +21,7 @@ func Normalize(name string) string { return norm.NFC.String(strings.TrimSpace(na
 var IDNames = []string{"id", "document id", "doc id", "document", "doc", "document name", "file name", "file"}
 
 // RecordKeys are the keys of a record, other than "values", that say something about its document.
-var RecordKeys = []string{"id", "tags", "annotation", "text", "uri", "confidence", "latencyMs", "error", "inputTokens", "outputTokens"}
+var RecordKeys = []string{"id", "tags", "annotation", "text", "uri", "confidence", "latencyMs", "error", "inputTokens", "outputTokens", record.TypeKey}
 
 // IsRecordKey reports whether a key is one of RecordKeys.
 func IsRecordKey(key string) bool { return slices.Contains(RecordKeys, key) }

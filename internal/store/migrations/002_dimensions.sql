@@ -6,6 +6,11 @@ ALTER TABLE predictions ADD COLUMN IF NOT EXISTS cost Nullable(Float64) AFTER ou
 
 ALTER TABLE document_totals ADD COLUMN IF NOT EXISTS cost Nullable(Float64) AFTER output_tokens;
 
+-- The type that a document states. In a run, its type and the predicted one as the run's taxonomy spells them.
+ALTER TABLE documents ADD COLUMN IF NOT EXISTS document_type String AFTER annotation;
+ALTER TABLE predictions ADD COLUMN IF NOT EXISTS document_type String AFTER cost, ADD COLUMN IF NOT EXISTS predicted_type String AFTER document_type;
+ALTER TABLE document_totals ADD COLUMN IF NOT EXISTS document_type String AFTER cost, ADD COLUMN IF NOT EXISTS predicted_type String AFTER document_type;
+
 -- The tags and metadata of each state of a document, a row for each key. A deleted document has those that it last had.
 -- `kind` is that of all the values, or else TEXT. `numbers` has them for NUMBER and DATE, the dates as days from 1970.
 CREATE TABLE IF NOT EXISTS document_attributes (

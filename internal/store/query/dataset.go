@@ -36,10 +36,11 @@ func (v DatasetView) chosen(p *db.Params) string { return Views(nil).condition(p
 
 // Head is what is known of a document without reading its record.
 type Head struct {
-	Doc        uint32
-	ID         string
-	Deleted    bool
-	Annotation record.Annotation
+	Doc          uint32
+	ID           string
+	Deleted      bool
+	Annotation   record.Annotation
+	DocumentType string
 	// Chosen says that it satisfies the view's condition.
 	Chosen bool
 }
@@ -55,8 +56,8 @@ func (r *Reader) EachHead(ctx context.Context, ds DatasetView, ids []string, vis
 		condition = db.OneOf(p, "id", ids)
 	}
 	var h Head
-	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds.Dataset, "doc, id, deleted, annotation, toBool("+ds.chosen(p)+")", condition)},
-		[]any{&h.Doc, &h.ID, &h.Deleted, (*string)(&h.Annotation), &h.Chosen}, func() error {
+	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds.Dataset, "doc, id, deleted, annotation, document_type, toBool("+ds.chosen(p)+")", condition)},
+		[]any{&h.Doc, &h.ID, &h.Deleted, (*string)(&h.Annotation), &h.DocumentType, &h.Chosen}, func() error {
 			visit(h)
 			return nil
 		})

@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/db"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -51,6 +53,10 @@ type Dimension struct {
 	complete bool
 	// bind completes a copy with what depends on the node and its runs.
 	bind func(*Scope, *Dimension)
+	// load then adds what takes a query, before it is used.
+	load func(context.Context, *Scope, *Dimension) error
+	// typeName is set for the type of a document, and gives the value of one.
+	typeName func(*taxonomy.Group) string
 	// family is set for a name that ends in KEY or PATH, and stands for one dimension for each.
 	family family
 }
@@ -58,6 +64,7 @@ type Dimension struct {
 // Dimensions declares them all.
 var Dimensions = []Dimension{
 	{Term: text("document", "id"), Of: OfDocument, Description: "The document's id.", bind: spellAsID},
+	{Term: text(DocumentType, "document_type"), Of: OfDocument, Description: "The document's type.", bind: bindType, load: loadTypes},
 	{Term: text(TagKey, ""), Of: OfDocument, Description: "Each of the document's tags.", complete: true, bind: bindTags},
 	{Term: text(TagPrefix+"KEY", ""), Of: OfDocument, Description: "The rest of a tag that starts with the key and a colon.", family: keyFamily{}},
 	{Term: text(MetadataPrefix+"KEY", ""), Of: OfDocument, Description: "A key of the document's metadata.", family: keyFamily{}},
@@ -70,6 +77,7 @@ var Dimensions = []Dimension{
 		Term: text("predicted.PATH", ""), Of: OfResult, family: headerFamily{predicted: true},
 		Description: "The predicted value of a field outside tables, read by the field's type.",
 	},
+	{Term: text(PredictedType, "predicted_type"), Of: OfResult, Description: "The type that its prediction states.", bind: bindType},
 	{
 		Term: enum("status", "toUInt8(status)", 0, string(model.Predicted), string(model.MissingPrediction), string(model.FailedExtraction)),
 		Of:   OfResult, Description: "Whether the document had a prediction.",
@@ -88,6 +96,10 @@ var Dimensions = []Dimension{
 	},
 
 	{Term: text("field", "field"), Of: OfValue, grain: cellGrain, Description: "The path of the value's field.", bind: bindFields},
+	{
+		Term: text(FieldName, "field"), Of: OfValue, grain: cellGrain, bind: bindFieldNames,
+		Description: "That path within its document type, which pools the fields of one name across types.",
+	},
 	{Term: text("group", "field"), Of: OfValue, grain: cellGrain, Description: "The path of its field's group. It is empty for the root.", bind: bindGroups},
 	{Term: enum("outcome", "toUInt8(outcome)", 0, score.KindNames[:]...), Of: OfValue, grain: valueGrain, Description: "What became of the value."},
 	{Term: enum("reason", "reason", 1, value.ReasonNames[1:]...), Of: OfValue, grain: valueGrain, Description: "Why an incorrect or extra value is wrong."},

@@ -15,24 +15,26 @@ var DocumentTerms = metric.Terms.With(&metric.Term{Name: "latencyMs", Label: "La
 
 // DocumentResult is a document in one run.
 type DocumentResult struct {
-	Doc                       uint32
-	ID                        string
-	Status                    model.DocumentStatus
-	Error                     string
-	AnnotationHash            uint64
-	LatencyMs, Cost           *float64
-	InputTokens, OutputTokens int64
-	Counts                    metric.Counts
+	Doc                         uint32
+	ID                          string
+	Status                      model.DocumentStatus
+	Error                       string
+	DocumentType, PredictedType string
+	AnnotationHash              uint64
+	LatencyMs, Cost             *float64
+	InputTokens, OutputTokens   int64
+	Counts                      metric.Counts
 }
 
 func (vs Views) documentResultColumns(p *db.Params) string {
-	return "doc, id, status, error, annotation_hash, latency_ms, " + costColumn(p, vs) + ", toInt64(input_tokens), toInt64(output_tokens), " + countsForGo
+	return "doc, id, status, error, document_type, predicted_type, annotation_hash, latency_ms, " + costColumn(p, vs) + ", toInt64(input_tokens), toInt64(output_tokens), " + countsForGo
 }
 
 // documentResultScanner returns the destinations of documentResultColumns, and a function that gives the scanned row.
 func documentResultScanner() ([]any, func() *DocumentResult) {
 	var d DocumentResult
-	return countsDest(&d.Counts, &d.Doc, &d.ID, (*string)(&d.Status), &d.Error, &d.AnnotationHash, &d.LatencyMs, &d.Cost, &d.InputTokens, &d.OutputTokens),
+	return countsDest(&d.Counts, &d.Doc, &d.ID, (*string)(&d.Status), &d.Error, &d.DocumentType, &d.PredictedType,
+			&d.AnnotationHash, &d.LatencyMs, &d.Cost, &d.InputTokens, &d.OutputTokens),
 		func() *DocumentResult {
 			row := d
 			d = DocumentResult{}

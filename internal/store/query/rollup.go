@@ -53,7 +53,7 @@ const (
 func (r *Reader) RollUp(ctx context.Context, run View, batch model.Batch, docs []uint32) error {
 	only := *run.Run
 	only.Batches = model.Batches{{From: batch.ID, To: batch.ID}}
-	cells, threads := len(docs)*len(run.Index.Fields), min(runtime.GOMAXPROCS(0), maxRollUps)
+	cells, threads := len(docs)*run.Index.Width(), min(runtime.GOMAXPROCS(0), maxRollUps)
 	ranges := min(1+cells/minRollUpCells, threads*(1+cells/(threads*maxRollUpCells)))
 	g, ctx := errgroup.WithContext(ctx)
 	g.SetLimit(threads)
@@ -81,7 +81,7 @@ func (r *Reader) rollUp(ctx context.Context, v View) error {
 	g.Go(func() error {
 		// A document can be without cells, so the join starts from its prediction.
 		return insert(ctx, "document_totals", fmt.Sprintf(`doc, id, status, error, tags, annotation_hash,
-			latency_ms, input_tokens, output_tokens, cost, table_rows, %s, %s
+			latency_ms, input_tokens, output_tokens, cost, document_type, predicted_type, table_rows, %s, %s
 			FROM (SELECT * EXCEPT record FROM predictions WHERE %s) AS p
 			LEFT JOIN (SELECT doc, %s FROM cells WHERE %[3]s GROUP BY doc) AS c USING doc`,
 			eachColumn("%s", outcomeColumns), documentFlags, v.committed(), eachColumn("sum(%[1]s) AS %[1]s", outcomeColumns)))

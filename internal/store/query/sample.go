@@ -40,6 +40,8 @@ type Side struct {
 	View
 	// Pending are the fields that it may have left unscored in some documents.
 	Pending []taxonomy.ID
+	// Parts has a number for each part of its taxonomy, by the name of the type. Parts that share fields have the same.
+	Parts map[string]taxonomy.ID
 }
 
 func (s Side) is() string { return fmt.Sprintf("run = %d", s.ID) }
@@ -185,33 +187,39 @@ func (r *Reader) SampleOf(ctx context.Context, v View) (*Sample, error) {
 func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy.ID) (*Sample, error) {
 	m := &Sample{run: run.View, sides: []Side{baseline, run}, fields: fields}
 	var (
-		p         = &db.Params{}
-		largest   uint32
-		rewritten []uint32
+		p                  = &db.Params{}
+		largest            uint32
+		rewritten, retyped []uint32
 	)
 	err := r.db.One(ctx, r.grouping("pair documents", p, `
 		SELECT toInt64(countIf(chosen AND before)), toInt64(countIf(chosen AND NOT before)), toInt64(countIf(chosen_before AND NOT after)),
-			toBool(countIf(before != after) > 0), max(largest), groupArrayIf(doc, chosen AND before AND rewritten)
+			toBool(countIf(before != after) > 0), max(largest), groupArrayIf(doc, chosen AND before AND rewritten AND NOT retyped),
+			arraySort(groupArrayIf(doc, chosen AND before AND retyped))
 		FROM %s`, r.shardwise(`SELECT doc, max(%s) AS before, max(%s) AS after, max(%s) AS chosen_before, max(%s) AS chosen,
-				max(%s) AS largest, min(annotation_hash) != max(annotation_hash) AS rewritten
-			FROM document_totals WHERE %s GROUP BY doc`,
-		baseline.is(), run.is(), Views{baseline.View}.documents(p), Views{m.run}.documents(p), largestCount, m.whole().committed()),
-	), &m.Documents, &m.OnlyInRun, &m.OnlyInBaseline, &m.partly, &largest, &rewritten)
+				max(%s) AS largest, min(annotation_hash) != max(annotation_hash) AS rewritten, maxIf(%s, %[1]s) != maxIf(%[7]s, %[2]s) AS retyped
+			FROM document_totals WHERE %[8]s GROUP BY doc`,
+		baseline.is(), run.is(), Views{baseline.View}.documents(p), Views{m.run}.documents(p), largestCount, baseline.part(p), run.part(p), m.whole().committed()),
+	), &m.Documents, &m.OnlyInRun, &m.OnlyInBaseline, &m.partly, &largest, &rewritten, &retyped)
 	m.width = bits.Len32(largest)
-	if err != nil || len(rewritten) == 0 {
-		return m, err
+	if err == nil && len(rewritten) > 0 {
+		m.changed, err = r.changedAnnotations(ctx, m, rewritten)
 	}
-	// An annotation that was rewritten still serves if its rows hold the same values of the fields that count.
-	err = r.db.One(ctx, r.grouping("changed annotations", nil, "SELECT arraySort(groupArray(doc)) FROM %s", r.shardwise(`
+	m.changed = slices.Sorted(slices.Values(append(m.changed, retyped...)))
+	m.AnnotationsChanged = int64(len(m.changed))
+	m.Documents -= m.AnnotationsChanged
+	return m, err
+}
+
+// changedAnnotations leaves out of some rewritten ones those whose rows hold the same values of the fields that count.
+func (r *Reader) changedAnnotations(ctx context.Context, m *Sample, rewritten []uint32) (changed []uint32, err error) {
+	err = r.db.One(ctx, r.grouping("changed annotations", nil, "SELECT groupArray(doc) FROM %s", r.shardwise(`
 			SELECT doc FROM (
 				SELECT run, doc, sum(cityHash64(field, annotated)) AS content FROM outcomes
 				WHERE %s AND doc IN %s AND %s AND annotated != '' GROUP BY run, doc, pair)
 			GROUP BY doc HAVING sumIf(intHash64(content), %s) != sumIf(intHash64(content), %s)`,
-		m.whole().committed(), db.Numbers(slices.Sorted(slices.Values(rewritten))), m.hasCell(), baseline.is(), run.is()),
-	), &m.changed)
-	m.AnnotationsChanged = int64(len(m.changed))
-	m.Documents -= m.AnnotationsChanged
-	return m, err
+		m.whole().committed(), db.Numbers(slices.Sorted(slices.Values(rewritten))), m.hasCell(), m.sides[0].is(), m.sides[1].is()),
+	), &changed)
+	return changed, err
 }
 
 // Size returns roughly how many bytes the sample holds.

@@ -32,7 +32,7 @@ func (r *Reader) ScopeOf(node *model.Node, vs Views) *Scope {
 		}
 	}
 	for _, v := range slices.Backward(vs) {
-		add(v.Index)
+		add(v.Index.Whole())
 	}
 	add(node.Definition.Index)
 	for _, version := range slices.Backward(node.Versions) {
@@ -93,11 +93,15 @@ func (s *Scope) Dimension(ctx context.Context, name string) (*Dimension, error) 
 	case !found:
 		return nil, s.unknown(ctx, name)
 	case !s.has(&d):
-		return nil, fault.New(fault.BadInput, "%.200q needs a run; here a condition can use only the documents' ids, tags, metadata and annotated values", name)
+		return nil, fault.New(fault.BadInput, "%.200q needs a run; here a condition can use only the documents' ids, types, tags, metadata and annotated values", name)
 	case d.family != nil:
 		return d.family.find(ctx, s, d, d.prefix(), rest)
 	}
-	return s.bound(d), nil
+	if d.load == nil {
+		return s.bound(d), nil
+	}
+	complete := s.bound(d)
+	return complete, d.load(ctx, s, complete)
 }
 
 func (s *Scope) unknown(ctx context.Context, name string) error {

@@ -4,17 +4,18 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
-	"github.com/zeebo/xxh3"
 )
 
 // View is a run, perhaps narrowed to some of its documents and values. Every figure is of a view.
 type View struct {
 	*model.Run
-	// Index is the taxonomy that the run was scored by.
+	// Index is the taxonomy that the run was scored by. Narrow leaves out of its lists the types that it rules out.
 	Index *taxonomy.Index
 	// Prices are those of its model; nil if it has none.
 	Prices *model.Prices
@@ -38,6 +39,7 @@ func (v View) Narrow(only *metric.Filter) View {
 		return v
 	}
 	v.Only = metric.And(v.Only, only)
+	v.Index = among(v.Index, only)
 	// The SQL names all that the condition depends on: the revision of the dataset, prices and the ids of fields.
 	p := &db.Params{}
 	v.onlyKey = xxh3.HashString128(Views{v}.condition(p, v.Only, ofValues) + p.String())
@@ -47,6 +49,9 @@ func (v View) Narrow(only *metric.Filter) View {
 // Whole returns the view with all of its documents and values.
 func (v View) Whole() View {
 	v.Only = nil
+	if v.Index != nil {
+		v.Index = v.Index.Whole()
+	}
 	v.onlyKey = xxh3.Uint128{}
 	return v
 }
