@@ -8,27 +8,35 @@ import (
 	"testing"
 )
 
-// Seven questions that people bring, on the answers of six extraction systems.
-func TestQuestionsOnDocuBench(t *testing.T) {
+var docuBenchModels = []string{"claude", "docupipe_high", "docupipe_standard", "extend", "gemini", "gpt"}
+
+func docuBench(t *testing.T, name string) string {
 	corpus := os.Getenv("FIELDSCORE_CORPUS")
 	if corpus == "" {
 		t.Skip("FIELDSCORE_CORPUS does not name the folder of the public data")
 	}
-	a := start(t)
-	folder := func(name string) string {
-		var packed bytes.Buffer
-		archive := zip.NewWriter(&packed)
-		if err := archive.AddFS(os.DirFS(filepath.Join(corpus, "docubench", name))); err != nil || archive.Close() != nil {
-			t.Fatal(err)
-		}
-		return a.Upload(t, "folder.zip", packed.Bytes())
+	return filepath.Join(corpus, "docubench", name)
+}
+
+func (a api) docuBenchFolder(name string) string {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	if err := archive.AddFS(os.DirFS(docuBench(a.t, name))); err != nil || archive.Close() != nil {
+		a.t.Fatal(err)
 	}
-	for _, model := range []string{"claude", "docupipe_high", "docupipe_standard", "extend", "gemini", "gpt"} {
+	return a.Upload(a.t, "folder.zip", packed.Bytes())
+}
+
+// Seven questions that people bring, on the answers of six extraction systems.
+func TestQuestionsOnDocuBench(t *testing.T) {
+	a := start(t)
+	folder := a.docuBenchFolder
+	for _, model := range docuBenchModels {
 		a.get(evaluate, vars{
 			"truth": vars{"upload": folder("labels")}, "predictions": vars{"upload": folder("results/" + model), "valuesAt": "data"}, "options": vars{"model": model},
 		})
 	}
-	metadata, err := os.ReadFile(filepath.Join(corpus, "docubench", "metadata.csv"))
+	metadata, err := os.ReadFile(docuBench(t, "metadata.csv"))
 	if err != nil {
 		t.Fatal(err)
 	}

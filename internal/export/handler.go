@@ -53,7 +53,7 @@ const (
 var formats = map[string]fileFormat{
 	"json":        {ofRun, true, ".json", respond.JSON, (*export).report},
 	"csv":         {ofFigures, true, "-fields.csv", csvType, asCSV(fieldTable)},
-	"documents":   {ofFigures, false, "-documents.csv", csvType, asCSV(documentTable)},
+	"documents":   {ofFigures, false, "-documents.csv", csvType, (*export).documentsAsCSV},
 	"results":     {ofFigures, false, "-results.csv", csvType, asCSV(resultTable)},
 	"parquet":     {ofFigures, false, "-results.parquet", "application/vnd.apache.parquet", (*export).parquet},
 	"xlsx":        {ofFigures, false, ".xlsx", xlsxType, (*export).workbook},
@@ -76,8 +76,9 @@ type export struct {
 	// measure is a numeric dimension to sum up in each row of the breakdown, or empty.
 	measure string
 	// figures are those of the run as it is narrowed, and filter picks among its fields.
-	figures *model.Summary
-	filter  *metric.Filter
+	figures  *model.Summary
+	analysis *analysis.Run
+	filter   *metric.Filter
 }
 
 // Handler serves GET /exports?node=NAME&run=N&format=F.
@@ -201,7 +202,8 @@ func (e *export) parseRun(ctx context.Context, svc *evaluation.Service, paramete
 		return err
 	}
 	e.run = whole[0].Narrow(only)
-	e.figures, err = svc.Ask(node).Analyse(e.run).Figures(ctx)
+	e.analysis = svc.Ask(node).Analyse(e.run)
+	e.figures, err = e.analysis.Figures(ctx)
 	return err
 }
 

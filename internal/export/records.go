@@ -12,6 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store/query"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // lines returns a function that writes a record as one line of JSON.
@@ -43,17 +44,19 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 	if err != nil {
 		return err
 	}
-	pending := make([][]string, len(e.node.FieldSets))
+	ix := e.node.Definition.Index
+	pending := make([]map[*taxonomy.Group][]string, len(e.node.FieldSets)) // by type
 	for set := range pending {
-		ids := e.node.Pending(e.node.Definition.Index, uint32(set))
-		for _, field := range e.node.Definition.Index.Fields {
-			if ids[field.ID] {
-				pending[set] = append(pending[set], field.Path)
+		pending[set] = map[*taxonomy.Group][]string{}
+		ids := e.node.Pending(ix, uint32(set))
+		for _, field := range ix.Fields {
+			if documentType := field.Group.DocumentType(); ids[field.ID] {
+				pending[set][documentType] = append(pending[set][documentType], field.Path)
 			}
 		}
 	}
 	return e.store.EachDocument(ctx, e.node.Dataset, docs, func(d *model.Document) error {
-		if paths := pending[d.FieldSet]; paths != nil {
+		if paths := pending[d.FieldSet][d.TypeIn(ix)]; paths != nil {
 			d.Extra = annotate.WithPending(d.Extra, paths)
 		}
 		return visit(d)

@@ -21,6 +21,7 @@ type report struct {
 	Run    runReport     `json:"run"`
 	Fields []fieldReport `json:"fields"`
 	Groups []groupReport `json:"groups"`
+	typesReport
 }
 
 type runReport struct {
@@ -100,10 +101,14 @@ func (e *export) report(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	types, err := e.types(ctx)
+	if err != nil {
+		return err
+	}
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	out.SetEscapeHTML(false)
-	return out.Encode(report{Node: e.node.Name, Run: e.runReport(), Fields: fields, Groups: groups})
+	return out.Encode(report{Node: e.node.Name, Run: e.runReport(), Fields: fields, Groups: groups, typesReport: types})
 }
 
 func (e *export) runReport() runReport {
@@ -127,10 +132,7 @@ func (e *export) runReport() runReport {
 		r.Rating, r.ProjectRating = metric.Rate(summary.Score), metric.RateProject(summary.Score)
 		r.Metrics, r.Latency = new(metrics(summary.Counts)), summary.Latency
 	}
-	var paths []string
-	for _, field := range run.Index.Fields {
-		paths = append(paths, field.Path)
-	}
+	paths := run.Index.Whole().FieldPaths()
 	for _, warning := range run.Warnings {
 		r.Warnings = append(r.Warnings, warningReport{warning.Code, warning.Message(paths), warning.Count, warning.Examples})
 	}

@@ -52,7 +52,7 @@ func (r *result) copyTo(to *result) {
 
 // eachResult calls visit for every scored value. The result is reused.
 func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind) error) error {
-	ix := e.run.Index
+	ix := e.run.Index.Whole()
 	type place struct {
 		path   string
 		tables int

@@ -3,7 +3,6 @@ package export
 import (
 	"context"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
@@ -92,19 +91,29 @@ var fieldTable = table{
 	},
 }
 
-var documentTable = table{
-	spreadsheet.Table{Name: "Documents", Frozen: 1, Columns: slices.Concat(
-		metricColumns(column("documentId", "Document", 26), column("status", "Status", 23)),
-		[]spreadsheet.Column{numeric("latencyMs", "Latency (ms)"), column("tags", "Tags", 26), column("error", "Error", 50), numeric("cost", "Cost")},
-	)},
-	func(e *export, ctx context.Context, add spreadsheet.Rows) error {
-		var cells []spreadsheet.Cell
-		return e.store.EachDocumentResult(ctx, e.run, e.node.Dataset, func(d *query.DocumentResult, tags []string) error {
-			cells = appendMetrics(append(cells[:0], spreadsheet.Text(d.ID), spreadsheet.Text(string(d.Status))), d.Counts)
-			cells = append(cells, spreadsheet.Decimal(d.LatencyMs), spreadsheet.Text(strings.Join(tags, ", ")), spreadsheet.Text(d.Error), spreadsheet.Decimal(d.Cost))
-			return add(cells...)
-		})
-	},
+func (e *export) documentsAsCSV(ctx context.Context, w io.Writer) error {
+	return asCSV(e.documentTable())(e, ctx, w)
+}
+
+func (e *export) documentTable() table {
+	columns := append(metricColumns(column("documentId", "Document", 26), column("status", "Status", 23)),
+		numeric("latencyMs", "Latency (ms)"), column("tags", "Tags", 26), column("error", "Error", 50), numeric("cost", "Cost"))
+	if e.hasTypes() {
+		columns = append(columns, column("documentType", "Document type", 22), column("predictedType", "Predicted type", 22))
+	}
+	return table{spreadsheet.Table{Name: "Documents", Frozen: 1, Columns: columns}, (*export).documentRows}
+}
+
+func (e *export) documentRows(ctx context.Context, add spreadsheet.Rows) error {
+	var cells []spreadsheet.Cell
+	return e.store.EachDocumentResult(ctx, e.run, e.node.Dataset, func(d *query.DocumentResult, tags []string) error {
+		cells = appendMetrics(append(cells[:0], spreadsheet.Text(d.ID), spreadsheet.Text(string(d.Status))), d.Counts)
+		cells = append(cells, spreadsheet.Decimal(d.LatencyMs), spreadsheet.Text(strings.Join(tags, ", ")), spreadsheet.Text(d.Error), spreadsheet.Decimal(d.Cost))
+		if e.hasTypes() {
+			cells = append(cells, spreadsheet.Text(d.DocumentType), spreadsheet.Text(d.PredictedType))
+		}
+		return add(cells...)
+	})
 }
 
 var outcomeTones = [...]spreadsheet.Tone{score.Correct: spreadsheet.Good, score.Incorrect: spreadsheet.Poor, score.Missed: spreadsheet.Poor, score.Extra: spreadsheet.Poor}

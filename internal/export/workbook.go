@@ -14,7 +14,7 @@ import (
 
 func (e *export) workbook(ctx context.Context, w io.Writer) error {
 	book := spreadsheet.NewWorkbook(w, e.run.StartedAt.UTC())
-	for _, t := range []table{summaryTable, fieldTable, documentTable, resultTable} {
+	for _, t := range []table{summaryTable, fieldTable, e.documentTable(), resultTable} {
 		if err := book.Add(t.Table, func(add spreadsheet.Rows) error { return t.rows(e, ctx, add) }); err != nil {
 			return err
 		}
@@ -24,8 +24,12 @@ func (e *export) workbook(ctx context.Context, w io.Writer) error {
 
 var summaryTable = table{
 	spreadsheet.Table{Name: "Summary", Prose: true, Columns: []spreadsheet.Column{{Label: "Run", Width: 32}, {Label: "Value", Width: 30}, {Label: "Notes", Width: 95}}},
-	func(e *export, _ context.Context, add spreadsheet.Rows) error {
-		for _, row := range e.summary() {
+	func(e *export, ctx context.Context, add spreadsheet.Rows) error {
+		types, err := e.types(ctx)
+		if err != nil {
+			return err
+		}
+		for _, row := range e.summary(types) {
 			if err := add(row...); err != nil {
 				return err
 			}
@@ -45,7 +49,7 @@ func (s *summary) section(title string) {
 	*s = append(*s, nil, []spreadsheet.Cell{spreadsheet.Text(title).In(spreadsheet.Heading), blank, blank})
 }
 
-func (e *export) summary() (s summary) {
+func (e *export) summary(types typesReport) (s summary) {
 	run := e.runReport()
 	status, note := spreadsheet.Text(string(run.Status)), ""
 	if run.Partial {
@@ -70,6 +74,7 @@ func (e *export) summary() (s summary) {
 	s.line("Project rating", ratingCell(run.ProjectRating), "The rating of the score.")
 	s.line("Supported score", ratedCell(run.SupportedScore), fmt.Sprintf("The mean F1 of fields with at least %d annotated values.", metric.EnoughValues))
 	s.line("Document error rate", spreadsheet.Decimal(run.DocumentErrorRate), "The mean of the documents' error rates.")
+	s.types(types)
 
 	if len(run.Warnings)+len(run.Notices) > 0 {
 		s.section("Warnings")

@@ -196,9 +196,10 @@ func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy
 			toBool(countIf(before != after) > 0), max(largest), groupArrayIf(doc, chosen AND before AND rewritten AND NOT retyped),
 			arraySort(groupArrayIf(doc, chosen AND before AND retyped))
 		FROM %s`, r.shardwise(`SELECT doc, max(%s) AS before, max(%s) AS after, max(%s) AS chosen_before, max(%s) AS chosen,
-				max(%s) AS largest, min(annotation_hash) != max(annotation_hash) AS rewritten, maxIf(%s, %[1]s) != maxIf(%[7]s, %[2]s) AS retyped
+				max(%s) AS largest, min(annotation_hash) != max(annotation_hash) AS rewritten, maxIf(%s, %[1]s) != maxIf(%[7]s, %[2]s) AND NOT max(batch = %[9]d) AS retyped
 			FROM document_totals WHERE %[8]s GROUP BY doc`,
-		baseline.is(), run.is(), Views{baseline.View}.documents(p), Views{m.run}.documents(p), largestCount, baseline.part(p), run.part(p), m.whole().committed()),
+		baseline.is(), run.is(), Views{baseline.View}.documents(p), Views{m.run}.documents(p), largestCount, baseline.part(p), run.part(p),
+		m.whole().committed(), baseline.Rescored),
 	), &m.Documents, &m.OnlyInRun, &m.OnlyInBaseline, &m.partly, &largest, &rewritten, &retyped)
 	m.width = bits.Len32(largest)
 	if err == nil && len(rewritten) > 0 {
