@@ -5,9 +5,11 @@ import (
 	"context"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -15,7 +17,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// question reads the parameters of the format breakdown.
+// question reads the parameters of the formats breakdown and values.
 func question(parameters url.Values) (q analysis.Question, err error) {
 	direction := strings.ToLower(parameters.Get("direction"))
 	if direction != "" && direction != "asc" && direction != "desc" {
@@ -40,6 +42,9 @@ func question(parameters url.Values) (q analysis.Question, err error) {
 	return q, nil
 }
 
+// maxColumns bounds those that are chosen, since each measure takes a pass over the runs.
+const maxColumns = 40
+
 // rowFigures are the terms of a breakdown that follow its metrics, with the names of their columns.
 var rowFigures = []string{"percentPerfectDocuments", "score", "cost", "totalCost", "latency"}
 
@@ -49,10 +54,21 @@ func (e *export) breakdownTable(ctx context.Context, w io.Writer) error {
 	for _, g := range b.By {
 		columns = append(columns, spreadsheet.Column{Name: spreadsheet.SafeCSV(g.Heading)})
 	}
-	columns = metricColumns(append(columns, spreadsheet.Column{Name: "documentCount"})...)
-	for _, name := range rowFigures {
-		b.Query.Figures = append(b.Query.Figures, query.RowTerms.Find(name))
-		columns = append(columns, spreadsheet.Column{Name: name})
+	columns = append(columns, spreadsheet.Column{Name: "documentCount"})
+	figures := e.columns
+	if figures == nil {
+		columns = metricColumns(columns...)
+		figures = rowFigures
+	}
+	for _, name := range figures {
+		term, err := b.Figure(ctx, name)
+		if err != nil {
+			return err
+		}
+		if term.Name != "documentCount" && !slices.ContainsFunc(b.Query.Figures, func(t *metric.Term) bool { return t.SQL == term.SQL }) {
+			b.Query.Figures = append(b.Query.Figures, term)
+			columns = append(columns, spreadsheet.Column{Name: spreadsheet.SafeCSV(name)})
+		}
 	}
 	var measures map[uint64]*query.Measure
 	if e.measure != "" {
@@ -80,7 +96,10 @@ func (e *export) breakdownTable(ctx context.Context, w io.Writer) error {
 			for _, label := range b.Labels(row) {
 				cells = append(cells, spreadsheet.Text(*cmp.Or(label, new(""))))
 			}
-			cells = appendMetrics(append(cells, spreadsheet.Count(row.Documents)), row.Counts)
+			cells = append(cells, spreadsheet.Count(row.Documents))
+			if e.columns == nil {
+				cells = appendMetrics(cells, row.Counts)
+			}
 			for _, figure := range row.Figures {
 				if figure != nil {
 					*figure = value.WithoutNoise(*figure)
@@ -111,4 +130,35 @@ func measureCells(m *query.Measure) []spreadsheet.Cell {
 		cells = append(cells, spreadsheet.Decimal(&figure))
 	}
 	return cells
+}
+
+// parseValues reads one condition for all runs, so that it may name a key which only some of them have.
+func (e *export) parseValues(ctx context.Context, svc *evaluation.Service, parameters url.Values) error {
+	q, err := question(parameters)
+	if err != nil {
+		return err
+	}
+	views, err := svc.Ask(e.node).Views(q.Runs)
+	if err != nil {
+		return err
+	}
+	only, err := e.store.ScopeOf(e.node, views).Only(ctx, q.Choice)
+	e.runs = views.Narrow(only)
+	return err
+}
+
+// valueTable is the results of several runs, after a column for the run.
+func (e *export) valueTable(ctx context.Context, w io.Writer) error {
+	return spreadsheet.WriteCSV(w, slices.Concat([]spreadsheet.Column{{Name: "run"}}, resultTable.Columns), func(add spreadsheet.Rows) error {
+		var line []spreadsheet.Cell
+		for _, run := range e.runs {
+			if err := resultTable.rows(&export{store: e.store, run: run}, ctx, func(cells ...spreadsheet.Cell) error {
+				line = append(append(line[:0], spreadsheet.Count(run.Number)), cells...)
+				return add(line...)
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

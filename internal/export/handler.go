@@ -34,6 +34,7 @@ const (
 	// ofFigures needs a run that has scored enough documents to show figures.
 	ofFigures
 	ofQuestion
+	ofRuns
 )
 
 type fileFormat struct {
@@ -58,6 +59,7 @@ var formats = map[string]fileFormat{
 	"parquet":     {ofFigures, false, "-results.parquet", "application/vnd.apache.parquet", (*export).parquet},
 	"xlsx":        {ofFigures, false, ".xlsx", xlsxType, (*export).workbook},
 	"breakdown":   {ofQuestion, true, "-breakdown.csv", csvType, (*export).breakdownTable},
+	"values":      {ofRuns, false, "-values.csv", csvType, (*export).valueTable},
 	"predictions": {ofRun, false, "-predictions.jsonl", linesType, (*export).predictions},
 	"dataset":     {ofNode, false, "-dataset.jsonl", linesType, (*export).dataset},
 	"dataset-zip": {ofNode, false, "-dataset.zip", "application/zip", (*export).datasetZip},
@@ -69,10 +71,13 @@ type export struct {
 	store  *store.Store
 	format fileFormat
 	node   *model.Node
-	// A format has one of the next three, by its subject.
+	// A format has one of the next four, by its subject.
 	documents query.DatasetView
 	run       query.View
+	runs      query.Views
 	breakdown *analysis.Breakdown
+	// columns are the figures of the breakdown, in place of the usual ones.
+	columns []string
 	// measure is a numeric dimension to sum up in each row of the breakdown, or empty.
 	measure string
 	// figures are those of the run as it is narrowed, and filter picks among its fields.
@@ -142,10 +147,12 @@ func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) 
 		return nil, fault.New(fault.BadInput, "a filter picks fields in the formats json and csv, rows in breakdown, and nothing in %s", name)
 	case parameters.Get("run") != "" && chosen.subject == ofNode:
 		return nil, fault.New(fault.BadInput, "the format %s exports the node as it is now, and takes no run", name)
+	case len(parameters["column"]) > maxColumns:
+		return nil, fault.New(fault.LimitExceeded, "a breakdown has at most %d chosen columns", maxColumns)
 	case parameters.Get("only") != "" && name == "taxonomy":
 		return nil, fault.New(fault.BadInput, "a taxonomy has no documents for `only` to choose among")
 	}
-	e := &export{store: svc.Store, format: chosen, measure: parameters.Get("measure")}
+	e := &export{store: svc.Store, format: chosen, measure: parameters.Get("measure"), columns: parameters["column"]}
 	e.node, err = svc.Node(ctx, parameters.Get("node"))
 	if err != nil {
 		return nil, err
@@ -160,6 +167,8 @@ func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) 
 		if err == nil {
 			e.breakdown, err = svc.Ask(e.node).Breakdown(ctx, q)
 		}
+	case ofRuns:
+		err = e.parseValues(ctx, svc, parameters)
 	default:
 		err = e.parseRun(ctx, svc, parameters)
 	}

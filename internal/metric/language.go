@@ -63,7 +63,10 @@ func (v Vocabulary) Suggest(name string) string {
 		labels[i] = cmp.Or(term.Label, term.Name)
 	}
 	nearest := fault.Nearest(name, labels)
-	whole := slices.IndexFunc(labels, func(label string) bool { return strings.Contains(Fold(label), Fold(name)) })
+	whole := slices.IndexFunc(labels, func(label string) bool { return strings.HasSuffix(Fold(label), "."+Fold(name)) })
+	if whole < 0 {
+		whole = slices.IndexFunc(labels, func(label string) bool { return strings.Contains(Fold(label), Fold(name)) })
+	}
 	if nearest == "" && whole >= 0 && len(name) > 2 {
 		nearest = labels[whole]
 	}

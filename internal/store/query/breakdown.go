@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -89,11 +90,19 @@ func (b *Breakdown) namedMeasure(ctx context.Context, name string) *metric.Term 
 	if of == name || statistics[statistic] == "" || RowTerms.Find(name) != nil {
 		return nil
 	}
-	d, err := b.scope.Dimension(ctx, of)
+	d, err := b.scope.Dimension(ctx, metric.UnquoteName(of))
 	if err != nil || d.Kind != value.Number {
 		return nil
 	}
 	return measureTerm(name, statistic, func(*Scope) *Dimension { return d })
+}
+
+// Figure returns the term of a column: one of RowTerms, a measure, or a numeric dimension for its mean.
+func (b *Breakdown) Figure(ctx context.Context, name string) (*metric.Term, error) {
+	if term := cmp.Or(RowTerms.Find(name), b.namedMeasure(ctx, name), b.namedMeasure(ctx, name+" mean")); term != nil {
+		return term, nil
+	}
+	return nil, fault.New(fault.BadInput, "the column %.200q is no metric, and no measure of a numeric dimension%s", name, RowTerms.Suggest(name))
 }
 
 // RowTerms is the vocabulary of filters on the rows of a breakdown, besides their keys.
