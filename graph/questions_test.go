@@ -261,3 +261,23 @@ func TestMistakesInQuestionsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestATotalCostThatIsKnownInPartPassesNoGate(t *testing.T) {
+	a := start(t).withShop()
+	gate := onRun(`gate(rules: {failIf: ["total cost > 1", "cost > 1"]}) { reasons { message } }`)
+	a.shows(gate, `[The condition "total cost > 1" cannot be checked: not every prediction of the run has a cost, or tokens and prices for its model.]`)
+	a.predict(a.file(shopRun[0], shopRun[1], `{"id": "c", "error": "timed out"}`), vars{"model": "elm"})
+	a.get(`mutation { setPrices(node: "n", model: "elm", prices: {input: 1, output: 1}) { name } }`)
+	a.shows(gate, `[]`)
+}
+
+func TestCompletionCountsTextsInAllDocuments(t *testing.T) {
+	a := start(t)
+	var lines []string
+	for i := range 2500 {
+		lines = append(lines, fmt.Sprintf(`{"id": "d%d", "vendor": %q}`, i, []string{"Elm", "Elm", "Oak", "Elm", fmt.Sprint("Yew ", i)}[i%5]))
+	}
+	a.get(evaluate, vars{"truth": a.file(lines...), "predictions": a.file(lines...)})
+	a.shows(onNode(`dimension(name: "predicted") { common: values(first: 2) { text documentCount } late: values(search: "w 2499") { text documentCount } }`),
+		`[Elm 1500, Oak 500] [Yew 2499 1]`)
+}

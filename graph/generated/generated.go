@@ -2889,7 +2889,7 @@ type Dimension {
   of: DimensionSubject!
   "What it is, in words."
   description: String!
-  "Its values, to complete a condition with: those of most documents first."
+  "Its values, to complete a condition with: those of most documents first. Without a search, a value's texts are picked in a run's first 2,000 documents."
   values(
     "Keeps values that contain this text, in any case."
     search: String

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
@@ -16,7 +17,7 @@ import (
 // runFigure is the Source of a term of a gate's conditions that is about the whole run.
 type runFigure struct {
 	of func(*Gate) *float64
-	// from says what the predictions must have for it to be known, where a gate must not pass without it.
+	// from says why it may be unknown, where a gate must not pass without it.
 	from string
 }
 
@@ -24,14 +25,21 @@ func runTerm(name, label string, of func(*Gate) *float64, from string) *metric.T
 	return &metric.Term{Name: name, Label: label, Source: runFigure{of, from}}
 }
 
-func costTerm(name, label string, of func(*model.Cost) float64) *metric.Term {
-	return runTerm(name, label, func(g *Gate) *float64 {
+var (
+	meanCostTerm = runTerm("mean cost", "Cost", func(g *Gate) *float64 {
 		if cost := g.summary.Spending.Cost(g.Run.Prices); cost != nil {
-			return new(of(cost))
+			return &cost.Mean
 		}
 		return nil
-	}, "a cost, or tokens and prices for its model")
-}
+	}, "no prediction of the run has a cost, or tokens and prices for its model")
+
+	totalCostTerm = runTerm("total cost", "Total cost", func(g *Gate) *float64 {
+		if cost := g.summary.Spending.Cost(g.Run.Prices); cost != nil && g.summary.Spending.Complete(g.Run.Prices) {
+			return &cost.Total
+		}
+		return nil
+	}, "not every prediction of the run has a cost, or tokens and prices for its model")
+)
 
 func latencyTerm(name, label string, of func(*model.Latency) float64) *metric.Term {
 	return runTerm(name, label, func(g *Gate) *float64 {
@@ -39,7 +47,7 @@ func latencyTerm(name, label string, of func(*model.Latency) float64) *metric.Te
 			return new(of(g.summary.Latency))
 		}
 		return nil
-	}, "a latency")
+	}, "no prediction of the run has a latency")
 }
 
 var scoreDeltaTerm = runTerm("scoreDelta", "Score delta", func(g *Gate) *float64 { return g.scoreDelta }, "")
@@ -50,8 +58,7 @@ var GateTerms = FieldTerms.With(
 	runTerm("supportedScore", "Supported score", func(g *Gate) *float64 { return g.summary.SupportedScore }, ""),
 	runTerm("documentErrorRate", "Document error rate", func(g *Gate) *float64 { return g.summary.DocumentErrorRate }, ""),
 	scoreDeltaTerm,
-	costTerm("mean cost", "Cost", func(c *model.Cost) float64 { return c.Mean }),
-	costTerm("total cost", "Total cost", func(c *model.Cost) float64 { return c.Total }),
+	meanCostTerm, totalCostTerm,
 	latencyTerm("mean latency", "Latency", func(l *model.Latency) float64 { return l.Mean }),
 	latencyTerm("p50 latency", "Latency p50", func(l *model.Latency) float64 { return l.P50 }),
 	latencyTerm("p90 latency", "Latency p90", func(l *model.Latency) float64 { return l.P90 }),
@@ -110,7 +117,7 @@ func (g *Gate) checkConditions(ctx context.Context, conditions []*metric.Filter)
 func (g *Gate) failIfUnknown(condition *metric.Filter, written text) bool {
 	for _, term := range condition.Terms() {
 		if figure, ofRun := term.Source.(runFigure); ofRun && figure.from != "" && figure.of(g) == nil {
-			g.fail(Condition, nil, "The condition %s cannot be checked: no prediction of the run has %s.", written, figure.from)
+			g.fail(Condition, nil, "The condition %s cannot be checked: %s.", written, figure.from)
 			return true
 		}
 	}

@@ -32,6 +32,8 @@ type Spending struct {
 	InputTokens    int64 `json:"inputTokens"`
 	OutputTokens   int64 `json:"outputTokens"`
 	TokenDocuments int64 `json:"tokenDocuments"`
+	// SilentDocuments have a prediction with neither.
+	SilentDocuments int64 `json:"silentDocuments"`
 }
 
 // Cost is what the extraction of some documents cost.
@@ -54,6 +56,11 @@ func (s Spending) Cost(prices *Prices) *Cost {
 		return nil
 	}
 	return &Cost{Total: value.WithoutNoise(total), Mean: value.WithoutNoise(total / float64(documents)), Documents: documents}
+}
+
+// Complete reports whether the cost of every prediction is known.
+func (s Spending) Complete(prices *Prices) bool {
+	return s.SilentDocuments == 0 && (prices != nil || s.TokenDocuments == 0)
 }
 
 // Usage is what one extraction took.

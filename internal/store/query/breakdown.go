@@ -333,14 +333,29 @@ func (b *Breakdown) Only(row *Row) *metric.Filter {
 	return only
 }
 
+// ofRun returns the value that a dimension of runs has in one.
+func (b *Breakdown) ofRun(v View, dimension string) metric.Value {
+	return map[string]metric.Value{
+		"run": {Number: float64(v.Number)}, "version": {Number: float64(v.Version)}, "model": {Text: b.scope.node.ModelOf(v.Run)},
+	}[dimension]
+}
+
+// pools reports whether a row may have several runs.
+func (b *Breakdown) pools() bool {
+	return len(b.Views) > 1 && !slices.ContainsFunc(b.By, func(g *Grouping) bool {
+		distinct := map[metric.Value]bool{}
+		for _, v := range b.Views {
+			distinct[b.ofRun(v, g.Name)] = true
+		}
+		return g.edges == nil && len(distinct) == len(b.Views)
+	})
+}
+
 // RunsOf returns the views that a row pools.
 func (b *Breakdown) RunsOf(row *Row) Views {
 	return slices.DeleteFunc(slices.Clone(b.Views), func(v View) bool {
-		own := map[string]metric.Value{
-			"run": {Number: float64(v.Number)}, "version": {Number: float64(v.Version)}, "model": {Text: b.scope.node.ModelOf(v.Run)},
-		}
 		for i, g := range b.By {
-			if g.Of == OfRun && !g.Only(row.Keys[i]).HoldsFor(func(t *metric.Term) []metric.Value { return []metric.Value{own[t.Name]} }) {
+			if g.Of == OfRun && !g.Only(row.Keys[i]).HoldsFor(func(t *metric.Term) []metric.Value { return []metric.Value{b.ofRun(v, t.Name)} }) {
 				return true
 			}
 		}

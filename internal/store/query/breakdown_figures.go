@@ -118,10 +118,16 @@ func (b *Breakdown) Histograms(ctx context.Context, ids []uint64, samples []*Sam
 	perDocument := fmt.Sprintf("SELECT %s AS id, %s, %s FROM (%s) WHERE %s GROUP BY id, doc", b.id(),
 		eachColumn("toInt64(sum(%[1]s * in_before)) AS before_%[1]s", metric.Columns[:]),
 		eachColumn("toInt64(sum(%[1]s * in_after)) AS after_%[1]s", metric.Columns[:]), strings.Join(parts, " UNION ALL "), b.among(ids))
+	counted := fmt.Sprintf("SELECT id, count() AS documents, %s FROM (%s) GROUP BY id, %[1]s", names, perDocument)
+	if samples == nil && !b.pools() {
+		counted = fmt.Sprintf("SELECT %s AS id, count() AS documents, %s, %s FROM (%s) GROUP BY %s, %s HAVING %s", b.id(),
+			eachColumn("toInt64(0) AS before_%s", metric.Columns[:]), eachColumn("toInt64(%[1]s) AS after_%[1]s", metric.Columns[:]),
+			b.documents(p), b.codes(), countColumns, b.among(ids))
+	}
 	// The order is fixed, so that sums of floats made from the result are too.
 	return result, b.reader.db.Each(ctx, b.reader.grouping("counts by row", p,
 		"SELECT id, toInt64(sum(documents)), %s FROM %s GROUP BY id, %[1]s ORDER BY %[1]s", names,
-		b.reader.shardwise("SELECT id, count() AS documents, %s FROM (%s) GROUP BY id, %[1]s", names, perDocument),
+		b.reader.shardwise("%s", counted),
 	), countsDest(&alike.After, countsDest(&alike.Before, &id, &alike.Documents)...), func() error {
 		result[id] = append(result[id], alike)
 		return nil

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,8 +54,32 @@ func searchIn(g *Grouping, key, search string) *metric.Filter {
 }
 
 func (s *Scope) suggestInRuns(ctx context.Context, g *Grouping, search string, limit int) ([]*Row, error) {
-	page, err := s.Breakdown(nil, g).Rows(ctx, RowQuery{
-		Filter: searchIn(g, "k0", search), Order: Order{Term: RowTerms.Find("documents"), Descending: true}, Window: Window{Limit: limit},
+	if g.Of != OfValue || !g.Textual() || g.Members != nil {
+		return commonest(ctx, s.Breakdown(nil, g), search, limit)
+	}
+	// There are millions of such texts, so those to count are chosen first: by the search, or in the first documents.
+	b := s.Breakdown(metric.Test(&g.Term, metric.Contains, metric.Value{Text: search}), g)
+	const firstDocuments = 2000
+	if search != "" || !slices.ContainsFunc(s.views, func(v View) bool { return v.Summary.Documents > firstDocuments }) {
+		return commonest(ctx, b, search, limit)
+	}
+	for i, v := range b.Views {
+		b.Views[i].within = fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s ORDER BY doc LIMIT %d)", v.committed(), firstDocuments)
+	}
+	rows, err := commonest(ctx, b, search, limit)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	var texts []string
+	for _, row := range rows {
+		texts = append(texts, row.Keys[0].Text)
+	}
+	return commonest(ctx, s.Breakdown(metric.OneOf(&g.Term, texts), g), search, limit)
+}
+
+func commonest(ctx context.Context, b *Breakdown, search string, limit int) ([]*Row, error) {
+	page, err := b.Rows(ctx, RowQuery{
+		Filter: searchIn(b.By[0], "k0", search), Order: Order{Term: RowTerms.Find("documents"), Descending: true}, Window: Window{Limit: limit},
 	})
 	if err != nil {
 		return nil, err

@@ -71,17 +71,20 @@ func (r *Reader) summarizeDocuments(ctx context.Context, vs Views, result map[ui
 	return r.db.Each(ctx, db.Statement{Name: "summary of documents", Params: p, SQL: fmt.Sprintf(`
 		WITH arraySort(groupArray(latency_ms)) AS latencies
 		SELECT run, toInt64(count()), %s, toInt64(sum(input_tokens)), toInt64(sum(output_tokens)), %s,
-			%s, sumKahan(ifNull(cost, 0)), toInt64(count(cost)), toInt64(sumIf(input_tokens, isNull(cost))), toInt64(sumIf(output_tokens, isNull(cost))),
+			%s, toInt64(countIf(status = 'PREDICTED' AND isNull(cost) AND input_tokens + output_tokens = 0)),
+			sumKahan(ifNull(cost, 0)), toInt64(count(cost)), toInt64(sumIf(input_tokens, isNull(cost))), toInt64(sumIf(output_tokens, isNull(cost))),
 			toInt64(countIf(isNull(cost) AND input_tokens + output_tokens > 0)), %s
 		FROM %s GROUP BY run`,
 		mean(metric.ErrorRate.SQL("")), mean("latency_ms"), nearestRanks("latencies"), eachColumn("toInt64(sum(%s))", metric.Columns[:]), vs.rows(p, documentGrain),
 	)}, countsDest(&row.Counts, &run, &row.Documents, &row.DocumentErrorRate, &row.InputTokens, &row.OutputTokens, &meanLatency, &ranked,
-		&spent.Stated, &spent.StatedDocuments, &spent.InputTokens, &spent.OutputTokens, &spent.TokenDocuments), func() error {
+		&spent.SilentDocuments, &spent.Stated, &spent.StatedDocuments, &spent.InputTokens, &spent.OutputTokens, &spent.TokenDocuments), func() error {
 		spent.Stated = value.WithoutNoise(spent.Stated)
 		summary := result[run]
 		summary.Documents, summary.Counts, summary.DocumentErrorRate = row.Documents, row.Counts, take(&row.DocumentErrorRate)
 		summary.InputTokens, summary.OutputTokens = row.InputTokens, row.OutputTokens
-		summary.Spending = row.Spending
+		if spent.StatedDocuments+spent.TokenDocuments > 0 {
+			summary.Spending = row.Spending
+		}
 		if mean := take(&meanLatency); mean != nil {
 			summary.Latency = &model.Latency{Mean: *mean, P50: ranked[0], P90: ranked[1], P95: ranked[2], P99: ranked[3], Max: ranked[4]}
 		}

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
-	"github.com/zeebo/xxh3"
 )
 
 // View is a run, perhaps narrowed to some of its documents and values. Every figure is of a view.
@@ -23,7 +24,7 @@ type View struct {
 	onlyKey xxh3.Uint128
 	// Rescored is a batch whose documents take the place of the run's own, or 0. The table totals knows nothing of it.
 	Rescored uint32
-	// within is a further condition, while the run is rolled up.
+	// within is a further condition on the documents, which keys and caches know nothing of.
 	within string
 }
 
