@@ -17,7 +17,7 @@ import (
 // runFigure is the Source of a term of a gate's conditions that is about the whole run.
 type runFigure struct {
 	of func(*Gate) *float64
-	// from says what the predictions must have for it to be known, where a gate must not pass without it.
+	// from says why it may be unknown, where a gate must not pass without it.
 	from string
 }
 
@@ -25,14 +25,21 @@ func runTerm(name, label string, of func(*Gate) *float64, from string) *metric.T
 	return &metric.Term{Name: name, Label: label, Source: runFigure{of, from}}
 }
 
-func costTerm(name, label string, of func(*model.Cost) float64) *metric.Term {
-	return runTerm(name, label, func(g *Gate) *float64 {
+var (
+	meanCostTerm = runTerm("mean cost", "Cost", func(g *Gate) *float64 {
 		if cost := g.summary.Spending.Cost(g.Run.Prices); cost != nil {
-			return new(of(cost))
+			return &cost.Mean
 		}
 		return nil
-	}, "a cost, or tokens and prices for its model")
-}
+	}, "no prediction of the run has a cost, or tokens and prices for its model")
+
+	totalCostTerm = runTerm("total cost", "Total cost", func(g *Gate) *float64 {
+		if cost := g.summary.Spending.Cost(g.Run.Prices); cost != nil && g.summary.Spending.Complete(g.Run.Prices) {
+			return &cost.Total
+		}
+		return nil
+	}, "not every prediction of the run has a cost, or tokens and prices for its model")
+)
 
 func latencyTerm(name, label string, of func(*model.Latency) float64) *metric.Term {
 	return runTerm(name, label, func(g *Gate) *float64 {
@@ -40,7 +47,7 @@ func latencyTerm(name, label string, of func(*model.Latency) float64) *metric.Te
 			return new(of(g.summary.Latency))
 		}
 		return nil
-	}, "a latency")
+	}, "no prediction of the run has a latency")
 }
 
 var scoreDeltaTerm = runTerm("scoreDelta", "Score delta", func(g *Gate) *float64 { return g.scoreDelta }, "")
@@ -50,9 +57,7 @@ var GateTerms = FieldTerms.With(
 	runTerm("score", "Score", func(g *Gate) *float64 { return g.summary.Score }, ""),
 	runTerm("supportedScore", "Supported score", func(g *Gate) *float64 { return g.summary.SupportedScore }, ""),
 	runTerm("documentErrorRate", "Document error rate", func(g *Gate) *float64 { return g.summary.DocumentErrorRate }, ""),
-	scoreDeltaTerm, accuracyTerm, accuracyDeltaTerm,
-	costTerm("mean cost", "Cost", func(c *model.Cost) float64 { return c.Mean }),
-	costTerm("total cost", "Total cost", func(c *model.Cost) float64 { return c.Total }),
+	scoreDeltaTerm, accuracyTerm, accuracyDeltaTerm, meanCostTerm, totalCostTerm,
 	latencyTerm("mean latency", "Latency", func(l *model.Latency) float64 { return l.Mean }),
 	latencyTerm("p50 latency", "Latency p50", func(l *model.Latency) float64 { return l.P50 }),
 	latencyTerm("p90 latency", "Latency p90", func(l *model.Latency) float64 { return l.P90 }),
@@ -124,8 +129,8 @@ func (g *Gate) check(ctx context.Context, condition *metric.Filter, written text
 	return err
 }
 
-func (g *Gate) failAsUnknown(written text, lacking string) {
-	g.fail(Condition, nil, "The condition %s cannot be checked: no prediction of the run has %s.", written, lacking)
+func (g *Gate) failAsUnknown(written text, why string) {
+	g.fail(Condition, nil, "The condition %s cannot be checked: %s.", written, why)
 }
 
 // failIfUnknown keeps a limit on cost or latency from passing just because the predictions no longer say.

@@ -15,7 +15,7 @@ type classified struct {
 	change *ClassificationChange
 }
 
-const predictedTypes = `a "documentType" for a document that has one`
+const unclassified = `no document of the run has a "documentType" both in its annotation and in its prediction`
 
 var (
 	accuracyTerm = runTerm("classification accuracy", "Classification accuracy", func(g *Gate) *float64 {
@@ -23,7 +23,7 @@ var (
 			return nil
 		}
 		return new(g.classified.now.Accuracy())
-	}, predictedTypes)
+	}, unclassified)
 
 	accuracyDeltaTerm = runTerm("classification accuracy delta", "Classification accuracy delta", func(g *Gate) *float64 {
 		if g.classified.change == nil {
@@ -66,7 +66,7 @@ func (g *Gate) loadClassification(ctx context.Context) (err error) {
 
 func (g *Gate) checkInTypes(ctx context.Context, condition *metric.Filter, written text) error {
 	if g.classified.now == nil && slices.ContainsFunc(condition.Terms(), func(t *metric.Term) bool { return slices.Contains(typeTerms, t) }) {
-		g.failAsUnknown(written, predictedTypes)
+		g.failAsUnknown(written, unclassified)
 		return nil
 	}
 	totals, err := g.Run.reader.TypeTotals(ctx, g.Run.View)

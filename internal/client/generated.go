@@ -4962,7 +4962,7 @@ func (v *ListDimensionValuesExtractNode) GetDimension() ListDimensionValuesExtra
 //
 // Something to choose and group by.
 type ListDimensionValuesExtractNodeDimension struct {
-	// Its values, to complete a condition with: those of most documents first.
+	// Its values, to complete a condition with: those of most documents first. Without a search, a value's texts are picked in a run's first 2,000 documents.
 	Values []CommonValue `json:"values"`
 }
 

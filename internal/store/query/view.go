@@ -24,7 +24,7 @@ type View struct {
 	onlyKey xxh3.Uint128
 	// Rescored is a batch whose documents take the place of the run's own, or 0. The table totals knows nothing of it.
 	Rescored uint32
-	// within is a further condition, while the run is rolled up.
+	// within is a further condition on the documents, which keys and caches know nothing of.
 	within string
 }
 
