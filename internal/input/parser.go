@@ -33,6 +33,7 @@ type parser struct {
 	hasValues           bool
 	keyTable            []byte // the last one inspected
 	traits              traits
+	knownTraits         map[string]traits // by key table, of which each document type has its own
 	collector           record.Collector
 	assembler           *table.Assembler
 	document            document
@@ -43,7 +44,7 @@ type parser struct {
 }
 
 func newParser(s *settings) *parser {
-	return &parser{settings: s, part: s.merged, notes: reading.Notes{}}
+	return &parser{settings: s, part: s.merged, knownTraits: map[string]traits{}, notes: reading.Notes{}}
 }
 
 // treeMaker is a builder with buffers for its result.
@@ -263,13 +264,25 @@ func (p *parser) inspect(tree record.Tree) traits {
 		return p.traits
 	}
 	p.keyTable = append(p.keyTable[:0], table...)
-	p.traits = traits{}
+	found, known := p.knownTraits[string(table)]
+	if !known {
+		found = traitsOf(tree)
+		const mostTables, longestTable = 256, 4 << 10
+		if len(p.knownTraits) < mostTables && len(table) <= longestTable {
+			p.knownTraits[string(table)] = found
+		}
+	}
+	p.traits = found
+	return found
+}
+
+func traitsOf(tree record.Tree) (t traits) {
 	var space [64][]byte
 	for _, key := range tree.Keys(space[:0]) {
-		p.traits.confidence = p.traits.confidence || string(key) == "confidence"
-		p.traits.service = p.traits.service || service.IsKey(key)
+		t.confidence = t.confidence || string(key) == "confidence"
+		t.service = t.service || service.IsKey(key)
 	}
-	return p.traits
+	return t
 }
 
 func describeJSON(text []byte) string {
