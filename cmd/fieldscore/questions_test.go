@@ -152,21 +152,6 @@ func TestABreakdownHasTheSameRowsInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestCSVFilesAreJoinedWhereverTheyAreCut(t *testing.T) {
-	const file = "a,\"b\nc\"\n1,\"x\r\n\"\"y\"\"\n\"\n2,\n"
-	const want = "run,a,\"b\nc\"\n7,1,\"x\r\n\"\"y\"\"\n\"\n7,2,\n8,1,\"x\r\n\"\"y\"\"\n\"\n8,2,\n"
-	for cut := range file {
-		var got strings.Builder
-		for _, part := range []*csvPart{{out: &got, heading: "run,", cell: "7,"}, {out: &got, cell: "8,"}} {
-			fmt.Fprint(part, file[:cut])
-			fmt.Fprint(part, file[cut:])
-		}
-		if got.String() != want {
-			t.Errorf("cut at %d: got %q", cut, &got)
-		}
-	}
-}
-
 // The costs are summed from the systems' own files.
 func TestModelsOnDocuBench(t *testing.T) {
 	t.Parallel()

@@ -194,6 +194,8 @@ many.`,
 		switch {
 		case err != nil:
 			return err
+		case found.Narrow.DocumentCount == 0:
+			return fmt.Errorf("run %d has no scored document to go by here", run)
 		case found.Narrow.Confidence == nil:
 			return fmt.Errorf("no prediction of run %d has a confidence to go by", run)
 		case *output == "json":

@@ -1,9 +1,8 @@
 package main
 
 import (
-	"fmt"
-	"io"
-	"slices"
+	"net/url"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -35,40 +34,27 @@ the run.`,
 		if err != nil {
 			return err
 		}
+		if *l.output == "csv" {
+			return exportValues(s, runs, *only)
+		}
 		fetch := func(first, offset int) ([]client.ListedValue, int, error) {
 			node, err := client.NodeOf(client.ListValues(s.ctx, s, s.node, runs, only, first, offset))
 			page := client.Value(node).Values
 			return page.Items, page.TotalCount, err
-		}
-		if *l.output == "csv" {
-			return stdout.Data(func(w io.Writer) error { return writeValues(s, w, runs, only) })
 		}
 		return listTable(s, l, fetch, func(values []client.ListedValue) table.Table { return report.ValueTable(values, len(runs) > 1) })
 	})
 	return requireNode(cmd, cfg)
 }
 
-// writeValues joins the exports of some runs, or writes that of the latest full one.
-func writeValues(s *session, w io.Writer, runs []int, only *string) error {
-	if runs == nil {
-		latest, err := s.findRun("")
-		if err != nil {
-			return err
-		}
-		runs = []int{latest}
+// exportValues prints the server's CSV, which is streamed.
+func exportValues(s *session, runs []int, only string) error {
+	if err := s.connect(); err != nil {
+		return err
 	}
-	for i, number := range slices.Compact(slices.Sorted(slices.Values(runs))) {
-		run, err := client.RunOf(client.NodeOf(client.RunExport(s.ctx, s, s.node, number, client.RunExportFormatResults, only)))
-		if err != nil {
-			return err
-		}
-		part := &csvPart{out: w, cell: fmt.Sprint(number, ",")}
-		if i == 0 {
-			part.heading = "run,"
-		}
-		if err := s.api.Download(s.ctx, run.ExportUrl, part); err != nil {
-			return err
-		}
+	parameters := url.Values{"node": {s.node}, "format": {"values"}, "only": {only}}
+	for _, run := range runs {
+		parameters.Add("run", strconv.Itoa(run))
 	}
-	return nil
+	return s.printExport("/exports?" + parameters.Encode())
 }
