@@ -73,8 +73,8 @@ const fromCheckout = "go run ./cmd/fieldscore"
 var (
 	// step is a command, which goes on after a backslash or within single quotes, and then its output.
 	step = regexp.MustCompile(`(?s)\A((?:\\.|"[^"]*"|'[^']*'|[^\n])*)\n?(.*)`)
-	// varying is what differs between two runs of one example.
-	varying = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d|\b[\d.]+ m?s\b`)
+	// varying is what differs between two runs of one example: times, and durations with their padding.
+	varying = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
 )
 
 // replay runs the commands of a console block on a screen of 80 columns, and compares what they print. In the block,

@@ -16,9 +16,9 @@ func (p *Printer) Runs(runs []client.ListedRun) {
 	columns := slices.Concat([]table.Column{
 		{Title: "Run", Right: true}, {Title: "Name", Wrap: true}, {Title: "Status"},
 		{Title: "Version", Right: true}, {Title: "Model", Wrap: true, Spare: 2},
-		{Title: "Score", Right: true}, {Title: "Document error rate", Right: true, Spare: 4}, {Title: "Documents", Right: true, Spare: 1},
-	}, spending(2), []table.Column{
-		{Title: "Marks", Wrap: true}, {Title: "Started", Spare: 3}, {Title: "Took", Right: true, Spare: 5},
+		{Title: "Score", Right: true}, {Title: "Document error rate", Right: true, Spare: 5}, {Title: "Documents", Right: true, Spare: 1},
+	}, spending(3), []table.Column{
+		{Title: "Marks", Wrap: true}, {Title: "Started", Spare: 4}, {Title: "Took", Right: true, Spare: 6},
 	})
 	list(p, runs, columns, func(r client.ListedRun) []table.Cell {
 		var cost, latency *float64
