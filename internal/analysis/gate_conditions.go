@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
@@ -16,7 +17,7 @@ import (
 // runFigure is the Source of a term of a gate's conditions that is about the whole run.
 type runFigure struct {
 	of func(*Gate) *float64
-	// from says what the predictions must have for it to be known, where a gate must not pass without it.
+	// from says why it may be unknown, where a gate must not pass without it.
 	from string
 }
 
@@ -24,14 +25,21 @@ func runTerm(name, label string, of func(*Gate) *float64, from string) *metric.T
 	return &metric.Term{Name: name, Label: label, Source: runFigure{of, from}}
 }
 
-func costTerm(name, label string, of func(*model.Cost) float64) *metric.Term {
-	return runTerm(name, label, func(g *Gate) *float64 {
+var (
+	meanCostTerm = runTerm("mean cost", "Cost", func(g *Gate) *float64 {
 		if cost := g.summary.Spending.Cost(g.Run.Prices); cost != nil {
-			return new(of(cost))
+			return &cost.Mean
 		}
 		return nil
-	}, "a cost, or tokens and prices for its model")
-}
+	}, "no prediction of the run has a cost, or tokens and prices for its model")
+
+	totalCostTerm = runTerm("total cost", "Total cost", func(g *Gate) *float64 {
+		if cost := g.summary.Spending.Cost(g.Run.Prices); cost != nil && g.summary.Spending.Complete(g.Run.Prices) {
+			return &cost.Total
+		}
+		return nil
+	}, "not every prediction of the run has a cost, or tokens and prices for its model")
+)
 
 func latencyTerm(name, label string, of func(*model.Latency) float64) *metric.Term {
 	return runTerm(name, label, func(g *Gate) *float64 {
@@ -39,7 +47,7 @@ func latencyTerm(name, label string, of func(*model.Latency) float64) *metric.Te
 			return new(of(g.summary.Latency))
 		}
 		return nil
-	}, "a latency")
+	}, "no prediction of the run has a latency")
 }
 
 var scoreDeltaTerm = runTerm("scoreDelta", "Score delta", func(g *Gate) *float64 { return g.scoreDelta }, "")
@@ -49,20 +57,31 @@ var GateTerms = FieldTerms.With(
 	runTerm("score", "Score", func(g *Gate) *float64 { return g.summary.Score }, ""),
 	runTerm("supportedScore", "Supported score", func(g *Gate) *float64 { return g.summary.SupportedScore }, ""),
 	runTerm("documentErrorRate", "Document error rate", func(g *Gate) *float64 { return g.summary.DocumentErrorRate }, ""),
-	scoreDeltaTerm,
-	costTerm("mean cost", "Cost", func(c *model.Cost) float64 { return c.Mean }),
-	costTerm("total cost", "Total cost", func(c *model.Cost) float64 { return c.Total }),
+	scoreDeltaTerm, accuracyTerm, accuracyDeltaTerm, meanCostTerm, totalCostTerm,
 	latencyTerm("mean latency", "Latency", func(l *model.Latency) float64 { return l.Mean }),
 	latencyTerm("p50 latency", "Latency p50", func(l *model.Latency) float64 { return l.P50 }),
 	latencyTerm("p90 latency", "Latency p90", func(l *model.Latency) float64 { return l.P90 }),
 	latencyTerm("p95 latency", "Latency p95", func(l *model.Latency) float64 { return l.P95 }),
 	latencyTerm("p99 latency", "Latency p99", func(l *model.Latency) float64 { return l.P99 }),
 	latencyTerm("max latency", "Latency max", func(l *model.Latency) float64 { return l.Max }),
-)
+).With(typeTerms...)
+
+// gateLanguage takes any text for a type where the taxonomy has none, since the documents may have types all the same.
+func gateLanguage(ix *taxonomy.Index) metric.Language {
+	language := FieldLanguage(GateTerms, ix)
+	checked := language.Lookup
+	language.Lookup = func(name string) (*metric.Term, error) {
+		if term := query.PathTerm(name, nil); term != nil && isTypeTerm(term) && ix != nil && len(ix.Types) == 0 {
+			return term, nil
+		}
+		return checked(name)
+	}
+	return language
+}
 
 func needsBaseline(f *metric.Filter) bool {
 	return slices.ContainsFunc(f.Terms(), func(t *metric.Term) bool {
-		return t == scoreDeltaTerm || figures[t] != nil && !slices.Contains(metric.Terms, t)
+		return t == scoreDeltaTerm || t == accuracyDeltaTerm || figures[t] != nil && !slices.Contains(metric.Terms, t)
 	})
 }
 
@@ -80,37 +99,45 @@ func (g *Gate) fieldChanges(ctx context.Context) (map[taxonomy.ID]Changes, error
 }
 
 func (g *Gate) checkConditions(ctx context.Context, conditions []*metric.Filter) error {
-	if len(conditions) == 0 {
-		return nil
+	for i, condition := range conditions {
+		check := g.check
+		if isAboutTypes(condition) {
+			check = g.checkInTypes
+		}
+		if err := check(ctx, condition, text(g.rules.FailIf[i])); err != nil {
+			return err
+		}
 	}
-	if g.Comparison != nil {
+	return nil
+}
+
+func (g *Gate) check(ctx context.Context, condition *metric.Filter, written text) error {
+	if g.Comparison != nil && slices.Contains(condition.Terms(), scoreDeltaTerm) {
 		score, err := g.Comparison.Score(ctx)
 		if err != nil {
 			return err
 		}
 		g.scoreDelta = score.Delta
 	}
+	if g.failIfUnknown(condition, written) || g.failIf(condition, written, FieldChanges{}) {
+		return nil
+	}
 	changes, err := g.fieldChanges(ctx)
-	if err != nil {
-		return err
+	for _, field := range g.Run.Index.Fields {
+		g.failIf(condition, written, FieldChanges{field, changes[field.ID]})
 	}
-	for i, condition := range conditions {
-		written := text(g.rules.FailIf[i])
-		if g.failIfUnknown(condition, written) || g.failIf(condition, written, FieldChanges{}) {
-			continue
-		}
-		for _, field := range g.Run.Index.Fields {
-			g.failIf(condition, written, FieldChanges{field, changes[field.ID]})
-		}
-	}
-	return nil
+	return err
+}
+
+func (g *Gate) failAsUnknown(written text, why string) {
+	g.fail(Condition, nil, "The condition %s cannot be checked: %s.", written, why)
 }
 
 // failIfUnknown keeps a limit on cost or latency from passing just because the predictions no longer say.
 func (g *Gate) failIfUnknown(condition *metric.Filter, written text) bool {
 	for _, term := range condition.Terms() {
 		if figure, ofRun := term.Source.(runFigure); ofRun && figure.from != "" && figure.of(g) == nil {
-			g.fail(Condition, nil, "The condition %s cannot be checked: no prediction of the run has %s.", written, figure.from)
+			g.failAsUnknown(written, figure.from)
 			return true
 		}
 	}
@@ -123,6 +150,8 @@ func (g *Gate) failIf(condition *metric.Filter, written text, f FieldChanges) bo
 	holds := condition.HoldsFor(func(t *metric.Term) (values []metric.Value) {
 		if figure, ofRun := t.Source.(runFigure); ofRun {
 			values = metric.Figure(figure.of(g))
+		} else if isTypeTerm(t) {
+			values = query.TextOrNull(g.documentType)
 		} else if f.Field != nil {
 			values = f.values(t)
 		}
@@ -134,8 +163,13 @@ func (g *Gate) failIf(condition *metric.Filter, written text, f FieldChanges) bo
 		return values
 	})
 	subject := say("The run")
-	if f.Field != nil {
+	switch {
+	case f.Field != nil:
 		subject = say("%s", text(f.Field.Path))
+	case g.documentType != "":
+		subject = say("The type %s", text(g.documentType))
+	case g.narrowed:
+		subject = say("The set of documents without a type")
 	}
 	if holds {
 		g.fail(Condition, f.Field, "%s meets the condition %s%s.", subject, written, strings.TrimSuffix(": "+strings.Join(read, ", "), ": "))

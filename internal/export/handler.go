@@ -34,6 +34,7 @@ const (
 	// ofFigures needs a run that has scored enough documents to show figures.
 	ofFigures
 	ofQuestion
+	ofRuns
 )
 
 type fileFormat struct {
@@ -53,11 +54,12 @@ const (
 var formats = map[string]fileFormat{
 	"json":        {ofRun, true, ".json", respond.JSON, (*export).report},
 	"csv":         {ofFigures, true, "-fields.csv", csvType, asCSV(fieldTable)},
-	"documents":   {ofFigures, false, "-documents.csv", csvType, asCSV(documentTable)},
+	"documents":   {ofFigures, false, "-documents.csv", csvType, (*export).documentsAsCSV},
 	"results":     {ofFigures, false, "-results.csv", csvType, asCSV(resultTable)},
 	"parquet":     {ofFigures, false, "-results.parquet", "application/vnd.apache.parquet", (*export).parquet},
 	"xlsx":        {ofFigures, false, ".xlsx", xlsxType, (*export).workbook},
 	"breakdown":   {ofQuestion, true, "-breakdown.csv", csvType, (*export).breakdownTable},
+	"values":      {ofRuns, false, "-values.csv", csvType, (*export).valueTable},
 	"predictions": {ofRun, false, "-predictions.jsonl", linesType, (*export).predictions},
 	"dataset":     {ofNode, false, "-dataset.jsonl", linesType, (*export).dataset},
 	"dataset-zip": {ofNode, false, "-dataset.zip", "application/zip", (*export).datasetZip},
@@ -69,15 +71,19 @@ type export struct {
 	store  *store.Store
 	format fileFormat
 	node   *model.Node
-	// A format has one of the next three, by its subject.
+	// A format has one of the next four, by its subject.
 	documents query.DatasetView
 	run       query.View
+	runs      query.Views
 	breakdown *analysis.Breakdown
+	// columns are the figures of the breakdown, in place of the usual ones.
+	columns []string
 	// measure is a numeric dimension to sum up in each row of the breakdown, or empty.
 	measure string
 	// figures are those of the run as it is narrowed, and filter picks among its fields.
-	figures *model.Summary
-	filter  *metric.Filter
+	figures  *model.Summary
+	analysis *analysis.Run
+	filter   *metric.Filter
 }
 
 // Handler serves GET /exports?node=NAME&run=N&format=F.
@@ -142,10 +148,12 @@ func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) 
 		return nil, fault.New(fault.BadInput, "a filter picks fields in the formats json and csv, rows in breakdown, and nothing in %s", name)
 	case parameters.Get("run") != "" && chosen.subject == ofNode:
 		return nil, fault.New(fault.BadInput, "the format %s exports the node as it is now, and takes no run", name)
+	case len(parameters["column"]) > maxColumns:
+		return nil, fault.New(fault.LimitExceeded, "a breakdown has at most %d chosen columns", maxColumns)
 	case parameters.Get("only") != "" && name == "taxonomy":
 		return nil, fault.New(fault.BadInput, "a taxonomy has no documents for `only` to choose among")
 	}
-	e := &export{store: svc.Store, format: chosen, measure: parameters.Get("measure")}
+	e := &export{store: svc.Store, format: chosen, measure: parameters.Get("measure"), columns: parameters["column"]}
 	e.node, err = svc.Node(ctx, parameters.Get("node"))
 	if err != nil {
 		return nil, err
@@ -160,6 +168,8 @@ func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) 
 		if err == nil {
 			e.breakdown, err = svc.Ask(e.node).Breakdown(ctx, q)
 		}
+	case ofRuns:
+		err = e.parseValues(ctx, svc, parameters)
 	default:
 		err = e.parseRun(ctx, svc, parameters)
 	}
@@ -201,7 +211,8 @@ func (e *export) parseRun(ctx context.Context, svc *evaluation.Service, paramete
 		return err
 	}
 	e.run = whole[0].Narrow(only)
-	e.figures, err = svc.Ask(node).Analyse(e.run).Figures(ctx)
+	e.analysis = svc.Ask(node).Analyse(e.run)
+	e.figures, err = e.analysis.Figures(ctx)
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input/service"
 	"github.com/fieldscore/fieldscore/internal/input/table"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // parser turns one document at a time into a record, reusing its buffers. Each goroutine has its own.
@@ -32,13 +33,19 @@ type parser struct {
 	hasValues           bool
 	keyTable            []byte // the last one inspected
 	traits              traits
+	knownTraits         map[string]traits // by key table, of which each document type has its own
 	collector           record.Collector
 	assembler           *table.Assembler
 	document            document
 	record              record.Record
+	// part is what of the taxonomy serves the record, and at is where that stands. Either may be nil.
+	part *taxonomy.Index
+	at   *reading.Place
 }
 
-func newParser(s *settings) *parser { return &parser{settings: s, notes: reading.Notes{}} }
+func newParser(s *settings) *parser {
+	return &parser{settings: s, part: s.merged, knownTraits: map[string]traits{}, notes: reading.Notes{}}
+}
 
 // treeMaker is a builder with buffers for its result.
 type treeMaker struct {
@@ -186,6 +193,9 @@ func (p *parser) complete(doc *document, name naming) error {
 	if doc.other.Member("values").Exists() && p.envelope != "values" {
 		return errors.New(`the key "values" is there twice`)
 	}
+	if err := p.chooseType(doc); err != nil {
+		return err
+	}
 	if err := p.findValues(doc, name); err != nil {
 		return err
 	}
@@ -254,13 +264,25 @@ func (p *parser) inspect(tree record.Tree) traits {
 		return p.traits
 	}
 	p.keyTable = append(p.keyTable[:0], table...)
-	p.traits = traits{}
+	found, known := p.knownTraits[string(table)]
+	if !known {
+		found = traitsOf(tree)
+		const mostTables, longestTable = 256, 4 << 10
+		if len(p.knownTraits) < mostTables && len(table) <= longestTable {
+			p.knownTraits[string(table)] = found
+		}
+	}
+	p.traits = found
+	return found
+}
+
+func traitsOf(tree record.Tree) (t traits) {
 	var space [64][]byte
 	for _, key := range tree.Keys(space[:0]) {
-		p.traits.confidence = p.traits.confidence || string(key) == "confidence"
-		p.traits.service = p.traits.service || service.IsKey(key)
+		t.confidence = t.confidence || string(key) == "confidence"
+		t.service = t.service || service.IsKey(key)
 	}
-	return p.traits
+	return t
 }
 
 func describeJSON(text []byte) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -89,11 +90,19 @@ func (b *Breakdown) namedMeasure(ctx context.Context, name string) *metric.Term 
 	if of == name || statistics[statistic] == "" || RowTerms.Find(name) != nil {
 		return nil
 	}
-	d, err := b.scope.Dimension(ctx, of)
+	d, err := b.scope.Dimension(ctx, metric.UnquoteName(of))
 	if err != nil || d.Kind != value.Number {
 		return nil
 	}
 	return measureTerm(name, statistic, func(*Scope) *Dimension { return d })
+}
+
+// Figure returns the term of a column: one of RowTerms, a measure, or a numeric dimension for its mean.
+func (b *Breakdown) Figure(ctx context.Context, name string) (*metric.Term, error) {
+	if term := cmp.Or(RowTerms.Find(name), b.namedMeasure(ctx, name), b.namedMeasure(ctx, name+" mean")); term != nil {
+		return term, nil
+	}
+	return nil, fault.New(fault.BadInput, "the column %.200q is no metric, and no measure of a numeric dimension%s", name, RowTerms.Suggest(name))
 }
 
 // RowTerms is the vocabulary of filters on the rows of a breakdown, besides their keys.
@@ -324,14 +333,29 @@ func (b *Breakdown) Only(row *Row) *metric.Filter {
 	return only
 }
 
+// ofRun returns the value that a dimension of runs has in one.
+func (b *Breakdown) ofRun(v View, dimension string) metric.Value {
+	return map[string]metric.Value{
+		"run": {Number: float64(v.Number)}, "version": {Number: float64(v.Version)}, "model": {Text: b.scope.node.ModelOf(v.Run)},
+	}[dimension]
+}
+
+// pools reports whether a row may have several runs.
+func (b *Breakdown) pools() bool {
+	return len(b.Views) > 1 && !slices.ContainsFunc(b.By, func(g *Grouping) bool {
+		distinct := map[metric.Value]bool{}
+		for _, v := range b.Views {
+			distinct[b.ofRun(v, g.Name)] = true
+		}
+		return g.edges == nil && len(distinct) == len(b.Views)
+	})
+}
+
 // RunsOf returns the views that a row pools.
 func (b *Breakdown) RunsOf(row *Row) Views {
 	return slices.DeleteFunc(slices.Clone(b.Views), func(v View) bool {
-		own := map[string]metric.Value{
-			"run": {Number: float64(v.Number)}, "version": {Number: float64(v.Version)}, "model": {Text: b.scope.node.ModelOf(v.Run)},
-		}
 		for i, g := range b.By {
-			if g.Of == OfRun && !g.Only(row.Keys[i]).HoldsFor(func(t *metric.Term) []metric.Value { return []metric.Value{own[t.Name]} }) {
+			if g.Of == OfRun && !g.Only(row.Keys[i]).HoldsFor(func(t *metric.Term) []metric.Value { return []metric.Value{b.ofRun(v, t.Name)} }) {
 				return true
 			}
 		}
