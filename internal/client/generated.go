@@ -609,7 +609,7 @@ func (v *AutomatedRunConfidence) GetTypename() *string { return v.Typename }
 type AutomationDetails struct {
 	// What the model's confidence is worth. Null if no prediction has one.
 	Confidence *AutomationDetailsConfidence `json:"confidence"`
-	// The fields, sorted across the run. Their conditions may also use `field` and `group`.
+	// The fields, sorted across the run. Their conditions may also use `field`, `field name`, `group` and `document type`.
 	Fields AutomationDetailsFieldsFieldResultPage `json:"fields"`
 	// How many documents could pass unreviewed, by the model's confidence. Null if no threshold reaches the precision.
 	Automation *AutomationDetailsAutomation `json:"automation"`
@@ -3695,7 +3695,7 @@ var AllDimensionSubject = []DimensionSubject{
 type DimensionValues struct {
 	// The name as a condition takes it: in backquotes if it needs them.
 	Quoted string `json:"quoted"`
-	// Its values, to complete a condition with: those of most documents first.
+	// Its values, to complete a condition with: those of most documents first. Without a search, a value's texts are picked in a run's first 2,000 documents.
 	Values []DimensionValuesValuesDimensionValue `json:"values"`
 }
 
