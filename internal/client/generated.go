@@ -12815,29 +12815,12 @@ func (v *ValueCompletionPageResponse) GetExtractNode() *ValueCompletionPageExtra
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type ValuesPageExtractNode struct {
-	// A run, or null.
-	Run *ValuesPageExtractNodeRun `json:"run"`
 	// The scored values of some runs: by run, by field and then by document.
 	Values ExploredValues `json:"values"`
 }
 
-// GetRun returns ValuesPageExtractNode.Run, and is useful for accessing the field via an interface.
-func (v *ValuesPageExtractNode) GetRun() *ValuesPageExtractNodeRun { return v.Run }
-
 // GetValues returns ValuesPageExtractNode.Values, and is useful for accessing the field via an interface.
 func (v *ValuesPageExtractNode) GetValues() ExploredValues { return v.Values }
-
-// ValuesPageExtractNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One evaluation: predictions scored against one revision of the dataset, under one version.
-type ValuesPageExtractNodeRun struct {
-	// The path on this server from which the run can be fetched. It takes no notice of `narrow`.
-	ExportUrl string `json:"exportUrl"`
-}
-
-// GetExportUrl returns ValuesPageExtractNodeRun.ExportUrl, and is useful for accessing the field via an interface.
-func (v *ValuesPageExtractNodeRun) GetExportUrl() string { return v.ExportUrl }
 
 // ValuesPageResponse is returned by ValuesPage on success.
 type ValuesPageResponse struct {
@@ -15520,7 +15503,6 @@ func (v *__ValueCompletionPageInput) GetSearch() string { return v.Search }
 type __ValuesPageInput struct {
 	Node   string  `json:"node"`
 	Runs   []int   `json:"runs"`
-	Run    int     `json:"run"`
 	Only   *string `json:"only"`
 	First  int     `json:"first"`
 	Offset int     `json:"offset"`
@@ -15531,9 +15513,6 @@ func (v *__ValuesPageInput) GetNode() string { return v.Node }
 
 // GetRuns returns __ValuesPageInput.Runs, and is useful for accessing the field via an interface.
 func (v *__ValuesPageInput) GetRuns() []int { return v.Runs }
-
-// GetRun returns __ValuesPageInput.Run, and is useful for accessing the field via an interface.
-func (v *__ValuesPageInput) GetRun() int { return v.Run }
 
 // GetOnly returns __ValuesPageInput.Only, and is useful for accessing the field via an interface.
 func (v *__ValuesPageInput) GetOnly() *string { return v.Only }
@@ -22330,11 +22309,8 @@ func ValueCompletionPage(
 
 // The query executed by ValuesPage.
 const ValuesPage_Operation = `
-query ValuesPage ($node: String!, $runs: [Int!], $run: Int!, $only: String, $first: Int!, $offset: Long!) {
+query ValuesPage ($node: String!, $runs: [Int!], $only: String, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
-		run(number: $run) {
-			exportUrl(format: RESULTS, only: $only)
-		}
 		values(runs: $runs, only: $only, first: $first, offset: $offset) {
 			... ScoredValues
 			places: items {
@@ -22374,7 +22350,6 @@ func ValuesPage(
 	client_ graphql.Client,
 	node string,
 	runs []int,
-	run int,
 	only *string,
 	first int,
 	offset int,
@@ -22385,7 +22360,6 @@ func ValuesPage(
 		Variables: &__ValuesPageInput{
 			Node:   node,
 			Runs:   runs,
-			Run:    run,
 			Only:   only,
 			First:  first,
 			Offset: offset,

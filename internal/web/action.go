@@ -99,7 +99,7 @@ func (f form) records(input string) *client.RecordsInput {
 	return &client.RecordsInput{
 		Upload: f.text(input),
 		IdKey:  text("idKey"), ValuesAt: text("valuesAt"), IdPattern: text("idPattern"), Encoding: text("encoding"),
-		Map: lines("map"), KeysAsRows: lines("keysAsRows"),
+		Map: lines("map"), KeysAsRows: lines("keysAsRows"), TypesFromFolders: text("typesFromFolders") != nil,
 	}
 }
 

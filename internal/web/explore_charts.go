@@ -167,7 +167,7 @@ func (p *explorePage) newHeat(rows []exploredRow, sides [2][]key) *heatMap {
 			continue
 		}
 		c := &heatCell{Title: p.title(row), To: row.To.String(), value: row.Value}
-		c.Same = strings.HasPrefix(p.by[0].text, "annotated") && strings.HasPrefix(p.by[1].text, "predicted") && sides[0][down] == sides[1][across]
+		c.Same = strings.HasPrefix(p.by[1].Name, "predicted") && sides[0][down] == sides[1][across]
 		if row.Change.Display == client.ChangeDisplayColored {
 			c.Arrow = row.Arrow
 		}

@@ -206,6 +206,11 @@ func askConfusion(b *browser) {
 	if len(found) == 0 || slices.ContainsFunc(found, func(text string) bool { return !strings.Contains(strings.ToLower(text), "valve") }) {
 		b.fail("the values are %q", found)
 	}
+	file, err := csv.NewReader(strings.NewReader(b.download("#csv", ""))).ReadAll()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	b.expect("#total", format.Plural(len(file)-1, "value"))
 	b.follow(rowKeys + " a")
 	b.waitFor(`document.querySelector(":target").textContent.toLowerCase().includes("valve")`)
 

@@ -1,8 +1,11 @@
 package web_test
 
 import (
+	"archive/zip"
+	"bytes"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/config"
@@ -46,4 +49,24 @@ func TestMessagesNameTheInputsOfForms(t *testing.T) {
 	b.click("#add-annotations label", "Overwrite documents that were corrected here")
 	b.follow("#add-annotations button", "Add")
 	b.waitForText("#toast", "1 updated")
+}
+
+func TestFoldersCanNameTypes(t *testing.T) {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	err := archive.AddFS(fstest.MapFS{"invoice/a.json": {Data: []byte(`{"total": 1}`)}, "letter/b.json": {Data: []byte(`{"to": "Elm"}`)}})
+	if err != nil || archive.Close() != nil {
+		t.Fatal(err)
+	}
+	b := startBrowser(t)
+	b.open("/new")
+	b.fill("[name=node]", "mixed")
+	b.choose("[name=annotations]", "truth.zip", packed.String())
+	b.choose("[name=predictions]", "run.zip", packed.String())
+	b.click("#first-score summary")
+	b.click("label", "Types from folders")
+	b.follow("button", "Score the predictions")
+	b.follow("#explore")
+	b.enter("#by-0", "document type")
+	b.expect(rowKeys, "invoice", "letter")
 }

@@ -252,7 +252,7 @@ func (p *explorePage) newRow(row client.ExploredRow) exploredRow {
 type exploreValuesPage struct {
 	question
 	Values []exploredValue
-	Export string // empty for several runs
+	Export link
 }
 
 type exploredValue struct {
@@ -271,13 +271,14 @@ func loadExploredValues(v *view) (exploreValuesPage, error) {
 	if err != nil || !q.HasRuns() {
 		return p, err
 	}
-	node, err := client.NodeOf(client.ValuesPage(v.ctx, v, v.NodeName, q.Runs, q.Runs[0], v.Here.text("only"), q.Pager.size, q.Pager.offset))
+	node, err := client.NodeOf(client.ValuesPage(v.ctx, v, v.NodeName, q.Runs, v.Here.text("only"), q.Pager.size, q.Pager.offset))
 	if err != nil {
 		return p, q.refuse(err)
 	}
 	q.Pager.setTotal(node.Values.TotalCount)
-	if len(q.Runs) == 1 {
-		p.Export = node.Run.ExportUrl
+	p.Export = v.Here.Node("/exports", "format", "values").withRuns(q.Runs)
+	if v.Problems["only"] == "" {
+		p.Export = p.Export.Set("only", v.Here.Get("only"))
 	}
 	for i, value := range node.Values.Items {
 		run := node.Values.Places[i].Run.Number

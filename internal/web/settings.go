@@ -9,7 +9,8 @@ import (
 // readingOption is an input of a form that says how to read a file. Setting is its name in the API.
 type readingOption struct {
 	Setting, Label, Hint, Placeholder string
-	Lines                             int // above 0 for a list, which has an item on each line
+	Lines                             int  // above 0 for a list, which has an item on each line
+	Switch                            bool // whether it is on or off; only annotations have these
 }
 
 var readingOptions = []readingOption{
@@ -19,6 +20,7 @@ var readingOptions = []readingOption{
 	{Setting: "encoding", Label: "Encoding", Placeholder: "utf-8"},
 	{Setting: "map", Label: "Names to replace", Hint: "one on each line", Placeholder: "from=to", Lines: 2},
 	{Setting: "keysAsRows", Label: "Keys as rows", Hint: "the paths of objects whose keys are data, one on each line", Lines: 1},
+	{Setting: "typesFromFolders", Label: "Types from folders", Hint: "In a zip, each folder names the type of its documents.", Switch: true},
 }
 
 // inputLabels are those of the other inputs that messages name. The templates take them from here.
