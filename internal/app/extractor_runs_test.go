@@ -272,6 +272,55 @@ func TestAnOutageFailsTheRunAndCostsNoScore(t *testing.T) {
 	l.resumeAndPayOnce()
 }
 
+func TestARunWithUnansweredDocumentsIsNotCompleteUntilResumed(t *testing.T) {
+	for _, kind := range []string{extractor.KindOpenAI, extractor.KindHTTP} {
+		t.Run(kind, func(t *testing.T) {
+			l := startLoop(t, kind)
+			l.model.Script("d5", extractortest.Raw(200, `{"error": {"code": 502, "message": "Lost `+extractortest.Key+`"}}`))
+			l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+			l.awaitStatus(1, "FAILED")
+			l.expect(`health { score } run(number: 1) { documentCount partial warnings { code } gate(rules: {minScore: 1}) { passed } }`,
+				`{"health": null, "run": {"documentCount": 19, "partial": true, "warnings": [], "gate": {"passed": false}}}`)
+			if report := string(l.export(1, "JSON")); !strings.Contains(report, `Document \"d5\": the provider reported an error 502: Lost [hidden]`) {
+				t.Errorf("no cause in %s", report)
+			}
+
+			l.Restart(t)
+			l.edit(`{changeField: {path: "total", instructions: "\"Amount due\""}}`)
+			l.mutate(`commitDataset(node: "bills", annotations: {records: [{id: "d5", values: {vendor: "Initech"}}]}) { updated }`, `{"updated": 1}`)
+			l.model.Script("d5")
+			l.resumeAndPayOnce()
+		})
+	}
+}
+
+func TestResumingGetsPastDocumentsThatAlwaysFail(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.Restart(t, apptest.With(func(c *config.Server) { c.Extractors[0].Concurrency = 1 }))
+	for i := range 7 {
+		l.model.Script(fmt.Sprint("d", i), extractortest.Error(422, "", "Unreadable."))
+	}
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	// In a fixed order no resumption would get an answer. In a random one, all but 1 in 5,000 do.
+	for range 5 {
+		l.mutate(`resumeRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+		l.awaitStatus(1, "FAILED")
+	}
+	if l.differs(loopQuery(`run(number: 1) { documentCount }`), `{"run": {"documentCount": 0}}`) == "" {
+		t.Error("no document was scored")
+	}
+}
+
+func TestAnnotationsNeverReachTheModel(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	if request := string(l.model.Request("d3")); !strings.Contains(request, "Acme") || strings.Contains(request, "Globex") {
+		t.Errorf("the request is %s", request)
+	}
+}
+
 func TestAFailedExtractionIsScoredWithItsCause(t *testing.T) {
 	l := startLoop(t, extractor.KindOpenAI)
 	l.model.Script("d5", extractortest.Refusal("Not with "+extractortest.Key))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -27,6 +28,7 @@ type extraction struct {
 	extractor *extractor.Extractor
 	job       extractor.Job
 	dataset   model.Dataset
+	resumed   bool
 
 	answersMu sync.Mutex
 	answers   []*record.Record // not yet committed
@@ -44,8 +46,8 @@ func (s *Service) newExtraction(n *session, run *model.Run, config model.Configu
 	if err != nil {
 		return nil, err
 	}
-	job := extractor.Job{Taxonomy: n.index, Model: config.Name, Settings: settings, Resumed: run.Summary.Documents > 0}
-	return &extraction{session: n, extractor: e, job: job, dataset: run.Dataset}, e.Check(job)
+	job := extractor.Job{Model: config.Name, Settings: settings}
+	return &extraction{session: n, extractor: e, job: job, dataset: run.Dataset, resumed: run.DurationMs > 0}, e.Check(job, n.index)
 }
 
 func (x *extraction) drive() error {
@@ -113,18 +115,26 @@ func (x *extraction) remaining() (docs []uint32, err error) {
 }
 
 // documents yields what the extractor may see of each document, which is never its annotations.
-func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[*record.Record, error] {
+func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[extractor.Document, error] {
 	st := x.service.Store
-	return func(yield func(*record.Record, error) bool) {
+	return func(yield func(extractor.Document, error) bool) {
+		// Documents that always fail would otherwise stop every resumption at the same place.
+		if x.resumed {
+			shuffle(docs)
+		}
 		for chunk := range slices.Chunk(docs, documentsAhead) {
-			var ahead []*record.Record
+			var ahead []extractor.Document
+			slices.Sort(chunk)
 			err := st.EachDocument(ctx, x.dataset, chunk, func(d *model.Document) error {
-				ahead = append(ahead, &record.Record{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d)})
+				ahead = append(ahead, extractor.Document{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d), Taxonomy: x.index})
 				return nil
 			})
 			if err != nil {
-				yield(nil, err)
+				yield(extractor.Document{}, err)
 				return
+			}
+			if x.resumed {
+				shuffle(ahead)
 			}
 			for _, document := range ahead {
 				if !yield(document, nil) {
@@ -133,4 +143,8 @@ func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[*re
 			}
 		}
 	}
+}
+
+func shuffle[T any](list []T) {
+	rand.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 }

@@ -21,13 +21,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/record"
 )
 
-const (
-	longestBackoff = 30 * time.Second
-	// longestRetryAfter is the most that a run waits when told to. Past it the run stops, and can be resumed.
-	longestRetryAfter = 5 * time.Minute
-	// freeWaits is how often a document may be told to wait by a rate limit without using up its retries.
-	freeWaits = 20
-)
+const longestBackoff = 30 * time.Second
 
 // sourceFile is a document's file, read whole.
 type sourceFile struct {
@@ -53,24 +47,84 @@ func readSource(source *record.Source) (*sourceFile, error) {
 	return &sourceFile{Name: source.Name, MediaType: cmp.Or(mediaType, "application/octet-stream"), Data: data}, nil
 }
 
-// extract gets one document's prediction. Its error is a *failure, unless the run was stopped or the store failed.
-func (e *Extractor) extract(ctx context.Context, p protocol, doc *record.Record) (*record.Record, error) {
+// extract gets one document's prediction. Its error is a *failure if the document got no answer, and any other ends the run.
+func (e *Extractor) extract(ctx context.Context, p protocol, doc Document) (*record.Record, error) {
 	file, err := readSource(doc.Source)
 	if err != nil {
 		return nil, err
 	}
-	request, err := p.request(doc, file)
-	if err != nil {
-		return nil, &failure{blame: onDocument, cause: err.Error()}
-	}
-	body, latency, err := e.postWithRetries(ctx, request)
+	request, err := p.request(ctx, doc, file)
 	if err != nil {
 		return nil, err
 	}
-	// Hidden before parsing, since a parser's error may quote a part of its input.
-	prediction, err := p.answer(doc, e.secrets.hide(body, shortestInAnswer))
-	if err != nil {
-		return nil, &failure{blame: onEither, cause: e.secrets.quote(err.Error())}
+	return e.call(ctx, p, doc, request)
+}
+
+// call posts a request until it is answered, or until the retries or the time to wait are used up.
+func (e *Extractor) call(ctx context.Context, p protocol, doc Document, request []byte) (*record.Record, error) {
+	delays := backoff.ExponentialBackOff{
+		InitialInterval: e.config.RetryDelay, RandomizationFactor: 0.25, Multiplier: 2,
+		MaxInterval: max(longestBackoff, e.config.RetryDelay),
+	}
+	retries := 0
+	var firstLimited time.Time
+	for attempts := 1; ; attempts++ {
+		if err := e.throttle.enter(ctx); err != nil {
+			return nil, err
+		}
+		started := time.Now()
+		prediction, f := e.attempt(ctx, p, doc, request)
+		e.throttle.leave(started, f, e.config.MaxWait)
+		switch {
+		case f == nil:
+			return prediction, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case f.kind == modelFailed:
+			return &record.Record{ID: doc.ID, Error: f.cause}, nil
+		case f.kind == rejected || f.kind == fatal:
+			return nil, f
+		case f.wait > e.config.MaxWait:
+			return nil, &failure{kind: fatal, cause: fmt.Sprintf("told to wait %s, so resume the run later: %s", f.wait.Round(time.Second), f.cause)}
+		case f.kind == rateLimited:
+			firstLimited = cmp.Or(firstLimited, time.Now())
+			if e.throttle.silence(firstLimited) > e.config.MaxWait {
+				return nil, &failure{kind: fatal, cause: fmt.Sprintf("still limited after %s, so resume the run later: %s", e.config.MaxWait, f.cause)}
+			}
+			if f.wait > 0 {
+				delays.Reset()
+			}
+		case retries < *e.config.Retries:
+			retries++
+		default:
+			if attempts > 1 {
+				f.cause += fmt.Sprintf(" (%d attempts)", attempts)
+			}
+			return nil, f
+		}
+		select {
+		case <-time.After(max(f.wait, delays.NextBackOff())):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// attempt posts a request once, and returns its answer without credentials.
+func (e *Extractor) attempt(ctx context.Context, p protocol, doc Document, request []byte) (*record.Record, *failure) {
+	started := time.Now()
+	response, f := e.post(ctx, request)
+	if f != nil {
+		return nil, f
+	}
+	latency := time.Since(started)
+	if response.status/100 != 2 {
+		reported, _ := errorIn(response.body)
+		return nil, e.failureOf(response, reported)
+	}
+	prediction, f := p.answer(doc, response)
+	if f != nil {
+		return nil, f
 	}
 	return &record.Record{
 		ID:           doc.ID,
@@ -84,46 +138,14 @@ func (e *Extractor) extract(ctx context.Context, p protocol, doc *record.Record)
 	}, nil
 }
 
-// postWithRetries returns the successful response and the time that its attempt took.
-func (e *Extractor) postWithRetries(ctx context.Context, request []byte) (string, time.Duration, error) {
-	delays := backoff.ExponentialBackOff{
-		InitialInterval: e.config.RetryDelay, RandomizationFactor: 0.25, Multiplier: 2,
-		MaxInterval: max(longestBackoff, e.config.RetryDelay),
-	}
-	retries, waits := 0, 0
-	for {
-		start := time.Now()
-		body, f := e.post(ctx, request)
-		switch {
-		case f == nil:
-			return body, time.Since(start), nil
-		case ctx.Err() != nil:
-			return "", 0, ctx.Err()
-		case !f.retry:
-			return "", 0, f
-		case f.wait > longestRetryAfter:
-			return "", 0, &failure{blame: onEndpoint,
-				cause: fmt.Sprintf("told to wait %s, so resume the run later: %s", f.wait.Round(time.Second), f.cause)}
-		case f.rateLimited && f.wait > 0 && waits < freeWaits:
-			waits++
-			delays.Reset()
-		case retries < *e.config.Retries:
-			retries++
-		default:
-			if attempts := 1 + retries + waits; attempts > 1 {
-				f.cause += fmt.Sprintf(" (%d attempts)", attempts)
-			}
-			return "", 0, f
-		}
-		select {
-		case <-time.After(max(f.wait, delays.NextBackOff())):
-		case <-ctx.Done():
-			return "", 0, ctx.Err()
-		}
-	}
+// response is an endpoint's, read whole.
+type response struct {
+	status int
+	header http.Header
+	body   string
 }
 
-func (e *Extractor) post(ctx context.Context, body []byte) (string, *failure) {
+func (e *Extractor) post(ctx context.Context, body []byte) (*response, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, e.config.Timeout)
 	defer cancel()
 	var connected atomic.Bool
@@ -133,7 +155,7 @@ func (e *Extractor) post(ctx context.Context, body []byte) (string, *failure) {
 	})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.endpoint, bytes.NewReader(body))
 	if err != nil {
-		return "", e.transportFailure(err, false)
+		return nil, e.transportFailure(err, false)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
@@ -143,28 +165,27 @@ func (e *Extractor) post(ctx context.Context, body []byte) (string, *failure) {
 	} else if e.key != "" {
 		request.Header.Set("Authorization", "Bearer "+e.key)
 	}
-	response, err := e.client.Do(request)
+	reply, err := e.client.Do(request)
 	if err != nil {
-		return "", e.transportFailure(err, connected.Load())
+		return nil, e.transportFailure(err, connected.Load())
 	}
-	defer response.Body.Close()
+	defer reply.Body.Close()
 
 	var answer strings.Builder
-	_, err = io.Copy(&answer, http.MaxBytesReader(nil, response.Body, e.config.MaxResponseBytes))
-	if response.StatusCode/100 != 2 {
-		if err != nil {
-			answer.Reset() // a part of a body may end in a part of the key
-		}
-		return "", e.statusFailure(response, answer.String())
+	_, err = io.Copy(&answer, http.MaxBytesReader(nil, reply.Body, e.config.MaxResponseBytes))
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case err == nil:
+	case reply.StatusCode/100 != 2:
+		answer.Reset() // a part of a body may end in a part of the key
+	case tooLarge:
+		return nil, &failure{kind: modelFailed,
+			cause: fmt.Sprintf("the answer is larger than %s, the extractor's `maxResponseBytes`", humanize.IBytes(uint64(e.config.MaxResponseBytes)))}
+	default:
+		return nil, e.transportFailure(err, true)
 	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return "", &failure{blame: onDocument,
-			cause: fmt.Sprintf("the answer is larger than %s, the extractor's maxResponseBytes", humanize.IBytes(uint64(e.config.MaxResponseBytes)))}
-	}
-	if err != nil {
-		return "", e.transportFailure(err, true)
-	}
-	return answer.String(), nil
+	// Hidden before parsing, since a parser's error may quote a part of its input.
+	return &response{status: reply.StatusCode, header: reply.Header, body: e.secrets.hide(answer.String(), shortestInAnswer)}, nil
 }
 
 func (e *Extractor) transportFailure(err error, connected bool) *failure {
@@ -173,9 +194,9 @@ func (e *Extractor) transportFailure(err error, connected bool) *failure {
 	}
 	switch {
 	case !connected:
-		return &failure{blame: onEndpoint, retry: true, cause: "the endpoint cannot be reached: " + e.secrets.quote(err.Error())}
+		return &failure{kind: unreachable, cause: "the endpoint cannot be reached: " + e.secrets.quote(err.Error())}
 	case errors.Is(err, context.DeadlineExceeded):
-		return &failure{blame: onEither, retry: true, cause: fmt.Sprintf("no answer within the timeout of %s", e.config.Timeout)}
+		return &failure{kind: transient, cause: fmt.Sprintf("no answer within the `timeout` of %s", e.config.Timeout)}
 	}
-	return &failure{blame: onEither, retry: true, cause: "the connection broke: " + e.secrets.quote(err.Error())}
+	return &failure{kind: transient, cause: "the connection broke: " + e.secrets.quote(err.Error())}
 }

@@ -2,6 +2,7 @@ package extractor
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -14,8 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/input"
-	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 const chatPath = "/chat/completions"
@@ -39,9 +39,14 @@ var (
 
 // chat speaks OpenAI's chat completions, with structured output.
 type chat struct {
-	prompt string
-	// parameters are all of the request but its messages.
-	parameters map[string]any
+	extractor *Extractor
+	perTaxonomy[*question]
+}
+
+// question is all of a request but its document.
+type question struct {
+	prompt     string
+	parameters object
 }
 
 type object = map[string]any
@@ -57,29 +62,37 @@ func newChat(e *Extractor, job Job) (protocol, error) {
 			return nil, fault.New(fault.BadInput, "extractor %q does not take the setting %q%s", e.Name(), name, hint)
 		}
 	}
-	parameters := object{
-		"model": job.Model,
-		"response_format": object{
-			"type":        "json_schema",
-			"json_schema": object{"name": "extraction", "strict": true, "schema": schema(job.Taxonomy)},
-		},
+	c := &chat{extractor: e}
+	c.build = func(ix *taxonomy.Index) (*question, error) {
+		parameters := object{
+			"model": job.Model,
+			"response_format": object{
+				"type":        "json_schema",
+				"json_schema": object{"name": "extraction", "strict": true, "schema": schema(ix)},
+			},
+		}
+		maps.Copy(parameters, job.Settings)
+		return &question{prompt: prompt(ix), parameters: parameters}, nil
 	}
-	maps.Copy(parameters, job.Settings)
-	return &chat{prompt: prompt(job.Taxonomy), parameters: parameters}, nil
+	return c, nil
 }
 
-func (c *chat) request(doc *record.Record, file *sourceFile) ([]byte, error) {
-	content, err := userContent(doc, file)
+func (c *chat) request(_ context.Context, doc Document, file *sourceFile) ([]byte, error) {
+	q, err := c.get(doc.Taxonomy)
 	if err != nil {
 		return nil, err
 	}
-	request := maps.Clone(c.parameters)
-	request["messages"] = []object{{"role": "system", "content": c.prompt}, {"role": "user", "content": content}}
+	content, err := userContent(doc, file)
+	if err != nil {
+		return nil, &failure{kind: unsendable, cause: err.Error()}
+	}
+	request := maps.Clone(q.parameters)
+	request["messages"] = []object{{"role": "system", "content": q.prompt}, {"role": "user", "content": content}}
 	return json.Marshal(request)
 }
 
 // userContent is the document as a message: a plain string where it is all text, which every server takes.
-func userContent(doc *record.Record, file *sourceFile) (any, error) {
+func userContent(doc Document, file *sourceFile) (any, error) {
 	text := doc.Text
 	var attachment object
 	switch {
@@ -124,41 +137,4 @@ func isImageLink(uri string) bool {
 
 func (f *sourceFile) dataURL() string {
 	return "data:" + f.MediaType + ";base64," + base64.StdEncoding.EncodeToString(f.Data)
-}
-
-type completion struct {
-	Choices []struct {
-		FinishReason string `json:"finish_reason"`
-		Message      struct{ Content, Refusal string }
-	}
-	Usage struct {
-		PromptTokens     uint32 `json:"prompt_tokens"`
-		CompletionTokens uint32 `json:"completion_tokens"`
-	}
-}
-
-func (c *chat) answer(_ *record.Record, body string) (*record.Record, error) {
-	var response completion
-	if err := json.Unmarshal([]byte(body), &response); err != nil || len(response.Choices) == 0 {
-		message, _ := errorInBody(body)
-		return nil, errors.New("the response is not a chat completion: " + cmp.Or(message, "it is empty"))
-	}
-	prediction := &record.Record{InputTokens: response.Usage.PromptTokens, OutputTokens: response.Usage.CompletionTokens}
-	choice := response.Choices[0]
-	switch {
-	case choice.Message.Refusal != "":
-		prediction.Error = "the model refused: " + choice.Message.Refusal
-	case choice.FinishReason == "length":
-		prediction.Error = "the answer was cut off at the token limit; raise max_completion_tokens in the model's settings"
-	case choice.FinishReason == "content_filter":
-		prediction.Error = "the provider's content filter withheld the answer"
-	case strings.TrimSpace(choice.Message.Content) == "":
-		prediction.Error = "invalid answer: it is empty"
-	default:
-		var err error
-		if prediction.Values, err = input.ParseAnswer(choice.Message.Content); err != nil {
-			prediction.Values, prediction.Error = nil, "invalid answer: "+err.Error()
-		}
-	}
-	return prediction, nil
 }

@@ -41,6 +41,8 @@ type Config struct {
 	Retries *int `yaml:"retries" json:"retries,omitempty"`
 	// RetryDelay is the wait before the first retry. It doubles with each one.
 	RetryDelay time.Duration `yaml:"retryDelay" json:"retryDelay,omitempty"`
+	// MaxWait is how long a rate limit is waited out while no call gets an answer.
+	MaxWait time.Duration `yaml:"maxWait" json:"maxWait,omitempty"`
 	// MaxResponseBytes bounds one answer.
 	MaxResponseBytes int64 `yaml:"maxResponseBytes" json:"maxResponseBytes,omitempty"`
 	// AllowSettings adds to the settings that a definition may pass to a chat endpoint.
@@ -53,6 +55,7 @@ const (
 	defaultTimeout          = 2 * time.Minute
 	defaultRetries          = 3
 	defaultRetryDelay       = 500 * time.Millisecond
+	defaultMaxWait          = 5 * time.Minute
 	defaultMaxResponseBytes = 16 << 20
 )
 
@@ -63,7 +66,9 @@ type Extractor struct {
 	key      string
 	secrets  secrets
 	client   *http.Client
+	// slots bound the documents in hand, and throttle how many of them are being posted.
 	slots    chan struct{}
+	throttle *throttle
 }
 
 // New checks a configuration and reads its key. A missing key stops only the runs that need it, not the server.
@@ -73,6 +78,7 @@ func New(config Config) (*Extractor, error) {
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
 	config.Retries = cmp.Or(config.Retries, new(defaultRetries))
 	config.RetryDelay = cmp.Or(config.RetryDelay, defaultRetryDelay)
+	config.MaxWait = cmp.Or(config.MaxWait, defaultMaxWait)
 	config.MaxResponseBytes = cmp.Or(config.MaxResponseBytes, defaultMaxResponseBytes)
 	if config.Name == "" {
 		return nil, fault.New(fault.BadInput, "an extractor has no name")
@@ -83,7 +89,7 @@ func New(config Config) (*Extractor, error) {
 	// The parser's own error would quote the URL, which may hold a password.
 	endpoint, err := url.Parse(config.URL)
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return nil, fault.New(fault.BadInput, "extractor %q: url must be a full http:// or https:// address", config.Name)
+		return nil, fault.New(fault.BadInput, "extractor %q: `url` must be a full http:// or https:// address", config.Name)
 	}
 	if config.Kind == KindOpenAI && !strings.HasSuffix(strings.TrimRight(endpoint.Path, "/"), chatPath) {
 		endpoint = endpoint.JoinPath(chatPath)
@@ -98,25 +104,26 @@ func New(config Config) (*Extractor, error) {
 		secrets:  newSecrets(key, endpoint),
 		client:   &http.Client{Transport: transport, CheckRedirect: sameOriginOnly},
 		slots:    make(chan struct{}, config.Concurrency),
+		throttle: newThrottle(config.Concurrency),
 	}, nil
 }
 
 func (c Config) problem() string {
 	switch {
 	case c.Kind != KindHTTP && c.Kind != KindOpenAI:
-		return `kind must be "http" or "openai"`
+		return "`kind` must be http or openai"
 	case strings.ContainsFunc(c.KeyEnv, notInVariableName):
-		return "keyEnv must be the name of an environment variable, not the key itself"
+		return "`keyEnv` must be the name of an environment variable, not the key itself"
 	case c.KeyHeader != "" && c.KeyEnv == "":
-		return "keyHeader needs keyEnv"
+		return "`keyHeader` needs `keyEnv`"
 	case c.Concurrency < 1 || c.Concurrency > maxConcurrency:
-		return "concurrency must be from 1 to 1000"
-	case c.Timeout < time.Millisecond || c.RetryDelay < time.Millisecond:
-		return "timeout and retryDelay must be durations with a unit, such as 30s"
+		return "`concurrency` must be from 1 to 1000"
+	case c.Timeout < time.Millisecond || c.RetryDelay < time.Millisecond || c.MaxWait < time.Millisecond:
+		return "`timeout`, `retryDelay` and `maxWait` must be durations with a unit, such as 30s"
 	case *c.Retries < 0 || c.MaxResponseBytes < 0:
-		return "retries and maxResponseBytes cannot be negative"
+		return "`retries` and `maxResponseBytes` cannot be negative"
 	case slices.ContainsFunc(c.AllowSettings, isReserved):
-		return "allowSettings cannot name " + strings.Join(reservedSettings, ", ")
+		return "`allowSettings` cannot name " + strings.Join(reservedSettings, ", ")
 	}
 	return ""
 }

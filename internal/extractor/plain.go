@@ -1,8 +1,8 @@
 package extractor
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -14,26 +14,34 @@ import (
 
 // plain posts the document and the definition, and takes a prediction record back.
 type plain struct {
-	taxonomy   *taxonomy.Index
-	definition json.RawMessage
+	extractor *Extractor
+	// perTaxonomy has the definitions, as JSON.
+	perTaxonomy[json.RawMessage]
 }
 
-func newPlain(job Job) (protocol, error) {
+func newPlain(e *Extractor, job Job) protocol {
 	settings := job.Settings
 	if settings == nil {
-		settings = map[string]any{}
+		settings = object{}
 	}
-	definition, err := json.Marshal(map[string]any{
-		"model": job.Model, "settings": settings, "taxonomy": job.Taxonomy.Taxonomy,
-		"prompt": prompt(job.Taxonomy), "schema": schema(job.Taxonomy),
-	})
-	if err != nil {
-		return nil, fault.New(fault.BadInput, "the model's settings are not JSON: %v", err)
+	p := &plain{extractor: e}
+	p.build = func(ix *taxonomy.Index) (json.RawMessage, error) {
+		definition, err := json.Marshal(object{
+			"model": job.Model, "settings": settings, "taxonomy": ix.Taxonomy, "prompt": prompt(ix), "schema": schema(ix),
+		})
+		if err != nil {
+			return nil, fault.New(fault.BadInput, "the model's settings are not JSON: %v", err)
+		}
+		return definition, nil
 	}
-	return &plain{taxonomy: job.Taxonomy, definition: definition}, nil
+	return p
 }
 
-func (p *plain) request(doc *record.Record, file *sourceFile) ([]byte, error) {
+func (p *plain) request(_ context.Context, doc Document, file *sourceFile) ([]byte, error) {
+	definition, err := p.get(doc.Taxonomy)
+	if err != nil {
+		return nil, err
+	}
 	type document struct {
 		ID     string      `json:"id"`
 		Text   string      `json:"text,omitempty"`
@@ -43,16 +51,24 @@ func (p *plain) request(doc *record.Record, file *sourceFile) ([]byte, error) {
 	return json.Marshal(struct {
 		Document   document        `json:"document"`
 		Definition json.RawMessage `json:"definition"`
-	}{document{doc.ID, doc.Text, doc.URI, file}, p.definition})
+	}{document{doc.ID, doc.Text, doc.URI, file}, definition})
 }
 
-func (p *plain) answer(doc *record.Record, body string) (*record.Record, error) {
-	if strings.HasPrefix(strings.TrimSpace(body), "<") {
-		return nil, errors.New("the endpoint answered with HTML or XML, not with a prediction record; check the extractor's url")
+func (p *plain) answer(doc Document, response *response) (*record.Record, *failure) {
+	body := strings.TrimSpace(response.body)
+	reported, found := errorIn(body)
+	switch {
+	case body == "":
+		return nil, &failure{kind: transient, cause: "the response is empty"}
+	case body[0] == '<':
+		return nil, &failure{kind: rejected, cause: "the endpoint answered with HTML or XML, not with a prediction record; check the extractor's `url`"}
+	case found && (reported.status() != 0 || ofTheRate.MatchString(reported.words())):
+		// Any other error is the service's own report of a failed extraction.
+		return nil, p.extractor.failureOf(response, reported)
 	}
-	prediction, err := input.ParseRecord([]byte(body), input.Options{Role: input.Predictions, Name: "the answer", Taxonomy: p.taxonomy})
+	prediction, err := input.ParseRecord([]byte(body), input.Options{Role: input.Predictions, Name: "the answer", Taxonomy: doc.Taxonomy})
 	if err != nil {
-		return &record.Record{Error: "invalid answer: " + err.Error()}, nil //nolint:nilerr // the document fails, and the run goes on
+		return &record.Record{Error: "invalid answer: " + err.Error()}, nil
 	}
 	if prediction.ID != "" && prediction.ID != doc.ID {
 		return &record.Record{Error: fmt.Sprintf("invalid answer: it is for the document %q", prediction.ID)}, nil

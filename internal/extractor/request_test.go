@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,8 +20,8 @@ import (
 	"github.com/fieldscore/fieldscore/internal/record"
 )
 
-func withSource(id, name, mediaType, data string) *record.Record {
-	return &record.Record{ID: id, Source: &record.Source{Name: name, MediaType: mediaType, Open: func() (io.ReadCloser, error) {
+func withSource(id, name, mediaType, data string) extractor.Document {
+	return extractor.Document{ID: id, Source: &record.Source{Name: name, MediaType: mediaType, Open: func() (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(data)), nil
 	}}}
 }
@@ -44,7 +46,7 @@ func TestSourceFilesReachTheModel(t *testing.T) {
 	}
 	for mediaType, part := range parts {
 		for _, kind := range kinds {
-			got := mustRun(t, model.Config("m", kind), job(""), []*record.Record{withSource("d", "d.bin", mediaType, invoiceText("d"))})["d"]
+			got := mustRun(t, model.Config("m", kind), []extractor.Document{withSource("d", "d.bin", mediaType, invoiceText("d"))})["d"]
 			if !strings.Contains(string(got.Values.JSON()), `"total":"10.00"`) {
 				t.Errorf("%s, %s: got %s, error %q", kind, mediaType, got.Values.JSON(), got.Error)
 			}
@@ -55,12 +57,14 @@ func TestSourceFilesReachTheModel(t *testing.T) {
 	}
 }
 
-func TestADocumentThatAChatCannotTakeFailsWithoutACall(t *testing.T) {
+func TestADocumentThatAChatCannotTakeIsUnscoredWithoutACall(t *testing.T) {
 	model := extractortest.Start(t)
-	docs := []*record.Record{{ID: "no text"}, {ID: "only a uri", URI: untouched(t) + "/a.pdf"}, withSource("a.tif", "a.tif", "image/tiff", "II*")}
-	for cause, got := range mustRun(t, model.Config("m", extractor.KindOpenAI), job(""), docs) {
-		if !strings.Contains(got.Error, cause) {
-			t.Errorf("got error %q, want %q in it", got.Error, cause)
+	for _, doc := range []extractor.Document{{ID: "no text"}, {ID: "only a uri", URI: untouched(t) + "/a.pdf"}, withSource("none of them", "a.bmp", "image/bmp", "BM")} {
+		// However many there are, the run goes on past them.
+		got, err := run(t, model.Config("m", extractor.KindOpenAI), slices.Repeat([]extractor.Document{doc}, 50))
+		wantError(t, err, fault.Unavailable, "left 50 documents unanswered")
+		if len(got) != 0 || strings.Count(err.Error(), doc.ID) != 2*3 {
+			t.Errorf("%d documents emitted, and the error %v", len(got), err)
 		}
 	}
 	if model.TotalCalls() != 0 {
@@ -71,30 +75,23 @@ func TestADocumentThatAChatCannotTakeFailsWithoutACall(t *testing.T) {
 func TestAURIIsPassedOnAndNotFetched(t *testing.T) {
 	model, link := extractortest.Start(t), untouched(t)+"/scan.PNG?page=1"
 	for kind, id := range map[string]string{extractor.KindHTTP: "d", extractor.KindOpenAI: ""} {
-		mustRun(t, model.Config("m", kind), job(""), []*record.Record{{ID: "d", URI: link}})
+		mustRun(t, model.Config("m", kind), []extractor.Document{{ID: "d", URI: link}})
 		if !strings.Contains(string(model.Request(id)), link) {
 			t.Errorf("%s: the uri is not in %s", kind, model.Request(id))
 		}
 	}
 }
 
-func TestAnnotationsNeverReachTheModel(t *testing.T) {
-	model, docs := extractortest.Start(t), invoices(1)
-	docs[0].Values, _ = record.FromJSON([]byte(`{"total": "the truth"}`))
-	for _, kind := range kinds {
-		mustRun(t, model.Config("m", kind), job(""), docs)
-		if strings.Contains(string(model.Request("d0")), "the truth") {
-			t.Errorf("%s was sent the annotation", kind)
-		}
-	}
-}
-
 func TestChatRequest(t *testing.T) {
-	model, j := extractortest.Start(t), job("With tax.")
+	model, j := extractortest.Start(t), extractor.Job{}
 	j.Model, j.Settings = "reader-2", map[string]any{"temperature": 0.5, "think": true}
 	config := model.Config("m", extractor.KindOpenAI)
 	config.AllowSettings = []string{"think"}
-	mustRun(t, config, j, invoices(1))
+	docs := invoices(1)
+	docs[0].Taxonomy = fields("With tax.")
+	if _, err := runJob(t, config, j, docs); err != nil {
+		t.Fatal(err)
+	}
 	var got struct {
 		Model       string
 		Temperature float64
@@ -125,7 +122,7 @@ Keys:
 func TestPlainAnswerIsAWholeRecord(t *testing.T) {
 	model := extractortest.Start(t)
 	model.Script("d0", extractortest.Raw(200, `{"id": "d0", "values": {"total": 1}, "confidence": {"total": 0.5}, "latencyMs": 7, "trace": "t1"}`))
-	got := mustRun(t, model.Config("m", extractor.KindHTTP), job(""), invoices(1))["d0"]
+	got := mustRun(t, model.Config("m", extractor.KindHTTP), invoices(1))["d0"]
 	if s := fmt.Sprintf("%s %s %v %s", got.Values.JSON(), got.Confidence.JSON(), *got.LatencyMs, got.Extra.JSON()); s != `{"total":1} {"total":0.5} 7 {"trace":"t1"}` {
 		t.Errorf("got %s", s)
 	}
@@ -134,11 +131,11 @@ func TestPlainAnswerIsAWholeRecord(t *testing.T) {
 func TestSettingsCannotChangeTheRequest(t *testing.T) {
 	e := mustNew(t, extractor.Config{Name: "m", Kind: "openai", URL: untouched(t), Model: "x"})
 	for _, name := range []string{"messages", "Messages", "response_format", "model", "stream", "n", "tools", "url", "api_base", "chat_template"} {
-		j := job("")
+		j := extractor.Job{}
 		j.Settings = map[string]any{name: "x"}
 		wantError(t, e.Run(t.Context(), j, each(invoices(1)), nil), fault.BadInput, fmt.Sprintf("does not take the setting %q", name))
 	}
-	j := job("")
+	j := extractor.Job{}
 	j.Settings = map[string]any{"temprature": 0}
 	wantError(t, e.Check(j), fault.BadInput, `did you mean "temperature"`)
 }
@@ -157,6 +154,9 @@ func TestNoCredentialIsKeptEvenIfEchoed(t *testing.T) {
 		extractortest.Raw(200, echo),
 		extractortest.Raw(200, `{"values": {"total": "`+disguised+`"}, "debug": "`+disguised+`", "text": "`+echo+`"}`),
 		extractortest.Raw(200, `{"error": "`+disguised+`"}`),
+		extractortest.Raw(200, `{"error": {"code": 502, "message": "x", "metadata": {"raw": `+strconv.Quote(`{"detail": "`+disguised+`"}`)+`}}}`),
+		extractortest.Raw(400, `[{"error": {"message": "`+disguised+`"}}]`),
+		extractortest.Raw(200, `{"choices": [{"finish_reason": "error", "error": {"message": "`+disguised+`"}}]}`),
 		extractortest.Refusal(echo),
 		extractortest.Completion(echo, "stop"),
 		extractortest.Completion(`{"total": "`+disguised+`"}`, "stop"),
@@ -167,7 +167,7 @@ func TestNoCredentialIsKeptEvenIfEchoed(t *testing.T) {
 		for _, kind := range kinds {
 			address := strings.Replace(serve(t, reply), "//", "//me:"+url.QueryEscape(password)+"@", 1) + "/x?api_key=" + url.QueryEscape(token)
 			config := extractor.Config{Name: "m", Kind: kind, URL: address, Model: "x", KeyEnv: extractortest.KeyEnv, Retries: new(0)}
-			got, err := run(t, config, job(""), invoices(1))
+			got, err := run(t, config, invoices(1))
 			kept := fmt.Sprint(err)
 			for _, r := range got {
 				kept += fmt.Sprintf("%s %s %s %s", r.Error, r.Text, r.Values.JSON(), r.Extra.JSON())
@@ -185,7 +185,7 @@ func TestHidingLeavesOrdinaryValuesAlone(t *testing.T) {
 	t.Setenv("PLACEHOLDER_KEY", "EMPTY")
 	const values = `{"date":"2024-10-21","status":"EMPTY"}`
 	address := serve(t, extractortest.Completion(values, "stop")) + "/chat/completions?api-version=2024-10-21"
-	got := mustRun(t, extractor.Config{Name: "m", Kind: "openai", URL: address, Model: "x", KeyEnv: "PLACEHOLDER_KEY"}, job(""), invoices(1))
+	got := mustRun(t, extractor.Config{Name: "m", Kind: "openai", URL: address, Model: "x", KeyEnv: "PLACEHOLDER_KEY"}, invoices(1))
 	if string(got["d0"].Values.JSON()) != values {
 		t.Errorf("got %s", got["d0"].Values.JSON())
 	}
@@ -209,10 +209,10 @@ func TestRedirectsStayAtTheSameAddress(t *testing.T) {
 		}
 	})
 	config := extractor.Config{Name: "m", Kind: "http", URL: address + "/away", KeyEnv: extractortest.KeyEnv, KeyHeader: "api-key"}
-	_, err := run(t, config, job(""), invoices(1))
+	_, err := run(t, config, invoices(1))
 	wantError(t, err, fault.Unavailable, "redirects elsewhere")
 	config.URL = address + "/near"
-	if mustRun(t, config, job(""), invoices(1)); keys.Load() != 1 {
+	if mustRun(t, config, invoices(1)); keys.Load() != 1 {
 		t.Error("the key did not come in its header")
 	}
 }
@@ -220,14 +220,14 @@ func TestRedirectsStayAtTheSameAddress(t *testing.T) {
 func TestConfigMistakesAreNamed(t *testing.T) {
 	address := untouched(t)
 	for cause, change := range map[string]func(*extractor.Config){
-		"has no name":               func(c *extractor.Config) { c.Name = "" },
-		"kind must be":              func(c *extractor.Config) { c.Kind = "grpc" },
-		"url must be":               func(c *extractor.Config) { c.URL = "http://me:s3cret@[bad" },
-		"a full http":               func(c *extractor.Config) { c.URL = "models/v1" },
-		"not the key itself":        func(c *extractor.Config) { c.KeyEnv = "sk-s3cret" },
-		"concurrency must be":       func(c *extractor.Config) { c.Concurrency = -1 },
-		"with a unit":               func(c *extractor.Config) { c.Timeout = 30 * time.Nanosecond },
-		"allowSettings cannot name": func(c *extractor.Config) { c.AllowSettings = []string{"messages"} },
+		"has no name":                 func(c *extractor.Config) { c.Name = "" },
+		"`kind` must be":              func(c *extractor.Config) { c.Kind = "grpc" },
+		"`url` must be":               func(c *extractor.Config) { c.URL = "http://me:s3cret@[bad" },
+		"a full http":                 func(c *extractor.Config) { c.URL = "models/v1" },
+		"not the key itself":          func(c *extractor.Config) { c.KeyEnv = "sk-s3cret" },
+		"`concurrency` must be":       func(c *extractor.Config) { c.Concurrency = -1 },
+		"with a unit":                 func(c *extractor.Config) { c.Timeout = 30 * time.Nanosecond },
+		"`allowSettings` cannot name": func(c *extractor.Config) { c.AllowSettings = []string{"messages"} },
 	} {
 		config := extractor.Config{Name: "m", Kind: "openai", URL: address}
 		change(&config)
@@ -237,6 +237,6 @@ func TestConfigMistakesAreNamed(t *testing.T) {
 			t.Errorf("a secret is in %v", err)
 		}
 	}
-	wantError(t, mustNew(t, extractor.Config{Name: "m", Kind: "openai", URL: address}).Check(job("")), fault.BadInput, "must name one")
-	wantError(t, mustNew(t, extractor.Config{Name: "m", Kind: "http", URL: address, KeyEnv: "NOT_SET_ANYWHERE"}).Check(job("")), fault.Unavailable, "has no key")
+	wantError(t, mustNew(t, extractor.Config{Name: "m", Kind: "openai", URL: address}).Check(extractor.Job{}), fault.BadInput, "must name one")
+	wantError(t, mustNew(t, extractor.Config{Name: "m", Kind: "http", URL: address, KeyEnv: "NOT_SET_ANYWHERE"}).Check(extractor.Job{}), fault.Unavailable, "has no key")
 }

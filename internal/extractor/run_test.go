@@ -1,7 +1,9 @@
 package extractor_test
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -21,8 +23,10 @@ import (
 
 var kinds = []string{extractor.KindOpenAI, extractor.KindHTTP}
 
-func job(totalInstructions string) extractor.Job {
-	return extractor.Job{Taxonomy: taxonomy.NewIndex(&taxonomy.Taxonomy{Group: taxonomy.Group{
+var invoiceFields = fields("")
+
+func fields(totalInstructions string) *taxonomy.Index {
+	return taxonomy.NewIndex(&taxonomy.Taxonomy{Group: taxonomy.Group{
 		Instructions: "Invoices from Europe.",
 		Fields: []*taxonomy.Field{
 			{ID: 1, Name: "total", Type: value.Money, Instructions: totalInstructions},
@@ -31,25 +35,26 @@ func job(totalInstructions string) extractor.Job {
 		Groups: []*taxonomy.Group{{ID: 3, Name: "items", Repeating: true, Instructions: "Leave out shipping.", Fields: []*taxonomy.Field{
 			{ID: 4, Name: "name", Type: value.Text}, {ID: 5, Name: "qty", Type: value.Number},
 		}}},
-	}})}
+	}})
 }
 
 func invoiceText(id string) string {
 	return "Document: " + id + "\nTotal: 10.00\nAmount due: 11.90\nItems: name=bolt; qty=2\n"
 }
 
-func invoices(n int) []*record.Record {
-	docs := make([]*record.Record, n)
+func invoices(n int) []extractor.Document {
+	docs := make([]extractor.Document, n)
 	for i := range docs {
 		id := fmt.Sprint("d", i)
-		docs[i] = &record.Record{ID: id, Text: invoiceText(id)}
+		docs[i] = extractor.Document{ID: id, Text: invoiceText(id)}
 	}
 	return docs
 }
 
-func each(docs []*record.Record) iter.Seq2[*record.Record, error] {
-	return func(yield func(*record.Record, error) bool) {
+func each(docs []extractor.Document) iter.Seq2[extractor.Document, error] {
+	return func(yield func(extractor.Document, error) bool) {
 		for _, doc := range docs {
+			doc.Taxonomy = cmp.Or(doc.Taxonomy, invoiceFields)
 			if !yield(doc, nil) {
 				return
 			}
@@ -66,7 +71,12 @@ func mustNew(t *testing.T, config extractor.Config) *extractor.Extractor {
 	return e
 }
 
-func run(t *testing.T, config extractor.Config, job extractor.Job, docs []*record.Record) (map[string]*record.Record, error) {
+func run(t *testing.T, config extractor.Config, docs []extractor.Document) (map[string]*record.Record, error) {
+	t.Helper()
+	return runJob(t, config, extractor.Job{}, docs)
+}
+
+func runJob(t *testing.T, config extractor.Config, job extractor.Job, docs []extractor.Document) (map[string]*record.Record, error) {
 	t.Helper()
 	got := map[string]*record.Record{}
 	err := mustNew(t, config).Run(t.Context(), job, each(docs), func(r *record.Record) error {
@@ -79,9 +89,9 @@ func run(t *testing.T, config extractor.Config, job extractor.Job, docs []*recor
 	return got, err
 }
 
-func mustRun(t *testing.T, config extractor.Config, job extractor.Job, docs []*record.Record) map[string]*record.Record {
+func mustRun(t *testing.T, config extractor.Config, docs []extractor.Document) map[string]*record.Record {
 	t.Helper()
-	got, err := run(t, config, job, docs)
+	got, err := run(t, config, docs)
 	if err != nil || len(got) != len(docs) {
 		t.Fatalf("got %d of %d documents, error %v", len(got), len(docs), err)
 	}
@@ -104,11 +114,14 @@ func waitFor(t *testing.T, done func() bool) {
 	}
 }
 
-func TestAnswersFollowTheInstructions(t *testing.T) {
+func TestEachDocumentIsAskedByItsOwnTaxonomy(t *testing.T) {
 	model := extractortest.Start(t)
 	for _, kind := range kinds {
-		for instructions, total := range map[string]string{"": "10.00", `Take the line "Amount due".`: "11.90"} {
-			got := mustRun(t, model.Config("m", kind), job(instructions), invoices(3))["d1"]
+		docs := invoices(3)
+		docs[1].Taxonomy = fields(`Take the line "Amount due".`)
+		answers := mustRun(t, model.Config("m", kind), docs)
+		for id, total := range map[string]string{"d0": "10.00", "d1": "11.90", "d2": "10.00"} {
+			got := answers[id]
 			want := `{"items":[{"name":"bolt","qty":2}],"status":null,"total":"` + total + `"}`
 			if string(got.Values.JSON()) != want || got.Error != "" || got.LatencyMs == nil {
 				t.Errorf("%s: got %s, error %q, latency %v; want %s", kind, got.Values.JSON(), got.Error, got.LatencyMs, want)
@@ -122,51 +135,105 @@ func TestAnswersFollowTheInstructions(t *testing.T) {
 
 func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
-func TestOneBadDocumentDoesNotStopTheRun(t *testing.T) {
+func TestWhatTheModelDidIsAFailedExtraction(t *testing.T) {
 	chat, plain := extractor.KindOpenAI, extractor.KindHTTP
 	for _, c := range []struct {
 		kind  string
 		reply http.HandlerFunc
 		cause string
-		calls int
 	}{
-		{chat, extractortest.Refusal("I cannot help."), "the model refused: I cannot help.", 1},
-		{chat, extractortest.Completion(`{"total": "1"}`, "length"), "cut off", 1},
-		{chat, extractortest.Completion("", "content_filter"), "content filter", 1},
-		{chat, extractortest.Completion("", "stop"), "invalid answer: it is empty", 1},
-		{chat, extractortest.Completion("The total is 10.", "stop"), "invalid answer", 1},
-		{chat, extractortest.Completion("null", "stop"), "invalid answer", 1},
-		{chat, extractortest.Raw(200, `{"error": {"message": "upstream fell over"}}`), "not a chat completion: upstream fell over", 1},
-		{chat, extractortest.Error(400, "context_length_exceeded", "Too long."), "HTTP 400 Bad Request: Too long.", 1},
-		{chat, extractortest.Error(400, "invalid_image", "Bad image."), "Bad image.", 1},
-		{chat, extractortest.Error(500, "", "Oops."), "HTTP 500 Internal Server Error: Oops. (4 attempts)", 4},
-		{chat, extractortest.Error(503, "", "Busy."), "Busy. (4 attempts)", 4},
-		{chat, extractortest.Error(429, "", "Slow down.", "Retry-After-Ms", "1"), "Slow down. (24 attempts)", 24},
-		{chat, extractortest.Raw(200, strings.Repeat(" ", 5000)), "larger than 4.0 KiB", 1},
-		{chat, hangUp, "the connection broke", 4},
-		{plain, extractortest.Raw(200, `{"error": "page 2 is blank"}`), "page 2 is blank", 1},
-		{plain, extractortest.Raw(200, `{"values": {"total": `), "invalid answer", 1},
-		{plain, extractortest.Raw(200, ``), "invalid answer", 1},
-		{plain, extractortest.Raw(200, `{"id": "d2", "values": {"total": 1}}`), `it is for the document "d2"`, 1},
-		{plain, extractortest.Raw(404, `no such document`), "HTTP 404 Not Found: no such document", 1},
+		{chat, extractortest.Refusal("I cannot help."), "the model refused: I cannot help."},
+		{chat, extractortest.Completion([]any{map[string]any{"type": "refusal", "refusal": "No."}}, "stop"), "the model refused: No."},
+		{chat, extractortest.Completion(`{"total": "1"}`, "length"), "cut off"},
+		{chat, extractortest.Completion(`{"total": "1"}`, "model_length"), "cut off"},
+		{chat, extractortest.Completion("", "content_filter"), "content filter"},
+		{chat, extractortest.Completion("", "stop"), "invalid answer: it is empty"},
+		{chat, extractortest.Completion("The total is 10.", "stop"), "invalid answer"},
+		{chat, extractortest.Completion("null", "stop"), "invalid answer"},
+		{chat, extractortest.Error(400, "context_length_exceeded", "Too long."), "HTTP 400 Bad Request: Too long."},
+		{chat, extractortest.Error(400, "json_validate_failed", "Failed to generate JSON."), "Failed to generate JSON."},
+		{chat, extractortest.Error(400, "", "prompt is too long: 210000 tokens > 200000 maximum"), "prompt is too long"},
+		{chat, extractortest.Raw(400, `[{"error": {"code": 400, "status": "INVALID_ARGUMENT",
+			"message": "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576)."}}]`), "Request: The input token count"},
+		{chat, extractortest.Raw(200, `{"error": {"code": 400, "message": "This endpoint's maximum context length is 8192 tokens."}}`), "8192 tokens"},
+		{chat, extractortest.Raw(200, strings.Repeat(" ", 5000)), "larger than 4.0 KiB"},
+		{plain, extractortest.Raw(200, `{"error": "page 2 is blank"}`), "page 2 is blank"},
+		{plain, extractortest.Raw(200, `{"values": {"total": `), "invalid answer"},
+		{plain, extractortest.Raw(200, `{"id": "d2", "values": {"total": 1}}`), `it is for the document "d2"`},
 	} {
 		t.Run(c.cause, func(t *testing.T) {
-			// First, in the middle and last: the three places at which a failure is judged differently.
-			for _, bad := range []string{"d0", "d1", "d3"} {
-				model := extractortest.Start(t)
-				model.Script(bad, c.reply)
-				config := model.Config("m", c.kind)
-				config.MaxResponseBytes, config.Concurrency = 4096, 1
-				for id, got := range mustRun(t, config, job(""), invoices(4)) {
-					if id == bad && (!strings.Contains(got.Error, c.cause) || got.Values != nil) || id != bad && got.Error != "" {
-						t.Errorf("%s: error %q, values %s", id, got.Error, got.Values.JSON())
-					}
+			model := extractortest.Start(t)
+			model.Script("d1", c.reply)
+			config := model.Config("m", c.kind)
+			config.MaxResponseBytes = 4096
+			for id, got := range mustRun(t, config, invoices(4)) {
+				if id == "d1" && (!strings.Contains(got.Error, c.cause) || got.Values != nil) || id != "d1" && got.Error != "" {
+					t.Errorf("%s: error %q, values %s", id, got.Error, got.Values.JSON())
 				}
-				if model.Calls(bad) != c.calls {
-					t.Errorf("%d calls, want %d", model.Calls(bad), c.calls)
+			}
+			if model.Calls("d1") != 1 {
+				t.Errorf("%d calls", model.Calls("d1"))
+			}
+		})
+	}
+}
+
+func TestWhatTheProviderDidLeavesTheDocumentUnscored(t *testing.T) {
+	chat, plain := []string{extractor.KindOpenAI}, []string{extractor.KindHTTP}
+	for _, c := range []struct {
+		kinds []string
+		reply http.HandlerFunc
+		cause string
+		calls int
+	}{
+		{kinds, extractortest.Error(400, "invalid_image", "Bad image."), "HTTP 400 Bad Request: Bad image.", 1},
+		{kinds, extractortest.Raw(404, `no such document`), "HTTP 404 Not Found: no such document", 1},
+		{kinds, extractortest.Raw(413, `<h1>Too large</h1>`), "HTTP 413", 1},
+		{kinds, extractortest.Error(429, "rate_limit_exceeded", "Request too large for gpt-4o on tokens per min (TPM)."), "Request too large", 1},
+		{kinds, extractortest.Error(500, "", "Oops."), "HTTP 500 Internal Server Error: Oops. (4 attempts)", 4},
+		{kinds, extractortest.Error(503, "", "Busy."), "Busy. (4 attempts)", 4},
+		{kinds, hangUp, "the connection broke", 4},
+		{kinds, extractortest.Raw(200, "\n \n"), "empty", 4},
+		{kinds, extractortest.Raw(200, `{"error": {"code": 502, "message": "Provider returned error", "metadata": {"raw": "GPU lost"}}}`),
+			"the provider reported an error 502: Provider returned error: GPU lost", 4},
+		{chat, extractortest.Raw(200, `{"error": {"message": "upstream fell over"}}`), "upstream fell over", 4},
+		{chat, extractortest.Raw(200, `{"error": "runner has stopped"}`), "an error: runner has stopped", 4},
+		{chat, extractortest.Raw(200, `{"choices": [{"finish_reason": "error", "message": {"content": "{\"to"},
+			"error": {"code": 502, "message": "Provider disconnected"}}]}`), "502: Provider disconnected", 4},
+		{chat, extractortest.Completion("", "error"), "finish reason error", 4},
+		{chat, extractortest.Completion(`{"total": "1"}`, "insufficient_system_resource"), "insufficient_system_resource", 4},
+		{chat, extractortest.Completion("", ""), "neither an answer nor a finish reason", 4},
+		{chat, extractortest.Raw(200, `{"choices": [{"mess`), "not a chat completion", 4},
+		{plain, extractortest.Raw(200, `<html>Sign in</html>`), "HTML or XML", 1},
+	} {
+		t.Run(c.cause, func(t *testing.T) {
+			for _, kind := range c.kinds {
+				for _, bad := range []string{"d0", "d1", "d3"} {
+					model := extractortest.Start(t)
+					model.Script(bad, c.reply)
+					config := model.Config("m", kind)
+					config.Concurrency = 1
+					got, err := run(t, config, invoices(4))
+					wantError(t, err, fault.Unavailable, "left 1 document unanswered")
+					wantError(t, err, fault.Unavailable, `Document "`+bad+`": `)
+					wantError(t, err, fault.Unavailable, c.cause)
+					if len(got) != 3 || got[bad] != nil || model.Calls(bad) != c.calls {
+						t.Errorf("%s: %d documents emitted, and %d calls for %s; want 3 and %d", kind, len(got), model.Calls(bad), bad, c.calls)
+					}
 				}
 			}
 		})
+	}
+}
+
+func TestContentMayBeAListOfParts(t *testing.T) {
+	model := extractortest.Start(t)
+	// As Mistral's reasoning models answer.
+	model.Script("d0", extractortest.Completion(json.RawMessage(`[
+		{"type": "thinking", "thinking": [{"type": "text", "text": "{\"total\": \"draft\"}"}]},
+		{"type": "text", "text": "{\"total\": "}, {"type": "text", "text": "\"7\"}"}]`), "stop"))
+	if got := mustRun(t, model.Config("m", extractor.KindOpenAI), invoices(1))["d0"]; string(got.Values.JSON()) != `{"total":"7"}` {
+		t.Errorf("got %s, error %q", got.Values.JSON(), got.Error)
 	}
 }
 
@@ -175,7 +242,7 @@ func TestARetryCuresAPassingFailure(t *testing.T) {
 	const wait = 50 * time.Millisecond
 	model.Script("d0", extractortest.Error(500, "", "Oops."), hangUp, extractortest.Error(429, "", "Slow down.", "Retry-After", "0.05"), nil)
 	start := time.Now()
-	got := mustRun(t, model.Config("m", extractor.KindOpenAI), job(""), invoices(1))["d0"]
+	got := mustRun(t, model.Config("m", extractor.KindOpenAI), invoices(1))["d0"]
 	took := time.Since(start)
 	if got.Error != "" || model.Calls("d0") != 4 || took < wait {
 		t.Errorf("error %q after %d calls and %s", got.Error, model.Calls("d0"), took)
@@ -190,8 +257,8 @@ func TestASilentEndpointTimesOut(t *testing.T) {
 	model.HoldAfter(0)
 	config := model.Config("m", extractor.KindHTTP)
 	config.Timeout, config.Retries = 500*time.Millisecond, new(0)
-	_, err := run(t, config, job(""), invoices(1))
-	wantError(t, err, fault.Unavailable, "no answer within the timeout of 500ms")
+	_, err := run(t, config, invoices(1))
+	wantError(t, err, fault.Unavailable, "no answer within the `timeout` of 500ms")
 }
 
 func TestABrokenEndpointFailsTheRunEarly(t *testing.T) {
@@ -202,11 +269,12 @@ func TestABrokenEndpointFailsTheRunEarly(t *testing.T) {
 	}{
 		{extractortest.Error(401, "invalid_api_key", "No."), "rejected the key", 10},
 		{extractortest.Error(429, "insufficient_quota", "Out of credit."), "Out of credit.", 10},
+		{extractortest.Error(402, "", "Insufficient credits."), "Insufficient credits.", 10},
 		{extractortest.Error(404, "model_not_found", "No such model."), "No such model.", 10},
 		{extractortest.Error(429, "", "Daily limit.", "Retry-After", "3600"), "told to wait 1h0m0s", 10},
 		{extractortest.Error(400, "", "Invalid schema."), "failed on 15 documents in a row: HTTP 400 Bad Request: Invalid schema.", 25},
 		{extractortest.Error(403, "", "No access."), "No access.", 25},
-		{extractortest.Raw(200, "<html>Welcome</html>"), "not a chat completion", 25},
+		{extractortest.Raw(200, "<html>Welcome</html>"), "not a chat completion", 25 * 4},
 		{extractortest.Error(503, "", "Down."), "Down.", 25 * 4},
 	} {
 		t.Run(c.cause, func(t *testing.T) {
@@ -214,7 +282,7 @@ func TestABrokenEndpointFailsTheRunEarly(t *testing.T) {
 			for _, doc := range docs {
 				model.Script(doc.ID, c.reply)
 			}
-			got, err := run(t, model.Config("m", extractor.KindOpenAI), job(""), docs)
+			got, err := run(t, model.Config("m", extractor.KindOpenAI), docs)
 			wantError(t, err, fault.Unavailable, c.cause)
 			if len(got) != 0 || model.TotalCalls() > c.mostCalls {
 				t.Errorf("%d documents emitted and %d calls; want none and at most %d", len(got), model.TotalCalls(), c.mostCalls)
@@ -224,7 +292,7 @@ func TestABrokenEndpointFailsTheRunEarly(t *testing.T) {
 }
 
 func TestAnEndpointThatIsDownFailsTheRun(t *testing.T) {
-	got, err := run(t, extractor.Config{Name: "m", Kind: "http", URL: extractortest.DeadURL(t), RetryDelay: time.Millisecond}, job(""), invoices(100))
+	got, err := run(t, extractor.Config{Name: "m", Kind: "http", URL: extractortest.DeadURL(t), RetryDelay: time.Millisecond}, invoices(100))
 	wantError(t, err, fault.Unavailable, "cannot be reached")
 	if len(got) != 0 {
 		t.Errorf("%d documents were emitted", len(got))
@@ -239,32 +307,12 @@ func TestAnOutageIsNotScoredAsTheModelsErrors(t *testing.T) {
 		}
 		config := model.Config("m", extractor.KindHTTP)
 		config.Concurrency = 1
-		got, err := run(t, config, job(""), docs)
+		got, err := run(t, config, docs)
 		wantError(t, err, fault.Unavailable, "Down.")
 		if len(got) != 20 {
 			t.Errorf("status %d: %d documents were emitted, want the 20 that were answered", status, len(got))
 		}
 	}
-}
-
-func TestAResumedRunCanEndOnDocumentsThatAlwaysFail(t *testing.T) {
-	model, resumed := extractortest.Start(t), job("")
-	resumed.Resumed = true
-	config := model.Config("m", extractor.KindHTTP)
-	model.Script("d0", extractortest.Error(500, "", "Oops."))
-	if got := mustRun(t, config, resumed, invoices(1))["d0"]; !strings.Contains(got.Error, "Oops.") {
-		t.Errorf("got error %q", got.Error)
-	}
-	for _, status := range []int{403, 503} {
-		model.Script("d0", extractortest.Error(status, "", "Still down."))
-		_, err := run(t, config, resumed, invoices(1))
-		wantError(t, err, fault.Unavailable, "Still down.")
-	}
-	docs := invoices(40)
-	for _, doc := range docs {
-		model.Script(doc.ID, extractortest.Error(422, "", "Unreadable."))
-	}
-	mustRun(t, config, resumed, docs)
 }
 
 func TestRunsShareTheConcurrencyLimit(t *testing.T) {
@@ -274,7 +322,7 @@ func TestRunsShareTheConcurrencyLimit(t *testing.T) {
 	var runs sync.WaitGroup
 	for range 3 {
 		runs.Go(func() {
-			if err := e.Run(t.Context(), job(""), each(invoices(30)), func(*record.Record) error { return nil }); err != nil {
+			if err := e.Run(t.Context(), extractor.Job{}, each(invoices(30)), func(*record.Record) error { return nil }); err != nil {
 				t.Error(err)
 			}
 		})
@@ -293,7 +341,7 @@ func TestCancellingEmitsNoUnfinishedDocument(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	emitted := 0
-	err := mustNew(t, model.Config("m", extractor.KindOpenAI)).Run(ctx, job(""), each(invoices(100)), func(r *record.Record) error {
+	err := mustNew(t, model.Config("m", extractor.KindOpenAI)).Run(ctx, extractor.Job{}, each(invoices(100)), func(r *record.Record) error {
 		if r.Error != "" {
 			t.Errorf("%s failed: %s", r.ID, r.Error)
 		}
@@ -310,14 +358,14 @@ func TestCancellingEmitsNoUnfinishedDocument(t *testing.T) {
 func TestAnErrorOfTheCallerStopsTheRun(t *testing.T) {
 	model, full := extractortest.Start(t), errors.New("disk full")
 	e := mustNew(t, model.Config("m", extractor.KindHTTP))
-	if err := e.Run(t.Context(), job(""), each(invoices(500)), func(*record.Record) error { return full }); !errors.Is(err, full) {
+	if err := e.Run(t.Context(), extractor.Job{}, each(invoices(500)), func(*record.Record) error { return full }); !errors.Is(err, full) {
 		t.Errorf("from emit: got %v", err)
 	}
 	if model.TotalCalls() > 10 {
 		t.Errorf("%d calls were paid for", model.TotalCalls())
 	}
-	broken := func(yield func(*record.Record, error) bool) { yield(nil, full) }
-	if err := e.Run(t.Context(), job(""), broken, nil); !errors.Is(err, full) {
+	broken := func(yield func(extractor.Document, error) bool) { yield(extractor.Document{}, full) }
+	if err := e.Run(t.Context(), extractor.Job{}, broken, nil); !errors.Is(err, full) {
 		t.Errorf("from the documents: got %v", err)
 	}
 }

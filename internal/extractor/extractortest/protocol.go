@@ -139,8 +139,8 @@ func completion(message map[string]any, finishReason string) http.HandlerFunc {
 	}
 }
 
-// Completion replies with a chat completion.
-func Completion(content, finishReason string) http.HandlerFunc {
+// Completion replies with a chat completion, whose content is text or a list of parts.
+func Completion(content any, finishReason string) http.HandlerFunc {
 	return completion(map[string]any{"content": content, "refusal": nil}, finishReason)
 }
 
