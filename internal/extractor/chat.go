@@ -20,6 +20,15 @@ import (
 
 const chatPath = "/chat/completions"
 
+// The values of Config.ResponseFormat.
+const (
+	formatSchema = "schema"
+	formatJSON   = "json"
+	formatNone   = "none"
+)
+
+const withoutSchema = "; the extractor's `responseFormat` can be json or none instead"
+
 // tuningSettings are what a definition may pass on. It is a list of what is allowed, because gateways take further
 // parameters that replace the prompt or send the request, with its key, to another address.
 var tuningSettings = []string{
@@ -37,7 +46,7 @@ var (
 	imageExtensions = []string{".png", ".jpg", ".jpeg", ".webp", ".gif"}
 )
 
-// chat speaks OpenAI's chat completions, with structured output.
+// chat speaks OpenAI's chat completions.
 type chat struct {
 	extractor *Extractor
 	perTaxonomy[*question]
@@ -47,6 +56,7 @@ type chat struct {
 type question struct {
 	prompt     string
 	parameters object
+	members    members
 }
 
 type object = map[string]any
@@ -64,15 +74,21 @@ func newChat(e *Extractor, job Job) (protocol, error) {
 	}
 	c := &chat{extractor: e}
 	c.build = func(ix *taxonomy.Index) (*question, error) {
-		parameters := object{
-			"model": job.Model,
-			"response_format": object{
+		parameters := object{"model": job.Model}
+		maps.Copy(parameters, job.Settings)
+		switch e.config.ResponseFormat {
+		case formatSchema:
+			if limit := pastLimit(ix); limit != "" {
+				return nil, fault.New(fault.LimitExceeded, "extractor %q sends a strict schema, and the taxonomy is too large for one: %s%s", e.Name(), limit, withoutSchema)
+			}
+			parameters["response_format"] = object{
 				"type":        "json_schema",
 				"json_schema": object{"name": "extraction", "strict": true, "schema": schema(ix)},
-			},
+			}
+		case formatJSON:
+			parameters["response_format"] = object{"type": "json_object"}
 		}
-		maps.Copy(parameters, job.Settings)
-		return &question{prompt: prompt(ix), parameters: parameters}, nil
+		return &question{prompt: prompt(ix), parameters: parameters, members: membersOf(&ix.Taxonomy.Group)}, nil
 	}
 	return c, nil
 }

@@ -50,7 +50,7 @@ func (m message) read() (answer, refusal string) {
 // brokenOff are the finish reasons with which a provider, and not the model, ends an answer.
 var brokenOff = []string{"error", "abort", "network_error", "insufficient_system_resource"}
 
-func (c *chat) answer(_ Document, response *response) (*record.Record, *failure) {
+func (c *chat) answer(doc Document, response *response) (*record.Record, *failure) {
 	reported, found := errorIn(response.body)
 	if found {
 		return nil, c.extractor.failureOf(response, reported)
@@ -85,7 +85,8 @@ func (c *chat) answer(_ Document, response *response) (*record.Record, *failure)
 			prediction.Error = "invalid answer: " + err.Error()
 			break
 		}
-		prediction.Values = values
+		q, _ := c.get(doc.Taxonomy) // the request was made of it
+		prediction.Values = q.members.restore(values)
 	}
 	return prediction, nil
 }

@@ -45,6 +45,8 @@ type Config struct {
 	MaxWait time.Duration `yaml:"maxWait" json:"maxWait,omitempty"`
 	// MaxResponseBytes bounds one answer.
 	MaxResponseBytes int64 `yaml:"maxResponseBytes" json:"maxResponseBytes,omitempty"`
+	// ResponseFormat is how a chat endpoint is held to JSON: by a strict "schema", in plain "json" mode, or "none".
+	ResponseFormat string `yaml:"responseFormat" json:"responseFormat,omitempty"`
 	// AllowSettings adds to the settings that a definition may pass to a chat endpoint.
 	AllowSettings []string `yaml:"allowSettings" json:"allowSettings,omitempty"`
 }
@@ -80,6 +82,9 @@ func New(config Config) (*Extractor, error) {
 	config.RetryDelay = cmp.Or(config.RetryDelay, defaultRetryDelay)
 	config.MaxWait = cmp.Or(config.MaxWait, defaultMaxWait)
 	config.MaxResponseBytes = cmp.Or(config.MaxResponseBytes, defaultMaxResponseBytes)
+	if config.Kind == KindOpenAI {
+		config.ResponseFormat = cmp.Or(strings.ToLower(config.ResponseFormat), formatSchema)
+	}
 	if config.Name == "" {
 		return nil, fault.New(fault.BadInput, "an extractor has no name")
 	}
@@ -112,6 +117,10 @@ func (c Config) problem() string {
 	switch {
 	case c.Kind != KindHTTP && c.Kind != KindOpenAI:
 		return "`kind` must be http or openai"
+	case c.Kind == KindHTTP && c.ResponseFormat != "":
+		return "`responseFormat` is for the kind openai"
+	case !slices.Contains([]string{"", formatSchema, formatJSON, formatNone}, c.ResponseFormat):
+		return "`responseFormat` must be schema, json or none"
 	case strings.ContainsFunc(c.KeyEnv, notInVariableName):
 		return "`keyEnv` must be the name of an environment variable, not the key itself"
 	case c.KeyHeader != "" && c.KeyEnv == "":

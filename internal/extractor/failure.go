@@ -52,6 +52,7 @@ var (
 		`(prompt|input) is too long|exceeds the (available context|context window|maximum number of tokens)|longer than the (maximum )?model|` +
 		`content_filter\b|ContentPolicyViolation|json_validate_failed`)
 	ofTheAccount = regexp.MustCompile(`(?i)insufficient_quota|model_not_found|DeploymentNotFound|credit balance is too low`)
+	ofTheSchema  = regexp.MustCompile(`(?i)schema|grammar|response_format`)
 	ofTheRate    = regexp.MustCompile(`(?i)rate.?limit|RESOURCE_EXHAUSTED|overloaded`)
 	// pastTheWholeQuota is a request with more tokens than a minute allows, which no wait cures.
 	pastTheWholeQuota = regexp.MustCompile(`(?i)request too large`)
@@ -97,6 +98,8 @@ func (e *Extractor) failureOf(response *response, reported reportedError) *failu
 		f.kind = modelFailed
 	case status == 0 || status == http.StatusRequestTimeout || status == http.StatusConflict || status >= 500:
 		f.kind = transient
+	case e.config.ResponseFormat == formatSchema && ofTheSchema.MatchString(words):
+		f.cause += withoutSchema
 	}
 	return f
 }

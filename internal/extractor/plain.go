@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -15,8 +16,13 @@ import (
 // plain posts the document and the definition, and takes a prediction record back.
 type plain struct {
 	extractor *Extractor
-	// perTaxonomy has the definitions, as JSON.
-	perTaxonomy[json.RawMessage]
+	perTaxonomy[*definition]
+}
+
+type definition struct {
+	json json.RawMessage
+	// renamed is nil unless the prompt and the schema have a key that is not a name.
+	renamed members
 }
 
 func newPlain(e *Extractor, job Job) protocol {
@@ -25,14 +31,18 @@ func newPlain(e *Extractor, job Job) protocol {
 		settings = object{}
 	}
 	p := &plain{extractor: e}
-	p.build = func(ix *taxonomy.Index) (json.RawMessage, error) {
-		definition, err := json.Marshal(object{
+	p.build = func(ix *taxonomy.Index) (*definition, error) {
+		text, err := json.Marshal(object{
 			"model": job.Model, "settings": settings, "taxonomy": ix.Taxonomy, "prompt": prompt(ix), "schema": schema(ix),
 		})
 		if err != nil {
 			return nil, fault.New(fault.BadInput, "the model's settings are not JSON: %v", err)
 		}
-		return definition, nil
+		d := &definition{json: text}
+		if slices.ContainsFunc(ix.FieldPaths(), func(path string) bool { return strings.ContainsFunc(path, needsEscape) }) {
+			d.renamed = membersOf(&ix.Taxonomy.Group)
+		}
+		return d, nil
 	}
 	return p
 }
@@ -51,7 +61,7 @@ func (p *plain) request(_ context.Context, doc Document, file *sourceFile) ([]by
 	return json.Marshal(struct {
 		Document   document        `json:"document"`
 		Definition json.RawMessage `json:"definition"`
-	}{document{doc.ID, doc.Text, doc.URI, file}, definition})
+	}{document{doc.ID, doc.Text, doc.URI, file}, definition.json})
 }
 
 func (p *plain) answer(doc Document, response *response) (*record.Record, *failure) {
@@ -72,6 +82,10 @@ func (p *plain) answer(doc Document, response *response) (*record.Record, *failu
 	}
 	if prediction.ID != "" && prediction.ID != doc.ID {
 		return &record.Record{Error: fmt.Sprintf("invalid answer: it is for the document %q", prediction.ID)}, nil
+	}
+	if definition, _ := p.get(doc.Taxonomy); definition.renamed != nil {
+		prediction.Values = definition.renamed.restore(prediction.Values)
+		prediction.Confidence = definition.renamed.restore(prediction.Confidence)
 	}
 	return prediction, nil
 }

@@ -23,7 +23,7 @@ func TestSchemaAcceptsWhatScoringReads(t *testing.T) {
 		Groups: []*taxonomy.Group{{ID: 3, Name: "rows", Repeating: true, Fields: []*taxonomy.Field{{ID: 4, Name: "n", Type: value.Number}}}},
 	}})
 	text := string(schema(ix))
-	if !strings.Contains(text, `"required":["z \"quoted\"","c","rows"]`) {
+	if !strings.Contains(text, `"required":["z 'quoted'","c","rows"]`) {
 		t.Errorf("the taxonomy's order is lost in %s", text)
 	}
 	var parsed jsonschema.Schema
@@ -35,12 +35,12 @@ func TestSchemaAcceptsWhatScoringReads(t *testing.T) {
 		t.Fatal(err)
 	}
 	for answer, valid := range map[string]bool{
-		`{"z \"quoted\"": null, "c": null, "rows": []}`:                   true,
-		`{"z \"quoted\"": ["a", "b"], "c": "paid", "rows": [{"n": 1.5}]}`: true,
-		`{"z \"quoted\"": null, "c": "open", "rows": []}`:                 false,
-		`{"z \"quoted\"": null, "c": null, "rows": [{"n": "x"}]}`:         false,
-		`{"z \"quoted\"": null, "c": null, "rows": [], "other": 1}`:       false,
-		`{"c": null, "rows": []}`:                                         false,
+		`{"z 'quoted'": [], "c": [], "rows": []}`:                           true,
+		`{"z 'quoted'": ["a", "b"], "c": ["paid"], "rows": [{"n": [1.5]}]}`: true,
+		`{"z 'quoted'": [], "c": ["open"], "rows": []}`:                     false,
+		`{"z 'quoted'": [], "c": [], "rows": [{"n": ["x"]}]}`:               false,
+		`{"z 'quoted'": [], "c": [], "rows": [], "other": 1}`:               false,
+		`{"c": [], "rows": []}`:                                             false,
 	} {
 		var instance any
 		if err := json.Unmarshal([]byte(answer), &instance); err != nil {
@@ -54,7 +54,7 @@ func TestSchemaAcceptsWhatScoringReads(t *testing.T) {
 
 func TestChoicesPastTheEnumLimitAreInThePromptAlone(t *testing.T) {
 	var root taxonomy.Taxonomy
-	for f := range 4 {
+	for f := range 6 {
 		field := &taxonomy.Field{ID: taxonomy.ID(f + 1), Name: fmt.Sprint("f", f), Type: value.Choice}
 		for c := range 200 {
 			field.Choices = append(field.Choices, value.Alternative{Value: fmt.Sprint("choice-", c)})
@@ -62,8 +62,8 @@ func TestChoicesPastTheEnumLimitAreInThePromptAlone(t *testing.T) {
 		root.Fields = append(root.Fields, field)
 	}
 	ix := taxonomy.NewIndex(&root)
-	if inSchema, inPrompt := strings.Count(string(schema(ix)), "choice-"), strings.Count(prompt(ix), "choice-"); inSchema != 800 || inPrompt != 800 {
-		t.Errorf("%d enum values and %d choices in the prompt; want two fields twice, and all four once", inSchema, inPrompt)
+	if inSchema, inPrompt := strings.Count(string(schema(ix)), "choice-"), strings.Count(prompt(ix), "choice-"); inSchema != 1000 || inPrompt != 1200 {
+		t.Errorf("%d enum values and %d choices in the prompt; want five fields, and all six", inSchema, inPrompt)
 	}
 }
 

@@ -47,7 +47,7 @@ func TestSourceFilesReachTheModel(t *testing.T) {
 	for mediaType, part := range parts {
 		for _, kind := range kinds {
 			got := mustRun(t, model.Config("m", kind), []extractor.Document{withSource("d", "d.bin", mediaType, invoiceText("d"))})["d"]
-			if !strings.Contains(string(got.Values.JSON()), `"total":"10.00"`) {
+			if !strings.Contains(string(got.Values.JSON()), `"10.00"`) {
 				t.Errorf("%s, %s: got %s, error %q", kind, mediaType, got.Values.JSON(), got.Error)
 			}
 			if kind == extractor.KindOpenAI && !strings.Contains(string(model.Request("d")), part) {
@@ -226,6 +226,8 @@ func TestConfigMistakesAreNamed(t *testing.T) {
 		"a full http":                 func(c *extractor.Config) { c.URL = "models/v1" },
 		"not the key itself":          func(c *extractor.Config) { c.KeyEnv = "sk-s3cret" },
 		"`concurrency` must be":       func(c *extractor.Config) { c.Concurrency = -1 },
+		"schema, json or none":        func(c *extractor.Config) { c.ResponseFormat = "xml" },
+		"for the kind openai":         func(c *extractor.Config) { c.Kind, c.ResponseFormat = "http", "json" },
 		"with a unit":                 func(c *extractor.Config) { c.Timeout = 30 * time.Nanosecond },
 		"`allowSettings` cannot name": func(c *extractor.Config) { c.AllowSettings = []string{"messages"} },
 	} {

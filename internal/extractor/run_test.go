@@ -123,6 +123,9 @@ func TestEachDocumentIsAskedByItsOwnTaxonomy(t *testing.T) {
 		for id, total := range map[string]string{"d0": "10.00", "d1": "11.90", "d2": "10.00"} {
 			got := answers[id]
 			want := `{"items":[{"name":"bolt","qty":2}],"status":null,"total":"` + total + `"}`
+			if kind == extractor.KindHTTP {
+				want = `{"items":[{"name":["bolt"],"qty":[2]}],"status":[],"total":["` + total + `"]}`
+			}
 			if string(got.Values.JSON()) != want || got.Error != "" || got.LatencyMs == nil {
 				t.Errorf("%s: got %s, error %q, latency %v; want %s", kind, got.Values.JSON(), got.Error, got.LatencyMs, want)
 			}

@@ -36,64 +36,43 @@ func (p page) find(key, instructions string) []string {
 // extract fills an object's schema from the page.
 func (p page) extract(schema *jsonschema.Schema) map[string]any {
 	values := map[string]any{}
+	if schema == nil {
+		return values
+	}
 	for key, property := range schema.Properties {
 		found := p.find(key, property.Description)
 		switch {
 		case property.Type == "object":
 			values[key] = p.extract(property)
-		case property.Type == "array":
+		case property.Items.Type == "object":
 			rows := []any{}
 			for _, row := range found {
 				rows = append(rows, parsePage(row, ";", "=").extract(property.Items))
 			}
 			values[key] = rows
-		case len(found) == 0:
-			values[key] = nil
 		default:
-			values[key] = typed(found[0], property.AnyOf[0])
+			values[key] = typed(found, property.Items)
 		}
 	}
 	return values
 }
 
-// typed fits a value to its schema, as constrained decoding would.
-func typed(text string, schema *jsonschema.Schema) any {
+// typed lists the first value that was found, if it fits its schema, as constrained decoding would.
+func typed(found []string, schema *jsonschema.Schema) []any {
+	if len(found) == 0 {
+		return []any{}
+	}
+	text := found[0]
 	switch {
 	case schema.Type == "number":
 		if number, err := strconv.ParseFloat(text, 64); err == nil {
-			return number
+			return []any{number}
 		}
-		return nil
+		return []any{}
 	case schema.Type == "boolean":
-		return text == "true" || text == "yes"
+		return []any{text == "true" || text == "yes"}
 	case schema.Enum != nil && !slices.Contains(schema.Enum, any(text)):
-		return nil
+		return []any{}
 	}
-	return text
-}
-
-// strictProblem says why OpenAI would turn a schema down in strict mode, or returns "".
-func strictProblem(schema *jsonschema.Schema) string {
-	if schema == nil {
-		return ""
-	}
-	if schema.Type == "" && len(schema.AnyOf) == 0 {
-		return "every schema needs a type"
-	}
-	if schema.Type == "object" && (schema.AdditionalProperties == nil || schema.AdditionalProperties.Not == nil) {
-		return "additionalProperties must be false"
-	}
-	children := append([]*jsonschema.Schema{schema.Items}, schema.AnyOf...)
-	for key, property := range schema.Properties {
-		if !slices.Contains(schema.Required, key) {
-			return key + " must be required"
-		}
-		children = append(children, property)
-	}
-	for _, child := range children {
-		if problem := strictProblem(child); problem != "" {
-			return problem
-		}
-	}
-	return ""
+	return []any{text}
 }

@@ -50,6 +50,9 @@ func readChat(body []byte) (task, error) {
 	switch {
 	case request.Model == "" || len(request.Messages) == 0:
 		return task{}, errors.New("model and messages are required")
+	case request.ResponseFormat.Type == "json_object" && !strings.Contains(strings.ToLower(string(request.Messages[0].Content)), "json"):
+		return task{}, errors.New("messages must contain the word json")
+	case request.ResponseFormat.Type == "json_object" || request.ResponseFormat.Type == "":
 	case request.ResponseFormat.Type != "json_schema" || !format.Strict || !schemaName.MatchString(format.Name):
 		return task{}, errors.New("response_format must be a named, strict json_schema")
 	case format.Schema == nil || format.Schema.Type != "object":
