@@ -1,5 +1,5 @@
 # The schema is bound straight to Go types: those of graph/object, found by name, and the ones listed below.
-schema: [schema.graphqls]
+schema: [schema.graphqls, extractors.graphqls]
 exec:
   package: generated
   layout: single-file
@@ -66,6 +66,7 @@ models:
   AnnotationState: {model: github.com/fieldscore/fieldscore/internal/record.Annotation}
   WarningCode: {model: github.com/fieldscore/fieldscore/internal/score.Code}
   Extractor: {model: github.com/fieldscore/fieldscore/internal/extractor.Extractor}
+  PdfForm: {model: github.com/99designs/gqlgen/graphql.String}
   RowCounts: {model: github.com/fieldscore/fieldscore/internal/store/query.RowCounts}
   TagCount: {model: github.com/fieldscore/fieldscore/internal/store/query.TagCount}
 

@@ -3516,6 +3516,21 @@ input RunFilter {
   latencyMs: Bounds
 }
 `, BuiltIn: false},
+	{Name: "../../extractors.graphqls", Input: `extend type Run {
+  "How its extractor sent PDFs to the model; null if none was answered, or if the extractor is of the kind ` + "`" + `http` + "`" + `."
+  pdfForm: PdfForm
+}
+
+"How a chat endpoint is sent a PDF."
+enum PdfForm {
+  "The file itself."
+  FILE
+  "An image of each page."
+  IMAGES
+  "The text of its pages."
+  TEXT
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -4871,6 +4886,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_automation(ctx, field)
 	case "weakSlices":
 		return ec.fieldContext_Run_weakSlices(ctx, field)
+	case "pdfForm":
+		return ec.fieldContext_Run_pdfForm(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -23759,6 +23776,29 @@ func (ec *executionContext) fieldContext_Run_weakSlices(ctx context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_pdfForm(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_pdfForm(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PdfForm(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOPdfForm2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_pdfForm(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "PdfForm")
+}
+
 func (ec *executionContext) _RunPage_items(ctx context.Context, field graphql.CollectedField, obj *object.RunPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -33811,6 +33851,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_weakSlices(ctx, field, obj)
 				})
+		case "pdfForm":
+			out.Values[i] = ec._Run_pdfForm(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -38163,6 +38208,24 @@ func (ec *executionContext) marshalOOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfield
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalOPdfForm2ᚖstring(ctx context.Context, v any) (*string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := graphql.UnmarshalString(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPdfForm2ᚖstring(ctx context.Context, sel ast.SelectionSet, v *string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(*v)
+	return res
 }
 
 func (ec *executionContext) unmarshalOPredictionChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstoreᚋqueryᚐValueChange(ctx context.Context, v any) (*query.ValueChange, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
+	"github.com/fieldscore/fieldscore/internal/pdf/pdftest"
 )
 
 // startHeld starts run 1, and returns once the model has answered for so many documents and holds the rest.
@@ -359,9 +360,42 @@ func TestSourceFilesAreSentToTheModel(t *testing.T) {
 	l.mutate(fmt.Sprintf(`attachSource(node: "bills", id: "scan", upload: %q) { id }`, upload), `{"id": "scan"}`)
 	l.mutate(`startRun(node: "bills", options: {ids: ["scan"]}) { number }`, `{"number": 1}`)
 	l.awaitStatus(1, "COMPLETED")
-	l.expect(`run(number: 1) { score }`, `{"run": {"score": 100}}`)
+	l.expect(`run(number: 1) { score pdfForm }`, `{"run": {"score": 100, "pdfForm": "FILE"}}`)
 	if request := string(l.model.Request("scan")); !strings.Contains(request, "data:application/pdf;base64,") {
 		t.Errorf("no PDF in %s", request)
+	}
+}
+
+func (l *loop) attachPDF(id string, data []byte) {
+	l.t.Helper()
+	l.mutate(fmt.Sprintf(`commitDataset(node: "bills", annotations: {records: [{id: %q, values: {vendor: "Initech"}}]}) { added }`, id), `{"added": 1}`)
+	l.mutate(fmt.Sprintf(`attachSource(node: "bills", id: %q, upload: %q) { id }`, id, l.Upload(l.t, id+".pdf", data)), fmt.Sprintf(`{"id": %q}`, id))
+}
+
+func TestAResumedRunKeepsItsFormOfPDFs(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	for _, id := range []string{"a", "b"} {
+		l.attachPDF(id, pdftest.New("Document: "+id+"\nVendor: Initech"))
+		l.model.Script(id, extractortest.Error(400, "", "Not like this."))
+	}
+	resumeAs := func(form extractor.PDFForm, status string) {
+		l.Restart(t, apptest.With(func(c *config.Server) { c.Extractors[0].PDF = form }))
+		l.mutate(`resumeRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+		l.awaitStatus(1, status)
+	}
+	l.mutate(`startRun(node: "bills", options: {ids: ["a", "b"]}) { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	l.expect(`run(number: 1) { pdfForm }`, `{"run": {"pdfForm": null}}`)
+
+	// Until a PDF has been answered, the operator can still choose another form.
+	l.model.Script("a")
+	resumeAs(extractor.PDFText, "FAILED")
+	l.model.Script("b")
+	resumeAs(extractor.PDFFile, "COMPLETED")
+	l.expect(`run(number: 1) { score pdfForm notices }`,
+		`{"run": {"score": 100, "pdfForm": "TEXT", "notices": ["PDFs were sent to the model as their text alone."]}}`)
+	if request := string(l.model.Request("b")); strings.Contains(request, "application/pdf") || l.model.Calls("sample") != 1 {
+		t.Errorf("%d calls for the sample, and the last request is %s", l.model.Calls("sample"), request)
 	}
 }
 

@@ -83,7 +83,7 @@ var (
 )
 
 var expectedValues = map[string]string{
-	"bool": "true or false", "int": "a whole number", "int64": "a whole number", "string": "one text",
+	"bool": "true or false", "int": "a whole number", "int64": "a whole number", "string": "one text", "extractor.PDFForm": "one text",
 	"time.Duration": "a time such as 90s", "Size": "a size such as 64MiB",
 	"[]string": "a list", "[]extractor.Config": "a list",
 }

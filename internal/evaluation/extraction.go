@@ -25,13 +25,15 @@ const (
 // extraction drives a session whose predictions come from an extractor.
 type extraction struct {
 	*session
-	extractor *extractor.Extractor
-	job       extractor.Job
-	dataset   model.Dataset
-	resumed   bool
+	extractor    *extractor.Extractor
+	job          extractor.Job
+	dataset      model.Dataset
+	resumed      bool
+	recordedForm extractor.PDFForm
 
 	answersMu sync.Mutex
 	answers   []*record.Record // not yet committed
+	sentForm  extractor.PDFForm
 }
 
 func (s *Service) newExtraction(n *session, run *model.Run, config model.Configuration) (*extraction, error) {
@@ -46,8 +48,13 @@ func (s *Service) newExtraction(n *session, run *model.Run, config model.Configu
 	if err != nil {
 		return nil, err
 	}
-	job := extractor.Job{Model: config.Name, Settings: settings}
-	return &extraction{session: n, extractor: e, job: job, dataset: run.Dataset, resumed: run.DurationMs > 0}, e.Check(job, n.index)
+	x := &extraction{session: n, extractor: e, dataset: run.Dataset, resumed: run.DurationMs > 0, recordedForm: extractor.PDFForm(run.PDFForm)}
+	x.job = extractor.Job{Model: config.Name, Settings: settings, PDF: x.recordedForm, SentPDF: func(form extractor.PDFForm) {
+		x.answersMu.Lock()
+		defer x.answersMu.Unlock()
+		x.sentForm = form
+	}}
+	return x, e.Check(x.job, n.index)
 }
 
 func (x *extraction) drive() error {
@@ -86,9 +93,13 @@ func (x *extraction) drive() error {
 func (x *extraction) commit(last bool) error {
 	x.answersMu.Lock()
 	answers := slices.Clone(x.answers)
+	form := x.sentForm
 	x.answersMu.Unlock()
 	if len(answers) == 0 && !last {
 		return nil
+	}
+	if err := x.recordForm(form); err != nil {
+		return err
 	}
 	if err := x.addRecords(context.WithoutCancel(x.ctx), answers, last); err != nil {
 		return err
@@ -97,6 +108,21 @@ func (x *extraction) commit(last bool) error {
 	defer x.answersMu.Unlock()
 	x.answers = slices.Delete(x.answers, 0, len(answers))
 	return nil
+}
+
+// recordForm stores how PDFs were sent, ahead of their answers, so that a resumed run sends the rest alike.
+func (x *extraction) recordForm(form extractor.PDFForm) error {
+	if form == "" || form == x.recordedForm {
+		return nil
+	}
+	_, err := x.service.updateRun(context.WithoutCancel(x.ctx), x.node, x.number, func(run *model.Run) {
+		run.PDFForm = string(form)
+		run.Notices = addNotices(run.Notices, []string{"PDFs were sent to the model as " + form.Describe() + "."})
+	})
+	if err == nil {
+		x.recordedForm = form
+	}
+	return err
 }
 
 // remaining returns the documents that have no committed answer.

@@ -43,8 +43,12 @@ func readSource(source *record.Source) (*sourceFile, error) {
 	if err != nil {
 		return nil, err
 	}
+	return &sourceFile{Name: source.Name, MediaType: mediaTypeOf(source), Data: data}, nil
+}
+
+func mediaTypeOf(source *record.Source) string {
 	mediaType, _, _ := mime.ParseMediaType(source.MediaType)
-	return &sourceFile{Name: source.Name, MediaType: cmp.Or(mediaType, "application/octet-stream"), Data: data}, nil
+	return cmp.Or(mediaType, "application/octet-stream")
 }
 
 // extract gets one document's prediction. Its error is a *failure if the document got no answer, and any other ends the run.

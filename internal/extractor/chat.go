@@ -3,16 +3,11 @@ package extractor
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -41,15 +36,16 @@ var reservedSettings = []string{"model", "messages", "response_format", "stream"
 
 func isReserved(name string) bool { return slices.Contains(reservedSettings, strings.ToLower(name)) }
 
-var (
-	imageTypes      = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
-	imageExtensions = []string{".png", ".jpg", ".jpeg", ".webp", ".gif"}
-)
-
 // chat speaks OpenAI's chat completions.
 type chat struct {
 	extractor *Extractor
 	perTaxonomy[*question]
+
+	sentPDF func(PDFForm)
+	// formMu is held while the form is being found out.
+	formMu  sync.Mutex
+	form    PDFForm
+	formErr error
 }
 
 // question is all of a request but its document.
@@ -72,7 +68,7 @@ func newChat(e *Extractor, job Job) (protocol, error) {
 			return nil, fault.New(fault.BadInput, "extractor %q does not take the setting %q%s", e.Name(), name, hint)
 		}
 	}
-	c := &chat{extractor: e}
+	c := &chat{extractor: e, form: cmp.Or(job.PDF, e.config.PDF), sentPDF: job.SentPDF}
 	c.build = func(ix *taxonomy.Index) (*question, error) {
 		parameters := object{"model": job.Model}
 		maps.Copy(parameters, job.Settings)
@@ -93,64 +89,34 @@ func newChat(e *Extractor, job Job) (protocol, error) {
 	return c, nil
 }
 
-func (c *chat) request(_ context.Context, doc Document, file *sourceFile) ([]byte, error) {
+func (c *chat) request(ctx context.Context, doc Document, file *sourceFile) ([]byte, error) {
+	if err := c.check(doc.Taxonomy); err != nil {
+		return nil, err
+	}
+	var form PDFForm
+	if file != nil && (file.MediaType == pdfType || file.MediaType == tiffType && doc.Text != "") {
+		var err error
+		form, err = c.pdfForm(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return c.requestIn(ctx, form, doc, file)
+}
+
+func (c *chat) requestIn(ctx context.Context, form PDFForm, doc Document, file *sourceFile) ([]byte, error) {
 	q, err := c.get(doc.Taxonomy)
 	if err != nil {
 		return nil, err
 	}
-	content, err := userContent(doc, file)
-	if err != nil {
+	content, err := userContent(ctx, form, doc, file)
+	if fault.Is(err, fault.BadInput) || fault.Is(err, fault.LimitExceeded) {
 		return nil, &failure{kind: unsendable, cause: err.Error()}
+	}
+	if err != nil {
+		return nil, err
 	}
 	request := maps.Clone(q.parameters)
 	request["messages"] = []object{{"role": "system", "content": q.prompt}, {"role": "user", "content": content}}
 	return json.Marshal(request)
-}
-
-// userContent is the document as a message: a plain string where it is all text, which every server takes.
-func userContent(doc Document, file *sourceFile) (any, error) {
-	text := doc.Text
-	var attachment object
-	switch {
-	case file == nil:
-		if text == "" && isImageLink(doc.URI) {
-			attachment = imagePart(doc.URI)
-		}
-	case file.MediaType == "application/pdf":
-		attachment = object{"type": "file", "file": object{"filename": "document.pdf", "file_data": file.dataURL()}}
-	case slices.Contains(imageTypes, file.MediaType):
-		attachment = imagePart(file.dataURL())
-	case text != "":
-		// The text stands in for a file that cannot be attached.
-	case strings.HasPrefix(file.MediaType, "image/") || !utf8.Valid(file.Data):
-		return nil, fmt.Errorf("a chat endpoint takes PDF, PNG, JPEG, WebP, GIF or UTF-8 text, and the source file %q (%s) is none of them",
-			file.Name, file.MediaType)
-	default:
-		text = string(file.Data)
-	}
-	switch {
-	case attachment != nil && text != "":
-		return []object{attachment, {"type": "text", "text": text}}, nil
-	case attachment != nil:
-		return []object{attachment}, nil
-	case text != "":
-		return text, nil
-	case doc.URI != "":
-		return nil, errors.New("the document has only a uri, and a chat endpoint follows links to images only; attach its source file or give its text")
-	}
-	return nil, errors.New("the document has no text and no source file to extract from")
-}
-
-func imagePart(link string) object {
-	return object{"type": "image_url", "image_url": object{"url": link}}
-}
-
-func isImageLink(uri string) bool {
-	link, err := url.Parse(uri)
-	return err == nil && (link.Scheme == "https" || link.Scheme == "http") &&
-		slices.Contains(imageExtensions, strings.ToLower(path.Ext(link.Path)))
-}
-
-func (f *sourceFile) dataURL() string {
-	return "data:" + f.MediaType + ";base64," + base64.StdEncoding.EncodeToString(f.Data)
 }

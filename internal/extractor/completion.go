@@ -65,6 +65,9 @@ func (c *chat) answer(doc Document, response *response) (*record.Record, *failur
 		return nil, c.extractor.failureOf(response, reported)
 	}
 	prediction := &record.Record{InputTokens: parsed.Usage.PromptTokens, OutputTokens: parsed.Usage.CompletionTokens}
+	if c.sentPDF != nil && doc.Source != nil && mediaTypeOf(doc.Source) == pdfType {
+		c.sentPDF(c.form) // it was settled before the request was made
+	}
 	answer, refusal := choice.Message.read()
 	switch reason := choice.FinishReason; {
 	case slices.Contains(brokenOff, reason):

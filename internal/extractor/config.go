@@ -47,6 +47,8 @@ type Config struct {
 	MaxResponseBytes int64 `yaml:"maxResponseBytes" json:"maxResponseBytes,omitempty"`
 	// ResponseFormat is how a chat endpoint is held to JSON: by a strict "schema", in plain "json" mode, or "none".
 	ResponseFormat string `yaml:"responseFormat" json:"responseFormat,omitempty"`
+	// PDF is how a chat endpoint is sent PDFs. If it is empty, each run finds out.
+	PDF PDFForm `yaml:"pdf" json:"pdf,omitempty"`
 	// AllowSettings adds to the settings that a definition may pass to a chat endpoint.
 	AllowSettings []string `yaml:"allowSettings" json:"allowSettings,omitempty"`
 }
@@ -85,6 +87,7 @@ func New(config Config) (*Extractor, error) {
 	if config.Kind == KindOpenAI {
 		config.ResponseFormat = cmp.Or(strings.ToLower(config.ResponseFormat), formatSchema)
 	}
+	config.PDF = PDFForm(strings.ToLower(string(config.PDF)))
 	if config.Name == "" {
 		return nil, fault.New(fault.BadInput, "an extractor has no name")
 	}
@@ -117,8 +120,10 @@ func (c Config) problem() string {
 	switch {
 	case c.Kind != KindHTTP && c.Kind != KindOpenAI:
 		return "`kind` must be http or openai"
-	case c.Kind == KindHTTP && c.ResponseFormat != "":
-		return "`responseFormat` is for the kind openai"
+	case c.Kind == KindHTTP && (c.ResponseFormat != "" || c.PDF != ""):
+		return "`responseFormat` and `pdf` are for the kind openai"
+	case c.PDF != "" && !slices.Contains(pdfForms, c.PDF):
+		return "`pdf` must be file, images or text"
 	case !slices.Contains([]string{"", formatSchema, formatJSON, formatNone}, c.ResponseFormat):
 		return "`responseFormat` must be schema, json or none"
 	case strings.ContainsFunc(c.KeyEnv, notInVariableName):

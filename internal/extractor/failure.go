@@ -52,6 +52,8 @@ var (
 		`(prompt|input) is too long|exceeds the (available context|context window|maximum number of tokens)|longer than the (maximum )?model|` +
 		`content_filter\b|ContentPolicyViolation|json_validate_failed`)
 	ofTheAccount = regexp.MustCompile(`(?i)insufficient_quota|model_not_found|DeploymentNotFound|credit balance is too low`)
+	// ofTheContent is how local servers turn down a kind of content, with the status of an outage.
+	ofTheContent = regexp.MustCompile(`(?i)image input|part type|multimodal`)
 	ofTheSchema  = regexp.MustCompile(`(?i)schema|grammar|response_format`)
 	ofTheRate    = regexp.MustCompile(`(?i)rate.?limit|RESOURCE_EXHAUSTED|overloaded`)
 	// pastTheWholeQuota is a request with more tokens than a minute allows, which no wait cures.
@@ -96,6 +98,8 @@ func (e *Extractor) failureOf(response *response, reported reportedError) *failu
 		f.kind = rateLimited
 	case ofTheModel.MatchString(words):
 		f.kind = modelFailed
+	case status >= 500 && ofTheContent.MatchString(words):
+		f.kind = rejected
 	case status == 0 || status == http.StatusRequestTimeout || status == http.StatusConflict || status >= 500:
 		f.kind = transient
 	case e.config.ResponseFormat == formatSchema && ofTheSchema.MatchString(words):

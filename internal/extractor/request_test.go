@@ -227,6 +227,7 @@ func TestConfigMistakesAreNamed(t *testing.T) {
 		"not the key itself":          func(c *extractor.Config) { c.KeyEnv = "sk-s3cret" },
 		"`concurrency` must be":       func(c *extractor.Config) { c.Concurrency = -1 },
 		"schema, json or none":        func(c *extractor.Config) { c.ResponseFormat = "xml" },
+		"file, images or text":        func(c *extractor.Config) { c.PDF = "ocr" },
 		"for the kind openai":         func(c *extractor.Config) { c.Kind, c.ResponseFormat = "http", "json" },
 		"with a unit":                 func(c *extractor.Config) { c.Timeout = 30 * time.Nanosecond },
 		"`allowSettings` cannot name": func(c *extractor.Config) { c.AllowSettings = []string{"messages"} },

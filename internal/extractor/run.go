@@ -22,6 +22,10 @@ type Job struct {
 	// Model overrides the extractor's own.
 	Model    string
 	Settings map[string]any
+	// PDF is the form in which an earlier part of the run sent PDFs, and so the form for the rest.
+	PDF PDFForm
+	// SentPDF, if set, is called with the form before the answer for a PDF is emitted, from any goroutine.
+	SentPDF func(PDFForm)
 }
 
 // Document is all that an extractor sees of one, and so has no annotations.

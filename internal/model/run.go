@@ -40,6 +40,8 @@ type Run struct {
 	InBatches bool `json:"inBatches,omitempty"`
 	// KeptModel marks a run whose model is that of its predictions, and did not become the node's.
 	KeptModel bool `json:"keptModel,omitempty"`
+	// PDFForm is how the extractor sent PDFs: as "file", "images" or "text". It is empty until one has been answered.
+	PDFForm string `json:"pdfForm,omitempty"`
 	// Dataset is the revision that the run is pinned to.
 	Dataset Dataset `json:"dataset"`
 	// Subset is nil for a run over all annotated documents.

@@ -69,6 +69,9 @@ func readChat(body []byte) (task, error) {
 	return t, err
 }
 
+// pdfStrings puts each string that an uncompressed PDF shows on a line of its own.
+var pdfStrings = strings.NewReplacer("Td (", "\n", "T*(", "\n", ")Tj", "\n")
+
 // contentText joins a message's parts. This model reads the bytes of a file or an image as text.
 func contentText(content json.RawMessage) (string, error) {
 	var text string
@@ -103,7 +106,7 @@ func contentText(content json.RawMessage) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		text += string(data) + "\n"
+		text += pdfStrings.Replace(string(data)) + "\n"
 	}
 	return text, nil
 }
