@@ -48,7 +48,7 @@ func (m message) read() (answer, refusal string) {
 }
 
 // brokenOff are the finish reasons with which a provider, and not the model, ends an answer.
-var brokenOff = []string{"error", "abort", "network_error", "insufficient_system_resource"}
+var brokenOff = []string{"error", "abort", "aborted", "network_error", "insufficient_system_resource"}
 
 func (c *chat) answer(doc Document, response *response) (*record.Record, *failure) {
 	reported, found := errorIn(response.body)
