@@ -188,21 +188,40 @@ func tiffOf(order binary.AppendByteOrder, width, height int, shades ...byte) str
 	return string(order.AppendUint32(file, 0))
 }
 
+func imagesSent(t *testing.T, tiff string) (images []image.Image) {
+	model := extractortest.Start(t)
+	mustRun(t, model.Config("m", extractor.KindOpenAI), []extractor.Document{withSource("d", "d.tif", "image/tiff", tiff)})
+	var request struct{ Messages []struct{ Content any } }
+	if err := json.Unmarshal(model.Request(""), &request); err != nil {
+		t.Fatal(err)
+	}
+	for _, part := range request.Messages[1].Content.([]any) {
+		images = append(images, decodeImage(t, part.(map[string]any)))
+	}
+	return images
+}
+
 func TestEveryPageOfATIFFGoesAsAnImage(t *testing.T) {
 	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
-		model := extractortest.Start(t)
-		mustRun(t, model.Config("m", extractor.KindOpenAI), []extractor.Document{withSource("d", "d.tif", "image/tiff", tiffOf(order, 4000, 100, 0, 128, 255))})
-		var request struct{ Messages []struct{ Content any } }
-		if err := json.Unmarshal(model.Request(""), &request); err != nil {
-			t.Fatal(err)
-		}
 		var pages []string
-		for _, part := range request.Messages[1].Content.([]any) {
-			page := decodeImage(t, part.(map[string]any))
+		for _, page := range imagesSent(t, tiffOf(order, 4000, 100, 0, 128, 255)) {
 			pages = append(pages, fmt.Sprint(page.Bounds().Size(), grey(page, 9, 9)))
 		}
 		if want := []string{"(2000,50) 0", "(2000,50) 128", "(2000,50) 255"}; !slices.Equal(pages, want) {
 			t.Errorf("%s: got %q", order, pages)
+		}
+	}
+}
+
+func TestAFaxIsBlackOnWhiteWhicheverItsZeroIs(t *testing.T) {
+	for _, name := range []string{"white-is-zero.tif", "black-is-zero.tif"} {
+		data, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page := imagesSent(t, string(data))[0]
+		if paper, ink := grey(page, 9, 9), grey(page, 50, 50); paper < 250 || ink > 5 {
+			t.Errorf("%s: the paper is %d and the ink %d", name, paper, ink)
 		}
 	}
 }

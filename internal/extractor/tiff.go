@@ -26,17 +26,17 @@ func tiffImages(ctx context.Context, data []byte) ([]object, error) {
 		return nil, err
 	}
 	defer tiffTurns.Release(1)
-	links := tiffLinks(data)
-	if len(links) == 0 {
+	pages := tiffPages(data)
+	if len(pages) == 0 {
 		return nil, fault.New(fault.BadInput, "the file is damaged, or is not a TIFF")
 	}
 	file := slices.Clone(data)
-	return pageImages(len(links), func(page int) (image.Image, error) {
+	return pageImages(len(pages), func(page int) (image.Image, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		// The decoder reads only the page that the header links to.
-		copy(file[4:], links[page-1])
+		copy(file[4:], pages[page-1].link)
 		size, err := tiff.DecodeConfig(bytes.NewReader(file))
 		if err == nil && float64(size.Width)*float64(size.Height) > maxTIFFPixels {
 			return nil, fault.New(fault.LimitExceeded, "page %d of the TIFF has %d by %d pixels, and the limit is %d million", page, size.Width, size.Height, maxTIFFPixels/1_000_000)
@@ -45,34 +45,56 @@ func tiffImages(ctx context.Context, data []byte) ([]object, error) {
 		if err != nil {
 			return nil, fault.New(fault.BadInput, "page %d of the TIFF cannot be read (%v); save the file as a PDF", page, err)
 		}
+		if grey, ok := scan.(*image.Gray); ok && pages[page-1].negative {
+			for i := range grey.Pix {
+				grey.Pix[i] ^= 0xFF
+			}
+		}
 		return onPaper(scan), nil
 	})
 }
 
-// tiffLinks returns the offset of each page's directory, as the file writes it. It stops once there are too many.
-func tiffLinks(data []byte) (links [][]byte) {
-	const entrySize = 12
+type tiffPage struct {
+	// link is the offset of the page's directory, as the file writes it.
+	link []byte
+	// negative marks a fax-coded page whose zero is black, which the decoder gets the wrong way round.
+	negative bool
+}
+
+// tiffPages follows a file's chain of directories, until there are too many. It returns none if the chain is broken.
+func tiffPages(data []byte) (pages []tiffPage) {
+	const (
+		entrySize                      = 12
+		compressionTag, group3, group4 = 259, 3, 4
+		photometricTag, blackIsZero    = 262, 1
+	)
 	var order binary.ByteOrder = binary.LittleEndian
 	if bytes.HasPrefix(data, []byte("MM\x00*")) {
 		order = binary.BigEndian
 	} else if !bytes.HasPrefix(data, []byte("II*\x00")) {
 		return nil
 	}
-	for at := 4; len(links) <= maxImages; {
+	for at := 4; len(pages) <= maxImages; {
 		if at+4 > len(data) {
 			return nil
 		}
-		directory := int(order.Uint32(data[at:]))
+		link := data[at : at+4]
+		directory := int(order.Uint32(link))
 		if directory == 0 {
 			break
 		}
 		if directory+2 > len(data) {
 			return nil
 		}
-		links = append(links, data[at:at+4])
 		at = directory + 2 + entrySize*int(order.Uint16(data[directory:]))
+		shorts := map[uint16]uint16{}
+		for entry := directory + 2; entry+entrySize <= min(at, len(data)); entry += entrySize {
+			shorts[order.Uint16(data[entry:])] = order.Uint16(data[entry+8:])
+		}
+		fax := shorts[compressionTag] == group3 || shorts[compressionTag] == group4
+		pages = append(pages, tiffPage{link: link, negative: fax && shorts[photometricTag] == blackIsZero})
 	}
-	return links
+	return pages
 }
 
 // onPaper draws a scan on white, and shrinks it if it is larger than imageSide.
