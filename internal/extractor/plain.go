@@ -78,7 +78,7 @@ func (p *plain) answer(doc Document, response *response) (*record.Record, *failu
 	}
 	prediction, err := input.ParseRecord([]byte(body), input.Options{Role: input.Predictions, Name: "the answer", Taxonomy: doc.Taxonomy})
 	if err != nil {
-		return &record.Record{Error: "invalid answer: " + err.Error()}, nil
+		return &record.Record{Error: "invalid answer: " + err.Error()}, nil //nolint:nilerr // the document fails, and the run goes on
 	}
 	if prediction.ID != "" && prediction.ID != doc.ID {
 		return &record.Record{Error: fmt.Sprintf("invalid answer: it is for the document %q", prediction.ID)}, nil
