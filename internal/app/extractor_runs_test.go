@@ -16,6 +16,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/extractor/extractortest"
+	"github.com/fieldscore/fieldscore/internal/pdf/pdftest"
 )
 
 // startHeld starts run 1, and returns once the model has answered for so many documents and holds the rest.
@@ -272,6 +273,55 @@ func TestAnOutageFailsTheRunAndCostsNoScore(t *testing.T) {
 	l.resumeAndPayOnce()
 }
 
+func TestARunWithUnansweredDocumentsIsNotCompleteUntilResumed(t *testing.T) {
+	for _, kind := range []string{extractor.KindOpenAI, extractor.KindHTTP} {
+		t.Run(kind, func(t *testing.T) {
+			l := startLoop(t, kind)
+			l.model.Script("d5", extractortest.Raw(200, `{"error": {"code": 502, "message": "Lost `+extractortest.Key+`"}}`))
+			l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+			l.awaitStatus(1, "FAILED")
+			l.expect(`health { score } run(number: 1) { documentCount partial warnings { code } gate(rules: {minScore: 1}) { passed } }`,
+				`{"health": null, "run": {"documentCount": 19, "partial": true, "warnings": [], "gate": {"passed": false}}}`)
+			if report := string(l.export(1, "JSON")); !strings.Contains(report, `Document \"d5\": the provider reported an error 502: Lost [hidden]`) {
+				t.Errorf("no cause in %s", report)
+			}
+
+			l.Restart(t)
+			l.edit(`{changeField: {path: "total", instructions: "\"Amount due\""}}`)
+			l.mutate(`commitDataset(node: "bills", annotations: {records: [{id: "d5", values: {vendor: "Initech"}}]}) { updated }`, `{"updated": 1}`)
+			l.model.Script("d5")
+			l.resumeAndPayOnce()
+		})
+	}
+}
+
+func TestResumingGetsPastDocumentsThatAlwaysFail(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.Restart(t, apptest.With(func(c *config.Server) { c.Extractors[0].Concurrency = 1 }))
+	for i := range 7 {
+		l.model.Script(fmt.Sprint("d", i), extractortest.Error(422, "", "Unreadable."))
+	}
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	// In a fixed order no resumption would get an answer. In a random one, all but 1 in 5,000 do.
+	for range 5 {
+		l.mutate(`resumeRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+		l.awaitStatus(1, "FAILED")
+	}
+	if l.differs(loopQuery(`run(number: 1) { documentCount }`), `{"run": {"documentCount": 0}}`) == "" {
+		t.Error("no document was scored")
+	}
+}
+
+func TestAnnotationsNeverReachTheModel(t *testing.T) {
+	l := startLoop(t, extractor.KindHTTP)
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	if request := string(l.model.Request("d3")); !strings.Contains(request, "Acme") || strings.Contains(request, "Globex") {
+		t.Errorf("the request is %s", request)
+	}
+}
+
 func TestAFailedExtractionIsScoredWithItsCause(t *testing.T) {
 	l := startLoop(t, extractor.KindOpenAI)
 	l.model.Script("d5", extractortest.Refusal("Not with "+extractortest.Key))
@@ -310,9 +360,42 @@ func TestSourceFilesAreSentToTheModel(t *testing.T) {
 	l.mutate(fmt.Sprintf(`attachSource(node: "bills", id: "scan", upload: %q) { id }`, upload), `{"id": "scan"}`)
 	l.mutate(`startRun(node: "bills", options: {ids: ["scan"]}) { number }`, `{"number": 1}`)
 	l.awaitStatus(1, "COMPLETED")
-	l.expect(`run(number: 1) { score }`, `{"run": {"score": 100}}`)
+	l.expect(`run(number: 1) { score pdfForm }`, `{"run": {"score": 100, "pdfForm": "FILE"}}`)
 	if request := string(l.model.Request("scan")); !strings.Contains(request, "data:application/pdf;base64,") {
 		t.Errorf("no PDF in %s", request)
+	}
+}
+
+func (l *loop) attachPDF(id string, data []byte) {
+	l.t.Helper()
+	l.mutate(fmt.Sprintf(`commitDataset(node: "bills", annotations: {records: [{id: %q, values: {vendor: "Initech"}}]}) { added }`, id), `{"added": 1}`)
+	l.mutate(fmt.Sprintf(`attachSource(node: "bills", id: %q, upload: %q) { id }`, id, l.Upload(l.t, id+".pdf", data)), fmt.Sprintf(`{"id": %q}`, id))
+}
+
+func TestAResumedRunKeepsItsFormOfPDFs(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	for _, id := range []string{"a", "b"} {
+		l.attachPDF(id, pdftest.New("Document: "+id+"\nVendor: Initech"))
+		l.model.Script(id, extractortest.Error(400, "", "Not like this."))
+	}
+	resumeAs := func(form extractor.PDFForm, status string) {
+		l.Restart(t, apptest.With(func(c *config.Server) { c.Extractors[0].PDF = form }))
+		l.mutate(`resumeRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+		l.awaitStatus(1, status)
+	}
+	l.mutate(`startRun(node: "bills", options: {ids: ["a", "b"]}) { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	l.expect(`run(number: 1) { pdfForm }`, `{"run": {"pdfForm": null}}`)
+
+	// Until a PDF has been answered, the operator can still choose another form.
+	l.model.Script("a")
+	resumeAs(extractor.PDFText, "FAILED")
+	l.model.Script("b")
+	resumeAs(extractor.PDFFile, "COMPLETED")
+	l.expect(`run(number: 1) { score pdfForm notices }`,
+		`{"run": {"score": 100, "pdfForm": "TEXT", "notices": ["PDFs were sent to the model as their text alone."]}}`)
+	if request := string(l.model.Request("b")); strings.Contains(request, "application/pdf") || l.model.Calls("sample") != 1 {
+		t.Errorf("%d calls for the sample, and the last request is %s", l.model.Calls("sample"), request)
 	}
 }
 

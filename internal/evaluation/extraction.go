@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -24,12 +25,15 @@ const (
 // extraction drives a session whose predictions come from an extractor.
 type extraction struct {
 	*session
-	extractor *extractor.Extractor
-	job       extractor.Job
-	dataset   model.Dataset
+	extractor    *extractor.Extractor
+	job          extractor.Job
+	dataset      model.Dataset
+	resumed      bool
+	recordedForm extractor.PDFForm
 
 	answersMu sync.Mutex
 	answers   []*record.Record // not yet committed
+	sentForm  extractor.PDFForm
 }
 
 func (s *Service) newExtraction(n *session, run *model.Run, config model.Configuration) (*extraction, error) {
@@ -44,8 +48,13 @@ func (s *Service) newExtraction(n *session, run *model.Run, config model.Configu
 	if err != nil {
 		return nil, err
 	}
-	job := extractor.Job{Taxonomy: n.index, Model: config.Name, Settings: settings, Resumed: run.Summary.Documents > 0}
-	return &extraction{session: n, extractor: e, job: job, dataset: run.Dataset}, e.Check(job)
+	x := &extraction{session: n, extractor: e, dataset: run.Dataset, resumed: run.DurationMs > 0, recordedForm: extractor.PDFForm(run.PDFForm)}
+	x.job = extractor.Job{Model: config.Name, Settings: settings, PDF: x.recordedForm, SentPDF: func(form extractor.PDFForm) {
+		x.answersMu.Lock()
+		defer x.answersMu.Unlock()
+		x.sentForm = form
+	}}
+	return x, e.Check(x.job, n.index)
 }
 
 func (x *extraction) drive() error {
@@ -84,9 +93,13 @@ func (x *extraction) drive() error {
 func (x *extraction) commit(last bool) error {
 	x.answersMu.Lock()
 	answers := slices.Clone(x.answers)
+	form := x.sentForm
 	x.answersMu.Unlock()
 	if len(answers) == 0 && !last {
 		return nil
+	}
+	if err := x.recordForm(form); err != nil {
+		return err
 	}
 	if err := x.addRecords(context.WithoutCancel(x.ctx), answers, last); err != nil {
 		return err
@@ -95,6 +108,21 @@ func (x *extraction) commit(last bool) error {
 	defer x.answersMu.Unlock()
 	x.answers = slices.Delete(x.answers, 0, len(answers))
 	return nil
+}
+
+// recordForm stores how PDFs were sent, ahead of their answers, so that a resumed run sends the rest alike.
+func (x *extraction) recordForm(form extractor.PDFForm) error {
+	if form == "" || form == x.recordedForm {
+		return nil
+	}
+	_, err := x.service.updateRun(context.WithoutCancel(x.ctx), x.node, x.number, func(run *model.Run) {
+		run.PDFForm = string(form)
+		run.Notices = addNotices(run.Notices, []string{"PDFs were sent to the model as " + form.Describe() + "."})
+	})
+	if err == nil {
+		x.recordedForm = form
+	}
+	return err
 }
 
 // remaining returns the documents that have no committed answer.
@@ -113,18 +141,26 @@ func (x *extraction) remaining() (docs []uint32, err error) {
 }
 
 // documents yields what the extractor may see of each document, which is never its annotations.
-func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[*record.Record, error] {
+func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[extractor.Document, error] {
 	st := x.service.Store
-	return func(yield func(*record.Record, error) bool) {
+	return func(yield func(extractor.Document, error) bool) {
+		// Documents that always fail would otherwise stop every resumption at the same place.
+		if x.resumed {
+			shuffle(docs)
+		}
 		for chunk := range slices.Chunk(docs, documentsAhead) {
-			var ahead []*record.Record
+			var ahead []extractor.Document
+			slices.Sort(chunk)
 			err := st.EachDocument(ctx, x.dataset, chunk, func(d *model.Document) error {
-				ahead = append(ahead, &record.Record{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d)})
+				ahead = append(ahead, extractor.Document{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d), Taxonomy: x.index})
 				return nil
 			})
 			if err != nil {
-				yield(nil, err)
+				yield(extractor.Document{}, err)
 				return
+			}
+			if x.resumed {
+				shuffle(ahead)
 			}
 			for _, document := range ahead {
 				if !yield(document, nil) {
@@ -133,4 +169,8 @@ func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[*re
 			}
 		}
 	}
+}
+
+func shuffle[T any](list []T) {
+	rand.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 }

@@ -2,23 +2,27 @@ package extractor
 
 import (
 	"cmp"
-	"encoding/base64"
+	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
-	"github.com/fieldscore/fieldscore/internal/input"
-	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 const chatPath = "/chat/completions"
+
+// The values of Config.ResponseFormat.
+const (
+	formatSchema = "schema"
+	formatJSON   = "json"
+	formatNone   = "none"
+)
+
+const withoutSchema = "; the extractor's `responseFormat` can be json or none instead"
 
 // tuningSettings are what a definition may pass on. It is a list of what is allowed, because gateways take further
 // parameters that replace the prompt or send the request, with its key, to another address.
@@ -32,16 +36,23 @@ var reservedSettings = []string{"model", "messages", "response_format", "stream"
 
 func isReserved(name string) bool { return slices.Contains(reservedSettings, strings.ToLower(name)) }
 
-var (
-	imageTypes      = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
-	imageExtensions = []string{".png", ".jpg", ".jpeg", ".webp", ".gif"}
-)
-
-// chat speaks OpenAI's chat completions, with structured output.
+// chat speaks OpenAI's chat completions.
 type chat struct {
-	prompt string
-	// parameters are all of the request but its messages.
-	parameters map[string]any
+	extractor *Extractor
+	perTaxonomy[*question]
+
+	sentPDF func(PDFForm)
+	// formMu is held while the form is being found out.
+	formMu  sync.Mutex
+	form    PDFForm
+	formErr error
+}
+
+// question is all of a request but its document.
+type question struct {
+	prompt     string
+	parameters object
+	members    members
 }
 
 type object = map[string]any
@@ -57,108 +68,55 @@ func newChat(e *Extractor, job Job) (protocol, error) {
 			return nil, fault.New(fault.BadInput, "extractor %q does not take the setting %q%s", e.Name(), name, hint)
 		}
 	}
-	parameters := object{
-		"model": job.Model,
-		"response_format": object{
-			"type":        "json_schema",
-			"json_schema": object{"name": "extraction", "strict": true, "schema": schema(job.Taxonomy)},
-		},
+	c := &chat{extractor: e, form: cmp.Or(job.PDF, e.config.PDF), sentPDF: job.SentPDF}
+	c.build = func(ix *taxonomy.Index) (*question, error) {
+		parameters := object{"model": job.Model}
+		maps.Copy(parameters, job.Settings)
+		switch e.config.ResponseFormat {
+		case formatSchema:
+			if limit := pastLimit(ix); limit != "" {
+				return nil, fault.New(fault.LimitExceeded, "extractor %q sends a strict schema, and the taxonomy is too large for one: %s%s", e.Name(), limit, withoutSchema)
+			}
+			parameters["response_format"] = object{
+				"type":        "json_schema",
+				"json_schema": object{"name": "extraction", "strict": true, "schema": schema(ix)},
+			}
+		case formatJSON:
+			parameters["response_format"] = object{"type": "json_object"}
+		}
+		return &question{prompt: prompt(ix), parameters: parameters, members: membersOf(&ix.Taxonomy.Group)}, nil
 	}
-	maps.Copy(parameters, job.Settings)
-	return &chat{prompt: prompt(job.Taxonomy), parameters: parameters}, nil
+	return c, nil
 }
 
-func (c *chat) request(doc *record.Record, file *sourceFile) ([]byte, error) {
-	content, err := userContent(doc, file)
+func (c *chat) request(ctx context.Context, doc Document, file *sourceFile) ([]byte, error) {
+	if err := c.check(doc.Taxonomy); err != nil {
+		return nil, err
+	}
+	var form PDFForm
+	if file != nil && (file.MediaType == pdfType || file.MediaType == tiffType && doc.Text != "") {
+		var err error
+		form, err = c.pdfForm(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return c.requestIn(ctx, form, doc, file)
+}
+
+func (c *chat) requestIn(ctx context.Context, form PDFForm, doc Document, file *sourceFile) ([]byte, error) {
+	q, err := c.get(doc.Taxonomy)
 	if err != nil {
 		return nil, err
 	}
-	request := maps.Clone(c.parameters)
-	request["messages"] = []object{{"role": "system", "content": c.prompt}, {"role": "user", "content": content}}
+	content, err := userContent(ctx, form, doc, file)
+	if fault.Is(err, fault.BadInput) || fault.Is(err, fault.LimitExceeded) {
+		return nil, &failure{kind: unsendable, cause: err.Error()}
+	}
+	if err != nil {
+		return nil, err
+	}
+	request := maps.Clone(q.parameters)
+	request["messages"] = []object{{"role": "system", "content": q.prompt}, {"role": "user", "content": content}}
 	return json.Marshal(request)
-}
-
-// userContent is the document as a message: a plain string where it is all text, which every server takes.
-func userContent(doc *record.Record, file *sourceFile) (any, error) {
-	text := doc.Text
-	var attachment object
-	switch {
-	case file == nil:
-		if text == "" && isImageLink(doc.URI) {
-			attachment = imagePart(doc.URI)
-		}
-	case file.MediaType == "application/pdf":
-		attachment = object{"type": "file", "file": object{"filename": "document.pdf", "file_data": file.dataURL()}}
-	case slices.Contains(imageTypes, file.MediaType):
-		attachment = imagePart(file.dataURL())
-	case text != "":
-		// The text stands in for a file that cannot be attached.
-	case strings.HasPrefix(file.MediaType, "image/") || !utf8.Valid(file.Data):
-		return nil, fmt.Errorf("a chat endpoint takes PDF, PNG, JPEG, WebP, GIF or UTF-8 text, and the source file %q (%s) is none of them",
-			file.Name, file.MediaType)
-	default:
-		text = string(file.Data)
-	}
-	switch {
-	case attachment != nil && text != "":
-		return []object{attachment, {"type": "text", "text": text}}, nil
-	case attachment != nil:
-		return []object{attachment}, nil
-	case text != "":
-		return text, nil
-	case doc.URI != "":
-		return nil, errors.New("the document has only a uri, and a chat endpoint follows links to images only; attach its source file or give its text")
-	}
-	return nil, errors.New("the document has no text and no source file to extract from")
-}
-
-func imagePart(link string) object {
-	return object{"type": "image_url", "image_url": object{"url": link}}
-}
-
-func isImageLink(uri string) bool {
-	link, err := url.Parse(uri)
-	return err == nil && (link.Scheme == "https" || link.Scheme == "http") &&
-		slices.Contains(imageExtensions, strings.ToLower(path.Ext(link.Path)))
-}
-
-func (f *sourceFile) dataURL() string {
-	return "data:" + f.MediaType + ";base64," + base64.StdEncoding.EncodeToString(f.Data)
-}
-
-type completion struct {
-	Choices []struct {
-		FinishReason string `json:"finish_reason"`
-		Message      struct{ Content, Refusal string }
-	}
-	Usage struct {
-		PromptTokens     uint32 `json:"prompt_tokens"`
-		CompletionTokens uint32 `json:"completion_tokens"`
-	}
-}
-
-func (c *chat) answer(_ *record.Record, body string) (*record.Record, error) {
-	var response completion
-	if err := json.Unmarshal([]byte(body), &response); err != nil || len(response.Choices) == 0 {
-		message, _ := errorInBody(body)
-		return nil, errors.New("the response is not a chat completion: " + cmp.Or(message, "it is empty"))
-	}
-	prediction := &record.Record{InputTokens: response.Usage.PromptTokens, OutputTokens: response.Usage.CompletionTokens}
-	choice := response.Choices[0]
-	switch {
-	case choice.Message.Refusal != "":
-		prediction.Error = "the model refused: " + choice.Message.Refusal
-	case choice.FinishReason == "length":
-		prediction.Error = "the answer was cut off at the token limit; raise max_completion_tokens in the model's settings"
-	case choice.FinishReason == "content_filter":
-		prediction.Error = "the provider's content filter withheld the answer"
-	case strings.TrimSpace(choice.Message.Content) == "":
-		prediction.Error = "invalid answer: it is empty"
-	default:
-		var err error
-		if prediction.Values, err = input.ParseAnswer(choice.Message.Content); err != nil {
-			prediction.Values, prediction.Error = nil, "invalid answer: "+err.Error()
-		}
-	}
-	return prediction, nil
 }

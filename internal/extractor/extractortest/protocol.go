@@ -50,6 +50,9 @@ func readChat(body []byte) (task, error) {
 	switch {
 	case request.Model == "" || len(request.Messages) == 0:
 		return task{}, errors.New("model and messages are required")
+	case request.ResponseFormat.Type == "json_object" && !strings.Contains(strings.ToLower(string(request.Messages[0].Content)), "json"):
+		return task{}, errors.New("messages must contain the word json")
+	case request.ResponseFormat.Type == "json_object" || request.ResponseFormat.Type == "":
 	case request.ResponseFormat.Type != "json_schema" || !format.Strict || !schemaName.MatchString(format.Name):
 		return task{}, errors.New("response_format must be a named, strict json_schema")
 	case format.Schema == nil || format.Schema.Type != "object":
@@ -65,6 +68,9 @@ func readChat(body []byte) (task, error) {
 	}
 	return t, err
 }
+
+// pdfStrings puts each string that an uncompressed PDF shows on a line of its own.
+var pdfStrings = strings.NewReplacer("Td (", "\n", "T*(", "\n", ")Tj", "\n")
 
 // contentText joins a message's parts. This model reads the bytes of a file or an image as text.
 func contentText(content json.RawMessage) (string, error) {
@@ -100,7 +106,7 @@ func contentText(content json.RawMessage) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		text += string(data) + "\n"
+		text += pdfStrings.Replace(string(data)) + "\n"
 	}
 	return text, nil
 }
@@ -139,8 +145,8 @@ func completion(message map[string]any, finishReason string) http.HandlerFunc {
 	}
 }
 
-// Completion replies with a chat completion.
-func Completion(content, finishReason string) http.HandlerFunc {
+// Completion replies with a chat completion, whose content is text or a list of parts.
+func Completion(content any, finishReason string) http.HandlerFunc {
 	return completion(map[string]any{"content": content, "refusal": nil}, finishReason)
 }
 
