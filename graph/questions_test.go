@@ -281,3 +281,10 @@ func TestCompletionCountsTextsInAllDocuments(t *testing.T) {
 	a.shows(onNode(`dimension(name: "predicted") { common: values(first: 2) { text documentCount } late: values(search: "w 2499") { text documentCount } }`),
 		`[Elm 1500, Oak 500] [Yew 2499 1]`)
 }
+
+func TestRepeatsDoNotRankAModelLowerByACount(t *testing.T) {
+	a := start(t).withShop()
+	a.predict(a.file(shopRun...), vars{"model": "elm"})
+	a.predict(a.file(shopRun[:3]...), vars{"model": "oak"})
+	a.shows(onNode(`leaderboard(by: MODEL, metric: TOTAL_ERRORS) { entries { key value gap { delta } } }`), `[elm 2 -, oak 3 1]`)
+}

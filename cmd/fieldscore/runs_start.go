@@ -171,8 +171,8 @@ An extractor is called again; uploaded predictions are scored again.`,
 
 func runsFinish(cfg *connect.Options) *cobra.Command {
 	return relaunch(&cobra.Command{
-		Use: "finish RUN", Short: "Complete a run that takes batches",
-		Long: "Completes a run that takes batches. A document that got no prediction is scored\nagainst an empty one.",
+		Use: "finish RUN", Short: "Complete a run with the predictions that it has",
+		Long: "Completes a run that takes batches, or an extractor's run that has stopped.\nA document that got no prediction is scored against an empty one.",
 	}, cfg, client.FinishRun)
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/config"
+	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/fault/faulttest"
 )
 
@@ -55,6 +57,9 @@ func TestEverySettingHasAFlagThatExists(t *testing.T) {
 	}
 	advice := regexp.MustCompile(`^(?:'fieldscore ([a-z ]+) )?--([a-z-]+)'?$`)
 	settings := faulttest.Settings(t, "../..")
+	for key := range reflect.TypeFor[extractor.Config]().Fields() {
+		withoutFlag[key.Tag.Get("yaml")] = "only an extractor in the config file has it"
+	}
 	walk(rootCommand(), func(cmd *cobra.Command) {
 		for setting, place := range settings {
 			said := wording{cmd: cmd}.flag(setting)

@@ -516,7 +516,7 @@ type Mutation {
     "The batch."
     predictions: RecordsInput!
   ): Run!
-  "Completes a run that takes batches. Documents that got no prediction are scored against an empty one."
+  "Completes a run that takes batches, or an extractor's run that has stopped. Documents that got no prediction are scored against an empty one."
   finishRun(
     "The node's name."
     node: String!
@@ -1500,6 +1500,8 @@ type Run {
   error: String
   "Where its predictions come from."
   source: RunSource!
+  "How its extractor sent PDFs to the model; null if none was answered, or if the extractor is of the kind ` + "`" + `http` + "`" + `."
+  pdfForm: PdfForm
   "The version that it evaluates."
   version: Version!
   "The name of that version's model or, if it names none, the run's own name."
@@ -1758,6 +1760,16 @@ enum RunSource {
   UPLOAD
   "Calls to a model."
   EXTRACTOR
+}
+
+"How a chat endpoint is sent a PDF."
+enum PdfForm {
+  "The file itself."
+  FILE
+  "An image of each page."
+  IMAGES
+  "The text of its pages."
+  TEXT
 }
 
 "How the documents of a subset run were chosen."
@@ -2831,7 +2843,7 @@ type LeaderboardEntry {
   rank: Int!
   "The number of its run or version, or the name of its model."
   key: String!
-  "The figure that it is ranked by."
+  "The figure that it is ranked by. A count is the mean of its runs."
   value: Float
   "All of its figures, with its runs pooled."
   row: BreakdownRow!
@@ -2841,7 +2853,7 @@ type LeaderboardEntry {
   run: Run!
   """
   How ` + "`" + `value` + "`" + ` differs from the first entry's, like for like, and whether that is real. Each of its runs is paired with
-  each of the leader's, so counts are sums over those pairs. Null for the first.
+  each of the leader's, and a count is the mean of those pairs. Null for the first.
   """
   gap: MetricChange
   "The whole comparison of ` + "`" + `run` + "`" + ` with the first entry's. Null for the first."
@@ -3642,21 +3654,6 @@ input RunFilter {
   durationMs: Bounds
   "Bounds on the mean latency."
   latencyMs: Bounds
-}
-`, BuiltIn: false},
-	{Name: "../../extractors.graphqls", Input: `extend type Run {
-  "How its extractor sent PDFs to the model; null if none was answered, or if the extractor is of the kind ` + "`" + `http` + "`" + `."
-  pdfForm: PdfForm
-}
-
-"How a chat endpoint is sent a PDF."
-enum PdfForm {
-  "The file itself."
-  FILE
-  "An image of each page."
-  IMAGES
-  "The text of its pages."
-  TEXT
 }
 `, BuiltIn: false},
 }
@@ -5004,6 +5001,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_error(ctx, field)
 	case "source":
 		return ec.fieldContext_Run_source(ctx, field)
+	case "pdfForm":
+		return ec.fieldContext_Run_pdfForm(ctx, field)
 	case "version":
 		return ec.fieldContext_Run_version(ctx, field)
 	case "model":
@@ -5102,8 +5101,6 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_automation(ctx, field)
 	case "weakSlices":
 		return ec.fieldContext_Run_weakSlices(ctx, field)
-	case "pdfForm":
-		return ec.fieldContext_Run_pdfForm(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -23317,6 +23314,29 @@ func (ec *executionContext) fieldContext_Run_source(_ context.Context, field gra
 	return graphql.NewScalarFieldContext("Run", field, false, false, "RunSource")
 }
 
+func (ec *executionContext) _Run_pdfForm(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_pdfForm(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PdfForm(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOPdfForm2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_pdfForm(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "PdfForm")
+}
+
 func (ec *executionContext) _Run_version(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -24913,29 +24933,6 @@ func (ec *executionContext) fieldContext_Run_weakSlices(ctx context.Context, fie
 		return fc, err
 	}
 	return fc, nil
-}
-
-func (ec *executionContext) _Run_pdfForm(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Run_pdfForm(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.PdfForm(), nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOPdfForm2ᚖstring(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Run_pdfForm(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Run", field, true, false, "PdfForm")
 }
 
 func (ec *executionContext) _RunPage_items(ctx context.Context, field graphql.CollectedField, obj *object.RunPage) (ret graphql.Marshaler) {
@@ -35316,6 +35313,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "pdfForm":
+			out.Values[i] = ec._Run_pdfForm(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "version":
 			out.Values[i] = ec._Run_version(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -35595,11 +35597,6 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_weakSlices(ctx, field, obj)
 				})
-		case "pdfForm":
-			out.Values[i] = ec._Run_pdfForm(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}

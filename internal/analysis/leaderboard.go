@@ -63,14 +63,27 @@ func (n Node) Leaderboard(ctx context.Context, numbers []int, by Level, choice q
 		return nil, err
 	}
 	l := &Leaderboard{Breakdown: b, metric: m}
-	for i, row := range page.Items {
-		entry := &Entry{Row: row, Rank: i + 1, Views: b.RunsOf(row), Value: row.Figures[0]}
+	for _, row := range page.Items {
+		entry := &Entry{Row: row, Views: b.RunsOf(row)}
+		entry.Value = l.perRun(row.Figures[0], len(entry.Views))
+		l.Entries = append(l.Entries, entry)
+	}
+	slices.SortStableFunc(l.Entries, func(a, b *Entry) int { return nullsLast(a.Value, b.Value, q.Descending) })
+	for i, entry := range l.Entries {
+		entry.Rank = i + 1
 		if i > 0 && nullsLast(entry.Value, l.Entries[i-1].Value, true) == 0 {
 			entry.Rank = l.Entries[i-1].Rank
 		}
-		l.Entries = append(l.Entries, entry)
 	}
 	return l, nil
+}
+
+// perRun makes a mean of a count, so that an entry does not fare worse for having been run more often.
+func (l *Leaderboard) perRun(figure *float64, runs int) *float64 {
+	if figure == nil || l.metric == nil || l.metric.Rate() {
+		return figure
+	}
+	return new(*figure / float64(runs))
 }
 
 // Gap returns how an entry's figure differs from the first's, and nil for the first. Each of its runs is paired with
@@ -108,7 +121,11 @@ func (l *Leaderboard) Gap(ctx context.Context, e *Entry) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Changes{Now: e.Counts, Was: &leader.Counts, paired: run.items[0]}.Of(l.metric), nil
+	gap := Changes{Now: e.Counts, Was: &leader.Counts, paired: run.items[0]}.Of(l.metric)
+	gap.Value = e.Value
+	gap.Baseline = leader.Value
+	gap.setPaired(l.perRun(gap.Before, len(samples)), l.perRun(gap.After, len(samples)))
+	return gap, nil
 }
 
 // OnFrontier reports whether no other entry is both as good and as cheap as one, and better or cheaper. It is nil if

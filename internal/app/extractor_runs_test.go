@@ -313,6 +313,22 @@ func TestResumingGetsPastDocumentsThatAlwaysFail(t *testing.T) {
 	}
 }
 
+func TestFinishingGivesUpOnUnansweredDocuments(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.model.Script("d5", extractortest.Error(400, "", "Bad image."))
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "FAILED")
+	l.mutate(`finishRun(node: "bills", number: 1) { status error warnings { code count } document(id: "d5") { metrics { missedPredictions } } }`,
+		`{"status": "COMPLETED", "error": null, "warnings": [{"code": "MISSING_PREDICTION", "count": 1}], "document": {"metrics": {"missedPredictions": 4}}}`)
+	if calls := l.model.TotalCalls(); calls != loopDocuments {
+		t.Errorf("%d calls", calls)
+	}
+
+	l.mutate(`startRun(node: "bills", options: {ids: ["d5"]}) { number }`, `{"number": 2}`)
+	l.awaitStatus(2, "FAILED")
+	l.refused(`finishRun(node: "bills", number: 2) { number }`, "CONFLICT", "no answer to score")
+}
+
 func TestAnnotationsNeverReachTheModel(t *testing.T) {
 	l := startLoop(t, extractor.KindHTTP)
 	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
@@ -414,5 +430,22 @@ func TestClientsCanOnlyPickAnExtractorByName(t *testing.T) {
 	l.expect(`runs { totalCount }`, `{"runs": {"totalCount": 0}}`)
 	if l.model.TotalCalls() != 0 {
 		t.Errorf("%d calls", l.model.TotalCalls())
+	}
+}
+
+func TestAnExtractorIsAskedForTheFieldsOfItsDocumentsType(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.mutate(`createExtractNode(name: "mixed", model: {extractor: "local"}, taxonomy: {text: """
+		instructions: Read it all.
+		documentTypes: [{name: bill, fields: [vendor]}, {name: lease, instructions: Mind the annex., fields: [landlord]}]"""}) { name }`, `{"name": "mixed"}`)
+	l.mutate(`commitDataset(node: "mixed", annotations: {records: [
+		{id: "m1", documentType: "bill", text: "Document: m1\nVendor: Acme\nLandlord: Elm", values: {vendor: "Acme"}},
+		{id: "m2", documentType: "lease", text: "Document: m2\nVendor: Acme\nLandlord: Elm", values: {landlord: "Elm"}}]}) { added }`, `{"added": 2}`)
+	l.mutate(`deleteExtractNode(node: "bills")`, `true`)
+	l.mutate(`renameExtractNode(node: "mixed", name: "bills") { name }`, `{"name": "bills"}`)
+	l.expect(fmt.Sprintf(`run(number: %d) { score warnings { code } }`, l.score()), `{"run": {"score": 100, "warnings": []}}`)
+	bill, lease := string(l.model.Request("m1")), string(l.model.Request("m2"))
+	if strings.Contains(bill, "landlord") || strings.Contains(bill, "annex") || strings.Contains(lease, "vendor") || !strings.Contains(lease, `Read it all.\n\nMind the annex.`) {
+		t.Errorf("the requests were\n%s\n%s", bill, lease)
 	}
 }

@@ -5033,7 +5033,7 @@ func (v *FinishRunFinishRun) GetNumber() int { return v.Number }
 
 // FinishRunResponse is returned by FinishRun on success.
 type FinishRunResponse struct {
-	// Completes a run that takes batches. Documents that got no prediction are scored against an empty one.
+	// Completes a run that takes batches, or an extractor's run that has stopped. Documents that got no prediction are scored against an empty one.
 	FinishRun FinishRunFinishRun `json:"finishRun"`
 }
 
@@ -8773,14 +8773,14 @@ type RankedEntry struct {
 	Rank int `json:"rank"`
 	// The number of its run or version, or the name of its model.
 	Key string `json:"key"`
-	// The figure that it is ranked by.
+	// The figure that it is ranked by. A count is the mean of its runs.
 	Value *float64 `json:"value"`
 	// Its runs, oldest first, narrowed by `only`.
 	Runs []RankedEntryRunsRun `json:"runs"`
 	// All of its figures, with its runs pooled.
 	Row RankedEntryRowBreakdownRow `json:"row"`
 	// How `value` differs from the first entry's, like for like, and whether that is real. Each of its runs is paired with
-	// each of the leader's, so counts are sums over those pairs. Null for the first.
+	// each of the leader's, and a count is the mean of those pairs. Null for the first.
 	Gap *MetricChange `json:"gap"`
 	// Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure.
 	OnCostFrontier *bool `json:"onCostFrontier"`
@@ -11805,12 +11805,12 @@ type Standing struct {
 	Rank int `json:"rank"`
 	// The number of its run or version, or the name of its model.
 	Key string `json:"key"`
-	// The figure that it is ranked by.
+	// The figure that it is ranked by. A count is the mean of its runs.
 	Value *float64 `json:"value"`
 	// Its runs, oldest first, narrowed by `only`.
 	Runs []StandingRunsRun `json:"runs"`
 	// How `value` differs from the first entry's, like for like, and whether that is real. Each of its runs is paired with
-	// each of the leader's, so counts are sums over those pairs. Null for the first.
+	// each of the leader's, and a count is the mean of those pairs. Null for the first.
 	Gap *Delta `json:"gap"`
 	// Whether no other entry ranks as high at a lower mean cost, or higher at the same. Null if it lacks either figure.
 	Cheapest *bool `json:"cheapest"`

@@ -34,12 +34,37 @@ func (s *Service) AddPredictions(ctx context.Context, name string, number int, i
 	})
 }
 
-// FinishRun completes a run that waits for batches. Finishing it again changes nothing, so that a call can be retried.
+// FinishRun completes a run that waits for batches, or an extractor's that has stopped. Finishing it again changes
+// nothing, so that a call can be retried.
 func (s *Service) FinishRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
-	if node, run, err := s.Run(ctx, name, number); err == nil && run.Number == number && run.Status == model.Completed {
+	node, run, err := s.Run(ctx, name, number)
+	switch {
+	case err != nil || run.Number != number:
+	case run.Status == model.Completed:
 		return node, run, nil
+	case run.Source == model.Extractor && run.Status != model.Running:
+		return s.finishStopped(ctx, name, run)
 	}
 	return s.feed(ctx, name, number, func(ctx context.Context, n *session) error { return n.addRecords(ctx, nil, true) })
+}
+
+// finishStopped gives up on the documents that an extractor never answered, and scores them as having no prediction.
+func (s *Service) finishStopped(ctx context.Context, name string, run *model.Run) (*model.Node, *model.Run, error) {
+	if run.Summary.Documents == 0 {
+		return nil, nil, fault.New(fault.Conflict, "run %d has no answer to score; resume it instead", run.Number)
+	}
+	none, err := input.NewSpool(s.tempDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, _, err := s.reopen(ctx, name, run.Number, &loaded{Spool: none, discard: func() {}}); err != nil {
+		_ = none.Close()
+		return nil, nil, err
+	}
+	if n := s.session(run.ID); n != nil {
+		<-n.ended
+	}
+	return s.Run(ctx, name, run.Number)
 }
 
 // feed runs do on a session that waits for batches, until either the caller or the session ends.

@@ -13,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 const (
@@ -54,7 +55,13 @@ func (s *Service) newExtraction(n *session, run *model.Run, config model.Configu
 		defer x.answersMu.Unlock()
 		x.sentForm = form
 	}}
-	return x, e.Check(x.job, n.index)
+	var parts []*taxonomy.Index
+	for _, documentType := range n.index.Parts() {
+		if part := n.index.Part(documentType); len(part.Fields) > 0 {
+			parts = append(parts, part)
+		}
+	}
+	return x, e.Check(x.job, parts...)
 }
 
 func (x *extraction) drive() error {
@@ -152,7 +159,7 @@ func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[ext
 			var ahead []extractor.Document
 			slices.Sort(chunk)
 			err := st.EachDocument(ctx, x.dataset, chunk, func(d *model.Document) error {
-				ahead = append(ahead, extractor.Document{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d), Taxonomy: x.index})
+				ahead = append(ahead, extractor.Document{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d), Taxonomy: d.PartOf(x.index)})
 				return nil
 			})
 			if err != nil {

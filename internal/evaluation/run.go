@@ -318,6 +318,11 @@ func errNothingStored(number int) error {
 
 // ResumeRun continues a failed or cancelled run.
 func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*model.Node, *model.Run, error) {
+	return s.reopen(ctx, name, number, nil)
+}
+
+// reopen opens a session of a stopped run. Given predictions, it scores those as the run's last.
+func (s *Service) reopen(ctx context.Context, name string, number int, last *loaded) (*model.Node, *model.Run, error) {
 	var run model.Run
 	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		stopped, err := d.FindRun(number)
@@ -340,7 +345,7 @@ func (s *Service) ResumeRun(ctx context.Context, name string, number int) (*mode
 			return err
 		}
 		run.Status, run.Error = model.Running, ""
-		return s.openSession(d, &run, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, nil)
+		return s.openSession(d, &run, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, last)
 	})
 	return node, &run, err
 }

@@ -43,7 +43,7 @@ func (p Package) String() string { return p.Name + "@" + p.Version }
 // Fetch returns the folder that holds the package's files, and fetches them if this is their first use.
 // Any number of processes may call it at once. It reports on progress, which may be nil.
 func (p Package) Fetch(ctx context.Context, progress io.Writer) (string, error) {
-	root, err := cacheRoot()
+	root, err := Root()
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +64,8 @@ func (p Package) Fetch(ctx context.Context, progress io.Writer) (string, error) 
 	return "", fault.Wrap(err, fault.Unavailable, "cannot fetch %s (%s): %v", p.Purpose, p, err)
 }
 
-func cacheRoot() (string, error) {
+// Root returns the cache folder, in which others may keep what they can make again.
+func Root() (string, error) {
 	if dir := os.Getenv("FIELDSCORE_CACHE"); dir != "" {
 		return filepath.Abs(dir)
 	}

@@ -26,7 +26,7 @@ type modelsPage struct {
 	FieldFigure       figure
 	Fields            *heatMap
 	Pager             *pager
-	// SumsRuns says that the figure is a count, which grows with an entry's runs.
+	// SumsRuns says that the figure is a count, which the table of fields sums over an entry's runs.
 	SumsRuns bool
 	// Saved is set for the file that stands alone, and so has no links.
 	Saved *time.Time
@@ -108,9 +108,7 @@ func (p *modelsPage) load(v *view) (err error) {
 	p.SumsRuns = !p.Figure.Rate && slices.ContainsFunc(node.Leaderboard.Entries, func(e client.Standing) bool { return len(e.Runs) > 1 })
 	gaps := make([]forestRow, len(node.Leaderboard.Entries))
 	for i, entry := range node.Leaderboard.Entries {
-		if !p.SumsRuns { // such a gap would be a sum over pairs of runs
-			gaps[i].Change = client.Value(entry.Gap)
-		}
+		gaps[i].Change = client.Value(entry.Gap)
 	}
 	p.Gaps = newForestPlot(gaps)
 	for i, entry := range node.Leaderboard.Entries {

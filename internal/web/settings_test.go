@@ -14,6 +14,8 @@ func TestEverySettingHasALabel(t *testing.T) {
 		[]string{"first", "records", "upload", "replaceDataset", "baseline", "all", "metric", "name", "eq", "isNull"},
 		// These stop a server from starting, or a request before it comes to the dashboard.
 		[]string{"data", "clickhouse", "cluster", "listen", "server", "readOnly", "token", "allowedHosts", "allowedOrigins"},
+		// The config file spells an extractor's so.
+		[]string{"kind", "url", "keyEnv", "keyHeader", "concurrency", "timeout", "retries", "retryDelay", "responseFormat", "pdf", "allowSettings"},
 	)
 	for setting, place := range faulttest.Settings(t, "../..") {
 		if (settingWords(setting) == "") != slices.Contains(withoutLabel, setting) {
