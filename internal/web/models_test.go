@@ -89,8 +89,8 @@ func TestModelsArePooledAndSaved(t *testing.T) {
 		b.expect(".heat tbody td", "100.0", "75.0")
 	}
 	shows()
-	if page := string(b.server.Get(t, "/models?node=small&metric=total_errors")); !strings.Contains(page, "grows with the runs of a model") {
-		t.Error("a count of pooled runs is not said to be their sum")
+	if page := string(b.server.Get(t, "/models?node=small&metric=total_errors")); !strings.Contains(page, "its mean for a run") {
+		t.Error("a count of pooled runs is not said to be their mean")
 	}
 	if checkCounts(t, b.server, "/models?node=small", rand.New(rand.NewPCG(1, 1)), 2) != 2 {
 		t.Error("the entries lead to no documents")
