@@ -41,6 +41,9 @@ models:
     fields:
       aliases: {fieldName: AllAliases}
       fieldId: {fieldName: ID}
+  Run:
+    fields:
+      keptPredictions: {fieldName: Kept}
   Document:
     fields:
       documentId: {fieldName: ID}
@@ -110,6 +113,10 @@ models:
   Automation: {model: github.com/fieldscore/fieldscore/internal/analysis.Automation}
   Condition: {model: github.com/fieldscore/fieldscore/internal/metric.Typed}
   Confusion: {model: github.com/fieldscore/fieldscore/internal/analysis.Confusion}
+  Decision: {model: github.com/fieldscore/fieldscore/internal/evaluation.Decision}
+  HistoryKind: {model: github.com/fieldscore/fieldscore/internal/model.ChangeKind}
+  LabelQuality: {model: github.com/fieldscore/fieldscore/internal/draft.Quality}
+  TaskKind: {model: github.com/fieldscore/fieldscore/internal/model.TaskKind}
   Cost: {model: github.com/fieldscore/fieldscore/internal/model.Cost}
   DimensionKind: {model: github.com/fieldscore/fieldscore/internal/value.Type}
   DimensionSubject: {model: github.com/fieldscore/fieldscore/internal/store/query.Subject}

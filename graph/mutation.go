@@ -108,12 +108,13 @@ func place(node, id, path string, rows []int, basedOn *string) evaluation.Place 
 	return evaluation.Place{Node: node, Document: id, Path: path, Rows: rows, BasedOn: basedOn}
 }
 
-func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage, basedOn *string) (*object.Document, error) {
-	return m.document(m.service.CorrectAnnotation(ctx, place(node, id, path, rows, basedOn), value))
+func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage, alsoAccept bool, basedOn *string,
+) (*object.Document, error) {
+	return m.document(m.service.CorrectAnnotation(ctx, place(node, id, path, rows, basedOn), value, alsoAccept))
 }
 
-func (m mutation) AddRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error) {
-	return m.document(m.service.AddRow(ctx, place(node, id, path, rows, basedOn), values(cells)))
+func (m mutation) AddRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, at *int, basedOn *string) (*object.Document, error) {
+	return m.document(m.service.AddRow(ctx, place(node, id, path, rows, basedOn), values(cells), at))
 }
 
 func (m mutation) ChangeRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error) {

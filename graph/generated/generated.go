@@ -17,6 +17,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/fieldscore/fieldscore/graph/object"
 	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/draft"
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -73,10 +74,15 @@ type MutationResolver interface {
 	DeleteDocuments(ctx context.Context, node string, ids []string) (*object.DatasetChange, error)
 	SetAnnotationState(ctx context.Context, node string, ids []string, state record.Annotation) (*object.DatasetChange, error)
 	AttachSource(ctx context.Context, node string, id string, upload string) (*object.Document, error)
-	CorrectAnnotation(ctx context.Context, node string, id string, path string, rows []int, value json.RawMessage, basedOn *string) (*object.Document, error)
-	AddRow(ctx context.Context, node string, id string, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error)
+	CorrectAnnotation(ctx context.Context, node string, id string, path string, rows []int, value json.RawMessage, alsoAccept bool, basedOn *string) (*object.Document, error)
+	AddRow(ctx context.Context, node string, id string, path string, rows []int, cells []*evaluation.Cell, at *int, basedOn *string) (*object.Document, error)
 	ChangeRow(ctx context.Context, node string, id string, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error)
 	RemoveRow(ctx context.Context, node string, id string, path string, rows []int, basedOn *string) (*object.Document, error)
+	MoveRow(ctx context.Context, node string, id string, path string, rows []int, to int, basedOn *string) (*object.Document, error)
+	DraftAnnotations(ctx context.Context, node string, runs []int, ids []string, only *string) (*object.DatasetChange, error)
+	SettleTask(ctx context.Context, node string, task string, decision evaluation.Decision, candidate int) (*object.Document, error)
+	UndoChange(ctx context.Context, node string, change int64, ids []string) (*object.DatasetChange, error)
+	RestoreAnnotation(ctx context.Context, node string, id string, change int64) (*object.Document, error)
 	ConfirmMissing(ctx context.Context, node string, path string, ids []string) (*object.DatasetChange, error)
 	Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records, replaceDataset bool, baseline *evaluation.Records, taxonomy *evaluation.TaxonomyFile, options *evaluation.RunOptions) (*object.Run, error)
 	StartRun(ctx context.Context, node string, predictions *evaluation.Records, batches bool, extractor *string, options *evaluation.RunOptions) (*object.Run, error)
@@ -85,6 +91,7 @@ type MutationResolver interface {
 	CancelRun(ctx context.Context, node string, number int) (*object.Run, error)
 	ResumeRun(ctx context.Context, node string, number int) (*object.Run, error)
 	Rerun(ctx context.Context, node string, number int, gated bool) (*object.Run, error)
+	RescoreRun(ctx context.Context, node string, number int, gated bool) (*object.Run, error)
 	DeleteRun(ctx context.Context, node string, number int) (bool, error)
 	StarVersion(ctx context.Context, node string, number int, starred bool) (*object.Version, error)
 	PublishVersion(ctx context.Context, node string, number int, tag model.VersionTag) (*object.Version, error)
@@ -385,7 +392,7 @@ type Mutation {
     "The documents' ids."
     ids: [String!]!
   ): DatasetChange!
-  "Marks documents as fully, partly or not annotated."
+  "Marks documents as fully, partly or not annotated, or as drafts. ` + "`" + `FULL` + "`" + ` confirms a draft, and ends its disputes."
   setAnnotationState(
     "The node's name."
     node: String!
@@ -415,10 +422,12 @@ type Mutation {
     rows: [Int!]
     "The right value, or a list of them. Null marks the cell as missing."
     value: JSON
+    "Keeps the value that the cell has, and makes an ` + "`" + `anyOf` + "`" + ` of both."
+    alsoAccept: Boolean! = false
     "The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. If it has changed, the error is ` + "`" + `CONFLICT` + "`" + `."
     basedOn: String
   ): Document!
-  "Adds a row at the end of an annotated table."
+  "Adds a row to an annotated table."
   addRow(
     "The node's name."
     node: String!
@@ -430,6 +439,8 @@ type Mutation {
     rows: [Int!]! = []
     "The row's values."
     cells: [CellInput!]!
+    "Its position, from 0. Without it, the row goes last."
+    at: Int
     """
     The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. The error is ` + "`" + `CONFLICT` + "`" + ` if a row
     around the table has changed, or if the table has and now holds such a row.
@@ -463,6 +474,67 @@ type Mutation {
     rows: [Int!]!
     "The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. If it has changed, the error is ` + "`" + `CONFLICT` + "`" + `."
     basedOn: String
+  ): Document!
+  "Gives an annotated row another position in its table."
+  moveRow(
+    "The node's name."
+    node: String!
+    "The document's id."
+    id: String!
+    "The table's path."
+    path: String!
+    "The row's position in each table down to its own, outermost first, from 0."
+    rows: [Int!]!
+    "Its position afterwards."
+    to: Int!
+    "The ` + "`" + `Document.fingerprint` + "`" + ` of this path and these rows that the edit was made from. If it has changed, the error is ` + "`" + `CONFLICT` + "`" + `."
+    basedOn: String
+  ): Document!
+  """
+  Drafts annotations from what most of some runs predict. It takes documents that have no annotation, and drafts that no
+  person has worked on. A draft counts in no figure until ` + "`" + `setAnnotationState` + "`" + ` marks it as ` + "`" + `FULL` + "`" + `.
+  """
+  draftAnnotations(
+    "The node's name."
+    node: String!
+    "The runs' numbers, at most 20. The earlier in this list wins a tie."
+    runs: [Int!]!
+    "Drafts only these documents."
+    ids: [String!]
+    "Drafts only documents that meet this condition."
+    only: String
+  ): DatasetChange!
+  "Settles a task or a suspect. Correcting its cell settles it too. One that is no longer open gives ` + "`" + `CONFLICT` + "`" + `."
+  settleTask(
+    "The node's name."
+    node: String!
+    "Its ` + "`" + `taskId` + "`" + `."
+    task: ID!
+    "What to do."
+    decision: Decision!
+    "The position among its ` + "`" + `candidates` + "`" + ` of the one to accept. A suspect has only one besides the annotation."
+    candidate: Int! = 1
+  ): Document!
+  """
+  Takes back a change, as a further change. Documents that it added are deleted. The error is ` + "`" + `CONFLICT` + "`" + ` if a later change
+  has changed the same part of a document. Deleted documents and replaced source files do not come back.
+  """
+  undoChange(
+    "The node's name."
+    node: String!
+    "Its ` + "`" + `changeId` + "`" + `."
+    change: Long!
+    "Takes it back only in these documents."
+    ids: [String!]
+  ): DatasetChange!
+  "Gives a document the annotation that one of its changes left, whatever came later."
+  restoreAnnotation(
+    "The node's name."
+    node: String!
+    "The document's id."
+    id: String!
+    "The ` + "`" + `changeId` + "`" + `."
+    change: Long!
   ): Document!
   "Confirms that documents in which a new field is pending do not have it, so that it is scored there."
   confirmMissing(
@@ -539,6 +611,15 @@ type Mutation {
   ): Run!
   "Starts a new run like this one, against the current definition and annotations. Uploaded predictions keep their model's name."
   rerun(
+    "The node's name."
+    node: String!
+    "The run's number."
+    number: Int!
+    "As ` + "`" + `RunOptions.gated` + "`" + `."
+    gated: Boolean! = false
+  ): Run!
+  "Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them."
+  rescoreRun(
     "The node's name."
     node: String!
     "The run's number."
@@ -792,7 +873,14 @@ type ExtractNode {
     "The same as typed input. With ` + "`" + `only` + "`" + `, both must hold."
     onlyWhere: Condition
   ): Leaderboard!
-  "Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first."
+  "What to look at next: the doubts of drafts by document, then the suspects. Every fifth task is a spot check."
+  reviewQueue(
+    "The page size, at most 1,000."
+    first: Int! = 20
+    "How many tasks to skip."
+    offset: Long
+  ): ReviewQueue!
+  "Values on which several runs, the newest among them, predict the same text against the annotation, and that nobody has judged since. Most agreement first."
   suspectAnnotations(
     "The runs' numbers, at most 20. Without them, the latest 3 completed full runs, counting an upload that was scored again once."
     runs: [Int!]
@@ -1270,8 +1358,21 @@ type Dataset {
   fullyAnnotated: Long!
   "How many are marked as partly annotated."
   partlyAnnotated: Long!
+  "How many are drafts that nobody has confirmed."
+  drafts: Long!
   "How many have no annotation."
   unannotated: Long!
+  "How good its drafted labels are, confirmed or not. Null if none were drafted here."
+  labelQuality: LabelQuality
+  "Its changes, the latest first. A deleted document takes its earlier ones with it."
+  history(
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
+  ): HistoryPage!
   "The tags in use, by name; the first 1,000."
   tags: [TagCount!]!
   "What a condition on its documents can name."
@@ -1344,6 +1445,42 @@ type Document {
     "The positions that the edit takes."
     rows: [Int!]! = []
   ): String!
+  "Where its annotation came from; null if it has none."
+  origin: AnnotationOrigin
+  "The models that drafted its annotation."
+  draftedBy: [String!]!
+  "What is left to look at in its draft, in reading order."
+  tasks: [ReviewTask!]!
+  "What runs predicted for one of its cells, with rows paired as scoring pairs them. Runs without a prediction for it are left out."
+  predicted(
+    "The field's path."
+    path: String!
+    "The cell's position in each table around the field, outermost first, from 0."
+    rows: [Int!]! = []
+    "The runs' numbers, at most 20. Without them, those that drafted it and the latest of other models, up to 6 models."
+    runs: [Int!]
+  ): [PredictedCell!]!
+  "Why a field's type cannot read a value, in words; null if it can. Such a value can be saved all the same."
+  unreadable(
+    "The field's path."
+    path: String!
+    "The value."
+    value: JSON
+  ): String
+  "Its changes, the latest first."
+  history(
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
+  ): HistoryPage!
+  "The document as one of its changes left it, with today's source; null if it has no such change."
+  asOf(
+    "The ` + "`" + `changeId` + "`" + `."
+    change: Long!
+  ): Document
   "Whether it was corrected since it was uploaded."
   corrected: Boolean!
   "Fields that were added after it was submitted and that it does not mention. They are not scored in it."
@@ -1394,6 +1531,8 @@ enum AnnotationState {
   PARTIAL
   "None of it."
   NONE
+  "It is drafted from predictions, and nobody has confirmed it."
+  DRAFT
 }
 
 "What a mutation did to a dataset."
@@ -1462,6 +1601,154 @@ type FieldCount {
   example: String!
 }
 
+# Review and history
+
+"Where an annotation came from. ` + "`" + `Document.corrected` + "`" + ` says whether a person has changed it since."
+enum AnnotationOrigin {
+  "A file or records."
+  UPLOAD
+  "The predictions of ` + "`" + `Document.draftedBy` + "`" + `."
+  DRAFT
+  "A person, who began it here."
+  PERSON
+}
+
+"A page of the work on a dataset's annotations."
+type ReviewQueue {
+  "This page's tasks."
+  items: [ReviewTask!]!
+  "How many tasks all pages hold."
+  totalCount: Long!
+  "How many are disputed or of low confidence."
+  doubts: Long!
+  "How many are suspects."
+  suspects: Long!
+  "How many are spot checks."
+  spotChecks: Long!
+}
+
+"A cell or a row for a person to look at."
+type ReviewTask {
+  "What ` + "`" + `settleTask` + "`" + ` takes."
+  taskId: ID!
+  "Why it needs a look."
+  kind: TaskKind!
+  "The document."
+  document: Document!
+  "The cell's field; null for a row."
+  field: Field
+  "The row's table; null for a cell."
+  table: Group
+  "The position now in each table down to the cell or row, outermost first, from 0. Empty for a suspect whose row is gone."
+  rows: [Int!]!
+  "Whether it is a row that the annotation lacks, which would go to that position."
+  absent: Boolean!
+  "The values or rows to choose from, the annotation's own first."
+  candidates: [Candidate!]!
+}
+
+"Why a place needs a look."
+enum TaskKind {
+  "The runs that drafted it disagree."
+  DISPUTED
+  "They agree, with a mean confidence under 0.7."
+  LOW_CONFIDENCE
+  "The latest runs agree with each other against the annotation."
+  SUSPECT
+  "They agree, and it was drawn at random to estimate how many such cells are wrong."
+  SPOT_CHECK
+}
+
+"A value or a row, and who gave it."
+type Candidate {
+  "The value or row; null for none."
+  value: JSON
+  "The numbers of the runs that gave it."
+  runs: [Int!]!
+  "The model of each of them."
+  models: [String!]!
+}
+
+"A person's answer to a task."
+enum Decision {
+  "The annotation is right as it is. This dismisses a suspect for good."
+  KEEP
+  "A candidate is right. For a row, this adds or removes it."
+  ACCEPT
+  "Both the annotation and a candidate are right, which makes an ` + "`" + `anyOf` + "`" + `."
+  ALSO_ACCEPT
+}
+
+"What one run predicted for a cell."
+type PredictedCell {
+  "The run."
+  run: Run!
+  "The value, or a list of them; null for none."
+  value: JSON
+  "Whether the annotation accepts it."
+  matches: Boolean!
+}
+
+"How good a dataset's drafted labels are, by spot checks of the cells on which all runs agreed."
+type LabelQuality {
+  "How many cells were drafted."
+  cells: Long!
+  "On how many of them the runs agreed with confidence."
+  agreed: Long!
+  "How many disputes and low confidences are open. The estimate takes those cells for right."
+  doubts: Long!
+  "How many agreed cells were drawn: a tenth, or about 300 if that is fewer."
+  drawn: Long!
+  "How many of those a person has checked."
+  checked: Long!
+  "How many of those were wrong."
+  wrong: Long!
+  "The estimated share of all drafted cells that are still wrong, from 0 to 100. Null under 10 checks."
+  percentWrong: Float
+  "Its 95% interval."
+  interval: Interval
+}
+
+"A change to a dataset, or to one document."
+type HistoryEntry {
+  "What ` + "`" + `undoChange` + "`" + ` takes."
+  changeId: Long!
+  "What made it. Null, like its time, for one that was stored before changes were kept."
+  kind: HistoryKind
+  "What was done, in words."
+  description: String!
+  "When."
+  time: Time
+  "The name of the token that made it; null if that has none."
+  author: String
+  "How many documents it changed."
+  documentCount: Long!
+  "The document's id, if it is one."
+  documentId: String
+}
+
+"What changed a dataset."
+enum HistoryKind {
+  "An upload of annotations."
+  UPLOAD
+  "Drafting from runs."
+  DRAFT
+  "A correction, a decision, or a change of tags, states or sources."
+  EDIT
+  "Taking back another change, or restoring an annotation."
+  UNDO
+}
+
+"A page of changes."
+type HistoryPage {
+  "This page's items."
+  items: [HistoryEntry!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
 # Runs
 
 "The name, model and documents of a new run. It covers all fully annotated documents unless ` + "`" + `tags` + "`" + `, ` + "`" + `ids` + "`" + `, ` + "`" + `only` + "`" + ` or ` + "`" + `predictedOnly` + "`" + ` narrows it."
@@ -1480,6 +1767,8 @@ input RunOptions {
   onlyWhere: Condition
   "Covers only documents that the uploaded predictions name."
   predictedOnly: Boolean! = false
+  "Also asks the extractor about the chosen documents that are not fully annotated, to draft from. Where none is annotated, it is asked anyway."
+  unannotated: Boolean! = false
   "A gate will check the run. Until it passes one, it is no gate's baseline, even if the check never comes."
   gated: Boolean! = false
 }
@@ -1538,6 +1827,12 @@ type Run {
   documentErrorRate: Float
   "How many documents it has scored."
   documentCount: Long!
+  "How many predictions it keeps for documents that it does not score, such as those without annotations."
+  keptPredictions: Long!
+  "How many of the scored documents have labels that its own model helped to draft, which lifts its score."
+  draftedDocuments: Long!
+  "The number of the run that first had its predictions; null if that is this one."
+  rescoredFrom: Int
   "The metrics of all values pooled; null while it has no figures."
   metrics: Metrics
   "How long extractions took; null if no prediction says."
@@ -1864,6 +2159,8 @@ enum WarningCode {
   SPREADSHEET_DATE
   "The taxonomy has no document types, but the documents' keys fall into plainly separate sets."
   MIXED_DOCUMENT_TYPES
+  "The run's model helped to draft a document's labels."
+  DRAFTED_BY_MODEL
 }
 
 "What can be exported of a run."
@@ -2927,6 +3224,8 @@ type SuspectAnnotation {
   predicted: String
   "The numbers of the runs that agree."
   runs: [Int!]!
+  "What ` + "`" + `settleTask` + "`" + ` takes."
+  taskId: ID!
 }
 
 "A page of suspect annotations."
@@ -3781,6 +4080,18 @@ func (ec *executionContext) childFields_CalibrationBin(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type CalibrationBin", field.Name)
 }
 
+func (ec *executionContext) childFields_Candidate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "value":
+		return ec.fieldContext_Candidate_value(ctx, field)
+	case "runs":
+		return ec.fieldContext_Candidate_runs(ctx, field)
+	case "models":
+		return ec.fieldContext_Candidate_models(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Candidate", field.Name)
+}
+
 func (ec *executionContext) childFields_Change(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -3975,8 +4286,14 @@ func (ec *executionContext) childFields_Dataset(ctx context.Context, field graph
 		return ec.fieldContext_Dataset_fullyAnnotated(ctx, field)
 	case "partlyAnnotated":
 		return ec.fieldContext_Dataset_partlyAnnotated(ctx, field)
+	case "drafts":
+		return ec.fieldContext_Dataset_drafts(ctx, field)
 	case "unannotated":
 		return ec.fieldContext_Dataset_unannotated(ctx, field)
+	case "labelQuality":
+		return ec.fieldContext_Dataset_labelQuality(ctx, field)
+	case "history":
+		return ec.fieldContext_Dataset_history(ctx, field)
 	case "tags":
 		return ec.fieldContext_Dataset_tags(ctx, field)
 	case "dimensions":
@@ -4093,6 +4410,20 @@ func (ec *executionContext) childFields_Document(ctx context.Context, field grap
 		return ec.fieldContext_Document_values(ctx, field)
 	case "fingerprint":
 		return ec.fieldContext_Document_fingerprint(ctx, field)
+	case "origin":
+		return ec.fieldContext_Document_origin(ctx, field)
+	case "draftedBy":
+		return ec.fieldContext_Document_draftedBy(ctx, field)
+	case "tasks":
+		return ec.fieldContext_Document_tasks(ctx, field)
+	case "predicted":
+		return ec.fieldContext_Document_predicted(ctx, field)
+	case "unreadable":
+		return ec.fieldContext_Document_unreadable(ctx, field)
+	case "history":
+		return ec.fieldContext_Document_history(ctx, field)
+	case "asOf":
+		return ec.fieldContext_Document_asOf(ctx, field)
 	case "corrected":
 		return ec.fieldContext_Document_corrected(ctx, field)
 	case "pendingFields":
@@ -4263,6 +4594,8 @@ func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field g
 		return ec.fieldContext_ExtractNode_values(ctx, field)
 	case "leaderboard":
 		return ec.fieldContext_ExtractNode_leaderboard(ctx, field)
+	case "reviewQueue":
+		return ec.fieldContext_ExtractNode_reviewQueue(ctx, field)
 	case "suspectAnnotations":
 		return ec.fieldContext_ExtractNode_suspectAnnotations(ctx, field)
 	}
@@ -4571,6 +4904,38 @@ func (ec *executionContext) childFields_Health(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Health", field.Name)
 }
 
+func (ec *executionContext) childFields_HistoryEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "changeId":
+		return ec.fieldContext_HistoryEntry_changeId(ctx, field)
+	case "kind":
+		return ec.fieldContext_HistoryEntry_kind(ctx, field)
+	case "description":
+		return ec.fieldContext_HistoryEntry_description(ctx, field)
+	case "time":
+		return ec.fieldContext_HistoryEntry_time(ctx, field)
+	case "author":
+		return ec.fieldContext_HistoryEntry_author(ctx, field)
+	case "documentCount":
+		return ec.fieldContext_HistoryEntry_documentCount(ctx, field)
+	case "documentId":
+		return ec.fieldContext_HistoryEntry_documentId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HistoryEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_HistoryPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_HistoryPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_HistoryPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_HistoryPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HistoryPage", field.Name)
+}
+
 func (ec *executionContext) childFields_InputReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "form":
@@ -4599,6 +4964,28 @@ func (ec *executionContext) childFields_Interval(ctx context.Context, field grap
 		return ec.fieldContext_Interval_high(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Interval", field.Name)
+}
+
+func (ec *executionContext) childFields_LabelQuality(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cells":
+		return ec.fieldContext_LabelQuality_cells(ctx, field)
+	case "agreed":
+		return ec.fieldContext_LabelQuality_agreed(ctx, field)
+	case "doubts":
+		return ec.fieldContext_LabelQuality_doubts(ctx, field)
+	case "drawn":
+		return ec.fieldContext_LabelQuality_drawn(ctx, field)
+	case "checked":
+		return ec.fieldContext_LabelQuality_checked(ctx, field)
+	case "wrong":
+		return ec.fieldContext_LabelQuality_wrong(ctx, field)
+	case "percentWrong":
+		return ec.fieldContext_LabelQuality_percentWrong(ctx, field)
+	case "interval":
+		return ec.fieldContext_LabelQuality_interval(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LabelQuality", field.Name)
 }
 
 func (ec *executionContext) childFields_Latency(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4881,6 +5268,18 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
 }
 
+func (ec *executionContext) childFields_PredictedCell(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "run":
+		return ec.fieldContext_PredictedCell_run(ctx, field)
+	case "value":
+		return ec.fieldContext_PredictedCell_value(ctx, field)
+	case "matches":
+		return ec.fieldContext_PredictedCell_matches(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PredictedCell", field.Name)
+}
+
 func (ec *executionContext) childFields_Prediction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "run":
@@ -4969,6 +5368,44 @@ func (ec *executionContext) childFields_ReasonCount(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type ReasonCount", field.Name)
 }
 
+func (ec *executionContext) childFields_ReviewQueue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_ReviewQueue_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_ReviewQueue_totalCount(ctx, field)
+	case "doubts":
+		return ec.fieldContext_ReviewQueue_doubts(ctx, field)
+	case "suspects":
+		return ec.fieldContext_ReviewQueue_suspects(ctx, field)
+	case "spotChecks":
+		return ec.fieldContext_ReviewQueue_spotChecks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReviewQueue", field.Name)
+}
+
+func (ec *executionContext) childFields_ReviewTask(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "taskId":
+		return ec.fieldContext_ReviewTask_taskId(ctx, field)
+	case "kind":
+		return ec.fieldContext_ReviewTask_kind(ctx, field)
+	case "document":
+		return ec.fieldContext_ReviewTask_document(ctx, field)
+	case "field":
+		return ec.fieldContext_ReviewTask_field(ctx, field)
+	case "table":
+		return ec.fieldContext_ReviewTask_table(ctx, field)
+	case "rows":
+		return ec.fieldContext_ReviewTask_rows(ctx, field)
+	case "absent":
+		return ec.fieldContext_ReviewTask_absent(ctx, field)
+	case "candidates":
+		return ec.fieldContext_ReviewTask_candidates(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReviewTask", field.Name)
+}
+
 func (ec *executionContext) childFields_RowCounts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "annotated":
@@ -5039,6 +5476,12 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_documentErrorRate(ctx, field)
 	case "documentCount":
 		return ec.fieldContext_Run_documentCount(ctx, field)
+	case "keptPredictions":
+		return ec.fieldContext_Run_keptPredictions(ctx, field)
+	case "draftedDocuments":
+		return ec.fieldContext_Run_draftedDocuments(ctx, field)
+	case "rescoredFrom":
+		return ec.fieldContext_Run_rescoredFrom(ctx, field)
 	case "metrics":
 		return ec.fieldContext_Run_metrics(ctx, field)
 	case "latency":
@@ -5203,6 +5646,8 @@ func (ec *executionContext) childFields_SuspectAnnotation(ctx context.Context, f
 		return ec.fieldContext_SuspectAnnotation_predicted(ctx, field)
 	case "runs":
 		return ec.fieldContext_SuspectAnnotation_runs(ctx, field)
+	case "taskId":
+		return ec.fieldContext_SuspectAnnotation_taskId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SuspectAnnotation", field.Name)
 }
@@ -6069,6 +6514,36 @@ func (ec *executionContext) field_Dataset_documents_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Dataset_history_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Dimension_values_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6211,6 +6686,20 @@ func (ec *executionContext) field_DocumentResult_rows_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Document_asOf_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "change",
+		func(ctx context.Context, v any) (int64, error) {
+			return ec.unmarshalNLong2int64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["change"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Document_fingerprint_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6230,6 +6719,88 @@ func (ec *executionContext) field_Document_fingerprint_args(ctx context.Context,
 		return nil, err
 	}
 	args["rows"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Document_history_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Document_predicted_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rows"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Document_unreadable_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "value",
+		func(ctx context.Context, v any) (json.RawMessage, error) {
+			return ec.unmarshalOJSON2encodingᚋjsonᚐRawMessage(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["value"] = arg1
 	return args, nil
 }
 
@@ -6450,6 +7021,28 @@ func (ec *executionContext) field_ExtractNode_leaderboard_args(ctx context.Conte
 		return nil, err
 	}
 	args["onlyWhere"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_ExtractNode_reviewQueue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg1
 	return args, nil
 }
 
@@ -7186,14 +7779,22 @@ func (ec *executionContext) field_Mutation_addRow_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["cells"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "at",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["at"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["basedOn"] = arg5
+	args["basedOn"] = arg6
 	return args, nil
 }
 
@@ -7482,14 +8083,22 @@ func (ec *executionContext) field_Mutation_correctAnnotation_args(ctx context.Co
 		return nil, err
 	}
 	args["value"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "alsoAccept",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["alsoAccept"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["basedOn"] = arg5
+	args["basedOn"] = arg6
 	return args, nil
 }
 
@@ -7578,6 +8187,44 @@ func (ec *executionContext) field_Mutation_deleteRun_args(ctx context.Context, r
 		return nil, err
 	}
 	args["number"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_draftAnnotations_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "runs",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["runs"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "only",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["only"] = arg3
 	return args, nil
 }
 
@@ -7692,6 +8339,60 @@ func (ec *executionContext) field_Mutation_finishRun_args(ctx context.Context, r
 		return nil, err
 	}
 	args["number"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_moveRow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "rows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalNInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["rows"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "basedOn",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["basedOn"] = arg5
 	return args, nil
 }
 
@@ -7820,6 +8521,66 @@ func (ec *executionContext) field_Mutation_rerun_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["gated"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_rescoreRun_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "number",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["number"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "gated",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["gated"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_restoreAnnotation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "change",
+		func(ctx context.Context, v any) (int64, error) {
+			return ec.unmarshalNLong2int64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["change"] = arg2
 	return args, nil
 }
 
@@ -7987,6 +8748,44 @@ func (ec *executionContext) field_Mutation_setTaxonomy_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_settleTask_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "task",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["task"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "decision",
+		func(ctx context.Context, v any) (evaluation.Decision, error) {
+			return ec.unmarshalNDecision2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐDecision(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["decision"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "candidate",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["candidate"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_starVersion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8098,6 +8897,36 @@ func (ec *executionContext) field_Mutation_tagDocuments_args(ctx context.Context
 		return nil, err
 	}
 	args["remove"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_undoChange_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "change",
+		func(ctx context.Context, v any) (int64, error) {
+			return ec.unmarshalNLong2int64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["change"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "ids",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ids"] = arg2
 	return args, nil
 }
 
@@ -9957,6 +10786,75 @@ func (ec *executionContext) fieldContext_CalibrationBin_precision(_ context.Cont
 	return graphql.NewScalarFieldContext("CalibrationBin", field, false, false, "Float")
 }
 
+func (ec *executionContext) _Candidate_value(ctx context.Context, field graphql.CollectedField, obj *object.Candidate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Candidate_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Candidate_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Candidate", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _Candidate_runs(ctx context.Context, field graphql.CollectedField, obj *object.Candidate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Candidate_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Candidate_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Candidate", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Candidate_models(ctx context.Context, field graphql.CollectedField, obj *object.Candidate) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Candidate_models(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Models, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Candidate_models(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Candidate", field, false, false, "String")
+}
+
 func (ec *executionContext) _Change_kind(ctx context.Context, field graphql.CollectedField, obj *taxonomy.Change) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11793,6 +12691,29 @@ func (ec *executionContext) fieldContext_Dataset_partlyAnnotated(_ context.Conte
 	return graphql.NewScalarFieldContext("Dataset", field, true, false, "Long")
 }
 
+func (ec *executionContext) _Dataset_drafts(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dataset_drafts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Drafts(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dataset_drafts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dataset", field, true, false, "Long")
+}
+
 func (ec *executionContext) _Dataset_unannotated(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11814,6 +12735,82 @@ func (ec *executionContext) _Dataset_unannotated(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_Dataset_unannotated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Dataset", field, true, false, "Long")
+}
+
+func (ec *executionContext) _Dataset_labelQuality(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dataset_labelQuality(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LabelQuality(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *draft.Quality) graphql.Marshaler {
+			return ec.marshalOLabelQuality2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋdraftᚐQuality(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Dataset_labelQuality(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dataset",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LabelQuality(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Dataset_history(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dataset_history(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.History(ctx, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.HistoryPage) graphql.Marshaler {
+			return ec.marshalNHistoryPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dataset_history(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Dataset",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HistoryPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Dataset_history_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Dataset_tags(ctx context.Context, field graphql.CollectedField, obj *object.Dataset) (ret graphql.Marshaler) {
@@ -12931,6 +13928,260 @@ func (ec *executionContext) fieldContext_Document_fingerprint(ctx context.Contex
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Document_fingerprint_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Document_origin(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_origin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Origin(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.AnnotationOrigin) graphql.Marshaler {
+			return ec.marshalOAnnotationOrigin2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐAnnotationOrigin(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Document_origin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Document", field, true, false, "AnnotationOrigin")
+}
+
+func (ec *executionContext) _Document_draftedBy(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_draftedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DraftedBy(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Document_draftedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Document", field, true, false, "String")
+}
+
+func (ec *executionContext) _Document_tasks(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_tasks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tasks(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.ReviewTask) graphql.Marshaler {
+			return ec.marshalNReviewTask2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewTaskᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Document_tasks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Document",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReviewTask(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Document_predicted(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_predicted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Predicted(ctx, fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["runs"].([]int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.PredictedCell) graphql.Marshaler {
+			return ec.marshalNPredictedCell2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictedCellᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Document_predicted(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Document",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PredictedCell(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Document_predicted_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Document_unreadable(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_unreadable(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Unreadable(fc.Args["path"].(string), fc.Args["value"].(json.RawMessage))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Document_unreadable(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Document",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Document_unreadable_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Document_history(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_history(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.History(ctx, fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.HistoryPage) graphql.Marshaler {
+			return ec.marshalNHistoryPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Document_history(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Document",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HistoryPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Document_history_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Document_asOf(ctx context.Context, field graphql.CollectedField, obj *object.Document) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Document_asOf(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.AsOf(ctx, fc.Args["change"].(int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalODocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Document_asOf(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Document",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Document_asOf_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14889,6 +16140,50 @@ func (ec *executionContext) fieldContext_ExtractNode_leaderboard(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_ExtractNode_leaderboard_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_reviewQueue(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_reviewQueue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ReviewQueue(ctx, fc.Args["first"].(int), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ReviewQueue) graphql.Marshaler {
+			return ec.marshalNReviewQueue2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewQueue(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_reviewQueue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReviewQueue(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_reviewQueue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -17914,6 +19209,254 @@ func (ec *executionContext) fieldContext_Health_trend(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _HistoryEntry_changeId(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_changeId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ChangeID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_changeId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "Long")
+}
+
+func (ec *executionContext) _HistoryEntry_kind(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.ChangeKind) graphql.Marshaler {
+			return ec.marshalOHistoryKind2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐChangeKind(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "HistoryKind")
+}
+
+func (ec *executionContext) _HistoryEntry_description(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _HistoryEntry_time(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_time(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Time, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_time(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "Time")
+}
+
+func (ec *executionContext) _HistoryEntry_author(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _HistoryEntry_documentCount(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_documentCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "Long")
+}
+
+func (ec *executionContext) _HistoryEntry_documentId(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryEntry_documentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryEntry_documentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _HistoryPage_items(ctx context.Context, field graphql.CollectedField, obj *object.HistoryPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.HistoryEntry) graphql.Marshaler {
+			return ec.marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "HistoryPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HistoryEntry(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _HistoryPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.HistoryPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HistoryPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _HistoryPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.HistoryPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HistoryPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HistoryPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "HistoryPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _InputReport_form(ctx context.Context, field graphql.CollectedField, obj *object.InputReport) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -18146,6 +19689,199 @@ func (ec *executionContext) _Interval_high(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Interval_high(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Interval", field, false, false, "Float")
+}
+
+func (ec *executionContext) _LabelQuality_cells(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_cells(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cells, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_cells(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LabelQuality_agreed(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_agreed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Agreed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_agreed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LabelQuality_doubts(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_doubts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Doubts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_doubts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LabelQuality_drawn(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_drawn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Drawn, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_drawn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LabelQuality_checked(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_checked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Checked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_checked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LabelQuality_wrong(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_wrong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Wrong, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_wrong(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, false, false, "Long")
+}
+
+func (ec *executionContext) _LabelQuality_percentWrong(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_percentWrong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PercentWrong(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *float64) graphql.Marshaler {
+			return ec.marshalOFloat2ᚖfloat64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_percentWrong(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LabelQuality", field, true, false, "Float")
+}
+
+func (ec *executionContext) _LabelQuality_interval(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LabelQuality_interval(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Interval(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *stats.Interval) graphql.Marshaler {
+			return ec.marshalOInterval2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐInterval(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LabelQuality_interval(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LabelQuality",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Interval(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Latency_mean(ctx context.Context, field graphql.CollectedField, obj *model.Latency) (ret graphql.Marshaler) {
@@ -21007,7 +22743,7 @@ func (ec *executionContext) _Mutation_correctAnnotation(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CorrectAnnotation(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["value"].(json.RawMessage), fc.Args["basedOn"].(*string))
+			return ec.Resolvers.Mutation().CorrectAnnotation(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["value"].(json.RawMessage), fc.Args["alsoAccept"].(bool), fc.Args["basedOn"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
@@ -21051,7 +22787,7 @@ func (ec *executionContext) _Mutation_addRow(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().AddRow(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["cells"].([]*evaluation.Cell), fc.Args["basedOn"].(*string))
+			return ec.Resolvers.Mutation().AddRow(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["cells"].([]*evaluation.Cell), fc.Args["at"].(*int), fc.Args["basedOn"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
@@ -21167,6 +22903,226 @@ func (ec *executionContext) fieldContext_Mutation_removeRow(ctx context.Context,
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_removeRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_moveRow(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_moveRow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().MoveRow(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["path"].(string), fc.Args["rows"].([]int), fc.Args["to"].(int), fc.Args["basedOn"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_moveRow(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_moveRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_draftAnnotations(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_draftAnnotations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DraftAnnotations(ctx, fc.Args["node"].(string), fc.Args["runs"].([]int), fc.Args["ids"].([]string), fc.Args["only"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.DatasetChange) graphql.Marshaler {
+			return ec.marshalNDatasetChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDatasetChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_draftAnnotations(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DatasetChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_draftAnnotations_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_settleTask(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_settleTask(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SettleTask(ctx, fc.Args["node"].(string), fc.Args["task"].(string), fc.Args["decision"].(evaluation.Decision), fc.Args["candidate"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_settleTask(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_settleTask_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_undoChange(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_undoChange(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UndoChange(ctx, fc.Args["node"].(string), fc.Args["change"].(int64), fc.Args["ids"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.DatasetChange) graphql.Marshaler {
+			return ec.marshalNDatasetChange2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDatasetChange(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_undoChange(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DatasetChange(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_undoChange_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_restoreAnnotation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_restoreAnnotation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RestoreAnnotation(ctx, fc.Args["node"].(string), fc.Args["id"].(string), fc.Args["change"].(int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_restoreAnnotation(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_restoreAnnotation_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -21519,6 +23475,50 @@ func (ec *executionContext) fieldContext_Mutation_rerun(ctx context.Context, fie
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_rerun_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_rescoreRun(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_rescoreRun(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RescoreRun(ctx, fc.Args["node"].(string), fc.Args["number"].(int), fc.Args["gated"].(bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_rescoreRun(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_rescoreRun_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -21923,6 +23923,84 @@ func (ec *executionContext) _PageInfo_previousCursor(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_PageInfo_previousCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
+}
+
+func (ec *executionContext) _PredictedCell_run(ctx context.Context, field graphql.CollectedField, obj *object.PredictedCell) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PredictedCell_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Run) graphql.Marshaler {
+			return ec.marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PredictedCell_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PredictedCell",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PredictedCell_value(ctx context.Context, field graphql.CollectedField, obj *object.PredictedCell) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PredictedCell_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PredictedCell_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PredictedCell", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _PredictedCell_matches(ctx context.Context, field graphql.CollectedField, obj *object.PredictedCell) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PredictedCell_matches(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Matches, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PredictedCell_matches(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PredictedCell", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Prediction_run(ctx context.Context, field graphql.CollectedField, obj *object.Prediction) (ret graphql.Marshaler) {
@@ -23029,6 +25107,350 @@ func (ec *executionContext) fieldContext_ReasonCount_f1IfForgiven(_ context.Cont
 	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Float")
 }
 
+func (ec *executionContext) _ReviewQueue_items(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewQueue_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.ReviewTask) graphql.Marshaler {
+			return ec.marshalNReviewTask2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewTaskᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewQueue_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReviewQueue",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReviewTask(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReviewQueue_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewQueue_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewQueue_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewQueue", field, true, false, "Long")
+}
+
+func (ec *executionContext) _ReviewQueue_doubts(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewQueue_doubts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Doubts, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewQueue_doubts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewQueue", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ReviewQueue_suspects(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewQueue_suspects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Suspects, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewQueue_suspects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewQueue", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ReviewQueue_spotChecks(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewQueue_spotChecks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SpotChecks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewQueue_spotChecks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewQueue", field, false, false, "Long")
+}
+
+func (ec *executionContext) _ReviewTask_taskId(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_taskId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TaskID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_taskId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewTask", field, true, false, "ID")
+}
+
+func (ec *executionContext) _ReviewTask_kind(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.TaskKind) graphql.Marshaler {
+			return ec.marshalNTaskKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐTaskKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewTask", field, false, false, "TaskKind")
+}
+
+func (ec *executionContext) _ReviewTask_document(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_document(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Document(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Document) graphql.Marshaler {
+			return ec.marshalNDocument2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDocument(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_document(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReviewTask",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Document(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReviewTask_field(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalOField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReviewTask",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReviewTask_table(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_table(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Table, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Group) graphql.Marshaler {
+			return ec.marshalOGroup2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐGroup(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_table(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReviewTask",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Group(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReviewTask_rows(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_rows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int) graphql.Marshaler {
+			return ec.marshalNInt2ᚕintᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_rows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewTask", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ReviewTask_absent(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_absent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Absent, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_absent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReviewTask", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _ReviewTask_candidates(ctx context.Context, field graphql.CollectedField, obj *object.ReviewTask) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReviewTask_candidates(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Candidates(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.Candidate) graphql.Marshaler {
+			return ec.marshalNCandidate2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐCandidateᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReviewTask_candidates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReviewTask",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Candidate(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _RowCounts_annotated(ctx context.Context, field graphql.CollectedField, obj *query.RowCounts) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23785,6 +26207,75 @@ func (ec *executionContext) _Run_documentCount(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_Run_documentCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Run", field, true, false, "Long")
+}
+
+func (ec *executionContext) _Run_keptPredictions(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_keptPredictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kept, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_keptPredictions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Run_draftedDocuments(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_draftedDocuments(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DraftedDocuments(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_draftedDocuments(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "Long")
+}
+
+func (ec *executionContext) _Run_rescoredFrom(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_rescoredFrom(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RescoredFrom(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_rescoredFrom(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "Int")
 }
 
 func (ec *executionContext) _Run_metrics(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
@@ -25774,6 +28265,29 @@ func (ec *executionContext) _SuspectAnnotation_runs(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_SuspectAnnotation_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "Int")
+}
+
+func (ec *executionContext) _SuspectAnnotation_taskId(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SuspectAnnotation_taskId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TaskID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SuspectAnnotation_taskId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SuspectAnnotation", field, false, false, "ID")
 }
 
 func (ec *executionContext) _SuspectAnnotationPage_items(ctx context.Context, field graphql.CollectedField, obj *object.SuspectAnnotationPage) (ret graphql.Marshaler) {
@@ -30331,11 +32845,14 @@ func (ec *executionContext) unmarshalInputRunOptions(ctx context.Context, obj an
 	if _, present := asMap["predictedOnly"]; !present {
 		asMap["predictedOnly"] = false
 	}
+	if _, present := asMap["unannotated"]; !present {
+		asMap["unannotated"] = false
+	}
 	if _, present := asMap["gated"]; !present {
 		asMap["gated"] = false
 	}
 
-	fieldsInOrder := [...]string{"name", "model", "tags", "ids", "only", "onlyWhere", "predictedOnly", "gated"}
+	fieldsInOrder := [...]string{"name", "model", "tags", "ids", "only", "onlyWhere", "predictedOnly", "unannotated", "gated"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -30391,6 +32908,13 @@ func (ec *executionContext) unmarshalInputRunOptions(ctx context.Context, obj an
 				return it, err
 			}
 			it.PredictedOnly = data
+		case "unannotated":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("unannotated"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Unannotated = data
 		case "gated":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gated"))
 			data, err := ec.unmarshalNBoolean2bool(ctx, v)
@@ -31004,6 +33528,49 @@ func (ec *executionContext) _CalibrationBin(ctx context.Context, sel ast.Selecti
 			}
 		case "precision":
 			out.Values[i] = ec._CalibrationBin_precision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var candidateImplementors = []string{"Candidate"}
+
+func (ec *executionContext) _Candidate(ctx context.Context, sel ast.SelectionSet, obj *object.Candidate) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, candidateImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Candidate")
+		case "value":
+			out.Values[i] = ec._Candidate_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runs":
+			out.Values[i] = ec._Candidate_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "models":
+			out.Values[i] = ec._Candidate_models(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -31671,11 +34238,28 @@ func (ec *executionContext) _Dataset(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "drafts":
+			out.Values[i] = ec._Dataset_drafts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "unannotated":
 			out.Values[i] = ec._Dataset_unannotated(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "labelQuality":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dataset_labelQuality(ctx, field, obj)
+				})
+		case "history":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Dataset_history(ctx, field, obj)
+				})
 		case "tags":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -32050,6 +34634,44 @@ func (ec *executionContext) _Document(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "origin":
+			out.Values[i] = ec._Document_origin(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "draftedBy":
+			out.Values[i] = ec._Document_draftedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "tasks":
+			out.Values[i] = ec._Document_tasks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "predicted":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Document_predicted(ctx, field, obj)
+				})
+		case "unreadable":
+			out.Values[i] = ec._Document_unreadable(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "history":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Document_history(ctx, field, obj)
+				})
+		case "asOf":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Document_asOf(ctx, field, obj)
+				})
 		case "corrected":
 			out.Values[i] = ec._Document_corrected(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -32581,6 +35203,12 @@ func (ec *executionContext) _ExtractNode(ctx context.Context, sel ast.SelectionS
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ExtractNode_leaderboard(ctx, field, obj)
+				})
+		case "reviewQueue":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_reviewQueue(ctx, field, obj)
 				})
 		case "suspectAnnotations":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -33590,6 +36218,113 @@ func (ec *executionContext) _Health(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var historyEntryImplementors = []string{"HistoryEntry"}
+
+func (ec *executionContext) _HistoryEntry(ctx context.Context, sel ast.SelectionSet, obj *object.HistoryEntry) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HistoryEntry")
+		case "changeId":
+			out.Values[i] = ec._HistoryEntry_changeId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._HistoryEntry_kind(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._HistoryEntry_description(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "time":
+			out.Values[i] = ec._HistoryEntry_time(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "author":
+			out.Values[i] = ec._HistoryEntry_author(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "documentCount":
+			out.Values[i] = ec._HistoryEntry_documentCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentId":
+			out.Values[i] = ec._HistoryEntry_documentId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var historyPageImplementors = []string{"HistoryPage"}
+
+func (ec *executionContext) _HistoryPage(ctx context.Context, sel ast.SelectionSet, obj *object.HistoryPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, historyPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HistoryPage")
+		case "items":
+			out.Values[i] = ec._HistoryPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._HistoryPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._HistoryPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var inputReportImplementors = []string{"InputReport"}
 
 func (ec *executionContext) _InputReport(ctx context.Context, sel ast.SelectionSet, obj *object.InputReport) graphql.Marshaler {
@@ -33672,6 +36407,74 @@ func (ec *executionContext) _Interval(ctx context.Context, sel ast.SelectionSet,
 		case "high":
 			out.Values[i] = ec._Interval_high(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var labelQualityImplementors = []string{"LabelQuality"}
+
+func (ec *executionContext) _LabelQuality(ctx context.Context, sel ast.SelectionSet, obj *draft.Quality) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, labelQualityImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LabelQuality")
+		case "cells":
+			out.Values[i] = ec._LabelQuality_cells(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "agreed":
+			out.Values[i] = ec._LabelQuality_agreed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "doubts":
+			out.Values[i] = ec._LabelQuality_doubts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "drawn":
+			out.Values[i] = ec._LabelQuality_drawn(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "checked":
+			out.Values[i] = ec._LabelQuality_checked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "wrong":
+			out.Values[i] = ec._LabelQuality_wrong(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "percentWrong":
+			out.Values[i] = ec._LabelQuality_percentWrong(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "interval":
+			out.Values[i] = ec._LabelQuality_interval(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -34660,6 +37463,41 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "moveRow":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_moveRow(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "draftAnnotations":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_draftAnnotations(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "settleTask":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_settleTask(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "undoChange":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_undoChange(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "restoreAnnotation":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_restoreAnnotation(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "confirmMissing":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_confirmMissing(ctx, field)
@@ -34712,6 +37550,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "rerun":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_rerun(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rescoreRun":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_rescoreRun(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -34811,6 +37656,49 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 		case "previousCursor":
 			out.Values[i] = ec._PageInfo_previousCursor(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var predictedCellImplementors = []string{"PredictedCell"}
+
+func (ec *executionContext) _PredictedCell(ctx context.Context, sel ast.SelectionSet, obj *object.PredictedCell) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, predictedCellImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PredictedCell")
+		case "run":
+			out.Values[i] = ec._PredictedCell_run(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._PredictedCell_value(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "matches":
+			out.Values[i] = ec._PredictedCell_matches(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -35214,6 +38102,127 @@ func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var reviewQueueImplementors = []string{"ReviewQueue"}
+
+func (ec *executionContext) _ReviewQueue(ctx context.Context, sel ast.SelectionSet, obj *object.ReviewQueue) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reviewQueueImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReviewQueue")
+		case "items":
+			out.Values[i] = ec._ReviewQueue_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "totalCount":
+			out.Values[i] = ec._ReviewQueue_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "doubts":
+			out.Values[i] = ec._ReviewQueue_doubts(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "suspects":
+			out.Values[i] = ec._ReviewQueue_suspects(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "spotChecks":
+			out.Values[i] = ec._ReviewQueue_spotChecks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reviewTaskImplementors = []string{"ReviewTask"}
+
+func (ec *executionContext) _ReviewTask(ctx context.Context, sel ast.SelectionSet, obj *object.ReviewTask) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reviewTaskImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReviewTask")
+		case "taskId":
+			out.Values[i] = ec._ReviewTask_taskId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._ReviewTask_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "document":
+			out.Values[i] = ec._ReviewTask_document(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._ReviewTask_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "table":
+			out.Values[i] = ec._ReviewTask_table(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rows":
+			out.Values[i] = ec._ReviewTask_rows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "absent":
+			out.Values[i] = ec._ReviewTask_absent(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "candidates":
+			out.Values[i] = ec._ReviewTask_candidates(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var rowCountsImplementors = []string{"RowCounts"}
 
 func (ec *executionContext) _RowCounts(ctx context.Context, sel ast.SelectionSet, obj *query.RowCounts) graphql.Marshaler {
@@ -35414,6 +38423,21 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_documentCount(ctx, field, obj)
 				})
+		case "keptPredictions":
+			out.Values[i] = ec._Run_keptPredictions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "draftedDocuments":
+			out.Values[i] = ec._Run_draftedDocuments(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "rescoredFrom":
+			out.Values[i] = ec._Run_rescoredFrom(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "metrics":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -35965,6 +38989,11 @@ func (ec *executionContext) _SuspectAnnotation(ctx context.Context, sel ast.Sele
 			}
 		case "runs":
 			out.Values[i] = ec._SuspectAnnotation_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "taskId":
+			out.Values[i] = ec._SuspectAnnotation_taskId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -37200,6 +40229,30 @@ func (ec *executionContext) marshalNCalibrationBin2ᚖgithubᚗcomᚋfieldscore�
 	return ec._CalibrationBin(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNCandidate2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐCandidateᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Candidate) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCandidate2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐCandidate(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNCandidate2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐCandidate(ctx context.Context, sel ast.SelectionSet, v *object.Candidate) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Candidate!")
+		return graphql.Null
+	}
+	return ec._Candidate(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNCellInput2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCellᚄ(ctx context.Context, v any) ([]*evaluation.Cell, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
@@ -37403,6 +40456,21 @@ func (ec *executionContext) marshalNDatasetChange2ᚖgithubᚗcomᚋfieldscore�
 		return graphql.Null
 	}
 	return ec._DatasetChange(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNDecision2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐDecision(ctx context.Context, v any) (evaluation.Decision, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := evaluation.Decision(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDecision2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐDecision(ctx context.Context, sel ast.SelectionSet, v evaluation.Decision) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Decision!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNDefinition2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐDefinition(ctx context.Context, sel ast.SelectionSet, v *object.Definition) graphql.Marshaler {
@@ -38082,6 +41150,38 @@ func (ec *executionContext) marshalNGroupResult2ᚖgithubᚗcomᚋfieldscoreᚋf
 	return ec._GroupResult(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.HistoryEntry) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNHistoryEntry2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryEntry(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNHistoryEntry2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryEntry(ctx context.Context, sel ast.SelectionSet, v *object.HistoryEntry) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "HistoryEntry!")
+		return graphql.Null
+	}
+	return ec._HistoryEntry(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNHistoryPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryPage(ctx context.Context, sel ast.SelectionSet, v *object.HistoryPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "HistoryPage!")
+		return graphql.Null
+	}
+	return ec._HistoryPage(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNID2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalID(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -38541,6 +41641,30 @@ func (ec *executionContext) marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldsc
 	return ec._PageInfo(ctx, sel, &v)
 }
 
+func (ec *executionContext) marshalNPredictedCell2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictedCellᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.PredictedCell) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPredictedCell2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictedCell(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNPredictedCell2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictedCell(ctx context.Context, sel ast.SelectionSet, v *object.PredictedCell) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PredictedCell!")
+		return graphql.Null
+	}
+	return ec._PredictedCell(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNPrediction2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPredictionᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Prediction) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -38658,6 +41782,38 @@ func (ec *executionContext) marshalNReasonCount2ᚖgithubᚗcomᚋfieldscoreᚋf
 func (ec *executionContext) unmarshalNRecordsInput2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx context.Context, v any) (evaluation.Records, error) {
 	res, err := ec.unmarshalInputRecordsInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNReviewQueue2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewQueue(ctx context.Context, sel ast.SelectionSet, v *object.ReviewQueue) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ReviewQueue!")
+		return graphql.Null
+	}
+	return ec._ReviewQueue(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNReviewTask2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewTaskᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ReviewTask) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReviewTask2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewTask(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNReviewTask2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewTask(ctx context.Context, sel ast.SelectionSet, v *object.ReviewTask) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ReviewTask!")
+		return graphql.Null
+	}
+	return ec._ReviewTask(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNRun2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.Run) graphql.Marshaler {
@@ -38890,6 +42046,21 @@ func (ec *executionContext) marshalNTagCount2ᚕgithubᚗcomᚋfieldscoreᚋfiel
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalNTaskKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐTaskKind(ctx context.Context, v any) (model.TaskKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := model.TaskKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNTaskKind2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐTaskKind(ctx context.Context, sel ast.SelectionSet, v model.TaskKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "TaskKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalNTaxonomy2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐTaxonomy(ctx context.Context, sel ast.SelectionSet, v *object.Taxonomy) graphql.Marshaler {
@@ -39376,6 +42547,25 @@ func (ec *executionContext) unmarshalOAddGroup2ᚖgithubᚗcomᚋfieldscoreᚋfi
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOAnnotationOrigin2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐAnnotationOrigin(ctx context.Context, v any) (*object.AnnotationOrigin, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := object.AnnotationOrigin(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOAnnotationOrigin2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐAnnotationOrigin(ctx context.Context, sel ast.SelectionSet, v *object.AnnotationOrigin) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOAnnotationState2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋrecordᚐAnnotationᚄ(ctx context.Context, v any) ([]record.Annotation, error) {
 	if v == nil {
 		return nil, nil
@@ -39725,6 +42915,25 @@ func (ec *executionContext) marshalOHealth2ᚖgithubᚗcomᚋfieldscoreᚋfields
 	return ec._Health(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOHistoryKind2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐChangeKind(ctx context.Context, v any) (*model.ChangeKind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := model.ChangeKind(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOHistoryKind2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐChangeKind(ctx context.Context, sel ast.SelectionSet, v *model.ChangeKind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
 func (ec *executionContext) unmarshalOID2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -39872,6 +43081,13 @@ func (ec *executionContext) marshalOJSON2ᚕencodingᚋjsonᚐRawMessageᚄ(ctx 
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOLabelQuality2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋdraftᚐQuality(ctx context.Context, sel ast.SelectionSet, v *draft.Quality) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._LabelQuality(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOLatency2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐLatency(ctx context.Context, sel ast.SelectionSet, v *model.Latency) graphql.Marshaler {
@@ -40520,6 +43736,24 @@ func (ec *executionContext) marshalOThreshold2ᚖgithubᚗcomᚋfieldscoreᚋfie
 		return graphql.Null
 	}
 	return ec._Threshold(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := graphql.UnmarshalTime(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOTime2ᚖtimeᚐTime(ctx context.Context, sel ast.SelectionSet, v *time.Time) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalTime(*v)
+	return res
 }
 
 func (ec *executionContext) unmarshalOVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋstatsᚐVerdict(ctx context.Context, v any) (*stats.Verdict, error) {

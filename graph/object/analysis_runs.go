@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/analysis"
+	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/stats"
@@ -99,6 +100,7 @@ type SuspectAnnotation struct {
 	PlacedValue
 	Predicted *string
 	Runs      []int
+	TaskID    string
 }
 
 // SuspectAnnotationPage is a page of suspect annotations.
@@ -120,10 +122,10 @@ func (n *ExtractNode) SuspectAnnotations(ctx context.Context, runs []int, minRun
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	page, err := n.service.Store.Suspects(ctx, query.ViewsOf(n.Node, witnesses), q)
+	page, err := n.service.Store.Suspects(ctx, query.ViewsOf(n.Node, witnesses), n.Node.Dataset, q)
 	return &SuspectAnnotationPage{pageOf(page, func(suspects []*query.Suspect) []*SuspectAnnotation {
 		return each(suspects, func(s *query.Suspect) *SuspectAnnotation {
-			return &SuspectAnnotation{placedValue(ix, s.Outcome), nonEmpty(s.Outcome.Predicted), s.Runs}
+			return &SuspectAnnotation{placedValue(ix, s.Outcome), nonEmpty(s.Outcome.Predicted), s.Runs, evaluation.SuspectID(witnesses[len(witnesses)-1], s)}
 		})
 	})}, err
 }

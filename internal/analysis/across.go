@@ -59,7 +59,7 @@ func Repeats(node *model.Node, version *model.Version) []*model.Run {
 	const most = 100
 	var latest *model.Run
 	runs := LatestRuns(node, most, func(run *model.Run) bool {
-		if run.Version != version.Number || run.Source == model.Upload && version.Definition.Model.Name == "" {
+		if run.Version != version.Number || run.RescoredFrom != 0 || run.Source == model.Upload && version.Definition.Model.Name == "" {
 			return false
 		}
 		latest = cmp.Or(latest, run)

@@ -41,7 +41,13 @@ func (n Node) Leaderboard(ctx context.Context, numbers []int, by Level, choice q
 		if by == "RUN" {
 			latest = leaderboardRuns
 		}
-		runs = LatestRuns(n.node, latest, func(*model.Run) bool { return true })
+		// Predictions that were scored again are pooled once, as they were scored last.
+		seen := map[int]bool{}
+		runs = LatestRuns(n.node, latest, func(run *model.Run) bool {
+			isLast := !seen[run.Original()]
+			seen[run.Original()] = true
+			return isLast || by == "RUN"
+		})
 	}
 	if err != nil || len(runs) == 0 {
 		return &Leaderboard{}, err

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -123,6 +124,8 @@ func (a *App) serverConfig(database *clickhouse.Options) (server.Config, error) 
 	c := a.config
 	writeTokens, writeErr := c.WriteTokens()
 	readTokens, readErr := c.ReadTokens()
+	authors, authorErr := c.AuthorTokens()
+	writeTokens = slices.AppendSeq(writeTokens, maps.Keys(authors))
 	if len(writeTokens)+len(readTokens) > 0 || !a.lasting {
 		// Whoever can read the data folder has the data anyway, so commands find a token there.
 		a.commandToken = rand.Text()
@@ -138,6 +141,7 @@ func (a *App) serverConfig(database *clickhouse.Options) (server.Config, error) 
 		Listen:         cmp.Or(c.Listen, config.DefaultListen),
 		WriteTokens:    writeTokens,
 		ReadTokens:     readTokens,
+		Authors:        authors,
 		ReadOnly:       c.ReadOnly,
 		AllowedHosts:   c.AllowedHosts,
 		AllowedOrigins: c.AllowedOrigins,
@@ -153,7 +157,7 @@ func (a *App) serverConfig(database *clickhouse.Options) (server.Config, error) 
 			// A variable may hold a whole document, inside the inputs that carry it.
 			ValueDepth: max(c.Limits.MaxDepth, input.DefaultMaxDepth) + 32,
 		},
-	}, cmp.Or(writeErr, readErr, err)
+	}, cmp.Or(writeErr, readErr, authorErr, err)
 }
 
 // errServed means that the data folder has its server already.

@@ -169,7 +169,7 @@ func (v *AddRowAddRowDocument) GetDocumentId() string { return v.DocumentId }
 
 // AddRowResponse is returned by AddRow on success.
 type AddRowResponse struct {
-	// Adds a row at the end of an annotated table.
+	// Adds a row to an annotated table.
 	AddRow AddRowAddRowDocument `json:"addRow"`
 }
 
@@ -449,12 +449,15 @@ const (
 	AnnotationStatePartial AnnotationState = "PARTIAL"
 	// None of it.
 	AnnotationStateNone AnnotationState = "NONE"
+	// It is drafted from predictions, and nobody has confirmed it.
+	AnnotationStateDraft AnnotationState = "DRAFT"
 )
 
 var AllAnnotationState = []AnnotationState{
 	AnnotationStateFull,
 	AnnotationStatePartial,
 	AnnotationStateNone,
+	AnnotationStateDraft,
 }
 
 // AttachSourceAttachSourceDocument includes the requested fields of the GraphQL type Document.
@@ -9523,6 +9526,8 @@ type RunOptions struct {
 	OnlyWhere *Condition `json:"onlyWhere"`
 	// Covers only documents that the uploaded predictions name.
 	PredictedOnly bool `json:"predictedOnly"`
+	// Also asks the extractor about the chosen documents that are not fully annotated, to draft from. Where none is annotated, it is asked anyway.
+	Unannotated bool `json:"unannotated"`
 	// A gate will check the run. Until it passes one, it is no gate's baseline, even if the check never comes.
 	Gated bool `json:"gated"`
 }
@@ -9547,6 +9552,9 @@ func (v *RunOptions) GetOnlyWhere() *Condition { return v.OnlyWhere }
 
 // GetPredictedOnly returns RunOptions.PredictedOnly, and is useful for accessing the field via an interface.
 func (v *RunOptions) GetPredictedOnly() bool { return v.PredictedOnly }
+
+// GetUnannotated returns RunOptions.Unannotated, and is useful for accessing the field via an interface.
+func (v *RunOptions) GetUnannotated() bool { return v.Unannotated }
 
 // GetGated returns RunOptions.Gated, and is useful for accessing the field via an interface.
 func (v *RunOptions) GetGated() bool { return v.Gated }
@@ -11470,7 +11478,7 @@ func (v *ScoredValues) GetItems() []ScoredValue { return v.Items }
 
 // SetAnnotationStateResponse is returned by SetAnnotationState on success.
 type SetAnnotationStateResponse struct {
-	// Marks documents as fully, partly or not annotated.
+	// Marks documents as fully, partly or not annotated, or as drafts. `FULL` confirms a draft, and ends its disputes.
 	SetAnnotationState SetAnnotationStateSetAnnotationStateDatasetChange `json:"setAnnotationState"`
 }
 
@@ -12058,7 +12066,7 @@ func (v *SuspectField) GetPath() string { return v.Path }
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type SuspectsPageExtractNode struct {
-	// Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first.
+	// Values on which several runs, the newest among them, predict the same text against the annotation, and that nobody has judged since. Most agreement first.
 	SuspectAnnotations SuspectsPageExtractNodeSuspectAnnotationsSuspectAnnotationPage `json:"suspectAnnotations"`
 }
 
@@ -13230,6 +13238,8 @@ const (
 	WarningCodeSpreadsheetDate WarningCode = "SPREADSHEET_DATE"
 	// The taxonomy has no document types, but the documents' keys fall into plainly separate sets.
 	WarningCodeMixedDocumentTypes WarningCode = "MIXED_DOCUMENT_TYPES"
+	// The run's model helped to draft a document's labels.
+	WarningCodeDraftedByModel WarningCode = "DRAFTED_BY_MODEL"
 )
 
 var AllWarningCode = []WarningCode{
@@ -13243,6 +13253,7 @@ var AllWarningCode = []WarningCode{
 	WarningCodeAmbiguousNumber,
 	WarningCodeSpreadsheetDate,
 	WarningCodeMixedDocumentTypes,
+	WarningCodeDraftedByModel,
 }
 
 // WarningExamplesWarningExample includes the requested fields of the GraphQL type WarningExample.

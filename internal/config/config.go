@@ -3,7 +3,9 @@ package config
 
 import (
 	"io"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
@@ -26,10 +28,12 @@ type Server struct {
 	AllowedHosts   []string `yaml:"allowedHosts"`
 	AllowedOrigins []string `yaml:"allowedOrigins"`
 	// WriteTokenEnv and ReadTokenEnv name environment variables that hold further tokens.
-	WriteTokenEnv []string           `yaml:"writeTokenEnv"`
-	ReadTokenEnv  []string           `yaml:"readTokenEnv"`
-	Limits        Limits             `yaml:"limits"`
-	Extractors    []extractor.Config `yaml:"extractors"`
+	WriteTokenEnv []string `yaml:"writeTokenEnv"`
+	ReadTokenEnv  []string `yaml:"readTokenEnv"`
+	// Authors has, for the name that a dataset's history shows, the environment variable that holds a further write token.
+	Authors    map[string]string  `yaml:"authors"`
+	Limits     Limits             `yaml:"limits"`
+	Extractors []extractor.Config `yaml:"extractors"`
 	// LogFormat is "text" or "json". LogLevel is "debug", "info", "warn" or "error".
 	LogFormat string `yaml:"logFormat"`
 	LogLevel  string `yaml:"logLevel"`
@@ -52,6 +56,22 @@ type Server struct {
 // WriteTokens returns the tokens that may read and write.
 func (c Server) WriteTokens() ([]string, error) {
 	return tokens(c.WriteToken, "writeTokenEnv", c.WriteTokenEnv)
+}
+
+// AuthorTokens returns the name of each author by their token.
+func (c Server) AuthorTokens() (map[string]string, error) {
+	names := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(c.Authors)) {
+		token := os.Getenv(c.Authors[name])
+		if token == "" {
+			return nil, fault.New(fault.BadInput, "`authors` gives each name an environment variable, and that of %q is not set", name)
+		}
+		if names[token] != "" {
+			return nil, fault.New(fault.BadInput, "`authors` gives %q and %q the same token", names[token], name)
+		}
+		names[token] = name
+	}
+	return names, nil
 }
 
 // ReadTokens returns the tokens that may only read.

@@ -50,7 +50,7 @@ func (s *Service) FinishRun(ctx context.Context, name string, number int) (*mode
 
 // finishStopped gives up on the documents that an extractor never answered, and scores them as having no prediction.
 func (s *Service) finishStopped(ctx context.Context, name string, run *model.Run) (*model.Node, *model.Run, error) {
-	if run.Summary.Documents == 0 {
+	if done, _ := run.Done(); done == 0 {
 		return nil, nil, fault.New(fault.Conflict, "run %d has no answer to score; resume it instead", run.Number)
 	}
 	none, err := input.NewSpool(s.tempDir)
@@ -128,13 +128,14 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, notices []s
 	}
 	defer st.EndBatch(batch)
 	stage := n.meter.stage.Load()
-	defer func() { n.meter.begin(*stage, run.Summary.Documents, run.Covered) }()
+	defer func() { n.meter.follow(*stage, run) }()
 	scored, err := n.batch(ctx, *run, batch, n.plan(predictions, func(id string) bool { _, seen := n.seen[id]; return seen }, last))
 	if err != nil {
 		return err
 	}
 	node, err := n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
 		run.Batches, run.Summary, run.Warnings = scored.Batches, scored.Summary, scored.Warnings
+		run.Kept = scored.Kept
 		run.Notices = addNotices(run.Notices, notices)
 		if run.DurationMs = time.Since(n.started).Milliseconds(); last {
 			run.Status = model.Completed

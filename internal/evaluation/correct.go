@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
+	"github.com/fieldscore/fieldscore/internal/draft"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
@@ -59,10 +60,8 @@ func Fingerprint(doc *model.Document, ix *taxonomy.Index, path string, rows []in
 	if err != nil {
 		return "", err
 	}
-	return fingerprint(doc.Values, doc.PartOf(ix), path, rows)
-}
-
-func fingerprint(values record.Tree, ix *taxonomy.Index, path string, rows []int) (string, error) {
+	values := doc.Values
+	ix = doc.PartOf(ix)
 	if table := ix.GroupAt(path); table != nil && table.Repeating {
 		return annotate.StateOf(values, ix).RowFingerprint(table, rows), nil
 	}
@@ -73,16 +72,21 @@ func fingerprint(values record.Tree, ix *taxonomy.Index, path string, rows []int
 	return annotate.StateOf(values, ix).FieldFingerprint(field, rows), nil
 }
 
-// unchanged refuses an edit of a place that someone has changed since.
-func (p Place) unchanged(values record.Tree, ix *taxonomy.Index) error {
-	if p.BasedOn == nil {
-		return nil
-	}
-	now, err := fingerprint(values, ix, p.Path, p.Rows)
-	if err == nil && now != *p.BasedOn {
-		return p.conflict()
-	}
-	return err
+// editAt commits a change to the place, unless someone has changed it since the edit began.
+func (s *Service) editAt(ctx context.Context, p Place, change func(*editor) error) (*DatasetChange, error) {
+	return s.editAnnotation(ctx, p.Node, p.Document, func(_ context.Context, e *editor) error {
+		if p.BasedOn == nil {
+			return change(e)
+		}
+		now, err := Fingerprint(e.doc, e.node.Definition.Index, p.Path, p.Rows)
+		if err != nil {
+			return err
+		}
+		if now != *p.BasedOn {
+			return p.conflict()
+		}
+		return change(e)
+	})
 }
 
 func (p Place) conflict() error {
@@ -94,113 +98,107 @@ func (p Place) conflict() error {
 		what, p.Path, p.Document)
 }
 
-// CorrectAnnotation replaces one cell.
-func (s *Service) CorrectAnnotation(ctx context.Context, p Place, value json.RawMessage) (*DatasetChange, error) {
-	return s.correct(ctx, &p, []Cell{{p.Path, value}}, func(values record.Tree, ix *taxonomy.Index, cells []annotate.Cell) (record.Tree, error) {
-		if err := p.unchanged(values, ix); err != nil {
-			return nil, err
+// CorrectAnnotation replaces one cell, or with also has it accept one more value.
+func (s *Service) CorrectAnnotation(ctx context.Context, p Place, value json.RawMessage, also bool) (*DatasetChange, error) {
+	return s.editAt(ctx, p, func(e *editor) error {
+		cells, err := e.readCells([]Cell{{p.Path, value}})
+		if err != nil {
+			return err
 		}
-		return annotate.Set(values, ix, cells[0].Field, p.Rows, cells[0].Value)
+		if also {
+			return e.alsoAccept(cells[0].Field, p.Rows, cells[0].Value)
+		}
+		return e.set(cells[0].Field, p.Rows, cells[0].Value)
 	})
 }
 
 // ChangeRow replaces some cells of one row.
-func (s *Service) ChangeRow(ctx context.Context, p Place, cells []Cell) (*DatasetChange, error) {
-	return s.correctTable(ctx, &p, cells, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
-		if err := p.unchanged(values, ix); err != nil {
-			return nil, err
+func (s *Service) ChangeRow(ctx context.Context, p Place, given []Cell) (*DatasetChange, error) {
+	return s.editAt(ctx, p, func(e *editor) error {
+		table, cells, err := e.readRow(p.Path, given)
+		if err != nil {
+			return err
 		}
-		return annotate.ChangeRow(values, ix, table, p.Rows, cells)
+		values, err := annotate.ChangeRow(e.doc.Values, e.ix, table, p.Rows, cells)
+		if err != nil {
+			return err
+		}
+		for _, cell := range cells {
+			e.judged(cell.Field, p.Rows, e.get(cell.Field, p.Rows), cell.Value)
+		}
+		e.doc.Values = values
+		return nil
 	})
 }
 
 // RemoveRow takes one row out of a table.
 func (s *Service) RemoveRow(ctx context.Context, p Place) (*DatasetChange, error) {
-	return s.correctTable(ctx, &p, nil, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, _ []annotate.Cell) (record.Tree, error) {
-		if err := p.unchanged(values, ix); err != nil {
-			return nil, err
+	return s.moveRow(ctx, p, draft.Gone)
+}
+
+// MoveRow gives one row another position in its table.
+func (s *Service) MoveRow(ctx context.Context, p Place, to int) (*DatasetChange, error) {
+	if to < 0 {
+		return nil, fault.New(fault.BadInput, "rows count from 0, so none can go to %d", to)
+	}
+	return s.moveRow(ctx, p, to)
+}
+
+func (s *Service) moveRow(ctx context.Context, p Place, to int) (*DatasetChange, error) {
+	return s.editAt(ctx, p, func(e *editor) error {
+		table, err := e.table(p.Path)
+		if err != nil {
+			return err
 		}
-		return annotate.RemoveRow(values, ix, table, p.Rows)
+		return e.moveRow(table, p.Rows, to)
 	})
 }
 
-// AddRow adds a row at the end of a table. Other changes to the table do not stand in its way, unless one of them
-// brought the same row.
-func (s *Service) AddRow(ctx context.Context, p Place, cells []Cell) (*DatasetChange, error) {
-	return s.correctTable(ctx, &p, cells, func(values record.Tree, ix *taxonomy.Index, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
-		if p.BasedOn == nil {
-			return annotate.AddRow(values, ix, table, p.Rows, cells)
+// AddRow adds a row at a position, or with nil at the end of a table. Other changes to the table do not stand in its
+// way, unless one of them brought the same row.
+func (s *Service) AddRow(ctx context.Context, p Place, given []Cell, at *int) (*DatasetChange, error) {
+	return s.editAnnotation(ctx, p.Node, p.Document, func(_ context.Context, e *editor) error {
+		table, cells, err := e.readRow(p.Path, given)
+		if err != nil {
+			return err
 		}
-		now := annotate.StateOf(values, ix).RowFingerprint(table, p.Rows)
-		around, _, _ := strings.Cut(*p.BasedOn, annotate.FingerprintParts)
-		if !strings.HasPrefix(now, around+annotate.FingerprintParts) {
-			return nil, p.conflict()
+		for _, cell := range cells {
+			e.doc.FieldSet = e.node.withField(e.doc.FieldSet, cell.Field.ID)
 		}
-		added, err := annotate.AddRow(values, ix, table, p.Rows, cells)
-		if err == nil && now != *p.BasedOn && annotate.StateOf(added, ix).LastRowRepeats(table, p.Rows) {
-			return nil, fault.New(fault.Conflict, "the table %.200q in document %.200q has changed since this edit began, and has such a row already, so nothing was saved",
-				p.Path, p.Document)
-		}
-		return added, err
+		return e.addRow(table, p.Rows, at, func() (record.Tree, error) { return p.appendRow(e, table, cells) })
 	})
 }
 
-func (s *Service) correctTable(ctx context.Context, p *Place, cells []Cell,
-	change func(record.Tree, *taxonomy.Index, *taxonomy.Group, []annotate.Cell) (record.Tree, error),
-) (*DatasetChange, error) {
-	return s.correct(ctx, p, cells, func(values record.Tree, ix *taxonomy.Index, cells []annotate.Cell) (record.Tree, error) {
-		table := ix.GroupAt(p.Path)
-		if table == nil || !table.Repeating {
-			return nil, fault.New(fault.NotFound, "there is no table %.200q%s", p.Path, fault.DidYouMean(p.Path, ix.GroupPaths()))
-		}
-		return change(values, ix, table, cells)
-	})
+func (p Place) appendRow(e *editor, table *taxonomy.Group, cells []annotate.Cell) (record.Tree, error) {
+	if p.BasedOn == nil {
+		return annotate.AddRow(e.doc.Values, e.ix, table, p.Rows, cells)
+	}
+	now := annotate.StateOf(e.doc.Values, e.ix).RowFingerprint(table, p.Rows)
+	around, _, _ := strings.Cut(*p.BasedOn, annotate.FingerprintParts)
+	if !strings.HasPrefix(now, around+annotate.FingerprintParts) {
+		return nil, p.conflict()
+	}
+	added, err := annotate.AddRow(e.doc.Values, e.ix, table, p.Rows, cells)
+	if err == nil && now != *p.BasedOn && annotate.StateOf(added, e.ix).LastRowRepeats(table, p.Rows) {
+		return nil, fault.New(fault.Conflict, "the table %.200q in document %.200q has changed since this edit began, and has such a row already, so nothing was saved",
+			p.Path, p.Document)
+	}
+	return added, err
 }
 
-// correct commits a person's change to the annotation of one document. By the time of the change, the place has
-// its path within the document's type.
-func (s *Service) correct(ctx context.Context, p *Place, given []Cell,
-	change func(record.Tree, *taxonomy.Index, []annotate.Cell) (record.Tree, error),
-) (*DatasetChange, error) {
-	return s.editDocuments(ctx, p.Node, []string{p.Document}, func(d *nodeEdit) (alter, error) {
-		ix := d.Definition.Index
-		return func(_ context.Context, _ *reviser, doc *model.Document) error {
-			cells, err := readCells(ix, doc, given)
-			if err != nil {
-				return err
-			}
-			p.Path, err = localPath(ix, doc, p.Path)
-			if err != nil {
-				return err
-			}
-			values, err := change(doc.Values, doc.PartOf(ix), cells)
-			if err != nil {
-				return err
-			}
-			doc.Corrected = doc.Corrected || values.Hash() != doc.Hash
-			doc.Values = values
-			doc.Hash = values.Hash()
-			// One edit does not make a document fully annotated: the other cells would count as missing.
-			if doc.Annotation == record.None {
-				doc.Annotation = record.Partial
-			}
-			// An emptied cell leaves the hash as it was, so this is what shows that the field now counts.
-			for _, cell := range cells {
-				doc.FieldSet = d.withField(doc.FieldSet, cell.Field.ID)
-			}
-			return nil
-		}, nil
-	})
+func (e *editor) readRow(path string, given []Cell) (*taxonomy.Group, []annotate.Cell, error) {
+	cells, err := e.readCells(given)
+	if err != nil {
+		return nil, nil, err
+	}
+	table, err := e.table(path)
+	return table, cells, err
 }
 
-func readCells(ix *taxonomy.Index, doc *model.Document, given []Cell) (cells []annotate.Cell, err error) {
+func (e *editor) readCells(given []Cell) (cells []annotate.Cell, err error) {
 	cells = make([]annotate.Cell, len(given))
 	for i, cell := range given {
-		path, err := localPath(ix, doc, cell.Path)
-		if err == nil {
-			cells[i].Field, err = FindField(doc.PartOf(ix), path)
-		}
-		if err != nil {
+		if cells[i].Field, err = e.field(cell.Path); err != nil {
 			return nil, err
 		}
 		if cell.Value == nil {

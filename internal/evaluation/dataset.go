@@ -3,6 +3,7 @@ package evaluation
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -121,7 +122,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded,
 		return nil, fault.New(fault.Conflict, "%s lacks %s of the dataset's %d (%s). To score only what the predictions name, set `predictedOnly`; "+
 			"to delete the others, set `replaceDataset`", in.name, format.Plural(len(o.absent), "document"), d.Dataset.Documents(), &o.absentIDs)
 	}
-	r, err := s.beginRevision(ctx, d)
+	r, err := s.beginRevision(ctx, d, model.Uploaded, fmt.Sprintf("Uploaded %.200q", path.Base(in.name)))
 	if err != nil {
 		return nil, err
 	}

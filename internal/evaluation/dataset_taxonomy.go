@@ -45,7 +45,7 @@ func (s *Service) fit(ctx context.Context, d *nodeEdit, records *loaded, how fit
 		seen = found.paths()
 	}
 	if d.InfersTaxonomy {
-		err = s.setTaxonomy(d, records.withDecimalCommas(found.taxonomy(records)))
+		err = s.setTaxonomy(d, records.withDecimalCommas(found.taxonomy(records.HasTables())))
 	} else if d.Dataset.LastDoc == 0 {
 		err = s.fitToLists(d, records)
 	}

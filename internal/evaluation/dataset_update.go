@@ -1,10 +1,12 @@
 package evaluation
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
+	"github.com/fieldscore/fieldscore/internal/draft"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/model"
@@ -52,12 +54,14 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	if _, err := w.upload.Read(position, &r); err != nil {
 		return err
 	}
-	others, pending := annotate.TakePending(r.Extra)
+	others, pending := annotate.TakeList(r.Extra, annotate.PendingKey)
+	others, models := annotate.TakeList(others, annotate.DraftedKey)
 	retyped := r.DocumentType != "" && u.ix.TypeOf(r.ID, r.DocumentType) != u.ix.TypeOf(r.ID, doc.DocumentType)
 	if earlier := doc.PartOf(u.in.readBy); r.Given == record.ValuesBare && !retyped && hasField(earlier, doc.Values) && !hasField(earlier, r.Values) {
 		u.erased.add(doc.ID)
 	}
 	if r.Given != record.ValuesLeftOut {
+		doc.Review = reviewAfterUpload(doc, r.Values, models)
 		doc.Values = r.Values
 		doc.Hash = r.Values.Hash()
 		doc.Corrected = false
@@ -71,6 +75,9 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	}
 	doc.ID = r.ID
 	doc.Annotation = cmp.Or(r.Annotation, doc.Annotation)
+	if retyped || doc.Annotation == record.Full {
+		doc.Review = withoutDoubts(doc.Review)
+	}
 	doc.Text = cmp.Or(r.Text, doc.Text)
 	doc.URI = cmp.Or(r.URI, doc.URI)
 	doc.Extra = record.Update(doc.Extra, others)
@@ -88,6 +95,31 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	}
 	u.meter.done.Add(1)
 	return err
+}
+
+// reviewAfterUpload returns what still holds of a document's review once it has other values, drafted by some models.
+func reviewAfterUpload(doc *model.Document, values record.Tree, models []string) model.Review {
+	if !doc.Review.IsZero() && bytes.Equal(values.JSON(), doc.Values.JSON()) {
+		return doc.Review
+	}
+	review := model.Review{Seen: doc.Review.Seen}
+	if !doc.Review.IsZero() && values.Hash() == doc.Hash {
+		review.DraftedBy = doc.Review.DraftedBy
+		review.ByHand = doc.Review.ByHand
+		return review
+	}
+	for _, name := range models {
+		review.DraftedBy = append(review.DraftedBy, model.Drafter{Model: name})
+	}
+	return review
+}
+
+// withoutDoubts is the review of a confirmed annotation. Its spot checks stay open, since they need a real look.
+func withoutDoubts(review model.Review) model.Review {
+	if review.Doubts() == 0 {
+		return review
+	}
+	return draft.Without(review, func(t model.Task) bool { return t.Kind != model.SpotCheck })
 }
 
 // hasField reports whether values have a key that a taxonomy knows.

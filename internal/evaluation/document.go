@@ -52,8 +52,10 @@ func (s *Service) numbersOf(ctx context.Context, node *model.Node, ids []string)
 	return nil, fault.New(fault.NotFound, "node %q has no document %.200q%s", node.Name, ids[missing], fault.DidYouMean(ids[missing], known))
 }
 
-// editDocuments commits a revision in which some documents are altered. prepare sees the edit first.
-func (s *Service) editDocuments(ctx context.Context, name string, ids []string, prepare func(*nodeEdit) (alter, error)) (*DatasetChange, error) {
+// editDocuments commits a revision in which some documents are altered. prepare sees the edit first. The alteration
+// of a single document may write the note.
+func (s *Service) editDocuments(ctx context.Context, name string, ids []string, kind model.ChangeKind, note *string, prepare func(*nodeEdit) (alter, error),
+) (*DatasetChange, error) {
 	var change *DatasetChange
 	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		alteration, err := prepare(d)
@@ -64,7 +66,7 @@ func (s *Service) editDocuments(ctx context.Context, name string, ids []string, 
 		if err != nil {
 			return err
 		}
-		r, err := s.beginRevision(ctx, d)
+		r, err := s.beginRevision(ctx, d, kind, *note)
 		if err != nil {
 			return err
 		}
@@ -72,7 +74,9 @@ func (s *Service) editDocuments(ctx context.Context, name string, ids []string, 
 			if len(docs) == 1 {
 				r.change.Document = doc
 			}
-			return alteration(ctx, w, doc)
+			err := alteration(ctx, w, doc)
+			w.Change.Note = *note
+			return err
 		})
 		change = r.finish()
 		return err
@@ -99,7 +103,7 @@ func (s *Service) TagDocuments(ctx context.Context, name string, ids, add, drop 
 			return nil, err
 		}
 	}
-	return s.editDocuments(ctx, name, listed(ids), always(func(_ context.Context, _ *reviser, d *model.Document) error {
+	return s.editDocuments(ctx, name, listed(ids), model.Edited, new("Changed tags"), always(func(_ context.Context, _ *reviser, d *model.Document) error {
 		d.Tags = slices.DeleteFunc(slices.Clone(d.Tags), func(tag string) bool { return slices.Contains(drop, tag) })
 		for _, tag := range add {
 			if !slices.Contains(d.Tags, tag) {
@@ -112,12 +116,18 @@ func (s *Service) TagDocuments(ctx context.Context, name string, ids, add, drop 
 
 // DeleteDocuments takes documents out of the dataset.
 func (s *Service) DeleteDocuments(ctx context.Context, name string, ids []string) (*DatasetChange, error) {
-	return s.editDocuments(ctx, name, listed(ids), always(remove))
+	return s.editDocuments(ctx, name, listed(ids), model.Edited, new("Deleted"), always(remove))
 }
 
 // SetAnnotationState marks documents as fully, partly or not annotated.
 func (s *Service) SetAnnotationState(ctx context.Context, name string, ids []string, state record.Annotation) (*DatasetChange, error) {
-	return s.editDocuments(ctx, name, listed(ids), always(func(_ context.Context, _ *reviser, d *model.Document) error {
+	note := map[record.Annotation]string{
+		record.Full: "Marked as fully annotated", record.Partial: "Marked as partly annotated", record.Draft: "Marked as a draft", record.None: "Marked as not annotated",
+	}[state]
+	return s.editDocuments(ctx, name, listed(ids), model.Edited, &note, always(func(_ context.Context, _ *reviser, d *model.Document) error {
+		if state == record.Full {
+			d.Review = withoutDoubts(d.Review)
+		}
 		d.Corrected = d.Corrected || d.Annotation != state
 		d.Annotation = state
 		return nil
@@ -138,7 +148,7 @@ func (s *Service) AttachSource(ctx context.Context, name, id, uploadID string) (
 		Name: path.Base(strings.ReplaceAll(u.name, `\`, "/")), MediaType: input.MediaType(u.name),
 		Open: func() (io.ReadCloser, error) { return os.Open(u.path) },
 	}
-	return s.editDocuments(ctx, name, []string{id}, always(func(ctx context.Context, w *reviser, d *model.Document) (err error) {
+	return s.editDocuments(ctx, name, []string{id}, model.Edited, new("Attached a source file"), always(func(ctx context.Context, w *reviser, d *model.Document) (err error) {
 		d.File, err = w.AddSource(ctx, d, source)
 		return err
 	}))

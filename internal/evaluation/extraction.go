@@ -26,9 +26,11 @@ const (
 // extraction drives a session whose predictions come from an extractor.
 type extraction struct {
 	*session
-	extractor    *extractor.Extractor
-	job          extractor.Job
-	dataset      model.Dataset
+	extractor *extractor.Extractor
+	job       extractor.Job
+	dataset   model.Dataset
+	// unannotated are the further documents to ask about, by their ids.
+	unannotated  map[string]uint32
 	resumed      bool
 	recordedForm extractor.PDFForm
 
@@ -55,6 +57,14 @@ func (s *Service) newExtraction(n *session, run *model.Run, config model.Configu
 		defer x.answersMu.Unlock()
 		x.sentForm = form
 	}}
+	if run.Unannotated > 0 {
+		x.unannotated = n.roster.unannotated
+	}
+	for id := range x.unannotated {
+		if err := n.index.CheckType(id, n.roster.types[id]); err != nil {
+			return nil, err
+		}
+	}
 	var parts []*taxonomy.Index
 	for _, documentType := range n.index.Parts() {
 		if part := n.index.Part(documentType); len(part.Fields) > 0 {
@@ -144,6 +154,12 @@ func (x *extraction) remaining() (docs []uint32, err error) {
 			docs = append(docs, x.roster.docs[i])
 		}
 	}
+	for id, doc := range x.unannotated {
+		if _, answered := x.seen[id]; !answered {
+			docs = append(docs, doc)
+		}
+	}
+	slices.Sort(docs)
 	return docs, nil
 }
 

@@ -139,7 +139,7 @@ func (s *Service) followStored(ctx context.Context, d *nodeEdit, in *loaded, f *
 }
 
 // taxonomy returns the node's with all that was inferred.
-func (f *inference) taxonomy(in *loaded) *taxonomy.Taxonomy {
+func (f *inference) taxonomy(fromTables bool) *taxonomy.Taxonomy {
 	t := f.ix.Taxonomy.Clone()
 	own := slices.Concat([]*taxonomy.Group{nil}, t.Types())
 	for i, documentType := range f.ix.Parts() {
@@ -150,7 +150,7 @@ func (f *inference) taxonomy(in *loaded) *taxonomy.Taxonomy {
 			continue
 		}
 		part := f.parts[documentType].Taxonomy()
-		if len(f.ix.Types) > 0 && in.HasTables() {
+		if len(f.ix.Types) > 0 && fromTables {
 			part.DropEmpty() // the columns of the other types
 		}
 		if documentType != nil && documentType.ID == 0 && len(f.deserted) == 1 {

@@ -2,6 +2,7 @@ package evaluation
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func (d *nodeEdit) withField(set uint32, field taxonomy.ID) uint32 {
 
 // ConfirmMissing ends a field's pending state in documents, or in all if ids is nil.
 func (s *Service) ConfirmMissing(ctx context.Context, name, fieldPath string, ids []string) (*DatasetChange, error) {
-	return s.editDocuments(ctx, name, ids, func(d *nodeEdit) (alter, error) {
+	return s.editDocuments(ctx, name, ids, model.Edited, new(fmt.Sprintf("Confirmed %.200q as missing", fieldPath)), func(d *nodeEdit) (alter, error) {
 		field, err := FindField(d.Definition.Index, fieldPath)
 		if err != nil {
 			return nil, err

@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"context"
 	"iter"
+	"reflect"
 	"slices"
 	"sync"
 
+	"github.com/fieldscore/fieldscore/internal/draft"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // DatasetChange says what a mutation did to a dataset.
@@ -27,6 +30,7 @@ type revision struct {
 	store *store.Store
 	edit  *nodeEdit
 	batch model.Batch
+	about model.Change
 
 	mu      sync.Mutex
 	change  DatasetChange
@@ -34,13 +38,13 @@ type revision struct {
 	written bool
 }
 
-func (s *Service) beginRevision(ctx context.Context, d *nodeEdit) (*revision, error) {
+func (s *Service) beginRevision(ctx context.Context, d *nodeEdit, kind model.ChangeKind, note string) (*revision, error) {
 	batch, err := s.Store.BeginBatch(ctx, d.ID)
 	if err != nil {
 		return nil, err
 	}
 	d.afterwards(func(error) { s.Store.EndBatch(batch) })
-	return &revision{store: s.Store, edit: d, batch: batch}, nil
+	return &revision{store: s.Store, edit: d, batch: batch, about: model.Change{Kind: kind, Note: note, Author: authorOf(ctx), At: now()}}, nil
 }
 
 // finish makes the revision the edited node's dataset, unless nothing was written.
@@ -64,6 +68,8 @@ type reviser struct {
 	written bool
 	// upload reads the annotations that are being merged, if any are.
 	upload *input.Reader
+	// drafters has one for each part of the taxonomy that drafts have been made in.
+	drafters map[*taxonomy.Index]*draft.Drafter
 	// Buffers for packed records.
 	before, after []byte
 }
@@ -89,14 +95,19 @@ func (w *reviser) put(ctx context.Context, before, after *model.Document) error 
 
 func (w *reviser) same(a, b *model.Document) bool {
 	w.before, w.after = a.Pack(w.before[:0]), b.Pack(w.after[:0])
-	sameFile := a.File == b.File || (a.File != nil && b.File != nil && *a.File == *b.File)
-	return sameFile && a.FieldSet == b.FieldSet && bytes.Equal(w.before, w.after)
+	sameReview := a.Review.IsZero() && b.Review.IsZero() || reflect.DeepEqual(a.Review, b.Review)
+	return sameFile(a, b) && sameReview && a.FieldSet == b.FieldSet && bytes.Equal(w.before, w.after)
+}
+
+func sameFile(a, b *model.Document) bool {
+	return a.File == b.File || (a.File != nil && b.File != nil && *a.File == *b.File)
 }
 
 // reviseInChunks hands items to revisers on all cores.
 func reviseInChunks[T any](ctx context.Context, r *revision, items []T, revise func(context.Context, *reviser, []T) error) error {
 	return spread(ctx, items, func(ctx context.Context, chunks iter.Seq[[]T]) error {
-		w := &reviser{DocumentWriter: r.store.NewDocumentWriter(r.edit.ID, r.batch)}
+		w := &reviser{DocumentWriter: r.store.NewDocumentWriter(r.edit.ID, r.batch), drafters: map[*taxonomy.Index]*draft.Drafter{}}
+		w.Change = r.about
 		for chunk := range chunks {
 			if err := revise(ctx, w, chunk); err != nil {
 				return err

@@ -23,6 +23,8 @@ type roster struct {
 	// docs and ids are those that are covered, in order.
 	docs []uint32
 	ids  []string
+	// unannotated are the chosen documents that are not fully annotated, by their ids.
+	unannotated map[string]uint32
 	// types has the type that each document states. It is nil if the taxonomy has none.
 	types map[string]string
 }
@@ -42,7 +44,7 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, ix *taxonomy.
 	if err != nil {
 		return nil, err
 	}
-	r := &roster{byID: make(map[string]rosterEntry, ds.Documents())}
+	r := &roster{byID: make(map[string]rosterEntry, ds.Documents()), unannotated: map[string]uint32{}}
 	if len(ix.Types) > 0 {
 		r.types = make(map[string]string, ds.Documents())
 	}
@@ -58,6 +60,9 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, ix *taxonomy.
 		if r.byID[h.ID] = (rosterEntry{h.Doc, covered}); covered {
 			r.docs, r.ids = append(r.docs, h.Doc), append(r.ids, h.ID)
 		}
+		if h.Chosen && h.Annotation != record.Full {
+			r.unannotated[h.ID] = h.Doc
+		}
 		if r.types != nil {
 			r.types[h.ID] = h.DocumentType
 		}
@@ -68,13 +73,24 @@ func (s *Service) newRoster(ctx context.Context, ds model.Dataset, ix *taxonomy.
 	return r, cmp.Or(err, unfit)
 }
 
+// onlyUnannotated reports whether some predictions are for chosen documents without a full annotation, and none for a covered one.
+func (r *roster) onlyUnannotated(predictions *input.Spool) (found bool) {
+	for i := 0; len(r.unannotated) > 0 && i < predictions.Len(); i++ {
+		if r.byID[predictions.ID(i)].covered {
+			return false
+		}
+		found = found || r.unannotated[predictions.ID(i)] != 0
+	}
+	return found
+}
+
 // noneCovered explains why a run would have no documents.
 func (s *Service) noneCovered(ctx context.Context, node *model.Node, subset *model.Subset) error {
-	if node.Dataset.Full == 0 {
+	if node.Dataset.Documents() == 0 {
 		return fault.New(fault.BadInput, "node %q has no fully annotated document to score against; add annotations first", node.Name)
 	}
 	hint := ""
-	if len(subset.Tags) > 0 {
+	if subset != nil && len(subset.Tags) > 0 {
 		pages, err := s.Store.Tags(ctx, []query.DatasetView{{Dataset: node.Dataset}}, query.Window{Limit: 1000})
 		if err != nil {
 			return err

@@ -23,6 +23,7 @@ type RunOptions struct {
 	Only          string
 	OnlyWhere     *metric.Typed
 	PredictedOnly bool
+	Unannotated   bool
 	Gated         bool
 }
 
@@ -132,6 +133,9 @@ type newRun struct {
 	source           model.Source
 	predictions      *loaded
 	gated, keptModel bool
+	// unannotated has an extractor asked about documents that cannot be scored too.
+	unannotated  bool
+	rescoredFrom int
 }
 
 // describe returns the run that options ask for, whose ids the dataset must have.
@@ -140,14 +144,14 @@ func (s *Service) describe(ctx context.Context, d *nodeEdit, options RunOptions)
 	if err == nil && len(options.IDs) > 0 {
 		_, err = s.numbersOf(ctx, &d.Node, options.IDs)
 	}
-	return newRun{name: options.Name, subset: subset, definition: d.Definition, gated: options.Gated}, err
+	return newRun{name: options.Name, subset: subset, definition: d.Definition, gated: options.Gated, unannotated: options.Unannotated}, err
 }
 
 // beginRun checks that a run can be scored, and gives it its number and version.
 func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter) (*model.Run, *scoring, error) {
 	run := &model.Run{
 		Number: d.LastRun + 1, Name: strings.TrimSpace(n.name), Source: cmp.Or(n.source, model.Upload),
-		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(), KeptModel: n.keptModel,
+		Dataset: d.Dataset, Subset: n.subset, Status: model.Running, StartedAt: now(), KeptModel: n.keptModel, RescoredFrom: n.rescoredFrom,
 	}
 	if n.gated {
 		run.Gate = model.GatePending
@@ -165,28 +169,21 @@ func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter)
 	} else if n.subset != nil && n.subset.PredictedOnly {
 		return nil, nil, fault.New(fault.BadInput, "`predictedOnly` needs all predictions at the start; choose the documents by ids or tags instead")
 	}
-	r, err := s.newRoster(ctx, d.Dataset, n.definition.Index, n.subset, spool)
+	r, err := s.cover(ctx, d, n, run, spool)
 	if err != nil {
 		return nil, nil, err
-	}
-	if n.predictions != nil && d.Dataset.Full > 0 {
-		if err := r.checkDocuments(n.predictions, len(r.docs) > 0); err != nil {
-			return nil, nil, err
-		}
-	}
-	if len(r.docs) == 0 {
-		return nil, nil, s.noneCovered(ctx, &d.Node, n.subset)
 	}
 	unmatched, err := s.unmatched(ctx, d.Dataset, n.subset, r)
 	if err != nil {
 		return nil, nil, err
 	}
 	run.Notices = append(run.Notices, unmatched...)
-	if len(n.definition.Index.Fields) == 0 {
+	hasFields := len(n.definition.Index.Fields) > 0
+	if !hasFields && (len(r.docs) > 0 || run.Source == model.Extractor) {
 		return nil, nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
 	}
 	sc := s.newScoring(&d.Node, n.definition.Index, r, m)
-	if n.predictions != nil {
+	if n.predictions != nil && hasFields {
 		n.predictions.storedTypes = r.types
 		if err := sc.checkFields(ctx, n.predictions); err != nil {
 			return nil, nil, err
@@ -198,8 +195,40 @@ func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter)
 	run.Name = cmp.Or(run.Name, defaultName(n.definition.Model, run.Number))
 	run.Version, run.Covered = d.snapshot(n.definition), int64(len(r.docs))
 	d.LastRun = run.Number
+	sc.model = d.ModelOf(run)
 	m.begin("Scoring", 0, run.Covered)
 	return run, sc, nil
+}
+
+// cover chooses a new run's documents. One that has nothing to score is made all the same if it keeps predictions.
+func (s *Service) cover(ctx context.Context, d *nodeEdit, n newRun, run *model.Run, predictions *input.Spool) (*roster, error) {
+	r, err := s.newRoster(ctx, d.Dataset, n.definition.Index, n.subset, predictions)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case predictions == nil && run.Source == model.Extractor && (n.unannotated || len(r.docs) == 0):
+		run.Unannotated = int64(len(r.unannotated))
+	case predictions != nil && r.onlyUnannotated(predictions) && len(r.docs) > 0:
+		subset := *cmp.Or(n.subset, &model.Subset{})
+		subset.PredictedOnly = true
+		n.subset = &subset
+		run.Subset = &subset
+		return s.cover(ctx, d, n, run, predictions)
+	case predictions != nil && d.Dataset.Documents() > 0:
+		if err := r.checkDocuments(n.predictions, len(r.docs) > 0); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case len(r.docs) > 0:
+	case len(r.unannotated) == 0 || predictions != nil && !r.onlyUnannotated(predictions):
+		return nil, s.noneCovered(ctx, &d.Node, n.subset)
+	default:
+		run.Notices = append(run.Notices, "None of the run's documents is fully annotated, so it has no score. Its predictions are kept: "+
+			"draft annotations from them, confirm those, and score it again.")
+	}
+	return r, nil
 }
 
 func defaultName(config model.Configuration, number int) string {
@@ -260,7 +289,7 @@ func (s *Service) Rerun(ctx context.Context, name string, number int, gated bool
 		if err != nil {
 			return n, err
 		}
-		n = newRun{name: earlier.Name, subset: earlier.Subset, definition: d.Definition, source: earlier.Source, gated: gated}
+		n = newRun{name: earlier.Name, subset: earlier.Subset, definition: d.Definition, source: earlier.Source, gated: gated, unannotated: earlier.Unannotated > 0}
 		madeBy := d.Version(earlier.Version).Definition.Model
 		if n.name == defaultName(madeBy, number) {
 			n.name = "" // it would name the wrong model or number
@@ -278,13 +307,10 @@ func (s *Service) Rerun(ctx context.Context, name string, number int, gated bool
 		}
 		n.definition.Model = madeBy // the predictions are that model's, whichever the node has now
 		n.keptModel = true
-		spool, err := input.NewSpool(s.tempDir)
-		if err != nil {
-			return n, err
-		}
 		n.name = cmp.Or(n.name, defaultName(madeBy, d.LastRun+1))
-		n.predictions = &loaded{Spool: spool, role: input.Predictions, name: "run " + strconv.Itoa(number), discard: func() {}}
-		return n, diskFault(s.Store.EachPrediction(ctx, earlier, spool.Add))
+		n.rescoredFrom = earlier.Original()
+		n.predictions, err = s.storedPredictions(ctx, earlier)
+		return n, err
 	})
 }
 
@@ -345,7 +371,9 @@ func (s *Service) reopen(ctx context.Context, name string, number int, last *loa
 			return err
 		}
 		run.Status, run.Error = model.Running, ""
-		return s.openSession(d, &run, s.newScoring(&d.Node, definition.Index, r, &meter{}), definition.Model, last)
+		sc := s.newScoring(&d.Node, definition.Index, r, &meter{})
+		sc.model = d.ModelOf(&run)
+		return s.openSession(d, &run, sc, definition.Model, last)
 	})
 	return node, &run, err
 }

@@ -30,6 +30,8 @@ type scoring struct {
 	roster  *roster
 	meter   *meter
 	mixture *mixture
+	// model is the name of the run's. It is empty in a rescoring.
+	model string
 }
 
 func (s *Service) newScoring(node *model.Node, ix *taxonomy.Index, r *roster, m *meter) *scoring {
@@ -41,7 +43,11 @@ func (s *Service) newScoring(node *model.Node, ix *taxonomy.Index, r *roster, m 
 }
 
 func (s *Service) newScorer(ix *taxonomy.Index) *score.Scorer {
-	return score.NewScorer(ix, score.Limits{MaxRowPairs: s.limits.MaxRowPairs, MaxCells: s.limits.MaxCells})
+	return score.NewScorer(ix, s.scoreLimits())
+}
+
+func (s *Service) scoreLimits() score.Limits {
+	return score.Limits{MaxRowPairs: s.limits.MaxRowPairs, MaxCells: s.limits.MaxCells}
 }
 
 // work is what one batch has to do.
@@ -50,6 +56,8 @@ type work struct {
 	// docs are the documents to score, with a prediction or without. unscored are predictions that are only kept.
 	docs     []uint32
 	unscored []int
+	// kept counts those of them whose documents the dataset has.
+	kept     int64
 	warnings model.Warnings
 	last     bool
 }
@@ -88,6 +96,7 @@ func (sc *scoring) plan(predictions *input.Spool, earlier func(id string) bool, 
 		}
 	}
 	slices.Sort(w.docs)
+	w.kept = int64(len(w.unscored) - len(unknown))
 	for _, id := range unknown {
 		w.warnings.Note(id, score.Note{Code: score.UnknownDocument})
 	}
@@ -110,6 +119,7 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	expected := run.Summary.Documents + int64(len(w.docs))
 	run.Batches = run.Batches.With(batch)
 	run.Warnings = warnings
+	run.Kept += w.kept
 	summaries, err := sc.service.Store.Summaries(ctx, query.Views{{Run: &run, Index: sc.index}})
 	if err != nil {
 		return nil, err
@@ -240,6 +250,9 @@ func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
 	}
 	for _, note := range result.Notes {
 		w.warnings.Note(d.ID, note)
+	}
+	if slices.ContainsFunc(d.Review.DraftedBy, func(by model.Drafter) bool { return by.Model == w.model }) {
+		w.warnings.Note(d.ID, score.Note{Code: score.DraftedByModel})
 	}
 	w.mixture.offer(d, result)
 	w.meter.done.Add(1)

@@ -63,7 +63,7 @@ func (s *Service) openSession(d *nodeEdit, run *model.Run, sc *scoring, config m
 	default:
 		n.takesBatches = true
 	}
-	sc.meter.begin(stage, run.Summary.Documents, run.Covered)
+	sc.meter.follow(stage, run)
 	n.ctx, n.cancel = context.WithCancelCause(s.alive)
 	// The session is known before the commit, so that no one sees the run without it.
 	s.mu.Lock()
@@ -191,5 +191,12 @@ func (s *Service) Progress(run *model.Run) *model.Progress {
 		}
 	}
 	stage := string(run.Status[:1]) + strings.ToLower(string(run.Status[1:]))
-	return &model.Progress{Stage: stage, Done: run.Summary.Documents, Total: run.Covered}
+	done, total := run.Done()
+	return &model.Progress{Stage: stage, Done: done, Total: total}
+}
+
+// follow begins a stage at what a run has committed.
+func (m *meter) follow(stage string, run *model.Run) {
+	done, total := run.Done()
+	m.begin(stage, done, total)
 }

@@ -57,7 +57,10 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 	}
 	return e.store.EachDocument(ctx, e.node.Dataset, docs, func(d *model.Document) error {
 		if paths := pending[d.FieldSet][d.TypeIn(ix)]; paths != nil {
-			d.Extra = annotate.WithPending(d.Extra, paths)
+			d.Extra = annotate.WithList(d.Extra, annotate.PendingKey, paths)
+		}
+		if models := d.Review.Models(); models != nil {
+			d.Extra = annotate.WithList(d.Extra, annotate.DraftedKey, models)
 		}
 		return visit(d)
 	})

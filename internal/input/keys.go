@@ -63,7 +63,7 @@ func wrongKind(key, want string, v record.View) error {
 	return fmt.Errorf("%s must be %s, and it is %s", reading.Quote(key), want, got)
 }
 
-var annotationStates = []record.Annotation{"", record.Full, record.Partial, record.None}
+var annotationStates = []record.Annotation{"", record.Full, record.Partial, record.None, record.Draft}
 
 func (p *parser) annotationKey(key string, v record.View) (used bool, err error) {
 	r := &p.record
@@ -73,7 +73,7 @@ func (p *parser) annotationKey(key string, v record.View) (used bool, err error)
 	case key == "annotation":
 		r.Annotation = record.Annotation(strings.ToUpper(strings.TrimSpace(v.String())))
 		if v.Text() == nil || !slices.Contains(annotationStates, r.Annotation) {
-			err = wrongKind(key, "full, partial or none", v)
+			err = wrongKind(key, "full, partial, draft or none", v)
 		}
 	case (key == "text" || key == "uri") && v.Text() == nil:
 		err = wrongKind(key, "text", v)

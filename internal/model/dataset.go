@@ -27,24 +27,39 @@ func (ds Dataset) Docs() []uint32 {
 	return docs
 }
 
+// Until returns as much of an earlier revision as it takes to read its documents: the batches up to one.
+func (ds Dataset) Until(batch uint32) Dataset {
+	earlier := Dataset{Node: ds.Node, LastDoc: ds.LastDoc}
+	for _, span := range ds.Batches {
+		if span.From <= batch {
+			earlier.Batches = append(earlier.Batches, Span{span.From, min(span.To, batch)})
+		}
+	}
+	return earlier
+}
+
 // Tally sums up a dataset's documents, or what a change does to them.
 type Tally struct {
-	Full    int64 `json:"full"`
-	Partial int64 `json:"partial"`
-	None    int64 `json:"none"`
+	Full     int64    `json:"full"`
+	Partial  int64    `json:"partial"`
+	None     int64    `json:"none"`
+	Draft    int64    `json:"draft,omitempty"`
+	Drafting Drafting `json:"drafting,omitzero"`
 	// Digest is equal for datasets that score alike. Edits counts the changes to it.
 	Digest uint64 `json:"digest"`
 	Edits  int64  `json:"edits"`
 }
 
 // Documents returns how many documents there are.
-func (t Tally) Documents() int64 { return t.Full + t.Partial + t.None }
+func (t Tally) Documents() int64 { return t.Full + t.Partial + t.None + t.Draft }
 
 // Add adds another tally.
 func (t *Tally) Add(other Tally) {
 	t.Full += other.Full
 	t.Partial += other.Partial
 	t.None += other.None
+	t.Draft += other.Draft
+	t.Drafting.add(other.Drafting, 1)
 	t.Digest += other.Digest
 	t.Edits += other.Edits
 }
@@ -63,6 +78,7 @@ func (t *Tally) count(d *Document, sign int64) {
 	if d == nil || d.Deleted {
 		return
 	}
+	t.Drafting.add(Drafting{Cells: d.Review.Cells, Agreed: d.Review.Agreed, Doubts: d.Review.Doubts()}, sign)
 	switch d.Annotation {
 	case record.Full:
 		t.Full += sign
@@ -71,6 +87,8 @@ func (t *Tally) count(d *Document, sign int64) {
 		t.Digest += uint64(sign) * (d.Hash + d.typeHash() + uint64(d.FieldSet+1)*golden) * (uint64(d.Doc)*golden<<1 | 1)
 	case record.Partial:
 		t.Partial += sign
+	case record.Draft:
+		t.Draft += sign
 	default:
 		t.None += sign
 	}
@@ -89,6 +107,7 @@ type Document struct {
 	// Corrected is set from a correction until an upload agrees with it or overwrites it.
 	Corrected bool
 	File      *File
+	Review    Review
 }
 
 func (d *Document) typeHash() uint64 {

@@ -111,7 +111,7 @@ func (n *Node) VersionRun(version int) *Run {
 // PreviousRun returns the completed run before this one, or nil. For a full run it is a full one too.
 func (n *Node) PreviousRun(run *Run) *Run {
 	return n.LatestRun(func(r *Run) bool {
-		return r.Number < run.Number && r.Status == Completed && (r.Subset == nil || run.Subset != nil)
+		return r.Number < run.Number && r.Status == Completed && r.Covered > 0 && (r.Subset == nil || run.Subset != nil)
 	})
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
@@ -48,6 +49,12 @@ type Run struct {
 	Subset *Subset `json:"subset,omitempty"`
 	// Covered is how many documents the run is to score.
 	Covered int64 `json:"covered"`
+	// Unannotated is how many more its extractor is to be asked about.
+	Unannotated int64 `json:"unannotated,omitempty"`
+	// Kept counts the predictions that it has for documents of the dataset which it does not score.
+	Kept int64 `json:"kept,omitempty"`
+	// RescoredFrom is the number of the run that first had its predictions, or 0.
+	RescoredFrom int `json:"rescoredFrom,omitempty"`
 
 	Status     Status     `json:"status"`
 	Error      string     `json:"error,omitempty"`
@@ -63,8 +70,16 @@ type Run struct {
 	Rescorings []Rescoring `json:"rescorings,omitempty"`
 }
 
-// CompletedFull reports whether the run has scored all documents that were annotated at its start.
-func (r *Run) CompletedFull() bool { return r.Status == Completed && r.Subset == nil }
+// CompletedFull reports whether the run has scored all documents that were annotated at its start, and there were some.
+func (r *Run) CompletedFull() bool { return r.Status == Completed && r.Subset == nil && r.Covered > 0 }
+
+// Original returns the number of the run that first had its predictions, which may be its own.
+func (r *Run) Original() int { return cmp.Or(r.RescoredFrom, r.Number) }
+
+// Done returns how many of its documents it has dealt with, and how many there are.
+func (r *Run) Done() (done, total int64) {
+	return r.Summary.Documents + min(r.Kept, r.Unannotated), r.Covered + r.Unannotated
+}
 
 // HasFigures reports whether the run has scored enough to show any.
 func (r *Run) HasFigures() bool {

@@ -106,6 +106,10 @@ var warningWords = map[score.Code]struct{ unit, what, cure string }{
 	score.ShapeMismatch:     {"value", "of the wrong shape: in the place of a group it is not scored, and an object in the place of a field is compared as JSON", ""},
 	score.AmbiguousDate:     {"date", "that would match if the order of day, month and year were known", "Set the field's dateOrder."},
 	score.AmbiguousNumber:   {"number", "that would match if a separator were read the other way", "Set the field's decimalSeparator."},
+	score.DraftedByModel: {
+		"document", "whose labels this run's model helped to draft, so that errors which reviewers overlooked count as correct",
+		"Other models' scores are not lifted so. For a fair comparison, score documents that were labelled without it.",
+	},
 	score.MixedTypes: {
 		"set", "of documents with plainly separate keys, scored as one type, so that each counts the fields of the others as correctly missing. A document of each",
 		`Give each record a "documentType" or, if folders are named after the types, set ` + "`typesFromFolders`" + `. A taxonomy that you give needs those types too.`,

@@ -24,6 +24,7 @@ const (
 	hasError
 	hasTokens
 	hasType
+	isDraft
 	// These two are set only while an upload is read, and never stored.
 	valuesBare
 	valuesLeftOut
@@ -65,6 +66,7 @@ func (r *Record) Pack(dst []byte) []byte {
 		flagIf(r.Error != "", hasError) |
 		flagIf(r.InputTokens > 0 || r.OutputTokens > 0, hasTokens) |
 		flagIf(r.DocumentType != "", hasType) |
+		flagIf(r.Annotation == Draft, isDraft) |
 		flagIf(r.Given == ValuesBare, valuesBare) |
 		flagIf(r.Given == ValuesLeftOut, valuesLeftOut)
 	dst = binary.AppendUvarint(append(dst, packVersion), flags)
@@ -100,6 +102,9 @@ func (r *Record) Unpack(b []byte) error {
 	u := unpacker{rest: b[1:]}
 	u.flags = u.number()
 	*r = Record{ID: r.ID, Source: r.Source, Origin: r.Origin, Annotation: annotations[u.flags&annotationBits]}
+	if u.flags&isDraft != 0 {
+		r.Annotation = Draft
+	}
 	r.Values = u.part(hasValues)
 	switch {
 	case u.flags&valuesBare != 0:

@@ -13,6 +13,8 @@ const (
 	Full    Annotation = "FULL"
 	Partial Annotation = "PARTIAL"
 	None    Annotation = "NONE"
+	// Draft is made of predictions, and no person has confirmed it.
+	Draft Annotation = "DRAFT"
 )
 
 // RowsGroup names the repeating group of a document whose values are a bare list.

@@ -76,6 +76,7 @@ const (
 	AmbiguousDate     Code = "AMBIGUOUS_DATE"
 	AmbiguousNumber   Code = "AMBIGUOUS_NUMBER"
 	SpreadsheetDate   Code = "SPREADSHEET_DATE"
+	DraftedByModel    Code = "DRAFTED_BY_MODEL"
 	MixedTypes        Code = "MIXED_DOCUMENT_TYPES"
 )
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 	"github.com/fieldscore/fieldscore/internal/web"
@@ -47,9 +48,9 @@ func withAuthorization(ctx context.Context, value string) context.Context {
 }
 
 // identify puts the request's credentials into its context.
-func identify(next http.Handler) http.Handler {
+func (a *access) identify(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx := r.Context()
+		ctx := evaluation.WithAuthor(r.Context(), a.authorOf)
 		if cookie, err := r.Cookie(web.SessionCookie); err == nil {
 			ctx = context.WithValue(ctx, credentialsKey{}, credentials{cookie: cookie.Value})
 		}
@@ -65,12 +66,17 @@ func digestOf(token string) digest { return sha256.Sum256([]byte(strings.TrimSpa
 // access decides what the holder of a token may do.
 type access struct {
 	rights   map[digest]right
+	names    map[digest]string
 	sessions sessions
 	readOnly bool
 }
 
 func newAccess(config Config) (*access, error) {
 	a := &access{rights: map[digest]right{}, sessions: sessions{config.SessionDir}, readOnly: config.ReadOnly}
+	a.names = map[digest]string{}
+	for token, name := range config.Authors {
+		a.names[digestOf(token)] = name
+	}
 	for granted, tokens := range map[right][]string{read: config.ReadTokens, write: config.WriteTokens} {
 		for _, token := range tokens {
 			if strings.TrimSpace(token) == "" {
@@ -105,6 +111,22 @@ func (a *access) rightOf(c credentials) right {
 		}
 	}
 	return none
+}
+
+// authorOf returns the name of the token that a request writes with, or "".
+func (a *access) authorOf(ctx context.Context) string {
+	c := credentialsOf(ctx)
+	for _, token := range c.tokens {
+		if a.rights[digestOf(token)] == write {
+			return a.names[digestOf(token)]
+		}
+	}
+	for token, name := range a.names {
+		if c.cookie != "" && a.sessions.has(c.cookie, token) {
+			return name
+		}
+	}
+	return ""
 }
 
 // check says why the request that ctx belongs to may not do something, or returns nil.

@@ -28,6 +28,8 @@ type Config struct {
 	Listen string
 	// With no token at all, every request may read and write, and Listen must be a loopback address.
 	WriteTokens, ReadTokens []string
+	// Authors has the names of those write tokens that have one.
+	Authors map[string]string
 	// SessionDir is where the sessions of browsers are kept. It is made at the first sign-in.
 	SessionDir string
 	// ReadOnly refuses every write, whatever the token.
@@ -117,7 +119,7 @@ func (s *Server) Serve(backend Backend) {
 	base, s.abort = context.WithCancel(respond.WithLogger(context.Background(), s.config.Logger))
 	s.closing, s.beginClosing = context.WithCancel(base)
 	s.http = &http.Server{
-		Handler:           s.observe(withSecurityHeaders(s.sites.guard(identify(s.routes(backend))))),
+		Handler:           s.observe(withSecurityHeaders(s.sites.guard(s.access.identify(s.routes(backend))))),
 		BaseContext:       func(net.Listener) context.Context { return base },
 		ConnContext:       withConnection,
 		ErrorLog:          slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn),

@@ -34,6 +34,8 @@ type needed struct {
 	batches map[uint32]model.Batches
 	// superseded has the states of documents that neither the dataset nor a run sees, and sources the files of the others.
 	superseded, sources map[origin]bool
+	// history has the superseded states that are kept all the same: deletions, and those of documents that still live.
+	history map[origin]bool
 	// erased has the deletions of documents that no run has, whose last tags and metadata serve nothing.
 	erased map[origin]bool
 }
@@ -43,9 +45,9 @@ func (n *needed) committed(o origin) bool { return n.batches[o.owner].Has(o.batc
 func (n *needed) has(table string, o origin) bool {
 	switch table {
 	case "documents":
-		return n.committed(o) && !n.superseded[o]
+		return n.committed(o) && (!n.superseded[o] || n.history[o])
 	case documentAttributes:
-		return n.has("documents", o) && !n.erased[o]
+		return n.committed(o) && !n.superseded[o] && !n.erased[o]
 	case "sources":
 		return n.sources[o]
 	}
@@ -53,7 +55,7 @@ func (n *needed) has(table string, o origin) bool {
 }
 
 func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
-	n := &needed{batches: map[uint32]model.Batches{}, superseded: map[origin]bool{}, sources: map[origin]bool{}, erased: map[origin]bool{}}
+	n := &needed{batches: map[uint32]model.Batches{}, superseded: map[origin]bool{}, sources: map[origin]bool{}, erased: map[origin]bool{}, history: map[origin]bool{}}
 	// Each revision is the batches of the dataset up to some last one, which pins it.
 	pins := map[uint32][]uint32{}
 	for id, node := range nodes {
@@ -72,9 +74,20 @@ func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
 		deleted bool
 	}
 	var row, previous state
-	scored := false // a run sees one of the document's states so far
+	scored := false   // a run sees one of the document's states so far
+	var life []origin // its states since it was last deleted
 	// judge sorts out the previous state, which stood until the batch next.
 	judge := func(next uint32) {
+		life = append(life, previous.origin)
+		if previous.deleted {
+			n.history[previous.origin] = true
+			life = life[:0]
+		} else if next == math.MaxUint32 {
+			for _, earlier := range life[:len(life)-1] {
+				n.history[earlier] = true
+			}
+			life = life[:0]
+		}
 		own := pins[previous.owner]
 		i, _ := slices.BinarySearch(own, previous.batch)
 		switch {

@@ -22,6 +22,9 @@ type DocumentWriter struct {
 	node, batch uint32
 	packed      []byte
 	attributes  *attributeWriter
+	reviews     reviewColumns
+	// Change describes the documents that are added from now on.
+	Change model.Change
 
 	doc, fieldSet        proto.ColUInt32
 	id, annotation, file proto.ColStr
@@ -37,7 +40,7 @@ type DocumentWriter struct {
 
 // NewDocumentWriter returns a writer, which must be flushed before the batch is committed.
 func (s *Store) NewDocumentWriter(node uint32, batch model.Batch) *DocumentWriter {
-	return &DocumentWriter{store: s, node: node, batch: batch.ID, tags: new(proto.ColStr).Array(), attributes: s.newAttributeWriter(documentAttributes)}
+	return &DocumentWriter{store: s, node: node, batch: batch.ID, tags: new(proto.ColStr).Array(), attributes: s.newAttributeWriter(documentAttributes), reviews: newReviewColumns()}
 }
 
 // Add writes a new state of a document. A deleted one keeps the tags and metadata of the state before.
@@ -53,6 +56,9 @@ func (w *DocumentWriter) Add(ctx context.Context, before, d *model.Document) (er
 			return err
 		}
 	}
+	if err := w.reviews.add(d.Review, w.Change); err != nil {
+		return err
+	}
 	w.packed = d.Pack(w.packed[:0])
 	w.doc.Append(d.Doc)
 	w.id.Append(d.ID)
@@ -65,7 +71,7 @@ func (w *DocumentWriter) Add(ctx context.Context, before, d *model.Document) (er
 	w.corrected.Append(d.Corrected)
 	w.file.AppendBytes(file)
 	w.records.add(w.packed)
-	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes || w.attributes.full() {
+	if len(w.records.data)+len(w.id.Buf)+len(w.reviews.review.Buf) >= recordBlockBytes || w.attributes.full() {
 		return w.Flush(ctx)
 	}
 	return nil
@@ -130,10 +136,10 @@ func (w *DocumentWriter) Flush(ctx context.Context) error {
 	if err := w.attributes.flush(ctx); err != nil {
 		return err
 	}
-	return w.store.flush(ctx, "documents", "node", w.node, w.batch, proto.Input{
+	return w.store.flush(ctx, "documents", "node", w.node, w.batch, append(proto.Input{
 		{Name: "doc", Data: &w.doc}, {Name: "id", Data: &w.id}, {Name: "deleted", Data: &w.deleted},
 		{Name: "annotation", Data: &w.annotation}, {Name: "tags", Data: w.tags}, {Name: "hash", Data: &w.hash},
 		{Name: "field_set", Data: &w.fieldSet}, {Name: "corrected", Data: &w.corrected},
 		{Name: "file", Data: &w.file}, {Name: "record", Data: &w.records}, {Name: "document_type", Data: &w.documentType},
-	})
+	}, w.reviews.columns()...))
 }

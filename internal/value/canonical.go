@@ -78,6 +78,21 @@ func (m *Matcher) Canonical(s *Scratch, raw Raw) (c Canonical, ok bool) {
 	return c, ok
 }
 
+// Reads reports whether a value is of the field's type, though perhaps in doubt, or stands for none.
+func (m *Matcher) Reads(s *Scratch, raw Raw) bool {
+	if m.Parse(s, raw.Text, raw.Kind).Key == 0 {
+		return true
+	}
+	c, ok := m.Canonical(s, raw)
+	switch {
+	case m.class == classDate:
+		return m.date(s, 0, []byte(c.Text)) != nil
+	case m.class == classChoice:
+		_, ok = m.choices.find(s, []byte(c.Text))
+	}
+	return ok
+}
+
 func (n *number) float(decimal byte) (float64, bool) {
 	var space [32]byte
 	x, _ := strconv.ParseFloat(string(n.appendTo(space[:0], n.expBy(decimal))), 64)

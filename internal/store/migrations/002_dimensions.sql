@@ -11,6 +11,16 @@ ALTER TABLE documents ADD COLUMN IF NOT EXISTS document_type String AFTER annota
 ALTER TABLE predictions ADD COLUMN IF NOT EXISTS document_type String AFTER cost, ADD COLUMN IF NOT EXISTS predicted_type String AFTER document_type;
 ALTER TABLE document_totals ADD COLUMN IF NOT EXISTS document_type String AFTER cost, ADD COLUMN IF NOT EXISTS predicted_type String AFTER document_type;
 
+-- `review` is a model.Review as JSON, and the columns after it serve the queue: the number of tasks other than spot
+-- checks, the lot and the finding of each spot check, and the keys of the values that a person has judged.
+ALTER TABLE documents MODIFY COLUMN annotation Enum8('FULL' = 0, 'PARTIAL' = 1, 'NONE' = 2, 'DRAFT' = 3),
+    ADD COLUMN IF NOT EXISTS review String, ADD COLUMN IF NOT EXISTS doubts UInt32,
+    ADD COLUMN IF NOT EXISTS lots Array(Float32), ADD COLUMN IF NOT EXISTS findings Array(UInt8), ADD COLUMN IF NOT EXISTS seen Array(UInt64);
+
+-- The change that wrote the state: its time in milliseconds from 1970, its author, its kind and what it did.
+ALTER TABLE documents ADD COLUMN IF NOT EXISTS changed_at Int64, ADD COLUMN IF NOT EXISTS changed_by String,
+    ADD COLUMN IF NOT EXISTS change_kind String, ADD COLUMN IF NOT EXISTS change_note String;
+
 -- The tags and metadata of each state of a document, a row for each key. A deleted document has those that it last had.
 -- `kind` is that of all the values, or else TEXT. `numbers` has them for NUMBER and DATE, the dates as days from 1970.
 CREATE TABLE IF NOT EXISTS document_attributes (

@@ -25,6 +25,15 @@ func heads(ds model.Dataset, columns, condition string) string {
 	return sql + ", batch DESC LIMIT 1 BY doc"
 }
 
+// wholeHeads is heads with all that scanDocuments takes. It reads no record of an earlier state.
+func wholeHeads(ds model.Dataset, condition string) string {
+	own := fmt.Sprintf("node = %d AND %s AND %s", ds.Node, db.InBatches(ds.Batches), condition)
+	if !ds.Batches.Single() {
+		own += fmt.Sprintf(" AND (doc, batch) IN (SELECT doc, max(batch) FROM documents WHERE %s GROUP BY doc)", own)
+	}
+	return fmt.Sprintf("SELECT %s FROM documents WHERE %s ORDER BY doc", documentColumns, own)
+}
+
 // DatasetView is a revision of a dataset, perhaps narrowed to some of its documents.
 type DatasetView struct {
 	model.Dataset
@@ -69,7 +78,7 @@ var streaming = clickhouse.Settings{"max_block_size": 1024, "max_threads": 1}
 // EachDocument calls visit for the documents with these ascending numbers, in order, leaving out deleted ones.
 // The document is visit's to keep only if it is copied.
 func (r *Reader) EachDocument(ctx context.Context, ds model.Dataset, docs []uint32, visit func(*model.Document) error) error {
-	if len(docs) == 0 {
+	if len(docs) == 0 || len(ds.Batches) == 0 {
 		return nil
 	}
 	first, last := docs[0], docs[len(docs)-1]
@@ -77,7 +86,7 @@ func (r *Reader) EachDocument(ctx context.Context, ds model.Dataset, docs []uint
 	if int(last-first) >= len(docs) {
 		condition = "doc IN " + db.Numbers(docs)
 	}
-	st := db.Statement{Name: "documents", Bulk: true, Settings: streaming, SQL: heads(ds, documentColumns, condition)}
+	st := db.Statement{Name: "documents", Bulk: true, Settings: streaming, SQL: wholeHeads(ds, condition)}
 	return r.scanDocuments(ctx, st, func(_ uint32, d *model.Document) error { return visit(d) })
 }
 
@@ -96,13 +105,13 @@ func (r *Reader) EachState(ctx context.Context, ds model.Dataset, visit func(bat
 	})
 }
 
-const documentColumns = "node, doc, id, deleted, hash, field_set, corrected, file, record"
+const documentColumns = "node, doc, id, deleted, hash, field_set, corrected, file, review, record"
 
 func (r *Reader) scanDocuments(ctx context.Context, st db.Statement, visit func(node uint32, d *model.Document) error) error {
 	var node uint32
 	var d model.Document
-	var id, file, packed string
-	return r.db.Each(ctx, st, []any{&node, &d.Doc, &id, &d.Deleted, &d.Hash, &d.FieldSet, &d.Corrected, &file, &packed}, func() error {
+	var id, file, review, packed string
+	return r.db.Each(ctx, st, []any{&node, &d.Doc, &id, &d.Deleted, &d.Hash, &d.FieldSet, &d.Corrected, &file, &review, &packed}, func() error {
 		if d.Deleted {
 			return nil
 		}
@@ -111,6 +120,11 @@ func (r *Reader) scanDocuments(ctx context.Context, st db.Statement, visit func(
 		}
 		if d.File = nil; file != "" {
 			if err := json.Unmarshal([]byte(file), &d.File); err != nil {
+				return err
+			}
+		}
+		if d.Review = (model.Review{}); review != "" {
+			if err := json.Unmarshal([]byte(review), &d.Review); err != nil {
 				return err
 			}
 		}
@@ -182,7 +196,7 @@ func (r *Reader) DatasetPages(ctx context.Context, datasets []DatasetView, q Dat
 	for _, ds := range datasets {
 		page := numbered[ds.Node]
 		if result[ds.Node] = WithItems(page, []*model.Document{}); len(page.Items) > 0 {
-			wanted = append(wanted, "("+heads(ds.Dataset, documentColumns, "doc IN "+db.Numbers(page.Items))+")")
+			wanted = append(wanted, "("+wholeHeads(ds.Dataset, "doc IN "+db.Numbers(page.Items))+")")
 		}
 	}
 	if wanted == nil {
