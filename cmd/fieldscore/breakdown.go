@@ -94,7 +94,7 @@ func (b *breakdown) chooseColumns(names []string, sort string) {
 	if key != "" {
 		b.order = &client.BreakdownOrder{By: &key, Direction: direction}
 	}
-	dimension, _, measured := report.CutMeasure(key)
+	dimension, _, measured := metric.CutMeasure(key)
 	if query.RowTerms.Find(key) != nil || measured && query.NotInRows(dimension) != nil {
 		b.view.Keep(report.FigureOf(key))
 	}

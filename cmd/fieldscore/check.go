@@ -24,10 +24,11 @@ listed, and the exit status 1.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	predictions := flags.Bool("predictions", false, "read it as predictions instead of annotations")
-	taxonomy := flags.String("taxonomy", "", "read it by the taxonomy in this `FILE` instead of an inferred one")
+	taxonomy := flags.String("taxonomy", "", "read it by the taxonomy at this `PATH` instead of an inferred one")
 	nodeFlag(cmd, cfg, "read it by the taxonomy of the node of this `NAME`")
 	output := formatFlag(cmd)
 	bindReading(cmd, "")
+	bindTypesFromFolders(cmd)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
@@ -35,8 +36,11 @@ listed, and the exit status 1.`,
 			return usageError("give --taxonomy or --node, not both")
 		}
 		s.keepNothing()
-		in := records(cmd, "", args[0])
-		taxonomy := plainFile(*taxonomy)
+		in := annotations(cmd, "", args[0])
+		if *predictions && in.reading.TypesFromFolders {
+			return usageError("--types-from-folders is for annotations; a prediction is read by the type of its document")
+		}
+		taxonomy := taxonomyAt(*taxonomy)
 		if err := s.upload([]*input{in, taxonomy}); err != nil {
 			return err
 		}

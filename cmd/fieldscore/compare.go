@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -84,9 +85,19 @@ document in which the error rate rose by more than elsewhere.`,
 			return err
 		}
 		c := found.Narrow.Comparison
-		switch {
-		case c == nil:
+		if c == nil {
 			return notComparable(run)
+		}
+		var types []client.ChangedType
+		if len(found.Narrow.DocumentTypes) > 0 {
+			types, _, err = fetchPages(math.MaxInt, func(first, offset int) ([]client.ChangedType, int, error) {
+				node, err := client.NodeOf(client.CompareTypes(s.ctx, s, s.node, run, gate.only, c.Baseline.Number, client.Metric(m.Enum), first, offset))
+				page := client.Value(node).Breakdown
+				return page.Items, page.TotalCount, err
+			})
+		}
+		switch {
+		case err != nil:
 		case markdown:
 			gate.rules.Baseline = &c.Baseline.Number
 			verdict, err = gate.check(s, run, true)
@@ -94,11 +105,11 @@ document in which the error rate rose by more than elsewhere.`,
 				err = printVerdictAlone(s, *output, *gate.only, verdict)
 			}
 		case *output == "json":
-			err = s.print.ComparisonJSON(c, verdict)
+			err = s.print.ComparisonJSON(c, types, verdict)
 		case *output == "csv":
 			err = s.print.ComparisonCSV(c, m)
 		default:
-			s.print.Comparison(c, *gate.only, m, *all || *filter != "")
+			s.print.Comparison(c, types, *gate.only, m, *all || *filter != "")
 		}
 		if err != nil {
 			return err
@@ -115,7 +126,7 @@ func printVerdictAlone(s *session, output, only string, verdict *client.Gate) er
 	case "markdown":
 		return s.print.Data(report.OnlyMarkdown(only) + s.print.GateMarkdown(verdict))
 	case "json":
-		return s.print.ComparisonJSON(nil, verdict)
+		return s.print.ComparisonJSON(nil, nil, verdict)
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +11,8 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/record"
 )
 
 func init() { register(groupManage, datasetCommand) }
@@ -17,7 +21,7 @@ var annotationStates = []string{"full", "partial", "none"}
 
 func datasetCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("dataset", "Add, tag, correct and delete a node's documents",
-		datasetList(cfg), datasetShow(cfg), datasetAdd(cfg), datasetReplace(cfg), datasetTag(cfg), datasetMark(cfg),
+		datasetList(cfg), datasetShow(cfg), datasetAdd(cfg), datasetReplace(cfg), datasetTag(cfg), datasetMark(cfg), datasetSetType(cfg),
 		datasetDelete(cfg), datasetAttach(cfg), datasetCorrect(cfg), datasetConfirmMissing(cfg))
 	cmd.Long = `A dataset holds a node's documents and their annotations. Each change makes a new
 revision, and earlier runs keep the figures that they had.`
@@ -74,10 +78,11 @@ func (s *session) changed(change client.DatasetChange, err error) error {
 // commitAnnotations makes a command upload its argument to the dataset.
 func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, overwrite *bool) *cobra.Command {
 	bindReading(cmd, "")
+	bindTypesFromFolders(cmd)
 	bindLimits(cmd, &cfg.Limits)
 	cmd.Args = arguments(1, 1)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		in := records(cmd, "", args[0])
+		in := annotations(cmd, "", args[0])
 		if err := s.upload([]*input{in}); err != nil {
 			return err
 		}
@@ -140,6 +145,28 @@ func datasetMark(cfg *connect.Options) *cobra.Command {
 	}
 }
 
+func datasetSetType(cfg *connect.Options) *cobra.Command {
+	return &cobra.Command{
+		Use: "set-type TYPE ID...", Short: "Give documents a type", Args: arguments(2, -1),
+		Long: `Gives documents a type, and keeps their annotations. For many documents, give
+'dataset add' a table with the columns id and documentType.`,
+		Example: `  fieldscore dataset set-type --node inbox receipt d1 d2`,
+		RunE: action(cfg, func(s *session, args []string) error {
+			var typed []json.RawMessage
+			for _, id := range args[1:] {
+				// A record would make a new document of a mistyped id.
+				node, err := client.NodeOf(client.FindDocument(s.ctx, s, s.node, id))
+				if err != nil || node.Dataset.Document == nil {
+					return cmp.Or(err, noDocument(id))
+				}
+				typed = append(typed, json.RawMessage(format.JSON(client.Vars{"id": id, record.TypeKey: args[0]})))
+			}
+			data, err := client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false)
+			return s.changed(data.CommitDataset.DatasetChange, err)
+		}),
+	}
+}
+
 func datasetDelete(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
 		Use: "delete ID...", Short: "Delete documents", Args: arguments(1, -1),
@@ -154,7 +181,7 @@ func datasetAttach(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "attach ID FILE", Short: "Attach a document's source file: a PDF, an image or text", Args: arguments(2, 2)}
 	bindLimits(cmd, &cfg.Limits)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
-		file := plainFile(args[1])
+		file := &input{path: args[1], oneFile: true}
 		if err := s.upload([]*input{file}); err != nil {
 			return err
 		}

@@ -18,7 +18,8 @@ func evalCommand(cfg *connect.Options) *cobra.Command {
 An input is JSON Lines, JSON, CSV, TSV, xlsx, Parquet, the output of an
 extraction service or a labelling tool, or a folder or zip with one file for each
 document. It may be gzipped, and "-" is standard input. Without --taxonomy, one
-is inferred from the annotations.
+is inferred from the annotations. A document with a "documentType" is scored by
+the fields of that type.
 
 With --node, the run is kept and the node is created if need be. --truth then
 adds and updates the node's documents; without it, the stored ones serve. With
@@ -34,6 +35,7 @@ inputs, and their --truth- forms take their place for the annotations.
 annotations.`,
 		Example: `  fieldscore eval --truth truth.jsonl predictions.jsonl
   fieldscore eval --truth truth/ --id-pattern '^(.*)_out' answers/
+  fieldscore eval --taxonomy schemas/ --truth truth/ answers/
   fieldscore eval --node invoices --truth truth.xlsx --model small run1.jsonl
   fieldscore eval --node invoices --filter 'F1 < 80' --sort f1 run2.jsonl
   fieldscore eval --node invoices --fail-on-regression --format markdown run3.jsonl
@@ -43,7 +45,7 @@ annotations.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	truth := flags.String("truth", "", "the annotations, at this `PATH`")
-	taxonomy := flags.String("taxonomy", "", "the fields to score, in this `FILE`: YAML, JSON, JSON Schema or UiPath IXP")
+	taxonomy := flags.String("taxonomy", "", "the fields to score, at this `PATH`: YAML, JSON, JSON Schema or UiPath IXP, or a folder or zip with one for each document type")
 	nodeFlag(cmd, cfg, "keep the run in the node of this `NAME`")
 	replace := flags.Bool("replace-dataset", false, "make the node's dataset equal to --truth, deleting other documents and undoing corrections")
 	options := bindRunOptions(cmd)
@@ -51,6 +53,7 @@ annotations.`,
 	flags.Lookup("baseline").Usage = "compare with this `RUN` (a number, a version such as v2, live or staging), or with a file of predictions"
 	bindReading(cmd, "")
 	bindReading(cmd, truthPrefix)
+	bindTypesFromFolders(cmd)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
@@ -66,8 +69,8 @@ annotations.`,
 		}
 		s.scratchNode()
 		predictions := records(cmd, "", args[0])
-		annotations := records(cmd, truthPrefix, *truth)
-		taxonomy := plainFile(*taxonomy)
+		annotations := annotations(cmd, truthPrefix, *truth)
+		taxonomy := taxonomyAt(*taxonomy)
 		var baseline *input
 		if gate.baselineFile {
 			baseline = records(cmd, "", gate.baseline)

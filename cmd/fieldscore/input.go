@@ -68,17 +68,26 @@ func bindReading(cmd *cobra.Command, prefix string) {
 	}
 }
 
+// bindTypesFromFolders adds the flag that only annotations are read by.
+func bindTypesFromFolders(cmd *cobra.Command) {
+	cmd.Flags().Bool(typesFromFolders, false, "give each annotation the name of its folder, or its sheet, as its document type")
+}
+
+const typesFromFolders = "types-from-folders"
+
 // input is a file to upload. Its methods take nil for a file that was not given.
 type input struct {
 	path string
-	// reading is set for annotations and predictions, which may be a folder.
+	// oneFile is set where a folder will not do.
+	oneFile bool
+	// reading is set for annotations and predictions.
 	reading *client.RecordsInput
 	// upload is the id that the server gave it.
 	upload string
 }
 
-// plainFile returns a taxonomy or source file, or nil for an empty path.
-func plainFile(path string) *input {
+// taxonomyAt returns a taxonomy's file or folder, or nil for an empty path.
+func taxonomyAt(path string) *input {
 	if path == "" {
 		return nil
 	}
@@ -108,6 +117,15 @@ func records(cmd *cobra.Command, prefix, path string) *input {
 		IdKey: text("id-key"), ValuesAt: text("values-at"), IdPattern: text("id-pattern"), Encoding: text("encoding"),
 		Map: texts("map"), KeysAsRows: texts("keys-as-rows"),
 	}}
+}
+
+// annotations is records for an input that is no prediction.
+func annotations(cmd *cobra.Command, prefix, path string) *input {
+	in := records(cmd, prefix, path)
+	if in != nil {
+		in.reading.TypesFromFolders, _ = cmd.Flags().GetBool(typesFromFolders)
+	}
+	return in
 }
 
 func nonEmpty(texts []string) []string {
@@ -147,7 +165,7 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 		if in.path == client.Stdin && fromStdin {
 			return usageError("only one input can come from standard input")
 		}
-		if in.reading == nil && isFolder(in.path) {
+		if in.oneFile && isFolder(in.path) {
 			return usageError("%s is a folder, where one file is needed", in.path)
 		}
 		file, err := client.Open(in.path)

@@ -45,16 +45,15 @@ func bindListing(cmd *cobra.Command, output *string, note string) *listing {
 // A fetcher gets one page of a list.
 type fetcher[T any] = func(first, offset int) (items []T, total int, err error)
 
-// list fetches pages up to the limit, and prints their items through draw or as a JSON array.
-func list[T any](s *session, l *listing, draw func([]T), fetch fetcher[T]) error {
+// fetchPages gets a list's items up to a limit.
+func fetchPages[T any](limit int, fetch fetcher[T]) (items []T, total int, err error) {
 	const pageSize = 500
-	limit := int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt))
-	items := []T{}
-	total := limit
+	items = []T{}
+	total = limit
 	for len(items) < min(limit, total) {
 		page, all, err := fetch(min(pageSize, limit-len(items)), len(items))
 		if err != nil {
-			return err
+			return nil, 0, err
 		}
 		items = append(items, page...)
 		total = all
@@ -62,7 +61,16 @@ func list[T any](s *session, l *listing, draw func([]T), fetch fetcher[T]) error
 			break
 		}
 	}
-	err := show(s, *l.output, items, draw, l.messages...)
+	return items, total, nil
+}
+
+// list fetches pages up to the limit, and prints their items through draw or as a JSON array.
+func list[T any](s *session, l *listing, draw func([]T), fetch fetcher[T]) error {
+	items, total, err := fetchPages(int(min(cmp.Or(l.limit, math.MaxInt), math.MaxInt)), fetch)
+	if err != nil {
+		return err
+	}
+	err = show(s, *l.output, items, draw, l.messages...)
 	if err == nil && len(items) < total {
 		stderr.Printf("These are %s of %s; --limit 0 prints all.", format.Count(len(items)), format.Count(total))
 	}

@@ -67,14 +67,14 @@ func nodeCreate(cfg *connect.Options) *cobra.Command {
 		Use: "create NODE", Short: "Create a node with an empty dataset", Args: arguments(1, 1),
 		Example: `  fieldscore node create invoices --taxonomy taxonomy.yaml --extractor local`,
 	}
-	path := cmd.Flags().String("taxonomy", "", "the taxonomy's `FILE`; without one, it is inferred from the annotations")
+	path := cmd.Flags().String("taxonomy", "", "the `PATH` of the taxonomy's file or folder; without one, it is inferred from the annotations")
 	model := bindModel(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
 		model, err := model()
 		if err != nil {
 			return err
 		}
-		taxonomy := plainFile(*path)
+		taxonomy := taxonomyAt(*path)
 		if err := s.upload([]*input{taxonomy}); err != nil {
 			return err
 		}

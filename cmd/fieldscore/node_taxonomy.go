@@ -18,7 +18,7 @@ func taxonomyEdits(cfg *connect.Options) []*cobra.Command {
 	return []*cobra.Command{
 		nodeSetTaxonomy(cfg), nodeInstruct(cfg), nodeSetDefaults(cfg),
 		nodeAddField(cfg), nodeChangeField(cfg), nodeRemoveField(cfg),
-		nodeAddGroup(cfg), nodeChangeGroup(cfg), nodeRemoveGroup(cfg),
+		nodeAddGroup(cfg), nodeChangeGroup(cfg), nodeRemoveGroup(cfg), nodeAddType(cfg),
 	}
 }
 
@@ -31,12 +31,12 @@ func (s *session) edit(edit client.TaxonomyEdit, basedOn *string) error {
 
 func nodeSetTaxonomy(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
-		Use: "set-taxonomy NODE FILE", Short: "Replace the taxonomy", Args: arguments(2, 2),
-		Long: "Replaces the taxonomy. Fields keep their history by id, then alias, then path.",
+		Use: "set-taxonomy NODE PATH", Short: "Replace the taxonomy", Args: arguments(2, 2),
+		Long: "Replaces the taxonomy with a file, or a folder or zip that has one for each\ndocument type. Fields keep their history by id, then alias, then path.",
 		Example: `  fieldscore taxonomy --node invoices --ids > taxonomy.yaml
   fieldscore node set-taxonomy invoices taxonomy.yaml`,
 		RunE: action(cfg, func(s *session, args []string) error {
-			file := plainFile(args[0])
+			file := taxonomyAt(args[0])
 			if err := s.upload([]*input{file}); err != nil {
 				return err
 			}
@@ -90,7 +90,7 @@ func nodeRemoveField(cfg *connect.Options) *cobra.Command {
 
 func nodeRemoveGroup(cfg *connect.Options) *cobra.Command {
 	return &cobra.Command{
-		Use: "remove-group NODE PATH", Short: "Remove a group with all that it holds", Args: arguments(2, 2),
+		Use: "remove-group NODE PATH", Short: "Remove a group or a document type with all that it holds", Args: arguments(2, 2),
 		RunE: action(cfg, func(s *session, args []string) error {
 			return confirm(s.edit(client.TaxonomyEdit{RemoveGroup: &args[0]}, nil), "Removed group %s.", args[0])
 		}),
@@ -283,9 +283,22 @@ func nodeAddGroup(cfg *connect.Options) *cobra.Command {
 	return cmd
 }
 
+func nodeAddType(cfg *connect.Options) *cobra.Command {
+	return &cobra.Command{
+		Use: "add-type NODE NAME", Short: "Add an empty document type", Args: arguments(2, 2),
+		Long: `Adds a document type. The paths of its fields start with its name, and the other
+commands change and remove it as they do a group.`,
+		Example: `  fieldscore node add-type inbox receipt
+  fieldscore node add-field inbox receipt.total --type money`,
+		RunE: action(cfg, func(s *session, args []string) error {
+			return confirm(s.edit(client.TaxonomyEdit{AddDocumentType: &args[0]}, nil), "Added document type %s.", args[0])
+		}),
+	}
+}
+
 func nodeChangeGroup(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "change-group NODE PATH", Short: "Change, rename or move a group", Args: arguments(2, 2),
+		Use: "change-group NODE PATH", Short: "Change, rename or move a group or a document type", Args: arguments(2, 2),
 		Example: `  fieldscore node change-group invoices items --name lines`,
 	}
 	position := bindPlace(cmd)

@@ -123,6 +123,7 @@ func (r *reportFlags) printFigures(s *session, number int, verdict *client.Gate)
 		if verdict.Comparison != nil {
 			s.print.ScoreChange(verdict.Comparison)
 		}
+		s.print.RunTypes(run)
 		s.print.RunFields(run, r.columns, *r.filter != "")
 	}
 	s.print.Notes(run.Notices)

@@ -24,30 +24,37 @@ func taxonomyCommand(cfg *connect.Options) *cobra.Command {
 
 FILE is a taxonomy in fieldscore's form, a JSON Schema or a UiPath IXP taxonomy.
 With --truth, or a FILE that is plainly annotations (a folder, JSON Lines, CSV
-and so on), the taxonomy is inferred. With --node, it is that node's.`,
+and so on), the taxonomy is inferred. With --node, it is that node's. A folder
+or zip that has a taxonomy for each document type needs --taxonomy.`,
 		Example: `  fieldscore taxonomy --truth truth.jsonl > taxonomy.yaml
   fieldscore taxonomy invoice.schema.json
+  fieldscore taxonomy --taxonomy schemas/
   fieldscore taxonomy --node invoices --version 2`,
 		Args: arguments(0, 1),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	truth := flags.String("truth", "", "infer it from the annotations at this `PATH`")
+	converted := flags.String("taxonomy", "", "convert the file, folder or zip at this `PATH`")
 	nodeFlag(cmd, cfg, "print that of the node of this `NAME`")
 	version := flags.Int32("version", 0, "with --node, that of version `N` instead of the current one")
 	ids := flags.Bool("ids", false, "with --node, print ids, so that a field that is renamed in the file keeps its history")
 	bindReading(cmd, "")
+	bindTypesFromFolders(cmd)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) (err error) {
 		file := argument(args, 0)
 		switch {
-		case len(nonEmpty([]string{file, *truth, s.node})) != 1:
-			return usageError("give one of FILE, --truth and --node")
+		case len(nonEmpty([]string{file, *truth, *converted, s.node})) != 1:
+			return usageError("give one of FILE, --truth, --taxonomy and --node")
 		case s.node == "" && (*ids || *version != 0):
 			return usageError("--version and --ids need --node")
 		case file != "" && isAnnotations(file):
 			*truth = file
+			if isFolder(file) || strings.EqualFold(filepath.Ext(file), ".zip") {
+				s.print.Notes([]string{file + " is read as annotations. If it has a taxonomy for each document type, give it to --taxonomy."})
+			}
 		}
 		s.keepNothing()
 		var yaml string
@@ -57,9 +64,9 @@ and so on), the taxonomy is inferred. With --node, it is that node's.`,
 		case s.node != "":
 			yaml, err = nodeTaxonomy(s, *ids)
 		case *truth != "":
-			yaml, err = inferTaxonomy(s, records(cmd, "", *truth))
+			yaml, err = inferTaxonomy(s, annotations(cmd, "", *truth))
 		default:
-			yaml, err = convertTaxonomy(s, plainFile(file))
+			yaml, err = convertTaxonomy(s, taxonomyAt(cmp.Or(file, *converted)))
 		}
 		if err != nil {
 			return err
@@ -123,6 +130,6 @@ func (s *session) printInferred() error {
 	if s.keeps() {
 		command = "fieldscore taxonomy --node"
 	}
-	s.print.Inferred(rules.Fields, command)
+	s.print.Inferred(rules, command)
 	return nil
 }

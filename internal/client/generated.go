@@ -975,6 +975,28 @@ type ChangeRowResponse struct {
 // GetChangeRow returns ChangeRowResponse.ChangeRow, and is useful for accessing the field via an interface.
 func (v *ChangeRowResponse) GetChangeRow() ChangeRowChangeRowDocument { return v.ChangeRow }
 
+// ChangedType includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type ChangedType struct {
+	// One for each of `by`, as text; null where the document or value lacks it.
+	Keys []*string `json:"keys"`
+	// How many documents have a value in it, each counted once for each run.
+	DocumentCount int `json:"documentCount"`
+	// How a metric changed against the breakdown's `baseline`, without which it is an error. Its own `baseline` is like for like, as `before` is.
+	Change MetricChange `json:"change"`
+}
+
+// GetKeys returns ChangedType.Keys, and is useful for accessing the field via an interface.
+func (v *ChangedType) GetKeys() []*string { return v.Keys }
+
+// GetDocumentCount returns ChangedType.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ChangedType) GetDocumentCount() int { return v.DocumentCount }
+
+// GetChange returns ChangedType.Change, and is useful for accessing the field via an interface.
+func (v *ChangedType) GetChange() MetricChange { return v.Change }
+
 // ChangedValue includes the requested fields of the GraphQL type ChangedPrediction.
 // The GraphQL type's documentation follows.
 //
@@ -1073,6 +1095,126 @@ func (v *ChoiceInput) GetValue() string { return v.Value }
 
 // GetAliases returns ChoiceInput.Aliases, and is useful for accessing the field via an interface.
 func (v *ChoiceInput) GetAliases() []string { return v.Aliases }
+
+// ClassificationSummary includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type ClassificationSummary struct {
+	// How many documents have a type. One whose prediction states none is wrong.
+	DocumentCount int `json:"documentCount"`
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+	// Their share, from 0 to 100.
+	Accuracy float64 `json:"accuracy"`
+	// The 95% interval of the accuracy.
+	Variability *ClassificationSummaryVariabilityInterval `json:"variability"`
+	// Each type against all others, by name.
+	Types []ClassifiedType `json:"types"`
+	// The cells of the confusion matrix that have documents, the largest first.
+	Confusion []ClassificationSummaryConfusion `json:"confusion"`
+}
+
+// GetDocumentCount returns ClassificationSummary.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ClassificationSummary) GetDocumentCount() int { return v.DocumentCount }
+
+// GetCorrect returns ClassificationSummary.Correct, and is useful for accessing the field via an interface.
+func (v *ClassificationSummary) GetCorrect() int { return v.Correct }
+
+// GetAccuracy returns ClassificationSummary.Accuracy, and is useful for accessing the field via an interface.
+func (v *ClassificationSummary) GetAccuracy() float64 { return v.Accuracy }
+
+// GetVariability returns ClassificationSummary.Variability, and is useful for accessing the field via an interface.
+func (v *ClassificationSummary) GetVariability() *ClassificationSummaryVariabilityInterval {
+	return v.Variability
+}
+
+// GetTypes returns ClassificationSummary.Types, and is useful for accessing the field via an interface.
+func (v *ClassificationSummary) GetTypes() []ClassifiedType { return v.Types }
+
+// GetConfusion returns ClassificationSummary.Confusion, and is useful for accessing the field via an interface.
+func (v *ClassificationSummary) GetConfusion() []ClassificationSummaryConfusion { return v.Confusion }
+
+// ClassificationSummaryConfusion includes the requested fields of the GraphQL type Confusion.
+// The GraphQL type's documentation follows.
+//
+// The documents that have one type and were given one type.
+type ClassificationSummaryConfusion struct {
+	// Their type.
+	Annotated string `json:"annotated"`
+	// The predicted type; null for none.
+	Predicted *string `json:"predicted"`
+	// How many there are.
+	DocumentCount int `json:"documentCount"`
+}
+
+// GetAnnotated returns ClassificationSummaryConfusion.Annotated, and is useful for accessing the field via an interface.
+func (v *ClassificationSummaryConfusion) GetAnnotated() string { return v.Annotated }
+
+// GetPredicted returns ClassificationSummaryConfusion.Predicted, and is useful for accessing the field via an interface.
+func (v *ClassificationSummaryConfusion) GetPredicted() *string { return v.Predicted }
+
+// GetDocumentCount returns ClassificationSummaryConfusion.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ClassificationSummaryConfusion) GetDocumentCount() int { return v.DocumentCount }
+
+// ClassificationSummaryVariabilityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type ClassificationSummaryVariabilityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns ClassificationSummaryVariabilityInterval.Low, and is useful for accessing the field via an interface.
+func (v *ClassificationSummaryVariabilityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns ClassificationSummaryVariabilityInterval.High, and is useful for accessing the field via an interface.
+func (v *ClassificationSummaryVariabilityInterval) GetHigh() float64 { return v.High }
+
+// ClassifiedType includes the requested fields of the GraphQL type TypeClassification.
+// The GraphQL type's documentation follows.
+//
+// How well one type is told from the others. Rates run from 0 to 100, and are null where their denominator is 0.
+type ClassifiedType struct {
+	// The type's name.
+	Name string `json:"name"`
+	// How many documents have it.
+	DocumentCount int `json:"documentCount"`
+	// How many were predicted to have it.
+	Predicted int `json:"predicted"`
+	// How many are among both.
+	Correct int `json:"correct"`
+	// The share of those predicted to have it that do.
+	Precision *float64 `json:"precision"`
+	// The share of those that have it that were predicted to.
+	Recall *float64 `json:"recall"`
+	// The harmonic mean of the two.
+	F1 *float64 `json:"f1"`
+}
+
+// GetName returns ClassifiedType.Name, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetName() string { return v.Name }
+
+// GetDocumentCount returns ClassifiedType.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPredicted returns ClassifiedType.Predicted, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetPredicted() int { return v.Predicted }
+
+// GetCorrect returns ClassifiedType.Correct, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetCorrect() int { return v.Correct }
+
+// GetPrecision returns ClassifiedType.Precision, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetPrecision() *float64 { return v.Precision }
+
+// GetRecall returns ClassifiedType.Recall, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetRecall() *float64 { return v.Recall }
+
+// GetF1 returns ClassifiedType.F1, and is useful for accessing the field via an interface.
+func (v *ClassifiedType) GetF1() *float64 { return v.F1 }
 
 // CommitDatasetCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
@@ -1227,12 +1369,33 @@ func (v *CompareRunsExtractNodeRun) GetNarrow() CompareRunsExtractNodeRunNarrowR
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type CompareRunsExtractNodeRunNarrowRun struct {
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []CompareRunsExtractNodeRunNarrowRunDocumentTypesDocumentTypeResult `json:"documentTypes"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *Comparison `json:"comparison"`
 }
 
+// GetDocumentTypes returns CompareRunsExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *CompareRunsExtractNodeRunNarrowRun) GetDocumentTypes() []CompareRunsExtractNodeRunNarrowRunDocumentTypesDocumentTypeResult {
+	return v.DocumentTypes
+}
+
 // GetComparison returns CompareRunsExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
 func (v *CompareRunsExtractNodeRunNarrowRun) GetComparison() *Comparison { return v.Comparison }
+
+// CompareRunsExtractNodeRunNarrowRunDocumentTypesDocumentTypeResult includes the requested fields of the GraphQL type DocumentTypeResult.
+// The GraphQL type's documentation follows.
+//
+// The documents of one type in one run.
+type CompareRunsExtractNodeRunNarrowRunDocumentTypesDocumentTypeResult struct {
+	// The type's name; null for the documents that have none.
+	Name *string `json:"name"`
+}
+
+// GetName returns CompareRunsExtractNodeRunNarrowRunDocumentTypesDocumentTypeResult.Name, and is useful for accessing the field via an interface.
+func (v *CompareRunsExtractNodeRunNarrowRunDocumentTypesDocumentTypeResult) GetName() *string {
+	return v.Name
+}
 
 // CompareRunsResponse is returned by CompareRuns on success.
 type CompareRunsResponse struct {
@@ -1242,6 +1405,46 @@ type CompareRunsResponse struct {
 
 // GetExtractNode returns CompareRunsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *CompareRunsResponse) GetExtractNode() *CompareRunsExtractNode { return v.ExtractNode }
+
+// CompareTypesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type CompareTypesExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown CompareTypesExtractNodeBreakdownBreakdownPage `json:"breakdown"`
+}
+
+// GetBreakdown returns CompareTypesExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *CompareTypesExtractNode) GetBreakdown() CompareTypesExtractNodeBreakdownBreakdownPage {
+	return v.Breakdown
+}
+
+// CompareTypesExtractNodeBreakdownBreakdownPage includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type CompareTypesExtractNodeBreakdownBreakdownPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ChangedType `json:"items"`
+}
+
+// GetTotalCount returns CompareTypesExtractNodeBreakdownBreakdownPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CompareTypesExtractNodeBreakdownBreakdownPage) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns CompareTypesExtractNodeBreakdownBreakdownPage.Items, and is useful for accessing the field via an interface.
+func (v *CompareTypesExtractNodeBreakdownBreakdownPage) GetItems() []ChangedType { return v.Items }
+
+// CompareTypesResponse is returned by CompareTypes on success.
+type CompareTypesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *CompareTypesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns CompareTypesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CompareTypesResponse) GetExtractNode() *CompareTypesExtractNode { return v.ExtractNode }
 
 // ComparedFieldsTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -1455,6 +1658,8 @@ type Comparison struct {
 	DocumentErrorRate MetricChange `json:"documentErrorRate"`
 	// How many values were fixed, were broken and are still wrong.
 	ChangedCounts ComparisonChangedCounts `json:"changedCounts"`
+	// How the classification changed. Null unless the baseline predicts types and the compared documents have them.
+	Classification *ComparisonClassificationClassificationComparison `json:"classification"`
 	// The groups that have matching fields, with those fields sorted within each.
 	FieldGroups []ComparisonFieldGroupsGroupComparison `json:"fieldGroups"`
 	// The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first.
@@ -1484,6 +1689,11 @@ func (v *Comparison) GetDocumentErrorRate() MetricChange { return v.DocumentErro
 
 // GetChangedCounts returns Comparison.ChangedCounts, and is useful for accessing the field via an interface.
 func (v *Comparison) GetChangedCounts() ComparisonChangedCounts { return v.ChangedCounts }
+
+// GetClassification returns Comparison.Classification, and is useful for accessing the field via an interface.
+func (v *Comparison) GetClassification() *ComparisonClassificationClassificationComparison {
+	return v.Classification
+}
 
 // GetFieldGroups returns Comparison.FieldGroups, and is useful for accessing the field via an interface.
 func (v *Comparison) GetFieldGroups() []ComparisonFieldGroupsGroupComparison { return v.FieldGroups }
@@ -1529,6 +1739,48 @@ func (v *ComparisonChangedCounts) GetBroken() int { return v.Broken }
 
 // GetStillWrong returns ComparisonChangedCounts.StillWrong, and is useful for accessing the field via an interface.
 func (v *ComparisonChangedCounts) GetStillWrong() int { return v.StillWrong }
+
+// ComparisonClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
+// The GraphQL type's documentation follows.
+//
+// A run's classification beside its baseline's. Every figure is like for like.
+type ComparisonClassificationClassificationComparison struct {
+	// How the accuracy changed.
+	Accuracy MetricChange `json:"accuracy"`
+	// Each type against all others, by name.
+	Types []ComparisonClassificationClassificationComparisonTypesTypeComparison `json:"types"`
+}
+
+// GetAccuracy returns ComparisonClassificationClassificationComparison.Accuracy, and is useful for accessing the field via an interface.
+func (v *ComparisonClassificationClassificationComparison) GetAccuracy() MetricChange {
+	return v.Accuracy
+}
+
+// GetTypes returns ComparisonClassificationClassificationComparison.Types, and is useful for accessing the field via an interface.
+func (v *ComparisonClassificationClassificationComparison) GetTypes() []ComparisonClassificationClassificationComparisonTypesTypeComparison {
+	return v.Types
+}
+
+// ComparisonClassificationClassificationComparisonTypesTypeComparison includes the requested fields of the GraphQL type TypeComparison.
+// The GraphQL type's documentation follows.
+//
+// How well one type is told from the others in a run and its baseline.
+type ComparisonClassificationClassificationComparisonTypesTypeComparison struct {
+	// The type's name.
+	Name string `json:"name"`
+	// How its F1 changed.
+	F1 MetricChange `json:"f1"`
+}
+
+// GetName returns ComparisonClassificationClassificationComparisonTypesTypeComparison.Name, and is useful for accessing the field via an interface.
+func (v *ComparisonClassificationClassificationComparisonTypesTypeComparison) GetName() string {
+	return v.Name
+}
+
+// GetF1 returns ComparisonClassificationClassificationComparisonTypesTypeComparison.F1, and is useful for accessing the field via an interface.
+func (v *ComparisonClassificationClassificationComparisonTypesTypeComparison) GetF1() MetricChange {
+	return v.F1
+}
 
 // ComparisonDetails includes the requested fields of the GraphQL type Comparison.
 // The GraphQL type's documentation follows.
@@ -3454,6 +3706,10 @@ func (v *DocumentPageResponse) GetExtractNode() *DocumentPageExtractNode { retur
 type DocumentRow struct {
 	// The document's id.
 	DocumentId string `json:"documentId"`
+	// The type that it had in the run; null for none.
+	DocumentType *string `json:"documentType"`
+	// The type that its prediction states; null for none.
+	PredictedType *string `json:"predictedType"`
 	// The tags that it has now, or had when it was deleted.
 	Tags []string `json:"tags"`
 	// Whether it had a prediction.
@@ -3476,6 +3732,12 @@ type DocumentRow struct {
 
 // GetDocumentId returns DocumentRow.DocumentId, and is useful for accessing the field via an interface.
 func (v *DocumentRow) GetDocumentId() string { return v.DocumentId }
+
+// GetDocumentType returns DocumentRow.DocumentType, and is useful for accessing the field via an interface.
+func (v *DocumentRow) GetDocumentType() *string { return v.DocumentType }
+
+// GetPredictedType returns DocumentRow.PredictedType, and is useful for accessing the field via an interface.
+func (v *DocumentRow) GetPredictedType() *string { return v.PredictedType }
 
 // GetTags returns DocumentRow.Tags, and is useful for accessing the field via an interface.
 func (v *DocumentRow) GetTags() []string { return v.Tags }
@@ -3529,6 +3791,8 @@ var AllDocumentStatus = []DocumentStatus{
 type DocumentSummary struct {
 	// Its id, unique within the node.
 	Id string `json:"id"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
 	// How much of it is annotated.
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
@@ -3551,6 +3815,9 @@ type DocumentSummary struct {
 
 // GetId returns DocumentSummary.Id, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetId() string { return v.Id }
+
+// GetDocumentType returns DocumentSummary.DocumentType, and is useful for accessing the field via an interface.
+func (v *DocumentSummary) GetDocumentType() *string { return v.DocumentType }
 
 // GetAnnotation returns DocumentSummary.Annotation, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetAnnotation() AnnotationState { return v.Annotation }
@@ -4298,6 +4565,53 @@ type FieldsTabResponse struct {
 // GetExtractNode returns FieldsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *FieldsTabResponse) GetExtractNode() *FieldsTabExtractNode { return v.ExtractNode }
 
+// FindDocumentExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type FindDocumentExtractNode struct {
+	// The documents and their annotations.
+	Dataset FindDocumentExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns FindDocumentExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *FindDocumentExtractNode) GetDataset() FindDocumentExtractNodeDataset { return v.Dataset }
+
+// FindDocumentExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type FindDocumentExtractNodeDataset struct {
+	// A document, or null.
+	Document *FindDocumentExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns FindDocumentExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *FindDocumentExtractNodeDataset) GetDocument() *FindDocumentExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// FindDocumentExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type FindDocumentExtractNodeDatasetDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns FindDocumentExtractNodeDatasetDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *FindDocumentExtractNodeDatasetDocument) GetDocumentId() string { return v.DocumentId }
+
+// FindDocumentResponse is returned by FindDocument on success.
+type FindDocumentResponse struct {
+	// The node of this name, or null.
+	ExtractNode *FindDocumentExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns FindDocumentResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *FindDocumentResponse) GetExtractNode() *FindDocumentExtractNode { return v.ExtractNode }
+
 // FindRunExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -4722,6 +5036,8 @@ type InputReport struct {
 	Notices []string `json:"notices"`
 	// What scoring it would warn of.
 	Warnings []Warning `json:"warnings"`
+	// The taxonomy that it was read by: given or inferred.
+	Taxonomy InputReportTaxonomy `json:"taxonomy"`
 }
 
 // GetForm returns InputReport.Form, and is useful for accessing the field via an interface.
@@ -4741,6 +5057,9 @@ func (v *InputReport) GetNotices() []string { return v.Notices }
 
 // GetWarnings returns InputReport.Warnings, and is useful for accessing the field via an interface.
 func (v *InputReport) GetWarnings() []Warning { return v.Warnings }
+
+// GetTaxonomy returns InputReport.Taxonomy, and is useful for accessing the field via an interface.
+func (v *InputReport) GetTaxonomy() InputReportTaxonomy { return v.Taxonomy }
 
 // InputReportFieldsFieldCount includes the requested fields of the GraphQL type FieldCount.
 // The GraphQL type's documentation follows.
@@ -4763,6 +5082,32 @@ func (v *InputReportFieldsFieldCount) GetValues() int { return v.Values }
 
 // GetExample returns InputReportFieldsFieldCount.Example, and is useful for accessing the field via an interface.
 func (v *InputReportFieldsFieldCount) GetExample() string { return v.Example }
+
+// InputReportTaxonomy includes the requested fields of the GraphQL type Taxonomy.
+// The GraphQL type's documentation follows.
+//
+// The tree of groups and fields, flattened in reading order.
+type InputReportTaxonomy struct {
+	// The groups that are document types.
+	DocumentTypes []InputReportTaxonomyDocumentTypesGroup `json:"documentTypes"`
+}
+
+// GetDocumentTypes returns InputReportTaxonomy.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *InputReportTaxonomy) GetDocumentTypes() []InputReportTaxonomyDocumentTypesGroup {
+	return v.DocumentTypes
+}
+
+// InputReportTaxonomyDocumentTypesGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type InputReportTaxonomyDocumentTypesGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns InputReportTaxonomyDocumentTypesGroup.Name, and is useful for accessing the field via an interface.
+func (v *InputReportTaxonomyDocumentTypesGroup) GetName() string { return v.Name }
 
 // Insights includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -5344,6 +5689,8 @@ func (v *ListedDimension) GetDescription() string { return v.Description }
 type ListedDocument struct {
 	// Its id, unique within the node.
 	Id string `json:"id"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
 	// How much of it is annotated.
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
@@ -5356,6 +5703,9 @@ type ListedDocument struct {
 
 // GetId returns ListedDocument.Id, and is useful for accessing the field via an interface.
 func (v *ListedDocument) GetId() string { return v.Id }
+
+// GetDocumentType returns ListedDocument.DocumentType, and is useful for accessing the field via an interface.
+func (v *ListedDocument) GetDocumentType() *string { return v.DocumentType }
 
 // GetAnnotation returns ListedDocument.Annotation, and is useful for accessing the field via an interface.
 func (v *ListedDocument) GetAnnotation() AnnotationState { return v.Annotation }
@@ -5967,6 +6317,8 @@ type MatchingRules struct {
 	Defaults MatchOptions `json:"defaults"`
 	// All fields.
 	Fields []FieldRule `json:"fields"`
+	// The groups that are document types.
+	DocumentTypes []MatchingRulesDocumentTypesGroup `json:"documentTypes"`
 }
 
 // GetFingerprint returns MatchingRules.Fingerprint, and is useful for accessing the field via an interface.
@@ -5977,6 +6329,21 @@ func (v *MatchingRules) GetDefaults() MatchOptions { return v.Defaults }
 
 // GetFields returns MatchingRules.Fields, and is useful for accessing the field via an interface.
 func (v *MatchingRules) GetFields() []FieldRule { return v.Fields }
+
+// GetDocumentTypes returns MatchingRules.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *MatchingRules) GetDocumentTypes() []MatchingRulesDocumentTypesGroup { return v.DocumentTypes }
+
+// MatchingRulesDocumentTypesGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type MatchingRulesDocumentTypesGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns MatchingRulesDocumentTypesGroup.Name, and is useful for accessing the field via an interface.
+func (v *MatchingRulesDocumentTypesGroup) GetName() string { return v.Name }
 
 // Measure includes the GraphQL fields of Measure requested by the fragment Measure.
 // The GraphQL type's documentation follows.
@@ -7169,12 +7536,31 @@ func (v *NodeSummaryDefinitionModelModelConfigurationPricesModelPrices) GetOutpu
 type NodeSummaryDefinitionTaxonomy struct {
 	// All fields.
 	Fields []NodeSummaryDefinitionTaxonomyFieldsField `json:"fields"`
+	// The groups that are document types.
+	DocumentTypes []NodeSummaryDefinitionTaxonomyDocumentTypesGroup `json:"documentTypes"`
 }
 
 // GetFields returns NodeSummaryDefinitionTaxonomy.Fields, and is useful for accessing the field via an interface.
 func (v *NodeSummaryDefinitionTaxonomy) GetFields() []NodeSummaryDefinitionTaxonomyFieldsField {
 	return v.Fields
 }
+
+// GetDocumentTypes returns NodeSummaryDefinitionTaxonomy.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDefinitionTaxonomy) GetDocumentTypes() []NodeSummaryDefinitionTaxonomyDocumentTypesGroup {
+	return v.DocumentTypes
+}
+
+// NodeSummaryDefinitionTaxonomyDocumentTypesGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type NodeSummaryDefinitionTaxonomyDocumentTypesGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns NodeSummaryDefinitionTaxonomyDocumentTypesGroup.Name, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDefinitionTaxonomyDocumentTypesGroup) GetName() string { return v.Name }
 
 // NodeSummaryDefinitionTaxonomyFieldsField includes the requested fields of the GraphQL type Field.
 // The GraphQL type's documentation follows.
@@ -7208,12 +7594,12 @@ type NodeSummaryHealth struct {
 	AnnotatedDocuments int `json:"annotatedDocuments"`
 	// The run's version.
 	Version NodeSummaryHealthVersion `json:"version"`
-	// The run.
-	Run NodeSummaryHealthRun `json:"run"`
 	// How many fields have each warning.
 	Warnings []NodeSummaryHealthWarningsFieldWarningCount `json:"warnings"`
 	// The latest completed full runs up to `run`, oldest first.
 	Trend []NodeSummaryHealthTrendRun `json:"trend"`
+	// The run.
+	Run NodeSummaryHealthRun `json:"run"`
 }
 
 // GetScore returns NodeSummaryHealth.Score, and is useful for accessing the field via an interface.
@@ -7231,9 +7617,6 @@ func (v *NodeSummaryHealth) GetAnnotatedDocuments() int { return v.AnnotatedDocu
 // GetVersion returns NodeSummaryHealth.Version, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetVersion() NodeSummaryHealthVersion { return v.Version }
 
-// GetRun returns NodeSummaryHealth.Run, and is useful for accessing the field via an interface.
-func (v *NodeSummaryHealth) GetRun() NodeSummaryHealthRun { return v.Run }
-
 // GetWarnings returns NodeSummaryHealth.Warnings, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetWarnings() []NodeSummaryHealthWarningsFieldWarningCount {
 	return v.Warnings
@@ -7242,6 +7625,9 @@ func (v *NodeSummaryHealth) GetWarnings() []NodeSummaryHealthWarningsFieldWarnin
 // GetTrend returns NodeSummaryHealth.Trend, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetTrend() []NodeSummaryHealthTrendRun { return v.Trend }
 
+// GetRun returns NodeSummaryHealth.Run, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealth) GetRun() NodeSummaryHealthRun { return v.Run }
+
 // NodeSummaryHealthRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
 //
@@ -7249,10 +7635,15 @@ func (v *NodeSummaryHealth) GetTrend() []NodeSummaryHealthTrendRun { return v.Tr
 type NodeSummaryHealthRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeRow `json:"documentTypes"`
 }
 
 // GetNumber returns NodeSummaryHealthRun.Number, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetNumber() int { return v.Number }
+
+// GetDocumentTypes returns NodeSummaryHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRun) GetDocumentTypes() []TypeRow { return v.DocumentTypes }
 
 // NodeSummaryHealthTrendRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -9338,6 +9729,10 @@ type RunSummary struct {
 	Warnings []Warning `json:"warnings"`
 	// How its correct values matched, most frequent first. `predictions(matches:)` lists them.
 	Matches []MatchCount `json:"matches"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeRow `json:"documentTypes"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *ClassificationSummary `json:"classification"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []RunSummaryFieldGroupsGroupResult `json:"fieldGroups"`
 }
@@ -9402,6 +9797,12 @@ func (v *RunSummary) GetWarnings() []Warning { return v.Warnings }
 // GetMatches returns RunSummary.Matches, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetMatches() []MatchCount { return v.Matches }
 
+// GetDocumentTypes returns RunSummary.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetDocumentTypes() []TypeRow { return v.DocumentTypes }
+
+// GetClassification returns RunSummary.Classification, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetClassification() *ClassificationSummary { return v.Classification }
+
 // GetFieldGroups returns RunSummary.FieldGroups, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetFieldGroups() []RunSummaryFieldGroupsGroupResult { return v.FieldGroups }
 
@@ -9434,6 +9835,8 @@ func (v *RunSummaryCost) GetDocuments() int { return v.Documents }
 type RunSummaryFieldGroupsGroupResult struct {
 	// The group's path; empty for the root.
 	Path string `json:"path"`
+	// The group as the run's version defines it.
+	Group RunSummaryFieldGroupsGroupResultGroup `json:"group"`
 	// The rating of its F1; null if that is.
 	Rating *Rating `json:"rating"`
 	// Its rows; null unless it repeats.
@@ -9446,6 +9849,11 @@ type RunSummaryFieldGroupsGroupResult struct {
 
 // GetPath returns RunSummaryFieldGroupsGroupResult.Path, and is useful for accessing the field via an interface.
 func (v *RunSummaryFieldGroupsGroupResult) GetPath() string { return v.Path }
+
+// GetGroup returns RunSummaryFieldGroupsGroupResult.Group, and is useful for accessing the field via an interface.
+func (v *RunSummaryFieldGroupsGroupResult) GetGroup() RunSummaryFieldGroupsGroupResultGroup {
+	return v.Group
+}
 
 // GetRating returns RunSummaryFieldGroupsGroupResult.Rating, and is useful for accessing the field via an interface.
 func (v *RunSummaryFieldGroupsGroupResult) GetRating() *Rating { return v.Rating }
@@ -9460,6 +9868,37 @@ func (v *RunSummaryFieldGroupsGroupResult) GetMetrics() Metrics { return v.Metri
 
 // GetFields returns RunSummaryFieldGroupsGroupResult.Fields, and is useful for accessing the field via an interface.
 func (v *RunSummaryFieldGroupsGroupResult) GetFields() []FieldRow { return v.Fields }
+
+// RunSummaryFieldGroupsGroupResultGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type RunSummaryFieldGroupsGroupResultGroup struct {
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+	// The document type that it is or lies in; null outside types.
+	DocumentType *RunSummaryFieldGroupsGroupResultGroupDocumentTypeGroup `json:"documentType"`
+}
+
+// GetLocalPath returns RunSummaryFieldGroupsGroupResultGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *RunSummaryFieldGroupsGroupResultGroup) GetLocalPath() string { return v.LocalPath }
+
+// GetDocumentType returns RunSummaryFieldGroupsGroupResultGroup.DocumentType, and is useful for accessing the field via an interface.
+func (v *RunSummaryFieldGroupsGroupResultGroup) GetDocumentType() *RunSummaryFieldGroupsGroupResultGroupDocumentTypeGroup {
+	return v.DocumentType
+}
+
+// RunSummaryFieldGroupsGroupResultGroupDocumentTypeGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type RunSummaryFieldGroupsGroupResultGroupDocumentTypeGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns RunSummaryFieldGroupsGroupResultGroupDocumentTypeGroup.Name, and is useful for accessing the field via an interface.
+func (v *RunSummaryFieldGroupsGroupResultGroupDocumentTypeGroup) GetName() string { return v.Name }
 
 // RunSummaryFieldGroupsGroupResultRowsRowCounts includes the requested fields of the GraphQL type RowCounts.
 // The GraphQL type's documentation follows.
@@ -11614,6 +12053,65 @@ type TryGateResponse struct {
 // GetExtractNode returns TryGateResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *TryGateResponse) GetExtractNode() *TryGateExtractNode { return v.ExtractNode }
 
+// TypeRow includes the GraphQL fields of DocumentTypeResult requested by the fragment TypeRow.
+// The GraphQL type's documentation follows.
+//
+// The documents of one type in one run.
+type TypeRow struct {
+	// The type's name; null for the documents that have none.
+	Name *string `json:"name"`
+	// How many there are.
+	DocumentCount int `json:"documentCount"`
+	// The mean of the F1 of the type's fields, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The rating of the score.
+	Rating *ProjectRating `json:"rating"`
+	// Whether the score is rated good or better and none of the type's fields has a warning.
+	Healthy bool `json:"healthy"`
+	// How many of its fields have each warning.
+	Warnings []TypeRowWarningsFieldWarningCount `json:"warnings"`
+	// The metrics of all its values pooled.
+	Metrics Metrics `json:"metrics"`
+}
+
+// GetName returns TypeRow.Name, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetName() *string { return v.Name }
+
+// GetDocumentCount returns TypeRow.DocumentCount, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetDocumentCount() int { return v.DocumentCount }
+
+// GetScore returns TypeRow.Score, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetScore() *float64 { return v.Score }
+
+// GetRating returns TypeRow.Rating, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetRating() *ProjectRating { return v.Rating }
+
+// GetHealthy returns TypeRow.Healthy, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetHealthy() bool { return v.Healthy }
+
+// GetWarnings returns TypeRow.Warnings, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetWarnings() []TypeRowWarningsFieldWarningCount { return v.Warnings }
+
+// GetMetrics returns TypeRow.Metrics, and is useful for accessing the field via an interface.
+func (v *TypeRow) GetMetrics() Metrics { return v.Metrics }
+
+// TypeRowWarningsFieldWarningCount includes the requested fields of the GraphQL type FieldWarningCount.
+// The GraphQL type's documentation follows.
+//
+// How many fields have a warning.
+type TypeRowWarningsFieldWarningCount struct {
+	// The warning.
+	Kind FieldWarning `json:"kind"`
+	// The number of fields.
+	Count int `json:"count"`
+}
+
+// GetKind returns TypeRowWarningsFieldWarningCount.Kind, and is useful for accessing the field via an interface.
+func (v *TypeRowWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kind }
+
+// GetCount returns TypeRowWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
+func (v *TypeRowWarningsFieldWarningCount) GetCount() int { return v.Count }
+
 // UnpublishResponse is returned by Unpublish on success.
 type UnpublishResponse struct {
 	// Takes a tag from the version that has it.
@@ -12461,6 +12959,38 @@ func (v *__CompareRunsInput) GetMetric() Metric { return v.Metric }
 // GetFilter returns __CompareRunsInput.Filter, and is useful for accessing the field via an interface.
 func (v *__CompareRunsInput) GetFilter() *string { return v.Filter }
 
+// __CompareTypesInput is used internally by genqlient
+type __CompareTypesInput struct {
+	Node     string  `json:"node"`
+	Run      int     `json:"run"`
+	Only     *string `json:"only"`
+	Baseline int     `json:"baseline"`
+	Metric   Metric  `json:"metric"`
+	First    int     `json:"first"`
+	Offset   int     `json:"offset"`
+}
+
+// GetNode returns __CompareTypesInput.Node, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetNode() string { return v.Node }
+
+// GetRun returns __CompareTypesInput.Run, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetRun() int { return v.Run }
+
+// GetOnly returns __CompareTypesInput.Only, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetOnly() *string { return v.Only }
+
+// GetBaseline returns __CompareTypesInput.Baseline, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetBaseline() int { return v.Baseline }
+
+// GetMetric returns __CompareTypesInput.Metric, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetMetric() Metric { return v.Metric }
+
+// GetFirst returns __CompareTypesInput.First, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetFirst() int { return v.First }
+
+// GetOffset returns __CompareTypesInput.Offset, and is useful for accessing the field via an interface.
+func (v *__CompareTypesInput) GetOffset() int { return v.Offset }
+
 // __ComparedFieldsTabInput is used internally by genqlient
 type __ComparedFieldsTabInput struct {
 	Node              string            `json:"node"`
@@ -13080,6 +13610,18 @@ func (v *__FieldsTabInput) GetFirst() int { return v.First }
 
 // GetOffset returns __FieldsTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__FieldsTabInput) GetOffset() int { return v.Offset }
+
+// __FindDocumentInput is used internally by genqlient
+type __FindDocumentInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __FindDocumentInput.Node, and is useful for accessing the field via an interface.
+func (v *__FindDocumentInput) GetNode() string { return v.Node }
+
+// GetDocument returns __FindDocumentInput.Document, and is useful for accessing the field via an interface.
+func (v *__FindDocumentInput) GetDocument() string { return v.Document }
 
 // __FindRunInput is used internally by genqlient
 type __FindRunInput struct {
@@ -14676,6 +15218,11 @@ mutation CheckRecords ($records: RecordsInput!, $predictions: Boolean!, $taxonom
 		warnings {
 			... Warning
 		}
+		taxonomy {
+			documentTypes {
+				name
+			}
+		}
 	}
 }
 fragment FieldRule on Field {
@@ -14806,6 +15353,9 @@ query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $m
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
+				documentTypes {
+					name
+				}
 				comparison(baseline: $baseline) {
 					run {
 						number
@@ -14830,6 +15380,17 @@ query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $m
 						fixed
 						broken
 						stillWrong
+					}
+					classification {
+						accuracy {
+							... MetricChange
+						}
+						types {
+							name
+							f1 {
+								... MetricChange
+							}
+						}
 					}
 					fieldGroups(filter: $filter) {
 						path
@@ -14906,6 +15467,76 @@ func CompareRuns(
 	}
 
 	data_ = &CompareRunsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by CompareTypes.
+const CompareTypes_Operation = `
+query CompareTypes ($node: String!, $run: Int!, $only: String, $baseline: Int!, $metric: Metric!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		breakdown(runs: [$run], by: ["document type"], only: $only, baseline: $baseline, first: $first, offset: $offset) {
+			totalCount
+			items {
+				keys
+				documentCount
+				change(metric: $metric) {
+					... MetricChange
+				}
+			}
+		}
+	}
+}
+fragment MetricChange on MetricChange {
+	value
+	baseline
+	before
+	after
+	delta
+	interval {
+		low
+		high
+	}
+	pValue
+	direction
+	verdict
+	display(allMetrics: true)
+}
+`
+
+func CompareTypes(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	baseline int,
+	metric Metric,
+	first int,
+	offset int,
+) (data_ *CompareTypesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CompareTypes",
+		Query:  CompareTypes_Operation,
+		Variables: &__CompareTypesInput{
+			Node:     node,
+			Run:      run,
+			Only:     only,
+			Baseline: baseline,
+			Metric:   metric,
+			First:    first,
+			Offset:   offset,
+		},
+	}
+
+	data_ = &CompareTypesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -15954,6 +16585,8 @@ query DocumentsTab ($node: String!, $run: Int!, $tags: [String!], $search: Strin
 }
 fragment DocumentRow on DocumentResult {
 	documentId
+	documentType
+	predictedType
 	tags
 	status
 	error
@@ -16604,6 +17237,46 @@ func FieldsTab(
 	}
 
 	data_ = &FieldsTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by FindDocument.
+const FindDocument_Operation = `
+query FindDocument ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				documentId
+			}
+		}
+	}
+}
+`
+
+func FindDocument(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *FindDocumentResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "FindDocument",
+		Query:  FindDocument_Operation,
+		Variables: &__FindDocumentInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &FindDocumentResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -17287,6 +17960,7 @@ query ListDocuments ($node: String!, $tags: [String!], $only: String, $states: [
 				totalCount
 				items {
 					id: documentId
+					documentType
 					annotation
 					corrected
 					tags
@@ -17479,6 +18153,8 @@ query ListRunDocuments ($node: String!, $run: Int!, $only: String, $filter: Stri
 }
 fragment DocumentRow on DocumentResult {
 	documentId
+	documentType
+	predictedType
 	tags
 	status
 	error
@@ -19434,6 +20110,7 @@ query ShowDocument ($node: String!, $document: String!) {
 		dataset {
 			document(id: $document) {
 				id: documentId
+				documentType
 				annotation
 				corrected
 				tags
@@ -19496,6 +20173,9 @@ query ShowNode ($node: String!) {
 					path
 					type
 				}
+				documentTypes {
+					name
+				}
 			}
 			model {
 				name
@@ -19523,9 +20203,6 @@ query ShowNode ($node: String!) {
 				number
 				model
 			}
-			run {
-				number
-			}
 			warnings {
 				kind
 				count
@@ -19533,6 +20210,12 @@ query ShowNode ($node: String!) {
 			trend(first: 8) {
 				number
 				score
+			}
+			run {
+				number
+				documentTypes {
+					... TypeRow
+				}
 			}
 		}
 		live: version(tag: LIVE) {
@@ -19549,6 +20232,20 @@ query ShowNode ($node: String!) {
 		unevaluatedChanges {
 			... Difference
 		}
+	}
+}
+fragment TypeRow on DocumentTypeResult {
+	name
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
 	}
 }
 fragment Version on Version {
@@ -19571,6 +20268,27 @@ fragment Difference on Change {
 	description
 	before
 	after
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
 }
 `
 
@@ -19648,8 +20366,40 @@ query ShowRun ($node: String!, $run: Int!, $only: String, $filter: String, $orde
 				matches {
 					... MatchCount
 				}
+				documentTypes {
+					... TypeRow
+				}
+				classification {
+					documentCount
+					correct
+					accuracy
+					variability {
+						low
+						high
+					}
+					types {
+						name
+						documentCount
+						predicted
+						correct
+						precision
+						recall
+						f1
+					}
+					confusion {
+						annotated
+						predicted
+						documentCount
+					}
+				}
 				fieldGroups(filter: $filter, orderBy: $order) {
 					path
+					group {
+						localPath
+						documentType {
+							name
+						}
+					}
 					rating
 					rows {
 						annotated
@@ -19699,6 +20449,20 @@ fragment Warning on Warning {
 fragment MatchCount on MatchCount {
 	match
 	count
+}
+fragment TypeRow on DocumentTypeResult {
+	name
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
 }
 fragment FieldRow on FieldResult {
 	path
@@ -20042,6 +20806,9 @@ query TaxonomyRules ($node: String!) {
 				}
 				fields {
 					... FieldRule
+				}
+				documentTypes {
+					name
 				}
 			}
 		}

@@ -1,10 +1,7 @@
 package report
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/format"
@@ -43,18 +40,6 @@ var rowFigures = []Figure{
 	figure("percentPerfectDocuments", "% perfect documents", func(r Row) table.Cell { return table.Rate(r.PercentPerfectDocuments) }),
 }
 
-var measureName = regexp.MustCompile(`(?is)^(total )?(.*?)(?: (count|sum|mean|min|p50|p90|p95|p99|max))?$`)
-
-// CutMeasure reads a measure as gates spell it: "total cost", "latency p95". A name that says no statistic is the mean.
-func CutMeasure(name string) (dimension, statistic string, said bool) {
-	parts := measureName.FindStringSubmatch(strings.Replace(name, "totalCost", "total cost", 1))
-	statistic = strings.ToLower(parts[3])
-	if statistic == "" && parts[1] != "" {
-		statistic = "sum"
-	}
-	return metric.UnquoteName(parts[2]), cmp.Or(statistic, "mean"), statistic != ""
-}
-
 // FigureOf returns the column of a name: a metric, another figure of a row, or else a measure, whose dimension the server checks.
 func FigureOf(name string) Figure {
 	if term := metric.Terms.Find(name); term != nil {
@@ -65,7 +50,7 @@ func FigureOf(name string) Figure {
 			return f
 		}
 	}
-	dimension, statistic, _ := CutMeasure(name)
+	dimension, statistic, _ := metric.CutMeasure(name)
 	cell := func(n *float64) table.Cell { return table.Figure(format.Measure(n), n) }
 	title := name
 	if write, ours := units[metric.Fold(dimension)]; ours {

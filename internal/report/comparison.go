@@ -10,9 +10,9 @@ import (
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
-// Comparison prints how a run changed, and its fields by a metric. Unless all is set, it leaves out those whose
-// change chance could explain.
-func (p *Printer) Comparison(c *client.Comparison, only string, m *metric.Metric, all bool) {
+// Comparison prints how a run changed, and its types and fields by a metric. Unless all is set, it leaves out the types
+// that are unchanged, and the fields whose change chance could explain.
+func (p *Printer) Comparison(c *client.Comparison, types []client.ChangedType, only string, m *metric.Metric, all bool) {
 	counts := c.ChangedCounts
 	p.fact("Run", bold(fmt.Sprint(c.Run.Number)), plain(": "+c.Run.Name))
 	p.fact("Baseline", bold(fmt.Sprint(c.Baseline.Number)), plain(": "+c.Baseline.Name))
@@ -28,7 +28,26 @@ func (p *Printer) Comparison(c *client.Comparison, only string, m *metric.Metric
 	t.Add(changeRow(heading("Score"), metric.F1, c.Score)...)
 	t.Add(changeRow(heading("Pooled F1"), metric.F1, c.PooledF1)...)
 	t.Add(changeRow(heading("Document error rate"), metric.ErrorRate, c.DocumentErrorRate)...)
-	var fields [][]table.Cell
+	if c.Classification != nil {
+		t.Add(changeRow(heading("Classification accuracy"), metric.Recall, c.Classification.Accuracy)...)
+	}
+	under := func(title string, rows [][]table.Cell) {
+		if len(rows) > 0 {
+			t.Add(heading(title))
+			t.Rows = append(t.Rows, rows...)
+		}
+	}
+	var classified, byType, fields [][]table.Cell
+	for _, class := range client.Value(c.Classification).Types {
+		if all || client.Value(class.F1.Delta) != 0 {
+			classified = append(classified, changeRow(table.Text("  "+class.Name), metric.F1, class.F1))
+		}
+	}
+	for _, row := range types {
+		if all || client.Value(row.Change.Delta) != 0 {
+			byType = append(byType, changeRow(table.Text("  "+format.Key(row.Keys[0])), m, row.Change))
+		}
+	}
 	hidden := 0
 	for _, group := range c.FieldGroups {
 		for _, field := range group.Fields {
@@ -41,10 +60,9 @@ func (p *Printer) Comparison(c *client.Comparison, only string, m *metric.Metric
 			fields = append(fields, append(row, table.Count(field.ChangedCounts.Fixed), table.Count(field.ChangedCounts.Broken)))
 		}
 	}
-	if len(fields) > 0 {
-		t.Add(heading(m.Label + " by field"))
-		t.Rows = append(t.Rows, fields...)
-	}
+	under("Classification F1", classified)
+	under(m.Label+" by document type", byType)
+	under(m.Label+" by field", fields)
 	for i, slice := range c.WeakSlices {
 		if i == 0 {
 			t.Add(heading("Error rate by weak slice"))
@@ -103,9 +121,12 @@ func (p *Printer) ComparisonCSV(c *client.Comparison, m *metric.Metric) error {
 	return p.Out.Data(t.CSV)
 }
 
-// ComparisonJSON prints a comparison, and the verdict of a gate. Either may be nil.
-func (p *Printer) ComparisonJSON(c *client.Comparison, gate *client.Gate) error {
+// ComparisonJSON prints a comparison with the change of its types, and the verdict of a gate. Each may be nil.
+func (p *Printer) ComparisonJSON(c *client.Comparison, types []client.ChangedType, gate *client.Gate) error {
 	output := map[string]any{"comparison": c}
+	if len(types) > 0 {
+		output["documentTypes"] = types
+	}
 	if gate == nil {
 		return p.JSON(output)
 	}

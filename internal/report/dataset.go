@@ -13,9 +13,11 @@ import (
 
 // Documents lists a dataset's documents.
 func (p *Printer) Documents(documents []client.ListedDocument) {
-	columns := []table.Column{{Title: "Document", Wrap: true}, {Title: "Annotation"}, {Title: "Tags", Wrap: true}, {Title: "Source", Wrap: true}}
+	columns := []table.Column{{Title: "Document", Wrap: true}, typeColumn, {Title: "Annotation"}, {Title: "Tags", Wrap: true}, {Title: "Source", Wrap: true}}
 	list(p, documents, columns, func(d client.ListedDocument) []table.Cell {
-		row := []table.Cell{table.Text(d.Id), table.Words(state(d.Annotation, d.Corrected)), table.Text(format.List(d.Tags...))}
+		row := []table.Cell{
+			table.Text(d.Id), table.Text(client.Value(d.DocumentType)), table.Words(state(d.Annotation, d.Corrected)), table.Text(format.List(d.Tags...)),
+		}
 		if d.Source != nil {
 			row = append(row, table.Text(file(d.Source.Name, d.Source.Size)))
 		}
@@ -36,6 +38,7 @@ func (p *Printer) Document(d *client.DocumentSummary) {
 		pending = append(pending, field.Path)
 	}
 	p.fact("Document", bold(d.Id))
+	p.Fact("Type", client.Value(d.DocumentType))
 	p.Fact("Annotation", state(d.Annotation, d.Corrected))
 	p.Fact("Tags", format.List(d.Tags...))
 	p.Fact("Metadata", when(d.Metadata != nil, format.JSON(d.Metadata)))
@@ -61,6 +64,11 @@ func (p *Printer) Input(input client.InputReport) {
 	ids := format.List(format.List(input.SampleIds...), when(input.DocumentCount > len(input.SampleIds), "..."))
 	p.Fact("Form", input.Form)
 	p.fact("Documents", plain(format.Count(input.DocumentCount)), faint(when(input.DocumentCount > 0, " ("+ids+")")))
+	var types []string
+	for _, documentType := range input.Taxonomy.DocumentTypes {
+		types = append(types, documentType.Name)
+	}
+	p.Fact("Types", firstOf(types))
 	p.Fact("Fields", format.Count(len(input.Fields)))
 	t := table.Table{Columns: []table.Column{
 		{Title: "Field", Wrap: true}, {Title: "Type", Wrap: true}, {Title: "Values", Right: true}, {Title: "Example", Wrap: true},
@@ -91,20 +99,25 @@ func rule(field client.FieldRule) string {
 }
 
 // Inferred shows an inferred taxonomy in short, since its types decide what counts as correct. command prints all of it.
-func (p *Printer) Inferred(fields []client.FieldRule, command string) {
-	const shown = 30
+func (p *Printer) Inferred(rules client.MatchingRules, command string) {
 	pathsByRule := map[string][]string{}
-	for _, field := range fields {
+	for _, field := range rules.Fields {
 		key := rule(field)
 		pathsByRule[key] = append(pathsByRule[key], field.Path)
 	}
-	p.Err.Hang(2, plain(fmt.Sprintf("Inferred a taxonomy of %s; '%s' prints it.", format.Plural(len(fields), "field"), command)))
+	size := format.Plural(len(rules.Fields), "field") + inTypes(len(rules.DocumentTypes))
+	p.Err.Hang(2, plain(fmt.Sprintf("Inferred a taxonomy of %s; '%s' prints it.", size, command)))
 	for _, key := range slices.Sorted(maps.Keys(pathsByRule)) {
-		paths := pathsByRule[key]
-		if len(paths) > shown {
-			paths = append(paths[:shown], "and "+format.Count(len(paths)-shown)+" more")
-		}
-		p.Err.Hang(4, plain("  "+key+": "), faint(format.List(paths...)))
+		p.Err.Hang(4, plain("  "+key+": "), faint(firstOf(pathsByRule[key])))
 	}
 	p.Err.Print()
+}
+
+// firstOf lists names, and of many only the first.
+func firstOf(names []string) string {
+	const shown = 30
+	if len(names) > shown {
+		return format.List(names[:shown]...) + ", and " + format.Count(len(names)-shown) + " more"
+	}
+	return format.List(names...)
 }

@@ -48,7 +48,7 @@ func (p *Printer) Node(n *client.NodeSummary) {
 	settings := string(client.Value(model.Settings))
 	data := n.Dataset
 	p.fact("Node", bold(n.Name))
-	p.Fact("Taxonomy", format.List(format.Plural(len(n.Definition.Taxonomy.Fields), "field"), when(n.InfersTaxonomy, "inferred")))
+	p.Fact("Taxonomy", format.List(format.Plural(len(n.Definition.Taxonomy.Fields), "field")+inTypes(len(n.Definition.Taxonomy.DocumentTypes)), when(n.InfersTaxonomy, "inferred")))
 	p.Fact("Model", format.List(model.Name, when(model.Extractor != "", "extractor "+model.Extractor), when(settings != "{}", settings)))
 	if prices := model.Prices; prices != nil {
 		p.Fact("Prices", format.JSON(prices.Input)+" in, "+format.JSON(prices.Output)+" out, for a million tokens")
@@ -61,6 +61,7 @@ func (p *Printer) Node(n *client.NodeSummary) {
 	for _, v := range n.Starred.Items {
 		p.Fact("Starred", versionSummary(&v))
 	}
+	p.sections(typeSection(client.Value(n.Health).Run.DocumentTypes))
 	if len(n.UnevaluatedChanges) > 0 {
 		p.Out.Print()
 		p.Out.Print(bold("Not evaluated yet:"))

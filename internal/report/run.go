@@ -50,6 +50,9 @@ func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 	p.fact("Pooled F1", bold(format.Score(m.F1)), faint(" (precision "+format.Score(m.Precision)+", recall "+format.Score(m.Recall)+")"))
 	p.Fact("Values", outcomeCounts(m))
 	p.Fact("Forgiven", forgiven(run.Matches))
+	if run.Classification != nil {
+		p.Fact("Classified", accuracy(run.Classification))
+	}
 	if l := run.Latency; l != nil {
 		p.Fact("Latency", format.List("p50 "+format.Milliseconds(l.P50), "p95 "+format.Milliseconds(l.P95), "p99 "+format.Milliseconds(l.P99)))
 	}
@@ -110,23 +113,26 @@ func fieldRow(name string, field client.FieldRow, shown []MetricColumn) []table.
 	return append(cells, metricCells(shown, field.Metrics)...)
 }
 
-func groupRow(group client.RunSummaryFieldGroupsGroupResult, shown []MetricColumn) []table.Cell {
-	name := table.Text(cmp.Or(group.Path, "Document"))
-	cells := []table.Cell{name, table.Words(when(group.Rows != nil, "table")), table.Rate(group.Metrics.F1), coloured(group.Rating)}
-	cells = append(cells, metricCells(shown, group.Metrics)...)
+type fieldGroup = client.RunSummaryFieldGroupsGroupResult
+
+// totalRow heads the fields of a group or a document type.
+func totalRow(name, kind string, rating *client.Rating, m client.Metrics, shown []MetricColumn) []table.Cell {
+	cells := []table.Cell{table.Text(name), table.Words(kind), table.Rate(m.F1), coloured(rating)}
+	cells = append(cells, metricCells(shown, m)...)
 	for i := range cells {
 		cells[i].Style = cmp.Or(cells[i].Style, terminal.Bold)
 	}
 	return cells
 }
 
-func hasFewValues(group client.RunSummaryFieldGroupsGroupResult) bool {
-	return slices.ContainsFunc(group.Fields, client.FieldRow.FewValues)
+func (p part) hasFewValues() bool {
+	return slices.ContainsFunc(p.groups, func(g fieldGroup) bool { return slices.ContainsFunc(g.Fields, client.FieldRow.FewValues) })
 }
 
-// RunFields prints a run's fields under their groups.
+// RunFields prints a run's fields under their document types and groups.
 func (p *Printer) RunFields(run *client.RunSummary, shown []MetricColumn, filtered bool) {
-	if len(run.FieldGroups) == 0 {
+	all := parts(run)
+	if len(all) == 0 {
 		if filtered && run.Metrics != nil {
 			p.Out.Print()
 			p.Out.Printf("No field matches the filter.")
@@ -134,19 +140,30 @@ func (p *Printer) RunFields(run *client.RunSummary, shown []MetricColumn, filter
 		return
 	}
 	t := fieldTable(shown)
-	for _, group := range run.FieldGroups {
-		t.Add(groupRow(group, shown)...)
-		for _, field := range group.Fields {
-			name := field.Name
-			if p.Out.Width == 0 { // where there is room without end, as in a pipe, each line names its field in full
-				name = field.Path
+	for _, part := range all {
+		typed := part.documentType != nil
+		if typed {
+			m := part.documentType.Metrics
+			t.Add(totalRow(*part.documentType.Name, "", (*client.Rating)(metric.Rate(m.F1)), m, shown)...)
+		}
+		for _, group := range part.groups {
+			nested := typed && group.Group.LocalPath != ""
+			indent := when(nested, "  ")
+			if nested || !typed {
+				t.Add(totalRow(indent+cmp.Or(group.Group.LocalPath, "Document"), when(group.Rows != nil, "table"), group.Rating, group.Metrics, shown)...)
 			}
-			t.Add(fieldRow("  "+name, field, shown)...)
+			for _, field := range group.Fields {
+				name := field.Name
+				if p.Out.Width == 0 { // where there is room without end, as in a pipe, each line names its field in full
+					name = field.Path
+				}
+				t.Add(fieldRow(indent+"  "+name, field, shown)...)
+			}
 		}
 	}
 	p.Out.Print()
 	t.Draw(p.Out)
-	if slices.ContainsFunc(run.FieldGroups, hasFewValues) {
+	if slices.ContainsFunc(all, part.hasFewValues) {
 		p.Out.Hang(2, faint("* "+fewValuesNote))
 	}
 }
@@ -164,18 +181,30 @@ func (p *Printer) RunMarkdown(run *client.RunSummary, shown []MetricColumn) stri
 	fmt.Fprintf(&out, "**Score %s**, supported score %s, pooled F1 %s, on %s: %s.\n\n", format.Score(run.Score), format.Score(run.SupportedScore),
 		format.Score(run.Metrics.F1), format.Plural(run.DocumentCount, "document"), outcomeCounts(run.Metrics))
 	out.WriteString(when(run.Cost != nil, "Cost: "+cost(run)+".\n\n"))
-	t := fieldTable(shown)
-	for _, group := range run.FieldGroups {
-		for _, field := range group.Fields {
-			t.Add(fieldRow(field.Path, field, shown)...)
-		}
+	out.WriteString(typesMarkdown(run))
+	all := parts(run)
+	if len(all) == 0 {
+		out.WriteString(fieldTable(shown).Markdown())
 	}
-	out.WriteString(t.Markdown())
-	if slices.ContainsFunc(run.FieldGroups, hasFewValues) {
+	for i, part := range all {
+		out.WriteString(when(i > 0, "\n") + part.markdown(shown))
+	}
+	if slices.ContainsFunc(all, part.hasFewValues) {
 		out.WriteString("\n\\* " + fewValuesNote + "\n")
 	}
 	for _, w := range run.Warnings {
 		fmt.Fprintf(&out, "\n> Warning: %s\n", markdown.Text(p.Reword(w.Message)))
 	}
 	return out.String()
+}
+
+func (p part) markdown(shown []MetricColumn) string {
+	name := client.Value(client.Value(p.documentType).Name)
+	t := fieldTable(shown)
+	for _, group := range p.groups {
+		for _, field := range group.Fields {
+			t.Add(fieldRow(strings.TrimPrefix(field.Path, when(name != "", name+".")), field, shown)...)
+		}
+	}
+	return when(name != "", "#### "+markdown.Text(name)+"\n\n") + t.Markdown()
 }

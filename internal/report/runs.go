@@ -55,10 +55,13 @@ func (p *Printer) RunDocuments(documents []client.DocumentRow) {
 	for i, m := range []*metric.Metric{metric.F1, metric.ErrorRate, metric.TotalErrors, metric.TotalAnnotations, metric.AnnotatedValues} {
 		shown = append(shown, MetricColumn{metric: m, title: m.Label, spare: i})
 	}
-	columns := slices.Concat([]table.Column{{Title: "Document", Wrap: true}}, headings(shown), spending(2), []table.Column{{Title: "Note", Wrap: true}})
+	names := []table.Column{{Title: "Document", Wrap: true}, typeColumn, {Title: "Taken for", Wrap: true, Optional: true}}
+	columns := slices.Concat(names, headings(shown), spending(2), []table.Column{{Title: "Note", Wrap: true}})
 	list(p, documents, columns, func(d client.DocumentRow) []table.Cell {
 		note := cmp.Or(client.Value(d.Error), when(d.Status != client.DocumentStatusPredicted, format.Words(d.Status)))
-		return slices.Concat([]table.Cell{table.Text(d.DocumentId)}, metricCells(shown, d.Metrics),
+		own := client.Value(d.DocumentType)
+		predicted := client.Value(d.PredictedType)
+		return slices.Concat([]table.Cell{table.Text(d.DocumentId), table.Text(own), table.Text(when(predicted != own, predicted))}, metricCells(shown, d.Metrics),
 			[]table.Cell{costCell(d.Cost), latencyCell(d.LatencyMs), table.Text(note)})
 	})
 }

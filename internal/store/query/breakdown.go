@@ -81,16 +81,11 @@ func fixed(name string) func(*Scope) *Dimension {
 
 // namedMeasure returns the term for a name such as "latency p95" or "total input tokens", or nil for another name.
 func (b *Breakdown) namedMeasure(ctx context.Context, name string) *metric.Term {
-	of, isTotal := strings.CutPrefix(name, "total ")
-	statistic := "sum"
-	if space := strings.LastIndexByte(name, ' '); !isTotal && space > 0 {
-		of = name[:space]
-		statistic = strings.ToLower(name[space+1:])
-	}
-	if of == name || statistics[statistic] == "" || RowTerms.Find(name) != nil {
+	of, statistic, said := metric.CutMeasure(name)
+	if !said || RowTerms.Find(name) != nil {
 		return nil
 	}
-	d, err := b.scope.Dimension(ctx, metric.UnquoteName(of))
+	d, err := b.scope.Dimension(ctx, of)
 	if err != nil || d.Kind != value.Number {
 		return nil
 	}
