@@ -23,16 +23,18 @@ func (s *settings) tableOptions() table.Options {
 		nullColumns = 1000
 	}
 	return table.Options{
-		Predictions: s.Role == Predictions,
-		IDKey:       s.IDKey,
-		ValuesAt:    s.ValuesAt,
-		Taxonomy:    s.merged,
-		Limits:      s.Limits,
-		TempDir:     s.TempDir,
-		NullColumns: nullColumns,
-		ID:          s.documentID,
-		Map:         s.mapping.path,
-		CheckText:   s.checkText,
+		Predictions:    s.Role == Predictions,
+		IDKey:          s.IDKey,
+		ValuesAt:       s.ValuesAt,
+		Taxonomy:       s.merged,
+		Limits:         s.Limits,
+		TempDir:        s.TempDir,
+		NullColumns:    nullColumns,
+		ID:             s.documentID,
+		Map:            s.mapping.path,
+		IsType:         s.isType,
+		SheetsAreTypes: s.TypesFromFolders,
+		CheckText:      s.checkText,
 	}
 }
 

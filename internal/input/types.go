@@ -17,7 +17,7 @@ import (
 func (p *parser) chooseType(doc *document) error {
 	r := &p.record
 	if p.Role == Annotations {
-		r.DocumentType = p.typeOfFolder()
+		r.DocumentType = p.typeOfPlace()
 	}
 	stored, isStored := p.StoredTypes[r.ID]
 	p.usePart(cmp.Or(r.DocumentType, stored))
@@ -63,23 +63,37 @@ func (p *parser) usePart(stated string) {
 	}
 }
 
-func (p *parser) typeOfFolder() string {
+// typeOfPlace returns the type that the record's worksheet or folder gives it.
+func (p *parser) typeOfPlace() string {
 	if p.at == nil {
 		return ""
 	}
-	return p.settings.typeOfFolder(p.at.File)
+	sheet := reading.Normalize(p.at.Sheet)
+	if p.isType(sheet) {
+		return sheet
+	}
+	ofFolder := p.typeOfFolder(p.at.File)
+	if p.TypesFromFolders {
+		return cmp.Or(ofFolder, sheet)
+	}
+	return ofFolder
+}
+
+func (s *settings) isType(name string) bool {
+	return s.Taxonomy != nil && s.Taxonomy.Type(reading.Normalize(name)) != nil
 }
 
 // typeOfFolder returns the innermost folder around a member of the input that is named after a type. With
 // TypesFromFolders, the folder that holds the member is one in any case.
 func (s *settings) typeOfFolder(file string) string {
 	typed := s.Taxonomy != nil && len(s.Taxonomy.Types) > 0
-	if !typed && !s.TypesFromFolders || file == s.Name || !strings.Contains(file, "/") {
+	isInput := file == s.Name || strings.HasPrefix(file, s.Name+", sheet ")
+	if !typed && !s.TypesFromFolders || isInput || !strings.Contains(file, "/") {
 		return ""
 	}
 	folders := strings.Split(path.Dir(file), "/")
 	for _, folder := range slices.Backward(folders) {
-		if typed && s.Taxonomy.Type(reading.Normalize(folder)) != nil {
+		if s.isType(folder) {
 			return reading.Normalize(folder)
 		}
 	}

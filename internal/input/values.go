@@ -163,10 +163,10 @@ func (p *parser) bareValues(doc *document, aside func(key []byte) bool) record.T
 	}
 	failed := p.Role == Predictions && empty && doc.meta.Member("error").Exists()
 	for key := range doc.meta.Members() {
-		onlyLabels := p.Role == Annotations && empty && (string(key) == "tags" || string(key) == "annotation" || string(key) == record.TypeKey)
+		onlyLabels := p.Role == Annotations && empty && (string(key) == "tags" || string(key) == "annotation")
 		if p.isValue(doc, key) {
 			changed = true
-		} else if string(key) != doc.idKey && !failed && !onlyLabels {
+		} else if string(key) != doc.idKey && string(key) != record.TypeKey && !failed && !onlyLabels {
 			p.notes.Add(keysTaken, string(key))
 		}
 	}

@@ -19,6 +19,7 @@ var ErrNoID = errors.New("the id is missing")
 // Place is where something stands in an input. Parts that are not known are zero.
 type Place struct {
 	File     string
+	Sheet    string // of a workbook; File names it too
 	Line     int
 	Cell     string // in place of the line
 	Document string

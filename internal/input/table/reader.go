@@ -32,15 +32,20 @@ type Options struct {
 	ID func(text string) string
 	// Map returns the path that a name is read as, and the entry of the setting `map` that says so, or "".
 	Map func(name string) (path, entry string)
+	// IsType reports whether a name is that of one of the taxonomy's document types.
+	IsType func(name string) bool
+	// SheetsAreTypes says that a worksheet of any name may have the documents of a type.
+	SheetsAreTypes bool
 	// CheckText finds bytes that were not valid in the file's encoding.
 	CheckText func([]byte) error
 }
 
 const (
 	columnsIgnored reading.Topic = "These columns were left out, having no heading or no meaning in this form: %s."
-	sheetsIgnored  reading.Topic = "These sheets were left out: %s. To read one as a table of the documents, head its columns like items[].qty."
-	totalsIgnored  reading.Topic = "These lines of totals were left out: %s."
-	linesIgnored   reading.Topic = "These lines above the header were left out: %s."
+	sheetsIgnored  reading.Topic = "These sheets were left out: %s. To read one as a table of the documents, head its columns like items[].qty. " +
+		"If each has the annotations of one document type, set `typesFromFolders`."
+	totalsIgnored reading.Topic = "These lines of totals were left out: %s."
+	linesIgnored  reading.Topic = "These lines above the header were left out: %s."
 )
 
 // Reader reads the tables of one input. It is for one goroutine.

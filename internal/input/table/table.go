@@ -37,7 +37,7 @@ type table struct {
 const wholeLine = -1
 
 func (t *table) place(ln line, position int, id string) reading.Place {
-	at := reading.Place{File: t.file, Line: ln.number, Document: id}
+	at := reading.Place{File: t.file, Sheet: t.sheetName, Line: ln.number, Document: id}
 	if t.sheetName != "" {
 		at.File = fmt.Sprintf("%s, sheet %s", t.file, reading.Quote(t.sheetName))
 		if position != wholeLine {

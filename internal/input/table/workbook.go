@@ -49,8 +49,8 @@ func (r *Reader) ReadWorkbook(name string, archive *zip.Reader) (err error) {
 	return nil
 }
 
-// readWorksheet reads the first worksheet with data, or one that adds to first: documents under the same header, or
-// rows for the documents of a wide table.
+// readWorksheet reads the first worksheet with data, or one that adds to first: documents under the same header or
+// of another type, or rows for the documents of a wide table.
 func (r *Reader) readWorksheet(book *workbook, t, first *table) error {
 	lines, err := book.openWorksheet(t)
 	if err != nil {
@@ -62,7 +62,7 @@ func (r *Reader) readWorksheet(book *workbook, t, first *table) error {
 		return err
 	}
 	switch {
-	case first == nil, slices.EqualFunc(t.headings, first.headings, record.SameName):
+	case first == nil, slices.EqualFunc(t.headings, first.headings, record.SameName), r.IsType(t.sheetName):
 	case first.long != nil:
 		return errOtherSheet
 	case len(t.top.inner) > 0:
@@ -75,12 +75,18 @@ func (r *Reader) readWorksheet(book *workbook, t, first *table) error {
 			return err
 		}
 		t.rows = nil
+	case r.SheetsAreTypes, r.statesTypes(t):
 	default:
 		return errOtherSheet
 	}
 	r.noteTitles(titles)
 	r.notes.Add(reading.FormRead, t.formName("xlsx"))
 	return r.gather(t, below)
+}
+
+// statesTypes reports whether a table has a column for the type of its documents.
+func (r *Reader) statesTypes(t *table) bool {
+	return !r.hasField(record.TypeKey) && slices.ContainsFunc(t.headings, func(heading string) bool { return r.canonicalHeading(heading) == record.TypeKey })
 }
 
 // holdsRows reports whether a later worksheet is a table of the documents: the taxonomy has one of its name, or its
