@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/config"
@@ -197,6 +199,26 @@ func TestAMixedSetIsPointedOutAndThenGivenTypes(t *testing.T) {
 	a.shows(onRun(`score warnings { code } metrics { correctValues correctMissing }`), `100 [] 9 0`)
 }
 
+func TestTypesThatComeLaterGiveTheFieldsOfTypesThatComeAtOnce(t *testing.T) {
+	a := start(t)
+	types := map[string]string{
+		"t.csv":   "id,documentType\ni1,invoice\nc1,contract\n",
+		"t.jsonl": `{"id": "i1", "documentType": "invoice"}` + "\n" + `{"id": "c1", "documentType": "contract"}`,
+	}
+	for _, c := range []struct{ name, truth, want string }{
+		{"a.csv", "id,total,term\ni1,10,\nc1,,12\n", `[contract.term, invoice.total]`},
+		{"a.jsonl", `{"id": "i1", "total": 10, "due": null, "party": null}` + "\n" + `{"id": "c1", "term": 12, "party": "Elm"}`,
+			`[contract.term, contract.party, invoice.total, invoice.due, invoice.party]`},
+	} {
+		for form := range types {
+			node := c.name + " " + form
+			a.get(evaluate, vars{"node": node, "truth": a.named(t, c.name, c.truth), "predictions": a.named(t, c.name, c.truth)})
+			a.get(evaluate, vars{"node": node, "truth": a.named(t, form, types[form]), "predictions": a.named(t, c.name, c.truth)})
+			a.shows(`{ extractNode(name: "`+node+`") { definition { taxonomy { fields { path } } } } }`, c.want)
+		}
+	}
+}
+
 func TestASecondTypeKeepsTheHistoryOfTheFirst(t *testing.T) {
 	a := start(t)
 	invoices := []string{`{"id": "i1", "values": {"total": 10, "party": "Elm"}}`, `{"id": "i2", "values": {"total": 20, "party": "Oak"}}`}
@@ -204,6 +226,28 @@ func TestASecondTypeKeepsTheHistoryOfTheFirst(t *testing.T) {
 	a.predict(a.file(mixedRun[:2]...), nil)
 	a.get(evaluate, vars{"taxonomy": vars{"text": mixedTaxonomy}, "truth": a.file(mixedTruth...), "predictions": a.file(mixedTruth...)})
 	a.shows(onRun(`comparison { documentsCompared score { before after } leftOut { onlyInRun removedFields { path } } }`), `2 50 100 1 []`)
+}
+
+func workbook(t *testing.T, typeColumn bool, qty int) string {
+	book := excelize.NewFile()
+	err := book.SetSheetName("Sheet1", "invoice")
+	_, _ = book.NewSheet("contract")
+	for sheet, rows := range map[string][][]any{
+		"invoice":  {{"id", "total", "items[].qty"}, {"i1", 10, 1}, {"i1", 10, qty}},
+		"contract": {{"id", "total", "term"}, {"c1", "ten", 12}},
+	} {
+		for i, row := range rows {
+			if typeColumn {
+				row = append(row, []string{"Document type", sheet}[min(i, 1)])
+			}
+			err = errors.Join(err, book.SetSheetRow(sheet, fmt.Sprint("A", i+1), &row))
+		}
+	}
+	var saved bytes.Buffer
+	if err := errors.Join(err, book.Write(&saved), book.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return saved.String()
 }
 
 func TestTypesAreReadAlikeInEveryForm(t *testing.T) {
@@ -220,6 +264,15 @@ func TestTypesAreReadAlikeInEveryForm(t *testing.T) {
 	} {
 		a.get(evaluate, vars{"node": name, "truth": truth, "predictions": a.named(t, "p.csv", "id,total,term,items.qty\ni1,10,,2\ni1,10,,3\nc1,ten,12,\n")})
 		a.shows(`{ extractNode(name: "`+name+`") { run { warnings { code } fields { items { path metrics { correctValues totalErrors } } } } } }`,
+			`[] [contract.total 1 0, contract.term 1 0, invoice.total 1 0, invoice.items.qty 1 1]`)
+	}
+
+	// A workbook may have a sheet for each type. The folder that it lies in says nothing.
+	for name, typed := range map[string]bool{"sheets": false, "sheets with a column": true} {
+		truth := a.named(t, "labels/t.xlsx", workbook(t, typed, 2))
+		truth["typesFromFolders"] = !typed
+		a.get(evaluate, vars{"node": name, "truth": truth, "predictions": a.named(t, "p.xlsx", workbook(t, false, 3))})
+		a.shows(`{ extractNode(name: "`+name+`") { run { notices fields { items { path metrics { correctValues totalErrors } } } } } }`,
 			`[] [contract.total 1 0, contract.term 1 0, invoice.total 1 0, invoice.items.qty 1 1]`)
 	}
 

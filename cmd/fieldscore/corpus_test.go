@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -66,4 +67,36 @@ func TestLongListFromItsFolders(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", run, got, want)
 		}
 	}
+}
+
+func TestDocuBenchWithASchemaForEachDocument(t *testing.T) {
+	t.Parallel()
+	docubench := corpus(t, "docubench")
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t).URL)
+	u.dir = docubench("")
+	eval := func(args ...string) *process {
+		return u.start(append([]string{"eval", "--truth", "labels", "--values-at", "data", "results/gpt"}, args...)...)
+	}
+	together := decode[struct {
+		DocumentTypes []struct {
+			Name    string
+			Score   float64
+			Metrics outcomes
+		}
+	}](t, eval("--taxonomy", "schemas", "--format", "json").exits(0)).DocumentTypes
+	if len(together) != 16 {
+		t.Fatalf("there are %d types", len(together))
+	}
+	for _, got := range together {
+		alone := decode[exported](t, eval("--taxonomy", "schemas/"+got.Name+".json", "--id", got.Name, "--format", "json").exits(0)).Run
+		if got.Metrics != alone.Metrics || math.Abs(got.Score-alone.Score) > 1e-9 {
+			t.Errorf("got %+v, and alone %+v", got, alone)
+		}
+	}
+	contains(t, u.run("eval", "--taxonomy", "schemas", "--truth", "labels", "--values-at", "data", "results/gpt"),
+		"94.79 excellent", "1,193 correct, 42 incorrect, 12 missed, 2 extra", "Document type  Documents")
+
+	untyped := eval()
+	untyped.exits(0)
+	contains(t, untyped.errOut.String(), "MIXED_DOCUMENT_TYPES", "--types-from-folders")
 }

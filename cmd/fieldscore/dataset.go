@@ -75,6 +75,14 @@ func (s *session) changed(change client.DatasetChange, err error) error {
 	return err
 }
 
+// committed is changed for records, from which the node may have inferred fields.
+func (s *session) committed(data *client.CommitDatasetResponse, err error) error {
+	if err == nil && data.CommitDataset.Node.InfersTaxonomy {
+		err = s.printInferred()
+	}
+	return s.changed(data.CommitDataset.DatasetChange, err)
+}
+
 // commitAnnotations makes a command upload its argument to the dataset.
 func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, overwrite *bool) *cobra.Command {
 	bindReading(cmd, "")
@@ -86,11 +94,7 @@ func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, o
 		if err := s.upload([]*input{in}); err != nil {
 			return err
 		}
-		data, err := client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite)
-		if err == nil && data.CommitDataset.Node.InfersTaxonomy {
-			err = s.printInferred()
-		}
-		return s.changed(data.CommitDataset.DatasetChange, err)
+		return s.committed(client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite))
 	})
 	return cmd
 }
@@ -161,8 +165,7 @@ func datasetSetType(cfg *connect.Options) *cobra.Command {
 				}
 				typed = append(typed, json.RawMessage(format.JSON(client.Vars{"id": id, record.TypeKey: args[0]})))
 			}
-			data, err := client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false)
-			return s.changed(data.CommitDataset.DatasetChange, err)
+			return s.committed(client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false))
 		}),
 	}
 }

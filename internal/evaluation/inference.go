@@ -23,6 +23,9 @@ type inference struct {
 	untyped sample
 	// deserted are the parts whose last annotated documents the input takes away.
 	deserted []*taxonomy.Group
+	// uploaded are the parts for which the input has values, and origins those that a part's stored documents come from.
+	uploaded map[*taxonomy.Group]bool
+	origins  map[*taxonomy.Group]*taxonomy.Group
 }
 
 // partInferences serves one goroutine.
@@ -36,7 +39,7 @@ func (p partInferences) of(ix *taxonomy.Index, documentType *taxonomy.Group) *ta
 }
 
 func (s *Service) infer(ctx context.Context, d *nodeEdit, in *loaded, replace bool) (*inference, error) {
-	f := &inference{ix: d.Definition.Index, parts: partInferences{}}
+	f := &inference{ix: d.Definition.Index, parts: partInferences{}, uploaded: map[*taxonomy.Group]bool{}, origins: map[*taxonomy.Group]*taxonomy.Group{}}
 	if d.InfersTaxonomy && len(in.Types()) > 0 {
 		typed := withTypes(f.ix, in.Types())
 		if err := typed.Validate(s.limits.MaxFields); err != nil {
@@ -68,6 +71,7 @@ func (s *Service) infer(ctx context.Context, d *nodeEdit, in *loaded, replace bo
 	for _, share := range shares {
 		for documentType, part := range share {
 			f.parts.of(f.ix, documentType).Merge(part)
+			f.uploaded[documentType] = true
 		}
 	}
 	if err != nil || !d.InfersTaxonomy || len(f.ix.Types) == 0 {
@@ -121,6 +125,7 @@ func (s *Service) followStored(ctx context.Context, d *nodeEdit, in *loaded, f *
 			kept[after] = true
 			if r.Given == record.ValuesLeftOut {
 				moved[h.Doc] = after
+				f.origins[after] = before
 			}
 		}
 	})
@@ -150,8 +155,13 @@ func (f *inference) taxonomy(in *loaded) *taxonomy.Taxonomy {
 			continue
 		}
 		part := f.parts[documentType].Taxonomy()
-		if len(f.ix.Types) > 0 && in.HasTables() {
-			part.DropEmpty() // the columns of the other types
+		// In a table, each document has the columns of the other types too.
+		origin, moved := f.origins[documentType]
+		switch {
+		case len(f.ix.Types) > 0 && in.HasTables() && f.uploaded[documentType]:
+			part.DropEmpty(nil)
+		case moved && hasEveryColumn(part, f.ix.Part(origin)):
+			part.DropEmpty(f.ix.Part(origin))
 		}
 		if documentType != nil && documentType.ID == 0 && len(f.deserted) == 1 {
 			part.Inherit(f.ix.Part(f.deserted[0]))
@@ -159,6 +169,12 @@ func (f *inference) taxonomy(in *loaded) *taxonomy.Taxonomy {
 		t.SetPart(own[i], part)
 	}
 	return t
+}
+
+// hasEveryColumn reports whether a part has all top-level fields of another, as if their documents shared a table.
+func hasEveryColumn(part *taxonomy.Taxonomy, other *taxonomy.Index) bool {
+	own := taxonomy.NewIndex(part.Clone())
+	return !slices.ContainsFunc(other.Taxonomy.Fields, func(f *taxonomy.Field) bool { return own.FieldAt(f.Name) == nil })
 }
 
 // paths returns those that the input has, as the whole taxonomy spells them.

@@ -236,11 +236,20 @@ func (f *Field) learn(u *usage) {
 	}
 }
 
-// DropEmpty takes out the new fields that had no value, and the groups that this empties.
-func (g *Group) DropEmpty() {
-	g.Fields = slices.DeleteFunc(g.Fields, func(f *Field) bool { return f.Untyped && f.ID == 0 })
+// DropEmpty takes out the new fields that had no value, and the groups that this empties. It keeps those that had none
+// in an earlier part either, which may be nil.
+func (t *Taxonomy) DropEmpty(earlier *Index) { t.dropEmpty("", earlier) }
+
+func (g *Group) dropEmpty(path string, earlier *Index) {
+	g.Fields = slices.DeleteFunc(g.Fields, func(f *Field) bool {
+		var old *Field
+		if earlier != nil {
+			old = earlier.FieldAt(Join(path, f.Name))
+		}
+		return f.Untyped && f.ID == 0 && (old == nil || !old.Untyped)
+	})
 	g.Groups = slices.DeleteFunc(g.Groups, func(child *Group) bool {
-		child.DropEmpty()
+		child.dropEmpty(Join(path, child.Name), earlier)
 		return child.ID == 0 && len(child.Fields)+len(child.Groups) == 0
 	})
 }
