@@ -155,18 +155,13 @@ func (f *inference) taxonomy(fromTables bool) *taxonomy.Taxonomy {
 			continue
 		}
 		part := f.parts[documentType].Taxonomy()
-<<<<<<< HEAD
-		if len(f.ix.Types) > 0 && fromTables {
-			part.DropEmpty() // the columns of the other types
-=======
 		// In a table, each document has the columns of the other types too.
 		origin, moved := f.origins[documentType]
 		switch {
-		case len(f.ix.Types) > 0 && in.HasTables() && f.uploaded[documentType]:
+		case len(f.ix.Types) > 0 && fromTables && f.uploaded[documentType]:
 			part.DropEmpty(nil)
 		case moved && hasEveryColumn(part, f.ix.Part(origin)):
 			part.DropEmpty(f.ix.Part(origin))
->>>>>>> core
 		}
 		if documentType != nil && documentType.ID == 0 && len(f.deserted) == 1 {
 			part.Inherit(f.ix.Part(f.deserted[0]))
