@@ -30,12 +30,14 @@ func (a api) show(query string) string {
 	return showNext(json.NewDecoder(bytes.NewReader(data)))
 }
 
+func showFloat(x float64) string { return strconv.FormatFloat(math.Round(x*100)/100+0, 'f', -1, 64) }
+
 func showNext(d *json.Decoder) string {
 	switch token, _ := d.Token(); token := token.(type) {
 	case nil:
 		return "-"
 	case float64:
-		return strconv.FormatFloat(math.Round(token*100)/100+0, 'f', -1, 64)
+		return showFloat(token)
 	case json.Delim:
 		var parts []string
 		for d.More() {

@@ -129,14 +129,13 @@ func TestWhatARecordLeavesOutStays(t *testing.T) {
 
 func TestOtherKeysStayAndAnExportImportsUnchanged(t *testing.T) {
 	a := startCorrected(t)
-	exported := func() string { return string(a.Get(t, a.get(onNode(`exportUrl(format: DATASET)`)).(string))) }
-	before := exported()
+	before := a.exportDataset()
 	a.expect(commit, `{"added": 0, "updated": 0, "unchanged": 2, "deleted": 0, "node": 3}`, vars{"in": a.named(t, "dataset.jsonl", before)})
 
 	again := `{"id": "1", "values": {"a": "fixed"}, "annotation": "partial", "pendingFields": ["c"]`
 	a.expect(commit, `{"added": 0, "updated": 0, "unchanged": 1, "deleted": 0, "node": 3}`, vars{"in": a.file(again + `, "round": 1}`)})
 	a.get(commit, vars{"in": a.file(again + `, "seen": true, "round": 2}`)})
-	if got, want := exported(), strings.Replace(before, `"round":1`, `"round":2,"seen":true`, 1); got != want || got == before {
+	if got, want := a.exportDataset(), strings.Replace(before, `"round":1`, `"round":2,"seen":true`, 1); got != want || got == before {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -257,4 +256,8 @@ func TestAnEditEndsWithItsCommit(t *testing.T) {
 			t.Errorf("%s reads after its commit:\n%s", mutation, after)
 		}
 	}
+}
+
+func (a api) exportDataset() string {
+	return string(a.Get(a.t, a.get(onNode(`exportUrl(format: DATASET)`)).(string)))
 }

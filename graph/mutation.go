@@ -84,8 +84,10 @@ func (m mutation) SetPrices(ctx context.Context, node, name string, prices *mode
 	return m.node(m.service.SetPrices(ctx, node, name, prices))
 }
 
-func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections bool) (*object.DatasetChange, error) {
-	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections}))
+func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections, create bool,
+	file *evaluation.TaxonomyFile,
+) (*object.DatasetChange, error) {
+	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections, Create: create, Taxonomy: file}))
 }
 
 func (m mutation) TagDocuments(ctx context.Context, node string, ids, add, remove []string) (*object.DatasetChange, error) {

@@ -20,8 +20,8 @@ func (m mutation) MoveRow(ctx context.Context, node, id, path string, rows []int
 	return m.document(m.service.MoveRow(ctx, place(node, id, path, rows, basedOn), to))
 }
 
-func (m mutation) UndoChange(ctx context.Context, node string, change int64, ids []string) (*object.DatasetChange, error) {
-	return m.change(m.service.UndoChange(ctx, node, object.BatchOf(change), ids))
+func (m mutation) UndoChange(ctx context.Context, node string, change int64, ids []string, mayDelete bool) (*object.DatasetChange, error) {
+	return m.change(m.service.UndoChange(ctx, node, object.BatchOf(change), ids, mayDelete))
 }
 
 func (m mutation) RestoreAnnotation(ctx context.Context, node, id string, change int64) (*object.Document, error) {

@@ -69,7 +69,7 @@ type MutationResolver interface {
 	EditTaxonomy(ctx context.Context, node string, edits []*taxonomy.Edit, basedOn *string) (*object.ExtractNode, error)
 	SetModelConfiguration(ctx context.Context, node string, model evaluation.ModelChange) (*object.ExtractNode, error)
 	SetPrices(ctx context.Context, node string, model string, prices *model.Prices) (*object.ExtractNode, error)
-	CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace bool, overwriteCorrections bool) (*object.DatasetChange, error)
+	CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace bool, overwriteCorrections bool, create bool, taxonomy *evaluation.TaxonomyFile) (*object.DatasetChange, error)
 	TagDocuments(ctx context.Context, node string, ids []string, add []string, remove []string) (*object.DatasetChange, error)
 	DeleteDocuments(ctx context.Context, node string, ids []string) (*object.DatasetChange, error)
 	SetAnnotationState(ctx context.Context, node string, ids []string, state record.Annotation) (*object.DatasetChange, error)
@@ -81,7 +81,7 @@ type MutationResolver interface {
 	MoveRow(ctx context.Context, node string, id string, path string, rows []int, to int, basedOn *string) (*object.Document, error)
 	DraftAnnotations(ctx context.Context, node string, runs []int, ids []string, only *string) (*object.DatasetChange, error)
 	SettleTask(ctx context.Context, node string, task string, decision evaluation.Decision, candidate int) (*object.Document, error)
-	UndoChange(ctx context.Context, node string, change int64, ids []string) (*object.DatasetChange, error)
+	UndoChange(ctx context.Context, node string, change int64, ids []string, delete bool) (*object.DatasetChange, error)
 	RestoreAnnotation(ctx context.Context, node string, id string, change int64) (*object.Document, error)
 	ConfirmMissing(ctx context.Context, node string, path string, ids []string) (*object.DatasetChange, error)
 	Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records, replaceDataset bool, baseline *evaluation.Records, taxonomy *evaluation.TaxonomyFile, options *evaluation.RunOptions) (*object.Run, error)
@@ -373,6 +373,10 @@ type Mutation {
     replace: Boolean! = false
     "Lets the input overwrite documents that were corrected since their upload, which is otherwise refused."
     overwriteCorrections: Boolean! = false
+    "Creates the node if there is none."
+    create: Boolean! = false
+    "Replaces the node's taxonomy, in the same commit."
+    taxonomy: TaxonomyFile
   ): DatasetChange!
   "Adds tags to documents and removes others."
   tagDocuments(
@@ -526,6 +530,8 @@ type Mutation {
     change: Long!
     "Takes it back only in these documents."
     ids: [String!]
+    "If false, a change that added documents is refused with ` + "`" + `CONFLICT` + "`" + ` and their number."
+    delete: Boolean! = true
   ): DatasetChange!
   "Gives a document the annotation that one of its changes left, whatever came later."
   restoreAnnotation(
@@ -1571,6 +1577,8 @@ input RecordsInput {
   keysAsRows: [String!]
   "Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway."
   typesFromFolders: Boolean! = false
+  "Takes every file for the source of a document, tables and JSON too, and none for annotations."
+  sourcesOnly: Boolean! = false
 }
 
 "What an input was read as."
@@ -8007,6 +8015,22 @@ func (ec *executionContext) field_Mutation_commitDataset_args(ctx context.Contex
 		return nil, err
 	}
 	args["overwriteCorrections"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "create",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["create"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "taxonomy",
+		func(ctx context.Context, v any) (*evaluation.TaxonomyFile, error) {
+			return ec.unmarshalOTaxonomyFile2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐTaxonomyFile(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["taxonomy"] = arg5
 	return args, nil
 }
 
@@ -8927,6 +8951,14 @@ func (ec *executionContext) field_Mutation_undoChange_args(ctx context.Context, 
 		return nil, err
 	}
 	args["ids"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "delete",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["delete"] = arg3
 	return args, nil
 }
 
@@ -22523,7 +22555,7 @@ func (ec *executionContext) _Mutation_commitDataset(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().CommitDataset(ctx, fc.Args["node"].(string), fc.Args["annotations"].(evaluation.Records), fc.Args["replace"].(bool), fc.Args["overwriteCorrections"].(bool))
+			return ec.Resolvers.Mutation().CommitDataset(ctx, fc.Args["node"].(string), fc.Args["annotations"].(evaluation.Records), fc.Args["replace"].(bool), fc.Args["overwriteCorrections"].(bool), fc.Args["create"].(bool), fc.Args["taxonomy"].(*evaluation.TaxonomyFile))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DatasetChange) graphql.Marshaler {
@@ -23051,7 +23083,7 @@ func (ec *executionContext) _Mutation_undoChange(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UndoChange(ctx, fc.Args["node"].(string), fc.Args["change"].(int64), fc.Args["ids"].([]string))
+			return ec.Resolvers.Mutation().UndoChange(ctx, fc.Args["node"].(string), fc.Args["change"].(int64), fc.Args["ids"].([]string), fc.Args["delete"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DatasetChange) graphql.Marshaler {
@@ -32490,8 +32522,11 @@ func (ec *executionContext) unmarshalInputRecordsInput(ctx context.Context, obj 
 	if _, present := asMap["typesFromFolders"]; !present {
 		asMap["typesFromFolders"] = false
 	}
+	if _, present := asMap["sourcesOnly"]; !present {
+		asMap["sourcesOnly"] = false
+	}
 
-	fieldsInOrder := [...]string{"upload", "records", "idKey", "valuesAt", "idPattern", "encoding", "map", "keysAsRows", "typesFromFolders"}
+	fieldsInOrder := [...]string{"upload", "records", "idKey", "valuesAt", "idPattern", "encoding", "map", "keysAsRows", "typesFromFolders", "sourcesOnly"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -32561,6 +32596,13 @@ func (ec *executionContext) unmarshalInputRecordsInput(ctx context.Context, obj 
 				return it, err
 			}
 			it.TypesFromFolders = data
+		case "sourcesOnly":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sourcesOnly"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SourcesOnly = data
 		}
 	}
 	return it, nil

@@ -9564,6 +9564,8 @@ type RecordsInput struct {
 	KeysAsRows []string `json:"keysAsRows"`
 	// Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway.
 	TypesFromFolders bool `json:"typesFromFolders"`
+	// Takes every file for the source of a document, tables and JSON too, and none for annotations.
+	SourcesOnly bool `json:"sourcesOnly"`
 }
 
 // GetUpload returns RecordsInput.Upload, and is useful for accessing the field via an interface.
@@ -9592,6 +9594,9 @@ func (v *RecordsInput) GetKeysAsRows() []string { return v.KeysAsRows }
 
 // GetTypesFromFolders returns RecordsInput.TypesFromFolders, and is useful for accessing the field via an interface.
 func (v *RecordsInput) GetTypesFromFolders() bool { return v.TypesFromFolders }
+
+// GetSourcesOnly returns RecordsInput.SourcesOnly, and is useful for accessing the field via an interface.
+func (v *RecordsInput) GetSourcesOnly() bool { return v.SourcesOnly }
 
 // RemoveRowRemoveRowDocument includes the requested fields of the GraphQL type Document.
 // The GraphQL type's documentation follows.

@@ -22,6 +22,9 @@ type Merge struct {
 	// Replace deletes the documents that the upload lacks, and implies OverwriteCorrections.
 	Replace              bool
 	OverwriteCorrections bool
+	// Create makes the node if there is none, and Taxonomy replaces its own first.
+	Create   bool
+	Taxonomy *TaxonomyFile
 	// requireAll refuses an upload that lacks documents of the dataset.
 	requireAll bool
 	// alone says that the mutation takes only annotations, and so has the setting overwriteCorrections.
@@ -34,8 +37,11 @@ func (s *Service) CommitDataset(ctx context.Context, name string, in Records, me
 	in.alone = true
 	merge.alone = true
 	var change *DatasetChange
-	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
+	node, err := s.editOrCreate(ctx, name, merge.Create, func(d *nodeEdit) error {
 		m := s.track(d, in.Upload)
+		if err := s.giveTaxonomy(d, merge.Taxonomy); err != nil {
+			return err
+		}
 		annotations, seen, err := s.loadAndFit(ctx, d, in, input.Annotations, m, fitting{survey: true, replace: merge.Replace})
 		if err != nil {
 			return err

@@ -53,7 +53,7 @@ type undoing struct {
 }
 
 // UndoChange takes back a change, in all of its documents or in some. It refuses if that would lose later work.
-func (s *Service) UndoChange(ctx context.Context, name string, batch uint32, ids []string) (*DatasetChange, error) {
+func (s *Service) UndoChange(ctx context.Context, name string, batch uint32, ids []string, mayDelete bool) (*DatasetChange, error) {
 	var change *DatasetChange
 	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
 		touched, err := s.touchedBy(ctx, d, batch, ids)
@@ -80,6 +80,9 @@ func (s *Service) UndoChange(ctx context.Context, name string, batch uint32, ids
 				batch, format.Plural(u.overtaken.count, "document"), &u.overtaken)
 		}
 		change = r.finish()
+		if err == nil && change.Deleted > 0 && !mayDelete {
+			return fault.New(fault.Conflict, "undoing change %d deletes the %s that it added, so it needs `delete`", batch, format.Plural(change.Deleted, "document"))
+		}
 		if erased := len(touched) - len(docs); erased > 0 {
 			change.Notices = append(change.Notices, fmt.Sprintf("A deletion erases, so these stay deleted: %s.", format.Plural(erased, "document")))
 		}

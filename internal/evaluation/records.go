@@ -22,7 +22,7 @@ type Records struct {
 	Records                              []json.RawMessage
 	IDKey, ValuesAt, IDPattern, Encoding string
 	Map, KeysAsRows                      []string
-	TypesFromFolders                     bool
+	TypesFromFolders, SourcesOnly        bool
 
 	// alone says that the mutation has no other input, whose settings a message could mean.
 	alone bool
@@ -108,6 +108,7 @@ func (s *Service) read(ctx context.Context, in Records, role input.Role, ds mode
 		Limits:           s.limits.Limits,
 		TempDir:          s.tempDir,
 		TypesFromFolders: in.TypesFromFolders,
+		SourcesOnly:      in.SourcesOnly,
 		StoredTypes:      in.storedTypes,
 		Progress:         func(done, total int64) { m.begin("Reading "+u.name, done, total) },
 	}

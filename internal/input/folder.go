@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -131,7 +132,11 @@ func (l *loader) readFiles(files []file) error {
 		l.total += f.size
 	}
 	for _, f := range datasets {
-		if err := l.readMember(f); err != nil {
+		err := l.readMember(f)
+		if errors.Is(err, reading.ErrNoID) && l.Role == Annotations && len(l.sources) > 0 {
+			err = fmt.Errorf("%w; if the file is itself a document to annotate, set `sourcesOnly`", err)
+		}
+		if err != nil {
 			l.fail(reading.Place{File: f.name}.Wrap(err))
 		}
 	}
@@ -159,7 +164,7 @@ func (l *loader) sortFiles(files []file) (documents, datasets []file) {
 	for _, f := range files {
 		_, _, filed := filedSource(f.name)
 		switch ext := extension(f.name); {
-		case filed && hasLines, side[f.name]:
+		case l.SourcesOnly, filed && hasLines, side[f.name]:
 			l.sources = append(l.sources, f)
 		case ext == ".json":
 			documents = append(documents, f)

@@ -179,8 +179,8 @@ func (l *loader) readPath(path string) error {
 	if info.Mode().IsRegular() {
 		in.random = file
 	}
-	if isScan(in.name) && in.random != nil {
-		return l.readScan(in)
+	if (isScan(in.name) || l.SourcesOnly && mediaRank(in.name) >= 0) && in.random != nil {
+		return l.readSource(in)
 	}
 	return l.readStream(in)
 }

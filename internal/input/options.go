@@ -42,6 +42,8 @@ type Options struct {
 
 	// TypesFromFolders gives an annotation the name of the folder that holds it as its document type.
 	TypesFromFolders bool
+	// SourcesOnly takes every file for the source of a document.
+	SourcesOnly bool
 
 	Taxonomy *taxonomy.Index // may be nil
 	// StoredTypes has, by id, the type that each of the dataset's documents states. It is nil if the taxonomy has none.

@@ -65,8 +65,8 @@ func MediaType(name string) string {
 // isScan reports whether a file is a PDF or an image by its name.
 func isScan(name string) bool { return mediaRank(name) >= 0 && mediaRank(name) <= mediaRank(".bmp") }
 
-// readScan takes a PDF or an image that is all of the input as the source of the document of its name.
-func (l *loader) readScan(in stream) error {
+// readSource takes a file that is all of the input as the source of the document of its name.
+func (l *loader) readSource(in stream) error {
 	if l.Role == Predictions {
 		return errors.New("this is a document to extract from, and predictions are the values that were extracted")
 	}
