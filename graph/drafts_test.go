@@ -92,7 +92,7 @@ func TestADraftIsTheMajorityAndCountsOnceConfirmed(t *testing.T) {
 
 		a.get(mutate(`rescoreRun(node: "n", number: 1) { number }`))
 		a.settle()
-		a.shows(onRun(`number score`), `4 -`)
+		a.shows(onNode(`run { number } latest: run(number: 4) { score }`), `- -`)
 		a.get(confirm)
 		a.showsDoubts(``)
 		a.get(mutate(`rescoreRun(node: "n", number: 4) { number }`))
@@ -140,8 +140,15 @@ func TestDraftingLeavesWhatAPersonHas(t *testing.T) {
 	a.predict(vendors("Second"))
 	a.says(mutate(`draftAnnotations(node: "n", runs: [1]) { notices }`), `"d3", "d5"`, `"d4"`, "One run")
 	a.get(mutate(`correctAnnotation(node: "n", id: "d0", path: "vendor", value: "First") { documentId }`))
+	a.get(commit, vars{"in": a.file(a.exportDataset())})
 	a.shows(mutate(`draftAnnotations(node: "n", runs: [2, 1]) { updated }`), `1`)
 	a.shows(onNode(all), `[DRAFT First - - - [], DRAFT Second - - - [], FULL Own, NONE Own, NONE -, DRAFT Own]`)
+
+	for arguments, want := range map[string]int{`annotation: [DRAFT]`: 3, `annotation: [NONE, FULL], search: "D4"`: 1, `annotation: [PARTIAL]`: 0} {
+		if got := string(a.Get(t, a.get(onNode(`exportUrl(format: DATASET, `+arguments+`)`)).(string))); strings.Count(got, "\n") != want {
+			t.Errorf("%s exports\n%s", arguments, got)
+		}
+	}
 
 	// Files dropped again leave the drafts, and labels take the place of one that nobody has worked on.
 	a.get(commit, vars{"in": a.file(`{"id": "d0", "text": "y"}`, `{"id": "d1", "tags": ["t"]}`)})
@@ -162,7 +169,7 @@ func TestDraftsSurviveAnExport(t *testing.T) {
 		t.Errorf("the export is %s", exported)
 	}
 	a.shows(onNode(`reviewQueue { doubts }`), `4`)
-	a.expect(commit, `{"added": 0, "updated": 0, "unchanged": 1, "deleted": 0}`, vars{"in": a.file(exported)})
+	a.expect(`mutation($in: RecordsInput!) { commitDataset(node: "n", annotations: $in) { unchanged } }`, `1`, vars{"in": a.file(exported)})
 	a.shows(onNode(`reviewQueue { doubts }`), `4`)
 	a.get(confirm)
 	a.get(evaluate, vars{"node": "copy", "truth": a.file(a.exportDataset()), "predictions": a.file(order(`"vendor": "Acme"`)), "options": vars{"model": "oak"}})

@@ -75,7 +75,7 @@ func TestAnyChangesAreUndoneInReverse(t *testing.T) {
 		for range 25 {
 			before := a.show(state)
 			steps := []string{
-				correct("d0", pick(r, "vendor", "total"), pick(r, "", "1", "2")),
+				correct("d0", pick(r, "vendor", "total"), pick(r, "Acme", "1", "2")),
 				mutate(fmt.Sprintf(`addRow(node: "n", id: "d0", path: "lines", at: %d, cells: [{path: "lines.sku", value: "%d"}]) { documentId }`, r.IntN(2), r.IntN(99))),
 				mutate(fmt.Sprintf(`moveRow(node: "n", id: "d0", path: "lines", rows: [%d], to: %d) { documentId }`, r.IntN(3), r.IntN(3))),
 				mutate(fmt.Sprintf(`removeRow(node: "n", id: "d0", path: "lines", rows: [%d]) { documentId }`, r.IntN(4))),

@@ -501,7 +501,7 @@ type Mutation {
   draftAnnotations(
     "The node's name."
     node: String!
-    "The runs' numbers, at most 20. The earlier in this list wins a tie."
+    "The runs' numbers, at most 20. In a tie the value nearest to the others wins, and then the earlier run in this list."
     runs: [Int!]!
     "Drafts only these documents."
     ids: [String!]
@@ -803,6 +803,10 @@ type ExtractNode {
     format: NodeExportFormat!
     "Exports only the documents that meet this condition."
     only: String
+    "Exports only the documents in one of these states."
+    annotation: [AnnotationState!]
+    "Exports only the documents whose id contains this text, in any case."
+    search: String
   ): String!
   "The prices of its models, by name."
   prices: [ModelPrices!]!
@@ -6983,6 +6987,22 @@ func (ec *executionContext) field_ExtractNode_exportUrl_args(ctx context.Context
 		return nil, err
 	}
 	args["only"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "annotation",
+		func(ctx context.Context, v any) ([]record.Annotation, error) {
+			return ec.unmarshalOAnnotationState2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋrecordᚐAnnotationᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotation"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg3
 	return args, nil
 }
 
@@ -15892,7 +15912,7 @@ func (ec *executionContext) _ExtractNode_exportUrl(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.ExportURL(fc.Args["format"].(object.NodeExportFormat), fc.Args["only"].(*string)), nil
+			return obj.ExportURL(fc.Args["format"].(object.NodeExportFormat), fc.Args["only"].(*string), fc.Args["annotation"].([]record.Annotation), fc.Args["search"].(*string)), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {

@@ -60,12 +60,14 @@ func (d *Dataset) Documents(ctx context.Context, tags []string, only *string, on
 	pages, err := shared(d.node.siblings, []any{"documents", choice, annotation, search, w}, func(nodes []*ExtractNode) (_ map[uint32]*query.Page[*model.Document], err error) {
 		views := datasetsOf(nodes)
 		for i, node := range nodes {
+			views[i].Annotations = orAll(annotation)
+			views[i].Search = searchText(search)
 			views[i].Only, err = node.datasetScope().Only(ctx, choice)
 			if err != nil {
 				return nil, err
 			}
 		}
-		return d.node.reader().DatasetPages(ctx, views, query.DatasetQuery{Annotations: orAll(annotation), Search: searchText(search), Window: w})
+		return d.node.reader().DatasetPages(ctx, views, w)
 	})
 	if err != nil {
 		return nil, err

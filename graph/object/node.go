@@ -12,6 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -177,8 +178,12 @@ func (n *ExtractNode) relatedRuns(key []any, pick func(*ExtractNode) []*model.Ru
 }
 
 // ExportURL returns where the dataset or taxonomy can be fetched.
-func (n *ExtractNode) ExportURL(format NodeExportFormat, only *string) string {
+func (n *ExtractNode) ExportURL(format NodeExportFormat, only *string, annotation []record.Annotation, search *string) string {
 	parameters := url.Values{}
+	for _, state := range annotation {
+		parameters.Add("annotation", strings.ToLower(string(state)))
+	}
+	setGiven(parameters, "search", Or(search))
 	setGiven(parameters, "only", Or(only))
 	return n.exportURL(string(format), parameters)
 }

@@ -443,7 +443,9 @@ func TestAnExtractorIsAskedForTheFieldsOfItsDocumentsType(t *testing.T) {
 		{id: "m2", documentType: "lease", text: "Document: m2\nVendor: Acme\nLandlord: Elm", values: {landlord: "Elm"}}]}) { added }`, `{"added": 2}`)
 	l.mutate(`deleteExtractNode(node: "bills")`, `true`)
 	l.mutate(`renameExtractNode(node: "mixed", name: "bills") { name }`, `{"name": "bills"}`)
-	l.expect(fmt.Sprintf(`run(number: %d) { score warnings { code } }`, l.score()), `{"run": {"score": 100, "warnings": []}}`)
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	l.expect(`run(number: 1) { score warnings { code } }`, `{"run": {"score": 100, "warnings": []}}`)
 	bill, lease := string(l.model.Request("m1")), string(l.model.Request("m2"))
 	if strings.Contains(bill, "landlord") || strings.Contains(bill, "annex") || strings.Contains(lease, "vendor") || !strings.Contains(lease, `Read it all.\n\nMind the annex.`) {
 		t.Errorf("the requests were\n%s\n%s", bill, lease)

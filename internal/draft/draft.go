@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
@@ -49,7 +51,7 @@ func New(ix *taxonomy.Index, limits score.Limits) *Drafter {
 	return d
 }
 
-// Draft returns a document's annotation and its tasks. The earlier prediction wins a tie. The seed draws the spot checks.
+// Draft returns a document's annotation and its tasks. The earlier prediction wins where nothing else decides. The seed draws the spot checks.
 func (d *Drafter) Draft(ctx context.Context, predictions []Prediction, seed uint64) (record.Tree, model.Review, error) {
 	d.lots = rand.New(rand.NewPCG(seed, 0))
 	d.review = model.Review{}
@@ -130,6 +132,24 @@ func (d *Drafter) add(task model.Task) {
 type party struct {
 	cell *cell
 	runs []int
+	// distance is that of its text from those of the other voters.
+	distance int
+}
+
+// rank puts the largest party first. In a tie a value beats none, since a wrong value is easier to see than a missing
+// one, and then the one nearest to the others wins, since each voter misreads in its own way.
+func rank(parties []*party) {
+	for _, p := range parties {
+		for _, other := range parties {
+			if p != other && p.cell != nil && other.cell != nil {
+				p.distance += len(other.runs) * levenshtein.ComputeDistance(p.cell.start(), other.cell.start())
+			}
+		}
+	}
+	weight := func(p *party) int { return 2*len(p.runs) + min(1, len(cmp.Or(p.cell, &cell{}).values)) }
+	slices.SortStableFunc(parties, func(a, b *party) int {
+		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(a.distance, b.distance))
+	})
 }
 
 func (d *Drafter) voteOnCell(field *taxonomy.Field, voters []*row, rows []int) *cell {
@@ -145,9 +165,7 @@ func (d *Drafter) voteOnCell(field *taxonomy.Field, voters []*row, rows []int) *
 		parties[i].runs = append(parties[i].runs, voter.run)
 		confidence += cmp.Or(c, &cell{confidence: 1}).confidence / float64(len(voters))
 	}
-	// In a tie a value beats none, since a wrong value is easier to see than a missing one.
-	weight := func(p *party) int { return 2*len(p.runs) + min(1, len(cmp.Or(p.cell, &cell{}).values)) }
-	slices.SortStableFunc(parties, func(a, b *party) int { return cmp.Compare(weight(b), weight(a)) })
+	rank(parties)
 	if 2*len(parties[0].runs) <= len(voters) && slices.ContainsFunc(parties, func(p *party) bool { return p.cell != nil && len(p.cell.values) > 1 }) {
 		common := d.commonValues(field, voters)
 		if common != nil && !d.match(field, common, parties[0].cell) {

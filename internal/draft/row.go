@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -147,3 +148,6 @@ func (c *cell) json() []byte {
 	c.write(&b)
 	return b.Finish(nil).JSON()
 }
+
+// start returns enough of the text to tell how near it is to another.
+func (c *cell) start() string { return format.Clip(200, string(c.json())) }

@@ -58,10 +58,11 @@ func TestRowsGoOnceNoRunPinsThem(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	// Run 1 pins the 12 first states, run 2 those of d1 and d2 with their last files, and the dataset the mark of d1's deletion.
-	settles(15, 2, 2)
+	// The history keeps the 11 first states of the others and two more of d2, and the dataset the mark of d1's deletion.
+	// Run 1 pins d1's first state, and run 2 its last one, with its file.
+	settles(16, 2, 2)
 	apply(t, s, mutation("n", deleteRun, 2))
-	settles(14, 1, 1)
+	settles(15, 1, 1)
 	eventually(t, "the catalog has no superseded row", func() bool { return db.count("catalog") == db.count("catalog FINAL") })
 
 	apply(t, s, mutation("n", deleteNode))

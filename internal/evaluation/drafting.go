@@ -172,7 +172,7 @@ func (s *Service) inferFromPredictions(x *drafting) error {
 
 func (s *Service) draft(ctx context.Context, x *drafting, w *reviser, doc *model.Document) error {
 	isOwnDraft := doc.Annotation == record.Draft && doc.Review.Cells > 0
-	if doc.Corrected || !isOwnDraft && doc.Values.Hash() != 0 {
+	if doc.Corrected || doc.Review.Worked || !isOwnDraft && doc.Values.Hash() != 0 {
 		x.taken.add(doc.ID)
 		return nil
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/draft"
 	"github.com/fieldscore/fieldscore/internal/fault"
@@ -43,6 +45,7 @@ func (s *Service) editAnnotation(ctx context.Context, name, id string, change fu
 			note = format.Clip(500, strings.Join(e.done, "; "))
 			doc.Hash = doc.Values.Hash()
 			doc.Corrected = doc.Corrected || doc.Hash != before.Hash || doc.Annotation == record.Draft
+			doc.Review.Worked = doc.Review.Worked || doc.Corrected && doc.Review.Cells > 0
 			// One edit does not make a document fully annotated: the other cells would count as missing.
 			if doc.Annotation == record.None {
 				doc.Annotation = record.Partial
@@ -53,16 +56,16 @@ func (s *Service) editAnnotation(ctx context.Context, name, id string, change fu
 	})
 }
 
-// placeInWords counts rows from 1, as people do.
+// placeInWords names rows by ordinals, which are clear both where rows count from 0 and where they count from 1.
 func placeInWords(path string, rows []int) string {
 	if len(rows) == 0 {
 		return strconv.Quote(path)
 	}
-	positions := make([]string, len(rows))
-	for i, row := range rows {
-		positions[i] = strconv.Itoa(row + 1)
+	var ordinals []string
+	for _, row := range slices.Backward(rows) {
+		ordinals = append(ordinals, humanize.Ordinal(row+1))
 	}
-	return fmt.Sprintf("%q, row %s", path, strings.Join(positions, "."))
+	return fmt.Sprintf("%q, %s row", path, strings.Join(ordinals, " row of the "))
 }
 
 func valueInWords(value record.Tree) string {
@@ -137,7 +140,7 @@ func (e *editor) moveRow(table *taxonomy.Group, rows []int, to int) (err error) 
 		values, err = annotate.RemoveRow(e.doc.Values, e.ix, table, rows)
 	} else {
 		values, err = annotate.MoveRow(e.doc.Values, e.ix, table, rows, to)
-		done = fmt.Sprintf("Moved %s to row %d", placeInWords(table.Path, rows), to+1)
+		done = fmt.Sprintf("Moved %s, to be the %s", placeInWords(table.Path, rows), humanize.Ordinal(to+1))
 	}
 	if err != nil {
 		return err

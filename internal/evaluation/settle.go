@@ -70,6 +70,9 @@ func (e *editor) settle(number uint32, decision Decision, candidate int) error {
 	}
 	var value record.Tree
 	if decision != Keep {
+		if candidate > 0 && len(task.Candidates) == 1 {
+			return fault.New(fault.BadInput, "the runs gave no other value to accept; keep this one, or correct the cell")
+		}
 		if candidate < 0 || candidate >= len(task.Candidates) {
 			return fault.New(fault.BadInput, "the task has %d candidates, which count from 0", len(task.Candidates))
 		}

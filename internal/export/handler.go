@@ -18,8 +18,10 @@ import (
 	"github.com/fieldscore/fieldscore/internal/evaluation"
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/store/query"
@@ -160,8 +162,7 @@ func parse(ctx context.Context, svc *evaluation.Service, parameters url.Values) 
 	}
 	switch chosen.subject {
 	case ofNode:
-		e.documents.Dataset = e.node.Dataset
-		e.documents.Only, err = e.store.DatasetScope(e.node.Dataset, e.node.Definition.Index).Only(ctx, query.Choice{Only: new(parameters.Get("only"))})
+		err = e.parseDocuments(ctx, parameters)
 	case ofQuestion:
 		var q analysis.Question
 		q, err = question(parameters)
@@ -232,4 +233,17 @@ func (e *export) fileName() string {
 		}
 	}
 	return name + e.format.suffix
+}
+
+func (e *export) parseDocuments(ctx context.Context, parameters url.Values) (err error) {
+	e.documents = query.DatasetView{Dataset: e.node.Dataset, Search: input.NormalizeID(parameters.Get("search"))}
+	for _, name := range parameters["annotation"] {
+		state := record.Annotation(strings.ToUpper(name))
+		if !slices.Contains([]record.Annotation{record.Full, record.Partial, record.Draft, record.None}, state) {
+			return fault.New(fault.BadInput, "the annotation %.80q is not one of full, partial, draft, none", name)
+		}
+		e.documents.Annotations = append(e.documents.Annotations, state)
+	}
+	e.documents.Only, err = e.store.DatasetScope(e.node.Dataset, e.node.Definition.Index).Only(ctx, query.Choice{Only: new(parameters.Get("only"))})
+	return err
 }

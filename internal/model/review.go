@@ -18,6 +18,8 @@ type Review struct {
 	DraftedBy []Drafter `json:"draftedBy,omitempty"`
 	// ByHand marks an annotation that a person began.
 	ByHand bool `json:"byHand,omitempty"`
+	// Worked marks a draft that a person has worked on. Unlike Corrected, it outlasts an upload of the same values.
+	Worked bool `json:"worked,omitempty"`
 	// Cells counts those of the draft, and Agreed those of them that no task was needed for.
 	Cells  int64  `json:"cells,omitempty"`
 	Agreed int64  `json:"agreed,omitempty"`

@@ -39,6 +39,21 @@ type DatasetView struct {
 	model.Dataset
 	// Only is a condition in the dataset's scope; nil for all documents.
 	Only *metric.Filter
+	// Annotations keeps those in one of these states, unless it is nil, and Search those whose id has this text.
+	Annotations []record.Annotation
+	Search      string
+}
+
+// listed is the condition of Annotations and Search, which only a document's latest state may be asked.
+func (v DatasetView) listed(p *db.Params) string {
+	condition := "true"
+	if v.Annotations != nil {
+		condition += " AND " + db.OneOf(p, "annotation", v.Annotations)
+	}
+	if v.Search != "" {
+		condition += " AND " + db.Contains(p, "id", v.Search)
+	}
+	return condition
 }
 
 func (v DatasetView) chosen(p *db.Params) string { return Views(nil).condition(p, v.Only, ofDocuments) }
@@ -65,7 +80,7 @@ func (r *Reader) EachHead(ctx context.Context, ds DatasetView, ids []string, vis
 		condition = db.OneOf(p, "id", ids)
 	}
 	var h Head
-	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds.Dataset, "doc, id, deleted, annotation, document_type, toBool("+ds.chosen(p)+")", condition)},
+	return r.db.Each(ctx, db.Statement{Name: "document heads", Bulk: true, Params: p, SQL: heads(ds.Dataset, "doc, id, deleted, annotation, document_type, toBool("+ds.listed(p)+" AND "+ds.chosen(p)+")", condition)},
 		[]any{&h.Doc, &h.ID, &h.Deleted, (*string)(&h.Annotation), &h.DocumentType, &h.Chosen}, func() error {
 			visit(h)
 			return nil
@@ -159,35 +174,23 @@ func (r *Reader) Document(ctx context.Context, ds model.Dataset, id string) (*mo
 	return found[docs[0]], err
 }
 
-// DatasetQuery asks for documents of a dataset. Each list that is not nil keeps documents with one of its members.
-type DatasetQuery struct {
-	Annotations []record.Annotation
-	Search      string
-	Window      Window
-}
-
 // present returns a table expression, with its WHERE, of the documents that the datasets have.
 func present(p *db.Params, datasets []DatasetView) (from string, nodes []uint32) {
 	parts := make([]string, len(datasets))
 	for i, ds := range datasets {
-		parts[i], nodes = "("+heads(ds.Dataset, "node, doc, id, deleted, annotation, tags", ds.chosen(p))+")", append(nodes, ds.Node)
+		parts[i] = fmt.Sprintf("(SELECT * FROM (%s) WHERE %s)", heads(ds.Dataset, "node, doc, id, deleted, annotation, tags", ds.chosen(p)), ds.listed(p))
+		nodes = append(nodes, ds.Node)
 	}
 	return "(" + strings.Join(parts, " UNION ALL ") + ") WHERE NOT deleted", nodes
 }
 
 // DatasetPages returns a page of documents for each dataset, by its node.
-func (r *Reader) DatasetPages(ctx context.Context, datasets []DatasetView, q DatasetQuery) (map[uint32]*Page[*model.Document], error) {
+func (r *Reader) DatasetPages(ctx context.Context, datasets []DatasetView, w Window) (map[uint32]*Page[*model.Document], error) {
 	p := &db.Params{}
 	from, nodes := present(p, datasets)
-	if q.Annotations != nil {
-		from += " AND " + db.OneOf(p, "annotation", q.Annotations)
-	}
-	if q.Search != "" {
-		from += " AND " + db.Contains(p, "id", q.Search)
-	}
 	var doc uint32
 	numbered, err := pages(ctx, r, listing{name: "documents of datasets", columns: "doc", from: from, owner: "node", owners: nodes, order: "doc", params: p},
-		q.Window, []any{&doc}, func() uint32 { return doc })
+		w, []any{&doc}, func() uint32 { return doc })
 	if err != nil {
 		return nil, err
 	}
