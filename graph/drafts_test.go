@@ -232,3 +232,24 @@ func TestDraftsOfDocuBenchBeatTheirSystems(t *testing.T) {
 		t.Errorf("the drafts score %.2f, and their systems %.2f", drafted, mean)
 	}
 }
+
+func TestARunWithoutAScoreAnswersEveryQuestion(t *testing.T) {
+	for _, taxonomy := range []any{nil, vars{"text": orderTaxonomy}} {
+		a := start(t)
+		a.get(`mutation($in: RecordsInput!, $taxonomy: TaxonomyFile) { commitDataset(node: "n", annotations: $in, taxonomy: $taxonomy, create: true) { added } }`,
+			vars{"in": a.named(t, "d0.pdf", "%PDF-1.4"), "taxonomy": taxonomy})
+		for range 2 {
+			a.predict(a.file(order(`"vendor": "Acme"`, rowA)))
+		}
+		a.get(strings.Replace(everyAnalysisOfTypes, "run {", "run(number: 2) {", 1))
+		a.shows(onNode(`run(number: 2) { cost { total } confidence { curve { f1 } } automation(precision: 20) { threshold } slices { totalCount }
+			mismatchReasons { count } documentErrorRate rating comparison(baseline: 1) { documentsCompared } }`), `- - - 0 [] - - 0`)
+		for _, format := range everyExport {
+			a.Get(t, "/exports?node=n&run=2&format="+format)
+		}
+		a.shows(mutate(`draftAnnotations(node: "n", runs: [1, 2]) { node { dataset { labelQuality { doubts } } } }`), `0`)
+		a.get(confirm)
+		a.predict(a.file(order(`"vendor": "Acme"`, rowA)))
+		a.shows(onRun(`score metrics { correctValues }`), `100 4`)
+	}
+}

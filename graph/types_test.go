@@ -73,6 +73,8 @@ func eachLayout(t *testing.T, test func(api)) {
 	})
 }
 
+var everyExport = []string{"json", "csv", "documents", "parquet", "xlsx", "predictions", "breakdown&by=document+type&baseline=1"}
+
 const everyAnalysisOfTypes = `query($only: String) { extractNode(name: "n") {
 	dimensions { values { only } } dataset { dimensions { values { only } } }
 	leaderboard(only: $only) { entries { gap { delta } } fields { metrics { f1 } } }
@@ -109,7 +111,7 @@ func TestADocumentIsScoredByItsOwnType(t *testing.T) {
 		a.predict(a.file(mixedRun...), nil)
 		for _, only := range []string{"document type = 'memo'", "document type is null", "document type != 'invoice' and outcome = correct", "predicted type = 'invoice'"} {
 			a.get(everyAnalysisOfTypes, vars{"only": only})
-			for _, format := range []string{"json", "csv", "documents", "parquet", "xlsx", "predictions", "breakdown&by=document+type&baseline=1"} {
+			for _, format := range everyExport {
 				a.Get(a.t, "/exports?node=n&format="+format+"&only="+url.QueryEscape(only))
 			}
 		}
@@ -156,7 +158,7 @@ func TestEditsKnowTypes(t *testing.T) {
 	a.shows(onNode(`breakdown(runs: [1, 2], by: ["document type", "run"]) { items { keys } }`), `[[deal, 1], [deal, 2], [invoice, 1], [invoice, 2]]`)
 
 	exported := a.Get(t, "/exports?node=n&format=dataset")
-	if strings.Count(string(exported), "pendingFields") != 2 {
+	if strings.Count(string(exported), "pendingFields") != 2 || !strings.Contains(string(exported), `"documentType":"deal"`) {
 		t.Errorf("only the invoices have a pending field:\n%s", exported)
 	}
 	taxonomy := string(a.Get(t, "/exports?node=n&format=taxonomy"))

@@ -451,3 +451,52 @@ func TestAnExtractorIsAskedForTheFieldsOfItsDocumentsType(t *testing.T) {
 		t.Errorf("the requests were\n%s\n%s", bill, lease)
 	}
 }
+
+func TestAnExtractorCoversDocumentsWithoutAnnotations(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	l.mutate(`commitDataset(node: "bills", annotations: {records: [{id: "new", text: "Document: new\nVendor: Elm"}]}) { added }`, `{"added": 1}`)
+	l.model.HoldAfter(12)
+	l.mutate(`startRun(node: "bills", options: {unannotated: true}) { number }`, `{"number": 1}`)
+	l.awaitScored(1, 12)
+	l.Restart(t)
+	l.awaitHangUp()
+	l.model.Release()
+	l.resumeAndPayOnce()
+	l.expect(`run { keptPredictions inputTokens }`, `{"run": {"keptPredictions": 1, "inputTokens": 2520}}`)
+
+	l.mutate(`draftAnnotations(node: "bills", runs: [1]) { updated }`, `{"updated": 1}`)
+	l.mutate(`setAnnotationState(node: "bills", ids: ["new"], state: FULL) { updated }`, `{"updated": 1}`)
+	calls := l.model.TotalCalls()
+	l.mutate(`rescoreRun(node: "bills", number: 1) { number }`, `{"number": 2}`)
+	l.awaitStatus(2, "COMPLETED")
+	l.expect(`run { documentCount draftedDocuments inputTokens }`, `{"run": {"documentCount": 21, "draftedDocuments": 1, "inputTokens": 2520}}`)
+	if l.model.TotalCalls() != calls || l.model.Answers("new") != 1 {
+		t.Errorf("%d calls after %d", l.model.TotalCalls(), calls)
+	}
+}
+
+func TestARunOfOnlyUnannotatedDocumentsResumes(t *testing.T) {
+	l := startLoop(t, extractor.KindOpenAI)
+	var ids []string
+	for i := range loopDocuments {
+		ids = append(ids, fmt.Sprintf(`"d%d"`, i))
+	}
+	l.mutate(`setAnnotationState(node: "bills", state: NONE, ids: [`+strings.Join(ids, ", ")+`]) { updated }`, `{"updated": 20}`)
+	l.model.HoldAfter(12)
+	l.mutate(`startRun(node: "bills") { number }`, `{"number": 1}`)
+	l.await(`run(number: 1) { keptPredictions }`, `{"run": {"keptPredictions": 12}}`)
+	l.mutate(`cancelRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+	l.awaitHangUp()
+	l.model.Release()
+	l.mutate(`resumeRun(node: "bills", number: 1) { number }`, `{"number": 1}`)
+	l.awaitStatus(1, "COMPLETED")
+	l.mutate(`setPrices(node: "bills", model: "reader-1", prices: {input: 1000000, output: 0}) { name }`, `{"name": "bills"}`)
+	l.expect(`run(number: 1) { model cost { total documents } }`, `{"run": {"model": "reader-1", "cost": {"total": 2400, "documents": 20}}}`)
+	l.expect(`run(number: 1) { score keptPredictions inputTokens gate(rules: {minScore: 1}) { passed } }`,
+		`{"run": {"score": null, "keptPredictions": 20, "inputTokens": 2400, "gate": {"passed": false}}}`)
+	for i := range loopDocuments {
+		if answers := l.model.Answers(fmt.Sprint("d", i)); answers != 1 {
+			t.Errorf("d%d was paid for %d times", i, answers)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package draft_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -17,7 +18,7 @@ import (
 
 func newDrafter(t *testing.T, text string) (*draft.Drafter, *taxonomy.Index) {
 	t.Helper()
-	parsed, err := taxonomy.Parse([]byte(text))
+	parsed, err := taxonomy.Parse("taxonomy.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,13 +46,13 @@ func draftOf(t *testing.T, d *draft.Drafter, seed uint64, predicted ...string) (
 func TestVotesOnACell(t *testing.T) {
 	d, _ := newDrafter(t, `fields: [{name: a}]`)
 	for votes, want := range map[string]string{
-		`"x"|"y"|"y"`:                          `"y"`,
-		`"x"|null|""`:                          `null`,
-		`null|"x"`:                             `"x"`,
-		`"x"|"y"`:                              `"x"`,
-		`"Acme Ltd (2)"|"Acme Ltd"|"cme Ltd"`:  `"Acme Ltd"`,
-		`"a long name"|null|"b"`:               `"a long name"`,
-		`["x","y"]|["y","x"]|"z"`:              `["x","y"]`,
+		`"x"|"y"|"y"`:                           `"y"`,
+		`"x"|null|""`:                           `null`,
+		`null|"x"`:                              `"x"`,
+		`"x"|"y"`:                               `"x"`,
+		`"Acme Ltd (2)"|"Acme Ltd"|"cme Ltd"`:   `"Acme Ltd"`,
+		`"a long name"|null|"b"`:                `"a long name"`,
+		`["x","y"]|["y","x"]|"z"`:               `["x","y"]`,
 		`["x","y","p"]|["x","q"]|["y","r","x"]`: `["x","y"]`,
 	} {
 		var predicted []string

@@ -170,6 +170,7 @@ func furnish(t *testing.T, s *apptest.Server, sourceBytes int) {
 		mutation("empty", `createExtractNode(name: $node) { name }`),
 	)
 	apply(t, s, append(describe, setPrices)...)
+	apply(t, s, review...)
 }
 
 // everything reads each table, and nothing that differs between two servers which were given the same changes.
@@ -215,6 +216,9 @@ func stateOf(t *testing.T, s *apptest.Server, node string) state {
 	}
 	if node == described {
 		result.Digests["answers"] = answers(t, s)
+	}
+	if node == reviewed {
+		result.Digests["review"] = reviewOf(t, s)
 	}
 	query := "?node=" + url.QueryEscape(node)
 	for _, document := range parts.ExtractNode.Dataset.Documents.Items {

@@ -136,6 +136,7 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, notices []s
 	node, err := n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
 		run.Batches, run.Summary, run.Warnings = scored.Batches, scored.Summary, scored.Warnings
 		run.Kept = scored.Kept
+		run.KeptUsage = scored.KeptUsage
 		run.Notices = addNotices(run.Notices, notices)
 		if run.DurationMs = time.Since(n.started).Milliseconds(); last {
 			run.Status = model.Completed

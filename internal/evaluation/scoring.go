@@ -18,6 +18,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/store"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 // scoring turns predictions into the batches of one run.
@@ -110,6 +111,26 @@ func (sc *scoring) plan(predictions *input.Spool, earlier func(id string) bool, 
 	return w
 }
 
+// addKeptUsage counts the calls for documents without annotations, which are paid for like any other.
+func (w *work) addKeptUsage(run *model.Run) error {
+	if run.Unannotated == 0 {
+		return nil
+	}
+	var (
+		prediction record.Record
+		scratch    value.Scratch
+		reader     = w.predictions.Reader()
+	)
+	for _, position := range w.unscored {
+		if _, err := reader.Read(position, &prediction); err != nil {
+			return err
+		}
+		scratch.Reset()
+		run.KeptUsage.Add(model.UsageOf(&prediction, &scratch), prediction.Error != "")
+	}
+	return nil
+}
+
 // batch does the work under a batch of its own, and returns the run as it is once that is committed.
 func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, w *work) (*model.Run, error) {
 	warnings, err := sc.write(ctx, &run, batch, w)
@@ -120,11 +141,15 @@ func (sc *scoring) batch(ctx context.Context, run model.Run, batch model.Batch, 
 	run.Batches = run.Batches.With(batch)
 	run.Warnings = warnings
 	run.Kept += w.kept
+	if err := w.addKeptUsage(&run); err != nil {
+		return nil, err
+	}
 	summaries, err := sc.service.Store.Summaries(ctx, query.Views{{Run: &run, Index: sc.index}})
 	if err != nil {
 		return nil, err
 	}
 	run.Summary = *summaries[run.ID]
+	run.KeptUsage.AddTo(&run.Summary)
 	if run.Summary.Documents != expected {
 		return nil, fmt.Errorf("run %d has %d documents in the store instead of %d", run.ID, run.Summary.Documents, expected)
 	}

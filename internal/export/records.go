@@ -59,6 +59,9 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 		if paths := pending[d.FieldSet][d.TypeIn(ix)]; paths != nil {
 			d.Extra = annotate.WithList(d.Extra, annotate.PendingKey, paths)
 		}
+		if renamed := d.TypeIn(ix); renamed != nil && d.DocumentType != "" && taxonomy.Fold(d.DocumentType) != taxonomy.Fold(renamed.Name) {
+			d.DocumentType = renamed.Name
+		}
 		if models := d.Review.Models(); models != nil {
 			d.Extra = annotate.WithList(d.Extra, annotate.DraftedKey, models)
 		}

@@ -57,7 +57,7 @@ func (e *export) eachResult(ctx context.Context, visit func(*result, score.Kind)
 		path   string
 		tables int
 	}
-	field := make([]place, int(slices.Max(model.FieldIDs(ix.Fields)))+1) // by id
+	field := make([]place, int(slices.Max(append(model.FieldIDs(ix.Fields), 0)))+1) // by id
 	for _, f := range ix.Fields {
 		field[f.ID] = place{f.Path, len(f.Group.Tables())}
 	}

@@ -69,6 +69,43 @@ type Usage struct {
 	InputTokens, OutputTokens uint32
 }
 
+// Usages sums up what some extractions took.
+type Usages struct {
+	InputTokens  int64    `json:"inputTokens"`
+	OutputTokens int64    `json:"outputTokens"`
+	Spending     Spending `json:"spending"`
+}
+
+// Add counts one extraction, as the query for a run's summary does.
+func (s *Usages) Add(u Usage, failed bool) {
+	s.InputTokens += int64(u.InputTokens)
+	s.OutputTokens += int64(u.OutputTokens)
+	switch {
+	case u.Cost != nil:
+		s.Spending.add(Spending{Stated: *u.Cost, StatedDocuments: 1})
+	case u.InputTokens > 0 || u.OutputTokens > 0:
+		s.Spending.add(Spending{InputTokens: int64(u.InputTokens), OutputTokens: int64(u.OutputTokens), TokenDocuments: 1})
+	case !failed:
+		s.Spending.SilentDocuments++
+	}
+}
+
+// AddTo adds them to the figures of the scored documents.
+func (s *Usages) AddTo(summary *Summary) {
+	summary.InputTokens += s.InputTokens
+	summary.OutputTokens += s.OutputTokens
+	summary.Spending.add(s.Spending)
+}
+
+func (s *Spending) add(other Spending) {
+	s.Stated += other.Stated
+	s.StatedDocuments += other.StatedDocuments
+	s.InputTokens += other.InputTokens
+	s.OutputTokens += other.OutputTokens
+	s.TokenDocuments += other.TokenDocuments
+	s.SilentDocuments += other.SilentDocuments
+}
+
 var money = value.NewMatcher(value.Rule{Type: value.Money})
 
 // usageForms has the counts that add up to the tokens in each provider's usage object. The first whose first count is there serves.

@@ -62,6 +62,9 @@ type Run struct {
 	DurationMs int64      `json:"durationMs"`
 	Gate       GateStatus `json:"gate,omitempty"`
 
+	// KeptUsage is what its extractor took for documents that it does not score. Summary includes it.
+	KeptUsage Usages `json:"keptUsage,omitzero"`
+
 	Batches  Batches  `json:"batches"`
 	Summary  Summary  `json:"summary"`
 	Warnings Warnings `json:"warnings,omitempty"`

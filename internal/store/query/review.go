@@ -75,8 +75,12 @@ type Revision struct {
 }
 
 // living returns the condition for the states of a dataset's documents since each was last deleted, that one included.
-func living(ds model.Dataset) string {
+// Unless doc is 0, it is for that one document.
+func living(ds model.Dataset, doc uint32) string {
 	own := fmt.Sprintf("node = %d AND %s", ds.Node, db.InBatches(ds.Batches))
+	if doc != 0 {
+		own += fmt.Sprintf(" AND doc = %d", doc)
+	}
 	return fmt.Sprintf(`%s AND (doc, batch) NOT IN (SELECT doc, arrayJoin(arrayFilter(b -> b < ended, batches)) FROM (
 		SELECT doc, groupArray(batch) AS batches, maxIf(batch, deleted) AS ended FROM documents WHERE %[1]s GROUP BY doc HAVING ended > 0))`, own)
 }
@@ -86,9 +90,9 @@ func (r *Reader) Revisions(ctx context.Context, ds model.Dataset, doc uint32, w 
 	if len(ds.Batches) == 0 {
 		return PageOf([]Revision{}, w), nil
 	}
-	condition := living(ds)
+	condition := living(ds, doc)
 	if doc != 0 {
-		condition += fmt.Sprintf(" AND doc = %d AND NOT deleted", doc)
+		condition += " AND NOT deleted"
 	}
 	var row Revision
 	var at int64
@@ -131,7 +135,7 @@ func (r *Reader) TouchedBy(ctx context.Context, ds model.Dataset, batch uint32) 
 // DocumentAt returns the state that a batch gave a document, or nil if it gave none or the document has been deleted since.
 func (r *Reader) DocumentAt(ctx context.Context, ds model.Dataset, doc, batch uint32) (found *model.Document, err error) {
 	err = r.scanDocuments(ctx, db.Statement{Name: "a state of a document", SQL: fmt.Sprintf(
-		"SELECT %s FROM documents WHERE %s AND doc = %d AND batch = %d", documentColumns, living(ds), doc, batch,
+		"SELECT %s FROM documents WHERE %s AND batch = %d", documentColumns, living(ds, doc), batch,
 	)}, func(_ uint32, d *model.Document) error {
 		found = new(*d)
 		return nil
