@@ -31,3 +31,12 @@ func (m mutation) RestoreAnnotation(ctx context.Context, node, id string, change
 func (m mutation) RescoreRun(ctx context.Context, node string, number int, gated bool) (*object.Run, error) {
 	return m.run(m.service.Rescore(ctx, node, number, gated))
 }
+
+func (m mutation) OverruleVerdict(ctx context.Context, name, id string, same *bool) (*object.JudgeVerdict, error) {
+	node, verdict, err := m.service.Overrule(ctx, name, id, same)
+	changed, err := m.node(node, err)
+	if err != nil {
+		return nil, err
+	}
+	return changed.VerdictOf(*verdict, node.Definition.Index), nil
+}

@@ -1,8 +1,10 @@
 package object
 
 import (
+	"cmp"
 	"encoding/json"
 
+	"github.com/fieldscore/fieldscore/internal/extractor"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/value"
@@ -54,13 +56,14 @@ type Definition struct {
 
 // ModelConfiguration says which model makes the predictions, and how.
 type ModelConfiguration struct {
-	Name, Extractor string
-	Settings        json.RawMessage
-	Prices          *ModelPrices
+	Name, Extractor, Prompt string
+	OwnPrompt               bool
+	Settings                json.RawMessage
+	Prices                  *ModelPrices
 }
 
 func (n *ExtractNode) newDefinition(d model.Definition) *Definition {
-	config := ModelConfiguration{Name: d.Model.Name, Extractor: d.Model.Extractor}
+	config := ModelConfiguration{Name: d.Model.Name, Extractor: d.Model.Extractor, Prompt: cmp.Or(d.Model.Prompt, extractor.DefaultPrompt), OwnPrompt: d.Model.Prompt != ""}
 	if d.Model.Settings != "" {
 		config.Settings = json.RawMessage(d.Model.Settings)
 	}

@@ -314,6 +314,10 @@ func (c *Comparison) notes() (notes []sentence) {
 	if len(c.RemovedFields) > 0 {
 		notes = append(notes, say("The changes leave out what only run %d scored: %s.", c.Baseline.Number, paths(c.RemovedFields)))
 	}
+	if before, after := c.Baseline.Judging, c.Run.Judging; before.Overrulings != after.Overrulings && len(before.Batches) > 0 && len(after.Batches) > 0 {
+		notes = append(notes, say("A person overruled a judge between the runs, so a change need not be the model's. Score run %d again to compare like for like.",
+			min(c.Baseline.Number, c.Run.Number)))
+	}
 	if len(c.FieldsWithOtherRules) > 0 {
 		notes = append(notes, say("Matched by other rules than in run %d, so a change need not be the model's: %s.", c.Baseline.Number, paths(c.FieldsWithOtherRules)))
 	}

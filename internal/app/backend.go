@@ -72,7 +72,7 @@ func (a *App) openService(ctx context.Context, database *clickhouse.Options, tem
 	service, err := evaluation.New(ctx, st, evaluation.Config{
 		TempDir: tempDir, Extractors: extractors, Logger: a.logger,
 		Limits: evaluation.Limits{
-			MaxRowPairs: c.Limits.MaxRowPairs, MaxCells: c.Limits.MaxCells,
+			MaxRowPairs: c.Limits.MaxRowPairs, MaxCells: c.Limits.MaxCells, MaxJudgedPairs: c.Limits.MaxJudgedPairs,
 			Limits: input.Limits{
 				MaxDocumentBytes: int64(c.Limits.MaxDocumentSize),
 				MaxUploadBytes:   int64(c.Limits.MaxUploadSize),

@@ -21,6 +21,7 @@ type Limits struct {
 	MaxFields       int   `yaml:"maxFields"`
 	MaxRowPairs     int64 `yaml:"maxRowPairs"`
 	MaxCells        int64 `yaml:"maxCells"`
+	MaxJudgedPairs  int64 `yaml:"maxJudgedPairs"`
 
 	MaxBodySize     Size          `yaml:"maxBodySize"`
 	MaxQueryTokens  int           `yaml:"maxQueryTokens"`
@@ -40,6 +41,7 @@ func (l *Limits) Flags(flags *pflag.FlagSet) {
 	flags.IntVar(&l.MaxFields, "max-fields", 0, "at most `N` fields in a taxonomy (default 10000)")
 	flags.Int64Var(&l.MaxRowPairs, "max-row-pairs", 0, "at most `N` pairs of rows to align in one table (default 100000000)")
 	flags.Int64Var(&l.MaxCells, "max-cells", 0, "at most `N` cells in one document, as rows times fields (default 2000000)")
+	flags.Int64Var(&l.MaxJudgedPairs, "max-judged-pairs", 0, "ask judges about at most `N` new pairs of values for one run (default 5000)")
 }
 
 // RequestFlags adds the flags for the limits on requests and memory.

@@ -42,6 +42,8 @@ func (s *Service) FinishRun(ctx context.Context, name string, number int) (*mode
 	case err != nil || run.Number != number:
 	case run.Status == model.Completed:
 		return node, run, nil
+	case run.Judging.Open && run.Status != model.Running:
+		return nil, nil, fault.New(fault.Conflict, "run %d has all of its predictions, and lacks only verdicts; resume it instead", number)
 	case run.Source == model.Extractor && run.Status != model.Running:
 		return s.finishStopped(ctx, name, run)
 	}
@@ -134,11 +136,10 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, notices []s
 		return err
 	}
 	node, err := n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
-		run.Batches, run.Summary, run.Warnings = scored.Batches, scored.Summary, scored.Warnings
-		run.Kept = scored.Kept
-		run.KeptUsage = scored.KeptUsage
+		run.TakeScores(scored)
+		run.Judging.Open = last && len(n.judges) > 0
 		run.Notices = addNotices(run.Notices, notices)
-		if run.DurationMs = time.Since(n.started).Milliseconds(); last {
+		if run.DurationMs = time.Since(n.started).Milliseconds(); last && !run.Judging.Open {
 			run.Status = model.Completed
 		}
 	})
@@ -148,11 +149,18 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, notices []s
 	}
 	run = scored
 	maps.Copy(n.seen, hashes)
+	if last && len(n.judges) > 0 {
+		return n.completeByVerdicts()
+	}
 	if last {
-		n.service.prepareComparisons(ctx, node, node.Run(n.number))
-		n.cancel(errCompleted)
+		n.completed(ctx, node)
 	}
 	return nil
+}
+
+func (n *session) completed(ctx context.Context, node *model.Node) {
+	n.service.prepareComparisons(ctx, node, node.Run(n.number))
+	n.cancel(errCompleted)
 }
 
 // addNotices leaves out repeats, and keeps a run of many batches from gathering notices without end.

@@ -112,15 +112,23 @@ func (s *Service) writeRescoring(ctx context.Context, node *model.Node, baseline
 	if err := s.Store.PredictionsAt(ctx, baseline, docs, predictions.Add); err != nil {
 		return 0, err
 	}
+	rescored := *baseline
+	rescored.Dataset = run.Dataset
+	sc := s.newScoring(node, rescoringIndex(node.Index(baseline), node.Index(run)), nil, &meter{})
+	w := &work{predictions: predictions, docs: docs}
+	if len(sc.judges) > 0 {
+		if _, err := sc.judge(ctx, node.ID, &rescored, w); err != nil {
+			// Without verdicts the baseline would look worse than it is, so the comparison leaves these documents out.
+			s.log.Warn("a baseline could not be judged again", "run", baseline.Number, "error", err)
+			return 0, nil
+		}
+	}
 	batch, err := s.Store.BeginBatch(ctx, baseline.ID)
 	if err != nil {
 		return 0, err
 	}
 	defer s.Store.EndBatch(batch)
-	rescored := *baseline
-	rescored.Dataset = run.Dataset
-	sc := s.newScoring(node, rescoringIndex(node.Index(baseline), node.Index(run)), nil, &meter{})
-	if _, err := sc.write(ctx, &rescored, batch, &work{predictions: predictions, docs: docs}); err != nil {
+	if _, err := sc.write(ctx, &rescored, batch, w); err != nil {
 		return 0, err
 	}
 	_, err = s.updateRun(ctx, node.ID, run.Number, func(stored *model.Run) {

@@ -142,8 +142,8 @@ func (d *nodeEdit) snapshot(definition model.Definition) int {
 
 // ModelChange changes the parts of a model configuration that are not nil.
 type ModelChange struct {
-	Name, Extractor *string
-	Settings        json.RawMessage
+	Name, Extractor, Prompt *string
+	Settings                json.RawMessage
 	// Prices go to the model that the configuration then names.
 	Prices *model.Prices
 }
@@ -206,6 +206,16 @@ func (s *Service) configure(d *nodeEdit, change ModelChange) error {
 	// Written into the definition, so that a version says which model it evaluated whatever the operator changes later.
 	if config.Name == "" && (change.Name != nil || change.Extractor != nil) {
 		config.Name = s.ownModel(config.Extractor)
+	}
+	if change.Prompt != nil {
+		// A browser sends other line ends than a file has, which must make no new version.
+		config.Prompt = strings.TrimSpace(strings.ReplaceAll(*change.Prompt, "\r\n", "\n"))
+		if config.Prompt == extractor.DefaultPrompt {
+			config.Prompt = ""
+		}
+		if err := extractor.CheckPrompt(config.Prompt); err != nil {
+			return err
+		}
 	}
 	if change.Settings != nil {
 		settings, err := parseSettings(string(change.Settings))

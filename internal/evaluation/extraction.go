@@ -39,24 +39,35 @@ type extraction struct {
 	sentForm  extractor.PDFForm
 }
 
-func (s *Service) newExtraction(n *session, run *model.Run, config model.Configuration) (*extraction, error) {
+// jobOf returns the extractor of a configuration, and what to run it with.
+func (s *Service) jobOf(config model.Configuration) (e *extractor.Extractor, job extractor.Job, err error) {
 	if config.Extractor == "" {
-		return nil, fault.New(fault.BadInput, "the run needs predictions or an extractor, and the node names none")
+		return nil, job, fault.New(fault.BadInput, "the run needs predictions or an extractor, and the node names none")
 	}
-	e, err := s.extractor(config.Extractor)
-	if err != nil {
-		return nil, err
+	if e, err = s.extractor(config.Extractor); err != nil {
+		return nil, job, err
 	}
 	settings, err := parseSettings(config.Settings)
+	return e, extractor.Job{Model: config.Name, Settings: settings, Prompt: config.Prompt}, err
+}
+
+// toExtract returns what an extractor may see of a document, which is never its annotations.
+func (s *Service) toExtract(ctx context.Context, node uint32, d *model.Document, ix *taxonomy.Index) extractor.Document {
+	return extractor.Document{ID: d.ID, Text: d.Text, URI: d.URI, Source: s.Store.Source(ctx, node, d), Taxonomy: d.PartOf(ix)}
+}
+
+func (s *Service) newExtraction(n *session, run *model.Run, config model.Configuration) (*extraction, error) {
+	e, job, err := s.jobOf(config)
 	if err != nil {
 		return nil, err
 	}
-	x := &extraction{session: n, extractor: e, dataset: run.Dataset, resumed: run.DurationMs > 0, recordedForm: extractor.PDFForm(run.PDFForm)}
-	x.job = extractor.Job{Model: config.Name, Settings: settings, PDF: x.recordedForm, SentPDF: func(form extractor.PDFForm) {
+	x := &extraction{session: n, extractor: e, job: job, dataset: run.Dataset, resumed: run.DurationMs > 0, recordedForm: extractor.PDFForm(run.PDFForm)}
+	x.job.PDF = x.recordedForm
+	x.job.SentPDF = func(form extractor.PDFForm) {
 		x.answersMu.Lock()
 		defer x.answersMu.Unlock()
 		x.sentForm = form
-	}}
+	}
 	if run.Unannotated > 0 {
 		x.unannotated = n.roster.unannotated
 	}
@@ -163,7 +174,6 @@ func (x *extraction) remaining() (docs []uint32, err error) {
 	return docs, nil
 }
 
-// documents yields what the extractor may see of each document, which is never its annotations.
 func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[extractor.Document, error] {
 	st := x.service.Store
 	return func(yield func(extractor.Document, error) bool) {
@@ -175,7 +185,7 @@ func (x *extraction) documents(ctx context.Context, docs []uint32) iter.Seq2[ext
 			var ahead []extractor.Document
 			slices.Sort(chunk)
 			err := st.EachDocument(ctx, x.dataset, chunk, func(d *model.Document) error {
-				ahead = append(ahead, extractor.Document{ID: d.ID, Text: d.Text, URI: d.URI, Source: st.Source(ctx, x.node, d), Taxonomy: d.PartOf(x.index)})
+				ahead = append(ahead, x.service.toExtract(ctx, x.node, d, x.index))
 				return nil
 			})
 			if err != nil {

@@ -50,7 +50,7 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 		return nil, nil, fault.Wrap(err, fault.NotFound, "%s (a new node needs `annotations`)", fault.From(err).Message)
 	}
 	started := time.Now()
-	var run *model.Run
+	var made []*model.Run
 	node, err := s.editOrCreate(ctx, name, e.Annotations != nil, func(d *nodeEdit) error {
 		m := s.track(d, e.Predictions.Upload)
 		if err := s.giveTaxonomy(d, e.Taxonomy); err != nil {
@@ -70,25 +70,34 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 		if e.Baseline != nil {
 			// Nothing says which model made these predictions.
 			baseline := newRun{subset: n.subset, definition: model.Definition{Index: d.Definition.Index}, keptModel: true}
-			if _, err := s.addCompletedRun(ctx, d, baseline, *e.Baseline, m, started); err != nil {
+			run, err := s.addScoredRun(ctx, d, baseline, *e.Baseline, m, started)
+			if err != nil {
 				return err
 			}
+			made = append(made, run)
 			started = time.Now()
 		}
-		if run, err = s.addCompletedRun(ctx, d, n, e.Predictions, m, started); err != nil {
+		run, err := s.addScoredRun(ctx, d, n, e.Predictions, m, started)
+		if err != nil {
 			return err
 		}
+		made = append(made, run)
 		run.Notices = slices.Concat(notices, run.Notices)
 		return nil
 	})
-	if err == nil {
-		s.prepareComparisons(ctx, node, run)
+	if err != nil {
+		return nil, nil, err
 	}
-	return node, run, err
+	run := made[len(made)-1]
+	if run.Judging.Open {
+		return s.awaitJudges(ctx, name, made...)
+	}
+	s.prepareComparisons(ctx, node, run)
+	return node, run, nil
 }
 
-// addCompletedRun scores predictions and puts their run in the edit.
-func (s *Service) addCompletedRun(ctx context.Context, d *nodeEdit, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
+// addScoredRun scores predictions and puts their run in the edit. It is completed, unless it waits for judges.
+func (s *Service) addScoredRun(ctx context.Context, d *nodeEdit, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
 	if n.predictions, err = s.load(ctx, predictions, input.Predictions, d.Dataset, d.Definition.Index, m); err != nil {
 		return nil, err
 	}
@@ -105,9 +114,12 @@ func (s *Service) addCompletedRun(ctx context.Context, d *nodeEdit, n newRun, pr
 	if run, err = sc.batch(ctx, *run, batch, sc.plan(n.predictions.Spool, func(string) bool { return false }, true)); err != nil {
 		return nil, err
 	}
-	run.Status = model.Completed
 	run.StartedAt = started.UTC().Truncate(time.Millisecond)
 	run.DurationMs = time.Since(started).Milliseconds()
+	if run.Judging.Open = len(sc.judges) > 0; run.Judging.Open {
+		return run, s.openSession(d, run, sc, n.definition.Model, nil)
+	}
+	run.Status = model.Completed
 	d.changedRuns = append(d.changedRuns, run)
 	return run, nil
 }
@@ -183,6 +195,9 @@ func (s *Service) beginRun(ctx context.Context, d *nodeEdit, n newRun, m *meter)
 		return nil, nil, fault.New(fault.BadInput, "node %q has no fields to score; give it a taxonomy, or annotations that have values", d.Name)
 	}
 	sc := s.newScoring(&d.Node, n.definition.Index, r, m)
+	if err := s.checkJudges(sc.index, sc.judges); err != nil {
+		return nil, nil, err
+	}
 	if n.predictions != nil && hasFields {
 		n.predictions.storedTypes = r.types
 		if err := sc.checkFields(ctx, n.predictions); err != nil {
@@ -358,7 +373,7 @@ func (s *Service) reopen(ctx context.Context, name string, number int, last *loa
 		if run = *stopped; run.Status == model.Completed || run.Status == model.Running {
 			return fault.New(fault.Conflict, "run %d is %s; only a failed or cancelled run can be resumed", number, strings.ToLower(string(run.Status)))
 		}
-		if run.Source == model.Upload && !run.InBatches {
+		if run.Source == model.Upload && !run.InBatches && !run.Judging.Open {
 			return errNothingStored(number)
 		}
 		// A run shows as stopped a moment before its session is gone.

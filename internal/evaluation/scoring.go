@@ -32,11 +32,14 @@ type scoring struct {
 	meter   *meter
 	mixture *mixture
 	// model is the name of the run's. It is empty in a rescoring.
-	model string
+	model  string
+	judges judges
+	// verdicts is nil until the judges have been asked.
+	verdicts score.Judge
 }
 
 func (s *Service) newScoring(node *model.Node, ix *taxonomy.Index, r *roster, m *meter) *scoring {
-	sc := &scoring{service: s, index: ix, roster: r, meter: m, mixture: newMixture(ix, r)}
+	sc := &scoring{service: s, index: ix, roster: r, meter: m, mixture: newMixture(ix, r), judges: judgesOf(ix)}
 	for set := range node.FieldSets {
 		sc.pending = append(sc.pending, node.Pending(ix, uint32(set)))
 	}
@@ -190,6 +193,7 @@ func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch,
 			scoring: sc, predictions: w.predictions, reader: w.predictions.Reader(), extracted: run.Source == model.Extractor,
 			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch),
 		}
+		worker.scorer.Judge = sc.verdicts
 		for chunk := range chunks {
 			if err := st.EachDocument(ctx, run.Dataset, chunk, func(d *model.Document) error { return worker.score(ctx, d) }); err != nil {
 				return err

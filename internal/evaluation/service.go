@@ -23,7 +23,7 @@ import (
 // Limits bound inputs. A limit of 0 takes its default.
 type Limits struct {
 	input.Limits
-	MaxRowPairs, MaxCells int64
+	MaxRowPairs, MaxCells, MaxJudgedPairs int64
 }
 
 // Config is what a Service needs besides its store.
@@ -39,12 +39,12 @@ type Config struct {
 type Service struct {
 	Store *store.Store
 
-	extractors []*extractor.Extractor
-	limits     Limits
-	tempDir    string
-	log        *slog.Logger
-	uploads    uploads
-	nodeLocks  locks
+	extractors        []*extractor.Extractor
+	limits            Limits
+	tempDir           string
+	log               *slog.Logger
+	uploads           uploads
+	nodeLocks, trials locks
 	// heldNames are those under which a temporary node may be made.
 	heldNames sync.Map
 

@@ -49,6 +49,12 @@ func (s *Service) openSession(d *nodeEdit, run *model.Run, sc *scoring, config m
 		return context.Cause(n.ctx)
 	}
 	switch {
+	case run.Judging.Open:
+		stage, drive = "Judging", func() error {
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			return n.completeByVerdicts()
+		}
 	case predictions != nil:
 		stage, drive = "Scoring", func() error {
 			defer predictions.close()

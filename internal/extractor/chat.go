@@ -84,7 +84,11 @@ func newChat(e *Extractor, job Job) (protocol, error) {
 		case formatJSON:
 			parameters["response_format"] = object{"type": "json_object"}
 		}
-		return &question{prompt: prompt(ix), parameters: parameters, members: membersOf(&ix.Taxonomy.Group)}, nil
+		template := job.Prompt
+		if ix == sampleTaxonomy {
+			template = DefaultPrompt
+		}
+		return &question{prompt: prompt(template, ix), parameters: parameters, members: membersOf(&ix.Taxonomy.Group)}, nil
 	}
 	return c, nil
 }

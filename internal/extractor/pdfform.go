@@ -36,6 +36,8 @@ var samplePDF []byte
 
 const sampleFruit = "apricot"
 
+var sampleTaxonomy = taxonomy.NewIndex(&taxonomy.Taxonomy{Group: taxonomy.Group{Fields: []*taxonomy.Field{{Name: "fruit", Type: value.Text}}}})
+
 // pdfForm returns the form for the whole run, and finds it out when it is first needed.
 func (c *chat) pdfForm(ctx context.Context) (PDFForm, error) {
 	c.formMu.Lock()
@@ -50,8 +52,7 @@ func (c *chat) pdfForm(ctx context.Context) (PDFForm, error) {
 // Claude drops a file, and Ollama an image, without a word. Text need only be answered, which shows that the other
 // requests failed for their form.
 func (c *chat) findForm(ctx context.Context) (PDFForm, error) {
-	fruit := &taxonomy.Field{Name: "fruit", Type: value.Text}
-	doc := Document{Taxonomy: taxonomy.NewIndex(&taxonomy.Taxonomy{Group: taxonomy.Group{Fields: []*taxonomy.Field{fruit}}})}
+	doc := Document{Taxonomy: sampleTaxonomy}
 	var f *failure
 	for _, form := range pdfForms {
 		request, err := c.requestIn(ctx, form, doc, &sourceFile{MediaType: pdfType, Data: samplePDF})

@@ -33,7 +33,7 @@ func newPlain(e *Extractor, job Job) protocol {
 	p := &plain{extractor: e}
 	p.build = func(ix *taxonomy.Index) (*definition, error) {
 		text, err := json.Marshal(object{
-			"model": job.Model, "settings": settings, "taxonomy": ix.Taxonomy, "prompt": prompt(ix), "schema": schema(ix),
+			"model": job.Model, "settings": settings, "taxonomy": ix.Taxonomy, "prompt": prompt(job.Prompt, ix), "schema": schema(ix),
 		})
 		if err != nil {
 			return nil, fault.New(fault.BadInput, "the model's settings are not JSON: %v", err)

@@ -22,6 +22,8 @@ type Job struct {
 	// Model overrides the extractor's own.
 	Model    string
 	Settings map[string]any
+	// Prompt is the template of the system message, or empty for DefaultPrompt.
+	Prompt string
 	// PDF is the form in which an earlier part of the run sent PDFs, and so the form for the rest.
 	PDF PDFForm
 	// SentPDF, if set, is called with the form before the answer for a PDF is emitted, from any goroutine.
@@ -66,6 +68,10 @@ func (e *Extractor) prepare(job Job) (protocol, error) {
 		return nil, fault.New(fault.Unavailable,
 			"extractor %q has no key: the variable that its `keyEnv` names is not set in the server's environment", e.Name())
 	}
+	return e.protocolFor(job)
+}
+
+func (e *Extractor) protocolFor(job Job) (protocol, error) {
 	job.Model = cmp.Or(job.Model, e.config.Model)
 	if e.config.Kind == KindOpenAI {
 		return newChat(e, job)

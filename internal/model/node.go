@@ -38,6 +38,10 @@ type State struct {
 	// Prices has those of models, by name.
 	Prices map[string]*Prices `json:"prices,omitempty"`
 
+	// Overrulings has people's verdicts by their pairs, and Overruled counts the changes to them.
+	Overrulings map[string]Overruling `json:"overrulings,omitempty"`
+	Overruled   int                   `json:"overruled,omitempty"`
+
 	Dataset Dataset `json:"dataset"`
 	// FieldSets are the sorted sets of fields that documents were submitted under. The list only grows.
 	FieldSets [][]taxonomy.ID `json:"fieldSets"`

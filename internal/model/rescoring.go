@@ -35,11 +35,11 @@ func (r *Run) AddRescoring(baseline *Run, batch uint32) {
 	r.Rescorings = append(slices.Clip(kept), r.rescoringOf(baseline, batch))
 }
 
-// RunBatches returns the committed batches under each run's id: its own, and the rescorings of it.
+// RunBatches returns the committed batches under each run's id: its own, its verdicts, and the rescorings of it.
 func (n *Node) RunBatches() map[uint32]Batches {
 	batches := map[uint32]Batches{}
 	for _, run := range n.Runs {
-		batches[run.ID] = slices.Clip(run.Batches)
+		batches[run.ID] = slices.Concat(run.Batches, run.Judging.Batches)
 	}
 	for _, run := range n.Runs {
 		for _, rescoring := range run.Rescorings {

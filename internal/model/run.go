@@ -71,6 +71,23 @@ type Run struct {
 	Notices  []string `json:"notices,omitempty"`
 
 	Rescorings []Rescoring `json:"rescorings,omitempty"`
+	Judging    Judging     `json:"judging,omitzero"`
+}
+
+// TakeScores gives the run all that scoring has made of another.
+func (r *Run) TakeScores(from *Run) {
+	r.Batches = from.Batches
+	r.Summary = from.Summary
+	r.Warnings = from.Warnings
+	r.Kept = from.Kept
+	r.KeptUsage = from.KeptUsage
+}
+
+// Unscored returns the run as it was before its first batch.
+func (r *Run) Unscored() Run {
+	fresh := *r
+	fresh.TakeScores(&Run{})
+	return fresh
 }
 
 // CompletedFull reports whether the run has scored all documents that were annotated at its start, and there were some.

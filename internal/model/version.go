@@ -33,6 +33,8 @@ type Configuration struct {
 	Extractor string `json:"extractor,omitempty"`
 	// Settings is a JSON object with sorted keys, or empty.
 	Settings string `json:"settings,omitempty"`
+	// Prompt is the template of the system message, or empty for the default.
+	Prompt string `json:"prompt,omitempty"`
 }
 
 // Definition is what to extract, and with which model.
@@ -87,6 +89,9 @@ func (d Definition) Diff(to Definition) []taxonomy.Change {
 				Description: fmt.Sprintf("Changed the %s from %s to %s", part.name, orNone(part.before), orNone(part.after)),
 			})
 		}
+	}
+	if d.Model.Prompt != to.Model.Prompt {
+		changes = append(changes, taxonomy.Change{Kind: ModelChange, Before: d.Model.Prompt, After: to.Model.Prompt, Description: "Changed the prompt template"})
 	}
 	return changes
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
@@ -106,6 +107,10 @@ func (s *Scorer) emitExtra(f *field, p *leaf, asMissing bool, at *rowPair) {
 var warningOfDoubt = [...]Code{value.DoubtSeparator: AmbiguousNumber, value.DoubtDateOrder: AmbiguousDate, value.DoubtDayNumber: SpreadsheetDate}
 
 func (s *Scorer) emitIncorrect(f *field, a, p *leaf, at *rowPair) {
+	if s.Judge != nil && p.kind != record.Object && s.Judge(f.ID, a.text, p.text) {
+		s.emit(f, Correct, at.pair, a.text, p.text, p.confidence).Match = value.MatchJudge
+		return
+	}
 	s.errors++
 	reason, doubt := s.explain(f, a, p)
 	s.emit(f, Incorrect, at.pair, a.text, p.text, p.confidence).Reason = reason

@@ -44,8 +44,14 @@ const (
 	predicted = 1
 )
 
+// Judge reports whether two values of a field are the same after all.
+type Judge func(field taxonomy.ID, annotated, predicted []byte) bool
+
 // Scorer scores documents by one taxonomy. It reuses its memory, so each goroutine needs its own.
 type Scorer struct {
+	// Judge, if set, is asked about each incorrect value once the rows are aligned.
+	Judge Judge
+
 	// layout is that of the document's type.
 	*layout
 	taxonomy  *taxonomy.Index

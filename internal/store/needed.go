@@ -125,7 +125,7 @@ func (s *Store) neededBy(ctx context.Context, nodes Catalog) (*needed, error) {
 func frees(before, after *model.Node) bool {
 	for _, run := range before.Runs {
 		now := after.Run(run.Number)
-		if now == nil || len(run.Rescorings) > 0 && !slices.Contains(now.Rescorings, run.Rescorings[0]) {
+		if now == nil || run.Judging.Open && !now.Judging.Open || len(run.Rescorings) > 0 && !slices.Contains(now.Rescorings, run.Rescorings[0]) {
 			return true
 		}
 	}

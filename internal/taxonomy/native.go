@@ -174,6 +174,8 @@ func (r *reader) optionKeys(o *value.Options) keys {
 		"dateOrder":         func(n *yaml.Node) { o.DateOrder = new(strings.ToUpper(r.text(n))) },
 		"compareAs":         func(n *yaml.Node) { o.CompareAs = new(strings.ToLower(r.text(n))) },
 		"strictDigits":      func(n *yaml.Node) { o.StrictDigits = new(r.boolean(n)) },
+		"judge":             func(n *yaml.Node) { o.Judge = new(r.text(n)) },
+		"sameIf":            func(n *yaml.Node) { o.SameIf = new(r.text(n)) },
 		"remove":            func(n *yaml.Node) { o.Remove = append([]string{}, r.texts(n)...) },
 		"valueAliases":      func(n *yaml.Node) { o.ValueAliases = r.valueAliases(n) },
 		"emptyValues": func(n *yaml.Node) {

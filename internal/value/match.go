@@ -32,12 +32,14 @@ const (
 	MatchTolerance
 	// MatchAlternative is for a prediction that matches another of an anyOf's values than the first.
 	MatchAlternative
+	// MatchJudge is for values that the field's judge, or a person in its place, takes for the same.
+	MatchJudge
 )
 
 // MatchNames has the name of each Match in the API and in exports.
 var MatchNames = [...]string{
 	"NONE", "EXACT", "TYPOGRAPHY", "NUMBER", "DATE", "BOOLEAN", "CASE", "WHITESPACE", "PUNCTUATION",
-	"REMOVED", "ALIAS", "SIMILARITY", "TOLERANCE", "ALTERNATIVE",
+	"REMOVED", "ALIAS", "SIMILARITY", "TOLERANCE", "ALTERNATIVE", "JUDGE",
 }
 
 func (m Match) String() string { return MatchNames[m] }

@@ -41,6 +41,8 @@ func (o Options) Over(defaults Options) Options {
 	o.DateOrder = cmp.Or(o.DateOrder, defaults.DateOrder)
 	o.CompareAs = cmp.Or(o.CompareAs, defaults.CompareAs)
 	o.StrictDigits = cmp.Or(o.StrictDigits, defaults.StrictDigits)
+	o.Judge = cmp.Or(o.Judge, defaults.Judge)
+	o.SameIf = cmp.Or(o.SameIf, defaults.SameIf)
 	return o
 }
 

@@ -1,7 +1,10 @@
 // Package value parses and compares values by their field's type, and says why two differ.
 package value
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Type is how a field's values are read.
 type Type string
@@ -34,6 +37,9 @@ type Options struct {
 	CompareAs *string `json:"compareAs,omitempty"`
 	// StrictDigits compares as text the numbers that are spelt as identifiers are: 0012, 12E4, 12G.
 	StrictDigits *bool `json:"strictDigits,omitempty"`
+	// Judge names the extractor that decides on a text field's other incorrect values, and SameIf is its rule.
+	Judge  *string `json:"judge,omitempty"`
+	SameIf *string `json:"sameIf,omitempty"`
 }
 
 // Alternative is a value with its other spellings: a choice, or an entry of ValueAliases.
@@ -55,6 +61,14 @@ func (r Rule) ComparedAs() Type {
 		return Type(strings.ToUpper(*r.Options.CompareAs))
 	}
 	return r.Type
+}
+
+// Judge returns the name of the field's, or "", and the sentence by which it decides.
+func (r Rule) Judge() (name, sameIf string) {
+	if r.ComparedAs() != Text {
+		return "", ""
+	}
+	return orZero(r.Options.Judge), cmp.Or(strings.TrimSpace(orZero(r.Options.SameIf)), "They mean the same.")
 }
 
 // Reason says why a predicted value is wrong. The numbers are stored and never change.

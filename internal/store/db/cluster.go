@@ -21,7 +21,8 @@ import (
 var shardingKeys = map[string]string{
 	"documents": "doc", "sources": "doc", "predictions": "doc", "outcomes": "doc", "cells": "doc", "document_totals": "doc",
 	"document_attributes": "doc", "run_attributes": "doc",
-	"totals": "item", // partial sums, which may lie anywhere
+	"verdicts": "pair",
+	"totals":   "item", // partial sums, which may lie anywhere
 }
 
 const localSuffix = "_local"

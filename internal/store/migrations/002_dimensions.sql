@@ -44,3 +44,15 @@ CREATE TABLE IF NOT EXISTS run_attributes (
     texts Array(String),
     numbers Array(Float64)
 ) ENGINE = MergeTree ORDER BY (run, key, doc) SETTINGS min_parts_to_merge_at_once = 32, {{.Settings}};
+
+-- What a judge said of an annotated and a predicted value. `pair` is a model.PairID.
+CREATE TABLE IF NOT EXISTS verdicts (
+    run UInt32,
+    batch UInt32,
+    pair UInt64,
+    field UInt32,
+    annotated String,
+    predicted String,
+    same Bool,
+    reason String
+) ENGINE = MergeTree ORDER BY (run, pair) SETTINGS {{.Settings}};
