@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,16 +18,17 @@ import (
 
 func init() { register(groupManage, datasetCommand) }
 
-var annotationStates = []string{"full", "partial", "none"}
+var annotationStates = []string{"full", "partial", "draft", "none"}
 
 func datasetCommand(cfg *connect.Options) *cobra.Command {
-	cmd := parent("dataset", "Add, tag, correct and delete a node's documents",
+	cmd := parent("dataset", "Add, draft, review, correct and delete a node's documents",
 		datasetList(cfg), datasetShow(cfg), datasetAdd(cfg), datasetReplace(cfg), datasetTag(cfg), datasetMark(cfg), datasetSetType(cfg),
-		datasetDelete(cfg), datasetAttach(cfg), datasetCorrect(cfg), datasetConfirmMissing(cfg))
+		datasetDelete(cfg), datasetAttach(cfg), datasetCorrect(cfg), datasetConfirmMissing(cfg),
+		datasetDraft(cfg), datasetQueue(cfg), datasetSettle(cfg), datasetConfirm(cfg), datasetHistory(cfg), datasetUndo(cfg), datasetRestore(cfg))
 	cmd.Long = `A dataset holds a node's documents and their annotations. Each change makes a new
 revision, and earlier runs keep the figures that they had.`
 	cmd.Example = `  fieldscore dataset add --node invoices truth.jsonl
-  fieldscore dataset tag --node invoices --add scan d1 d2
+  fieldscore dataset draft --node invoices 1 2 3
   fieldscore dataset correct --node invoices d1 total 119.00`
 	return requireNode(cmd, cfg)
 }
@@ -40,19 +42,32 @@ func datasetList(cfg *connect.Options) *cobra.Command {
 	l := listFlags(cmd)
 	cmd.RunE = action(cfg, func(s *session, _ []string) error {
 		states := client.Enums[client.AnnotationState](*state)
-		return list(s, l, s.print.Documents, func(first, offset int) ([]client.ListedDocument, int, error) {
+		err := list(s, l, s.print.Documents, func(first, offset int) ([]client.ListedDocument, int, error) {
 			node, err := client.NodeOf(client.ListDocuments(s.ctx, s, s.node, *tags, only, states, search, first, offset))
 			page := client.Value(node).Dataset.Documents
 			return page.Items, page.TotalCount, err
 		})
+		if err != nil || *l.output == "json" {
+			return err
+		}
+		node, err := client.NodeOf(client.DatasetQuality(s.ctx, s, s.node))
+		if err == nil && node.Dataset.LabelQuality != nil {
+			stdout.Print()
+			s.print.Quality(node.Dataset.LabelQuality)
+		}
+		return err
 	})
 	return cmd
 }
 
 func datasetShow(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Print a document with its annotations", Args: arguments(1, 1)}
+	asOf := cmd.Flags().String("as-of", "", "print it as this `CHANGE` of 'dataset history' left it")
 	output := formatFlag(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
+		if cmd.Flags().Changed("as-of") {
+			return showEarlier(s, *output, args[0], *asOf)
+		}
 		node, err := client.NodeOf(client.ShowDocument(s.ctx, s, s.node, args[0]))
 		if err != nil {
 			return err
@@ -76,11 +91,11 @@ func (s *session) changed(change client.DatasetChange, err error) error {
 }
 
 // committed is changed for records, from which the node may have inferred fields.
-func (s *session) committed(data *client.CommitDatasetResponse, err error) error {
-	if err == nil && data.CommitDataset.Node.InfersTaxonomy {
+func (s *session) committed(change client.DatasetChange, err error) error {
+	if err == nil && change.Node.InfersTaxonomy {
 		err = s.printInferred()
 	}
-	return s.changed(data.CommitDataset.DatasetChange, err)
+	return s.changed(change, err)
 }
 
 // commitAnnotations makes a command upload its argument to the dataset.
@@ -94,9 +109,24 @@ func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, o
 		if err := s.upload([]*input{in}); err != nil {
 			return err
 		}
-		return s.committed(client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite))
+		if !replace {
+			if err := s.createIfNew(); err != nil {
+				return err
+			}
+		}
+		data, err := client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite)
+		return s.committed(data.CommitDataset.DatasetChange, err)
 	})
 	return cmd
+}
+
+func (s *session) createIfNew() error {
+	_, err := client.NodeOf(client.NodeSize(s.ctx, s, s.node))
+	if !errors.Is(err, client.ErrNoNode) {
+		return err
+	}
+	_, err = client.CreateNode(s.ctx, s, s.node, nil, client.ModelConfigurationInput{})
+	return confirm(err, "Created node %s.", s.node)
 }
 
 func datasetAdd(cfg *connect.Options) *cobra.Command {
@@ -104,7 +134,12 @@ func datasetAdd(cfg *connect.Options) *cobra.Command {
 		Use: "add PATH", Short: "Add documents, and update those that have the same id",
 		Long: `Adds documents, and updates those that have the same id. What a record leaves out
 stays as it is: the document's tags, metadata, text, link, source file, and its
-annotation too. In a folder or zip, a source file may lie beside its JSON.`,
+annotation too. In a folder or zip, a source file may lie beside its JSON.
+
+A PDF or an image without a record becomes a document to annotate. The node is
+created if need be.`,
+		Example: `  fieldscore dataset add --node invoices truth.jsonl
+  fieldscore dataset add --node invoices scans/`,
 	}
 	overwrite := cmd.Flags().Bool("overwrite-corrections", false, "also update documents that were corrected since they were added")
 	return commitAnnotations(cmd, cfg, false, overwrite)
@@ -165,7 +200,8 @@ func datasetSetType(cfg *connect.Options) *cobra.Command {
 				}
 				typed = append(typed, json.RawMessage(format.JSON(client.Vars{"id": id, record.TypeKey: args[0]})))
 			}
-			return s.committed(client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false))
+			data, err := client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false)
+			return s.committed(data.CommitDataset.DatasetChange, err)
 		}),
 	}
 }
@@ -199,13 +235,16 @@ func datasetCorrect(cfg *connect.Options) *cobra.Command {
 		Use: "correct ID PATH [VALUE...]", Short: "Correct one annotated cell, or mark it as missing", Args: arguments(2, -1),
 		Long: `Corrects one annotated cell. Several values make a list, and {"anyOf": [...]}
 gives several accepted answers. Put "--" before a value that starts with a minus
-sign.`,
+sign. A value that the field's type cannot read needs --yes.`,
 		Example: `  fieldscore dataset correct --node invoices d1 total 119.00
   fieldscore dataset correct --node invoices d1 items.qty --row 2 12
-  fieldscore dataset correct --node invoices d1 due --missing`,
+  fieldscore dataset correct --node invoices d1 due --missing
+  fieldscore dataset correct --node invoices d1 vendor --also-accept Birch`,
 	}
 	rows := cmd.Flags().IntSlice("row", nil, "the cell's row `N` in its table, from 0, and one past the end adds a row; for nested tables, such as 2,0")
 	missing := cmd.Flags().Bool("missing", false, "the document has no value there")
+	also := cmd.Flags().Bool("also-accept", false, "keep the value that the cell has, and accept both")
+	yes := cmd.Flags().BoolP("yes", "y", false, "save a value that the field's type cannot read")
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
 		texts := args[2:]
 		if *missing == (len(texts) > 0) {
@@ -219,10 +258,33 @@ sign.`,
 			}
 			values = append(values, value)
 		}
-		_, err := client.CorrectAnnotation(s.ctx, s, s.node, args[0], args[1], *rows, client.Cell(values), nil)
+		cell := client.Cell(values)
+		if !*yes {
+			if err := s.checkReadable(args[0], args[1], cell); err != nil {
+				return err
+			}
+		}
+		if *also {
+			_, err := client.AlsoAcceptValue(s.ctx, s, s.node, args[0], args[1], *rows, cell)
+			return confirm(err, "Added an accepted answer to %s in %s.", args[1], args[0])
+		}
+		_, err := client.CorrectAnnotation(s.ctx, s, s.node, args[0], args[1], *rows, cell, nil)
 		return confirm(err, "Corrected %s in %s.", args[1], args[0])
 	})
 	return cmd
+}
+
+func (s *session) checkReadable(id, path string, cell *json.RawMessage) error {
+	node, err := client.NodeOf(client.CheckValue(s.ctx, s, s.node, id, path, cell))
+	switch {
+	case err != nil:
+		return err
+	case node.Dataset.Document == nil:
+		return noDocument(id)
+	case node.Dataset.Document.Unreadable != nil:
+		return usageError("%s Add --yes to save it all the same", *node.Dataset.Document.Unreadable)
+	}
+	return nil
 }
 
 func datasetConfirmMissing(cfg *connect.Options) *cobra.Command {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
+	"github.com/fieldscore/fieldscore/internal/report"
 )
 
 func init() { register(groupManage, exportCommand) }
@@ -73,11 +74,26 @@ Of the node, each in a form that fieldscore reads again:
 			return err
 		}
 		if *output == "-" {
-			return s.printExport(url)
+			err = s.printExport(url)
+		} else {
+			err = writeFile(*output, func(w io.Writer) error { return s.api.Download(s.ctx, url, w) })
 		}
-		return writeFile(*output, func(w io.Writer) error { return s.api.Download(s.ctx, url, w) })
+		if err != nil || !strings.HasPrefix(format, "dataset") {
+			return err
+		}
+		return s.describeExport(only)
 	})
 	return requireNode(cmd, cfg)
+}
+
+// describeExport says what an export of the dataset holds, so that drafts do not pass for ground truth.
+func (s *session) describeExport(only *string) error {
+	node, err := client.NodeOf(client.CountDocuments(s.ctx, s, s.node, only))
+	if err == nil {
+		d := node.Dataset
+		stderr.Printf("Exported %s.", report.States(d.Full.TotalCount, d.Partial.TotalCount, d.Drafts.TotalCount, d.None.TotalCount))
+	}
+	return err
 }
 
 func exportURL(s *session, reference, format string, only *string) (string, error) {

@@ -20,6 +20,9 @@ type reportFlags struct {
 	columnNames    []string
 	gate           *gateFlags
 
+	// rescored is the run whose predictions the printed one scores again, or 0.
+	rescored int
+
 	order   *client.Order
 	columns []report.MetricColumn
 }
@@ -126,7 +129,24 @@ func (r *reportFlags) printFigures(s *session, number int, verdict *client.Gate)
 		s.print.RunTypes(run)
 		s.print.RunFields(run, r.columns, *r.filter != "")
 	}
+	if r.rescored != 0 {
+		if err := r.printMoved(s, number); err != nil {
+			return err
+		}
+	}
 	s.print.Notes(run.Notices)
 	s.print.Warnings(run.Warnings)
 	return nil
+}
+
+func (r *reportFlags) printMoved(s *session, number int) error {
+	before, err := client.RunOf(client.NodeOf(client.RunFigures(s.ctx, s, s.node, r.rescored)))
+	if err != nil {
+		return err
+	}
+	after, err := client.RunOf(client.NodeOf(client.RunFigures(s.ctx, s, s.node, number)))
+	if err != nil {
+		return err
+	}
+	return s.print.Moved(*r.output, before, after)
 }

@@ -13,7 +13,7 @@ func runsCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("runs", "Start, follow, read and delete a node's runs",
 		runsList(cfg), runsShow(cfg), runsDocuments(cfg), runsErrors(cfg), runsMatches(cfg), runsChanges(cfg),
 		runsDiagnose(cfg), runsAutomation(cfg), runsLeaderboard(cfg),
-		runsStart(cfg), runsAdd(cfg), runsFinish(cfg), runsFollow(cfg), runsCancel(cfg), runsResume(cfg), runsRerun(cfg), runsDelete(cfg))
+		runsStart(cfg), runsAdd(cfg), runsFinish(cfg), runsFollow(cfg), runsCancel(cfg), runsResume(cfg), runsRerun(cfg), runsRescore(cfg), runsDelete(cfg))
 	cmd.Long = `A run is one evaluation: predictions, uploaded or made by an extractor, scored
 against one revision of the dataset under one version.
 

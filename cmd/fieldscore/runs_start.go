@@ -104,6 +104,7 @@ run, and 'fieldscore runs resume' continues it.`,
 	flags.SortFlags = false
 	extractor := flags.String("extractor", "", "call the extractor of this `NAME`, which becomes the node's")
 	batches := flags.Bool("batches", false, "print the run's number and wait for 'runs add' and 'runs finish'; needs a running 'fieldscore serve'")
+	unannotated := flags.Bool("unannotated", false, "also ask the extractor about documents that are not fully annotated, to draft from")
 	options := bindRunOptions(cmd)
 	l := bindLaunch(cmd, cfg)
 	bindReading(cmd, "")
@@ -112,12 +113,17 @@ run, and 'fieldscore runs resume' continues it.`,
 		if sources > 1 || sources == 1 && *batches {
 			return usageError("give one of PREDICTIONS, --extractor and --batches")
 		}
+		if *unannotated && (len(args) > 0 || *batches) {
+			return usageError("--unannotated is for an extractor; predictions that you send are kept for every document anyway")
+		}
 		l.detach = l.detach || *batches
 		in := records(cmd, "", argument(args, 0))
 		if err := s.upload([]*input{in}, func() error { return l.prepare(s) }); err != nil {
 			return err
 		}
-		data, err := client.StartRun(s.ctx, s.reading(in), s.node, in.records(), *batches, client.Optional(*extractor), options(l.report.gate))
+		chosen := options(l.report.gate)
+		chosen.Unannotated = *unannotated
+		data, err := client.StartRun(s.ctx, s.reading(in), s.node, in.records(), *batches, client.Optional(*extractor), chosen)
 		if err != nil {
 			return err
 		}
@@ -153,7 +159,8 @@ func runsRerun(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "rerun RUN", Short: "Start a run like another, on the current definition and annotations", Args: arguments(1, 1),
 		Long: `Starts a new run like another, against the current definition and annotations.
-An extractor is called again; uploaded predictions are scored again.`,
+An extractor is called again; uploaded predictions are scored again. To score
+an extractor's predictions again without a call, use 'runs rescore'.`,
 	}
 	l := bindLaunch(cmd, cfg)
 	cmd.RunE = numbered(cfg, "run", func(s *session, n int, _ []string) error {
@@ -165,6 +172,30 @@ An extractor is called again; uploaded predictions are scored again.`,
 			return err
 		}
 		return l.launched(s, data.Rerun.Number)
+	})
+	return cmd
+}
+
+func runsRescore(cfg *connect.Options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rescore RUN", Short: "Score a run's predictions against today's annotations and rules, with no call", Args: arguments(1, 1),
+		Long: `Makes a new run of a completed run's predictions, against today's annotations and
+matching rules, and says what moved. It calls no model, and keeps the model and
+the instructions that made the predictions.`,
+		Example: `  fieldscore runs rescore --node invoices 2
+  fieldscore runs rescore --node invoices live --min-score 90`,
+	}
+	l := bindLaunch(cmd, cfg)
+	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
+		if err := l.prepare(s); err != nil {
+			return err
+		}
+		data, err := client.ScoreAgain(s.ctx, s, s.node, run, l.report.gate.recorded())
+		if err != nil {
+			return err
+		}
+		l.report.rescored = run
+		return l.launched(s, data.RescoreRun.Number)
 	})
 	return cmd
 }

@@ -123,7 +123,7 @@ func (s *session) matchingRules() (client.MatchingRules, error) {
 
 func (s *session) printInferred() error {
 	rules, err := s.matchingRules()
-	if err != nil {
+	if err != nil || len(rules.Fields) == 0 { // source files alone give nothing to infer from
 		return err
 	}
 	command := "fieldscore taxonomy --truth"

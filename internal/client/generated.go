@@ -289,6 +289,29 @@ type AlignedValueOtherField struct {
 // GetPath returns AlignedValueOtherField.Path, and is useful for accessing the field via an interface.
 func (v *AlignedValueOtherField) GetPath() string { return v.Path }
 
+// AlsoAcceptValueCorrectAnnotationDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type AlsoAcceptValueCorrectAnnotationDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns AlsoAcceptValueCorrectAnnotationDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *AlsoAcceptValueCorrectAnnotationDocument) GetDocumentId() string { return v.DocumentId }
+
+// AlsoAcceptValueResponse is returned by AlsoAcceptValue on success.
+type AlsoAcceptValueResponse struct {
+	// Corrects one annotated cell.
+	CorrectAnnotation AlsoAcceptValueCorrectAnnotationDocument `json:"correctAnnotation"`
+}
+
+// GetCorrectAnnotation returns AlsoAcceptValueResponse.CorrectAnnotation, and is useful for accessing the field via an interface.
+func (v *AlsoAcceptValueResponse) GetCorrectAnnotation() AlsoAcceptValueCorrectAnnotationDocument {
+	return v.CorrectAnnotation
+}
+
 // AnnotatedDocument includes the GraphQL fields of Document requested by the fragment AnnotatedDocument.
 // The GraphQL type's documentation follows.
 //
@@ -386,6 +409,24 @@ func (v *AnnotatedDocumentSource) GetSize() int { return v.Size }
 
 // GetUrl returns AnnotatedDocumentSource.Url, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocumentSource) GetUrl() string { return v.Url }
+
+// Where an annotation came from. `Document.corrected` says whether a person has changed it since.
+type AnnotationOrigin string
+
+const (
+	// A file or records.
+	AnnotationOriginUpload AnnotationOrigin = "UPLOAD"
+	// The predictions of `Document.draftedBy`.
+	AnnotationOriginDraft AnnotationOrigin = "DRAFT"
+	// A person, who began it here.
+	AnnotationOriginPerson AnnotationOrigin = "PERSON"
+)
+
+var AllAnnotationOrigin = []AnnotationOrigin{
+	AnnotationOriginUpload,
+	AnnotationOriginDraft,
+	AnnotationOriginPerson,
+}
 
 // AnnotationPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -1272,6 +1313,53 @@ type CheckRecordsResponse struct {
 // GetCheckRecords returns CheckRecordsResponse.CheckRecords, and is useful for accessing the field via an interface.
 func (v *CheckRecordsResponse) GetCheckRecords() InputReport { return v.CheckRecords }
 
+// CheckValueExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type CheckValueExtractNode struct {
+	// The documents and their annotations.
+	Dataset CheckValueExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns CheckValueExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *CheckValueExtractNode) GetDataset() CheckValueExtractNodeDataset { return v.Dataset }
+
+// CheckValueExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type CheckValueExtractNodeDataset struct {
+	// A document, or null.
+	Document *CheckValueExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns CheckValueExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *CheckValueExtractNodeDataset) GetDocument() *CheckValueExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// CheckValueExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type CheckValueExtractNodeDatasetDocument struct {
+	// Why a field's type cannot read a value, in words; null if it can. Such a value can be saved all the same.
+	Unreadable *string `json:"unreadable"`
+}
+
+// GetUnreadable returns CheckValueExtractNodeDatasetDocument.Unreadable, and is useful for accessing the field via an interface.
+func (v *CheckValueExtractNodeDatasetDocument) GetUnreadable() *string { return v.Unreadable }
+
+// CheckValueResponse is returned by CheckValue on success.
+type CheckValueResponse struct {
+	// The node of this name, or null.
+	ExtractNode *CheckValueExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns CheckValueResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CheckValueResponse) GetExtractNode() *CheckValueExtractNode { return v.ExtractNode }
+
 // A value that a `CHOICE` field can take.
 type ChoiceInput struct {
 	// The value.
@@ -2027,6 +2115,8 @@ type ComparisonBaselineRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns ComparisonBaselineRun.Number, and is useful for accessing the field via an interface.
@@ -2034,6 +2124,9 @@ func (v *ComparisonBaselineRun) GetNumber() int { return v.Number }
 
 // GetName returns ComparisonBaselineRun.Name, and is useful for accessing the field via an interface.
 func (v *ComparisonBaselineRun) GetName() string { return v.Name }
+
+// GetDraftedDocuments returns ComparisonBaselineRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ComparisonBaselineRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // ComparisonChangedCounts includes the requested fields of the GraphQL type ChangedCounts.
 // The GraphQL type's documentation follows.
@@ -2374,6 +2467,8 @@ type ComparisonRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns ComparisonRun.Number, and is useful for accessing the field via an interface.
@@ -2381,6 +2476,9 @@ func (v *ComparisonRun) GetNumber() int { return v.Number }
 
 // GetName returns ComparisonRun.Name, and is useful for accessing the field via an interface.
 func (v *ComparisonRun) GetName() string { return v.Name }
+
+// GetDraftedDocuments returns ComparisonRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ComparisonRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // ComparisonTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -2795,6 +2893,121 @@ type CorrectionFormResponse struct {
 
 // GetExtractNode returns CorrectionFormResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *CorrectionFormResponse) GetExtractNode() *CorrectionFormExtractNode { return v.ExtractNode }
+
+// CountDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type CountDocumentsExtractNode struct {
+	// The documents and their annotations.
+	Dataset CountDocumentsExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns CountDocumentsExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNode) GetDataset() CountDocumentsExtractNodeDataset { return v.Dataset }
+
+// CountDocumentsExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type CountDocumentsExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Full CountDocumentsExtractNodeDatasetFullDocumentPage `json:"full"`
+	// The documents, in the order in which they were added.
+	Partial CountDocumentsExtractNodeDatasetPartialDocumentPage `json:"partial"`
+	// The documents, in the order in which they were added.
+	Drafts CountDocumentsExtractNodeDatasetDraftsDocumentPage `json:"drafts"`
+	// The documents, in the order in which they were added.
+	None CountDocumentsExtractNodeDatasetNoneDocumentPage `json:"none"`
+}
+
+// GetFull returns CountDocumentsExtractNodeDataset.Full, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetFull() CountDocumentsExtractNodeDatasetFullDocumentPage {
+	return v.Full
+}
+
+// GetPartial returns CountDocumentsExtractNodeDataset.Partial, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetPartial() CountDocumentsExtractNodeDatasetPartialDocumentPage {
+	return v.Partial
+}
+
+// GetDrafts returns CountDocumentsExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetDrafts() CountDocumentsExtractNodeDatasetDraftsDocumentPage {
+	return v.Drafts
+}
+
+// GetNone returns CountDocumentsExtractNodeDataset.None, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetNone() CountDocumentsExtractNodeDatasetNoneDocumentPage {
+	return v.None
+}
+
+// CountDocumentsExtractNodeDatasetDraftsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetDraftsDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetDraftsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetDraftsDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// CountDocumentsExtractNodeDatasetFullDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetFullDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetFullDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetFullDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// CountDocumentsExtractNodeDatasetNoneDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetNoneDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetNoneDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetNoneDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// CountDocumentsExtractNodeDatasetPartialDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetPartialDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetPartialDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetPartialDocumentPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// CountDocumentsResponse is returned by CountDocuments on success.
+type CountDocumentsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *CountDocumentsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns CountDocumentsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CountDocumentsResponse) GetExtractNode() *CountDocumentsExtractNode { return v.ExtractNode }
+
+// CountTasksResponse is returned by CountTasks on success.
+type CountTasksResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewState `json:"extractNode"`
+}
+
+// GetExtractNode returns CountTasksResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CountTasksResponse) GetExtractNode() *ReviewState { return v.ExtractNode }
 
 // CountedRow includes the requested fields of the GraphQL type BreakdownRow.
 // The GraphQL type's documentation follows.
@@ -3578,6 +3791,113 @@ type DatasetPageResponse struct {
 // GetExtractNode returns DatasetPageResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *DatasetPageResponse) GetExtractNode() *DatasetPageExtractNode { return v.ExtractNode }
 
+// DatasetQualityExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type DatasetQualityExtractNode struct {
+	// The documents and their annotations.
+	Dataset DatasetQualityExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns DatasetQualityExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *DatasetQualityExtractNode) GetDataset() DatasetQualityExtractNodeDataset { return v.Dataset }
+
+// DatasetQualityExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type DatasetQualityExtractNodeDataset struct {
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *LabelQuality `json:"labelQuality"`
+}
+
+// GetLabelQuality returns DatasetQualityExtractNodeDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *DatasetQualityExtractNodeDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
+
+// DatasetQualityResponse is returned by DatasetQuality on success.
+type DatasetQualityResponse struct {
+	// The node of this name, or null.
+	ExtractNode *DatasetQualityExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns DatasetQualityResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *DatasetQualityResponse) GetExtractNode() *DatasetQualityExtractNode { return v.ExtractNode }
+
+// DecideTaskResponse is returned by DecideTask on success.
+type DecideTaskResponse struct {
+	// Settles a task or a suspect. Correcting its cell settles it too. One that is no longer open gives `CONFLICT`.
+	SettleTask DecideTaskSettleTaskDocument `json:"settleTask"`
+}
+
+// GetSettleTask returns DecideTaskResponse.SettleTask, and is useful for accessing the field via an interface.
+func (v *DecideTaskResponse) GetSettleTask() DecideTaskSettleTaskDocument { return v.SettleTask }
+
+// DecideTaskSettleTaskDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type DecideTaskSettleTaskDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+	// Its changes, the latest first.
+	History DecideTaskSettleTaskDocumentHistoryHistoryPage `json:"history"`
+}
+
+// GetDocumentId returns DecideTaskSettleTaskDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocument) GetDocumentId() string { return v.DocumentId }
+
+// GetHistory returns DecideTaskSettleTaskDocument.History, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocument) GetHistory() DecideTaskSettleTaskDocumentHistoryHistoryPage {
+	return v.History
+}
+
+// DecideTaskSettleTaskDocumentHistoryHistoryPage includes the requested fields of the GraphQL type HistoryPage.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type DecideTaskSettleTaskDocumentHistoryHistoryPage struct {
+	// This page's items.
+	Items []DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry `json:"items"`
+}
+
+// GetItems returns DecideTaskSettleTaskDocumentHistoryHistoryPage.Items, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocumentHistoryHistoryPage) GetItems() []DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry {
+	return v.Items
+}
+
+// DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry struct {
+	// What was done, in words.
+	Description string `json:"description"`
+}
+
+// GetDescription returns DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry.Description, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry) GetDescription() string {
+	return v.Description
+}
+
+// A person's answer to a task.
+type Decision string
+
+const (
+	// The annotation is right as it is. This dismisses a suspect for good.
+	DecisionKeep Decision = "KEEP"
+	// A candidate is right. For a row, this adds or removes it.
+	DecisionAccept Decision = "ACCEPT"
+	// Both the annotation and a candidate are right, which makes an `anyOf`.
+	DecisionAlsoAccept Decision = "ALSO_ACCEPT"
+)
+
+var AllDecision = []Decision{
+	DecisionKeep,
+	DecisionAccept,
+	DecisionAlsoAccept,
+}
+
 // DeleteDocumentsDeleteDocumentsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
 //
@@ -4220,7 +4540,7 @@ var AllDocumentStatus = []DocumentStatus{
 	DocumentStatusFailedExtraction,
 }
 
-// DocumentSummary includes the requested fields of the GraphQL type Document.
+// DocumentSummary includes the GraphQL fields of Document requested by the fragment DocumentSummary.
 // The GraphQL type's documentation follows.
 //
 // A document of a dataset.
@@ -4233,6 +4553,10 @@ type DocumentSummary struct {
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
 	Corrected bool `json:"corrected"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// Its metadata, as an object; null if it has none.
@@ -4260,6 +4584,12 @@ func (v *DocumentSummary) GetAnnotation() AnnotationState { return v.Annotation 
 
 // GetCorrected returns DocumentSummary.Corrected, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetCorrected() bool { return v.Corrected }
+
+// GetOrigin returns DocumentSummary.Origin, and is useful for accessing the field via an interface.
+func (v *DocumentSummary) GetOrigin() *AnnotationOrigin { return v.Origin }
+
+// GetDraftedBy returns DocumentSummary.DraftedBy, and is useful for accessing the field via an interface.
+func (v *DocumentSummary) GetDraftedBy() []string { return v.DraftedBy }
 
 // GetTags returns DocumentSummary.Tags, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetTags() []string { return v.Tags }
@@ -4453,6 +4783,109 @@ type DocumentsTabResponse struct {
 
 // GetExtractNode returns DocumentsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *DocumentsTabResponse) GetExtractNode() *DocumentsTabExtractNode { return v.ExtractNode }
+
+// DraftFromRunsDraftAnnotationsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type DraftFromRunsDraftAnnotationsDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns DraftFromRunsDraftAnnotationsDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns DraftFromRunsDraftAnnotationsDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns DraftFromRunsDraftAnnotationsDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetUnchanged() int {
+	return v.DatasetChange.Unchanged
+}
+
+// GetDeleted returns DraftFromRunsDraftAnnotationsDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns DraftFromRunsDraftAnnotationsDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns DraftFromRunsDraftAnnotationsDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DraftFromRunsDraftAnnotationsDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DraftFromRunsDraftAnnotationsDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDraftFromRunsDraftAnnotationsDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) __premarshalJSON() (*__premarshalDraftFromRunsDraftAnnotationsDatasetChange, error) {
+	var retval __premarshalDraftFromRunsDraftAnnotationsDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// DraftFromRunsResponse is returned by DraftFromRuns on success.
+type DraftFromRunsResponse struct {
+	// Drafts annotations from what most of some runs predict. It takes documents that have no annotation, and drafts that no
+	// person has worked on. A draft counts in no figure until `setAnnotationState` marks it as `FULL`.
+	DraftAnnotations DraftFromRunsDraftAnnotationsDatasetChange `json:"draftAnnotations"`
+}
+
+// GetDraftAnnotations returns DraftFromRunsResponse.DraftAnnotations, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsResponse) GetDraftAnnotations() DraftFromRunsDraftAnnotationsDatasetChange {
+	return v.DraftAnnotations
+}
 
 // EditTaxonomyEditTaxonomyExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -5614,6 +6047,27 @@ func (v *GroupRowRowsRowCounts) GetMissed() int { return v.Missed }
 // GetExtra returns GroupRowRowsRowCounts.Extra, and is useful for accessing the field via an interface.
 func (v *GroupRowRowsRowCounts) GetExtra() int { return v.Extra }
 
+// What changed a dataset.
+type HistoryKind string
+
+const (
+	// An upload of annotations.
+	HistoryKindUpload HistoryKind = "UPLOAD"
+	// Drafting from runs.
+	HistoryKindDraft HistoryKind = "DRAFT"
+	// A correction, a decision, or a change of tags, states or sources.
+	HistoryKindEdit HistoryKind = "EDIT"
+	// Taking back another change, or restoring an annotation.
+	HistoryKindUndo HistoryKind = "UNDO"
+)
+
+var AllHistoryKind = []HistoryKind{
+	HistoryKindUpload,
+	HistoryKindDraft,
+	HistoryKindEdit,
+	HistoryKindUndo,
+}
+
 // HoldTemporaryNodeResponse is returned by HoldTemporaryNode on success.
 type HoldTemporaryNodeResponse struct {
 	// Gives true once. While the subscription lasts, a node of this name can be made; when it ends, for any reason, the node is deleted.
@@ -5830,6 +6284,70 @@ type InsightsTabResponse struct {
 // GetExtractNode returns InsightsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *InsightsTabResponse) GetExtractNode() *InsightsTabExtractNode { return v.ExtractNode }
 
+// LabelQuality includes the GraphQL fields of LabelQuality requested by the fragment LabelQuality.
+// The GraphQL type's documentation follows.
+//
+// How good a dataset's drafted labels are, by spot checks of the cells on which all runs agreed.
+type LabelQuality struct {
+	// How many cells were drafted.
+	Cells int `json:"cells"`
+	// On how many of them the runs agreed with confidence.
+	Agreed int `json:"agreed"`
+	// How many disputes and low confidences are open. The estimate takes those cells for right.
+	Doubts int `json:"doubts"`
+	// How many agreed cells were drawn: a tenth, or about 300 if that is fewer.
+	Drawn int `json:"drawn"`
+	// How many of those a person has checked.
+	Checked int `json:"checked"`
+	// How many of those were wrong.
+	Wrong int `json:"wrong"`
+	// The estimated share of all drafted cells that are still wrong, from 0 to 100. Null under 10 checks.
+	PercentWrong *float64 `json:"percentWrong"`
+	// Its 95% interval.
+	Interval *LabelQualityInterval `json:"interval"`
+}
+
+// GetCells returns LabelQuality.Cells, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetCells() int { return v.Cells }
+
+// GetAgreed returns LabelQuality.Agreed, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetAgreed() int { return v.Agreed }
+
+// GetDoubts returns LabelQuality.Doubts, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetDoubts() int { return v.Doubts }
+
+// GetDrawn returns LabelQuality.Drawn, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetDrawn() int { return v.Drawn }
+
+// GetChecked returns LabelQuality.Checked, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetChecked() int { return v.Checked }
+
+// GetWrong returns LabelQuality.Wrong, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetWrong() int { return v.Wrong }
+
+// GetPercentWrong returns LabelQuality.PercentWrong, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetPercentWrong() *float64 { return v.PercentWrong }
+
+// GetInterval returns LabelQuality.Interval, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetInterval() *LabelQualityInterval { return v.Interval }
+
+// LabelQualityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type LabelQualityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns LabelQualityInterval.Low, and is useful for accessing the field via an interface.
+func (v *LabelQualityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns LabelQualityInterval.High, and is useful for accessing the field via an interface.
+func (v *LabelQualityInterval) GetHigh() float64 { return v.High }
+
 // LeaderboardExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -5934,6 +6452,39 @@ func (v *ListChangedValuesResponse) GetExtractNode() *ListChangedValuesExtractNo
 	return v.ExtractNode
 }
 
+// ListChangesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListChangesExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListChangesExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListChangesExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListChangesExtractNode) GetDataset() ListChangesExtractNodeDataset { return v.Dataset }
+
+// ListChangesExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListChangesExtractNodeDataset struct {
+	// Its changes, the latest first. A deleted document takes its earlier ones with it.
+	History ListedChanges `json:"history"`
+}
+
+// GetHistory returns ListChangesExtractNodeDataset.History, and is useful for accessing the field via an interface.
+func (v *ListChangesExtractNodeDataset) GetHistory() ListedChanges { return v.History }
+
+// ListChangesResponse is returned by ListChanges on success.
+type ListChangesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListChangesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListChangesResponse) GetExtractNode() *ListChangesExtractNode { return v.ExtractNode }
+
 // ListDimensionValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -5992,6 +6543,108 @@ type ListDimensionsResponse struct {
 // GetExtractNode returns ListDimensionsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListDimensionsResponse) GetExtractNode() *ListDimensionsExtractNode { return v.ExtractNode }
 
+// ListDocumentChangesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDocumentChangesExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListDocumentChangesExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListDocumentChangesExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesExtractNode) GetDataset() ListDocumentChangesExtractNodeDataset {
+	return v.Dataset
+}
+
+// ListDocumentChangesExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListDocumentChangesExtractNodeDataset struct {
+	// A document, or null.
+	Document *ListDocumentChangesExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ListDocumentChangesExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesExtractNodeDataset) GetDocument() *ListDocumentChangesExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ListDocumentChangesExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListDocumentChangesExtractNodeDatasetDocument struct {
+	// Its changes, the latest first.
+	History ListedChanges `json:"history"`
+}
+
+// GetHistory returns ListDocumentChangesExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesExtractNodeDatasetDocument) GetHistory() ListedChanges { return v.History }
+
+// ListDocumentChangesResponse is returned by ListDocumentChanges on success.
+type ListDocumentChangesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDocumentChangesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDocumentChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesResponse) GetExtractNode() *ListDocumentChangesExtractNode {
+	return v.ExtractNode
+}
+
+// ListDocumentTasksExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDocumentTasksExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListDocumentTasksExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListDocumentTasksExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksExtractNode) GetDataset() ListDocumentTasksExtractNodeDataset {
+	return v.Dataset
+}
+
+// ListDocumentTasksExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListDocumentTasksExtractNodeDataset struct {
+	// A document, or null.
+	Document *ListDocumentTasksExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ListDocumentTasksExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksExtractNodeDataset) GetDocument() *ListDocumentTasksExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ListDocumentTasksExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListDocumentTasksExtractNodeDatasetDocument struct {
+	// What is left to look at in its draft, in reading order.
+	Tasks []ListedTask `json:"tasks"`
+}
+
+// GetTasks returns ListDocumentTasksExtractNodeDatasetDocument.Tasks, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksExtractNodeDatasetDocument) GetTasks() []ListedTask { return v.Tasks }
+
+// ListDocumentTasksResponse is returned by ListDocumentTasks on success.
+type ListDocumentTasksResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDocumentTasksExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDocumentTasksResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksResponse) GetExtractNode() *ListDocumentTasksExtractNode {
+	return v.ExtractNode
+}
+
 // ListDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -6047,6 +6700,58 @@ type ListDocumentsResponse struct {
 
 // GetExtractNode returns ListDocumentsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListDocumentsResponse) GetExtractNode() *ListDocumentsExtractNode { return v.ExtractNode }
+
+// ListDraftsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDraftsExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListDraftsExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListDraftsExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNode) GetDataset() ListDraftsExtractNodeDataset { return v.Dataset }
+
+// ListDraftsExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListDraftsExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Documents ListDraftsExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
+}
+
+// GetDocuments returns ListDraftsExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNodeDataset) GetDocuments() ListDraftsExtractNodeDatasetDocumentsDocumentPage {
+	return v.Documents
+}
+
+// ListDraftsExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ListDraftsExtractNodeDatasetDocumentsDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ListedDraft `json:"items"`
+}
+
+// GetTotalCount returns ListDraftsExtractNodeDatasetDocumentsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNodeDatasetDocumentsDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListDraftsExtractNodeDatasetDocumentsDocumentPage.Items, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNodeDatasetDocumentsDocumentPage) GetItems() []ListedDraft { return v.Items }
+
+// ListDraftsResponse is returned by ListDrafts on success.
+type ListDraftsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDraftsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDraftsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDraftsResponse) GetExtractNode() *ListDraftsExtractNode { return v.ExtractNode }
 
 // ListExtractorsResponse is returned by ListExtractors on success.
 type ListExtractorsResponse struct {
@@ -6216,6 +6921,44 @@ type ListRunsResponse struct {
 // GetExtractNode returns ListRunsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListRunsResponse) GetExtractNode() *ListRunsExtractNode { return v.ExtractNode }
 
+// ListTasksExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListTasksExtractNode struct {
+	// What to look at next: the doubts of drafts by document, then the suspects. Every fifth task is a spot check.
+	ReviewQueue ListTasksExtractNodeReviewQueue `json:"reviewQueue"`
+}
+
+// GetReviewQueue returns ListTasksExtractNode.ReviewQueue, and is useful for accessing the field via an interface.
+func (v *ListTasksExtractNode) GetReviewQueue() ListTasksExtractNodeReviewQueue { return v.ReviewQueue }
+
+// ListTasksExtractNodeReviewQueue includes the requested fields of the GraphQL type ReviewQueue.
+// The GraphQL type's documentation follows.
+//
+// A page of the work on a dataset's annotations.
+type ListTasksExtractNodeReviewQueue struct {
+	// How many tasks all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's tasks.
+	Items []ListedTask `json:"items"`
+}
+
+// GetTotalCount returns ListTasksExtractNodeReviewQueue.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListTasksExtractNodeReviewQueue) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListTasksExtractNodeReviewQueue.Items, and is useful for accessing the field via an interface.
+func (v *ListTasksExtractNodeReviewQueue) GetItems() []ListedTask { return v.Items }
+
+// ListTasksResponse is returned by ListTasks on success.
+type ListTasksResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListTasksExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListTasksResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListTasksResponse) GetExtractNode() *ListTasksExtractNode { return v.ExtractNode }
+
 // ListValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -6296,6 +7039,65 @@ type ListVersionsResponse struct {
 // GetExtractNode returns ListVersionsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListVersionsResponse) GetExtractNode() *ListVersionsExtractNode { return v.ExtractNode }
 
+// ListedChange includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type ListedChange struct {
+	// What `undoChange` takes.
+	ChangeId int `json:"changeId"`
+	// What made it. Null, like its time, for one that was stored before changes were kept.
+	Kind *HistoryKind `json:"kind"`
+	// What was done, in words.
+	Description string `json:"description"`
+	// When.
+	Time *time.Time `json:"time"`
+	// The name of the token that made it; null if that has none.
+	Author *string `json:"author"`
+	// How many documents it changed.
+	DocumentCount int `json:"documentCount"`
+	// The document's id, if it is one.
+	DocumentId *string `json:"documentId"`
+}
+
+// GetChangeId returns ListedChange.ChangeId, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetChangeId() int { return v.ChangeId }
+
+// GetKind returns ListedChange.Kind, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetKind() *HistoryKind { return v.Kind }
+
+// GetDescription returns ListedChange.Description, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetDescription() string { return v.Description }
+
+// GetTime returns ListedChange.Time, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetTime() *time.Time { return v.Time }
+
+// GetAuthor returns ListedChange.Author, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetAuthor() *string { return v.Author }
+
+// GetDocumentCount returns ListedChange.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetDocumentCount() int { return v.DocumentCount }
+
+// GetDocumentId returns ListedChange.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetDocumentId() *string { return v.DocumentId }
+
+// ListedChanges includes the GraphQL fields of HistoryPage requested by the fragment ListedChanges.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type ListedChanges struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ListedChange `json:"items"`
+}
+
+// GetTotalCount returns ListedChanges.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListedChanges) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListedChanges.Items, and is useful for accessing the field via an interface.
+func (v *ListedChanges) GetItems() []ListedChange { return v.Items }
+
 // ListedDimension includes the requested fields of the GraphQL type Dimension.
 // The GraphQL type's documentation follows.
 //
@@ -6341,6 +7143,10 @@ type ListedDocument struct {
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
 	Corrected bool `json:"corrected"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// Its source file, or null.
@@ -6358,6 +7164,12 @@ func (v *ListedDocument) GetAnnotation() AnnotationState { return v.Annotation }
 
 // GetCorrected returns ListedDocument.Corrected, and is useful for accessing the field via an interface.
 func (v *ListedDocument) GetCorrected() bool { return v.Corrected }
+
+// GetOrigin returns ListedDocument.Origin, and is useful for accessing the field via an interface.
+func (v *ListedDocument) GetOrigin() *AnnotationOrigin { return v.Origin }
+
+// GetDraftedBy returns ListedDocument.DraftedBy, and is useful for accessing the field via an interface.
+func (v *ListedDocument) GetDraftedBy() []string { return v.DraftedBy }
 
 // GetTags returns ListedDocument.Tags, and is useful for accessing the field via an interface.
 func (v *ListedDocument) GetTags() []string { return v.Tags }
@@ -6381,6 +7193,35 @@ func (v *ListedDocumentSource) GetName() string { return v.Name }
 
 // GetSize returns ListedDocumentSource.Size, and is useful for accessing the field via an interface.
 func (v *ListedDocumentSource) GetSize() int { return v.Size }
+
+// ListedDraft includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListedDraft struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+	// What is left to look at in its draft, in reading order.
+	Tasks []ListedDraftTasksReviewTask `json:"tasks"`
+}
+
+// GetDocumentId returns ListedDraft.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedDraft) GetDocumentId() string { return v.DocumentId }
+
+// GetTasks returns ListedDraft.Tasks, and is useful for accessing the field via an interface.
+func (v *ListedDraft) GetTasks() []ListedDraftTasksReviewTask { return v.Tasks }
+
+// ListedDraftTasksReviewTask includes the requested fields of the GraphQL type ReviewTask.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ListedDraftTasksReviewTask struct {
+	// Why it needs a look.
+	Kind TaskKind `json:"kind"`
+}
+
+// GetKind returns ListedDraftTasksReviewTask.Kind, and is useful for accessing the field via an interface.
+func (v *ListedDraftTasksReviewTask) GetKind() TaskKind { return v.Kind }
 
 // ListedNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -6429,6 +7270,8 @@ type ListedNodeHealth struct {
 	Healthy bool `json:"healthy"`
 	// The run's version.
 	Version ListedNodeHealthVersion `json:"version"`
+	// The run.
+	Run ListedNodeHealthRun `json:"run"`
 }
 
 // GetScore returns ListedNodeHealth.Score, and is useful for accessing the field via an interface.
@@ -6442,6 +7285,21 @@ func (v *ListedNodeHealth) GetHealthy() bool { return v.Healthy }
 
 // GetVersion returns ListedNodeHealth.Version, and is useful for accessing the field via an interface.
 func (v *ListedNodeHealth) GetVersion() ListedNodeHealthVersion { return v.Version }
+
+// GetRun returns ListedNodeHealth.Run, and is useful for accessing the field via an interface.
+func (v *ListedNodeHealth) GetRun() ListedNodeHealthRun { return v.Run }
+
+// ListedNodeHealthRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListedNodeHealthRun struct {
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+}
+
+// GetDraftedDocuments returns ListedNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ListedNodeHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // ListedNodeHealthVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -6493,6 +7351,12 @@ type ListedRun struct {
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
 	// How many documents it has scored.
 	DocumentCount int `json:"documentCount"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
 	// When it started.
 	StartedAt time.Time `json:"startedAt"`
 	// How long it ran, in milliseconds; null while it runs.
@@ -6544,6 +7408,15 @@ func (v *ListedRun) GetDocumentErrorRate() *float64 { return v.DocumentErrorRate
 
 // GetDocumentCount returns ListedRun.DocumentCount, and is useful for accessing the field via an interface.
 func (v *ListedRun) GetDocumentCount() int { return v.DocumentCount }
+
+// GetKeptPredictions returns ListedRun.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetDraftedDocuments returns ListedRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// GetRescoredFrom returns ListedRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // GetStartedAt returns ListedRun.StartedAt, and is useful for accessing the field via an interface.
 func (v *ListedRun) GetStartedAt() time.Time { return v.StartedAt }
@@ -6639,6 +7512,111 @@ func (v *ListedRunVersion) GetNumber() int { return v.Number }
 
 // GetModel returns ListedRunVersion.Model, and is useful for accessing the field via an interface.
 func (v *ListedRunVersion) GetModel() string { return v.Model }
+
+// ListedTask includes the GraphQL fields of ReviewTask requested by the fragment ListedTask.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ListedTask struct {
+	// What `settleTask` takes.
+	TaskId string `json:"taskId"`
+	// Why it needs a look.
+	Kind TaskKind `json:"kind"`
+	// The document.
+	Document ListedTaskDocument `json:"document"`
+	// The cell's field; null for a row.
+	Field *ListedTaskField `json:"field"`
+	// The row's table; null for a cell.
+	Table *ListedTaskTableGroup `json:"table"`
+	// The position now in each table down to the cell or row, outermost first, from 0. Empty for a suspect whose row is gone.
+	Rows []int `json:"rows"`
+	// Whether it is a row that the annotation lacks, which would go to that position.
+	Absent bool `json:"absent"`
+	// The values or rows to choose from, the annotation's own first.
+	Candidates []ListedTaskCandidatesCandidate `json:"candidates"`
+}
+
+// GetTaskId returns ListedTask.TaskId, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetTaskId() string { return v.TaskId }
+
+// GetKind returns ListedTask.Kind, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetKind() TaskKind { return v.Kind }
+
+// GetDocument returns ListedTask.Document, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetDocument() ListedTaskDocument { return v.Document }
+
+// GetField returns ListedTask.Field, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetField() *ListedTaskField { return v.Field }
+
+// GetTable returns ListedTask.Table, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetTable() *ListedTaskTableGroup { return v.Table }
+
+// GetRows returns ListedTask.Rows, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetRows() []int { return v.Rows }
+
+// GetAbsent returns ListedTask.Absent, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetAbsent() bool { return v.Absent }
+
+// GetCandidates returns ListedTask.Candidates, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetCandidates() []ListedTaskCandidatesCandidate { return v.Candidates }
+
+// ListedTaskCandidatesCandidate includes the requested fields of the GraphQL type Candidate.
+// The GraphQL type's documentation follows.
+//
+// A value or a row, and who gave it.
+type ListedTaskCandidatesCandidate struct {
+	// The value or row; null for none.
+	Value *json.RawMessage `json:"value"`
+	// The numbers of the runs that gave it.
+	Runs []int `json:"runs"`
+	// The model of each of them.
+	Models []string `json:"models"`
+}
+
+// GetValue returns ListedTaskCandidatesCandidate.Value, and is useful for accessing the field via an interface.
+func (v *ListedTaskCandidatesCandidate) GetValue() *json.RawMessage { return v.Value }
+
+// GetRuns returns ListedTaskCandidatesCandidate.Runs, and is useful for accessing the field via an interface.
+func (v *ListedTaskCandidatesCandidate) GetRuns() []int { return v.Runs }
+
+// GetModels returns ListedTaskCandidatesCandidate.Models, and is useful for accessing the field via an interface.
+func (v *ListedTaskCandidatesCandidate) GetModels() []string { return v.Models }
+
+// ListedTaskDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListedTaskDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns ListedTaskDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedTaskDocument) GetDocumentId() string { return v.DocumentId }
+
+// ListedTaskField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ListedTaskField struct {
+	// The names from the root down, joined by dots. That of its document type comes first.
+	Path string `json:"path"`
+}
+
+// GetPath returns ListedTaskField.Path, and is useful for accessing the field via an interface.
+func (v *ListedTaskField) GetPath() string { return v.Path }
+
+// ListedTaskTableGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type ListedTaskTableGroup struct {
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+}
+
+// GetPath returns ListedTaskTableGroup.Path, and is useful for accessing the field via an interface.
+func (v *ListedTaskTableGroup) GetPath() string { return v.Path }
 
 // ListedValue includes the requested fields of the GraphQL type Prediction.
 // The GraphQL type's documentation follows.
@@ -8185,8 +9163,12 @@ type NodeSummaryDataset struct {
 	FullyAnnotated int `json:"fullyAnnotated"`
 	// How many are marked as partly annotated.
 	PartlyAnnotated int `json:"partlyAnnotated"`
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
 	// How many have no annotation.
 	Unannotated int `json:"unannotated"`
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *LabelQuality `json:"labelQuality"`
 }
 
 // GetRevision returns NodeSummaryDataset.Revision, and is useful for accessing the field via an interface.
@@ -8201,8 +9183,14 @@ func (v *NodeSummaryDataset) GetFullyAnnotated() int { return v.FullyAnnotated }
 // GetPartlyAnnotated returns NodeSummaryDataset.PartlyAnnotated, and is useful for accessing the field via an interface.
 func (v *NodeSummaryDataset) GetPartlyAnnotated() int { return v.PartlyAnnotated }
 
+// GetDrafts returns NodeSummaryDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDataset) GetDrafts() int { return v.Drafts }
+
 // GetUnannotated returns NodeSummaryDataset.Unannotated, and is useful for accessing the field via an interface.
 func (v *NodeSummaryDataset) GetUnannotated() int { return v.Unannotated }
+
+// GetLabelQuality returns NodeSummaryDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
 
 // NodeSummaryDefinition includes the requested fields of the GraphQL type Definition.
 // The GraphQL type's documentation follows.
@@ -8381,12 +9369,17 @@ func (v *NodeSummaryHealth) GetRun() NodeSummaryHealthRun { return v.Run }
 type NodeSummaryHealthRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeRow `json:"documentTypes"`
 }
 
 // GetNumber returns NodeSummaryHealthRun.Number, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetNumber() int { return v.Number }
+
+// GetDraftedDocuments returns NodeSummaryHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetDocumentTypes returns NodeSummaryHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetDocumentTypes() []TypeRow { return v.DocumentTypes }
@@ -8948,6 +9941,118 @@ type OutlineGroupParentGroup struct {
 // GetPath returns OutlineGroupParentGroup.Path, and is useful for accessing the field via an interface.
 func (v *OutlineGroupParentGroup) GetPath() string { return v.Path }
 
+// OwnField includes the requested fields of the GraphQL type FieldResult.
+// The GraphQL type's documentation follows.
+//
+// One field in one run.
+type OwnField struct {
+	// The field's path.
+	Path string `json:"path"`
+	// The field as the run's version defines it.
+	Field OwnFieldField `json:"field"`
+	// Its metrics.
+	Metrics OwnFieldMetrics `json:"metrics"`
+}
+
+// GetPath returns OwnField.Path, and is useful for accessing the field via an interface.
+func (v *OwnField) GetPath() string { return v.Path }
+
+// GetField returns OwnField.Field, and is useful for accessing the field via an interface.
+func (v *OwnField) GetField() OwnFieldField { return v.Field }
+
+// GetMetrics returns OwnField.Metrics, and is useful for accessing the field via an interface.
+func (v *OwnField) GetMetrics() OwnFieldMetrics { return v.Metrics }
+
+// OwnFieldField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type OwnFieldField struct {
+	// An id within the node that survives renaming and moving.
+	FieldId int `json:"fieldId"`
+}
+
+// GetFieldId returns OwnFieldField.FieldId, and is useful for accessing the field via an interface.
+func (v *OwnFieldField) GetFieldId() int { return v.FieldId }
+
+// OwnFieldMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type OwnFieldMetrics struct {
+	// Twice the correct values, as a share of predicted plus annotated values.
+	F1 *float64 `json:"f1"`
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetF1 returns OwnFieldMetrics.F1, and is useful for accessing the field via an interface.
+func (v *OwnFieldMetrics) GetF1() *float64 { return v.F1 }
+
+// GetTotalErrors returns OwnFieldMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *OwnFieldMetrics) GetTotalErrors() int { return v.TotalErrors }
+
+// OwnFigures includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type OwnFigures struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
+	// The metrics of all values pooled; null while it has no figures.
+	Metrics *OwnFiguresMetrics `json:"metrics"`
+	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
+	FieldGroups []OwnFiguresFieldGroupsGroupResult `json:"fieldGroups"`
+}
+
+// GetNumber returns OwnFigures.Number, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetNumber() int { return v.Number }
+
+// GetScore returns OwnFigures.Score, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetScore() *float64 { return v.Score }
+
+// GetDocumentCount returns OwnFigures.DocumentCount, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetDocumentCount() int { return v.DocumentCount }
+
+// GetMetrics returns OwnFigures.Metrics, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetMetrics() *OwnFiguresMetrics { return v.Metrics }
+
+// GetFieldGroups returns OwnFigures.FieldGroups, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetFieldGroups() []OwnFiguresFieldGroupsGroupResult { return v.FieldGroups }
+
+// OwnFiguresFieldGroupsGroupResult includes the requested fields of the GraphQL type GroupResult.
+// The GraphQL type's documentation follows.
+//
+// One group in one run.
+type OwnFiguresFieldGroupsGroupResult struct {
+	// Its matching fields.
+	Fields []OwnField `json:"fields"`
+}
+
+// GetFields returns OwnFiguresFieldGroupsGroupResult.Fields, and is useful for accessing the field via an interface.
+func (v *OwnFiguresFieldGroupsGroupResult) GetFields() []OwnField { return v.Fields }
+
+// OwnFiguresMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type OwnFiguresMetrics struct {
+	// Twice the correct values, as a share of predicted plus annotated values.
+	F1 *float64 `json:"f1"`
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetF1 returns OwnFiguresMetrics.F1, and is useful for accessing the field via an interface.
+func (v *OwnFiguresMetrics) GetF1() *float64 { return v.F1 }
+
+// GetTotalErrors returns OwnFiguresMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *OwnFiguresMetrics) GetTotalErrors() int { return v.TotalErrors }
+
 // What became of a value that is wrong in either run.
 type PredictionChange string
 
@@ -9338,10 +10443,15 @@ func (v *RankedEntryRunVersion) GetModel() string { return v.Model }
 type RankedEntryRunsRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns RankedEntryRunsRun.Number, and is useful for accessing the field via an interface.
 func (v *RankedEntryRunsRun) GetNumber() int { return v.Number }
+
+// GetDraftedDocuments returns RankedEntryRunsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RankedEntryRunsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // RankedEntryVersusLeaderComparison includes the requested fields of the GraphQL type Comparison.
 // The GraphQL type's documentation follows.
@@ -9658,6 +10768,31 @@ type RerunResponse struct {
 // GetRerun returns RerunResponse.Rerun, and is useful for accessing the field via an interface.
 func (v *RerunResponse) GetRerun() RerunRerunRun { return v.Rerun }
 
+// RestoreEarlierAnnotationResponse is returned by RestoreEarlierAnnotation on success.
+type RestoreEarlierAnnotationResponse struct {
+	// Gives a document the annotation that one of its changes left, whatever came later.
+	RestoreAnnotation RestoreEarlierAnnotationRestoreAnnotationDocument `json:"restoreAnnotation"`
+}
+
+// GetRestoreAnnotation returns RestoreEarlierAnnotationResponse.RestoreAnnotation, and is useful for accessing the field via an interface.
+func (v *RestoreEarlierAnnotationResponse) GetRestoreAnnotation() RestoreEarlierAnnotationRestoreAnnotationDocument {
+	return v.RestoreAnnotation
+}
+
+// RestoreEarlierAnnotationRestoreAnnotationDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type RestoreEarlierAnnotationRestoreAnnotationDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns RestoreEarlierAnnotationRestoreAnnotationDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *RestoreEarlierAnnotationRestoreAnnotationDocument) GetDocumentId() string {
+	return v.DocumentId
+}
+
 // ResumeRunResponse is returned by ResumeRun on success.
 type ResumeRunResponse struct {
 	// Continues a failed or cancelled run with the documents that it has not scored.
@@ -9701,6 +10836,62 @@ type RevertToVersionRevertToVersionExtractNode struct {
 
 // GetName returns RevertToVersionRevertToVersionExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *RevertToVersionRevertToVersionExtractNode) GetName() string { return v.Name }
+
+// ReviewState includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewState struct {
+	// What to look at next: the doubts of drafts by document, then the suspects. Every fifth task is a spot check.
+	ReviewQueue ReviewStateReviewQueue `json:"reviewQueue"`
+	// The documents and their annotations.
+	Dataset ReviewStateDataset `json:"dataset"`
+}
+
+// GetReviewQueue returns ReviewState.ReviewQueue, and is useful for accessing the field via an interface.
+func (v *ReviewState) GetReviewQueue() ReviewStateReviewQueue { return v.ReviewQueue }
+
+// GetDataset returns ReviewState.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewState) GetDataset() ReviewStateDataset { return v.Dataset }
+
+// ReviewStateDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewStateDataset struct {
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *LabelQuality `json:"labelQuality"`
+}
+
+// GetDrafts returns ReviewStateDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *ReviewStateDataset) GetDrafts() int { return v.Drafts }
+
+// GetLabelQuality returns ReviewStateDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *ReviewStateDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
+
+// ReviewStateReviewQueue includes the requested fields of the GraphQL type ReviewQueue.
+// The GraphQL type's documentation follows.
+//
+// A page of the work on a dataset's annotations.
+type ReviewStateReviewQueue struct {
+	// How many are disputed or of low confidence.
+	Doubts int `json:"doubts"`
+	// How many are suspects.
+	Suspects int `json:"suspects"`
+	// How many are spot checks.
+	SpotChecks int `json:"spotChecks"`
+}
+
+// GetDoubts returns ReviewStateReviewQueue.Doubts, and is useful for accessing the field via an interface.
+func (v *ReviewStateReviewQueue) GetDoubts() int { return v.Doubts }
+
+// GetSuspects returns ReviewStateReviewQueue.Suspects, and is useful for accessing the field via an interface.
+func (v *ReviewStateReviewQueue) GetSuspects() int { return v.Suspects }
+
+// GetSpotChecks returns ReviewStateReviewQueue.SpotChecks, and is useful for accessing the field via an interface.
+func (v *ReviewStateReviewQueue) GetSpotChecks() int { return v.SpotChecks }
 
 // RunAutomationExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -9857,6 +11048,27 @@ type RunExportResponse struct {
 
 // GetExtractNode returns RunExportResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RunExportResponse) GetExtractNode() *RunExportExtractNode { return v.ExtractNode }
+
+// RunFiguresExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RunFiguresExtractNode struct {
+	// A run, or null.
+	Run *OwnFigures `json:"run"`
+}
+
+// GetRun returns RunFiguresExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *RunFiguresExtractNode) GetRun() *OwnFigures { return v.Run }
+
+// RunFiguresResponse is returned by RunFigures on success.
+type RunFiguresResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RunFiguresExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RunFiguresResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RunFiguresResponse) GetExtractNode() *RunFiguresExtractNode { return v.ExtractNode }
 
 // RunHeaderExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -10616,6 +11828,12 @@ type RunSummary struct {
 	DocumentCount int `json:"documentCount"`
 	// How many of its documents are scored.
 	Progress RunSummaryProgress `json:"progress"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
 	// The mean of its fields' F1, leaving out nulls.
 	Score *float64 `json:"score"`
 	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
@@ -10672,6 +11890,15 @@ func (v *RunSummary) GetDocumentCount() int { return v.DocumentCount }
 
 // GetProgress returns RunSummary.Progress, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetProgress() RunSummaryProgress { return v.Progress }
+
+// GetKeptPredictions returns RunSummary.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetDraftedDocuments returns RunSummary.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// GetRescoredFrom returns RunSummary.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // GetScore returns RunSummary.Score, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetScore() *float64 { return v.Score }
@@ -11802,6 +13029,27 @@ func (v *RunsPageResponse) GetMetricDefinitions() []MetricDefinition { return v.
 // GetExtractNode returns RunsPageResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RunsPageResponse) GetExtractNode() *RunsPageExtractNode { return v.ExtractNode }
 
+// ScoreAgainRescoreRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ScoreAgainRescoreRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns ScoreAgainRescoreRun.Number, and is useful for accessing the field via an interface.
+func (v *ScoreAgainRescoreRun) GetNumber() int { return v.Number }
+
+// ScoreAgainResponse is returned by ScoreAgain on success.
+type ScoreAgainResponse struct {
+	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them.
+	RescoreRun ScoreAgainRescoreRun `json:"rescoreRun"`
+}
+
+// GetRescoreRun returns ScoreAgainResponse.RescoreRun, and is useful for accessing the field via an interface.
+func (v *ScoreAgainResponse) GetRescoreRun() ScoreAgainRescoreRun { return v.RescoreRun }
+
 // ScoredValue includes the requested fields of the GraphQL type Prediction.
 // The GraphQL type's documentation follows.
 //
@@ -12122,6 +13370,57 @@ type ShowDocumentResponse struct {
 
 // GetExtractNode returns ShowDocumentResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ShowDocumentResponse) GetExtractNode() *ShowDocumentExtractNode { return v.ExtractNode }
+
+// ShowEarlierDocumentExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ShowEarlierDocumentExtractNode struct {
+	// The documents and their annotations.
+	Dataset ShowEarlierDocumentExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ShowEarlierDocumentExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentExtractNode) GetDataset() ShowEarlierDocumentExtractNodeDataset {
+	return v.Dataset
+}
+
+// ShowEarlierDocumentExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ShowEarlierDocumentExtractNodeDataset struct {
+	// A document, or null.
+	Document *ShowEarlierDocumentExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ShowEarlierDocumentExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentExtractNodeDataset) GetDocument() *ShowEarlierDocumentExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ShowEarlierDocumentExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ShowEarlierDocumentExtractNodeDatasetDocument struct {
+	// The document as one of its changes left it, with today's source; null if it has no such change.
+	AsOf *DocumentSummary `json:"asOf"`
+}
+
+// GetAsOf returns ShowEarlierDocumentExtractNodeDatasetDocument.AsOf, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentExtractNodeDatasetDocument) GetAsOf() *DocumentSummary { return v.AsOf }
+
+// ShowEarlierDocumentResponse is returned by ShowEarlierDocument on success.
+type ShowEarlierDocumentResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ShowEarlierDocumentExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ShowEarlierDocumentResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentResponse) GetExtractNode() *ShowEarlierDocumentExtractNode {
+	return v.ExtractNode
+}
 
 // ShowNodeResponse is returned by ShowNode on success.
 type ShowNodeResponse struct {
@@ -12640,6 +13939,126 @@ func (v *TagDocumentsTagDocumentsDatasetChange) __premarshalJSON() (*__premarsha
 	retval.Notices = v.DatasetChange.Notices
 	retval.Node = v.DatasetChange.Node
 	return &retval, nil
+}
+
+// TakeBackChangeResponse is returned by TakeBackChange on success.
+type TakeBackChangeResponse struct {
+	// Takes back a change, as a further change. Documents that it added are deleted. The error is `CONFLICT` if a later change
+	// has changed the same part of a document. Deleted documents and replaced source files do not come back.
+	UndoChange TakeBackChangeUndoChangeDatasetChange `json:"undoChange"`
+}
+
+// GetUndoChange returns TakeBackChangeResponse.UndoChange, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeResponse) GetUndoChange() TakeBackChangeUndoChangeDatasetChange {
+	return v.UndoChange
+}
+
+// TakeBackChangeUndoChangeDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type TakeBackChangeUndoChangeDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns TakeBackChangeUndoChangeDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns TakeBackChangeUndoChangeDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns TakeBackChangeUndoChangeDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetUnchanged() int { return v.DatasetChange.Unchanged }
+
+// GetDeleted returns TakeBackChangeUndoChangeDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns TakeBackChangeUndoChangeDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetNotices() []string { return v.DatasetChange.Notices }
+
+// GetNode returns TakeBackChangeUndoChangeDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *TakeBackChangeUndoChangeDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*TakeBackChangeUndoChangeDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.TakeBackChangeUndoChangeDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalTakeBackChangeUndoChangeDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *TakeBackChangeUndoChangeDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *TakeBackChangeUndoChangeDatasetChange) __premarshalJSON() (*__premarshalTakeBackChangeUndoChangeDatasetChange, error) {
+	var retval __premarshalTakeBackChangeUndoChangeDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// Why a place needs a look.
+type TaskKind string
+
+const (
+	// The runs that drafted it disagree.
+	TaskKindDisputed TaskKind = "DISPUTED"
+	// They agree, with a mean confidence under 0.7.
+	TaskKindLowConfidence TaskKind = "LOW_CONFIDENCE"
+	// The latest runs agree with each other against the annotation.
+	TaskKindSuspect TaskKind = "SUSPECT"
+	// They agree, and it was drawn at random to estimate how many such cells are wrong.
+	TaskKindSpotCheck TaskKind = "SPOT_CHECK"
+)
+
+var AllTaskKind = []TaskKind{
+	TaskKindDisputed,
+	TaskKindLowConfidence,
+	TaskKindSuspect,
+	TaskKindSpotCheck,
 }
 
 // One edit of a taxonomy. Give exactly one member.
@@ -13916,6 +15335,30 @@ func (v *__AddRowInput) GetCells() []CellInput { return v.Cells }
 // GetBasedOn returns __AddRowInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__AddRowInput) GetBasedOn() string { return v.BasedOn }
 
+// __AlsoAcceptValueInput is used internally by genqlient
+type __AlsoAcceptValueInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Rows     []int            `json:"rows"`
+	Value    *json.RawMessage `json:"value"`
+}
+
+// GetNode returns __AlsoAcceptValueInput.Node, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetNode() string { return v.Node }
+
+// GetDocument returns __AlsoAcceptValueInput.Document, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetDocument() string { return v.Document }
+
+// GetPath returns __AlsoAcceptValueInput.Path, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetPath() string { return v.Path }
+
+// GetRows returns __AlsoAcceptValueInput.Rows, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetRows() []int { return v.Rows }
+
+// GetValue returns __AlsoAcceptValueInput.Value, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetValue() *json.RawMessage { return v.Value }
+
 // __AnnotationPageInput is used internally by genqlient
 type __AnnotationPageInput struct {
 	Node     string `json:"node"`
@@ -14123,6 +15566,26 @@ func (v *__CheckRecordsInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
 
 // GetNode returns __CheckRecordsInput.Node, and is useful for accessing the field via an interface.
 func (v *__CheckRecordsInput) GetNode() *string { return v.Node }
+
+// __CheckValueInput is used internally by genqlient
+type __CheckValueInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Value    *json.RawMessage `json:"value"`
+}
+
+// GetNode returns __CheckValueInput.Node, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetNode() string { return v.Node }
+
+// GetDocument returns __CheckValueInput.Document, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetDocument() string { return v.Document }
+
+// GetPath returns __CheckValueInput.Path, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetPath() string { return v.Path }
+
+// GetValue returns __CheckValueInput.Value, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetValue() *json.RawMessage { return v.Value }
 
 // __ChoicesPageInput is used internally by genqlient
 type __ChoicesPageInput struct {
@@ -14420,6 +15883,26 @@ func (v *__CorrectionFormInput) GetPath() string { return v.Path }
 // GetRows returns __CorrectionFormInput.Rows, and is useful for accessing the field via an interface.
 func (v *__CorrectionFormInput) GetRows() []int { return v.Rows }
 
+// __CountDocumentsInput is used internally by genqlient
+type __CountDocumentsInput struct {
+	Node string  `json:"node"`
+	Only *string `json:"only"`
+}
+
+// GetNode returns __CountDocumentsInput.Node, and is useful for accessing the field via an interface.
+func (v *__CountDocumentsInput) GetNode() string { return v.Node }
+
+// GetOnly returns __CountDocumentsInput.Only, and is useful for accessing the field via an interface.
+func (v *__CountDocumentsInput) GetOnly() *string { return v.Only }
+
+// __CountTasksInput is used internally by genqlient
+type __CountTasksInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __CountTasksInput.Node, and is useful for accessing the field via an interface.
+func (v *__CountTasksInput) GetNode() string { return v.Node }
+
 // __CreateNodeInput is used internally by genqlient
 type __CreateNodeInput struct {
 	Node     string                  `json:"node"`
@@ -14463,6 +15946,34 @@ func (v *__DatasetPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __DatasetPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetOffset() int { return v.Offset }
+
+// __DatasetQualityInput is used internally by genqlient
+type __DatasetQualityInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __DatasetQualityInput.Node, and is useful for accessing the field via an interface.
+func (v *__DatasetQualityInput) GetNode() string { return v.Node }
+
+// __DecideTaskInput is used internally by genqlient
+type __DecideTaskInput struct {
+	Node      string   `json:"node"`
+	Task      string   `json:"task"`
+	Decision  Decision `json:"decision"`
+	Candidate int      `json:"candidate"`
+}
+
+// GetNode returns __DecideTaskInput.Node, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetNode() string { return v.Node }
+
+// GetTask returns __DecideTaskInput.Task, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetTask() string { return v.Task }
+
+// GetDecision returns __DecideTaskInput.Decision, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetDecision() Decision { return v.Decision }
+
+// GetCandidate returns __DecideTaskInput.Candidate, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetCandidate() int { return v.Candidate }
 
 // __DeleteDocumentsInput is used internally by genqlient
 type __DeleteDocumentsInput struct {
@@ -14647,6 +16158,26 @@ func (v *__DocumentsTabInput) GetFirst() int { return v.First }
 
 // GetOffset returns __DocumentsTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__DocumentsTabInput) GetOffset() int { return v.Offset }
+
+// __DraftFromRunsInput is used internally by genqlient
+type __DraftFromRunsInput struct {
+	Node      string   `json:"node"`
+	Runs      []int    `json:"runs"`
+	Documents []string `json:"documents"`
+	Only      *string  `json:"only"`
+}
+
+// GetNode returns __DraftFromRunsInput.Node, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetNode() string { return v.Node }
+
+// GetRuns returns __DraftFromRunsInput.Runs, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetRuns() []int { return v.Runs }
+
+// GetDocuments returns __DraftFromRunsInput.Documents, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetDocuments() []string { return v.Documents }
+
+// GetOnly returns __DraftFromRunsInput.Only, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetOnly() *string { return v.Only }
 
 // __EditTaxonomyInput is used internally by genqlient
 type __EditTaxonomyInput struct {
@@ -15084,6 +16615,22 @@ func (v *__ListChangedValuesInput) GetFirst() int { return v.First }
 // GetOffset returns __ListChangedValuesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetOffset() int { return v.Offset }
 
+// __ListChangesInput is used internally by genqlient
+type __ListChangesInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __ListChangesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListChangesInput) GetNode() string { return v.Node }
+
+// GetFirst returns __ListChangesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListChangesInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListChangesInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListChangesInput) GetOffset() int { return v.Offset }
+
 // __ListDimensionValuesInput is used internally by genqlient
 type __ListDimensionValuesInput struct {
 	Node   string  `json:"node"`
@@ -15124,6 +16671,38 @@ func (v *__ListDimensionsInput) GetRuns() []int { return v.Runs }
 // GetSearch returns __ListDimensionsInput.Search, and is useful for accessing the field via an interface.
 func (v *__ListDimensionsInput) GetSearch() *string { return v.Search }
 
+// __ListDocumentChangesInput is used internally by genqlient
+type __ListDocumentChangesInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	First    int    `json:"first"`
+	Offset   int    `json:"offset"`
+}
+
+// GetNode returns __ListDocumentChangesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ListDocumentChangesInput.Document, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetDocument() string { return v.Document }
+
+// GetFirst returns __ListDocumentChangesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListDocumentChangesInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetOffset() int { return v.Offset }
+
+// __ListDocumentTasksInput is used internally by genqlient
+type __ListDocumentTasksInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __ListDocumentTasksInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDocumentTasksInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ListDocumentTasksInput.Document, and is useful for accessing the field via an interface.
+func (v *__ListDocumentTasksInput) GetDocument() string { return v.Document }
+
 // __ListDocumentsInput is used internally by genqlient
 type __ListDocumentsInput struct {
 	Node   string            `json:"node"`
@@ -15155,6 +16734,26 @@ func (v *__ListDocumentsInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListDocumentsInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListDocumentsInput) GetOffset() int { return v.Offset }
+
+// __ListDraftsInput is used internally by genqlient
+type __ListDraftsInput struct {
+	Node   string  `json:"node"`
+	Only   *string `json:"only"`
+	First  int     `json:"first"`
+	Offset int     `json:"offset"`
+}
+
+// GetNode returns __ListDraftsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetNode() string { return v.Node }
+
+// GetOnly returns __ListDraftsInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetOnly() *string { return v.Only }
+
+// GetFirst returns __ListDraftsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListDraftsInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetOffset() int { return v.Offset }
 
 // __ListNodesInput is used internally by genqlient
 type __ListNodesInput struct {
@@ -15247,6 +16846,22 @@ func (v *__ListRunsInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListRunsInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListRunsInput) GetOffset() int { return v.Offset }
+
+// __ListTasksInput is used internally by genqlient
+type __ListTasksInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __ListTasksInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListTasksInput) GetNode() string { return v.Node }
+
+// GetFirst returns __ListTasksInput.First, and is useful for accessing the field via an interface.
+func (v *__ListTasksInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListTasksInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListTasksInput) GetOffset() int { return v.Offset }
 
 // __ListValuesInput is used internally by genqlient
 type __ListValuesInput struct {
@@ -15560,6 +17175,22 @@ func (v *__RerunInput) GetRun() int { return v.Run }
 // GetGated returns __RerunInput.Gated, and is useful for accessing the field via an interface.
 func (v *__RerunInput) GetGated() bool { return v.Gated }
 
+// __RestoreEarlierAnnotationInput is used internally by genqlient
+type __RestoreEarlierAnnotationInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+}
+
+// GetNode returns __RestoreEarlierAnnotationInput.Node, and is useful for accessing the field via an interface.
+func (v *__RestoreEarlierAnnotationInput) GetNode() string { return v.Node }
+
+// GetDocument returns __RestoreEarlierAnnotationInput.Document, and is useful for accessing the field via an interface.
+func (v *__RestoreEarlierAnnotationInput) GetDocument() string { return v.Document }
+
+// GetChange returns __RestoreEarlierAnnotationInput.Change, and is useful for accessing the field via an interface.
+func (v *__RestoreEarlierAnnotationInput) GetChange() int { return v.Change }
+
 // __ResumeRunInput is used internally by genqlient
 type __ResumeRunInput struct {
 	Node string `json:"node"`
@@ -15651,6 +17282,18 @@ func (v *__RunExportInput) GetFormat() RunExportFormat { return v.Format }
 
 // GetOnly returns __RunExportInput.Only, and is useful for accessing the field via an interface.
 func (v *__RunExportInput) GetOnly() *string { return v.Only }
+
+// __RunFiguresInput is used internally by genqlient
+type __RunFiguresInput struct {
+	Node string `json:"node"`
+	Run  int    `json:"run"`
+}
+
+// GetNode returns __RunFiguresInput.Node, and is useful for accessing the field via an interface.
+func (v *__RunFiguresInput) GetNode() string { return v.Node }
+
+// GetRun returns __RunFiguresInput.Run, and is useful for accessing the field via an interface.
+func (v *__RunFiguresInput) GetRun() int { return v.Run }
 
 // __RunHeaderInput is used internally by genqlient
 type __RunHeaderInput struct {
@@ -15772,6 +17415,22 @@ func (v *__RunsPageInput) GetOffset() int { return v.Offset }
 // GetOnly returns __RunsPageInput.Only, and is useful for accessing the field via an interface.
 func (v *__RunsPageInput) GetOnly() *string { return v.Only }
 
+// __ScoreAgainInput is used internally by genqlient
+type __ScoreAgainInput struct {
+	Node  string `json:"node"`
+	Run   int    `json:"run"`
+	Gated bool   `json:"gated"`
+}
+
+// GetNode returns __ScoreAgainInput.Node, and is useful for accessing the field via an interface.
+func (v *__ScoreAgainInput) GetNode() string { return v.Node }
+
+// GetRun returns __ScoreAgainInput.Run, and is useful for accessing the field via an interface.
+func (v *__ScoreAgainInput) GetRun() int { return v.Run }
+
+// GetGated returns __ScoreAgainInput.Gated, and is useful for accessing the field via an interface.
+func (v *__ScoreAgainInput) GetGated() bool { return v.Gated }
+
 // __SetAnnotationStateInput is used internally by genqlient
 type __SetAnnotationStateInput struct {
 	Node      string          `json:"node"`
@@ -15843,6 +17502,22 @@ func (v *__ShowDocumentInput) GetNode() string { return v.Node }
 
 // GetDocument returns __ShowDocumentInput.Document, and is useful for accessing the field via an interface.
 func (v *__ShowDocumentInput) GetDocument() string { return v.Document }
+
+// __ShowEarlierDocumentInput is used internally by genqlient
+type __ShowEarlierDocumentInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+}
+
+// GetNode returns __ShowEarlierDocumentInput.Node, and is useful for accessing the field via an interface.
+func (v *__ShowEarlierDocumentInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ShowEarlierDocumentInput.Document, and is useful for accessing the field via an interface.
+func (v *__ShowEarlierDocumentInput) GetDocument() string { return v.Document }
+
+// GetChange returns __ShowEarlierDocumentInput.Change, and is useful for accessing the field via an interface.
+func (v *__ShowEarlierDocumentInput) GetChange() int { return v.Change }
 
 // __ShowNodeInput is used internally by genqlient
 type __ShowNodeInput struct {
@@ -15951,6 +17626,22 @@ func (v *__TagDocumentsInput) GetAdd() []string { return v.Add }
 
 // GetRemove returns __TagDocumentsInput.Remove, and is useful for accessing the field via an interface.
 func (v *__TagDocumentsInput) GetRemove() []string { return v.Remove }
+
+// __TakeBackChangeInput is used internally by genqlient
+type __TakeBackChangeInput struct {
+	Node      string   `json:"node"`
+	Change    int      `json:"change"`
+	Documents []string `json:"documents"`
+}
+
+// GetNode returns __TakeBackChangeInput.Node, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetNode() string { return v.Node }
+
+// GetChange returns __TakeBackChangeInput.Change, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetChange() int { return v.Change }
+
+// GetDocuments returns __TakeBackChangeInput.Documents, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetDocuments() []string { return v.Documents }
 
 // __TaxonomyPageInput is used internally by genqlient
 type __TaxonomyPageInput struct {
@@ -16239,6 +17930,48 @@ func AddRow(
 	}
 
 	data_ = &AddRowResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by AlsoAcceptValue.
+const AlsoAcceptValue_Operation = `
+mutation AlsoAcceptValue ($node: String!, $document: String!, $path: String!, $rows: [Int!], $value: JSON) {
+	correctAnnotation(node: $node, id: $document, path: $path, rows: $rows, value: $value, alsoAccept: true) {
+		documentId
+	}
+}
+`
+
+func AlsoAcceptValue(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	value *json.RawMessage,
+) (data_ *AlsoAcceptValueResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "AlsoAcceptValue",
+		Query:  AlsoAcceptValue_Operation,
+		Variables: &__AlsoAcceptValueInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			Value:    value,
+		},
+	}
+
+	data_ = &AlsoAcceptValueResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -16793,6 +18526,50 @@ func CheckRecords(
 	return data_, err_
 }
 
+// The query executed by CheckValue.
+const CheckValue_Operation = `
+query CheckValue ($node: String!, $document: String!, $path: String!, $value: JSON) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				unreadable(path: $path, value: $value)
+			}
+		}
+	}
+}
+`
+
+func CheckValue(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	value *json.RawMessage,
+) (data_ *CheckValueResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CheckValue",
+		Query:  CheckValue_Operation,
+		Variables: &__CheckValueInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Value:    value,
+		},
+	}
+
+	data_ = &CheckValueResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ChoicesPage.
 const ChoicesPage_Operation = `
 query ChoicesPage ($node: String!, $runs: [Int!]) {
@@ -16942,10 +18719,12 @@ query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $m
 					run {
 						number
 						name
+						draftedDocuments
 					}
 					baseline {
 						number
 						name
+						draftedDocuments
 					}
 					documentsCompared
 					notes
@@ -17609,6 +19388,112 @@ func CorrectionForm(
 	return data_, err_
 }
 
+// The query executed by CountDocuments.
+const CountDocuments_Operation = `
+query CountDocuments ($node: String!, $only: String) {
+	extractNode(name: $node) {
+		dataset {
+			full: documents(only: $only, annotation: [FULL], first: 1) {
+				totalCount
+			}
+			partial: documents(only: $only, annotation: [PARTIAL], first: 1) {
+				totalCount
+			}
+			drafts: documents(only: $only, annotation: [DRAFT], first: 1) {
+				totalCount
+			}
+			none: documents(only: $only, annotation: [NONE], first: 1) {
+				totalCount
+			}
+		}
+	}
+}
+`
+
+func CountDocuments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	only *string,
+) (data_ *CountDocumentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CountDocuments",
+		Query:  CountDocuments_Operation,
+		Variables: &__CountDocumentsInput{
+			Node: node,
+			Only: only,
+		},
+	}
+
+	data_ = &CountDocumentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by CountTasks.
+const CountTasks_Operation = `
+query CountTasks ($node: String!) {
+	extractNode(name: $node) {
+		reviewQueue(first: 1) {
+			doubts
+			suspects
+			spotChecks
+		}
+		dataset {
+			drafts
+			labelQuality {
+				... LabelQuality
+			}
+		}
+	}
+}
+fragment LabelQuality on LabelQuality {
+	cells
+	agreed
+	doubts
+	drawn
+	checked
+	wrong
+	percentWrong
+	interval {
+		low
+		high
+	}
+}
+`
+
+func CountTasks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *CountTasksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CountTasks",
+		Query:  CountTasks_Operation,
+		Variables: &__CountTasksInput{
+			Node: node,
+		},
+	}
+
+	data_ = &CountTasksResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by CreateNode.
 const CreateNode_Operation = `
 mutation CreateNode ($node: String!, $taxonomy: TaxonomyFile, $model: ModelConfigurationInput!) {
@@ -17714,6 +19599,102 @@ func DatasetPage(
 	}
 
 	data_ = &DatasetPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by DatasetQuality.
+const DatasetQuality_Operation = `
+query DatasetQuality ($node: String!) {
+	extractNode(name: $node) {
+		dataset {
+			labelQuality {
+				... LabelQuality
+			}
+		}
+	}
+}
+fragment LabelQuality on LabelQuality {
+	cells
+	agreed
+	doubts
+	drawn
+	checked
+	wrong
+	percentWrong
+	interval {
+		low
+		high
+	}
+}
+`
+
+func DatasetQuality(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *DatasetQualityResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DatasetQuality",
+		Query:  DatasetQuality_Operation,
+		Variables: &__DatasetQualityInput{
+			Node: node,
+		},
+	}
+
+	data_ = &DatasetQualityResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DecideTask.
+const DecideTask_Operation = `
+mutation DecideTask ($node: String!, $task: ID!, $decision: Decision!, $candidate: Int!) {
+	settleTask(node: $node, task: $task, decision: $decision, candidate: $candidate) {
+		documentId
+		history(first: 1) {
+			items {
+				description
+			}
+		}
+	}
+}
+`
+
+func DecideTask(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	task string,
+	decision Decision,
+	candidate int,
+) (data_ *DecideTaskResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DecideTask",
+		Query:  DecideTask_Operation,
+		Variables: &__DecideTaskInput{
+			Node:      node,
+			Task:      task,
+			Decision:  decision,
+			Candidate: candidate,
+		},
+	}
+
+	data_ = &DecideTaskResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -18253,6 +20234,59 @@ func DocumentsTab(
 	}
 
 	data_ = &DocumentsTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DraftFromRuns.
+const DraftFromRuns_Operation = `
+mutation DraftFromRuns ($node: String!, $runs: [Int!]!, $documents: [String!], $only: String) {
+	draftAnnotations(node: $node, runs: $runs, ids: $documents, only: $only) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func DraftFromRuns(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	documents []string,
+	only *string,
+) (data_ *DraftFromRunsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DraftFromRuns",
+		Query:  DraftFromRuns_Operation,
+		Variables: &__DraftFromRunsInput{
+			Node:      node,
+			Runs:      runs,
+			Documents: documents,
+			Only:      only,
+		},
+	}
+
+	data_ = &DraftFromRunsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -19396,6 +21430,7 @@ query Leaderboard ($node: String!, $runs: [Int!], $by: LeaderboardLevel!, $metri
 				value
 				runs {
 					number
+					draftedDocuments
 				}
 				row {
 					documentCount
@@ -19603,6 +21638,60 @@ func ListChangedValues(
 	return data_, err_
 }
 
+// The query executed by ListChanges.
+const ListChanges_Operation = `
+query ListChanges ($node: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			history(first: $first, offset: $offset) {
+				... ListedChanges
+			}
+		}
+	}
+}
+fragment ListedChanges on HistoryPage {
+	totalCount
+	items {
+		changeId
+		kind
+		description
+		time
+		author
+		documentCount
+		documentId
+	}
+}
+`
+
+func ListChanges(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *ListChangesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListChanges",
+		Query:  ListChanges_Operation,
+		Variables: &__ListChangesInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListDimensionValues.
 const ListDimensionValues_Operation = `
 query ListDimensionValues ($node: String!, $runs: [Int!], $name: String!, $search: String, $first: Int!) {
@@ -19695,6 +21784,126 @@ func ListDimensions(
 	return data_, err_
 }
 
+// The query executed by ListDocumentChanges.
+const ListDocumentChanges_Operation = `
+query ListDocumentChanges ($node: String!, $document: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				history(first: $first, offset: $offset) {
+					... ListedChanges
+				}
+			}
+		}
+	}
+}
+fragment ListedChanges on HistoryPage {
+	totalCount
+	items {
+		changeId
+		kind
+		description
+		time
+		author
+		documentCount
+		documentId
+	}
+}
+`
+
+func ListDocumentChanges(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	first int,
+	offset int,
+) (data_ *ListDocumentChangesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDocumentChanges",
+		Query:  ListDocumentChanges_Operation,
+		Variables: &__ListDocumentChangesInput{
+			Node:     node,
+			Document: document,
+			First:    first,
+			Offset:   offset,
+		},
+	}
+
+	data_ = &ListDocumentChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListDocumentTasks.
+const ListDocumentTasks_Operation = `
+query ListDocumentTasks ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				tasks {
+					... ListedTask
+				}
+			}
+		}
+	}
+}
+fragment ListedTask on ReviewTask {
+	taskId
+	kind
+	document {
+		documentId
+	}
+	field {
+		path
+	}
+	table {
+		path
+	}
+	rows
+	absent
+	candidates {
+		value
+		runs
+		models
+	}
+}
+`
+
+func ListDocumentTasks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *ListDocumentTasksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDocumentTasks",
+		Query:  ListDocumentTasks_Operation,
+		Variables: &__ListDocumentTasksInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &ListDocumentTasksResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListDocuments.
 const ListDocuments_Operation = `
 query ListDocuments ($node: String!, $tags: [String!], $only: String, $states: [AnnotationState!], $search: String, $first: Int!, $offset: Long!) {
@@ -19707,6 +21916,8 @@ query ListDocuments ($node: String!, $tags: [String!], $only: String, $states: [
 					documentType
 					annotation
 					corrected
+					origin
+					draftedBy
 					tags
 					source {
 						name
@@ -19745,6 +21956,56 @@ func ListDocuments(
 	}
 
 	data_ = &ListDocumentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListDrafts.
+const ListDrafts_Operation = `
+query ListDrafts ($node: String!, $only: String, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			documents(only: $only, annotation: [DRAFT], first: $first, offset: $offset) {
+				totalCount
+				items {
+					documentId
+					tasks {
+						kind
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func ListDrafts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	only *string,
+	first int,
+	offset int,
+) (data_ *ListDraftsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDrafts",
+		Query:  ListDrafts_Operation,
+		Variables: &__ListDraftsInput{
+			Node:   node,
+			Only:   only,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListDraftsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -19805,6 +22066,9 @@ query ListNodes ($search: String, $first: Int!, $offset: Long!) {
 				version {
 					number
 					model
+				}
+				run {
+					draftedDocuments
 				}
 			}
 		}
@@ -19999,6 +22263,9 @@ query ListRuns ($node: String!, $status: [RunStatus!], $version: Int, $search: S
 				supportedScore
 				documentErrorRate
 				documentCount
+				keptPredictions
+				draftedDocuments
+				rescoredFrom
 				startedAt
 				durationMs
 				cost {
@@ -20045,6 +22312,69 @@ func ListRuns(
 	}
 
 	data_ = &ListRunsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListTasks.
+const ListTasks_Operation = `
+query ListTasks ($node: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		reviewQueue(first: $first, offset: $offset) {
+			totalCount
+			items {
+				... ListedTask
+			}
+		}
+	}
+}
+fragment ListedTask on ReviewTask {
+	taskId
+	kind
+	document {
+		documentId
+	}
+	field {
+		path
+	}
+	table {
+		path
+	}
+	rows
+	absent
+	candidates {
+		value
+		runs
+		models
+	}
+}
+`
+
+func ListTasks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *ListTasksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListTasks",
+		Query:  ListTasks_Operation,
+		Variables: &__ListTasksInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListTasksResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -21174,6 +23504,44 @@ func Rerun(
 	return data_, err_
 }
 
+// The mutation executed by RestoreEarlierAnnotation.
+const RestoreEarlierAnnotation_Operation = `
+mutation RestoreEarlierAnnotation ($node: String!, $document: String!, $change: Long!) {
+	restoreAnnotation(node: $node, id: $document, change: $change) {
+		documentId
+	}
+}
+`
+
+func RestoreEarlierAnnotation(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+) (data_ *RestoreEarlierAnnotationResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RestoreEarlierAnnotation",
+		Query:  RestoreEarlierAnnotation_Operation,
+		Variables: &__RestoreEarlierAnnotationInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+		},
+	}
+
+	data_ = &RestoreEarlierAnnotationResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by ResumeRun.
 const ResumeRun_Operation = `
 mutation ResumeRun ($node: String!, $run: Int!) {
@@ -21418,6 +23786,62 @@ func RunExport(
 	}
 
 	data_ = &RunExportResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by RunFigures.
+const RunFigures_Operation = `
+query RunFigures ($node: String!, $run: Int!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			number
+			score
+			documentCount
+			metrics {
+				f1
+				totalErrors
+			}
+			fieldGroups {
+				fields {
+					path
+					field {
+						fieldId
+					}
+					metrics {
+						f1
+						totalErrors
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func RunFigures(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+) (data_ *RunFiguresResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RunFigures",
+		Query:  RunFigures_Operation,
+		Variables: &__RunFiguresInput{
+			Node: node,
+			Run:  run,
+		},
+	}
+
+	data_ = &RunFiguresResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -21912,6 +24336,44 @@ func RunsPage(
 	return data_, err_
 }
 
+// The mutation executed by ScoreAgain.
+const ScoreAgain_Operation = `
+mutation ScoreAgain ($node: String!, $run: Int!, $gated: Boolean!) {
+	rescoreRun(node: $node, number: $run, gated: $gated) {
+		number
+	}
+}
+`
+
+func ScoreAgain(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	gated bool,
+) (data_ *ScoreAgainResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ScoreAgain",
+		Query:  ScoreAgain_Operation,
+		Variables: &__ScoreAgainInput{
+			Node:  node,
+			Run:   run,
+			Gated: gated,
+		},
+	}
+
+	data_ = &ScoreAgainResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by SetAnnotationState.
 const SetAnnotationState_Operation = `
 mutation SetAnnotationState ($node: String!, $documents: [String!]!, $state: AnnotationState!) {
@@ -22081,27 +24543,32 @@ query ShowDocument ($node: String!, $document: String!) {
 	extractNode(name: $node) {
 		dataset {
 			document(id: $document) {
-				id: documentId
-				documentType
-				annotation
-				corrected
-				tags
-				metadata
-				uri
-				text
-				source {
-					name
-					mediaType
-					size
-					url
-				}
-				pendingFields {
-					path
-				}
-				values
+				... DocumentSummary
 			}
 		}
 	}
+}
+fragment DocumentSummary on Document {
+	id: documentId
+	documentType
+	annotation
+	corrected
+	origin
+	draftedBy
+	tags
+	metadata
+	uri
+	text
+	source {
+		name
+		mediaType
+		size
+		url
+	}
+	pendingFields {
+		path
+	}
+	values
 }
 `
 
@@ -22121,6 +24588,72 @@ func ShowDocument(
 	}
 
 	data_ = &ShowDocumentResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ShowEarlierDocument.
+const ShowEarlierDocument_Operation = `
+query ShowEarlierDocument ($node: String!, $document: String!, $change: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				asOf(change: $change) {
+					... DocumentSummary
+				}
+			}
+		}
+	}
+}
+fragment DocumentSummary on Document {
+	id: documentId
+	documentType
+	annotation
+	corrected
+	origin
+	draftedBy
+	tags
+	metadata
+	uri
+	text
+	source {
+		name
+		mediaType
+		size
+		url
+	}
+	pendingFields {
+		path
+	}
+	values
+}
+`
+
+func ShowEarlierDocument(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+) (data_ *ShowEarlierDocumentResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ShowEarlierDocument",
+		Query:  ShowEarlierDocument_Operation,
+		Variables: &__ShowEarlierDocumentInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+		},
+	}
+
+	data_ = &ShowEarlierDocumentResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -22164,7 +24697,11 @@ query ShowNode ($node: String!) {
 			documentCount
 			fullyAnnotated
 			partlyAnnotated
+			drafts
 			unannotated
+			labelQuality {
+				... LabelQuality
+			}
 		}
 		health {
 			score
@@ -22185,6 +24722,7 @@ query ShowNode ($node: String!) {
 			}
 			run {
 				number
+				draftedDocuments
 				documentTypes {
 					... TypeRow
 				}
@@ -22204,6 +24742,19 @@ query ShowNode ($node: String!) {
 		unevaluatedChanges {
 			... Difference
 		}
+	}
+}
+fragment LabelQuality on LabelQuality {
+	cells
+	agreed
+	doubts
+	drawn
+	checked
+	wrong
+	percentWrong
+	interval {
+		low
+		high
 	}
 }
 fragment TypeRow on DocumentTypeResult {
@@ -22313,6 +24864,9 @@ query ShowRun ($node: String!, $run: Int!, $only: String, $filter: String, $orde
 					done
 					total
 				}
+				keptPredictions
+				draftedDocuments
+				rescoredFrom
 				score
 				supportedScore
 				projectRating
@@ -22654,6 +25208,57 @@ func TagDocuments(
 	}
 
 	data_ = &TagDocumentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by TakeBackChange.
+const TakeBackChange_Operation = `
+mutation TakeBackChange ($node: String!, $change: Long!, $documents: [String!]) {
+	undoChange(node: $node, change: $change, ids: $documents) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func TakeBackChange(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	change int,
+	documents []string,
+) (data_ *TakeBackChangeResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "TakeBackChange",
+		Query:  TakeBackChange_Operation,
+		Variables: &__TakeBackChangeInput{
+			Node:      node,
+			Change:    change,
+			Documents: documents,
+		},
+	}
+
+	data_ = &TakeBackChangeResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

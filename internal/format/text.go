@@ -75,7 +75,7 @@ func Match[S ~string](match S) string { return cmp.Or(matchWordings[string(match
 
 // State is Words for an AnnotationState.
 func State[S ~string](state S) string {
-	return map[S]string{"FULL": "fully annotated", "PARTIAL": "partly annotated", "NONE": "not annotated"}[state]
+	return map[S]string{"FULL": "fully annotated", "PARTIAL": "partly annotated", "NONE": "not annotated", "DRAFT": "draft"}[state]
 }
 
 // List joins the parts that are not empty.

@@ -14,8 +14,8 @@ import (
 // that are unchanged, and the fields whose change chance could explain.
 func (p *Printer) Comparison(c *client.Comparison, types []client.ChangedType, only string, m *metric.Metric, all bool) {
 	counts := c.ChangedCounts
-	p.fact("Run", bold(fmt.Sprint(c.Run.Number)), plain(": "+c.Run.Name))
-	p.fact("Baseline", bold(fmt.Sprint(c.Baseline.Number)), plain(": "+c.Baseline.Name))
+	p.fact("Run", bold(fmt.Sprint(c.Run.Number)), plain(": "+format.List(c.Run.Name, ownLabels(c.Run.DraftedDocuments))))
+	p.fact("Baseline", bold(fmt.Sprint(c.Baseline.Number)), plain(": "+format.List(c.Baseline.Name, ownLabels(c.Baseline.DraftedDocuments))))
 	p.Fact("Only", only)
 	p.Fact("Documents", format.Count(c.DocumentsCompared)+" compared")
 	p.Fact("Values", format.List(format.Count(counts.Fixed)+" fixed", format.Count(counts.Broken)+" broken", format.Count(counts.StillWrong)+" still wrong"))

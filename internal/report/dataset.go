@@ -13,10 +13,14 @@ import (
 
 // Documents lists a dataset's documents.
 func (p *Printer) Documents(documents []client.ListedDocument) {
-	columns := []table.Column{{Title: "Document", Wrap: true}, typeColumn, {Title: "Annotation"}, {Title: "Tags", Wrap: true}, {Title: "Source", Wrap: true}}
+	columns := []table.Column{
+		{Title: "Document", Wrap: true}, typeColumn, {Title: "Annotation"}, {Title: "Origin", Wrap: true, Optional: true},
+		{Title: "Tags", Wrap: true}, {Title: "Source", Wrap: true},
+	}
 	list(p, documents, columns, func(d client.ListedDocument) []table.Cell {
 		row := []table.Cell{
-			table.Text(d.Id), table.Text(client.Value(d.DocumentType)), table.Words(state(d.Annotation, d.Corrected)), table.Text(format.List(d.Tags...)),
+			table.Text(d.Id), table.Text(client.Value(d.DocumentType)), table.Words(state(d.Annotation, d.Corrected)),
+			table.Text(origin(d.Origin, d.DraftedBy)), table.Text(format.List(d.Tags...)),
 		}
 		if d.Source != nil {
 			row = append(row, table.Text(file(d.Source.Name, d.Source.Size)))
@@ -40,6 +44,7 @@ func (p *Printer) Document(d *client.DocumentSummary) {
 	p.fact("Document", bold(d.Id))
 	p.Fact("Type", client.Value(d.DocumentType))
 	p.Fact("Annotation", state(d.Annotation, d.Corrected))
+	p.Fact("Origin", origin(d.Origin, d.DraftedBy))
 	p.Fact("Tags", format.List(d.Tags...))
 	p.Fact("Metadata", when(d.Metadata != nil, format.JSON(d.Metadata)))
 	p.Fact("Pending", format.List(pending...))

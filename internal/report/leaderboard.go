@@ -23,7 +23,7 @@ type entry = client.RankedEntry
 
 // Leaderboard prints the entries. A figure is an entry's own and a gap is like for like, so it says where the two part.
 func (p *Printer) Leaderboard(output string, l Leaderboard) error {
-	columns := slices.Concat(l.nameColumns(), l.figureColumns(), spendingColumns)
+	columns := slices.Concat(l.nameColumns(), l.figureColumns(), spendingColumns, []column[entry]{draftedColumn})
 	if output != "csv" { // which alone has the columns without a title
 		columns = slices.DeleteFunc(columns, func(c column[entry]) bool { return c.Title == "" })
 	}
@@ -37,23 +37,42 @@ func (p *Printer) Leaderboard(output string, l Leaderboard) error {
 		}
 		leader := l.Entries[0].Run
 		if l.gapIsPartial(e) {
-			footnote := fmt.Sprintf("* The gap of run %d is on the %s that it shares with run %d. Its score is on %s, and that of run %[3]d on %[5]s.",
+			p.footnote(output, fmt.Sprintf("* The gap of run %d is on the %s that it shares with run %d. Its score is on %s, and that of run %[3]d on %[5]s.",
 				e.Run.Number, format.Plural(e.VersusLeader.DocumentsCompared, "document"), leader.Number,
-				format.Count(e.Run.DocumentCount), format.Count(leader.DocumentCount))
-			switch output {
-			case "table":
-				p.Out.Hang(2, faint(footnote))
-			case "markdown":
-				_ = p.Data("\n\\" + footnote + "\n") // the screen keeps an error
-			}
+				format.Count(e.Run.DocumentCount), format.Count(leader.DocumentCount)))
 		}
 		for _, note := range e.VersusLeader.Notes {
 			notes = append(notes, fmt.Sprintf("Run %d against run %d: %s", e.Run.Number, leader.Number, note))
 		}
 	}
+	if slices.ContainsFunc(l.Entries, func(e entry) bool { return drafted(e) > 0 }) {
+		p.footnote(output, draftedSign+" Its model helped to draft the labels, which lifts its figures.")
+	}
 	p.Notes(notes)
 	return nil
 }
+
+// footnote prints text that starts with its sign under a table for people.
+func (p *Printer) footnote(output, text string) {
+	switch output {
+	case "table":
+		p.Out.Hang(2, faint(text))
+	case "markdown":
+		_ = p.Data("\n\\" + text + "\n") // the screen keeps an error
+	}
+}
+
+const draftedSign = "^"
+
+// drafted returns the most documents, in any of an entry's runs, whose labels the run's own model helped to draft.
+func drafted(e entry) (documents int) {
+	for _, run := range e.Runs {
+		documents = max(documents, run.DraftedDocuments)
+	}
+	return documents
+}
+
+var draftedColumn = column[entry]{table.Column{Name: "draftedDocuments"}, func(e entry) table.Cell { return table.Count(drafted(e)) }}
 
 // gapIsPartial tells whether the latest run of an entry, or of the leader, has documents that the other lacks.
 func (l Leaderboard) gapIsPartial(e entry) bool {
@@ -89,10 +108,15 @@ func (l Leaderboard) figureColumns() (columns []column[entry]) {
 		columns = append(columns, column[entry]{table.Column{Name: name, Title: title, Right: true, Spare: spare}, cell})
 	}
 	add("documentCount", "", 0, func(e entry) table.Cell { return table.Count(e.Row.DocumentCount) })
+	value := func(e entry) table.Cell {
+		cell := metricCell(cmp.Or(l.Metric, metric.F1), e.Value)
+		cell.Text += when(drafted(e) > 0, draftedSign)
+		return cell
+	}
 	if l.Metric != nil {
-		add(l.Metric.Name, l.Metric.Label, 0, func(e entry) table.Cell { return metricCell(l.Metric, e.Value) })
+		add(l.Metric.Name, l.Metric.Label, 0, value)
 	} else {
-		add("score", "Score", 0, func(e entry) table.Cell { return table.Rate(e.Value) })
+		add("score", "Score", 0, value)
 		if l.By == client.LeaderboardLevelRun {
 			add("supportedScore", "Supported score", 2, func(e entry) table.Cell { return table.Rate(e.Run.SupportedScore) })
 		}

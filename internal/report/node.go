@@ -14,7 +14,7 @@ import (
 func (p *Printer) Nodes(nodes []client.ListedNode) {
 	columns := []table.Column{
 		{Title: "Node", Wrap: true}, {Title: "Documents", Right: true}, {Title: "Score", Right: true}, {Title: "Rating"},
-		{Title: "Version", Right: true, Spare: 1}, {Title: "Model", Wrap: true, Spare: 1},
+		{Title: "Version", Right: true, Spare: 1}, {Title: "Model", Wrap: true, Spare: 1}, {Title: "Marks", Wrap: true, Optional: true},
 	}
 	list(p, nodes, columns, func(n client.ListedNode) []table.Cell {
 		row := []table.Cell{table.Text(n.Name), table.Count(n.Dataset.DocumentCount)}
@@ -22,7 +22,8 @@ func (p *Printer) Nodes(nodes []client.ListedNode) {
 		if h == nil {
 			return append(row, table.Words(format.None), table.Words(format.None))
 		}
-		return append(row, table.Rate(h.Score), coloured(h.Rating), number(h.Version.Number), table.Text(h.Version.Model))
+		return append(row, table.Rate(h.Score), coloured(h.Rating), number(h.Version.Number), table.Text(h.Version.Model),
+			table.Words(when(h.Run.DraftedDocuments > 0, ownLabelsMark)))
 	})
 }
 
@@ -53,8 +54,8 @@ func (p *Printer) Node(n *client.NodeSummary) {
 	if prices := model.Prices; prices != nil {
 		p.Fact("Prices", format.JSON(prices.Input)+" in, "+format.JSON(prices.Output)+" out, for a million tokens")
 	}
-	p.Fact("Dataset", format.Plural(data.DocumentCount, "document")+": "+
-		format.List(format.Count(data.FullyAnnotated)+" fully annotated", ifAny(data.PartlyAnnotated, "partly"), ifAny(data.Unannotated, "not")))
+	p.Fact("Dataset", States(data.FullyAnnotated, data.PartlyAnnotated, data.Drafts, data.Unannotated))
+	p.Quality(data.LabelQuality)
 	p.health(n.Health)
 	p.Fact("Live", versionSummary(n.Live))
 	p.Fact("Staging", versionSummary(n.Staging))
@@ -79,6 +80,7 @@ func (p *Printer) health(h *client.NodeSummaryHealth) {
 	}
 	origin := fmt.Sprintf("from run %d of version %d on %s", h.Run.Number, h.Version.Number, format.Plural(h.AnnotatedDocuments, "document"))
 	p.fact("Health", bold(format.Score(h.Score)+" "), coloured(h.Rating).Span, plain(", "+format.List(when(h.Healthy, "healthy"), origin)))
+	p.Fact("Own labels", ownLabels(h.Run.DraftedDocuments))
 	var warnings, trend []string
 	for _, w := range h.Warnings {
 		warnings = append(warnings, when(w.Count > 0, format.Words(w.Kind)+": "+format.Plural(w.Count, "field")))

@@ -39,12 +39,20 @@ func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 	p.Fact("Error", p.Reword(client.Value(run.Error)))
 	p.Fact("Only", only)
 	condition := client.Value(run.Subset).Only
+	if onlyKeeps(run) {
+		p.Fact("Score", "none yet")
+		p.Fact("Kept", kept(run))
+		p.Fact("Next", "'fieldscore dataset draft' drafts annotations from this run and others")
+		return
+	}
 	p.Fact("Documents", format.Count(run.DocumentCount)+when(run.Subset != nil, " (a subset"+when(condition != "", ": "+condition)+")"))
+	p.Fact("Kept", kept(run))
 	m := run.Metrics
 	if m == nil {
 		return
 	}
 	p.fact("Score", bold(format.Score(run.Score)+" "), coloured(run.ProjectRating).Span, faint(" (the mean F1 of all fields)"))
+	p.Fact("Own labels", ownLabels(run.DraftedDocuments))
 	p.fact("Supported", bold(format.Score(run.SupportedScore)),
 		faint(fmt.Sprintf(" (the score of fields with %d or more annotated values)", metric.EnoughValues)))
 	p.fact("Pooled F1", bold(format.Score(m.F1)), faint(" (precision "+format.Score(m.Precision)+", recall "+format.Score(m.Recall)+")"))
@@ -60,6 +68,15 @@ func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 		p.Fact("Tokens", format.Count(run.InputTokens)+" in, "+format.Count(run.OutputTokens)+" out")
 	}
 	p.Fact("Cost", cost(run))
+}
+
+// onlyKeeps tells whether a run has predictions to draft from, and nothing to score.
+func onlyKeeps(run *client.RunSummary) bool {
+	return !run.Partial && run.KeptPredictions > 0 && run.Progress.Total <= run.KeptPredictions && run.DocumentCount == 0
+}
+
+func kept(run *client.RunSummary) string {
+	return when(run.KeptPredictions > 0, "the predictions for "+format.Plural(run.KeptPredictions, "document")+" that it does not score")
 }
 
 // cost is empty if that of no document is known.
@@ -175,11 +192,13 @@ func (p *Printer) RunMarkdown(run *client.RunSummary, shown []MetricColumn) stri
 	if run.Partial {
 		fmt.Fprintf(&out, "The run is %s, and its figures are partial.\n\n", format.Words(run.Status))
 	}
+	out.WriteString(when(onlyKeeps(run), "It has no score yet, and keeps "+kept(run)+".\n"))
 	if run.Metrics == nil {
 		return out.String()
 	}
 	fmt.Fprintf(&out, "**Score %s**, supported score %s, pooled F1 %s, on %s: %s.\n\n", format.Score(run.Score), format.Score(run.SupportedScore),
 		format.Score(run.Metrics.F1), format.Plural(run.DocumentCount, "document"), outcomeCounts(run.Metrics))
+	out.WriteString(when(run.DraftedDocuments > 0, format.Capital(ownLabels(run.DraftedDocuments))+".\n\n"))
 	out.WriteString(when(run.Cost != nil, "Cost: "+cost(run)+".\n\n"))
 	out.WriteString(typesMarkdown(run))
 	all := parts(run)

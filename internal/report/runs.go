@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -42,6 +43,8 @@ func runMarks(r client.ListedRun) string {
 	return format.List(
 		when(r.MatchesCurrent, "current"),
 		when(r.Subset != nil, "subset"),
+		when(r.RescoredFrom != nil, fmt.Sprint("rescores ", client.Value(r.RescoredFrom))),
+		when(r.DraftedDocuments > 0, ownLabelsMark),
 		when(r.Partial && r.Score != nil, "partial"),
 		when(gate == client.GateStatusFailed, "failed a gate"),
 		when(gate == client.GateStatusPending, "awaits its gate"))

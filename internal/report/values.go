@@ -71,14 +71,19 @@ func scoredRow(v client.ScoredValue, remark string) []table.Cell {
 	return append(cells, table.Value(client.Value(v.Predicted)), table.Text(remark))
 }
 
-// annotationCells say where an annotation is, with its row as `dataset correct` takes it, and what it accepts.
+// annotationCells say where an annotation is, and what it accepts.
 func annotationCells(document, field string, rows []int, annotated *string) []table.Cell {
+	answers := format.Answers(client.Value(annotated))
+	return []table.Cell{table.Text(document), table.Text(field), table.Words(rowFlag(rows)), table.Value(answers...)}
+}
+
+// rowFlag spells a row's position as `dataset correct` takes it.
+func rowFlag(rows []int) string {
 	var position []string
 	for _, row := range rows {
 		position = append(position, fmt.Sprint(row))
 	}
-	answers := format.Answers(client.Value(annotated))
-	return []table.Cell{table.Text(document), table.Text(field), table.Words(strings.Join(position, ",")), table.Value(answers...)}
+	return strings.Join(position, ",")
 }
 
 // Diagnoses prints diagnoses. Causes and advice are not repeated for the same field.
