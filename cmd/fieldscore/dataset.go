@@ -91,11 +91,11 @@ func (s *session) changed(change client.DatasetChange, err error) error {
 }
 
 // committed is changed for records, from which the node may have inferred fields.
-func (s *session) committed(change client.DatasetChange, err error) error {
-	if err == nil && change.Node.InfersTaxonomy {
+func (s *session) committed(data *client.CommitDatasetResponse, err error) error {
+	if err == nil && data.CommitDataset.Node.InfersTaxonomy {
 		err = s.printInferred()
 	}
-	return s.changed(change, err)
+	return s.changed(data.CommitDataset.DatasetChange, err)
 }
 
 // commitAnnotations makes a command upload its argument to the dataset.
@@ -114,8 +114,7 @@ func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, o
 				return err
 			}
 		}
-		data, err := client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite)
-		return s.committed(data.CommitDataset.DatasetChange, err)
+		return s.committed(client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite))
 	})
 	return cmd
 }
@@ -200,8 +199,7 @@ func datasetSetType(cfg *connect.Options) *cobra.Command {
 				}
 				typed = append(typed, json.RawMessage(format.JSON(client.Vars{"id": id, record.TypeKey: args[0]})))
 			}
-			data, err := client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false)
-			return s.committed(data.CommitDataset.DatasetChange, err)
+			return s.committed(client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false))
 		}),
 	}
 }

@@ -33,25 +33,26 @@ run that is named first wins a tie. A draft is not scored until it is confirmed.
 			return err
 		}
 		data, err := client.DraftFromRuns(s.ctx, s, s.node, runs, *ids, only)
-		if err := s.committed(data.DraftAnnotations.DatasetChange, err); err != nil {
+		if err != nil {
 			return err
 		}
-		if err := s.printReview(); err != nil {
+		change := data.DraftAnnotations
+		if change.Node.InfersTaxonomy {
+			if err := s.printInferred(); err != nil {
+				return err
+			}
+		}
+		s.print.Notes(change.Notices)
+		s.print.Fact("Documents", format.Count(change.Updated)+" drafted")
+		node, err := client.NodeOf(client.DatasetQuality(s.ctx, s, s.node))
+		if err != nil {
 			return err
 		}
-		s.print.Fact("Next", "review them in the dashboard or with 'fieldscore dataset queue', and then run 'fieldscore dataset confirm'")
+		s.print.Quality(node.Dataset.LabelQuality)
+		s.print.Fact("Next", "'fieldscore dataset queue' or the dashboard shows what to review")
 		return nil
 	})
 	return cmd
-}
-
-// printReview says how much is left to review, and how good the labels are.
-func (s *session) printReview() error {
-	node, err := client.NodeOf(client.CountTasks(s.ctx, s, s.node))
-	if err == nil {
-		s.print.Review(node)
-	}
-	return err
 }
 
 func datasetConfirm(cfg *connect.Options) *cobra.Command {
@@ -92,11 +93,10 @@ Documents in other states stay as they are.`,
 		if _, err := client.SetAnnotationState(s.ctx, s, s.node, ids, client.AnnotationStateFull); err != nil {
 			return err
 		}
-		stdout.Printf("Confirmed %s.", format.Plural(len(ids), "draft"))
+		stdout.Printf("Confirmed %s. 'fieldscore runs rescore' scores a run again.", format.Plural(len(ids), "draft"))
 		if ended > 0 {
 			s.print.Notes([]string{"This ended " + format.Plural(ended, "doubt") + " that nobody had looked at. 'fieldscore dataset undo' brings them back."})
 		}
-		s.print.Fact("Next", "'fieldscore runs rescore' scores a run against them")
 		return nil
 	})
 	return cmd
@@ -133,21 +133,34 @@ the annotation as it stands.`,
 	}
 	l := listFlags(cmd)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
+		if len(args) > 0 {
+			return listTasksOf(s, l, args[0])
+		}
+		if *l.output != "json" {
+			node, err := client.NodeOf(client.CountTasks(s.ctx, s, s.node))
+			if err != nil {
+				return err
+			}
+			s.print.Review(node)
+		}
 		return list(s, l, s.print.Tasks, func(first, offset int) ([]client.ListedTask, int, error) {
-			if len(args) == 0 {
-				node, err := client.NodeOf(client.ListTasks(s.ctx, s, s.node, first, offset))
-				page := client.Value(node).ReviewQueue
-				return page.Items, page.TotalCount, err
-			}
-			node, err := client.NodeOf(client.ListDocumentTasks(s.ctx, s, s.node, args[0]))
-			if err != nil || node.Dataset.Document == nil {
-				return nil, 0, cmp.Or(err, noDocument(args[0]))
-			}
-			tasks := node.Dataset.Document.Tasks
-			return tasks[min(offset, len(tasks)):min(offset+first, len(tasks))], len(tasks), nil
+			node, err := client.NodeOf(client.ListTasks(s.ctx, s, s.node, first, offset))
+			page := client.Value(node).ReviewQueue
+			return page.Items, page.TotalCount, err
 		})
 	})
 	return cmd
+}
+
+func listTasksOf(s *session, l *listing, id string) error {
+	node, err := client.NodeOf(client.ListDocumentTasks(s.ctx, s, s.node, id))
+	if err != nil || node.Dataset.Document == nil {
+		return cmp.Or(err, noDocument(id))
+	}
+	tasks := node.Dataset.Document.Tasks
+	return list(s, l, s.print.Tasks, func(first, offset int) ([]client.ListedTask, int, error) {
+		return tasks[offset:min(offset+first, len(tasks))], len(tasks), nil
+	})
 }
 
 var decisions = []string{"keep", "accept", "also-accept"}

@@ -41,6 +41,8 @@ type user struct {
 	t               *testing.T
 	dir, data, temp string
 	env             []string
+	// tasks has pairs: the id of a task in the docs, and the one that was drawn here.
+	tasks []string
 }
 
 func newUser(t *testing.T, env ...string) *user {

@@ -73,8 +73,9 @@ const fromCheckout = "go run ./cmd/fieldscore"
 var (
 	// step is a command, which goes on after a backslash or within single quotes, and then its output.
 	step = regexp.MustCompile(`(?s)\A((?:\\.|"[^"]*"|'[^']*'|[^\n])*)\n?(.*)`)
-	// varying is what differs between two runs of one example: times, and durations with their padding.
-	varying = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
+	// varying is what differs between two runs of one example: times, durations with their padding, and the ids of tasks.
+	varying = regexp.MustCompile(taskID.String() + `|\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
+	taskID  = regexp.MustCompile(`\b[ds](?:\.\d+){2,}\b`)
 )
 
 // replay runs the commands of a console block on a screen of 80 columns, and compares what they print. In the block,
@@ -92,9 +93,13 @@ func (u *user) replay(b *block, prepare func(command string) string) {
 			i++
 			status, _ = strconv.Atoi(strings.Fields(steps[i])[2])
 		}
-		p := u.command("sh", "-c", prepare(strings.ReplaceAll(command, fromCheckout, "fieldscore")))
+		p := u.command("sh", "-c", prepare(strings.NewReplacer(append(u.tasks, fromCheckout, "fieldscore")...).Replace(command)))
 		p.Env, p.Stderr = slices.Concat(p.Env, []string{"COLUMNS=80"}), p.Stdout
 		got := strings.TrimRight(p.start().exits(status), "\n")
+		drawn := taskID.FindAllString(got, -1)
+		for i, id := range taskID.FindAllString(want, len(drawn)) {
+			u.tasks = append(u.tasks, id, drawn[i])
+		}
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(varying.ReplaceAllString(want, "...")), `\.\.\.`, ".*")
 		switch {
 		case regexp.MustCompile("(?s)^" + pattern + "$").MatchString(got):

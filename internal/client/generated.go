@@ -7601,10 +7601,15 @@ func (v *ListedTaskDocument) GetDocumentId() string { return v.DocumentId }
 type ListedTaskField struct {
 	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 }
 
 // GetPath returns ListedTaskField.Path, and is useful for accessing the field via an interface.
 func (v *ListedTaskField) GetPath() string { return v.Path }
+
+// GetLocalPath returns ListedTaskField.LocalPath, and is useful for accessing the field via an interface.
+func (v *ListedTaskField) GetLocalPath() string { return v.LocalPath }
 
 // ListedTaskTableGroup includes the requested fields of the GraphQL type Group.
 // The GraphQL type's documentation follows.
@@ -7613,10 +7618,15 @@ func (v *ListedTaskField) GetPath() string { return v.Path }
 type ListedTaskTableGroup struct {
 	// The names from the root down, joined by dots; empty for the root.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 }
 
 // GetPath returns ListedTaskTableGroup.Path, and is useful for accessing the field via an interface.
 func (v *ListedTaskTableGroup) GetPath() string { return v.Path }
+
+// GetLocalPath returns ListedTaskTableGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *ListedTaskTableGroup) GetLocalPath() string { return v.LocalPath }
 
 // ListedValue includes the requested fields of the GraphQL type Prediction.
 // The GraphQL type's documentation follows.
@@ -10859,14 +10869,9 @@ func (v *ReviewState) GetDataset() ReviewStateDataset { return v.Dataset }
 //
 // A node's documents at one revision.
 type ReviewStateDataset struct {
-	// How many are drafts that nobody has confirmed.
-	Drafts int `json:"drafts"`
 	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
 	LabelQuality *LabelQuality `json:"labelQuality"`
 }
-
-// GetDrafts returns ReviewStateDataset.Drafts, and is useful for accessing the field via an interface.
-func (v *ReviewStateDataset) GetDrafts() int { return v.Drafts }
 
 // GetLabelQuality returns ReviewStateDataset.LabelQuality, and is useful for accessing the field via an interface.
 func (v *ReviewStateDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
@@ -19447,7 +19452,6 @@ query CountTasks ($node: String!) {
 			spotChecks
 		}
 		dataset {
-			drafts
 			labelQuality {
 				... LabelQuality
 			}
@@ -21863,9 +21867,11 @@ fragment ListedTask on ReviewTask {
 	}
 	field {
 		path
+		localPath
 	}
 	table {
 		path
+		localPath
 	}
 	rows
 	absent
@@ -22343,9 +22349,11 @@ fragment ListedTask on ReviewTask {
 	}
 	field {
 		path
+		localPath
 	}
 	table {
 		path
+		localPath
 	}
 	rows
 	absent

@@ -11,7 +11,7 @@ import (
 // Moved prints the own figures of two runs of the same predictions, and those of each field that differs.
 // A comparison would find nothing, since it scores both against the same annotations.
 func (p *Printer) Moved(output string, before, after *client.OwnFigures) error {
-	if before.Metrics == nil || after.Metrics == nil {
+	if before.DocumentCount == 0 || before.Metrics == nil || after.Metrics == nil {
 		return nil
 	}
 	t := table.Table{Columns: []table.Column{
@@ -23,23 +23,16 @@ func (p *Printer) Moved(output string, before, after *client.OwnFigures) error {
 	if before.DocumentCount != after.DocumentCount {
 		t.Add(heading("Documents"), table.Count(before.DocumentCount), table.Count(after.DocumentCount), table.Words(format.CountDelta(after.DocumentCount-before.DocumentCount)))
 	}
-	earlier := map[int]client.OwnField{}
+	earlier := map[int]client.OwnFieldMetrics{}
 	for _, field := range fieldsOf(before) {
-		earlier[field.Field.FieldId] = field
+		earlier[field.Field.FieldId] = field.Metrics
 	}
 	var rows [][]table.Cell
-	add := func(path string, was, now client.OwnFieldMetrics) {
-		if client.Value(was.F1) != client.Value(now.F1) || was.TotalErrors != now.TotalErrors {
-			rows = append(rows, movedRow(table.Text("  "+path), was.F1, now.F1, fromTo(was.TotalErrors, now.TotalErrors)))
-		}
-	}
 	for _, field := range fieldsOf(after) {
-		add(field.Path, earlier[field.Field.FieldId].Metrics, field.Metrics)
-		delete(earlier, field.Field.FieldId)
-	}
-	for _, field := range fieldsOf(before) {
-		if _, removed := earlier[field.Field.FieldId]; removed {
-			add(field.Path, field.Metrics, client.OwnFieldMetrics{})
+		was := earlier[field.Field.FieldId]
+		now := field.Metrics
+		if was.TotalErrors != now.TotalErrors || was.F1 != nil && now.F1 != nil && *was.F1 != *now.F1 {
+			rows = append(rows, movedRow(table.Text("  "+field.Path), was.F1, now.F1, fromTo(was.TotalErrors, now.TotalErrors)))
 		}
 	}
 	if rows != nil {

@@ -66,7 +66,11 @@ func (p *Printer) Node(n *client.NodeSummary) {
 	if len(n.UnevaluatedChanges) > 0 {
 		p.Out.Print()
 		p.Out.Print(bold("Not evaluated yet:"))
-		p.Differences(n.UnevaluatedChanges)
+		const shown = 20 // before a first score, each field is a change
+		p.Differences(n.UnevaluatedChanges[:min(shown, len(n.UnevaluatedChanges))])
+		if more := len(n.UnevaluatedChanges) - shown; more > 0 {
+			p.Out.Print(faint("And " + format.Count(more) + " more, which the JSON lists."))
+		}
 	}
 }
 

@@ -38,7 +38,12 @@ func ownLabels(documents int) string {
 func (p *Printer) Review(state *client.ReviewState) {
 	q := state.ReviewQueue
 	p.Fact("To review", format.List(plural(q.Doubts, "doubt"), plural(q.Suspects, "suspect"), plural(q.SpotChecks, "spot check")))
-	p.Quality(state.Dataset.LabelQuality)
+	if state.Dataset.LabelQuality != nil {
+		p.wrongLabels(state.Dataset.LabelQuality)
+	}
+	if q.Doubts+q.Suspects+q.SpotChecks > 0 {
+		p.Out.Print()
+	}
 }
 
 // Quality says how good a dataset's drafted labels are. It takes nil for a dataset that has none.
@@ -47,6 +52,10 @@ func (p *Printer) Quality(q *client.LabelQuality) {
 		return
 	}
 	p.Fact("Drafted", format.List(format.Plural(q.Cells, "cell"), format.Count(q.Agreed)+" agreed", plural(q.Doubts, "open doubt")))
+	p.wrongLabels(q)
+}
+
+func (p *Printer) wrongLabels(q *client.LabelQuality) {
 	checks := format.Count(q.Checked) + " of " + format.Plural(q.Drawn, "spot check") + " done"
 	if q.Interval == nil {
 		p.Fact("Wrong labels", "too few checks to tell: "+checks)
@@ -62,8 +71,8 @@ func (p *Printer) Tasks(tasks []client.ListedTask) {
 		p.Err.Printf("There are none.")
 	}
 	for _, task := range tasks {
-		path := client.Value(task.Field).Path + client.Value(task.Table).Path
-		place := format.List(task.Document.DocumentId, path, when(len(task.Rows) > 0, "row "+rowFlag(task.Rows)))
+		path := client.Value(task.Field).LocalPath + client.Value(task.Table).LocalPath
+		place := format.List(task.Document.DocumentId, path, when(len(task.Rows) > 0, "--row "+rowFlag(task.Rows)))
 		p.Out.Hang(2, bold(task.TaskId), plain("  "+format.Words(task.Kind)+": "+place))
 		for i, candidate := range task.Candidates {
 			value := format.NoValue

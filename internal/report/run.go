@@ -42,7 +42,7 @@ func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 	if onlyKeeps(run) {
 		p.Fact("Score", "none yet")
 		p.Fact("Kept", kept(run))
-		p.Fact("Next", "'fieldscore dataset draft' drafts annotations from this run and others")
+		p.Fact("Next", "'fieldscore dataset draft' makes annotations from runs")
 		return
 	}
 	p.Fact("Documents", format.Count(run.DocumentCount)+when(run.Subset != nil, " (a subset"+when(condition != "", ": "+condition)+")"))

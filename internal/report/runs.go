@@ -44,6 +44,7 @@ func runMarks(r client.ListedRun) string {
 		when(r.MatchesCurrent, "current"),
 		when(r.Subset != nil, "subset"),
 		when(r.RescoredFrom != nil, fmt.Sprint("rescores ", client.Value(r.RescoredFrom))),
+		when(r.KeptPredictions > 0, "keeps "+format.Count(r.KeptPredictions)),
 		when(r.DraftedDocuments > 0, ownLabelsMark),
 		when(r.Partial && r.Score != nil, "partial"),
 		when(gate == client.GateStatusFailed, "failed a gate"),
