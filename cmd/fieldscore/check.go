@@ -28,7 +28,7 @@ listed, and the exit status 1.`,
 	nodeFlag(cmd, cfg, "read it by the taxonomy of the node of this `NAME`")
 	output := formatFlag(cmd)
 	bindReading(cmd, "")
-	bindTypesFromFolders(cmd)
+	bindAnnotationReading(cmd)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {

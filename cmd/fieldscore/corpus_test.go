@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
+	"github.com/fieldscore/fieldscore/internal/client"
 )
 
 // exported is what --format json prints of a run.
@@ -99,4 +100,46 @@ func TestDocuBenchWithASchemaForEachDocument(t *testing.T) {
 	untyped := eval()
 	untyped.exits(0)
 	contains(t, untyped.errOut.String(), "MIXED_DOCUMENT_TYPES", "--types-from-folders")
+}
+
+func TestDocuBenchFromSourcesToAFirstScore(t *testing.T) {
+	t.Parallel()
+	docubench := corpus(t, "docubench")
+	u := newUser(t, "FIELDSCORE_SERVER="+apptest.Start(t).URL)
+	contains(t, u.follow("dataset", "add", "-n", "n", "--taxonomy", docubench("schemas"), docubench("sources")), "9 documents: 9 added")
+	systems := []string{"gpt", "claude", "extend"}
+	for _, system := range systems {
+		contains(t, u.run("eval", "-n", "n", "--model", system, "--values-at", "data", docubench("results/"+system)), "none yet", "9 documents")
+	}
+	contains(t, u.dataset("draft", "1", "2", "3").exits(0), "9 drafted")
+
+	// Before any review, the drafts are nearer to the published labels than the mean of the systems.
+	u.run("export", "-n", "n", "--format", "dataset", "-o", "drafts.jsonl")
+	published := func(args ...string) float64 {
+		eval := []string{"eval", "--taxonomy", docubench("schemas"), "--truth", docubench("labels"), "--format", "json"}
+		for _, document := range decode[[]struct{ ID string }](t, u.dataset("list", "--format", "json").exits(0)) {
+			eval = append(eval, "--id", document.ID)
+		}
+		return decode[exported](t, u.run(append(eval, args...)...)).Run.Score
+	}
+	drafts := published("drafts.jsonl")
+	mean := 0.0
+	for _, system := range systems {
+		mean += published("--values-at", "data", docubench("results/"+system)) / float64(len(systems))
+	}
+	t.Logf("against the published labels, the drafts score %.2f and the systems %.2f", drafts, mean)
+	if drafts < mean+1 {
+		t.Error("the drafts are not a point better")
+	}
+
+	disputes := u.tasks(client.TaskKindDisputed)
+	u.dataset("settle", "keep", disputes[0]).exits(0)
+	u.dataset("settle", "accept", disputes[1]).exits(0)
+	u.dataset(append([]string{"settle", "keep"}, u.tasks(client.TaskKindSpotCheck)...)...).exits(0)
+	if left := len(u.tasks(client.TaskKindDisputed)); left != len(disputes)-2 {
+		t.Errorf("%d of %d disputes are left", left, len(disputes))
+	}
+	contains(t, u.dataset("confirm", "--all").exits(0), "Confirmed 9 drafts")
+	contains(t, u.run("runs", "rescore", "-n", "n", "1"), "Documents    9", "helped to draft the labels of 9 documents")
+	contains(t, u.run("node", "show", "n"), "9 fully annotated", "Wrong labels about 0.0%", "from run 4")
 }

@@ -91,41 +91,35 @@ func (s *session) changed(change client.DatasetChange, err error) error {
 }
 
 // committed is changed for records, from which the node may have inferred fields.
-func (s *session) committed(data *client.CommitDatasetResponse, err error) error {
-	if err == nil && data.CommitDataset.Node.InfersTaxonomy {
+func (s *session) committed(change client.DatasetChange, err error) error {
+	if err == nil && change.Node.InfersTaxonomy {
 		err = s.printInferred()
 	}
-	return s.changed(data.CommitDataset.DatasetChange, err)
+	return s.changed(change, err)
 }
 
 // commitAnnotations makes a command upload its argument to the dataset.
 func commitAnnotations(cmd *cobra.Command, cfg *connect.Options, replace bool, overwrite *bool) *cobra.Command {
 	bindReading(cmd, "")
-	bindTypesFromFolders(cmd)
+	bindAnnotationReading(cmd)
 	bindLimits(cmd, &cfg.Limits)
+	path := cmd.Flags().String("taxonomy", "", "make the taxonomy at this `PATH` the node's")
 	cmd.Args = arguments(1, 1)
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
 		in := annotations(cmd, "", args[0])
-		if err := s.upload([]*input{in}); err != nil {
+		taxonomy := taxonomyAt(*path)
+		if err := s.upload([]*input{in, taxonomy}); err != nil {
 			return err
 		}
-		if !replace {
-			if err := s.createIfNew(); err != nil {
-				return err
-			}
+		_, err := client.NodeOf(client.NodeSize(s.ctx, s, s.node))
+		create := !replace && errors.Is(err, client.ErrNoNode)
+		data, err := client.UploadDocuments(s.ctx, s.reading(in), s.node, *in.records(), taxonomy.taxonomy(), create, replace, *overwrite)
+		if err == nil && create {
+			stdout.Printf("Created node %s.", s.node)
 		}
-		return s.committed(client.CommitDataset(s.ctx, s.reading(in), s.node, *in.records(), replace, *overwrite))
+		return s.committed(data.CommitDataset.DatasetChange, err)
 	})
 	return cmd
-}
-
-func (s *session) createIfNew() error {
-	_, err := client.NodeOf(client.NodeSize(s.ctx, s, s.node))
-	if !errors.Is(err, client.ErrNoNode) {
-		return err
-	}
-	_, err = client.CreateNode(s.ctx, s, s.node, nil, client.ModelConfigurationInput{})
-	return confirm(err, "Created node %s.", s.node)
 }
 
 func datasetAdd(cfg *connect.Options) *cobra.Command {
@@ -138,7 +132,7 @@ annotation too. In a folder or zip, a source file may lie beside its JSON.
 A PDF or an image without a record becomes a document to annotate. The node is
 created if need be.`,
 		Example: `  fieldscore dataset add --node invoices truth.jsonl
-  fieldscore dataset add --node invoices scans/`,
+  fieldscore dataset add --node invoices --taxonomy taxonomy.yaml pdfs/`,
 	}
 	overwrite := cmd.Flags().Bool("overwrite-corrections", false, "also update documents that were corrected since they were added")
 	return commitAnnotations(cmd, cfg, false, overwrite)
@@ -199,7 +193,8 @@ func datasetSetType(cfg *connect.Options) *cobra.Command {
 				}
 				typed = append(typed, json.RawMessage(format.JSON(client.Vars{"id": id, record.TypeKey: args[0]})))
 			}
-			return s.committed(client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false))
+			data, err := client.CommitDataset(s.ctx, s, s.node, client.RecordsInput{Records: typed}, false, false)
+			return s.committed(data.CommitDataset.DatasetChange, err)
 		}),
 	}
 }

@@ -46,8 +46,7 @@ same part of a document. Documents that the change added are deleted, which need
 	ids := cmd.Flags().StringArray("id", nil, "take it back only in the document with this `ID`; repeatable")
 	yes := cmd.Flags().BoolP("yes", "y", false, "delete the documents that the change added; this cannot be undone")
 	cmd.RunE = numbered(cfg, "change", func(s *session, change int, _ []string) error {
-		_ = yes
-		data, err := client.TakeBackChange(s.ctx, s, s.node, change, *ids)
+		data, err := client.TakeBackChange(s.ctx, s, s.node, change, *ids, *yes)
 		return s.changed(data.UndoChange.DatasetChange, err)
 	})
 	return cmd

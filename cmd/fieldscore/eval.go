@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/client"
@@ -23,7 +25,8 @@ the fields of that type.
 
 With --node, the run is kept and the node is created if need be. --truth then
 adds and updates the node's documents; without it, the stored ones serve. With
-no --node, nothing is kept.
+no --node, nothing is kept. Predictions for documents without annotations are
+kept in the node, for 'fieldscore dataset draft'.
 
 --baseline takes a stored run, or a FILE of earlier predictions, which is scored
 first and needs no --node. If a later command checks the gate, make the run with
@@ -53,7 +56,7 @@ annotations.`,
 	flags.Lookup("baseline").Usage = "compare with this `RUN` (a number, a version such as v2, live or staging), or with a file of predictions"
 	bindReading(cmd, "")
 	bindReading(cmd, truthPrefix)
-	bindTypesFromFolders(cmd)
+	bindAnnotationReading(cmd)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) error {
@@ -85,6 +88,9 @@ annotations.`,
 			return err
 		}
 		run := data.Evaluate
+		if run.DocumentCount == 0 && !s.keeps() {
+			return errors.New("none of the documents is fully annotated, so there is no score; with --node, the predictions are kept to draft annotations from")
+		}
 		if gate.baselineFile {
 			gate.rules.Baseline = new(run.Number - 1)
 		}

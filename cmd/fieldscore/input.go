@@ -68,12 +68,16 @@ func bindReading(cmd *cobra.Command, prefix string) {
 	}
 }
 
-// bindTypesFromFolders adds the flag that only annotations are read by.
-func bindTypesFromFolders(cmd *cobra.Command) {
+// bindAnnotationReading adds the flags that only annotations are read by.
+func bindAnnotationReading(cmd *cobra.Command) {
 	cmd.Flags().Bool(typesFromFolders, false, "give each annotation the name of its folder, or its sheet, as its document type")
+	cmd.Flags().Bool(sourcesOnly, false, "take every file for a document to annotate, tables and JSON too, and none for annotations")
 }
 
-const typesFromFolders = "types-from-folders"
+const (
+	typesFromFolders = "types-from-folders"
+	sourcesOnly      = "sources-only"
+)
 
 // input is a file to upload. Its methods take nil for a file that was not given.
 type input struct {
@@ -124,6 +128,7 @@ func annotations(cmd *cobra.Command, prefix, path string) *input {
 	in := records(cmd, prefix, path)
 	if in != nil {
 		in.reading.TypesFromFolders, _ = cmd.Flags().GetBool(typesFromFolders)
+		in.reading.SourcesOnly, _ = cmd.Flags().GetBool(sourcesOnly)
 	}
 	return in
 }

@@ -41,14 +41,14 @@ type user struct {
 	t               *testing.T
 	dir, data, temp string
 	env             []string
-	// tasks has pairs: the id of a task in the docs, and the one that was drawn here.
-	tasks []string
+	// ids has, for the id of a task or a change in the docs, the one that it has here.
+	ids map[string]string
 }
 
 func newUser(t *testing.T, env ...string) *user {
 	t.Helper()
 	root := t.TempDir()
-	u := &user{t: t, dir: filepath.Join(root, "work"), data: filepath.Join(root, "data"), temp: filepath.Join(root, "tmp")}
+	u := &user{t: t, ids: map[string]string{}, dir: filepath.Join(root, "work"), data: filepath.Join(root, "data"), temp: filepath.Join(root, "tmp")}
 	if err := errors.Join(os.CopyFS(u.dir, os.DirFS(exampleDir)), os.Mkdir(u.temp, 0o700)); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -73,9 +74,10 @@ const fromCheckout = "go run ./cmd/fieldscore"
 var (
 	// step is a command, which goes on after a backslash or within single quotes, and then its output.
 	step = regexp.MustCompile(`(?s)\A((?:\\.|"[^"]*"|'[^']*'|[^\n])*)\n?(.*)`)
-	// varying is what differs between two runs of one example: times, durations with their padding, and the ids of tasks.
-	varying = regexp.MustCompile(taskID.String() + `|\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
-	taskID  = regexp.MustCompile(`\b[ds](?:\.\d+){2,}\b`)
+	// varying is what differs between two runs of one example: times, durations with their padding, and ids.
+	varying = regexp.MustCompile(listedID.String() + `|\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
+	// listedID is the id of a task, or that of a change with its time.
+	listedID = regexp.MustCompile(`(?m:^ *([ds](?:\.\d+){2,}|\d+  \d{4}-\d\d-\d\d \d\d:\d\d))`)
 )
 
 // replay runs the commands of a console block on a screen of 80 columns, and compares what they print. In the block,
@@ -93,12 +95,13 @@ func (u *user) replay(b *block, prepare func(command string) string) {
 			i++
 			status, _ = strconv.Atoi(strings.Fields(steps[i])[2])
 		}
-		p := u.command("sh", "-c", prepare(strings.NewReplacer(append(u.tasks, fromCheckout, "fieldscore")...).Replace(command)))
+		local := shellWord.ReplaceAllStringFunc(command, func(word string) string { return cmp.Or(u.ids[word], word) })
+		p := u.command("sh", "-c", prepare(strings.ReplaceAll(local, fromCheckout, "fieldscore")))
 		p.Env, p.Stderr = slices.Concat(p.Env, []string{"COLUMNS=80"}), p.Stdout
 		got := strings.TrimRight(p.start().exits(status), "\n")
-		drawn := taskID.FindAllString(got, -1)
-		for i, id := range taskID.FindAllString(want, len(drawn)) {
-			u.tasks = append(u.tasks, id, drawn[i])
+		listed := listedID.FindAllString(got, -1)
+		for i, id := range listedID.FindAllString(want, len(listed)) {
+			u.ids[strings.Fields(id)[0]] = strings.Fields(listed[i])[0]
 		}
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(varying.ReplaceAllString(want, "...")), `\.\.\.`, ".*")
 		switch {

@@ -45,6 +45,7 @@ func (w wording) flag(setting string) string {
 // flagNames are those that are not just their setting with dashes.
 var flagNames = map[string]string{
 	"annotations":    "truth",
+	"delete":         "yes",
 	"orderBy":        "sort",
 	"predictedOnly":  "subset",
 	"allowedHosts":   "allowed-host",

@@ -40,7 +40,7 @@ or zip that has a taxonomy for each document type needs --taxonomy.`,
 	version := flags.Int32("version", 0, "with --node, that of version `N` instead of the current one")
 	ids := flags.Bool("ids", false, "with --node, print ids, so that a field that is renamed in the file keeps its history")
 	bindReading(cmd, "")
-	bindTypesFromFolders(cmd)
+	bindAnnotationReading(cmd)
 	bindLimits(cmd, &cfg.Limits)
 
 	cmd.RunE = action(cfg, func(s *session, args []string) (err error) {

@@ -4917,12 +4917,17 @@ func (v *EditTaxonomyResponse) GetEditTaxonomy() EditTaxonomyEditTaxonomyExtract
 type EvaluateEvaluateRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
 	// The node that it belongs to.
 	Node EvaluateEvaluateRunNodeExtractNode `json:"node"`
 }
 
 // GetNumber returns EvaluateEvaluateRun.Number, and is useful for accessing the field via an interface.
 func (v *EvaluateEvaluateRun) GetNumber() int { return v.Number }
+
+// GetDocumentCount returns EvaluateEvaluateRun.DocumentCount, and is useful for accessing the field via an interface.
+func (v *EvaluateEvaluateRun) GetDocumentCount() int { return v.DocumentCount }
 
 // GetNode returns EvaluateEvaluateRun.Node, and is useful for accessing the field via an interface.
 func (v *EvaluateEvaluateRun) GetNode() EvaluateEvaluateRunNodeExtractNode { return v.Node }
@@ -14685,6 +14690,108 @@ type UnpublishUnpublishExtractNode struct {
 // GetName returns UnpublishUnpublishExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *UnpublishUnpublishExtractNode) GetName() string { return v.Name }
 
+// UploadDocumentsCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type UploadDocumentsCommitDatasetDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns UploadDocumentsCommitDatasetDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns UploadDocumentsCommitDatasetDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns UploadDocumentsCommitDatasetDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetUnchanged() int {
+	return v.DatasetChange.Unchanged
+}
+
+// GetDeleted returns UploadDocumentsCommitDatasetDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns UploadDocumentsCommitDatasetDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns UploadDocumentsCommitDatasetDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *UploadDocumentsCommitDatasetDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*UploadDocumentsCommitDatasetDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.UploadDocumentsCommitDatasetDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalUploadDocumentsCommitDatasetDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *UploadDocumentsCommitDatasetDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *UploadDocumentsCommitDatasetDatasetChange) __premarshalJSON() (*__premarshalUploadDocumentsCommitDatasetDatasetChange, error) {
+	var retval __premarshalUploadDocumentsCommitDatasetDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// UploadDocumentsResponse is returned by UploadDocuments on success.
+type UploadDocumentsResponse struct {
+	// Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included.
+	CommitDataset UploadDocumentsCommitDatasetDatasetChange `json:"commitDataset"`
+}
+
+// GetCommitDataset returns UploadDocumentsResponse.CommitDataset, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsResponse) GetCommitDataset() UploadDocumentsCommitDatasetDatasetChange {
+	return v.CommitDataset
+}
+
 // UploadProgressResponse is returned by UploadProgress on success.
 type UploadProgressResponse struct {
 	// How far the mutation that reads this upload has come. Null before it starts and after it ends.
@@ -17642,6 +17749,7 @@ type __TakeBackChangeInput struct {
 	Node      string   `json:"node"`
 	Change    int      `json:"change"`
 	Documents []string `json:"documents"`
+	Delete    bool     `json:"delete"`
 }
 
 // GetNode returns __TakeBackChangeInput.Node, and is useful for accessing the field via an interface.
@@ -17652,6 +17760,9 @@ func (v *__TakeBackChangeInput) GetChange() int { return v.Change }
 
 // GetDocuments returns __TakeBackChangeInput.Documents, and is useful for accessing the field via an interface.
 func (v *__TakeBackChangeInput) GetDocuments() []string { return v.Documents }
+
+// GetDelete returns __TakeBackChangeInput.Delete, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetDelete() bool { return v.Delete }
 
 // __TaxonomyPageInput is used internally by genqlient
 type __TaxonomyPageInput struct {
@@ -17712,6 +17823,34 @@ func (v *__UnpublishInput) GetNode() string { return v.Node }
 
 // GetTag returns __UnpublishInput.Tag, and is useful for accessing the field via an interface.
 func (v *__UnpublishInput) GetTag() VersionTag { return v.Tag }
+
+// __UploadDocumentsInput is used internally by genqlient
+type __UploadDocumentsInput struct {
+	Node        string        `json:"node"`
+	Annotations RecordsInput  `json:"annotations"`
+	Taxonomy    *TaxonomyFile `json:"taxonomy"`
+	Create      bool          `json:"create"`
+	Replace     bool          `json:"replace"`
+	Overwrite   bool          `json:"overwrite"`
+}
+
+// GetNode returns __UploadDocumentsInput.Node, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetNode() string { return v.Node }
+
+// GetAnnotations returns __UploadDocumentsInput.Annotations, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetAnnotations() RecordsInput { return v.Annotations }
+
+// GetTaxonomy returns __UploadDocumentsInput.Taxonomy, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
+
+// GetCreate returns __UploadDocumentsInput.Create, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetCreate() bool { return v.Create }
+
+// GetReplace returns __UploadDocumentsInput.Replace, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetReplace() bool { return v.Replace }
+
+// GetOverwrite returns __UploadDocumentsInput.Overwrite, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetOverwrite() bool { return v.Overwrite }
 
 // __UploadProgressInput is used internally by genqlient
 type __UploadProgressInput struct {
@@ -20350,6 +20489,7 @@ const Evaluate_Operation = `
 mutation Evaluate ($node: String!, $predictions: RecordsInput!, $annotations: RecordsInput, $baseline: RecordsInput, $taxonomy: TaxonomyFile, $replace: Boolean!, $options: RunOptions!) {
 	evaluate(node: $node, predictions: $predictions, annotations: $annotations, baseline: $baseline, taxonomy: $taxonomy, replaceDataset: $replace, options: $options) {
 		number
+		documentCount
 		node {
 			name
 			infersTaxonomy
@@ -25234,8 +25374,8 @@ func TagDocuments(
 
 // The mutation executed by TakeBackChange.
 const TakeBackChange_Operation = `
-mutation TakeBackChange ($node: String!, $change: Long!, $documents: [String!]) {
-	undoChange(node: $node, change: $change, ids: $documents) {
+mutation TakeBackChange ($node: String!, $change: Long!, $documents: [String!], $delete: Boolean!) {
+	undoChange(node: $node, change: $change, ids: $documents, delete: $delete) {
 		... DatasetChange
 	}
 }
@@ -25260,6 +25400,7 @@ func TakeBackChange(
 	node string,
 	change int,
 	documents []string,
+	delete bool,
 ) (data_ *TakeBackChangeResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "TakeBackChange",
@@ -25268,6 +25409,7 @@ func TakeBackChange(
 			Node:      node,
 			Change:    change,
 			Documents: documents,
+			Delete:    delete,
 		},
 	}
 
@@ -25564,6 +25706,63 @@ func Unpublish(
 	}
 
 	data_ = &UnpublishResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UploadDocuments.
+const UploadDocuments_Operation = `
+mutation UploadDocuments ($node: String!, $annotations: RecordsInput!, $taxonomy: TaxonomyFile, $create: Boolean!, $replace: Boolean!, $overwrite: Boolean!) {
+	commitDataset(node: $node, annotations: $annotations, taxonomy: $taxonomy, create: $create, replace: $replace, overwriteCorrections: $overwrite) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func UploadDocuments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	annotations RecordsInput,
+	taxonomy *TaxonomyFile,
+	create bool,
+	replace bool,
+	overwrite bool,
+) (data_ *UploadDocumentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UploadDocuments",
+		Query:  UploadDocuments_Operation,
+		Variables: &__UploadDocumentsInput{
+			Node:        node,
+			Annotations: annotations,
+			Taxonomy:    taxonomy,
+			Create:      create,
+			Replace:     replace,
+			Overwrite:   overwrite,
+		},
+	}
+
+	data_ = &UploadDocumentsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

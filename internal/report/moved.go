@@ -27,12 +27,13 @@ func (p *Printer) Moved(output string, before, after *client.OwnFigures) error {
 	for _, field := range fieldsOf(before) {
 		earlier[field.Field.FieldId] = field.Metrics
 	}
+	indent := when(output != "markdown", "  ")
 	var rows [][]table.Cell
 	for _, field := range fieldsOf(after) {
 		was := earlier[field.Field.FieldId]
 		now := field.Metrics
 		if was.TotalErrors != now.TotalErrors || was.F1 != nil && now.F1 != nil && *was.F1 != *now.F1 {
-			rows = append(rows, movedRow(table.Text("  "+field.Path), was.F1, now.F1, fromTo(was.TotalErrors, now.TotalErrors)))
+			rows = append(rows, movedRow(table.Text(indent+field.Path), was.F1, now.F1, fromTo(was.TotalErrors, now.TotalErrors)))
 		}
 	}
 	if rows != nil {

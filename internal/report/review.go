@@ -56,6 +56,9 @@ func (p *Printer) Quality(q *client.LabelQuality) {
 }
 
 func (p *Printer) wrongLabels(q *client.LabelQuality) {
+	if q.Drawn == 0 {
+		return
+	}
 	checks := format.Count(q.Checked) + " of " + format.Plural(q.Drawn, "spot check") + " done"
 	if q.Interval == nil {
 		p.Fact("Wrong labels", "too few checks to tell: "+checks)
