@@ -71,7 +71,7 @@ func bindReading(cmd *cobra.Command, prefix string) {
 // bindAnnotationReading adds the flags that only annotations are read by.
 func bindAnnotationReading(cmd *cobra.Command) {
 	cmd.Flags().Bool(typesFromFolders, false, "give each annotation the name of its folder, or its sheet, as its document type")
-	cmd.Flags().Bool(sourcesOnly, false, "take every file for a document to annotate, tables and JSON too, and none for annotations")
+	cmd.Flags().Bool(sourcesOnly, false, "take every file for a document to annotate, CSV and text too, and none for annotations")
 }
 
 const (
