@@ -3,7 +3,6 @@ package object
 import (
 	"context"
 	"encoding/json"
-	"net/url"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/evaluation"
@@ -116,20 +115,6 @@ func (d *Document) Metadata() json.RawMessage {
 // PendingFields lists the fields that are not scored in it.
 func (d *Document) PendingFields(ctx context.Context) ([]*taxonomy.Field, error) {
 	return d.node.service.PendingFields(ctx, d.node.Node, d.Document)
-}
-
-// Source is a document's source file.
-type Source struct {
-	*model.File
-	URL string
-}
-
-// Source returns its source file, or nil.
-func (d *Document) Source() *Source {
-	if d.File == nil {
-		return nil
-	}
-	return &Source{d.File, "/sources?" + url.Values{"node": {d.node.Name}, "document": {d.ID}}.Encode()}
 }
 
 // DatasetChange says what a mutation did to a dataset.

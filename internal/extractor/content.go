@@ -1,11 +1,9 @@
 package extractor
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"image"
-	"image/jpeg"
 	"net/url"
 	"path"
 	"slices"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/pdf"
+	"github.com/fieldscore/fieldscore/internal/source"
 )
 
 const (
@@ -111,29 +110,40 @@ func pdfImages(ctx context.Context, data []byte) ([]object, error) {
 		return nil, err
 	}
 	defer doc.Close()
-	return pageImages(doc.Pages, func(page int) (image.Image, error) { return doc.Image(page, imageSide) })
+	return pageImages(ctx, doc.Pages, doc.Image)
+}
+
+func tiffImages(ctx context.Context, data []byte) (parts []object, err error) {
+	err = source.WithTIFF(ctx, data, func(pages int, draw func(page, side int) (image.Image, error)) error {
+		parts, err = pageImages(ctx, pages, draw)
+		return err
+	})
+	return parts, err
 }
 
 // pageImages makes a part of each page. Pages count from 1.
-func pageImages(pages int, draw func(page int) (image.Image, error)) (parts []object, err error) {
+func pageImages(ctx context.Context, pages int, draw func(page, side int) (image.Image, error)) (parts []object, err error) {
 	if pages > maxImages {
 		return nil, fault.New(fault.LimitExceeded, "the file has more than %d pages, which is the most that are sent as images", maxImages)
 	}
 	size := 0
 	for page := 1; page <= pages; page++ {
-		drawn, err := draw(page)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		drawn, err := draw(page, imageSide)
 		if err != nil {
 			return nil, err
 		}
-		var encoded bytes.Buffer
-		if err := jpeg.Encode(&encoded, drawn, &jpeg.Options{Quality: 85}); err != nil {
+		encoded, err := source.JPEG(drawn)
+		if err != nil {
 			return nil, err
 		}
-		size += encoded.Len()
+		size += len(encoded.Data)
 		if size > maxImagesBytes {
 			return nil, fault.New(fault.LimitExceeded, "the images of the file's pages are larger than %s", humanize.IBytes(maxImagesBytes))
 		}
-		parts = append(parts, imagePart(dataURL("image/jpeg", encoded.Bytes())))
+		parts = append(parts, imagePart(dataURL(encoded.MediaType, encoded.Data)))
 	}
 	return parts, nil
 }

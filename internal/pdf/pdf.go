@@ -46,20 +46,45 @@ type Document struct {
 // Open waits for a free sandbox and opens a PDF in it, until ctx ends or Close is called. What is wrong with the PDF
 // is a fault.BadInput or a fault.LimitExceeded, here and in the methods.
 func Open(ctx context.Context, data []byte) (*Document, error) {
-	if len(data) == 0 {
-		return nil, fault.New(fault.BadInput, "the PDF is empty")
+	if err := checkSize(data); err != nil {
+		return nil, err
 	}
-	if len(data) > maxBytes {
-		return nil, fault.New(fault.LimitExceeded, "the PDF has %s, and the limit is %s", humanize.IBytes(uint64(len(data))), humanize.IBytes(maxBytes))
-	}
-	pool, err := sandboxes()
+	sandbox, err := Reserve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sandbox, err := pool.GetInstanceWithContext(ctx)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+	return sandbox.Open(ctx, data)
+}
+
+func checkSize(data []byte) error {
+	if len(data) == 0 {
+		return fault.New(fault.BadInput, "the PDF is empty")
 	}
+	if len(data) > maxBytes {
+		return fault.New(fault.LimitExceeded, "the PDF has %s, and the limit is %s", humanize.IBytes(uint64(len(data))), humanize.IBytes(maxBytes))
+	}
+	return nil
+}
+
+// Sandbox is a free one. Its Open must be called.
+type Sandbox struct{ instance pdfium.Pdfium }
+
+// Reserve waits for a free sandbox, for a document that is to outlive the context of the wait.
+func Reserve(ctx context.Context) (Sandbox, error) {
+	pool, err := sandboxes()
+	if err != nil {
+		return Sandbox{}, err
+	}
+	instance, err := pool.GetInstanceWithContext(ctx)
+	if err != nil {
+		return Sandbox{}, cmp.Or(context.Cause(ctx), err)
+	}
+	return Sandbox{instance}, nil
+}
+
+// Open opens a PDF until ctx ends or Close is called.
+func (s Sandbox) Open(ctx context.Context, data []byte) (*Document, error) {
+	sandbox := s.instance
 	ctx, cancel := context.WithTimeoutCause(ctx, longestOpen, errTooSlow)
 	kill := sync.OnceFunc(func() { _ = sandbox.Kill() }) // nothing in it is kept
 	context.AfterFunc(ctx, kill)
@@ -72,6 +97,9 @@ func Open(ctx context.Context, data []byte) (*Document, error) {
 }
 
 func (d *Document) load(data []byte) error {
+	if len(data) == 0 {
+		return pdfiumerrors.ErrFormat
+	}
 	opened, err := d.sandbox.OpenDocument(&requests.OpenDocument{File: &data})
 	if err != nil {
 		return err
@@ -113,6 +141,15 @@ func (d *Document) explainPage(err error, number int) error {
 		return fault.New(fault.NotFound, "the PDF has no page %d", number)
 	}
 	return d.explain(err, fmt.Sprintf("page %d of the PDF", number))
+}
+
+// Size returns that of a page as it is shown, in points.
+func (d *Document) Size(page int) (width, height float64, err error) {
+	size, err := d.sandbox.FPDF_GetPageSizeByIndex(&requests.FPDF_GetPageSizeByIndex{Document: d.handle, Index: page - 1})
+	if err != nil {
+		return 0, 0, d.explainPage(err, page)
+	}
+	return size.Width, size.Height, nil
 }
 
 // Text returns a page's text, and then a line for each field of its form that is filled in. That of a scan is empty.

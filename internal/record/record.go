@@ -69,6 +69,7 @@ type Record struct {
 type Source struct {
 	Name      string
 	MediaType string
+	SHA256    string // of a stored file
 	Open      func() (io.ReadCloser, error)
 }
 

@@ -3,10 +3,12 @@ package server
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"mime"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
+	"github.com/fieldscore/fieldscore/internal/source"
 )
 
 // receiving is a handler that takes a file as the request's body, and answers with JSON.
@@ -69,11 +72,11 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 	if !query.Has("node") || !query.Has("document") {
 		return fault.New(fault.BadInput, "the form is /sources?node=NAME&document=ID")
 	}
-	source, err := b.OpenSource(r.Context(), query.Get("node"), query.Get("document"))
+	file, err := b.OpenSource(r.Context(), query.Get("node"), query.Get("document"))
 	if err != nil {
 		return err
 	}
-	content, err := source.Open()
+	content, err := file.Open()
 	if err != nil {
 		return err
 	}
@@ -81,13 +84,48 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 
 	header := w.Header()
 	header.Set("Content-Security-Policy", sourcePolicy)
-	header.Set("Content-Type", source.MediaType) // never a script's, which our own pages would be allowed to load
-	if source.MediaType == "text/plain" || source.MediaType == "text/markdown" {
-		header.Set("Content-Type", source.MediaType+"; charset=utf-8") // browsers would assume a legacy encoding
+	header.Set("Content-Type", file.MediaType) // never a script's, which our own pages would be allowed to load
+	if file.MediaType == "text/plain" || file.MediaType == "text/markdown" {
+		header.Set("Content-Type", file.MediaType+"; charset=utf-8") // browsers would assume a legacy encoding
 	}
-	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": path.Base(source.Name)}))
+	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": path.Base(file.Name)}))
 	if _, err := io.Copy(w, content); err != nil {
 		panic(http.ErrAbortHandler) // a cut connection tells the client that the file is not whole
 	}
+	return nil
+}
+
+// askAgain lets a browser keep an answer, but not show it unasked: the document may be gone, or the session over.
+const askAgain = "private, no-cache"
+
+// servePage sends the image of a page of a document's source file.
+func (b Backend) servePage(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	page, pageErr := strconv.Atoi(query.Get("page"))
+	side, sideErr := strconv.Atoi(cmp.Or(query.Get("side"), strconv.Itoa(source.DefaultSide)))
+	if !query.Has("node") || !query.Has("document") || pageErr != nil || sideErr != nil {
+		return fault.New(fault.BadInput, "the form is /sources/page?node=NAME&document=ID&page=NUMBER, with an optional &side=PIXELS")
+	}
+	file, err := b.OpenSource(r.Context(), query.Get("node"), query.Get("document"))
+	if err != nil {
+		return err
+	}
+	tag := fmt.Sprintf(`"%s-%d-%d"`, file.SHA256, page, side)
+	var shown source.Image
+	status := http.StatusNotModified
+	if r.Header.Get("If-None-Match") != tag {
+		shown, err = source.PageImage(r.Context(), file, page, side)
+		if err != nil {
+			return err
+		}
+		status = http.StatusOK
+	}
+	header := w.Header()
+	header.Set("Content-Security-Policy", sourcePolicy)
+	header.Set("Content-Type", shown.MediaType)
+	header.Set("Cache-Control", askAgain)
+	header.Set("ETag", tag)
+	w.WriteHeader(status)
+	_, _ = w.Write(shown.Data)
 	return nil
 }

@@ -148,6 +148,7 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /playground", read, http.HandlerFunc(servePlayground))
 	route("GET /playground/{file}", read, http.HandlerFunc(servePlaygroundFile))
 	route("GET /sources", read, backend.holding(failing(backend.serveSource)))
+	route("GET /sources/page", read, backend.holding(failing(backend.servePage)))
 	route("GET /exports", read, downloads.inTurn(backend.holding(backend.Exports)))
 	route("POST /uploads", write, receiving(backend.upload))
 	route("GET /backup", read, downloads.inTurn(backend.holding(backend.Backup)))

@@ -32,12 +32,13 @@ func withSecurityHeaders(next http.Handler) http.Handler {
 	})
 }
 
-// uncached keeps a response out of every cache, the browser's history included, unless its handler calls it public.
+// uncached keeps a response out of every cache, the browser's history included, unless its handler calls it public
+// or lets the browser keep it on condition of asking again.
 type uncached struct{ http.ResponseWriter }
 
 func (w uncached) forbidStoring() {
 	policy := w.Header().Get("Cache-Control")
-	if policy != "no-store" && !strings.HasPrefix(policy, "public") {
+	if policy != "no-store" && policy != askAgain && !strings.HasPrefix(policy, "public") {
 		w.Header().Set("Cache-Control", "no-store")
 	}
 }

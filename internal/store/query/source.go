@@ -18,7 +18,7 @@ func (r *Reader) Source(ctx context.Context, node uint32, d *model.Document) *re
 	}
 	file := *d.File
 	where := fmt.Sprintf("node = %d AND doc = %d AND batch = %d", node, d.Doc, file.Batch)
-	return &record.Source{Name: file.Name, MediaType: file.MediaType, Open: func() (io.ReadCloser, error) {
+	return &record.Source{Name: file.Name, MediaType: file.MediaType, SHA256: file.SHA256, Open: func() (io.ReadCloser, error) {
 		return io.NopCloser(&sourceReader{ctx: ctx, db: r.db, where: where, left: file.Size}), nil
 	}}
 }
