@@ -92,6 +92,10 @@ models:
   RunOptions: {model: github.com/fieldscore/fieldscore/internal/evaluation.RunOptions}
   TaxonomyFile: {model: github.com/fieldscore/fieldscore/internal/evaluation.TaxonomyFile}
 
+  Box: {model: github.com/fieldscore/fieldscore/internal/source.Box}
+  Location: {model: github.com/fieldscore/fieldscore/internal/source.Location}
+  Mark: {model: github.com/fieldscore/fieldscore/internal/source.Mark}
+
   Calibration: {model: github.com/fieldscore/fieldscore/internal/analysis.Calibration}
   CalibrationBin: {model: github.com/fieldscore/fieldscore/internal/analysis.Bin}
   ChangeDirection: {model: github.com/fieldscore/fieldscore/internal/analysis.Direction}

@@ -69,3 +69,17 @@ func TestASourceHasPagesOrText(t *testing.T) {
 		t.Error("the page of a deleted document is still served")
 	}
 }
+
+func TestLocate(t *testing.T) {
+	a := withDocuments(t, `{"id": "a", "text": "Total 1,200.00, bolts 3", "values": {"total": 1200, "items": [{"count": 3}]}}`)
+	a.expect(ofDocument("a", `locate(path: "total") { searchable marks { page boxes { top } start end } }`),
+		`{"searchable": true, "marks": [{"page": null, "boxes": [], "start": 6, "end": 14}]}`)
+	a.expect(ofDocument("a", `locate(path: "items.count", rows: [0]) { marks { start } }`), `[22]`)
+	a.expect(ofDocument("a", `locate(path: "items.count", rows: [5], value: [1200, 3]) { marks { start } }`), `[6, 22]`)
+	a.expect(ofDocument("a", `locate(path: "total", value: 12) { searchable marks { start } }`), `{"searchable": true, "marks": []}`)
+	a.refuse(ofDocument("a", `locate(path: "items.count") { searchable }`), "BAD_INPUT", "needs a position")
+	a.refuse(ofDocument("a", `locate(path: "totl") { searchable }`), "NOT_FOUND", "totl")
+
+	a.attach("a", "a.pdf", pdftest.New("Cover", "Total 1200"))
+	a.expect(ofDocument("a", `locate(path: "total") { marks { page start } }`), `[{"page": 2, "start": null}]`)
+}

@@ -2,9 +2,12 @@ package object
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/url"
 
+	"github.com/fieldscore/fieldscore/internal/evaluation"
+	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/source"
@@ -56,4 +59,21 @@ func (s *Source) Pages(ctx context.Context) ([]*SourcePage, error) {
 // Text returns the content of a text file, or nil.
 func (s *Source) Text(ctx context.Context) (*string, error) {
 	return source.Text(ctx, s.document.sourceFile(ctx))
+}
+
+// Locate finds a value, or else that of one of its cells, in its text.
+func (d *Document) Locate(ctx context.Context, path string, rows []int, value json.RawMessage) (*source.Location, error) {
+	ix := d.node.Node.Definition.Index
+	field, err := evaluation.FieldOf(ix, d.Document, path)
+	if err != nil {
+		return nil, err
+	}
+	cell := source.Cell{Index: d.PartOf(ix), Annotation: d.Document.Values, Field: field, Rows: rows}
+	if value != nil {
+		cell.Value, err = record.FromJSON(value)
+		if err != nil {
+			return nil, fault.Wrap(err, fault.BadInput, "the value is not valid JSON")
+		}
+	}
+	return source.Locate(ctx, d.sourceFile(ctx), d.Text, cell)
 }

@@ -158,37 +158,15 @@ func (d *Document) Text(page int) (string, error) {
 	if err != nil {
 		return "", d.explainPage(err, page)
 	}
-	filled, err := d.formLines(page)
+	fields, err := d.filledFields(page)
 	if err != nil {
 		return "", d.explainPage(err, page)
 	}
-	return strings.TrimSpace(strings.ReplaceAll(text.Text+filled, "\r\n", "\n")), nil
-}
-
-// formLines lists the values that a page's widgets hold, which are no part of its text.
-func (d *Document) formLines(page int) (string, error) {
-	annotations, err := d.sandbox.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: d.page(page)})
-	if err != nil {
-		return "", err
+	lines := []string{text.Text}
+	for _, field := range fields {
+		lines = append(lines, field.name+": "+field.value)
 	}
-	var lines strings.Builder
-	for i := range annotations.Count {
-		widget, err := d.sandbox.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: d.page(page), Index: i})
-		if err != nil {
-			continue // an entry may be null
-		}
-		entry := func(key string) string {
-			found, err := d.sandbox.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: widget.Annotation, Key: key})
-			if err != nil {
-				return ""
-			}
-			return found.Value
-		}
-		if value := entry("V"); value != "" {
-			fmt.Fprintf(&lines, "\n%s: %s", cmp.Or(entry("TU"), entry("T")), value)
-		}
-	}
-	return lines.String(), d.ctx.Err()
+	return strings.TrimSpace(strings.ReplaceAll(strings.Join(lines, "\n"), "\r\n", "\n")), nil
 }
 
 // Image draws a page on white, with so many pixels on its longer side.

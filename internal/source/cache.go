@@ -40,9 +40,8 @@ var (
 
 func keyOf(file *record.Source) string { return file.SHA256 + " " + file.MediaType }
 
-// cached computes something about a file once, however many ask at a time. It also remembers what is wrong with a file.
-func cached[T any](ctx context.Context, file *record.Source, what string, compute func() (value T, size int, err error)) (none T, _ error) {
-	key := keyOf(file) + " " + what
+// cached computes something once, however many ask at a time. It also remembers what is wrong with a file.
+func cached[T any](ctx context.Context, key string, compute func() (value T, size int, err error)) (none T, _ error) {
 	unlock, err := computing.lock(ctx, key)
 	if err != nil {
 		return none, err

@@ -42,7 +42,7 @@ func Pages(ctx context.Context, file *record.Source) ([]Page, error) {
 	if !hasPages(file) {
 		return nil, nil
 	}
-	return cached(ctx, file, "pages", func() (pages []Page, size int, err error) {
+	return cached(ctx, keyOf(file)+" pages", func() (pages []Page, size int, err error) {
 		err = withOpen(ctx, file, func(doc document) error {
 			pages = make([]Page, doc.Pages())
 			for i := range pages {
@@ -70,7 +70,7 @@ func PageImage(ctx context.Context, file *record.Source, page, side int) (Image,
 	if page < 1 || page > len(pages) {
 		return Image{}, fault.New(fault.NotFound, "the source file %.200q has no page %d", file.Name, page)
 	}
-	return cached(ctx, file, fmt.Sprint("image ", page, side), func() (shown Image, size int, err error) {
+	return cached(ctx, fmt.Sprint(keyOf(file), " image ", page, side), func() (shown Image, size int, err error) {
 		err = withOpen(ctx, file, func(doc document) error {
 			if p, ok := doc.(*picture); ok {
 				shown = p.Image

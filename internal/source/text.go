@@ -14,18 +14,30 @@ import (
 
 const maxTextBytes = 1 << 20
 
+// excerpt is the start of a text.
+type excerpt struct {
+	text  string
+	whole bool
+}
+
+func isText(file *record.Source) bool {
+	return strings.HasPrefix(file.MediaType, "text/") || file.MediaType == "message/rfc822"
+}
+
 // Text returns the start of a text file, or nil for any other.
 func Text(ctx context.Context, file *record.Source) (*string, error) {
-	if !strings.HasPrefix(file.MediaType, "text/") && file.MediaType != "message/rfc822" {
+	if !isText(file) {
 		return nil, nil
 	}
-	return cached(ctx, file, "text", func() (*string, int, error) {
+	content, err := readText(ctx, file)
+	return &content.text, err
+}
+
+func readText(ctx context.Context, file *record.Source) (excerpt, error) {
+	return cached(ctx, keyOf(file)+" text", func() (excerpt, int, error) {
 		data, err := read(file, maxTextBytes)
-		if err != nil {
-			return nil, 0, err
-		}
 		text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\uFFFD").Replace(decode(data))
-		return &text, len(text), nil
+		return excerpt{text, len(data) < maxTextBytes}, len(text), err
 	})
 }
 
