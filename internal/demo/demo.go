@@ -1,5 +1,5 @@
-// Package demo generates a node to look around in: invoices, their annotations and three models' predictions, with
-// known faults. Everything in it is made up.
+// Package demo generates two nodes to look around in. One has invoices, their annotations and three models' predictions,
+// with known faults; the other has PDFs with drafts to review. Everything in them is made up.
 package demo
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/model"
 )
 
-// Node is the name of the demo's node.
+// Node is the name of the demo's first node.
 const Node = "invoices"
 
 // The demo's documents are d0 to d299. The last of them are partly annotated, and the very last not at all.
@@ -60,7 +60,7 @@ var Planted = []Fault{
 //go:embed taxonomy.yaml
 var taxonomyFile string
 
-// Demo is the demo's input files.
+// Demo is the input files of one node.
 type Demo struct {
 	Node string
 	// Taxonomy is YAML, and Truth JSON Lines.
@@ -83,7 +83,7 @@ type Source struct {
 	Data            []byte
 }
 
-// Generate returns the demo, which is the same every time.
+// Generate returns the first node, which is the same every time.
 func Generate() Demo {
 	const seed = 7
 	d := Demo{Node: Node, Taxonomy: []byte(taxonomyFile), Sources: map[string]Source{}}

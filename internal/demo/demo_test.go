@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) { enginetest.Main(m) }
 
 func TestGenerateRepeats(t *testing.T) {
-	if first, second := demo.Generate(), demo.Generate(); !reflect.DeepEqual(first, second) {
+	if !reflect.DeepEqual(demo.Generate(), demo.Generate()) || !reflect.DeepEqual(demo.GenerateDrafts(), demo.GenerateDrafts()) {
 		t.Error("two calls gave different demos")
 	}
 }
@@ -42,9 +42,57 @@ func TestLoad(t *testing.T) {
 	s := apptest.Start(t, apptest.WithDemo())
 	s.Restart(t) // which must not load it again
 	for name, test := range map[string]func(*testing.T, *apptest.Server){
-		"runs": checkRuns, "diagnoses": checkDiagnoses, "comparison": checkComparison, "weak slices": checkWeakSlices,
+		"runs": checkRuns, "diagnoses": checkDiagnoses, "comparison": checkComparison, "weak slices": checkWeakSlices, "drafts": checkDrafts,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, s) })
+	}
+}
+
+func checkDrafts(t *testing.T, s *apptest.Server) {
+	var got struct {
+		ExtractNode struct {
+			Runs    struct{ Items []struct{ Score *float64 } }
+			Dataset struct {
+				Drafts    int
+				Documents struct {
+					Items []struct {
+						Source struct{ Pages []struct{ Number int } }
+						Total  struct{ Marks []struct{ Page int } }
+					}
+				}
+			}
+			ReviewQueue struct {
+				Items []struct {
+					Kind  string
+					Table *struct{}
+				}
+			}
+		}
+	}
+	s.Query(t, `query($node: String!) { extractNode(name: $node) { runs { items { score } } reviewQueue(first: 200) { items { kind table { path } } }
+		dataset { drafts documents { items { source { pages { number } } total: locate(path: "total") { marks { page } } } } } } }`,
+		map[string]any{"node": demo.DraftsNode}, &got)
+	node := got.ExtractNode
+	if runs := node.Runs.Items; len(runs) != 3 || runs[0].Score != nil || node.Dataset.Drafts != demo.Drafts {
+		t.Errorf("got %d drafts and the runs %+v", node.Dataset.Drafts, runs)
+	}
+	pages := 0
+	for i, doc := range node.Dataset.Documents.Items {
+		pages += len(doc.Source.Pages)
+		if len(doc.Total.Marks) == 0 {
+			t.Errorf("the total of document %d is not in its PDF", i)
+		}
+	}
+	kinds := map[string]int{}
+	for _, task := range node.ReviewQueue.Items {
+		kinds[task.Kind]++
+		if task.Table != nil {
+			kinds["of a row"]++
+		}
+	}
+	t.Log(kinds, pages)
+	if pages <= demo.Drafts || kinds["DISPUTED"] == 0 || kinds["LOW_CONFIDENCE"] == 0 || kinds["of a row"] == 0 || kinds["SPOT_CHECK"] == 0 {
+		t.Errorf("%d pages and the tasks %v", pages, kinds)
 	}
 }
 
@@ -133,15 +181,15 @@ func checkRuns(t *testing.T, s *apptest.Server) {
 			}
 		}
 	}
-	s.Query(t, `{ extractNodes(first: 2) { items { name runs(first: 5) { items {
+	s.Query(t, `{ extractNodes(first: 3) { items { name runs(first: 5) { items {
 		score documentCount matchesCurrent version { number } latency { p50 } warnings { code }
 		fields(first: 30) { items { path metrics { f1 } } }
 		weak: fields(filter: "F1 < 50", first: 1) { totalCount }
 		bad: documents(filter: "error rate > 20", first: 1) { totalCount }
 	} } } } }`, nil, &got)
 	nodes := got.ExtractNodes.Items
-	if len(nodes) != 1 || nodes[0].Name != demo.Node || len(nodes[0].Runs.Items) != 3 {
-		t.Fatalf("got %+v, want one node with three runs", nodes)
+	if len(nodes) != 2 || nodes[0].Name != demo.Node || nodes[1].Name != demo.DraftsNode || len(nodes[0].Runs.Items) != 3 {
+		t.Fatalf("got %+v, want two nodes, the first with three runs", nodes)
 	}
 	runs := nodes[0].Runs.Items
 	slices.SortFunc(runs, func(a, b run) int { return a.Version.Number - b.Version.Number })

@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
@@ -54,32 +53,4 @@ func (inv *invoice) source() Source {
 		return Source{Name: inv.id + ".txt", MediaType: "text/plain; charset=utf-8", Data: []byte(text)}
 	}
 	return Source{Name: inv.id + ".pdf", MediaType: "application/pdf", Data: onePagePDF(latin)}
-}
-
-func onePagePDF(text string) []byte {
-	const columns = 95
-	content := "BT /F1 10 Tf 14 TL 56 800 Td\n"
-	for line := range strings.SplitSeq(text, "\n") {
-		for len(line) > columns {
-			end := strings.LastIndexByte(line[:columns], ' ')
-			content, line = content+fmt.Sprintf("<%x> '\n", line[:end]), line[end+1:]
-		}
-		content += fmt.Sprintf("<%x> '\n", line)
-	}
-	content += "ET"
-	objects := []string{
-		"<< /Type /Catalog /Pages 2 0 R >>",
-		"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-		"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
-		fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(content), content),
-		"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
-	}
-	pdf := bytes.NewBufferString("%PDF-1.4\n")
-	offsets := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
-	for i, body := range objects {
-		offsets += fmt.Sprintf("%010d 00000 n \n", pdf.Len())
-		fmt.Fprintf(pdf, "%d 0 obj\n%s\nendobj\n", i+1, body)
-	}
-	fmt.Fprintf(pdf, "%strailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n", offsets, len(objects)+1, pdf.Len())
-	return pdf.Bytes()
 }
