@@ -50,12 +50,18 @@ func TestASourceHasPagesOrText(t *testing.T) {
 		reply, _ := a.Send(t, "GET", address+"1", nil, "If-None-Match", first.Header.Get("ETag"))
 		return reply.StatusCode
 	}
-	if policy := first.Header.Get("Cache-Control"); policy != "private, no-cache" || again() != http.StatusNotModified {
+	if policy := first.Header.Get("Cache-Control"); policy != "private, max-age=0, must-revalidate" || again() != http.StatusNotModified {
 		t.Errorf("a browser cannot keep the page: %q, %d", policy, again())
 	}
 	a.attach("a", "a.pdf", pdftest.New("Another"))
 	if again() != http.StatusOK {
 		t.Error("a browser keeps the page of a replaced file")
+	}
+
+	photo := a.Get(t, address+"1")
+	a.attach("a", "a.png", photo)
+	if reply, body := a.Send(t, "GET", address+"1", nil); !bytes.Equal(body, photo) || reply.Header.Get("Content-Type") != "image/jpeg" {
+		t.Errorf("a picture is sent as %d bytes, with %v", len(body), reply.Header)
 	}
 
 	a.attach("a", "a.pdf", []byte("<html>"))

@@ -4,9 +4,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/responses"
+
+	"github.com/fieldscore/fieldscore/internal/fault"
 )
+
+// maxGlyphs bounds the memory that a page takes outside the sandbox.
+const maxGlyphs = 200_000
 
 // Rect is a part of a page as Image draws it, in shares from 0 to 1.
 type Rect struct{ Left, Top, Right, Bottom float32 }
@@ -19,11 +25,31 @@ type Glyph struct {
 
 // Glyphs returns the characters that a page shows, and then the values of its form, each with its field's rectangle.
 func (d *Document) Glyphs(page int) ([]Glyph, error) {
+	count, err := d.countCharacters(page)
+	if err != nil {
+		return nil, d.explainPage(err, page)
+	}
+	if count > maxGlyphs {
+		return nil, fault.New(fault.LimitExceeded, "page %d of the PDF has more than %s characters", page, humanize.Comma(maxGlyphs))
+	}
 	glyphs, err := d.glyphs(page)
 	if err != nil {
 		return nil, d.explainPage(err, page)
 	}
 	return glyphs, nil
+}
+
+func (d *Document) countCharacters(page int) (int, error) {
+	text, err := d.sandbox.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: d.page(page)})
+	if err != nil {
+		return 0, err
+	}
+	count, err := d.sandbox.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text.TextPage})
+	if err != nil {
+		return 0, err
+	}
+	_, err = d.sandbox.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text.TextPage})
+	return count.Count, err
 }
 
 func (d *Document) glyphs(page int) ([]Glyph, error) {
@@ -50,7 +76,9 @@ func (d *Document) glyphs(page int) ([]Glyph, error) {
 	fields, err := d.filledFields(page)
 	for _, field := range fields {
 		for _, r := range "\n" + field.value {
-			add(r, field.at)
+			if len(glyphs) < maxGlyphs {
+				add(r, field.at)
+			}
 		}
 	}
 	return glyphs, err

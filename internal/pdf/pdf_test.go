@@ -85,6 +85,18 @@ func TestAFormsValuesAreReadAndDrawn(t *testing.T) {
 	}
 }
 
+func TestAValueThatIsShownTwiceIsRead(t *testing.T) {
+	const widget = "<</Type/Annot/Subtype/Widget/Parent 4 0 R/Rect[50 700 250 730]>>"
+	d := open(t, pdftest.Assemble("", "<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>>>", "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+		"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Annots[5 0 R 6 0 R<</Subtype/Link/Rect[0 0 9 9]>>]>>",
+		"<</FT/Tx/T(name)/V(Initech)/Kids[5 0 R 6 0 R]>>", widget, widget))
+	for range 2 {
+		if text, err := d.Text(1); text != "name: Initech\nname: Initech" || err != nil || ink(t, d, 1) == 0 {
+			t.Errorf("got %q, error %v", text, err)
+		}
+	}
+}
+
 func TestATransparentPageIsWhite(t *testing.T) {
 	d := open(t, onePage("", "/Resources<</ExtGState<</G<</BM/Difference>>>>>>/Contents 4 0 R", pdftest.Stream("", "/G gs 0 0 10 10 re f")))
 	if dark := ink(t, d, 1); dark > 200 {

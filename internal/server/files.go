@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/server/respond"
 	"github.com/fieldscore/fieldscore/internal/source"
 )
@@ -76,12 +77,6 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	content, err := file.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-
 	header := w.Header()
 	header.Set("Content-Security-Policy", sourcePolicy)
 	header.Set("Content-Type", file.MediaType) // never a script's, which our own pages would be allowed to load
@@ -89,6 +84,15 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 		header.Set("Content-Type", file.MediaType+"; charset=utf-8") // browsers would assume a legacy encoding
 	}
 	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": path.Base(file.Name)}))
+	return sendFile(w, file)
+}
+
+func sendFile(w io.Writer, file *record.Source) error {
+	content, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
 	if _, err := io.Copy(w, content); err != nil {
 		panic(http.ErrAbortHandler) // a cut connection tells the client that the file is not whole
 	}
@@ -96,7 +100,7 @@ func (b Backend) serveSource(w http.ResponseWriter, r *http.Request) error {
 }
 
 // askAgain lets a browser keep an answer, but not show it unasked: the document may be gone, or the session over.
-const askAgain = "private, no-cache"
+const askAgain = "private, max-age=0, must-revalidate"
 
 // servePage sends the image of a page of a document's source file.
 func (b Backend) servePage(w http.ResponseWriter, r *http.Request) error {
@@ -111,21 +115,26 @@ func (b Backend) servePage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	tag := fmt.Sprintf(`"%s-%d-%d"`, file.SHA256, page, side)
-	var shown source.Image
-	status := http.StatusNotModified
-	if r.Header.Get("If-None-Match") != tag {
-		shown, err = source.PageImage(r.Context(), file, page, side)
-		if err != nil {
-			return err
-		}
-		status = http.StatusOK
-	}
 	header := w.Header()
-	header.Set("Content-Security-Policy", sourcePolicy)
+	setHeaders := func() {
+		header.Set("Content-Security-Policy", sourcePolicy)
+		header.Set("Cache-Control", askAgain)
+		header.Set("ETag", tag)
+	}
+	if r.Header.Get("If-None-Match") == tag {
+		setHeaders()
+		w.WriteHeader(http.StatusNotModified)
+		return nil
+	}
+	shown, err := source.PageImage(r.Context(), file, page, side)
+	if err != nil {
+		return err
+	}
+	setHeaders()
 	header.Set("Content-Type", shown.MediaType)
-	header.Set("Cache-Control", askAgain)
-	header.Set("ETag", tag)
-	w.WriteHeader(status)
+	if shown.Data == nil {
+		return sendFile(w, file)
+	}
 	_, _ = w.Write(shown.Data)
 	return nil
 }

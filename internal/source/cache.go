@@ -42,7 +42,9 @@ func keyOf(file *record.Source) string { return file.SHA256 + " " + file.MediaTy
 
 // cached computes something once, however many ask at a time. It also remembers what is wrong with a file.
 func cached[T any](ctx context.Context, key string, compute func() (value T, size int, err error)) (none T, _ error) {
-	unlock, err := computing.lock(ctx, key)
+	waiting, cancel := context.WithTimeoutCause(ctx, longestWait, errBusy)
+	defer cancel()
+	unlock, err := computing.lock(waiting, key)
 	if err != nil {
 		return none, err
 	}

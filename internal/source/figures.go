@@ -66,7 +66,7 @@ func (l *layout) findFigure(ctx context.Context, kind value.Type, options value.
 	m := value.NewMatcher(value.Rule{Type: kind, Options: value.Options{DecimalSeparator: options.DecimalSeparator, DateOrder: options.DateOrder}})
 	for _, v := range readings(m, &scratch, wanted.Text, wanted.Kind) {
 		for _, f := range figures[v.Key] {
-			if m.Match(&scratch, v, f.value) {
+			if len(found) < maxTries && m.Match(&scratch, v, f.value) {
 				found = append(found, f.span)
 			}
 		}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -65,18 +64,8 @@ func Locate(ctx context.Context, file *record.Source, text string, cell Cell) (*
 	if cell.Value == nil {
 		cell.Value = annotate.Get(cell.Annotation, cell.Index, cell.Field, cell.Rows)
 	}
-	rule := cell.Index.Rule(cell.Field)
-	var items [][]span
-	for _, item := range scalars(cell.Value.View(), maxMarks) {
-		spans, err := l.find(ctx, rule, item)
-		if err != nil {
-			return nil, err
-		}
-		if len(spans) > 0 {
-			items = append(items, spans)
-		}
-	}
-	if err := l.rankItems(ctx, cell, items); err != nil {
+	items, err := l.findItems(ctx, cell)
+	if err != nil {
 		return nil, err
 	}
 	// Each item's likeliest comes before any item's second.
@@ -88,7 +77,8 @@ func Locate(ctx context.Context, file *record.Source, text string, cell Cell) (*
 			}
 		}
 	}
-	return &Location{len(spans) > 0 || l.whole && l.folded.text != "" && rule.Kind() != value.Boolean, l.marks(spans)}, nil
+	isPrinted := cell.Field.Type != value.Boolean // which is often a tick, or only implied
+	return &Location{len(spans) > 0 || l.whole && l.folded.text != "" && isPrinted, l.marks(spans)}, nil
 }
 
 func layoutOf(ctx context.Context, file *record.Source, text string) (*layout, error) {
@@ -169,19 +159,30 @@ func spellings(rule value.Rule, wanted record.Scalar) []string {
 	return slices.Compact(texts)
 }
 
-// rankItems puts the likeliest occurrence of each item first.
-func (l *layout) rankItems(ctx context.Context, cell Cell, items [][]span) error {
-	if !slices.ContainsFunc(items, func(spans []span) bool { return len(spans) > 1 }) {
-		return nil
+// findItems returns the occurrences of each value of a cell, the likeliest first.
+func (l *layout) findItems(ctx context.Context, cell Cell) (items [][]span, err error) {
+	var clues []clue
+	var nth int
+	hasClues := false
+	for _, item := range scalars(cell.Value.View(), maxMarks) {
+		spans, err := l.find(ctx, cell.Index.Rule(cell.Field), item)
+		if err != nil {
+			return nil, err
+		}
+		if len(spans) > 1 && !hasClues {
+			clues, nth, err = l.rowClues(ctx, cell, spans)
+			if err != nil {
+				return nil, err
+			}
+			if len(clues) == 0 && nth == 0 {
+				clues = l.nameClues(cell.Field)
+			}
+			hasClues = true
+		}
+		spans = l.rank(spans, clues, nth)
+		items = append(items, slices.Clone(spans[:min(len(spans), maxMarks)]))
 	}
-	clues, nth, err := l.rowClues(ctx, cell, items[0])
-	if len(clues) == 0 && nth == 0 {
-		clues = l.nameClues(cell.Field)
-	}
-	for i := 0; i < len(items) && ctx.Err() == nil; i++ {
-		items[i] = l.rank(items[i], clues, nth)
-	}
-	return cmp.Or(err, context.Cause(ctx))
+	return items, nil
 }
 
 // rowClues finds the other cells of a cell's row and of the rows around that. nth counts the earlier cells that no clue
@@ -209,7 +210,7 @@ func (l *layout) rowClues(ctx context.Context, cell Cell, own []span) (clues []c
 				return nil, 0, err
 			case field.Group == cell.Field.Group && slices.Equal(spans, own):
 				twins++
-			case len(spans) > 0:
+			case tells(spans):
 				clues = append(clues, clue{l.places(spans), 1 / math.Log2(float64(1+len(spans))), sameRow})
 			}
 		}
@@ -224,6 +225,9 @@ func (l *layout) rowClues(ctx context.Context, cell Cell, own []span) (clues []c
 	}
 	return clues, nth, nil
 }
+
+// tells reports whether something occurs, and seldom enough to be a clue.
+func tells(spans []span) bool { return len(spans) > 0 && len(spans) <= 10_000 }
 
 // groupAt returns a group of canonical values, or one of its rows.
 func groupAt(values record.View, g *taxonomy.Group, rows []int) record.View {
@@ -244,7 +248,7 @@ func (l *layout) nameClues(field *taxonomy.Field) (clues []clue) {
 	names := append([]string{field.Name}, field.Aliases...)
 	texts := slices.Concat(names, nameWord.FindAllString(strings.Join(names, " ")+" "+field.Group.Name, -1))
 	for _, text := range texts[:min(len(texts), maxClues)] {
-		if spans := l.findText(text); len(spans) > 0 && len(text) > 2 {
+		if spans := l.findText(text); tells(spans) && len(text) > 2 {
 			clues = append(clues, clue{l.places(spans), 1 / math.Log2(float64(3+len(spans))), labelled})
 		}
 	}

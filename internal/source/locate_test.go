@@ -214,7 +214,11 @@ func TestNotFoundMeansSomethingOnlyIfAllWasSearched(t *testing.T) {
 	}
 }
 
-func TestMarksAreLimited(t *testing.T) {
+func TestMarksAndCharactersAreLimited(t *testing.T) {
+	crowded := onePage("", "BT /F 1 Tf 2 TL 5 790 Td "+strings.Repeat("("+strings.Repeat("abcd ", 200)+")' ", 210)+"ET")
+	if _, err := Locate(t.Context(), crowded, "", cellOf(t, "number", "7")); err == nil || !strings.Contains(err.Error(), "more than 200,000 characters") {
+		t.Errorf("got %v", err)
+	}
 	if found := must(Locate(t.Context(), nil, strings.Repeat("7; ", 5000), cellOf(t, "number", "7"))); len(found.Marks) != maxMarks {
 		t.Errorf("%d marks", len(found.Marks))
 	}

@@ -26,7 +26,7 @@ func pixels(size image.Config) float64 { return float64(size.Width) * float64(si
 
 // picture is an image that browsers show, and so is sent as it is.
 type picture struct {
-	Image
+	mediaType     string
 	width, height float64
 }
 
@@ -42,7 +42,7 @@ func openPicture(data []byte) (*picture, error) {
 	if pixels(size) == 0 || err != nil && !errors.As(err, new(jpeg.UnsupportedError)) {
 		return nil, fault.Wrap(err, fault.BadInput, "the image is damaged, or is not a PNG, JPEG, WebP, GIF, BMP or TIFF")
 	}
-	p := &picture{Image{"image/" + format, data}, float64(size.Width), float64(size.Height)}
+	p := &picture{"image/" + format, float64(size.Width), float64(size.Height)}
 	if format == "jpeg" && exif(data).onItsSide() {
 		p.width = float64(size.Height)
 		p.height = float64(size.Width)
@@ -67,9 +67,6 @@ func (p *picture) Pages() int { return 1 }
 
 func (p *picture) Close() {}
 
-func (p *picture) Size(number int) (width, height float64, err error) {
-	if number != 1 {
-		return 0, 0, fault.New(fault.NotFound, "the image has no page %d", number)
-	}
+func (p *picture) Size(int) (width, height float64, err error) {
 	return p.width, p.height, nil
 }

@@ -27,10 +27,17 @@ const (
 // Page is the size of one: in points for a PDF, and in pixels for an image.
 type Page struct{ Width, Height float64 }
 
-// Image is a file that browsers show.
+// Image is that of a page. It has no Data if it is the source file itself.
 type Image struct {
 	MediaType string
 	Data      []byte
+}
+
+// outline is what a file tells before any page is drawn.
+type outline struct {
+	pages []Page
+	// shownAs is the true media type of a file that browsers show, and empty for any other.
+	shownAs string
 }
 
 func hasPages(file *record.Source) bool {
@@ -39,22 +46,30 @@ func hasPages(file *record.Source) bool {
 
 // Pages returns those of a PDF or an image, and none for any other file.
 func Pages(ctx context.Context, file *record.Source) ([]Page, error) {
+	o, err := outlineOf(ctx, file)
+	return o.pages, err
+}
+
+func outlineOf(ctx context.Context, file *record.Source) (outline, error) {
 	if !hasPages(file) {
-		return nil, nil
+		return outline{}, nil
 	}
-	return cached(ctx, keyOf(file)+" pages", func() (pages []Page, size int, err error) {
+	return cached(ctx, keyOf(file)+" outline", func() (o outline, size int, err error) {
 		err = withOpen(ctx, file, func(doc document) error {
-			pages = make([]Page, doc.Pages())
-			for i := range pages {
+			if p, ok := doc.(*picture); ok {
+				o.shownAs = p.mediaType
+			}
+			o.pages = make([]Page, doc.Pages())
+			for i := range o.pages {
 				width, height, err := doc.Size(i + 1)
 				if err != nil {
 					return err
 				}
-				pages[i] = Page{width, height}
+				o.pages[i] = Page{width, height}
 			}
 			return nil
 		})
-		return pages, 16 * len(pages), err
+		return o, 16 * len(o.pages), err
 	})
 }
 
@@ -63,19 +78,18 @@ func PageImage(ctx context.Context, file *record.Source, page, side int) (Image,
 	if side < 1 || side > MaxSide {
 		return Image{}, fault.New(fault.BadInput, "`side` must be from 1 to %d pixels", MaxSide)
 	}
-	pages, err := Pages(ctx, file)
+	o, err := outlineOf(ctx, file)
 	if err != nil {
 		return Image{}, err
 	}
-	if page < 1 || page > len(pages) {
+	if page < 1 || page > len(o.pages) {
 		return Image{}, fault.New(fault.NotFound, "the source file %.200q has no page %d", file.Name, page)
+	}
+	if o.shownAs != "" {
+		return Image{MediaType: o.shownAs}, nil
 	}
 	return cached(ctx, fmt.Sprint(keyOf(file), " image ", page, side), func() (shown Image, size int, err error) {
 		err = withOpen(ctx, file, func(doc document) error {
-			if p, ok := doc.(*picture); ok {
-				shown = p.Image
-				return nil
-			}
 			drawn, err := doc.(drawable).Image(page, side)
 			if err == nil {
 				shown, err = JPEG(drawn)

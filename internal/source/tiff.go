@@ -111,9 +111,6 @@ func (t *tiffFile) Pages() int { return len(t.pages) }
 func (t *tiffFile) Close() {}
 
 func (t *tiffFile) Size(number int) (width, height float64, err error) {
-	if number < 1 || number > len(t.pages) {
-		return 0, 0, fault.New(fault.NotFound, "the TIFF has no page %d", number)
-	}
 	page := t.pages[number-1]
 	if page.width == 0 || page.height == 0 {
 		return 0, 0, fault.New(fault.BadInput, "page %d of the TIFF cannot be read (it has no size); save the file as a PDF", number)
