@@ -3,7 +3,6 @@ package object
 import (
 	"context"
 	"encoding/json"
-	"net/url"
 
 	"github.com/fieldscore/fieldscore/internal/annotate"
 	"github.com/fieldscore/fieldscore/internal/evaluation"
@@ -60,12 +59,14 @@ func (d *Dataset) Documents(ctx context.Context, tags []string, only *string, on
 	pages, err := shared(d.node.siblings, []any{"documents", choice, annotation, search, w}, func(nodes []*ExtractNode) (_ map[uint32]*query.Page[*model.Document], err error) {
 		views := datasetsOf(nodes)
 		for i, node := range nodes {
+			views[i].Annotations = orAll(annotation)
+			views[i].Search = searchText(search)
 			views[i].Only, err = node.datasetScope().Only(ctx, choice)
 			if err != nil {
 				return nil, err
 			}
 		}
-		return d.node.reader().DatasetPages(ctx, views, query.DatasetQuery{Annotations: orAll(annotation), Search: searchText(search), Window: w})
+		return d.node.reader().DatasetPages(ctx, views, w)
 	})
 	if err != nil {
 		return nil, err
@@ -116,20 +117,6 @@ func (d *Document) Metadata() json.RawMessage {
 // PendingFields lists the fields that are not scored in it.
 func (d *Document) PendingFields(ctx context.Context) ([]*taxonomy.Field, error) {
 	return d.node.service.PendingFields(ctx, d.node.Node, d.Document)
-}
-
-// Source is a document's source file.
-type Source struct {
-	*model.File
-	URL string
-}
-
-// Source returns its source file, or nil.
-func (d *Document) Source() *Source {
-	if d.File == nil {
-		return nil
-	}
-	return &Source{d.File, "/sources?" + url.Values{"node": {d.node.Name}, "document": {d.ID}}.Encode()}
 }
 
 // DatasetChange says what a mutation did to a dataset.
