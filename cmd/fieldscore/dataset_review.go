@@ -20,8 +20,8 @@ func datasetDraft(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "draft RUN...", Short: "Draft annotations from what most of some runs predict", Args: arguments(1, -1),
 		Long: `Drafts the annotations of documents that have none, and of drafts that no person
-has worked on. Each cell gets the value that most of the runs predict, and the
-run that is named first wins a tie. A draft is not scored until it is confirmed.`,
+has worked on. Each cell gets the value that most of the runs predict. A draft
+is not scored until it is confirmed.`,
 		Example: `  fieldscore dataset draft --node invoices 1 2 3
   fieldscore dataset draft --node invoices --only 'tag = "scan"' 4 5`,
 	}
