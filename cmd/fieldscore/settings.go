@@ -32,7 +32,7 @@ func (w wording) flag(setting string) string {
 	}
 	others := []*cobra.Command{serve}
 	if w.cmd.Name() != "query" { // whoever writes GraphQL sets the API's own names
-		others = append(others, find("eval"), find("dataset", "add"), find("breakdown"), find("runs", "start"))
+		others = append(others, find("eval"), find("dataset", "add"), find("breakdown"), find("runs", "start"), find("dataset", "undo"))
 	}
 	for _, other := range others {
 		if flag := flagFor(other, setting); flag != "" {

@@ -53,6 +53,8 @@ func TestEverySettingHasAFlagThatExists(t *testing.T) {
 		"isNull":           "only a query has it",
 		"records":          "only a query has it",
 		"upload":           "only a query has it",
+		"authors":          "only the config file has it",
+		"side":             "only the address of a page's image has it",
 		"all":              "only compare names it, and has the flag",
 	}
 	advice := regexp.MustCompile(`^(?:'fieldscore ([a-z ]+) )?--([a-z-]+)'?$`)

@@ -75,7 +75,7 @@ func (p *Printer) Tasks(tasks []client.ListedTask) {
 	}
 	for _, task := range tasks {
 		path := client.Value(task.Field).LocalPath + client.Value(task.Table).LocalPath
-		place := format.List(task.Document.DocumentId, path, when(len(task.Rows) > 0, "--row "+rowFlag(task.Rows)))
+		place := format.List(task.Document.DocumentId, path, when(len(task.Rows) > 0, "row "+rowFlag(task.Rows)))
 		p.Out.Hang(2, bold(task.TaskId), plain("  "+format.Words(task.Kind)+": "+place))
 		for i, candidate := range task.Candidates {
 			value := format.NoValue
