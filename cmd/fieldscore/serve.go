@@ -44,7 +44,7 @@ A flag wins over its environment variable, and both over the --config file.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&settings.Listen, "listen", "", "listen on this `HOST:PORT` (default "+config.DefaultListen+")")
-	flags.BoolVar(&settings.Demo, "demo", false, `load generated invoices and three runs as the node "invoices"`)
+	flags.BoolVar(&settings.Demo, "demo", false, `load generated invoices and three runs as the node "invoices", and PDFs with drafts as "new-invoices"`)
 	flags.StringVar(&settings.ReadToken, "read-token", "", "a `TOKEN` that may read but not write")
 	flags.BoolVar(&settings.ReadOnly, "read-only", false, "refuse all writes; with --clickhouse, run beside the server that writes")
 	flags.StringVar(&settings.Cluster, "cluster", "", "shard documents over the ClickHouse cluster of this `NAME`")
