@@ -1502,6 +1502,19 @@ type Document {
   uri: String!
   "Its source file, or null."
   source: Source
+  """
+  Where a cell's value stands in the document: in its PDF, in ` + "`" + `source.text` + "`" + `, or failing those in ` + "`" + `text` + "`" + `. Case, accents, spacing
+  and punctuation are ignored, and numbers and dates are read by the field's rule. Of a PDF, at most the first 500 pages and
+  2 million characters are searched.
+  """
+  locate(
+    "The field's path."
+    path: String!
+    "The cell's position in each table around the field, from 0."
+    rows: [Int!]! = []
+    "The value to find, if not the annotation's. Each item of a list and each answer of an ` + "`" + `anyOf` + "`" + ` is looked for."
+    value: JSON
+  ): Location!
 }
 
 "The value of one field in a row."
@@ -1532,6 +1545,57 @@ type Source {
   size: Long!
   "The path on this server from which it can be fetched."
   url: String!
+  "The pages of a PDF or an image; none for any other file. It is an error if the file is damaged, encrypted or too large."
+  pages: [SourcePage!]!
+  "The first MiB of a text file, with line feeds between its lines. It is null for any other file."
+  text: String
+}
+
+"A page of a source file, cropped and turned as the file says."
+type SourcePage {
+  "Its number, from 1."
+  number: Int!
+  "Its width: in points for a PDF, and in pixels for an image."
+  width: Float!
+  "Its height, in the same unit."
+  height: Float!
+  """
+  The path on this server of its image. Add ` + "`" + `&side=PIXELS` + "`" + ` for a longer side other than 1600, up to 5000. An image is never
+  enlarged, and one that browsers can show is sent as it is.
+  """
+  imageUrl: String!
+}
+
+"Where a value stands in a document."
+type Location {
+  "False if finding nothing means nothing: the document is a scan, only part of it was searched, or the value is a boolean."
+  searchable: Boolean!
+  "Up to 200 occurrences. The likeliest is first: the one on a line with its row's other values, or else near its field's name."
+  marks: [Mark!]!
+}
+
+"One occurrence of a value. In a PDF it has ` + "`" + `page` + "`" + ` and ` + "`" + `boxes` + "`" + `, and in a text ` + "`" + `start` + "`" + ` and ` + "`" + `end` + "`" + `."
+type Mark {
+  "The number of the page on which it starts."
+  page: Int
+  "One for each of its lines on that page."
+  boxes: [Box!]!
+  "Its offset in ` + "`" + `source.text` + "`" + `, or if that is null in the document's ` + "`" + `text` + "`" + `, in UTF-16 units."
+  start: Int
+  "The offset after its last character."
+  end: Int
+}
+
+"A part of a page as its image shows it, in shares from 0 to 1."
+type Box {
+  "The distance from the left edge."
+  left: Float!
+  "The distance from the top edge."
+  top: Float!
+  "Its width."
+  width: Float!
+  "Its height."
+  height: Float!
 }
 
 "How much of a document is annotated."
@@ -1582,7 +1646,7 @@ input RecordsInput {
   keysAsRows: [String!]
   "Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway."
   typesFromFolders: Boolean! = false
-  "Takes every file for the source of a document, tables and JSON too, and none for annotations."
+  "Takes every file for the source of a document, tables and text too, and none for annotations."
   sourcesOnly: Boolean! = false
 }
 
@@ -1850,7 +1914,7 @@ type Run {
   metrics: Metrics
   "How long extractions took; null if no prediction says."
   latency: Latency
-  "Tokens sent to the model, where the extractor reports them."
+  "Tokens sent to the model, where the extractor reports them. Like ` + "`" + `cost` + "`" + `, they include its calls for unannotated documents, unless the run is narrowed."
   inputTokens: Long!
   "Tokens that the model produced, where the extractor reports them."
   outputTokens: Long!
@@ -3966,76 +4030,6 @@ input RunFilter {
   durationMs: Bounds
   "Bounds on the mean latency."
   latencyMs: Bounds
-}
-`, BuiltIn: false},
-	{Name: "../../sources.graphqls", Input: `extend type Source {
-  "The pages of a PDF or an image; none for any other file. It is an error if the file is damaged, encrypted or too large."
-  pages: [SourcePage!]!
-  "The first MiB of a text file, with line feeds between its lines. It is null for any other file."
-  text: String
-}
-
-"A page of a source file, cropped and turned as the file says."
-type SourcePage {
-  "Its number, from 1."
-  number: Int!
-  "Its width: in points for a PDF, and in pixels for an image."
-  width: Float!
-  "Its height, in the same unit."
-  height: Float!
-  """
-  The path on this server of its image. Add ` + "`" + `&side=PIXELS` + "`" + ` for a longer side other than 1600, up to 5000. An image is never
-  enlarged, and one that browsers can show is sent as it is.
-  """
-  imageUrl: String!
-}
-
-extend type Document {
-  """
-  Where a cell's value stands in the document: in its PDF, in ` + "`" + `source.text` + "`" + `, or failing those in ` + "`" + `text` + "`" + `. Case, accents, spacing
-  and punctuation are ignored, and numbers and dates are read by the field's rule. Of a PDF, at most the first 500 pages and
-  2 million characters are searched.
-  """
-  locate(
-    "The field's path."
-    path: String!
-    "The cell's position in each table around the field, from 0."
-    rows: [Int!]! = []
-    "The value to find, if not the annotation's. Each item of a list and each answer of an ` + "`" + `anyOf` + "`" + ` is looked for."
-    value: JSON
-  ): Location!
-}
-
-"Where a value stands in a document."
-type Location {
-  "False if finding nothing means nothing: the document is a scan, only part of it was searched, or the value is a boolean."
-  searchable: Boolean!
-  "Up to 200 occurrences. The likeliest is first: the one on a line with its row's other values, or else near its field's name."
-  marks: [Mark!]!
-}
-
-"One occurrence of a value. In a PDF it has ` + "`" + `page` + "`" + ` and ` + "`" + `boxes` + "`" + `, and in a text ` + "`" + `start` + "`" + ` and ` + "`" + `end` + "`" + `."
-type Mark {
-  "The number of the page on which it starts."
-  page: Int
-  "One for each of its lines on that page."
-  boxes: [Box!]!
-  "Its offset in ` + "`" + `source.text` + "`" + `, or if that is null in the document's ` + "`" + `text` + "`" + `, in UTF-16 units."
-  start: Int
-  "The offset after its last character."
-  end: Int
-}
-
-"A part of a page as its image shows it, in shares from 0 to 1."
-type Box {
-  "The distance from the left edge."
-  left: Float!
-  "The distance from the top edge."
-  top: Float!
-  "Its width."
-  width: Float!
-  "Its height."
-  height: Float!
 }
 `, BuiltIn: false},
 }

@@ -1,4 +1,4 @@
-schema: [../../schema.graphqls, ../../sources.graphqls]
+schema: ../../schema.graphqls
 operations: operations/*.graphql
 generated: generated.go
 optional: pointer
