@@ -46,20 +46,45 @@ type Document struct {
 // Open waits for a free sandbox and opens a PDF in it, until ctx ends or Close is called. What is wrong with the PDF
 // is a fault.BadInput or a fault.LimitExceeded, here and in the methods.
 func Open(ctx context.Context, data []byte) (*Document, error) {
-	if len(data) == 0 {
-		return nil, fault.New(fault.BadInput, "the PDF is empty")
+	if err := checkSize(data); err != nil {
+		return nil, err
 	}
-	if len(data) > maxBytes {
-		return nil, fault.New(fault.LimitExceeded, "the PDF has %s, and the limit is %s", humanize.IBytes(uint64(len(data))), humanize.IBytes(maxBytes))
-	}
-	pool, err := sandboxes()
+	sandbox, err := Reserve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sandbox, err := pool.GetInstanceWithContext(ctx)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), err)
+	return sandbox.Open(ctx, data)
+}
+
+func checkSize(data []byte) error {
+	if len(data) == 0 {
+		return fault.New(fault.BadInput, "the PDF is empty")
 	}
+	if len(data) > maxBytes {
+		return fault.New(fault.LimitExceeded, "the PDF has %s, and the limit is %s", humanize.IBytes(uint64(len(data))), humanize.IBytes(maxBytes))
+	}
+	return nil
+}
+
+// Sandbox is a free one. Its Open must be called.
+type Sandbox struct{ instance pdfium.Pdfium }
+
+// Reserve waits for a free sandbox, for a document that is to outlive the context of the wait.
+func Reserve(ctx context.Context) (Sandbox, error) {
+	pool, err := sandboxes()
+	if err != nil {
+		return Sandbox{}, err
+	}
+	instance, err := pool.GetInstanceWithContext(ctx)
+	if err != nil {
+		return Sandbox{}, cmp.Or(context.Cause(ctx), err)
+	}
+	return Sandbox{instance}, nil
+}
+
+// Open opens a PDF until ctx ends or Close is called.
+func (s Sandbox) Open(ctx context.Context, data []byte) (*Document, error) {
+	sandbox := s.instance
 	ctx, cancel := context.WithTimeoutCause(ctx, longestOpen, errTooSlow)
 	kill := sync.OnceFunc(func() { _ = sandbox.Kill() }) // nothing in it is kept
 	context.AfterFunc(ctx, kill)
@@ -72,6 +97,9 @@ func Open(ctx context.Context, data []byte) (*Document, error) {
 }
 
 func (d *Document) load(data []byte) error {
+	if len(data) == 0 {
+		return pdfiumerrors.ErrFormat
+	}
 	opened, err := d.sandbox.OpenDocument(&requests.OpenDocument{File: &data})
 	if err != nil {
 		return err
@@ -115,43 +143,30 @@ func (d *Document) explainPage(err error, number int) error {
 	return d.explain(err, fmt.Sprintf("page %d of the PDF", number))
 }
 
+// Size returns that of a page as it is shown, in points.
+func (d *Document) Size(page int) (width, height float64, err error) {
+	size, err := d.sandbox.FPDF_GetPageSizeByIndex(&requests.FPDF_GetPageSizeByIndex{Document: d.handle, Index: page - 1})
+	if err != nil {
+		return 0, 0, d.explainPage(err, page)
+	}
+	return size.Width, size.Height, nil
+}
+
 // Text returns a page's text, and then a line for each field of its form that is filled in. That of a scan is empty.
 func (d *Document) Text(page int) (string, error) {
 	text, err := d.sandbox.GetPageText(&requests.GetPageText{Page: d.page(page)})
 	if err != nil {
 		return "", d.explainPage(err, page)
 	}
-	filled, err := d.formLines(page)
+	fields, err := d.filledFields(page)
 	if err != nil {
 		return "", d.explainPage(err, page)
 	}
-	return strings.TrimSpace(strings.ReplaceAll(text.Text+filled, "\r\n", "\n")), nil
-}
-
-// formLines lists the values that a page's widgets hold, which are no part of its text.
-func (d *Document) formLines(page int) (string, error) {
-	annotations, err := d.sandbox.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: d.page(page)})
-	if err != nil {
-		return "", err
+	lines := []string{text.Text}
+	for _, field := range fields {
+		lines = append(lines, field.name+": "+field.value)
 	}
-	var lines strings.Builder
-	for i := range annotations.Count {
-		widget, err := d.sandbox.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: d.page(page), Index: i})
-		if err != nil {
-			continue // an entry may be null
-		}
-		entry := func(key string) string {
-			found, err := d.sandbox.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: widget.Annotation, Key: key})
-			if err != nil {
-				return ""
-			}
-			return found.Value
-		}
-		if value := entry("V"); value != "" {
-			fmt.Fprintf(&lines, "\n%s: %s", cmp.Or(entry("TU"), entry("T")), value)
-		}
-	}
-	return lines.String(), d.ctx.Err()
+	return strings.TrimSpace(strings.ReplaceAll(strings.Join(lines, "\n"), "\r\n", "\n")), nil
 }
 
 // Image draws a page on white, with so many pixels on its longer side.
