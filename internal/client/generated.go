@@ -45,6 +45,50 @@ func (v *Acceptance) GetPercentAcceptedDocumentsWrong() *float64 {
 	return v.PercentAcceptedDocumentsWrong
 }
 
+// Accuracy includes the GraphQL fields of Classification requested by the fragment Accuracy.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type Accuracy struct {
+	// How many documents have a type. One whose prediction states none is wrong.
+	DocumentCount int `json:"documentCount"`
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+	// Their share, from 0 to 100.
+	Accuracy float64 `json:"accuracy"`
+	// The 95% interval of the accuracy.
+	Variability *AccuracyVariabilityInterval `json:"variability"`
+}
+
+// GetDocumentCount returns Accuracy.DocumentCount, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetDocumentCount() int { return v.DocumentCount }
+
+// GetCorrect returns Accuracy.Correct, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetCorrect() int { return v.Correct }
+
+// GetAccuracy returns Accuracy.Accuracy, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetAccuracy() float64 { return v.Accuracy }
+
+// GetVariability returns Accuracy.Variability, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetVariability() *AccuracyVariabilityInterval { return v.Variability }
+
+// AccuracyVariabilityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type AccuracyVariabilityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns AccuracyVariabilityInterval.Low, and is useful for accessing the field via an interface.
+func (v *AccuracyVariabilityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns AccuracyVariabilityInterval.High, and is useful for accessing the field via an interface.
+func (v *AccuracyVariabilityInterval) GetHigh() float64 { return v.High }
+
 // A new field.
 type AddField struct {
 	// The path of its group; empty for the root.
@@ -296,6 +340,8 @@ func (v *AlignedValueOtherField) GetPath() string { return v.Path }
 type AnnotatedDocument struct {
 	// Its id, unique within the node.
 	DocumentId string `json:"documentId"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// Its metadata, as an object; null if it has none.
@@ -318,6 +364,9 @@ type AnnotatedDocument struct {
 
 // GetDocumentId returns AnnotatedDocument.DocumentId, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocument) GetDocumentId() string { return v.DocumentId }
+
+// GetDocumentType returns AnnotatedDocument.DocumentType, and is useful for accessing the field via an interface.
+func (v *AnnotatedDocument) GetDocumentType() *string { return v.DocumentType }
 
 // GetTags returns AnnotatedDocument.Tags, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocument) GetTags() []string { return v.Tags }
@@ -1295,6 +1344,10 @@ type Choices struct {
 	Dimensions []NamedDimension `json:"dimensions"`
 	// The prices of its models, by name.
 	Prices []ChoicesPricesModelPrices `json:"prices"`
+	// The current taxonomy and model configuration.
+	Definition TypeNames `json:"definition"`
+	// How well the model does. Null until a run over all annotated documents has completed.
+	Health *ChoicesHealth `json:"health"`
 }
 
 // GetRuns returns Choices.Runs, and is useful for accessing the field via an interface.
@@ -1305,6 +1358,12 @@ func (v *Choices) GetDimensions() []NamedDimension { return v.Dimensions }
 
 // GetPrices returns Choices.Prices, and is useful for accessing the field via an interface.
 func (v *Choices) GetPrices() []ChoicesPricesModelPrices { return v.Prices }
+
+// GetDefinition returns Choices.Definition, and is useful for accessing the field via an interface.
+func (v *Choices) GetDefinition() TypeNames { return v.Definition }
+
+// GetHealth returns Choices.Health, and is useful for accessing the field via an interface.
+func (v *Choices) GetHealth() *ChoicesHealth { return v.Health }
 
 // GetName returns Choices.Name, and is useful for accessing the field via an interface.
 func (v *Choices) GetName() string { return v.NodeHeader.Name }
@@ -1347,6 +1406,10 @@ type __premarshalChoices struct {
 
 	Prices []ChoicesPricesModelPrices `json:"prices"`
 
+	Definition TypeNames `json:"definition"`
+
+	Health *ChoicesHealth `json:"health"`
+
 	Name string `json:"name"`
 
 	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
@@ -1368,11 +1431,51 @@ func (v *Choices) __premarshalJSON() (*__premarshalChoices, error) {
 	retval.Runs = v.Runs
 	retval.Dimensions = v.Dimensions
 	retval.Prices = v.Prices
+	retval.Definition = v.Definition
+	retval.Health = v.Health
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
 	retval.Size = v.NodeHeader.Size
 	return &retval, nil
 }
+
+// ChoicesHealth includes the requested fields of the GraphQL type Health.
+// The GraphQL type's documentation follows.
+//
+// A node's standing, from its latest completed full run: one of the current version if there is one.
+type ChoicesHealth struct {
+	// The run.
+	Run ChoicesHealthRun `json:"run"`
+}
+
+// GetRun returns ChoicesHealth.Run, and is useful for accessing the field via an interface.
+func (v *ChoicesHealth) GetRun() ChoicesHealthRun { return v.Run }
+
+// ChoicesHealthRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ChoicesHealthRun struct {
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *ChoicesHealthRunClassification `json:"classification"`
+}
+
+// GetClassification returns ChoicesHealthRun.Classification, and is useful for accessing the field via an interface.
+func (v *ChoicesHealthRun) GetClassification() *ChoicesHealthRunClassification {
+	return v.Classification
+}
+
+// ChoicesHealthRunClassification includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type ChoicesHealthRunClassification struct {
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+}
+
+// GetCorrect returns ChoicesHealthRunClassification.Correct, and is useful for accessing the field via an interface.
+func (v *ChoicesHealthRunClassification) GetCorrect() int { return v.Correct }
 
 // ChoicesPageResponse is returned by ChoicesPage on success.
 type ChoicesPageResponse struct {
@@ -1409,6 +1512,23 @@ func (v *ChoicesPricesModelPrices) GetInput() float64 { return v.Input }
 
 // GetOutput returns ChoicesPricesModelPrices.Output, and is useful for accessing the field via an interface.
 func (v *ChoicesPricesModelPrices) GetOutput() float64 { return v.Output }
+
+// ClassificationDetails includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type ClassificationDetails struct {
+	// Each type against all others, by name.
+	Types []ToldType `json:"types"`
+	// The cells of the confusion matrix that have documents, the largest first.
+	Confusion []ConfusedTypes `json:"confusion"`
+}
+
+// GetTypes returns ClassificationDetails.Types, and is useful for accessing the field via an interface.
+func (v *ClassificationDetails) GetTypes() []ToldType { return v.Types }
+
+// GetConfusion returns ClassificationDetails.Confusion, and is useful for accessing the field via an interface.
+func (v *ClassificationDetails) GetConfusion() []ConfusedTypes { return v.Confusion }
 
 // ClassificationSummary includes the requested fields of the GraphQL type Classification.
 // The GraphQL type's documentation follows.
@@ -1793,6 +1913,8 @@ func (v *ComparedFieldsTabExtractNodeRun) GetNarrow() ComparedFieldsTabExtractNo
 type ComparedFieldsTabExtractNodeRunNarrowRun struct {
 	// How many fields each quick filter matches.
 	QuickFilters []QuickFilter `json:"quickFilters"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *ComparedFieldsTabExtractNodeRunNarrowRunComparison `json:"comparison"`
 }
@@ -1800,6 +1922,11 @@ type ComparedFieldsTabExtractNodeRunNarrowRun struct {
 // GetQuickFilters returns ComparedFieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
 func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter {
 	return v.QuickFilters
+}
+
+// GetDocumentTypes returns ComparedFieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult {
+	return v.DocumentTypes
 }
 
 // GetComparison returns ComparedFieldsTabExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
@@ -2103,6 +2230,8 @@ func (v *ComparisonClassificationClassificationComparisonTypesTypeComparison) Ge
 type ComparisonDetails struct {
 	// How one pooled metric changed.
 	Pooled Delta `json:"pooled"`
+	// How the classification changed. Null unless the baseline predicts types and the compared documents have them.
+	Classification *ComparisonDetailsClassificationClassificationComparison `json:"classification"`
 	// The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first.
 	WeakSlices []ComparisonDetailsWeakSlicesWeakSlice `json:"weakSlices"`
 	// The run's fields, sorted across the run. One that the baseline lacks is `NOT_COMPARABLE`.
@@ -2119,6 +2248,11 @@ type ComparisonDetails struct {
 
 // GetPooled returns ComparisonDetails.Pooled, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetPooled() Delta { return v.Pooled }
+
+// GetClassification returns ComparisonDetails.Classification, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetClassification() *ComparisonDetailsClassificationClassificationComparison {
+	return v.Classification
+}
 
 // GetWeakSlices returns ComparisonDetails.WeakSlices, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetWeakSlices() []ComparisonDetailsWeakSlicesWeakSlice {
@@ -2153,6 +2287,41 @@ type ComparisonDetailsBrokenChangedPredictionPage struct {
 
 // GetTotalCount returns ComparisonDetailsBrokenChangedPredictionPage.TotalCount, and is useful for accessing the field via an interface.
 func (v *ComparisonDetailsBrokenChangedPredictionPage) GetTotalCount() int { return v.TotalCount }
+
+// ComparisonDetailsClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
+// The GraphQL type's documentation follows.
+//
+// A run's classification beside its baseline's. Every figure is like for like.
+type ComparisonDetailsClassificationClassificationComparison struct {
+	// Each type against all others, by name.
+	Types []ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison `json:"types"`
+}
+
+// GetTypes returns ComparisonDetailsClassificationClassificationComparison.Types, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsClassificationClassificationComparison) GetTypes() []ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison {
+	return v.Types
+}
+
+// ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison includes the requested fields of the GraphQL type TypeComparison.
+// The GraphQL type's documentation follows.
+//
+// How well one type is told from the others in a run and its baseline.
+type ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison struct {
+	// The type's name.
+	Name string `json:"name"`
+	// How its F1 changed.
+	F1 Delta `json:"f1"`
+}
+
+// GetName returns ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison.Name, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison) GetName() string {
+	return v.Name
+}
+
+// GetF1 returns ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison.F1, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison) GetF1() Delta {
+	return v.F1
+}
 
 // ComparisonDetailsFieldsFieldComparisonPage includes the requested fields of the GraphQL type FieldComparisonPage.
 // The GraphQL type's documentation follows.
@@ -2384,12 +2553,61 @@ func (v *ComparisonRun) GetName() string { return v.Name }
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type ComparisonTabExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown ComparisonTabExtractNodeBreakdownBreakdownPage `json:"breakdown"`
 	// A run, or null.
 	Run *ComparisonTabExtractNodeRun `json:"run"`
 }
 
+// GetBreakdown returns ComparisonTabExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNode) GetBreakdown() ComparisonTabExtractNodeBreakdownBreakdownPage {
+	return v.Breakdown
+}
+
 // GetRun returns ComparisonTabExtractNode.Run, and is useful for accessing the field via an interface.
 func (v *ComparisonTabExtractNode) GetRun() *ComparisonTabExtractNodeRun { return v.Run }
+
+// ComparisonTabExtractNodeBreakdownBreakdownPage includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type ComparisonTabExtractNodeBreakdownBreakdownPage struct {
+	// This page's items.
+	Items []ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow `json:"items"`
+}
+
+// GetItems returns ComparisonTabExtractNodeBreakdownBreakdownPage.Items, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPage) GetItems() []ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow {
+	return v.Items
+}
+
+// ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow struct {
+	// One for each of `by`, as text; null where the document or value lacks it.
+	Keys []*string `json:"keys"`
+	// The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's `only`.
+	Only string `json:"only"`
+	// How a metric changed against the breakdown's `baseline`, without which it is an error. Its own `baseline` is like for like, as `before` is.
+	Change Delta `json:"change"`
+}
+
+// GetKeys returns ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Keys, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetKeys() []*string {
+	return v.Keys
+}
+
+// GetOnly returns ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Only, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetOnly() string {
+	return v.Only
+}
+
+// GetChange returns ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Change, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetChange() Delta {
+	return v.Change
+}
 
 // ComparisonTabExtractNodeRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -2675,6 +2893,33 @@ type ConfirmMissingResponse struct {
 func (v *ConfirmMissingResponse) GetConfirmMissing() ConfirmMissingConfirmMissingDatasetChange {
 	return v.ConfirmMissing
 }
+
+// ConfusedTypes includes the requested fields of the GraphQL type Confusion.
+// The GraphQL type's documentation follows.
+//
+// The documents that have one type and were given one type.
+type ConfusedTypes struct {
+	// Their type.
+	Annotated string `json:"annotated"`
+	// The predicted type; null for none.
+	Predicted *string `json:"predicted"`
+	// How many there are.
+	DocumentCount int `json:"documentCount"`
+	// The condition that selects them.
+	Only string `json:"only"`
+}
+
+// GetAnnotated returns ConfusedTypes.Annotated, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetAnnotated() string { return v.Annotated }
+
+// GetPredicted returns ConfusedTypes.Predicted, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetPredicted() *string { return v.Predicted }
+
+// GetDocumentCount returns ConfusedTypes.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetDocumentCount() int { return v.DocumentCount }
+
+// GetOnly returns ConfusedTypes.Only, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetOnly() string { return v.Only }
 
 // ConvertTaxonomyReadTaxonomy includes the requested fields of the GraphQL type Taxonomy.
 // The GraphQL type's documentation follows.
@@ -3348,6 +3593,8 @@ type DatasetPageExtractNode struct {
 	Download string `json:"download"`
 	// The path on this server from which the dataset or taxonomy can be fetched.
 	DownloadZip string `json:"downloadZip"`
+	// The current taxonomy and model configuration.
+	Definition DatasetPageExtractNodeDefinition `json:"definition"`
 	// The documents and their annotations.
 	Dataset DatasetPageExtractNodeDataset `json:"dataset"`
 }
@@ -3357,6 +3604,11 @@ func (v *DatasetPageExtractNode) GetDownload() string { return v.Download }
 
 // GetDownloadZip returns DatasetPageExtractNode.DownloadZip, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNode) GetDownloadZip() string { return v.DownloadZip }
+
+// GetDefinition returns DatasetPageExtractNode.Definition, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNode) GetDefinition() DatasetPageExtractNodeDefinition {
+	return v.Definition
+}
 
 // GetDataset returns DatasetPageExtractNode.Dataset, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNode) GetDataset() DatasetPageExtractNodeDataset { return v.Dataset }
@@ -3402,6 +3654,8 @@ type __premarshalDatasetPageExtractNode struct {
 
 	DownloadZip string `json:"downloadZip"`
 
+	Definition DatasetPageExtractNodeDefinition `json:"definition"`
+
 	Dataset DatasetPageExtractNodeDataset `json:"dataset"`
 
 	Name string `json:"name"`
@@ -3424,6 +3678,7 @@ func (v *DatasetPageExtractNode) __premarshalJSON() (*__premarshalDatasetPageExt
 
 	retval.Download = v.Download
 	retval.DownloadZip = v.DownloadZip
+	retval.Definition = v.Definition
 	retval.Dataset = v.Dataset
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
@@ -3493,6 +3748,8 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPage) GetItems() []Datase
 type DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
 	// Its id, unique within the node.
 	DocumentId string `json:"documentId"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// How much of it is annotated.
@@ -3506,6 +3763,11 @@ type DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
 // GetDocumentId returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.DocumentId, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDocumentId() string {
 	return v.DocumentId
+}
+
+// GetDocumentType returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.DocumentType, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDocumentType() *string {
+	return v.DocumentType
 }
 
 // GetTags returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Tags, and is useful for accessing the field via an interface.
@@ -3565,6 +3827,63 @@ func (v *DatasetPageExtractNodeDatasetTagsTagCount) GetTag() string { return v.T
 
 // GetCount returns DatasetPageExtractNodeDatasetTagsTagCount.Count, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDatasetTagsTagCount) GetCount() int { return v.Count }
+
+// DatasetPageExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type DatasetPageExtractNodeDefinition struct {
+	TypeNames `json:"-"`
+}
+
+// GetTaxonomy returns DatasetPageExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDefinition) GetTaxonomy() TypeNamesTaxonomy {
+	return v.TypeNames.Taxonomy
+}
+
+func (v *DatasetPageExtractNodeDefinition) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DatasetPageExtractNodeDefinition
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DatasetPageExtractNodeDefinition = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.TypeNames)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDatasetPageExtractNodeDefinition struct {
+	Taxonomy TypeNamesTaxonomy `json:"taxonomy"`
+}
+
+func (v *DatasetPageExtractNodeDefinition) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DatasetPageExtractNodeDefinition) __premarshalJSON() (*__premarshalDatasetPageExtractNodeDefinition, error) {
+	var retval __premarshalDatasetPageExtractNodeDefinition
+
+	retval.Taxonomy = v.TypeNames.Taxonomy
+	return &retval, nil
+}
 
 // DatasetPageResponse is returned by DatasetPage on success.
 type DatasetPageResponse struct {
@@ -5088,12 +5407,17 @@ func (v *FieldsTabExtractNodeRun) GetNarrow() FieldsTabExtractNodeRunNarrowRun {
 type FieldsTabExtractNodeRunNarrowRun struct {
 	// How many fields each quick filter matches.
 	QuickFilters []QuickFilter `json:"quickFilters"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult `json:"fieldGroups"`
 }
 
 // GetQuickFilters returns FieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter { return v.QuickFilters }
+
+// GetDocumentTypes returns FieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
 
 // GetFieldGroups returns FieldsTabExtractNodeRunNarrowRun.FieldGroups, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetFieldGroups() []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult {
@@ -5133,6 +5457,11 @@ func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) GetRating() *Ra
 // GetRows returns FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult.Rows, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) GetRows() *GroupRowRowsRowCounts {
 	return v.GroupRow.Rows
+}
+
+// GetGroup returns FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult.Group, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) GetGroup() GroupRowGroup {
+	return v.GroupRow.Group
 }
 
 // GetMetrics returns FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult.Metrics, and is useful for accessing the field via an interface.
@@ -5176,6 +5505,8 @@ type __premarshalFieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult struct {
 
 	Rows *GroupRowRowsRowCounts `json:"rows"`
 
+	Group GroupRowGroup `json:"group"`
+
 	Metrics Metrics `json:"metrics"`
 }
 
@@ -5195,6 +5526,7 @@ func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) __premarshalJSO
 	retval.Name = v.GroupRow.Name
 	retval.Rating = v.GroupRow.Rating
 	retval.Rows = v.GroupRow.Rows
+	retval.Group = v.GroupRow.Group
 	retval.Metrics = v.GroupRow.Metrics
 	return &retval, nil
 }
@@ -5570,6 +5902,8 @@ type GroupRow struct {
 	Rating *Rating `json:"rating"`
 	// Its rows; null unless it repeats.
 	Rows *GroupRowRowsRowCounts `json:"rows"`
+	// The group as the run's version defines it.
+	Group GroupRowGroup `json:"group"`
 	// The metrics of all its own fields pooled.
 	Metrics Metrics `json:"metrics"`
 }
@@ -5586,8 +5920,45 @@ func (v *GroupRow) GetRating() *Rating { return v.Rating }
 // GetRows returns GroupRow.Rows, and is useful for accessing the field via an interface.
 func (v *GroupRow) GetRows() *GroupRowRowsRowCounts { return v.Rows }
 
+// GetGroup returns GroupRow.Group, and is useful for accessing the field via an interface.
+func (v *GroupRow) GetGroup() GroupRowGroup { return v.Group }
+
 // GetMetrics returns GroupRow.Metrics, and is useful for accessing the field via an interface.
 func (v *GroupRow) GetMetrics() Metrics { return v.Metrics }
+
+// GroupRowGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type GroupRowGroup struct {
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
+	// The document type that it is or lies in; null outside types.
+	DocumentType *GroupRowGroupDocumentTypeGroup `json:"documentType"`
+}
+
+// GetLocalPath returns GroupRowGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *GroupRowGroup) GetLocalPath() string { return v.LocalPath }
+
+// GetIsDocumentType returns GroupRowGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *GroupRowGroup) GetIsDocumentType() bool { return v.IsDocumentType }
+
+// GetDocumentType returns GroupRowGroup.DocumentType, and is useful for accessing the field via an interface.
+func (v *GroupRowGroup) GetDocumentType() *GroupRowGroupDocumentTypeGroup { return v.DocumentType }
+
+// GroupRowGroupDocumentTypeGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type GroupRowGroupDocumentTypeGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns GroupRowGroupDocumentTypeGroup.Name, and is useful for accessing the field via an interface.
+func (v *GroupRowGroupDocumentTypeGroup) GetName() string { return v.Name }
 
 // GroupRowRowsRowCounts includes the requested fields of the GraphQL type RowCounts.
 // The GraphQL type's documentation follows.
@@ -7947,6 +8318,10 @@ type NodePageExtractNodeHealthRun struct {
 	Metrics *NodePageExtractNodeHealthRunMetrics `json:"metrics"`
 	// The fields that have errors, by their `scoreGain`, largest first.
 	FieldsByGain []Gain `json:"fieldsByGain"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *Accuracy `json:"classification"`
 }
 
 // GetNumber returns NodePageExtractNodeHealthRun.Number, and is useful for accessing the field via an interface.
@@ -7970,6 +8345,12 @@ func (v *NodePageExtractNodeHealthRun) GetMetrics() *NodePageExtractNodeHealthRu
 
 // GetFieldsByGain returns NodePageExtractNodeHealthRun.FieldsByGain, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetFieldsByGain() []Gain { return v.FieldsByGain }
+
+// GetDocumentTypes returns NodePageExtractNodeHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
+
+// GetClassification returns NodePageExtractNodeHealthRun.Classification, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetClassification() *Accuracy { return v.Classification }
 
 // NodePageExtractNodeHealthRunMetrics includes the requested fields of the GraphQL type Metrics.
 // The GraphQL type's documentation follows.
@@ -8890,6 +9271,8 @@ type OutlineField struct {
 	Name string `json:"name"`
 	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 }
 
 // GetFieldId returns OutlineField.FieldId, and is useful for accessing the field via an interface.
@@ -8901,6 +9284,9 @@ func (v *OutlineField) GetName() string { return v.Name }
 // GetPath returns OutlineField.Path, and is useful for accessing the field via an interface.
 func (v *OutlineField) GetPath() string { return v.Path }
 
+// GetLocalPath returns OutlineField.LocalPath, and is useful for accessing the field via an interface.
+func (v *OutlineField) GetLocalPath() string { return v.LocalPath }
+
 // OutlineGroup includes the requested fields of the GraphQL type Group.
 // The GraphQL type's documentation follows.
 //
@@ -8908,10 +9294,14 @@ func (v *OutlineField) GetPath() string { return v.Path }
 type OutlineGroup struct {
 	// The names from the root down, joined by dots; empty for the root.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 	// Its name; `Document` for the root.
 	Name string `json:"name"`
 	// Whether a document can have many rows of it.
 	Repeating bool `json:"repeating"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
 	// The group that holds it; null for the root.
 	Parent *OutlineGroupParentGroup `json:"parent"`
 	// Its own fields.
@@ -8921,11 +9311,17 @@ type OutlineGroup struct {
 // GetPath returns OutlineGroup.Path, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetPath() string { return v.Path }
 
+// GetLocalPath returns OutlineGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *OutlineGroup) GetLocalPath() string { return v.LocalPath }
+
 // GetName returns OutlineGroup.Name, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetName() string { return v.Name }
 
 // GetRepeating returns OutlineGroup.Repeating, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetRepeating() bool { return v.Repeating }
+
+// GetIsDocumentType returns OutlineGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *OutlineGroup) GetIsDocumentType() bool { return v.IsDocumentType }
 
 // GetParent returns OutlineGroup.Parent, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetParent() *OutlineGroupParentGroup { return v.Parent }
@@ -9982,6 +10378,10 @@ type RunOverview struct {
 	Notices []string `json:"notices"`
 	// What was not scored, or may have been misread.
 	Warnings []Warning `json:"warnings"`
+	// The version that it evaluates.
+	Evaluated RunOverviewEvaluatedVersion `json:"evaluated"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *Accuracy `json:"classification"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *RunOverviewComparison `json:"comparison"`
 }
@@ -10006,6 +10406,12 @@ func (v *RunOverview) GetNotices() []string { return v.Notices }
 
 // GetWarnings returns RunOverview.Warnings, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetWarnings() []Warning { return v.Warnings }
+
+// GetEvaluated returns RunOverview.Evaluated, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetEvaluated() RunOverviewEvaluatedVersion { return v.Evaluated }
+
+// GetClassification returns RunOverview.Classification, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetClassification() *Accuracy { return v.Classification }
 
 // GetComparison returns RunOverview.Comparison, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetComparison() *RunOverviewComparison { return v.Comparison }
@@ -10127,6 +10533,10 @@ type __premarshalRunOverview struct {
 
 	Warnings []Warning `json:"warnings"`
 
+	Evaluated RunOverviewEvaluatedVersion `json:"evaluated"`
+
+	Classification *Accuracy `json:"classification"`
+
 	Comparison *RunOverviewComparison `json:"comparison"`
 
 	Number int `json:"number"`
@@ -10196,6 +10606,8 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.OutputTokens = v.OutputTokens
 	retval.Notices = v.Notices
 	retval.Warnings = v.Warnings
+	retval.Evaluated = v.Evaluated
+	retval.Classification = v.Classification
 	retval.Comparison = v.Comparison
 	retval.Number = v.RunState.Number
 	retval.Name = v.RunState.Name
@@ -10241,6 +10653,8 @@ type RunOverviewComparison struct {
 	DocumentErrorRate Delta `json:"documentErrorRate"`
 	// How one pooled metric changed.
 	Change Delta `json:"change"`
+	// How the classification changed. Null unless the baseline predicts types and the compared documents have them.
+	Classification *RunOverviewComparisonClassificationClassificationComparison `json:"classification"`
 }
 
 // GetBaseline returns RunOverviewComparison.Baseline, and is useful for accessing the field via an interface.
@@ -10261,6 +10675,11 @@ func (v *RunOverviewComparison) GetDocumentErrorRate() Delta { return v.Document
 // GetChange returns RunOverviewComparison.Change, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparison) GetChange() Delta { return v.Change }
 
+// GetClassification returns RunOverviewComparison.Classification, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparison) GetClassification() *RunOverviewComparisonClassificationClassificationComparison {
+	return v.Classification
+}
+
 // RunOverviewComparisonBaselineRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
 //
@@ -10277,6 +10696,20 @@ func (v *RunOverviewComparisonBaselineRun) GetNumber() int { return v.Number }
 
 // GetName returns RunOverviewComparisonBaselineRun.Name, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparisonBaselineRun) GetName() string { return v.Name }
+
+// RunOverviewComparisonClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
+// The GraphQL type's documentation follows.
+//
+// A run's classification beside its baseline's. Every figure is like for like.
+type RunOverviewComparisonClassificationClassificationComparison struct {
+	// How the accuracy changed.
+	Accuracy Delta `json:"accuracy"`
+}
+
+// GetAccuracy returns RunOverviewComparisonClassificationClassificationComparison.Accuracy, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonClassificationClassificationComparison) GetAccuracy() Delta {
+	return v.Accuracy
+}
 
 // RunOverviewCost includes the requested fields of the GraphQL type Cost.
 // The GraphQL type's documentation follows.
@@ -10299,6 +10732,18 @@ func (v *RunOverviewCost) GetMean() float64 { return v.Mean }
 
 // GetDocuments returns RunOverviewCost.Documents, and is useful for accessing the field via an interface.
 func (v *RunOverviewCost) GetDocuments() int { return v.Documents }
+
+// RunOverviewEvaluatedVersion includes the requested fields of the GraphQL type Version.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type RunOverviewEvaluatedVersion struct {
+	// The taxonomy and model configuration.
+	Definition TypeNames `json:"definition"`
+}
+
+// GetDefinition returns RunOverviewEvaluatedVersion.Definition, and is useful for accessing the field via an interface.
+func (v *RunOverviewEvaluatedVersion) GetDefinition() TypeNames { return v.Definition }
 
 // RunOverviewLatency includes the requested fields of the GraphQL type Latency.
 // The GraphQL type's documentation follows.
@@ -10962,6 +11407,8 @@ type RunWithDocument struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *RunWithDocumentClassification `json:"classification"`
 	// The version that it evaluates.
 	Version RunWithDocumentVersion `json:"version"`
 	// One document, or null if the run has not scored it.
@@ -10974,11 +11421,26 @@ func (v *RunWithDocument) GetNumber() int { return v.Number }
 // GetName returns RunWithDocument.Name, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetName() string { return v.Name }
 
+// GetClassification returns RunWithDocument.Classification, and is useful for accessing the field via an interface.
+func (v *RunWithDocument) GetClassification() *RunWithDocumentClassification { return v.Classification }
+
 // GetVersion returns RunWithDocument.Version, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetVersion() RunWithDocumentVersion { return v.Version }
 
 // GetDocument returns RunWithDocument.Document, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetDocument() *RunWithDocumentDocumentDocumentResult { return v.Document }
+
+// RunWithDocumentClassification includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type RunWithDocumentClassification struct {
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+}
+
+// GetCorrect returns RunWithDocumentClassification.Correct, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentClassification) GetCorrect() int { return v.Correct }
 
 // RunWithDocumentDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
 // The GraphQL type's documentation follows.
@@ -10987,6 +11449,10 @@ func (v *RunWithDocument) GetDocument() *RunWithDocumentDocumentDocumentResult {
 type RunWithDocumentDocumentDocumentResult struct {
 	// The document's id.
 	DocumentId string `json:"documentId"`
+	// The type that it had in the run; null for none.
+	DocumentType *string `json:"documentType"`
+	// The type that its prediction states; null for none.
+	PredictedType *string `json:"predictedType"`
 	// The tags that it has now, or had when it was deleted.
 	Tags []string `json:"tags"`
 	// Whether it had a prediction.
@@ -11017,6 +11483,12 @@ type RunWithDocumentDocumentDocumentResult struct {
 
 // GetDocumentId returns RunWithDocumentDocumentDocumentResult.DocumentId, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetDocumentId() string { return v.DocumentId }
+
+// GetDocumentType returns RunWithDocumentDocumentDocumentResult.DocumentType, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetDocumentType() *string { return v.DocumentType }
+
+// GetPredictedType returns RunWithDocumentDocumentDocumentResult.PredictedType, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetPredictedType() *string { return v.PredictedType }
 
 // GetTags returns RunWithDocumentDocumentDocumentResult.Tags, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetTags() []string { return v.Tags }
@@ -12758,12 +13230,22 @@ func (v *TaxonomyFile) GetUpload() *string { return v.Upload }
 type TaxonomyGroup struct {
 	// The names from the root down, joined by dots; empty for the root.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 	// Its name; `Document` for the root.
 	Name string `json:"name"`
 	// Whether a document can have many rows of it.
 	Repeating bool `json:"repeating"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
 	// Instructions for the model.
 	Instructions string `json:"instructions"`
+	// Other paths that inputs may use for it.
+	Aliases []string `json:"aliases"`
+	// The group that holds it; null for the root.
+	Parent *TaxonomyGroupParentGroup `json:"parent"`
+	// The matching options of a document type, which come before those of the taxonomy.
+	Defaults MatchOptions `json:"defaults"`
 	// Its own fields.
 	Fields []TaxonomyField `json:"fields"`
 }
@@ -12771,17 +13253,44 @@ type TaxonomyGroup struct {
 // GetPath returns TaxonomyGroup.Path, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetPath() string { return v.Path }
 
+// GetLocalPath returns TaxonomyGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetLocalPath() string { return v.LocalPath }
+
 // GetName returns TaxonomyGroup.Name, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetName() string { return v.Name }
 
 // GetRepeating returns TaxonomyGroup.Repeating, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetRepeating() bool { return v.Repeating }
 
+// GetIsDocumentType returns TaxonomyGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetIsDocumentType() bool { return v.IsDocumentType }
+
 // GetInstructions returns TaxonomyGroup.Instructions, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetInstructions() string { return v.Instructions }
 
+// GetAliases returns TaxonomyGroup.Aliases, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetAliases() []string { return v.Aliases }
+
+// GetParent returns TaxonomyGroup.Parent, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetParent() *TaxonomyGroupParentGroup { return v.Parent }
+
+// GetDefaults returns TaxonomyGroup.Defaults, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetDefaults() MatchOptions { return v.Defaults }
+
 // GetFields returns TaxonomyGroup.Fields, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetFields() []TaxonomyField { return v.Fields }
+
+// TaxonomyGroupParentGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type TaxonomyGroupParentGroup struct {
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+}
+
+// GetPath returns TaxonomyGroupParentGroup.Path, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroupParentGroup) GetPath() string { return v.Path }
 
 // TaxonomyPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -13001,6 +13510,43 @@ type TaxonomyRulesResponse struct {
 // GetExtractNode returns TaxonomyRulesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *TaxonomyRulesResponse) GetExtractNode() *TaxonomyRulesExtractNode { return v.ExtractNode }
 
+// ToldType includes the requested fields of the GraphQL type TypeClassification.
+// The GraphQL type's documentation follows.
+//
+// How well one type is told from the others. Rates run from 0 to 100, and are null where their denominator is 0.
+type ToldType struct {
+	// The type's name.
+	Name string `json:"name"`
+	// How many documents have it.
+	DocumentCount int `json:"documentCount"`
+	// How many were predicted to have it.
+	Predicted int `json:"predicted"`
+	// The share of those predicted to have it that do.
+	Precision *float64 `json:"precision"`
+	// The share of those that have it that were predicted to.
+	Recall *float64 `json:"recall"`
+	// The harmonic mean of the two.
+	F1 *float64 `json:"f1"`
+}
+
+// GetName returns ToldType.Name, and is useful for accessing the field via an interface.
+func (v *ToldType) GetName() string { return v.Name }
+
+// GetDocumentCount returns ToldType.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ToldType) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPredicted returns ToldType.Predicted, and is useful for accessing the field via an interface.
+func (v *ToldType) GetPredicted() int { return v.Predicted }
+
+// GetPrecision returns ToldType.Precision, and is useful for accessing the field via an interface.
+func (v *ToldType) GetPrecision() *float64 { return v.Precision }
+
+// GetRecall returns ToldType.Recall, and is useful for accessing the field via an interface.
+func (v *ToldType) GetRecall() *float64 { return v.Recall }
+
+// GetF1 returns ToldType.F1, and is useful for accessing the field via an interface.
+func (v *ToldType) GetF1() *float64 { return v.F1 }
+
 // TrendRun includes the GraphQL fields of Run requested by the fragment TrendRun.
 // The GraphQL type's documentation follows.
 //
@@ -13168,6 +13714,108 @@ type TryGateResponse struct {
 // GetExtractNode returns TryGateResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *TryGateResponse) GetExtractNode() *TryGateExtractNode { return v.ExtractNode }
 
+// TypeNames includes the GraphQL fields of Definition requested by the fragment TypeNames.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type TypeNames struct {
+	// The fields, their groups and their instructions.
+	Taxonomy TypeNamesTaxonomy `json:"taxonomy"`
+}
+
+// GetTaxonomy returns TypeNames.Taxonomy, and is useful for accessing the field via an interface.
+func (v *TypeNames) GetTaxonomy() TypeNamesTaxonomy { return v.Taxonomy }
+
+// TypeNamesTaxonomy includes the requested fields of the GraphQL type Taxonomy.
+// The GraphQL type's documentation follows.
+//
+// The tree of groups and fields, flattened in reading order.
+type TypeNamesTaxonomy struct {
+	// The groups that are document types.
+	DocumentTypes []TypeNamesTaxonomyDocumentTypesGroup `json:"documentTypes"`
+}
+
+// GetDocumentTypes returns TypeNamesTaxonomy.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *TypeNamesTaxonomy) GetDocumentTypes() []TypeNamesTaxonomyDocumentTypesGroup {
+	return v.DocumentTypes
+}
+
+// TypeNamesTaxonomyDocumentTypesGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type TypeNamesTaxonomyDocumentTypesGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns TypeNamesTaxonomyDocumentTypesGroup.Name, and is useful for accessing the field via an interface.
+func (v *TypeNamesTaxonomyDocumentTypesGroup) GetName() string { return v.Name }
+
+// TypeResult includes the GraphQL fields of DocumentTypeResult requested by the fragment TypeResult.
+// The GraphQL type's documentation follows.
+//
+// The documents of one type in one run.
+type TypeResult struct {
+	// The type's name; null for the documents that have none.
+	Name *string `json:"name"`
+	// The condition that selects them.
+	Only string `json:"only"`
+	// How many there are.
+	DocumentCount int `json:"documentCount"`
+	// The mean of the F1 of the type's fields, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The rating of the score.
+	Rating *ProjectRating `json:"rating"`
+	// Whether the score is rated good or better and none of the type's fields has a warning.
+	Healthy bool `json:"healthy"`
+	// How many of its fields have each warning.
+	Warnings []TypeResultWarningsFieldWarningCount `json:"warnings"`
+	// The metrics of all its values pooled.
+	Metrics Metrics `json:"metrics"`
+}
+
+// GetName returns TypeResult.Name, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetName() *string { return v.Name }
+
+// GetOnly returns TypeResult.Only, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns TypeResult.DocumentCount, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetDocumentCount() int { return v.DocumentCount }
+
+// GetScore returns TypeResult.Score, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetScore() *float64 { return v.Score }
+
+// GetRating returns TypeResult.Rating, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetRating() *ProjectRating { return v.Rating }
+
+// GetHealthy returns TypeResult.Healthy, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetHealthy() bool { return v.Healthy }
+
+// GetWarnings returns TypeResult.Warnings, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetWarnings() []TypeResultWarningsFieldWarningCount { return v.Warnings }
+
+// GetMetrics returns TypeResult.Metrics, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetMetrics() Metrics { return v.Metrics }
+
+// TypeResultWarningsFieldWarningCount includes the requested fields of the GraphQL type FieldWarningCount.
+// The GraphQL type's documentation follows.
+//
+// How many fields have a warning.
+type TypeResultWarningsFieldWarningCount struct {
+	// The warning.
+	Kind FieldWarning `json:"kind"`
+	// The number of fields.
+	Count int `json:"count"`
+}
+
+// GetKind returns TypeResultWarningsFieldWarningCount.Kind, and is useful for accessing the field via an interface.
+func (v *TypeResultWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kind }
+
+// GetCount returns TypeResultWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
+func (v *TypeResultWarningsFieldWarningCount) GetCount() int { return v.Count }
+
 // TypeRow includes the GraphQL fields of DocumentTypeResult requested by the fragment TypeRow.
 // The GraphQL type's documentation follows.
 //
@@ -13226,6 +13874,58 @@ func (v *TypeRowWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kin
 
 // GetCount returns TypeRowWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
 func (v *TypeRowWarningsFieldWarningCount) GetCount() int { return v.Count }
+
+// TypesTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type TypesTabExtractNode struct {
+	// A run, or null.
+	Run *TypesTabExtractNodeRun `json:"run"`
+}
+
+// GetRun returns TypesTabExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNode) GetRun() *TypesTabExtractNodeRun { return v.Run }
+
+// TypesTabExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type TypesTabExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow TypesTabExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns TypesTabExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNodeRun) GetNarrow() TypesTabExtractNodeRunNarrowRun { return v.Narrow }
+
+// TypesTabExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type TypesTabExtractNodeRunNarrowRun struct {
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *ClassificationDetails `json:"classification"`
+}
+
+// GetDocumentTypes returns TypesTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
+
+// GetClassification returns TypesTabExtractNodeRunNarrowRun.Classification, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNodeRunNarrowRun) GetClassification() *ClassificationDetails {
+	return v.Classification
+}
+
+// TypesTabResponse is returned by TypesTab on success.
+type TypesTabResponse struct {
+	// The node of this name, or null.
+	ExtractNode *TypesTabExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns TypesTabResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *TypesTabResponse) GetExtractNode() *TypesTabExtractNode { return v.ExtractNode }
 
 // UnpublishResponse is returned by Unpublish on success.
 type UnpublishResponse struct {
@@ -13659,14 +14359,131 @@ type VersionsPageExtractNodeVersionsVersionPage struct {
 	// How many items all pages hold.
 	TotalCount int `json:"totalCount"`
 	// This page's items.
-	Items []Version `json:"items"`
+	Items []VersionsPageExtractNodeVersionsVersionPageItemsVersion `json:"items"`
 }
 
 // GetTotalCount returns VersionsPageExtractNodeVersionsVersionPage.TotalCount, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPage) GetTotalCount() int { return v.TotalCount }
 
 // GetItems returns VersionsPageExtractNodeVersionsVersionPage.Items, and is useful for accessing the field via an interface.
-func (v *VersionsPageExtractNodeVersionsVersionPage) GetItems() []Version { return v.Items }
+func (v *VersionsPageExtractNodeVersionsVersionPage) GetItems() []VersionsPageExtractNodeVersionsVersionPageItemsVersion {
+	return v.Items
+}
+
+// VersionsPageExtractNodeVersionsVersionPageItemsVersion includes the requested fields of the GraphQL type Version.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type VersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
+	Version `json:"-"`
+	// The taxonomy and model configuration.
+	Definition TypeNames `json:"definition"`
+}
+
+// GetDefinition returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Definition, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetDefinition() TypeNames {
+	return v.Definition
+}
+
+// GetNumber returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Number, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetNumber() int {
+	return v.Version.Number
+}
+
+// GetCreatedAt returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.CreatedAt, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetCreatedAt() time.Time {
+	return v.Version.CreatedAt
+}
+
+// GetModel returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Model, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetModel() string {
+	return v.Version.Model
+}
+
+// GetStarred returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Starred, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetStarred() bool {
+	return v.Version.Starred
+}
+
+// GetMatchesCurrent returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.MatchesCurrent, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetMatchesCurrent() bool {
+	return v.Version.MatchesCurrent
+}
+
+// GetTags returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Tags, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetTags() []VersionTag {
+	return v.Version.Tags
+}
+
+// GetRun returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Run, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetRun() *VersionRun {
+	return v.Version.Run
+}
+
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*VersionsPageExtractNodeVersionsVersionPageItemsVersion
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.VersionsPageExtractNodeVersionsVersionPageItemsVersion = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Version)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
+	Definition TypeNames `json:"definition"`
+
+	Number int `json:"number"`
+
+	CreatedAt time.Time `json:"createdAt"`
+
+	Model string `json:"model"`
+
+	Starred bool `json:"starred"`
+
+	MatchesCurrent bool `json:"matchesCurrent"`
+
+	Tags []VersionTag `json:"tags"`
+
+	Run *VersionRun `json:"run"`
+}
+
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) __premarshalJSON() (*__premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion, error) {
+	var retval __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion
+
+	retval.Definition = v.Definition
+	retval.Number = v.Version.Number
+	retval.CreatedAt = v.Version.CreatedAt
+	retval.Model = v.Version.Model
+	retval.Starred = v.Version.Starred
+	retval.MatchesCurrent = v.Version.MatchesCurrent
+	retval.Tags = v.Version.Tags
+	retval.Run = v.Version.Run
+	return &retval, nil
+}
 
 // VersionsPageResponse is returned by VersionsPage on success.
 type VersionsPageResponse struct {
@@ -14284,6 +15101,7 @@ type __ComparisonTabInput struct {
 	Field             *string          `json:"field"`
 	First             int              `json:"first"`
 	Offset            int              `json:"offset"`
+	ByType            bool             `json:"byType"`
 }
 
 // GetNode returns __ComparisonTabInput.Node, and is useful for accessing the field via an interface.
@@ -14336,6 +15154,9 @@ func (v *__ComparisonTabInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ComparisonTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ComparisonTabInput) GetOffset() int { return v.Offset }
+
+// GetByType returns __ComparisonTabInput.ByType, and is useful for accessing the field via an interface.
+func (v *__ComparisonTabInput) GetByType() bool { return v.ByType }
 
 // __ConfirmMissingInput is used internally by genqlient
 type __ConfirmMissingInput struct {
@@ -15989,6 +16810,22 @@ func (v *__TryGateInput) GetCompared() bool { return v.Compared }
 // GetMarkdown returns __TryGateInput.Markdown, and is useful for accessing the field via an interface.
 func (v *__TryGateInput) GetMarkdown() bool { return v.Markdown }
 
+// __TypesTabInput is used internally by genqlient
+type __TypesTabInput struct {
+	Node string  `json:"node"`
+	Run  int     `json:"run"`
+	Only *string `json:"only"`
+}
+
+// GetNode returns __TypesTabInput.Node, and is useful for accessing the field via an interface.
+func (v *__TypesTabInput) GetNode() string { return v.Node }
+
+// GetRun returns __TypesTabInput.Run, and is useful for accessing the field via an interface.
+func (v *__TypesTabInput) GetRun() int { return v.Run }
+
+// GetOnly returns __TypesTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__TypesTabInput) GetOnly() *string { return v.Only }
+
 // __UnpublishInput is used internally by genqlient
 type __UnpublishInput struct {
 	Node string     `json:"node"`
@@ -16258,8 +17095,10 @@ query AnnotationPage ($node: String!, $document: String!) {
 fragment Outline on Taxonomy {
 	groups {
 		path
+		localPath
 		name
 		repeating
+		isDocumentType
 		parent {
 			path
 		}
@@ -16267,11 +17106,13 @@ fragment Outline on Taxonomy {
 			fieldId
 			name
 			path
+			localPath
 		}
 	}
 }
 fragment AnnotatedDocument on Document {
 	documentId
+	documentType
 	tags
 	metadata
 	annotation
@@ -16808,6 +17649,16 @@ query ChoicesPage ($node: String!, $runs: [Int!]) {
 			input
 			output
 		}
+		definition {
+			... TypeNames
+		}
+		health {
+			run {
+				classification {
+					correct
+				}
+			}
+		}
 	}
 }
 fragment MetricDefinition on MetricDefinition {
@@ -16835,6 +17686,13 @@ fragment NamedDimension on Dimension {
 	kind
 	of
 	description
+}
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
+	}
 }
 `
 
@@ -17128,6 +17986,9 @@ query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun
 				quickFilters {
 					... QuickFilter
 				}
+				documentTypes {
+					... TypeResult
+				}
 				comparison(baseline: $baselineRun) {
 					worst: fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,by:VALUE,direction:DESC}, first: 1) {
 						totalCount
@@ -17165,6 +18026,21 @@ fragment QuickFilter on QuickFilterCount {
 	label
 	count
 }
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
 fragment GroupRow on GroupResult {
 	path
 	name
@@ -17173,6 +18049,13 @@ fragment GroupRow on GroupResult {
 		annotated
 		missed
 		extra
+	}
+	group {
+		localPath
+		isDocumentType
+		documentType {
+			name
+		}
 	}
 	metrics {
 		... Metrics
@@ -17277,13 +18160,30 @@ func ComparedFieldsTab(
 
 // The query executed by ComparisonTab.
 const ComparisonTab_Operation = `
-query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!) {
+query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!, $byType: Boolean!) {
 	extractNode(name: $node) {
+		breakdown(runs: [$run], by: ["document type"], only: $only, baseline: $baselineRun, first: 1000) @include(if: $byType) {
+			items {
+				keys
+				only
+				change(metric: $metric) {
+					... Delta
+				}
+			}
+		}
 		run(number: $run) {
 			narrow(only: $only) {
 				comparison(baseline: $baselineRun) {
 					pooled: change(metric: $metric) {
 						... Delta
+					}
+					classification {
+						types {
+							name
+							f1 {
+								... Delta
+							}
+						}
 					}
 					weakSlices(first: 5) {
 						only
@@ -17373,6 +18273,7 @@ func ComparisonTab(
 	field *string,
 	first int,
 	offset int,
+	byType bool,
 ) (data_ *ComparisonTabResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ComparisonTab",
@@ -17395,6 +18296,7 @@ func ComparisonTab(
 			Field:             field,
 			First:             first,
 			Offset:            offset,
+			ByType:            byType,
 		},
 	}
 
@@ -17643,6 +18545,9 @@ query DatasetPage ($node: String!, $search: String, $only: String, $states: [Ann
 		... NodeHeader
 		download: exportUrl(format: DATASET, only: $only)
 		downloadZip: exportUrl(format: DATASET_ZIP, only: $only)
+		definition {
+			... TypeNames
+		}
 		dataset {
 			revision
 			partlyAnnotated
@@ -17655,6 +18560,7 @@ query DatasetPage ($node: String!, $search: String, $only: String, $states: [Ann
 				totalCount
 				items {
 					documentId
+					documentType
 					tags
 					annotation
 					corrected
@@ -17675,6 +18581,13 @@ fragment NodeHeader on ExtractNode {
 	size: dataset {
 		documentCount
 		fullyAnnotated
+	}
+}
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
 	}
 }
 `
@@ -17922,6 +18835,9 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 		run(number: $run) {
 			number
 			name
+			classification {
+				correct
+			}
 			version {
 				definition {
 					taxonomy {
@@ -17931,6 +18847,8 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 			}
 			document(id: $document) {
 				documentId
+				documentType
+				predictedType
 				tags
 				status
 				error
@@ -17988,8 +18906,10 @@ fragment MetricDefinition on MetricDefinition {
 fragment Outline on Taxonomy {
 	groups {
 		path
+		localPath
 		name
 		repeating
+		isDocumentType
 		parent {
 			path
 		}
@@ -17997,6 +18917,7 @@ fragment Outline on Taxonomy {
 			fieldId
 			name
 			path
+			localPath
 		}
 	}
 }
@@ -18023,6 +18944,7 @@ fragment Metrics on Metrics {
 }
 fragment AnnotatedDocument on Document {
 	documentId
+	documentType
 	tags
 	metadata
 	annotation
@@ -18876,6 +19798,9 @@ query FieldsTab ($node: String!, $run: Int!, $only: String, $search: String, $fi
 				quickFilters {
 					... QuickFilter
 				}
+				documentTypes {
+					... TypeResult
+				}
 				fieldGroups(search: $search, filter: $filter, quickFilters: $quick, orderBy: $order, first: $first, offset: $offset) {
 					... GroupRow
 					fields {
@@ -18891,6 +19816,21 @@ fragment QuickFilter on QuickFilterCount {
 	label
 	count
 }
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
 fragment GroupRow on GroupResult {
 	path
 	name
@@ -18899,6 +19839,13 @@ fragment GroupRow on GroupResult {
 		annotated
 		missed
 		extra
+	}
+	group {
+		localPath
+		isDocumentType
+		documentType {
+			name
+		}
 	}
 	metrics {
 		... Metrics
@@ -20606,6 +21553,12 @@ query NodePage ($node: String!) {
 				fieldsByGain(first: 5) {
 					... Gain
 				}
+				documentTypes {
+					... TypeResult
+				}
+				classification {
+					... Accuracy
+				}
 			}
 		}
 		unevaluatedChanges {
@@ -20654,6 +21607,30 @@ fragment Gain on FieldResult {
 	metrics {
 		f1
 		totalErrors
+	}
+}
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
+fragment Accuracy on Classification {
+	documentCount
+	correct
+	accuracy
+	variability {
+		low
+		high
 	}
 }
 fragment Difference on Change {
@@ -20707,6 +21684,27 @@ fragment RunState on Run {
 		done
 		total
 	}
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
 }
 `
 
@@ -21458,6 +22456,14 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 				warnings {
 					... Warning
 				}
+				evaluated: version {
+					definition {
+						... TypeNames
+					}
+				}
+				classification {
+					... Accuracy
+				}
 				comparison(baseline: $baseline) @include(if: $compare) {
 					baseline {
 						number
@@ -21473,6 +22479,11 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 					}
 					change(metric: F1) {
 						... Delta
+					}
+					classification {
+						accuracy {
+							... Delta
+						}
 					}
 				}
 			}
@@ -21557,6 +22568,22 @@ fragment Warning on Warning {
 		documentId
 		path
 		detail
+	}
+}
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
+	}
+}
+fragment Accuracy on Classification {
+	documentCount
+	correct
+	accuracy
+	variability {
+		low
+		high
 	}
 }
 fragment Delta on MetricChange {
@@ -22676,9 +23703,18 @@ query TaxonomyPage ($node: String!, $edit: Boolean!) {
 				}
 				groups @skip(if: $edit) {
 					path
+					localPath
 					name
 					repeating
+					isDocumentType
 					instructions
+					aliases
+					parent {
+						path
+					}
+					defaults {
+						... MatchOptions
+					}
 					fields {
 						name
 						path
@@ -22899,6 +23935,102 @@ func TryGate(
 	}
 
 	data_ = &TryGateResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by TypesTab.
+const TypesTab_Operation = `
+query TypesTab ($node: String!, $run: Int!, $only: String) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				documentTypes {
+					... TypeResult
+				}
+				classification {
+					types {
+						name
+						documentCount
+						predicted
+						precision
+						recall
+						f1
+					}
+					confusion {
+						annotated
+						predicted
+						documentCount
+						only
+					}
+				}
+			}
+		}
+	}
+}
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func TypesTab(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+) (data_ *TypesTabResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "TypesTab",
+		Query:  TypesTab_Operation,
+		Variables: &__TypesTabInput{
+			Node: node,
+			Run:  run,
+			Only: only,
+		},
+	}
+
+	data_ = &TypesTabResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -23253,6 +24385,9 @@ query VersionsPage ($node: String!, $differ: Boolean!, $from: Int = 1, $to: Int,
 			totalCount
 			items {
 				... Version
+				definition {
+					... TypeNames
+				}
 			}
 		}
 	}
@@ -23286,6 +24421,13 @@ fragment Version on Version {
 		score
 		projectRating
 		partial
+	}
+}
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
 	}
 }
 `

@@ -287,7 +287,8 @@ type forestPlot struct {
 }
 
 type forestRow struct {
-	Label, Field  string // Field is empty for a figure of the whole run
+	Label         string
+	To            string // where its label leads; empty for a figure of the whole run
 	OtherRules    bool
 	Change        client.Delta
 	At, Low, High float64

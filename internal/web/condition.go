@@ -45,6 +45,9 @@ func (l link) Narrow(condition string) link {
 // Tagged narrows the link to the documents that have one of some tags.
 func (l link) Tagged(tags ...string) link { return l.Narrow(oneOf("tag", tags...)) }
 
+// OfType narrows the link to the documents of a type.
+func (l link) OfType(name string) link { return l.Narrow(oneOf("document type", name)) }
+
 // withTagsInOnly spells out the key tag, which is short for a condition.
 func (l link) withTagsInOnly() link {
 	tags := l.All("tag")

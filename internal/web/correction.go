@@ -101,7 +101,7 @@ func (v *view) correction(shown *documentValues, current outline, id string, pre
 	}
 	c := &correction{Action: action("correct")}
 	if first := target.fields[0]; first.table != nil {
-		c.Table = target.path
+		c.Table = first.table.LocalPath
 		c.Row = format.Position(target.rows)
 		c.NewRow = len(target.rows) < first.depth
 		if c.NewRow {

@@ -26,19 +26,26 @@ func plainName(d client.NamedDimension) string {
 	return name
 }
 
-// starters returns good first questions for a node that has these dimensions.
-func starters(explore link, dimensions []client.NamedDimension) (all []starter) {
+// starters returns good first questions for a node.
+func starters(explore link, node *client.Choices) (all []starter) {
 	ask := func(text, hint string, to link, by ...string) {
 		all = append(all, starter{text, hint, to.withAll("by", by)})
 	}
 	first := func(most int, fits func(client.NamedDimension) bool) []client.NamedDimension {
-		found := slices.DeleteFunc(slices.Clone(dimensions), func(d client.NamedDimension) bool { return !fits(d) })
+		found := slices.DeleteFunc(slices.Clone(node.Dimensions), func(d client.NamedDimension) bool { return !fits(d) })
 		return found[:min(len(found), most)]
 	}
 	described := func(kind client.DimensionKind) func(client.NamedDimension) bool {
 		return func(d client.NamedDimension) bool {
 			return d.Kind == kind && (strings.HasPrefix(d.Name, "tag.") || strings.HasPrefix(d.Name, "metadata."))
 		}
+	}
+	if len(node.Definition.Taxonomy.DocumentTypes) > 0 {
+		ask("Which document type does worst?", "The score by document type", explore.Set("metric", scoreFigure.Key), "document type")
+		ask("Which fields fail in every type?", "F1 by field name, pooled across types", explore, "field name")
+	}
+	if node.Health != nil && node.Health.Run.Classification != nil {
+		ask("Which types are taken for which?", "Documents by annotated and predicted type", explore.Set("metric", documentsFigure.Key), "document type", "predicted type")
 	}
 	senders := first(1, func(d client.NamedDimension) bool { return sender.MatchString(d.Name) })
 	kinds := first(2, described(client.DimensionKindText))

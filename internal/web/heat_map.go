@@ -2,8 +2,10 @@ package web
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 const darkestShade = 5
@@ -73,5 +75,23 @@ func (h *heatMap) shade(f figure) {
 			share = math.Sqrt(share)
 		}
 		c.Shade = int(math.Round(share * darkestShade))
+	}
+}
+
+// shadeMistakes writes the counts of a confusion matrix, and shades those off its diagonal by their share of the row.
+func (h *heatMap) shadeMistakes() {
+	h.Judged = true
+	for _, row := range h.Rows {
+		cells := slices.DeleteFunc(slices.Clone(row.Cells), func(c *heatCell) bool { return c == nil })
+		total := 0.0
+		for _, c := range cells {
+			total += *c.value
+		}
+		for _, c := range cells {
+			c.Text = format.Count(c.value)
+			if !c.Same {
+				c.Shade = int(math.Ceil(math.Sqrt(*c.value/total) * darkestShade))
+			}
+		}
 	}
 }

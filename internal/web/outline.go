@@ -13,15 +13,17 @@ import (
 // placedField is a field with the groups around it.
 type placedField struct {
 	client.OutlineField
-	groups []*client.OutlineGroup // outermost first, without the root
-	table  *client.OutlineGroup   // the innermost that repeats; nil outside tables
-	depth  int                    // how many repeat
+	documentType string                 // empty outside types
+	groups       []*client.OutlineGroup // outermost first, without the root and the type
+	table        *client.OutlineGroup   // the innermost that repeats; nil outside tables
+	depth        int                    // how many repeat
 }
 
 // outline is a taxonomy's fields in reading order.
 type outline struct {
 	fields []*placedField
 	byID   map[int]*placedField
+	typed  bool // whether the taxonomy has document types
 }
 
 func newOutline(taxonomy client.Outline) outline {
@@ -29,7 +31,11 @@ func newOutline(taxonomy client.Outline) outline {
 	places := map[string]placedField{}
 	for _, group := range taxonomy.Groups { // a parent comes before its groups
 		var place placedField
-		if group.Parent != nil {
+		switch {
+		case group.IsDocumentType:
+			place.documentType = group.Name
+			o.typed = true
+		case group.Parent != nil:
 			place = places[group.Parent.Path]
 			place.groups = append(slices.Clip(place.groups), &group)
 		}
@@ -48,6 +54,21 @@ func newOutline(taxonomy client.Outline) outline {
 	return o
 }
 
+// of returns the part that scores a document of a type, or of none for nil.
+func (o outline) of(documentType *string) outline {
+	if !o.typed {
+		return o
+	}
+	part := outline{byID: map[int]*placedField{}}
+	for _, field := range o.fields {
+		if field.documentType == client.Value(documentType) {
+			part.fields = append(part.fields, field)
+			part.byID[field.FieldId] = field
+		}
+	}
+	return part
+}
+
 // within returns the fields of a table, or those outside tables for nil.
 func (o outline) within(table *client.OutlineGroup) []*placedField {
 	return slices.DeleteFunc(slices.Clone(o.fields), func(p *placedField) bool { return p.table != table })
@@ -56,10 +77,10 @@ func (o outline) within(table *client.OutlineGroup) []*placedField {
 // Key names the field in a document's page.
 func (p *placedField) Key() string { return fieldKey(p.FieldId) }
 
-// Heading names the field within its table.
+// Heading names the field within its table, or else within its document.
 func (p *placedField) Heading() string {
 	if p.table == nil {
-		return p.Path
+		return p.LocalPath
 	}
 	return strings.TrimPrefix(p.Path, p.table.Path+".")
 }

@@ -18,7 +18,7 @@ func loadAnnotation(v *view) (documentView, error) {
 	if p.Document == nil {
 		return p, fault.New(fault.NotFound, "the dataset has no document %q", id)
 	}
-	o := newOutline(node.Definition.Taxonomy)
+	o := newOutline(node.Definition.Taxonomy).of(p.Document.DocumentType)
 	rows := annotatedRows(p.Pager, o, decodeJSON(client.Value(p.Document.Values)))
 	p.Values = newDocumentValues(o, rows, v.Here.Has("values", "full"))
 	p.Correction, err = v.correction(p.Values, o, id, nil)

@@ -43,7 +43,7 @@ func loadDocument(v *view) (documentPage, error) {
 	if p.Document == nil {
 		return p, nil
 	}
-	current := newOutline(data.ExtractNode.Definition.Taxonomy)
+	current := newOutline(data.ExtractNode.Definition.Taxonomy).of(p.Document.DocumentType)
 	if result.AnnotationChanged {
 		p.Values.noteChanges(current, decodeJSON(client.Value(p.Document.Values)))
 	}

@@ -122,7 +122,7 @@ func loadExplore(v *view) (*explorePage, error) {
 		return p, err
 	}
 	if q.by == nil && v.Here.Get("metric")+v.Here.Get("only") == "" {
-		p.Starters = starters(v.Here.Node("/explore").withRuns(q.Chosen), q.Node.Dimensions)
+		p.Starters = starters(v.Here.Node("/explore").withRuns(q.Chosen), q.Node)
 		return p, nil
 	}
 	p.keepRunsApart()

@@ -13,6 +13,7 @@ type nodePage struct {
 	Pinned  []client.Version // published or starred
 	Changes []client.Difference
 	Pager   *pager
+	Types   typeTable
 }
 
 func loadNode(v *view) (nodePage, error) {
@@ -22,6 +23,10 @@ func loadNode(v *view) (nodePage, error) {
 	}
 	p := nodePage{view: v, Node: node, Pager: v.pager("page", 10)}
 	p.Changes = cut(p.Pager, node.UnevaluatedChanges)
+	if node.Health != nil {
+		run := node.Health.Run
+		p.Types = newTypeTable(v, v.Here.Node("/run", "run", run.Number), run.DocumentTypes)
+	}
 	var points []trendPoint
 	for _, run := range client.Value(node.Health).Trend {
 		figures := []*float64{run.Score, client.Value(run.Metrics).F1}

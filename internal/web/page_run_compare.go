@@ -15,6 +15,7 @@ type comparisonPage struct {
 	Kind               client.PredictionChange
 	Forest             forestPlot
 	Pager, FieldsPager *pager
+	Types, Classes     pagedForest
 }
 
 func loadComparison(v *view) (comparisonPage, error) {
@@ -32,10 +33,12 @@ func loadComparison(v *view) (comparisonPage, error) {
 	if p.Metric.HigherIsBetter != nil && !*p.Metric.HigherIsBetter {
 		worstFirst = client.DirectionDesc
 	}
-	run, err := client.RunOf(client.NodeOf(client.ComparisonTab(v.ctx, v, v.NodeName, v.RunNumber, p.only,
+	byType := p.HasTypes() && !p.Run.Partial
+	node, err := client.NodeOf(client.ComparisonTab(v.ctx, v, v.NodeName, v.RunNumber, p.only,
 		p.Run.Comparison.Baseline.Number, p.allMetrics, p.withinVariability, p.colorAll,
 		metric, worstFirst, here.text("search"), here.text("filter"), p.FieldsPager.size, p.FieldsPager.offset,
-		p.Kind, here.text("field"), p.Pager.size, p.Pager.offset)))
+		p.Kind, here.text("field"), p.Pager.size, p.Pager.offset, byType))
+	run, err := client.RunOf(node, err)
 	if err != nil {
 		return p, err
 	}
@@ -44,8 +47,46 @@ func loadComparison(v *view) (comparisonPage, error) {
 	p.FieldsPager.setTotal(p.Details.Fields.TotalCount)
 	rows := []forestRow{{Label: "Score", Change: p.Run.Comparison.Score}, {Label: p.Metric.Label + ", pooled", Change: p.Details.Pooled}}
 	for _, f := range p.Details.Fields.Items {
-		rows = append(rows, forestRow{Label: f.Path, Field: f.Path, OtherRules: f.OtherRules, Change: f.Change})
+		rows = append(rows, forestRow{Label: f.Path, To: here.With("field", f.Path).String() + "#changed", OtherRules: f.OtherRules, Change: f.Change})
 	}
 	p.Forest = newForestPlot(rows)
+
+	var types []forestRow
+	for _, t := range node.Breakdown.Items {
+		types = append(types, forestRow{Label: keyOf(t.Keys[0]).Text, To: here.With("only", t.Only).String(), Change: t.Change})
+	}
+	p.Types = newPagedForest(v.pager("typesPage", typesPerPage), worstFirst, types)
+	p.addClassification()
 	return p, nil
+}
+
+func (p *comparisonPage) addClassification() {
+	if p.Details.Classification == nil {
+		return
+	}
+	var types []forestRow
+	for _, t := range p.Details.Classification.Types {
+		to := p.Here.Run("/run/types").Narrow(toldAs(t.Name))
+		types = append(types, forestRow{Label: t.Name, To: to.String() + "#classification", Change: t.F1})
+	}
+	accuracy := forestRow{Label: "Accuracy", Change: client.Value(p.Run.Comparison.Classification).Accuracy}
+	p.Classes = newPagedForest(p.pager("classesPage", typesPerPage), client.DirectionAsc, types, accuracy)
+}
+
+// pagedForest is a page of changes, the worst first.
+type pagedForest struct {
+	Forest forestPlot
+	Pager  *pager
+}
+
+// newPagedForest puts the totals on top of each page.
+func newPagedForest(pager *pager, worstFirst client.Direction, rows []forestRow, totals ...forestRow) pagedForest {
+	slices.SortStableFunc(rows, func(a, b forestRow) int {
+		order := cmp.Compare(client.Value(a.Change.Delta), client.Value(b.Change.Delta))
+		if worstFirst == client.DirectionDesc {
+			return -order
+		}
+		return order
+	})
+	return pagedForest{newForestPlot(append(totals, cut(pager, rows)...)), pager}
 }

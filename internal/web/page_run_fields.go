@@ -17,13 +17,25 @@ type runFieldsPage struct {
 
 	// mostErrors are those of the worst field on any page, which fill a bar.
 	mostErrors int
+	types      []client.TypeResult
 }
 
 type groupRow struct {
 	client.GroupRow
 	Cells  []cell
 	Fields []fieldRow
+	// Opens is the document type whose rows start here, if any.
+	Opens *typeRow
 }
+
+// typeRow pools all values of a type. The API's group of that name has only the fields that lie directly in it.
+type typeRow struct {
+	client.TypeResult
+	Cells []cell
+}
+
+// TypeName is that of the document type that the group is or lies in; empty outside types.
+func (g groupRow) TypeName() string { return client.Value(g.Group.DocumentType).Name }
 
 type fieldRow struct {
 	client.FieldRow
@@ -51,6 +63,7 @@ func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
 		return err
 	}
 	p.QuickFilters = run.Narrow.QuickFilters
+	p.types = run.Narrow.DocumentTypes
 	total := 0
 	for _, group := range run.Narrow.FieldGroups {
 		for _, field := range group.Fields {
@@ -92,6 +105,7 @@ func (p *runFieldsPage) loadCompared(quick []client.QuickFilterKind) error {
 	}
 	comparison := client.Value(run.Narrow.Comparison)
 	p.QuickFilters = run.Narrow.QuickFilters
+	p.types = run.Narrow.DocumentTypes
 	p.Pager.setTotal(comparison.Worst.TotalCount)
 	for _, worst := range comparison.Worst.Items {
 		p.mostErrors = worst.Result.Metrics.TotalErrors
@@ -111,7 +125,15 @@ func (p *runFieldsPage) newFieldRow(field client.FieldRow, changes []client.Delt
 }
 
 func (p *runFieldsPage) addGroup(group client.GroupRow, changes []client.Delta, fields []fieldRow) {
-	if len(fields) > 0 {
-		p.Groups = append(p.Groups, groupRow{group, p.Shown.cells(group.Metrics, group.Rating, changes), fields})
+	if len(fields) == 0 {
+		return
 	}
+	row := groupRow{GroupRow: group, Cells: p.Shown.cells(group.Metrics, group.Rating, changes), Fields: fields}
+	if len(p.Groups) == 0 || p.Groups[len(p.Groups)-1].TypeName() != row.TypeName() {
+		at := slices.IndexFunc(p.types, func(t client.TypeResult) bool { return t.Name != nil && *t.Name == row.TypeName() })
+		if at >= 0 {
+			row.Opens = &typeRow{p.types[at], p.Shown.cells(p.types[at].Metrics, nil, nil)}
+		}
+	}
+	p.Groups = append(p.Groups, row)
 }

@@ -14,9 +14,10 @@ type taxonomyPage struct {
 	Pager   *pager
 }
 
+// taxonomyRow is a field, or a document type that has none.
 type taxonomyRow struct {
-	Group *client.TaxonomyGroup
-	Field *client.TaxonomyField
+	Type, Group *client.TaxonomyGroup // Type is nil outside types
+	Field       *client.TaxonomyField
 }
 
 func loadTaxonomy(v *view) (taxonomyPage, error) {
@@ -27,10 +28,21 @@ func loadTaxonomy(v *view) (taxonomyPage, error) {
 	}
 	var rows []taxonomyRow
 	search := strings.ToLower(strings.TrimSpace(v.Here.Get("search")))
-	for _, group := range node.Definition.Taxonomy.Groups {
+	found := func(path string) bool { return strings.Contains(strings.ToLower(path), search) }
+	groups := node.Definition.Taxonomy.Groups
+	types := map[string]*client.TaxonomyGroup{} // by the path of each group within them
+	for g, group := range groups {              // a parent comes before its groups
+		types[group.Path] = types[client.Value(group.Parent).Path]
+		if group.IsDocumentType {
+			types[group.Path] = &group
+			hasGroups := g+1 < len(groups) && !groups[g+1].IsDocumentType
+			if len(group.Fields) == 0 && !hasGroups && found(group.Path) {
+				rows = append(rows, taxonomyRow{Type: &group, Group: &group})
+			}
+		}
 		for i, field := range group.Fields {
-			if strings.Contains(strings.ToLower(field.Path), search) {
-				rows = append(rows, taxonomyRow{&group, &group.Fields[i]})
+			if found(field.Path) {
+				rows = append(rows, taxonomyRow{types[group.Path], &group, &group.Fields[i]})
 			}
 		}
 	}
@@ -39,6 +51,10 @@ func loadTaxonomy(v *view) (taxonomyPage, error) {
 }
 
 func setTaxonomy(f form) (reply, error) {
-	_, err := client.SetTaxonomy(f.ctx, f.api, f.node, client.TaxonomyFile{Text: new(f.Get("text"))}, new(f.Get("basedOn")))
+	file := client.TaxonomyFile{Upload: f.text("taxonomy")}
+	if file.Upload == nil {
+		file.Text = new(f.Get("text"))
+	}
+	_, err := client.SetTaxonomy(f.ctx, f.api, f.node, file, new(f.Get("basedOn")))
 	return say("The taxonomy was saved. The next run evaluates it."), err
 }

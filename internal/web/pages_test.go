@@ -21,7 +21,7 @@ var (
 	links  = regexp.MustCompile(`(?:href|src)="(/[^"]*)`)
 	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
 	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document", "/dataset/suspects",
-		"/run", "/run/documents", "/run/insights", "/run/matches", "/run/automation", "/run/compare", "/field", "/document",
+		"/run", "/run/types", "/run/documents", "/run/insights", "/run/matches", "/run/automation", "/run/compare", "/field", "/document",
 		"/explore", "/explore/documents", "/explore/values", "/models"}
 )
 
@@ -92,7 +92,7 @@ func runAsThePlaygroundWould(t *testing.T, s *apptest.Server, link url.Values) {
 func followLinks(b *browser) {
 	visited := crawl(b.t, b.server)
 	for _, path := range pages {
-		if !visited[path] {
+		if !visited[path] && path != "/run/types" { // the demo has no types
 			b.t.Errorf("no link leads to %s", path)
 		}
 	}

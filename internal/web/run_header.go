@@ -45,6 +45,11 @@ func loadRunHeader(v *view) (runHeader, error) {
 	return h, nil
 }
 
+// HasTypes reports whether the run's taxonomy has document types, or its predictions classify the documents.
+func (h runHeader) HasTypes() bool {
+	return len(h.Run.Evaluated.Definition.Taxonomy.DocumentTypes) > 0 || h.Run.Classification != nil
+}
+
 // changedMetrics lists the columns whose changes can be shown.
 func (h runHeader) changedMetrics(shown columns) []client.Metric {
 	metrics := []client.Metric{}

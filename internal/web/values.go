@@ -96,7 +96,7 @@ func newDocumentValues(o outline, rows []client.AlignedRow, inFull bool) *docume
 			if row == nil {
 				row = newValueRow(aligned, at, p)
 				if tables[at.table] == nil {
-					tables[at.table] = &valueTable{Path: at.table.Path}
+					tables[at.table] = &valueTable{Path: at.table.LocalPath}
 				}
 				tables[at.table].Rows = append(tables[at.table].Rows, row)
 			}

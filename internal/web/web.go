@@ -60,6 +60,7 @@ var pages = []page{
 	newPage("/models", "models", loadModels),
 	newPage("/models/saved", "models-saved", loadSavedModels),
 	newPage("/run", "run-fields", loadRunFields),
+	newPage("/run/types", "run-types", loadRunTypes),
 	newPage("/run/documents", "run-documents", loadRunDocuments),
 	newPage("/run/insights", "run-insights", loadRunInsights),
 	newPage("/run/matches", "run-matches", loadRunMatches),
