@@ -84,8 +84,10 @@ func (m mutation) SetPrices(ctx context.Context, node, name string, prices *mode
 	return m.node(m.service.SetPrices(ctx, node, name, prices))
 }
 
-func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections bool) (*object.DatasetChange, error) {
-	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections}))
+func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections, create bool,
+	file *evaluation.TaxonomyFile,
+) (*object.DatasetChange, error) {
+	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections, Create: create, Taxonomy: file}))
 }
 
 func (m mutation) TagDocuments(ctx context.Context, node string, ids, add, remove []string) (*object.DatasetChange, error) {
@@ -108,12 +110,13 @@ func place(node, id, path string, rows []int, basedOn *string) evaluation.Place 
 	return evaluation.Place{Node: node, Document: id, Path: path, Rows: rows, BasedOn: basedOn}
 }
 
-func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage, basedOn *string) (*object.Document, error) {
-	return m.document(m.service.CorrectAnnotation(ctx, place(node, id, path, rows, basedOn), value))
+func (m mutation) CorrectAnnotation(ctx context.Context, node, id, path string, rows []int, value json.RawMessage, alsoAccept bool, basedOn *string,
+) (*object.Document, error) {
+	return m.document(m.service.CorrectAnnotation(ctx, place(node, id, path, rows, basedOn), value, alsoAccept))
 }
 
-func (m mutation) AddRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error) {
-	return m.document(m.service.AddRow(ctx, place(node, id, path, rows, basedOn), values(cells)))
+func (m mutation) AddRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, at *int, basedOn *string) (*object.Document, error) {
+	return m.document(m.service.AddRow(ctx, place(node, id, path, rows, basedOn), values(cells), at))
 }
 
 func (m mutation) ChangeRow(ctx context.Context, node, id, path string, rows []int, cells []*evaluation.Cell, basedOn *string) (*object.Document, error) {

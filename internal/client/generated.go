@@ -213,7 +213,7 @@ func (v *AddRowAddRowDocument) GetDocumentId() string { return v.DocumentId }
 
 // AddRowResponse is returned by AddRow on success.
 type AddRowResponse struct {
-	// Adds a row at the end of an annotated table.
+	// Adds a row to an annotated table.
 	AddRow AddRowAddRowDocument `json:"addRow"`
 }
 
@@ -498,12 +498,15 @@ const (
 	AnnotationStatePartial AnnotationState = "PARTIAL"
 	// None of it.
 	AnnotationStateNone AnnotationState = "NONE"
+	// It is drafted from predictions, and nobody has confirmed it.
+	AnnotationStateDraft AnnotationState = "DRAFT"
 )
 
 var AllAnnotationState = []AnnotationState{
 	AnnotationStateFull,
 	AnnotationStatePartial,
 	AnnotationStateNone,
+	AnnotationStateDraft,
 }
 
 // AttachSourceAttachSourceDocument includes the requested fields of the GraphQL type Document.
@@ -9957,6 +9960,8 @@ type RecordsInput struct {
 	KeysAsRows []string `json:"keysAsRows"`
 	// Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway.
 	TypesFromFolders bool `json:"typesFromFolders"`
+	// Takes every file for the source of a document, tables and JSON too, and none for annotations.
+	SourcesOnly bool `json:"sourcesOnly"`
 }
 
 // GetUpload returns RecordsInput.Upload, and is useful for accessing the field via an interface.
@@ -9985,6 +9990,9 @@ func (v *RecordsInput) GetKeysAsRows() []string { return v.KeysAsRows }
 
 // GetTypesFromFolders returns RecordsInput.TypesFromFolders, and is useful for accessing the field via an interface.
 func (v *RecordsInput) GetTypesFromFolders() bool { return v.TypesFromFolders }
+
+// GetSourcesOnly returns RecordsInput.SourcesOnly, and is useful for accessing the field via an interface.
+func (v *RecordsInput) GetSourcesOnly() bool { return v.SourcesOnly }
 
 // RemoveRowRemoveRowDocument includes the requested fields of the GraphQL type Document.
 // The GraphQL type's documentation follows.
@@ -10310,6 +10318,8 @@ type RunOptions struct {
 	OnlyWhere *Condition `json:"onlyWhere"`
 	// Covers only documents that the uploaded predictions name.
 	PredictedOnly bool `json:"predictedOnly"`
+	// Also asks the extractor about the chosen documents that are not fully annotated, to draft from. Where none is annotated, it is asked anyway.
+	Unannotated bool `json:"unannotated"`
 	// A gate will check the run. Until it passes one, it is no gate's baseline, even if the check never comes.
 	Gated bool `json:"gated"`
 }
@@ -10334,6 +10344,9 @@ func (v *RunOptions) GetOnlyWhere() *Condition { return v.OnlyWhere }
 
 // GetPredictedOnly returns RunOptions.PredictedOnly, and is useful for accessing the field via an interface.
 func (v *RunOptions) GetPredictedOnly() bool { return v.PredictedOnly }
+
+// GetUnannotated returns RunOptions.Unannotated, and is useful for accessing the field via an interface.
+func (v *RunOptions) GetUnannotated() bool { return v.Unannotated }
 
 // GetGated returns RunOptions.Gated, and is useful for accessing the field via an interface.
 func (v *RunOptions) GetGated() bool { return v.Gated }
@@ -12381,7 +12394,7 @@ func (v *ScoredValues) GetItems() []ScoredValue { return v.Items }
 
 // SetAnnotationStateResponse is returned by SetAnnotationState on success.
 type SetAnnotationStateResponse struct {
-	// Marks documents as fully, partly or not annotated.
+	// Marks documents as fully, partly or not annotated, or as drafts. `FULL` confirms a draft, and ends its disputes.
 	SetAnnotationState SetAnnotationStateSetAnnotationStateDatasetChange `json:"setAnnotationState"`
 }
 
@@ -12969,7 +12982,7 @@ func (v *SuspectField) GetPath() string { return v.Path }
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type SuspectsPageExtractNode struct {
-	// Values on which several runs, the newest among them, predict the same text against the annotation. Most agreement first.
+	// Values on which several runs, the newest among them, predict the same text against the annotation, and that nobody has judged since. Most agreement first.
 	SuspectAnnotations SuspectsPageExtractNodeSuspectAnnotationsSuspectAnnotationPage `json:"suspectAnnotations"`
 }
 
@@ -14545,6 +14558,8 @@ const (
 	WarningCodeSpreadsheetDate WarningCode = "SPREADSHEET_DATE"
 	// The taxonomy has no document types, but the documents' keys fall into plainly separate sets.
 	WarningCodeMixedDocumentTypes WarningCode = "MIXED_DOCUMENT_TYPES"
+	// The run's model helped to draft a document's labels.
+	WarningCodeDraftedByModel WarningCode = "DRAFTED_BY_MODEL"
 )
 
 var AllWarningCode = []WarningCode{
@@ -14558,6 +14573,7 @@ var AllWarningCode = []WarningCode{
 	WarningCodeAmbiguousNumber,
 	WarningCodeSpreadsheetDate,
 	WarningCodeMixedDocumentTypes,
+	WarningCodeDraftedByModel,
 }
 
 // WarningExamplesWarningExample includes the requested fields of the GraphQL type WarningExample.

@@ -3,6 +3,7 @@ package evaluation
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,9 @@ type Merge struct {
 	// Replace deletes the documents that the upload lacks, and implies OverwriteCorrections.
 	Replace              bool
 	OverwriteCorrections bool
+	// Create makes the node if there is none, and Taxonomy replaces its own first.
+	Create   bool
+	Taxonomy *TaxonomyFile
 	// requireAll refuses an upload that lacks documents of the dataset.
 	requireAll bool
 	// alone says that the mutation takes only annotations, and so has the setting overwriteCorrections.
@@ -33,8 +37,11 @@ func (s *Service) CommitDataset(ctx context.Context, name string, in Records, me
 	in.alone = true
 	merge.alone = true
 	var change *DatasetChange
-	node, err := s.edit(ctx, name, func(d *nodeEdit) error {
+	node, err := s.editOrCreate(ctx, name, merge.Create, func(d *nodeEdit) error {
 		m := s.track(d, in.Upload)
+		if err := s.giveTaxonomy(d, merge.Taxonomy); err != nil {
+			return err
+		}
 		annotations, seen, err := s.loadAndFit(ctx, d, in, input.Annotations, m, fitting{survey: true, replace: merge.Replace})
 		if err != nil {
 			return err
@@ -121,7 +128,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded,
 		return nil, fault.New(fault.Conflict, "%s lacks %s of the dataset's %d (%s). To score only what the predictions name, set `predictedOnly`; "+
 			"to delete the others, set `replaceDataset`", in.name, format.Plural(len(o.absent), "document"), d.Dataset.Documents(), &o.absentIDs)
 	}
-	r, err := s.beginRevision(ctx, d)
+	r, err := s.beginRevision(ctx, d, model.Uploaded, fmt.Sprintf("Uploaded %.200q", path.Base(in.name)))
 	if err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func (s *Service) followStored(ctx context.Context, d *nodeEdit, in *loaded, f *
 }
 
 // taxonomy returns the node's with all that was inferred.
-func (f *inference) taxonomy(in *loaded) *taxonomy.Taxonomy {
+func (f *inference) taxonomy(fromTables bool) *taxonomy.Taxonomy {
 	t := f.ix.Taxonomy.Clone()
 	own := slices.Concat([]*taxonomy.Group{nil}, t.Types())
 	for i, documentType := range f.ix.Parts() {
@@ -158,7 +158,7 @@ func (f *inference) taxonomy(in *loaded) *taxonomy.Taxonomy {
 		// In a table, each document has the columns of the other types too.
 		origin, moved := f.origins[documentType]
 		switch {
-		case len(f.ix.Types) > 0 && in.HasTables() && f.uploaded[documentType]:
+		case len(f.ix.Types) > 0 && fromTables && f.uploaded[documentType]:
 			part.DropEmpty(nil)
 		case moved && hasEveryColumn(part, f.ix.Part(origin)):
 			part.DropEmpty(f.ix.Part(origin))
