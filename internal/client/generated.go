@@ -436,6 +436,24 @@ func (v *AnnotatedDocumentSource) GetSize() int { return v.Size }
 // GetUrl returns AnnotatedDocumentSource.Url, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocumentSource) GetUrl() string { return v.Url }
 
+// Where an annotation came from. `Document.corrected` says whether a person has changed it since.
+type AnnotationOrigin string
+
+const (
+	// A file or records.
+	AnnotationOriginUpload AnnotationOrigin = "UPLOAD"
+	// The predictions of `Document.draftedBy`.
+	AnnotationOriginDraft AnnotationOrigin = "DRAFT"
+	// A person, who began it here.
+	AnnotationOriginPerson AnnotationOrigin = "PERSON"
+)
+
+var AllAnnotationOrigin = []AnnotationOrigin{
+	AnnotationOriginUpload,
+	AnnotationOriginDraft,
+	AnnotationOriginPerson,
+}
+
 // AnnotationPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -859,6 +877,8 @@ type BaselinesItemsRun struct {
 	Name string `json:"name"`
 	// The mean of its fields' F1, leaving out nulls.
 	Score *float64 `json:"score"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns BaselinesItemsRun.Number, and is useful for accessing the field via an interface.
@@ -869,6 +889,9 @@ func (v *BaselinesItemsRun) GetName() string { return v.Name }
 
 // GetScore returns BaselinesItemsRun.Score, and is useful for accessing the field via an interface.
 func (v *BaselinesItemsRun) GetScore() *float64 { return v.Score }
+
+// GetDraftedDocuments returns BaselinesItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *BaselinesItemsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // BreakdownExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -1653,6 +1676,106 @@ func (v *ClassifiedType) GetRecall() *float64 { return v.Recall }
 // GetF1 returns ClassifiedType.F1, and is useful for accessing the field via an interface.
 func (v *ClassifiedType) GetF1() *float64 { return v.F1 }
 
+// CommitActionCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type CommitActionCommitDatasetDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns CommitActionCommitDatasetDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns CommitActionCommitDatasetDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns CommitActionCommitDatasetDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetUnchanged() int { return v.DatasetChange.Unchanged }
+
+// GetDeleted returns CommitActionCommitDatasetDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns CommitActionCommitDatasetDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns CommitActionCommitDatasetDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *CommitActionCommitDatasetDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*CommitActionCommitDatasetDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.CommitActionCommitDatasetDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalCommitActionCommitDatasetDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *CommitActionCommitDatasetDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *CommitActionCommitDatasetDatasetChange) __premarshalJSON() (*__premarshalCommitActionCommitDatasetDatasetChange, error) {
+	var retval __premarshalCommitActionCommitDatasetDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// CommitActionResponse is returned by CommitAction on success.
+type CommitActionResponse struct {
+	// Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included.
+	CommitDataset CommitActionCommitDatasetDatasetChange `json:"commitDataset"`
+}
+
+// GetCommitDataset returns CommitActionResponse.CommitDataset, and is useful for accessing the field via an interface.
+func (v *CommitActionResponse) GetCommitDataset() CommitActionCommitDatasetDatasetChange {
+	return v.CommitDataset
+}
+
 // CommitDatasetCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
 //
@@ -2233,6 +2356,12 @@ func (v *ComparisonClassificationClassificationComparisonTypesTypeComparison) Ge
 type ComparisonDetails struct {
 	// How one pooled metric changed.
 	Pooled Delta `json:"pooled"`
+	// How the score changed, on the fields that both runs have.
+	RecordedScore Recorded `json:"recordedScore"`
+	// How one pooled metric changed.
+	RecordedPooled Recorded `json:"recordedPooled"`
+	// The groups that have matching fields, with those fields sorted within each.
+	FieldGroups []ComparisonDetailsFieldGroupsGroupComparison `json:"fieldGroups"`
 	// How the classification changed. Null unless the baseline predicts types and the compared documents have them.
 	Classification *ComparisonDetailsClassificationClassificationComparison `json:"classification"`
 	// The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first.
@@ -2251,6 +2380,17 @@ type ComparisonDetails struct {
 
 // GetPooled returns ComparisonDetails.Pooled, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetPooled() Delta { return v.Pooled }
+
+// GetRecordedScore returns ComparisonDetails.RecordedScore, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetRecordedScore() Recorded { return v.RecordedScore }
+
+// GetRecordedPooled returns ComparisonDetails.RecordedPooled, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetRecordedPooled() Recorded { return v.RecordedPooled }
+
+// GetFieldGroups returns ComparisonDetails.FieldGroups, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetFieldGroups() []ComparisonDetailsFieldGroupsGroupComparison {
+	return v.FieldGroups
+}
 
 // GetClassification returns ComparisonDetails.Classification, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetClassification() *ComparisonDetailsClassificationClassificationComparison {
@@ -2324,6 +2464,41 @@ func (v *ComparisonDetailsClassificationClassificationComparisonTypesTypeCompari
 // GetF1 returns ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison.F1, and is useful for accessing the field via an interface.
 func (v *ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison) GetF1() Delta {
 	return v.F1
+}
+
+// ComparisonDetailsFieldGroupsGroupComparison includes the requested fields of the GraphQL type GroupComparison.
+// The GraphQL type's documentation follows.
+//
+// One group in a run and its baseline.
+type ComparisonDetailsFieldGroupsGroupComparison struct {
+	// Its matching fields.
+	Fields []ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison `json:"fields"`
+}
+
+// GetFields returns ComparisonDetailsFieldGroupsGroupComparison.Fields, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsFieldGroupsGroupComparison) GetFields() []ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison {
+	return v.Fields
+}
+
+// ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison includes the requested fields of the GraphQL type FieldComparison.
+// The GraphQL type's documentation follows.
+//
+// One field in a run and its baseline.
+type ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison struct {
+	// The field's path in the run.
+	Path string `json:"path"`
+	// How one metric changed.
+	Change Recorded `json:"change"`
+}
+
+// GetPath returns ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison.Path, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison) GetPath() string {
+	return v.Path
+}
+
+// GetChange returns ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison.Change, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison) GetChange() Recorded {
+	return v.Change
 }
 
 // ComparisonDetailsFieldsFieldComparisonPage includes the requested fields of the GraphQL type FieldComparisonPage.
@@ -3586,6 +3761,187 @@ type DatasetChangeNodeExtractNodeDataset struct {
 // GetDocumentCount returns DatasetChangeNodeExtractNodeDataset.DocumentCount, and is useful for accessing the field via an interface.
 func (v *DatasetChangeNodeExtractNodeDataset) GetDocumentCount() int { return v.DocumentCount }
 
+// DatasetHistoryPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type DatasetHistoryPageExtractNode struct {
+	NodeHeader `json:"-"`
+	// The documents and their annotations.
+	Dataset DatasetHistoryPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns DatasetHistoryPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetDataset() DatasetHistoryPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// GetName returns DatasetHistoryPageExtractNode.Name, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetName() string { return v.NodeHeader.Name }
+
+// GetRunCount returns DatasetHistoryPageExtractNode.RunCount, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetRunCount() NodeHeaderRunCountRunPage {
+	return v.NodeHeader.RunCount
+}
+
+// GetSize returns DatasetHistoryPageExtractNode.Size, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetSize() NodeHeaderSizeDataset { return v.NodeHeader.Size }
+
+func (v *DatasetHistoryPageExtractNode) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DatasetHistoryPageExtractNode
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DatasetHistoryPageExtractNode = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.NodeHeader)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDatasetHistoryPageExtractNode struct {
+	Dataset DatasetHistoryPageExtractNodeDataset `json:"dataset"`
+
+	Name string `json:"name"`
+
+	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
+
+	Size NodeHeaderSizeDataset `json:"size"`
+}
+
+func (v *DatasetHistoryPageExtractNode) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DatasetHistoryPageExtractNode) __premarshalJSON() (*__premarshalDatasetHistoryPageExtractNode, error) {
+	var retval __premarshalDatasetHistoryPageExtractNode
+
+	retval.Dataset = v.Dataset
+	retval.Name = v.NodeHeader.Name
+	retval.RunCount = v.NodeHeader.RunCount
+	retval.Size = v.NodeHeader.Size
+	return &retval, nil
+}
+
+// DatasetHistoryPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type DatasetHistoryPageExtractNodeDataset struct {
+	// Its changes, the latest first. A deleted document takes its earlier ones with it.
+	History DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage `json:"history"`
+}
+
+// GetHistory returns DatasetHistoryPageExtractNodeDataset.History, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDataset) GetHistory() DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage {
+	return v.History
+}
+
+// DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage includes the requested fields of the GraphQL type HistoryPage.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry `json:"items"`
+}
+
+// GetTotalCount returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage.Items, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage) GetItems() []DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry {
+	return v.Items
+}
+
+// DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry struct {
+	// What `undoChange` takes.
+	ChangeId int `json:"changeId"`
+	// What made it. Null, like its time, for one that was stored before changes were kept.
+	Kind *HistoryKind `json:"kind"`
+	// What was done, in words.
+	Description string `json:"description"`
+	// When.
+	Time *time.Time `json:"time"`
+	// The name of the token that made it; null if that has none.
+	Author *string `json:"author"`
+	// How many documents it changed.
+	DocumentCount int `json:"documentCount"`
+	// The document's id, if it is one.
+	DocumentId *string `json:"documentId"`
+}
+
+// GetChangeId returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.ChangeId, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetChangeId() int {
+	return v.ChangeId
+}
+
+// GetKind returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Kind, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetKind() *HistoryKind {
+	return v.Kind
+}
+
+// GetDescription returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Description, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetDescription() string {
+	return v.Description
+}
+
+// GetTime returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Time, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetTime() *time.Time {
+	return v.Time
+}
+
+// GetAuthor returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Author, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetAuthor() *string {
+	return v.Author
+}
+
+// GetDocumentCount returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.DocumentCount, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetDocumentCount() int {
+	return v.DocumentCount
+}
+
+// GetDocumentId returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.DocumentId, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetDocumentId() *string {
+	return v.DocumentId
+}
+
+// DatasetHistoryPageResponse is returned by DatasetHistoryPage on success.
+type DatasetHistoryPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *DatasetHistoryPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns DatasetHistoryPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageResponse) GetExtractNode() *DatasetHistoryPageExtractNode {
+	return v.ExtractNode
+}
+
 // DatasetPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -3598,6 +3954,8 @@ type DatasetPageExtractNode struct {
 	DownloadZip string `json:"downloadZip"`
 	// The current taxonomy and model configuration.
 	Definition DatasetPageExtractNodeDefinition `json:"definition"`
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
+	Runs DraftSources `json:"runs"`
 	// The documents and their annotations.
 	Dataset DatasetPageExtractNodeDataset `json:"dataset"`
 }
@@ -3612,6 +3970,9 @@ func (v *DatasetPageExtractNode) GetDownloadZip() string { return v.DownloadZip 
 func (v *DatasetPageExtractNode) GetDefinition() DatasetPageExtractNodeDefinition {
 	return v.Definition
 }
+
+// GetRuns returns DatasetPageExtractNode.Runs, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNode) GetRuns() DraftSources { return v.Runs }
 
 // GetDataset returns DatasetPageExtractNode.Dataset, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNode) GetDataset() DatasetPageExtractNodeDataset { return v.Dataset }
@@ -3659,6 +4020,8 @@ type __premarshalDatasetPageExtractNode struct {
 
 	Definition DatasetPageExtractNodeDefinition `json:"definition"`
 
+	Runs DraftSources `json:"runs"`
+
 	Dataset DatasetPageExtractNodeDataset `json:"dataset"`
 
 	Name string `json:"name"`
@@ -3682,6 +4045,7 @@ func (v *DatasetPageExtractNode) __premarshalJSON() (*__premarshalDatasetPageExt
 	retval.Download = v.Download
 	retval.DownloadZip = v.DownloadZip
 	retval.Definition = v.Definition
+	retval.Runs = v.Runs
 	retval.Dataset = v.Dataset
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
@@ -3698,10 +4062,22 @@ type DatasetPageExtractNodeDataset struct {
 	Revision int `json:"revision"`
 	// How many are marked as partly annotated.
 	PartlyAnnotated int `json:"partlyAnnotated"`
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
 	// How many have no annotation.
 	Unannotated int `json:"unannotated"`
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *DatasetPageExtractNodeDatasetLabelQuality `json:"labelQuality"`
 	// The tags in use, by name; the first 1,000.
 	Tags []DatasetPageExtractNodeDatasetTagsTagCount `json:"tags"`
+	// The documents, in the order in which they were added.
+	Full DatasetPageExtractNodeDatasetFullDocumentPage `json:"full"`
+	// The documents, in the order in which they were added.
+	Partial DatasetPageExtractNodeDatasetPartialDocumentPage `json:"partial"`
+	// The documents, in the order in which they were added.
+	Draft DatasetPageExtractNodeDatasetDraftDocumentPage `json:"draft"`
+	// The documents, in the order in which they were added.
+	None DatasetPageExtractNodeDatasetNoneDocumentPage `json:"none"`
 	// The documents, in the order in which they were added.
 	Documents DatasetPageExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
 }
@@ -3712,12 +4088,40 @@ func (v *DatasetPageExtractNodeDataset) GetRevision() int { return v.Revision }
 // GetPartlyAnnotated returns DatasetPageExtractNodeDataset.PartlyAnnotated, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDataset) GetPartlyAnnotated() int { return v.PartlyAnnotated }
 
+// GetDrafts returns DatasetPageExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetDrafts() int { return v.Drafts }
+
 // GetUnannotated returns DatasetPageExtractNodeDataset.Unannotated, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDataset) GetUnannotated() int { return v.Unannotated }
+
+// GetLabelQuality returns DatasetPageExtractNodeDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetLabelQuality() *DatasetPageExtractNodeDatasetLabelQuality {
+	return v.LabelQuality
+}
 
 // GetTags returns DatasetPageExtractNodeDataset.Tags, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDataset) GetTags() []DatasetPageExtractNodeDatasetTagsTagCount {
 	return v.Tags
+}
+
+// GetFull returns DatasetPageExtractNodeDataset.Full, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetFull() DatasetPageExtractNodeDatasetFullDocumentPage {
+	return v.Full
+}
+
+// GetPartial returns DatasetPageExtractNodeDataset.Partial, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetPartial() DatasetPageExtractNodeDatasetPartialDocumentPage {
+	return v.Partial
+}
+
+// GetDraft returns DatasetPageExtractNodeDataset.Draft, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetDraft() DatasetPageExtractNodeDatasetDraftDocumentPage {
+	return v.Draft
+}
+
+// GetNone returns DatasetPageExtractNodeDataset.None, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetNone() DatasetPageExtractNodeDatasetNoneDocumentPage {
+	return v.None
 }
 
 // GetDocuments returns DatasetPageExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
@@ -3757,6 +4161,10 @@ type DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
 	Tags []string `json:"tags"`
 	// How much of it is annotated.
 	Annotation AnnotationState `json:"annotation"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
 	// Whether it was corrected since it was uploaded.
 	Corrected bool `json:"corrected"`
 	// Its source file, or null.
@@ -3781,6 +4189,16 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetTag
 // GetAnnotation returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Annotation, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetAnnotation() AnnotationState {
 	return v.Annotation
+}
+
+// GetOrigin returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Origin, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetOrigin() *AnnotationOrigin {
+	return v.Origin
+}
+
+// GetDraftedBy returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.DraftedBy, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDraftedBy() []string {
+	return v.DraftedBy
 }
 
 // GetCorrected returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Corrected, and is useful for accessing the field via an interface.
@@ -3813,6 +4231,120 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocumentSource) 
 func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocumentSource) GetUrl() string {
 	return v.Url
 }
+
+// DatasetPageExtractNodeDatasetDraftDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetDraftDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetDraftDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDraftDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// DatasetPageExtractNodeDatasetFullDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetFullDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetFullDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetFullDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// DatasetPageExtractNodeDatasetLabelQuality includes the requested fields of the GraphQL type LabelQuality.
+// The GraphQL type's documentation follows.
+//
+// How good a dataset's drafted labels are, by spot checks of the cells on which all runs agreed.
+type DatasetPageExtractNodeDatasetLabelQuality struct {
+	// How many cells were drafted.
+	Cells int `json:"cells"`
+	// On how many of them the runs agreed with confidence.
+	Agreed int `json:"agreed"`
+	// How many disputes and low confidences are open. The estimate takes those cells for right.
+	Doubts int `json:"doubts"`
+	// How many agreed cells were drawn: a tenth, or about 300 if that is fewer.
+	Drawn int `json:"drawn"`
+	// How many of those a person has checked.
+	Checked int `json:"checked"`
+	// How many of those were wrong.
+	Wrong int `json:"wrong"`
+	// The estimated share of all drafted cells that are still wrong, from 0 to 100. Null under 10 checks.
+	PercentWrong *float64 `json:"percentWrong"`
+	// Its 95% interval.
+	Interval *DatasetPageExtractNodeDatasetLabelQualityInterval `json:"interval"`
+}
+
+// GetCells returns DatasetPageExtractNodeDatasetLabelQuality.Cells, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetCells() int { return v.Cells }
+
+// GetAgreed returns DatasetPageExtractNodeDatasetLabelQuality.Agreed, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetAgreed() int { return v.Agreed }
+
+// GetDoubts returns DatasetPageExtractNodeDatasetLabelQuality.Doubts, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetDoubts() int { return v.Doubts }
+
+// GetDrawn returns DatasetPageExtractNodeDatasetLabelQuality.Drawn, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetDrawn() int { return v.Drawn }
+
+// GetChecked returns DatasetPageExtractNodeDatasetLabelQuality.Checked, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetChecked() int { return v.Checked }
+
+// GetWrong returns DatasetPageExtractNodeDatasetLabelQuality.Wrong, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetWrong() int { return v.Wrong }
+
+// GetPercentWrong returns DatasetPageExtractNodeDatasetLabelQuality.PercentWrong, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetPercentWrong() *float64 { return v.PercentWrong }
+
+// GetInterval returns DatasetPageExtractNodeDatasetLabelQuality.Interval, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetInterval() *DatasetPageExtractNodeDatasetLabelQualityInterval {
+	return v.Interval
+}
+
+// DatasetPageExtractNodeDatasetLabelQualityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type DatasetPageExtractNodeDatasetLabelQualityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns DatasetPageExtractNodeDatasetLabelQualityInterval.Low, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQualityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns DatasetPageExtractNodeDatasetLabelQualityInterval.High, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQualityInterval) GetHigh() float64 { return v.High }
+
+// DatasetPageExtractNodeDatasetNoneDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetNoneDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetNoneDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetNoneDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// DatasetPageExtractNodeDatasetPartialDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetPartialDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetPartialDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetPartialDocumentPage) GetTotalCount() int { return v.TotalCount }
 
 // DatasetPageExtractNodeDatasetTagsTagCount includes the requested fields of the GraphQL type TagCount.
 // The GraphQL type's documentation follows.
@@ -4773,6 +5305,153 @@ type DocumentsTabResponse struct {
 // GetExtractNode returns DocumentsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *DocumentsTabResponse) GetExtractNode() *DocumentsTabExtractNode { return v.ExtractNode }
 
+// DraftActionDraftAnnotationsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type DraftActionDraftAnnotationsDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns DraftActionDraftAnnotationsDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns DraftActionDraftAnnotationsDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns DraftActionDraftAnnotationsDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetUnchanged() int {
+	return v.DatasetChange.Unchanged
+}
+
+// GetDeleted returns DraftActionDraftAnnotationsDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns DraftActionDraftAnnotationsDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns DraftActionDraftAnnotationsDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *DraftActionDraftAnnotationsDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DraftActionDraftAnnotationsDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DraftActionDraftAnnotationsDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDraftActionDraftAnnotationsDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *DraftActionDraftAnnotationsDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DraftActionDraftAnnotationsDatasetChange) __premarshalJSON() (*__premarshalDraftActionDraftAnnotationsDatasetChange, error) {
+	var retval __premarshalDraftActionDraftAnnotationsDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// DraftActionResponse is returned by DraftAction on success.
+type DraftActionResponse struct {
+	// Drafts annotations from what most of some runs predict. It takes documents that have no annotation, and drafts that no
+	// person has worked on. A draft counts in no figure until `setAnnotationState` marks it as `FULL`.
+	DraftAnnotations DraftActionDraftAnnotationsDatasetChange `json:"draftAnnotations"`
+}
+
+// GetDraftAnnotations returns DraftActionResponse.DraftAnnotations, and is useful for accessing the field via an interface.
+func (v *DraftActionResponse) GetDraftAnnotations() DraftActionDraftAnnotationsDatasetChange {
+	return v.DraftAnnotations
+}
+
+// DraftSources includes the requested fields of the GraphQL type RunPage.
+// The GraphQL type's documentation follows.
+//
+// A page of runs.
+type DraftSources struct {
+	// This page's items.
+	Items []DraftSourcesItemsRun `json:"items"`
+}
+
+// GetItems returns DraftSources.Items, and is useful for accessing the field via an interface.
+func (v *DraftSources) GetItems() []DraftSourcesItemsRun { return v.Items }
+
+// DraftSourcesItemsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type DraftSourcesItemsRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// A name for people.
+	Name string `json:"name"`
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
+}
+
+// GetNumber returns DraftSourcesItemsRun.Number, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetNumber() int { return v.Number }
+
+// GetName returns DraftSourcesItemsRun.Name, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetName() string { return v.Name }
+
+// GetModel returns DraftSourcesItemsRun.Model, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetModel() string { return v.Model }
+
+// GetKeptPredictions returns DraftSourcesItemsRun.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetRescoredFrom returns DraftSourcesItemsRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetRescoredFrom() *int { return v.RescoredFrom }
+
 // EditTaxonomyEditTaxonomyExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -5048,6 +5727,136 @@ type ExploredValuesPlacesPredictionRun struct {
 
 // GetNumber returns ExploredValuesPlacesPredictionRun.Number, and is useful for accessing the field via an interface.
 func (v *ExploredValuesPlacesPredictionRun) GetNumber() int { return v.Number }
+
+// ExportActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ExportActionExtractNode struct {
+	// The path on this server from which the dataset or taxonomy can be fetched.
+	ExportUrl string `json:"exportUrl"`
+	// The documents and their annotations.
+	Dataset ExportActionExtractNodeDataset `json:"dataset"`
+}
+
+// GetExportUrl returns ExportActionExtractNode.ExportUrl, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNode) GetExportUrl() string { return v.ExportUrl }
+
+// GetDataset returns ExportActionExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNode) GetDataset() ExportActionExtractNodeDataset { return v.Dataset }
+
+// ExportActionExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ExportActionExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Full ExportActionExtractNodeDatasetFullDocumentPage `json:"full"`
+	// The documents, in the order in which they were added.
+	Partial ExportActionExtractNodeDatasetPartialDocumentPage `json:"partial"`
+	// The documents, in the order in which they were added.
+	Draft ExportActionExtractNodeDatasetDraftDocumentPage `json:"draft"`
+	// The documents, in the order in which they were added.
+	None ExportActionExtractNodeDatasetNoneDocumentPage `json:"none"`
+	// The documents, in the order in which they were added.
+	Documents ExportActionExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
+}
+
+// GetFull returns ExportActionExtractNodeDataset.Full, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetFull() ExportActionExtractNodeDatasetFullDocumentPage {
+	return v.Full
+}
+
+// GetPartial returns ExportActionExtractNodeDataset.Partial, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetPartial() ExportActionExtractNodeDatasetPartialDocumentPage {
+	return v.Partial
+}
+
+// GetDraft returns ExportActionExtractNodeDataset.Draft, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetDraft() ExportActionExtractNodeDatasetDraftDocumentPage {
+	return v.Draft
+}
+
+// GetNone returns ExportActionExtractNodeDataset.None, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetNone() ExportActionExtractNodeDatasetNoneDocumentPage {
+	return v.None
+}
+
+// GetDocuments returns ExportActionExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetDocuments() ExportActionExtractNodeDatasetDocumentsDocumentPage {
+	return v.Documents
+}
+
+// ExportActionExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetDocumentsDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetDocumentsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetDocumentsDocumentPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// ExportActionExtractNodeDatasetDraftDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetDraftDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetDraftDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetDraftDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionExtractNodeDatasetFullDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetFullDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetFullDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetFullDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionExtractNodeDatasetNoneDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetNoneDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetNoneDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetNoneDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionExtractNodeDatasetPartialDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetPartialDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetPartialDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetPartialDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionResponse is returned by ExportAction on success.
+type ExportActionResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ExportActionExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ExportActionResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ExportActionResponse) GetExtractNode() *ExportActionExtractNode { return v.ExtractNode }
 
 // Exports includes the GraphQL fields of Run requested by the fragment Exports.
 // The GraphQL type's documentation follows.
@@ -5984,6 +6793,27 @@ func (v *GroupRowRowsRowCounts) GetMissed() int { return v.Missed }
 
 // GetExtra returns GroupRowRowsRowCounts.Extra, and is useful for accessing the field via an interface.
 func (v *GroupRowRowsRowCounts) GetExtra() int { return v.Extra }
+
+// What changed a dataset.
+type HistoryKind string
+
+const (
+	// An upload of annotations.
+	HistoryKindUpload HistoryKind = "UPLOAD"
+	// Drafting from runs.
+	HistoryKindDraft HistoryKind = "DRAFT"
+	// A correction, a decision, or a change of tags, states or sources.
+	HistoryKindEdit HistoryKind = "EDIT"
+	// Taking back another change, or restoring an annotation.
+	HistoryKindUndo HistoryKind = "UNDO"
+)
+
+var AllHistoryKind = []HistoryKind{
+	HistoryKindUpload,
+	HistoryKindDraft,
+	HistoryKindEdit,
+	HistoryKindUndo,
+}
 
 // HoldTemporaryNodeResponse is returned by HoldTemporaryNode on success.
 type HoldTemporaryNodeResponse struct {
@@ -7114,6 +7944,80 @@ type ListedValueRun struct {
 // GetNumber returns ListedValueRun.Number, and is useful for accessing the field via an interface.
 func (v *ListedValueRun) GetNumber() int { return v.Number }
 
+// ListedVersion includes the GraphQL fields of Version requested by the fragment ListedVersion.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type ListedVersion struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// The model's name; empty if none was given.
+	Model string `json:"model"`
+	// Whether it has a star.
+	Starred bool `json:"starred"`
+	// Whether its definition is the node's current one.
+	MatchesCurrent bool `json:"matchesCurrent"`
+	// The tags that it is published under.
+	Tags []VersionTag `json:"tags"`
+	// Its latest completed full run, or null.
+	Run *ListedVersionRun `json:"run"`
+}
+
+// GetNumber returns ListedVersion.Number, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetNumber() int { return v.Number }
+
+// GetCreatedAt returns ListedVersion.CreatedAt, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// GetModel returns ListedVersion.Model, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetModel() string { return v.Model }
+
+// GetStarred returns ListedVersion.Starred, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetStarred() bool { return v.Starred }
+
+// GetMatchesCurrent returns ListedVersion.MatchesCurrent, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetMatchesCurrent() bool { return v.MatchesCurrent }
+
+// GetTags returns ListedVersion.Tags, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetTags() []VersionTag { return v.Tags }
+
+// GetRun returns ListedVersion.Run, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetRun() *ListedVersionRun { return v.Run }
+
+// ListedVersionRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListedVersionRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The rating of the score on the scale of projects.
+	ProjectRating *ProjectRating `json:"projectRating"`
+	// Whether it has not completed. Such a run has figures from 10 scored documents on, and they cover only those.
+	Partial bool `json:"partial"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+}
+
+// GetNumber returns ListedVersionRun.Number, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetNumber() int { return v.Number }
+
+// GetScore returns ListedVersionRun.Score, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetScore() *float64 { return v.Score }
+
+// GetProjectRating returns ListedVersionRun.ProjectRating, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetProjectRating() *ProjectRating { return v.ProjectRating }
+
+// GetPartial returns ListedVersionRun.Partial, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetPartial() bool { return v.Partial }
+
+// GetDraftedDocuments returns ListedVersionRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetDraftedDocuments() int { return v.DraftedDocuments }
+
 // How a correct value matched: exactly, or by what was forgiven.
 type Match string
 
@@ -7909,11 +8813,16 @@ func (v *NewRunPageExtractNode) GetDataset() NewRunPageExtractNodeDataset { retu
 //
 // A node's documents at one revision.
 type NewRunPageExtractNodeDataset struct {
+	// How many documents it has.
+	DocumentCount int `json:"documentCount"`
 	// How many are fully annotated, and so are scored.
 	FullyAnnotated int `json:"fullyAnnotated"`
 	// The tags in use, by name; the first 1,000.
 	Tags []NewRunPageExtractNodeDatasetTagsTagCount `json:"tags"`
 }
+
+// GetDocumentCount returns NewRunPageExtractNodeDataset.DocumentCount, and is useful for accessing the field via an interface.
+func (v *NewRunPageExtractNodeDataset) GetDocumentCount() int { return v.DocumentCount }
 
 // GetFullyAnnotated returns NewRunPageExtractNodeDataset.FullyAnnotated, and is useful for accessing the field via an interface.
 func (v *NewRunPageExtractNodeDataset) GetFullyAnnotated() int { return v.FullyAnnotated }
@@ -8143,12 +9052,14 @@ type NodePageExtractNode struct {
 	NodeHeader `json:"-"`
 	// How well the model does. Null until a run over all annotated documents has completed.
 	Health *NodePageExtractNodeHealth `json:"health"`
+	// The documents and their annotations.
+	Dataset NodePageExtractNodeDataset `json:"dataset"`
 	// What has changed since the latest completed full run.
 	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
 	// A version, or null.
-	Live *Version `json:"live"`
+	Live *ListedVersion `json:"live"`
 	// A version, or null.
-	Staging *Version `json:"staging"`
+	Staging *ListedVersion `json:"staging"`
 	// The versions: starred ones first, then the newest.
 	Starred NodePageExtractNodeStarredVersionPage `json:"starred"`
 	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
@@ -8158,14 +9069,17 @@ type NodePageExtractNode struct {
 // GetHealth returns NodePageExtractNode.Health, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNode) GetHealth() *NodePageExtractNodeHealth { return v.Health }
 
+// GetDataset returns NodePageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNode) GetDataset() NodePageExtractNodeDataset { return v.Dataset }
+
 // GetUnevaluatedChanges returns NodePageExtractNode.UnevaluatedChanges, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNode) GetUnevaluatedChanges() []Difference { return v.UnevaluatedChanges }
 
 // GetLive returns NodePageExtractNode.Live, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNode) GetLive() *Version { return v.Live }
+func (v *NodePageExtractNode) GetLive() *ListedVersion { return v.Live }
 
 // GetStaging returns NodePageExtractNode.Staging, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNode) GetStaging() *Version { return v.Staging }
+func (v *NodePageExtractNode) GetStaging() *ListedVersion { return v.Staging }
 
 // GetStarred returns NodePageExtractNode.Starred, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNode) GetStarred() NodePageExtractNodeStarredVersionPage { return v.Starred }
@@ -8210,11 +9124,13 @@ func (v *NodePageExtractNode) UnmarshalJSON(b []byte) error {
 type __premarshalNodePageExtractNode struct {
 	Health *NodePageExtractNodeHealth `json:"health"`
 
+	Dataset NodePageExtractNodeDataset `json:"dataset"`
+
 	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
 
-	Live *Version `json:"live"`
+	Live *ListedVersion `json:"live"`
 
-	Staging *Version `json:"staging"`
+	Staging *ListedVersion `json:"staging"`
 
 	Starred NodePageExtractNodeStarredVersionPage `json:"starred"`
 
@@ -8239,6 +9155,7 @@ func (v *NodePageExtractNode) __premarshalJSON() (*__premarshalNodePageExtractNo
 	var retval __premarshalNodePageExtractNode
 
 	retval.Health = v.Health
+	retval.Dataset = v.Dataset
 	retval.UnevaluatedChanges = v.UnevaluatedChanges
 	retval.Live = v.Live
 	retval.Staging = v.Staging
@@ -8249,6 +9166,23 @@ func (v *NodePageExtractNode) __premarshalJSON() (*__premarshalNodePageExtractNo
 	retval.Size = v.NodeHeader.Size
 	return &retval, nil
 }
+
+// NodePageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type NodePageExtractNodeDataset struct {
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
+	// How many have no annotation.
+	Unannotated int `json:"unannotated"`
+}
+
+// GetDrafts returns NodePageExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeDataset) GetDrafts() int { return v.Drafts }
+
+// GetUnannotated returns NodePageExtractNodeDataset.Unannotated, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeDataset) GetUnannotated() int { return v.Unannotated }
 
 // NodePageExtractNodeHealth includes the requested fields of the GraphQL type Health.
 // The GraphQL type's documentation follows.
@@ -8315,6 +9249,8 @@ type NodePageExtractNodeHealthRun struct {
 	Name string `json:"name"`
 	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
 	SupportedScore *float64 `json:"supportedScore"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *NodePageExtractNodeHealthRunSubset `json:"subset"`
 	// The metrics of all values pooled; null while it has no figures.
@@ -8335,6 +9271,9 @@ func (v *NodePageExtractNodeHealthRun) GetName() string { return v.Name }
 
 // GetSupportedScore returns NodePageExtractNodeHealthRun.SupportedScore, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetSupportedScore() *float64 { return v.SupportedScore }
+
+// GetDraftedDocuments returns NodePageExtractNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetSubset returns NodePageExtractNodeHealthRun.Subset, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetSubset() *NodePageExtractNodeHealthRunSubset {
@@ -8431,11 +9370,11 @@ func (v *NodePageExtractNodeRunsRunPage) GetItems() []RunState { return v.Items 
 // A page of versions.
 type NodePageExtractNodeStarredVersionPage struct {
 	// This page's items.
-	Items []Version `json:"items"`
+	Items []ListedVersion `json:"items"`
 }
 
 // GetItems returns NodePageExtractNodeStarredVersionPage.Items, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeStarredVersionPage) GetItems() []Version { return v.Items }
+func (v *NodePageExtractNodeStarredVersionPage) GetItems() []ListedVersion { return v.Items }
 
 // NodePageResponse is returned by NodePage on success.
 type NodePageResponse struct {
@@ -9042,11 +9981,18 @@ func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetTrend() 
 type NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun struct {
 	// When it started.
 	StartedAt time.Time `json:"startedAt"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetStartedAt returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun.StartedAt, and is useful for accessing the field via an interface.
 func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun) GetStartedAt() time.Time {
 	return v.StartedAt
+}
+
+// GetDraftedDocuments returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun) GetDraftedDocuments() int {
+	return v.DraftedDocuments
 }
 
 // NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthVersion includes the requested fields of the GraphQL type Version.
@@ -9185,6 +10131,8 @@ type OfferedRunsItemsRun struct {
 	Name string `json:"name"`
 	// The name of that version's model or, if it names none, the run's own name.
 	Model string `json:"model"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
 	// How its documents were chosen; null for a full run.
 	Subset *OfferedRunsItemsRunSubset `json:"subset"`
 }
@@ -9197,6 +10145,9 @@ func (v *OfferedRunsItemsRun) GetName() string { return v.Name }
 
 // GetModel returns OfferedRunsItemsRun.Model, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetModel() string { return v.Model }
+
+// GetDocumentCount returns OfferedRunsItemsRun.DocumentCount, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetDocumentCount() int { return v.DocumentCount }
 
 // GetSubset returns OfferedRunsItemsRun.Subset, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetSubset() *OfferedRunsItemsRunSubset { return v.Subset }
@@ -9940,6 +10891,28 @@ type RecordGateResponse struct {
 // GetCheckGate returns RecordGateResponse.CheckGate, and is useful for accessing the field via an interface.
 func (v *RecordGateResponse) GetCheckGate() RecordGateCheckGate { return v.CheckGate }
 
+// Recorded includes the GraphQL fields of MetricChange requested by the fragment Recorded.
+// The GraphQL type's documentation follows.
+//
+// How one figure changed. Differences of rates are in points.
+type Recorded struct {
+	// The baseline's own figure.
+	Baseline *float64 `json:"baseline"`
+	// The run's own figure.
+	Value *float64 `json:"value"`
+	// `value` minus `baseline`, which a change of annotations, documents or fields moves too.
+	RecordedDelta *float64 `json:"recordedDelta"`
+}
+
+// GetBaseline returns Recorded.Baseline, and is useful for accessing the field via an interface.
+func (v *Recorded) GetBaseline() *float64 { return v.Baseline }
+
+// GetValue returns Recorded.Value, and is useful for accessing the field via an interface.
+func (v *Recorded) GetValue() *float64 { return v.Value }
+
+// GetRecordedDelta returns Recorded.RecordedDelta, and is useful for accessing the field via an interface.
+func (v *Recorded) GetRecordedDelta() *float64 { return v.RecordedDelta }
+
 // Annotations or predictions, and how to read them. Give `upload` or `records`.
 type RecordsInput struct {
 	// The id that `POST /uploads` gave. An upload serves one mutation.
@@ -10058,6 +11031,27 @@ type RerunResponse struct {
 
 // GetRerun returns RerunResponse.Rerun, and is useful for accessing the field via an interface.
 func (v *RerunResponse) GetRerun() RerunRerunRun { return v.Rerun }
+
+// RescoreActionRescoreRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RescoreActionRescoreRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns RescoreActionRescoreRun.Number, and is useful for accessing the field via an interface.
+func (v *RescoreActionRescoreRun) GetNumber() int { return v.Number }
+
+// RescoreActionResponse is returned by RescoreAction on success.
+type RescoreActionResponse struct {
+	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them.
+	RescoreRun RescoreActionRescoreRun `json:"rescoreRun"`
+}
+
+// GetRescoreRun returns RescoreActionResponse.RescoreRun, and is useful for accessing the field via an interface.
+func (v *RescoreActionResponse) GetRescoreRun() RescoreActionRescoreRun { return v.RescoreRun }
 
 // ResumeRunResponse is returned by ResumeRun on success.
 type ResumeRunResponse struct {
@@ -10266,6 +11260,8 @@ func (v *RunExportResponse) GetExtractNode() *RunExportExtractNode { return v.Ex
 type RunHeaderExtractNode struct {
 	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs Baselines `json:"runs"`
+	// The documents and their annotations.
+	Dataset RunHeaderExtractNodeDataset `json:"dataset"`
 	// A run, or null.
 	Run *RunHeaderExtractNodeRun `json:"run"`
 }
@@ -10273,8 +11269,33 @@ type RunHeaderExtractNode struct {
 // GetRuns returns RunHeaderExtractNode.Runs, and is useful for accessing the field via an interface.
 func (v *RunHeaderExtractNode) GetRuns() Baselines { return v.Runs }
 
+// GetDataset returns RunHeaderExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNode) GetDataset() RunHeaderExtractNodeDataset { return v.Dataset }
+
 // GetRun returns RunHeaderExtractNode.Run, and is useful for accessing the field via an interface.
 func (v *RunHeaderExtractNode) GetRun() *RunHeaderExtractNodeRun { return v.Run }
+
+// RunHeaderExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type RunHeaderExtractNodeDataset struct {
+	// Counts the changes to the dataset, from 0.
+	Revision int `json:"revision"`
+	// How many are fully annotated, and so are scored.
+	FullyAnnotated int `json:"fullyAnnotated"`
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
+}
+
+// GetRevision returns RunHeaderExtractNodeDataset.Revision, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNodeDataset) GetRevision() int { return v.Revision }
+
+// GetFullyAnnotated returns RunHeaderExtractNodeDataset.FullyAnnotated, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNodeDataset) GetFullyAnnotated() int { return v.FullyAnnotated }
+
+// GetDrafts returns RunHeaderExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNodeDataset) GetDrafts() int { return v.Drafts }
 
 // RunHeaderExtractNodeRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -10391,6 +11412,8 @@ type RunOverview struct {
 	Notices []string `json:"notices"`
 	// What was not scored, or may have been misread.
 	Warnings []Warning `json:"warnings"`
+	// The dataset revision that it is pinned to.
+	DatasetRevision int `json:"datasetRevision"`
 	// The version that it evaluates.
 	Evaluated RunOverviewEvaluatedVersion `json:"evaluated"`
 	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
@@ -10419,6 +11442,9 @@ func (v *RunOverview) GetNotices() []string { return v.Notices }
 
 // GetWarnings returns RunOverview.Warnings, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetWarnings() []Warning { return v.Warnings }
+
+// GetDatasetRevision returns RunOverview.DatasetRevision, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetDatasetRevision() int { return v.DatasetRevision }
 
 // GetEvaluated returns RunOverview.Evaluated, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetEvaluated() RunOverviewEvaluatedVersion { return v.Evaluated }
@@ -10470,6 +11496,15 @@ func (v *RunOverview) GetProjectRating() *ProjectRating { return v.RunState.Proj
 
 // GetDocumentErrorRate returns RunOverview.DocumentErrorRate, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetDocumentErrorRate() *float64 { return v.RunState.DocumentErrorRate }
+
+// GetKeptPredictions returns RunOverview.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetKeptPredictions() int { return v.RunState.KeptPredictions }
+
+// GetDraftedDocuments returns RunOverview.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetDraftedDocuments() int { return v.RunState.DraftedDocuments }
+
+// GetRescoredFrom returns RunOverview.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetRescoredFrom() *int { return v.RunState.RescoredFrom }
 
 // GetVersion returns RunOverview.Version, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetVersion() RunStateVersion { return v.RunState.Version }
@@ -10546,6 +11581,8 @@ type __premarshalRunOverview struct {
 
 	Warnings []Warning `json:"warnings"`
 
+	DatasetRevision int `json:"datasetRevision"`
+
 	Evaluated RunOverviewEvaluatedVersion `json:"evaluated"`
 
 	Classification *Accuracy `json:"classification"`
@@ -10579,6 +11616,12 @@ type __premarshalRunOverview struct {
 	ProjectRating *ProjectRating `json:"projectRating"`
 
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
+
+	KeptPredictions int `json:"keptPredictions"`
+
+	DraftedDocuments int `json:"draftedDocuments"`
+
+	RescoredFrom *int `json:"rescoredFrom"`
 
 	Version RunStateVersion `json:"version"`
 
@@ -10619,6 +11662,7 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.OutputTokens = v.OutputTokens
 	retval.Notices = v.Notices
 	retval.Warnings = v.Warnings
+	retval.DatasetRevision = v.DatasetRevision
 	retval.Evaluated = v.Evaluated
 	retval.Classification = v.Classification
 	retval.Comparison = v.Comparison
@@ -10636,6 +11680,9 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.SupportedScore = v.RunState.SupportedScore
 	retval.ProjectRating = v.RunState.ProjectRating
 	retval.DocumentErrorRate = v.RunState.DocumentErrorRate
+	retval.KeptPredictions = v.RunState.KeptPredictions
+	retval.DraftedDocuments = v.RunState.DraftedDocuments
+	retval.RescoredFrom = v.RunState.RescoredFrom
 	retval.Version = v.RunState.Version
 	retval.Subset = v.RunState.Subset
 	retval.Progress = v.RunState.Progress
@@ -10702,6 +11749,8 @@ type RunOverviewComparisonBaselineRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
 }
 
 // GetNumber returns RunOverviewComparisonBaselineRun.Number, and is useful for accessing the field via an interface.
@@ -10709,6 +11758,9 @@ func (v *RunOverviewComparisonBaselineRun) GetNumber() int { return v.Number }
 
 // GetName returns RunOverviewComparisonBaselineRun.Name, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparisonBaselineRun) GetName() string { return v.Name }
+
+// GetRescoredFrom returns RunOverviewComparisonBaselineRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonBaselineRun) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // RunOverviewComparisonClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
 // The GraphQL type's documentation follows.
@@ -10897,6 +11949,12 @@ type RunState struct {
 	ProjectRating *ProjectRating `json:"projectRating"`
 	// The mean of its documents' error rates, leaving out nulls.
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
 	// The version that it evaluates.
 	Version RunStateVersion `json:"version"`
 	// How its documents were chosen; null for a full run.
@@ -10946,6 +12004,15 @@ func (v *RunState) GetProjectRating() *ProjectRating { return v.ProjectRating }
 
 // GetDocumentErrorRate returns RunState.DocumentErrorRate, and is useful for accessing the field via an interface.
 func (v *RunState) GetDocumentErrorRate() *float64 { return v.DocumentErrorRate }
+
+// GetKeptPredictions returns RunState.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunState) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetDraftedDocuments returns RunState.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunState) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// GetRescoredFrom returns RunState.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunState) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // GetVersion returns RunState.Version, and is useful for accessing the field via an interface.
 func (v *RunState) GetVersion() RunStateVersion { return v.Version }
@@ -12076,6 +13143,21 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetDocumentErrorRate() *float64
 	return v.RunState.DocumentErrorRate
 }
 
+// GetKeptPredictions returns RunsPageExtractNodeRunsRunPageItemsRun.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetKeptPredictions() int {
+	return v.RunState.KeptPredictions
+}
+
+// GetDraftedDocuments returns RunsPageExtractNodeRunsRunPageItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetDraftedDocuments() int {
+	return v.RunState.DraftedDocuments
+}
+
+// GetRescoredFrom returns RunsPageExtractNodeRunsRunPageItemsRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetRescoredFrom() *int {
+	return v.RunState.RescoredFrom
+}
+
 // GetVersion returns RunsPageExtractNodeRunsRunPageItemsRun.Version, and is useful for accessing the field via an interface.
 func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetVersion() RunStateVersion {
 	return v.RunState.Version
@@ -12179,6 +13261,12 @@ type __premarshalRunsPageExtractNodeRunsRunPageItemsRun struct {
 
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
 
+	KeptPredictions int `json:"keptPredictions"`
+
+	DraftedDocuments int `json:"draftedDocuments"`
+
+	RescoredFrom *int `json:"rescoredFrom"`
+
 	Version RunStateVersion `json:"version"`
 
 	Subset *RunStateSubset `json:"subset"`
@@ -12228,6 +13316,9 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) __premarshalJSON() (*__premarsh
 	retval.SupportedScore = v.RunState.SupportedScore
 	retval.ProjectRating = v.RunState.ProjectRating
 	retval.DocumentErrorRate = v.RunState.DocumentErrorRate
+	retval.KeptPredictions = v.RunState.KeptPredictions
+	retval.DraftedDocuments = v.RunState.DraftedDocuments
+	retval.RescoredFrom = v.RunState.RescoredFrom
 	retval.Version = v.RunState.Version
 	retval.Subset = v.RunState.Subset
 	retval.Progress = v.RunState.Progress
@@ -12391,6 +13482,102 @@ func (v *ScoredValues) GetTotalCount() int { return v.TotalCount }
 
 // GetItems returns ScoredValues.Items, and is useful for accessing the field via an interface.
 func (v *ScoredValues) GetItems() []ScoredValue { return v.Items }
+
+// SelectionActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type SelectionActionExtractNode struct {
+	// The documents and their annotations.
+	Dataset SelectionActionExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns SelectionActionExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNode) GetDataset() SelectionActionExtractNodeDataset { return v.Dataset }
+
+// SelectionActionExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type SelectionActionExtractNodeDataset struct {
+	// Counts the changes to the dataset, from 0.
+	Revision int `json:"revision"`
+	// The documents, in the order in which they were added.
+	Documents SelectionActionExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
+}
+
+// GetRevision returns SelectionActionExtractNodeDataset.Revision, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDataset) GetRevision() int { return v.Revision }
+
+// GetDocuments returns SelectionActionExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDataset) GetDocuments() SelectionActionExtractNodeDatasetDocumentsDocumentPage {
+	return v.Documents
+}
+
+// SelectionActionExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type SelectionActionExtractNodeDatasetDocumentsDocumentPage struct {
+	// This page's items.
+	Items []SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument `json:"items"`
+	// Where the next page starts.
+	PageInfo SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo `json:"pageInfo"`
+}
+
+// GetItems returns SelectionActionExtractNodeDatasetDocumentsDocumentPage.Items, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPage) GetItems() []SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument {
+	return v.Items
+}
+
+// GetPageInfo returns SelectionActionExtractNodeDatasetDocumentsDocumentPage.PageInfo, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPage) GetPageInfo() SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo {
+	return v.PageInfo
+}
+
+// SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDocumentId() string {
+	return v.DocumentId
+}
+
+// SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo includes the requested fields of the GraphQL type PageInfo.
+// The GraphQL type's documentation follows.
+//
+// Where a page ends.
+type SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo struct {
+	// Whether another page follows.
+	HasNextPage bool `json:"hasNextPage"`
+	// The `after` of the next page. Null on an empty page.
+	EndCursor *string `json:"endCursor"`
+}
+
+// GetHasNextPage returns SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo.HasNextPage, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo) GetHasNextPage() bool {
+	return v.HasNextPage
+}
+
+// GetEndCursor returns SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo.EndCursor, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo) GetEndCursor() *string {
+	return v.EndCursor
+}
+
+// SelectionActionResponse is returned by SelectionAction on success.
+type SelectionActionResponse struct {
+	// The node of this name, or null.
+	ExtractNode *SelectionActionExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns SelectionActionResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *SelectionActionResponse) GetExtractNode() *SelectionActionExtractNode { return v.ExtractNode }
 
 // SetAnnotationStateResponse is returned by SetAnnotationState on success.
 type SetAnnotationStateResponse struct {
@@ -12852,6 +14039,8 @@ type StandingRunsRun struct {
 	Name string `json:"name"`
 	// The name of that version's model or, if it names none, the run's own name.
 	Model string `json:"model"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns StandingRunsRun.Number, and is useful for accessing the field via an interface.
@@ -12862,6 +14051,9 @@ func (v *StandingRunsRun) GetName() string { return v.Name }
 
 // GetModel returns StandingRunsRun.Model, and is useful for accessing the field via an interface.
 func (v *StandingRunsRun) GetModel() string { return v.Model }
+
+// GetDraftedDocuments returns StandingRunsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *StandingRunsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // Standings includes the requested fields of the GraphQL type Leaderboard.
 // The GraphQL type's documentation follows.
@@ -13940,6 +15132,103 @@ type TypesTabResponse struct {
 // GetExtractNode returns TypesTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *TypesTabResponse) GetExtractNode() *TypesTabExtractNode { return v.ExtractNode }
 
+// UndoActionResponse is returned by UndoAction on success.
+type UndoActionResponse struct {
+	// Takes back a change, as a further change. Documents that it added are deleted. The error is `CONFLICT` if a later change
+	// has changed the same part of a document. Deleted documents and replaced source files do not come back.
+	UndoChange UndoActionUndoChangeDatasetChange `json:"undoChange"`
+}
+
+// GetUndoChange returns UndoActionResponse.UndoChange, and is useful for accessing the field via an interface.
+func (v *UndoActionResponse) GetUndoChange() UndoActionUndoChangeDatasetChange { return v.UndoChange }
+
+// UndoActionUndoChangeDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type UndoActionUndoChangeDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns UndoActionUndoChangeDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns UndoActionUndoChangeDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns UndoActionUndoChangeDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetUnchanged() int { return v.DatasetChange.Unchanged }
+
+// GetDeleted returns UndoActionUndoChangeDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns UndoActionUndoChangeDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetNotices() []string { return v.DatasetChange.Notices }
+
+// GetNode returns UndoActionUndoChangeDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *UndoActionUndoChangeDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*UndoActionUndoChangeDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.UndoActionUndoChangeDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalUndoActionUndoChangeDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *UndoActionUndoChangeDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *UndoActionUndoChangeDatasetChange) __premarshalJSON() (*__premarshalUndoActionUndoChangeDatasetChange, error) {
+	var retval __premarshalUndoActionUndoChangeDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
 // UnpublishResponse is returned by Unpublish on success.
 type UnpublishResponse struct {
 	// Takes a tag from the version that has it.
@@ -14388,7 +15677,7 @@ func (v *VersionsPageExtractNodeVersionsVersionPage) GetItems() []VersionsPageEx
 //
 // A numbered snapshot of a definition, made by the first run that used it.
 type VersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
-	Version `json:"-"`
+	ListedVersion `json:"-"`
 	// The taxonomy and model configuration.
 	Definition TypeNames `json:"definition"`
 }
@@ -14400,37 +15689,37 @@ func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetDefinition()
 
 // GetNumber returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Number, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetNumber() int {
-	return v.Version.Number
+	return v.ListedVersion.Number
 }
 
 // GetCreatedAt returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.CreatedAt, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetCreatedAt() time.Time {
-	return v.Version.CreatedAt
+	return v.ListedVersion.CreatedAt
 }
 
 // GetModel returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Model, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetModel() string {
-	return v.Version.Model
+	return v.ListedVersion.Model
 }
 
 // GetStarred returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Starred, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetStarred() bool {
-	return v.Version.Starred
+	return v.ListedVersion.Starred
 }
 
 // GetMatchesCurrent returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.MatchesCurrent, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetMatchesCurrent() bool {
-	return v.Version.MatchesCurrent
+	return v.ListedVersion.MatchesCurrent
 }
 
 // GetTags returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Tags, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetTags() []VersionTag {
-	return v.Version.Tags
+	return v.ListedVersion.Tags
 }
 
 // GetRun returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Run, and is useful for accessing the field via an interface.
-func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetRun() *VersionRun {
-	return v.Version.Run
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetRun() *ListedVersionRun {
+	return v.ListedVersion.Run
 }
 
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) UnmarshalJSON(b []byte) error {
@@ -14451,7 +15740,7 @@ func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) UnmarshalJSON(b
 	}
 
 	err = json.Unmarshal(
-		b, &v.Version)
+		b, &v.ListedVersion)
 	if err != nil {
 		return err
 	}
@@ -14473,7 +15762,7 @@ type __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
 
 	Tags []VersionTag `json:"tags"`
 
-	Run *VersionRun `json:"run"`
+	Run *ListedVersionRun `json:"run"`
 }
 
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) MarshalJSON() ([]byte, error) {
@@ -14488,13 +15777,13 @@ func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) __premarshalJSO
 	var retval __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion
 
 	retval.Definition = v.Definition
-	retval.Number = v.Version.Number
-	retval.CreatedAt = v.Version.CreatedAt
-	retval.Model = v.Version.Model
-	retval.Starred = v.Version.Starred
-	retval.MatchesCurrent = v.Version.MatchesCurrent
-	retval.Tags = v.Version.Tags
-	retval.Run = v.Version.Run
+	retval.Number = v.ListedVersion.Number
+	retval.CreatedAt = v.ListedVersion.CreatedAt
+	retval.Model = v.ListedVersion.Model
+	retval.Starred = v.ListedVersion.Starred
+	retval.MatchesCurrent = v.ListedVersion.MatchesCurrent
+	retval.Tags = v.ListedVersion.Tags
+	retval.Run = v.ListedVersion.Run
 	return &retval, nil
 }
 
@@ -14958,6 +16247,30 @@ func (v *__ChoicesPageInput) GetNode() string { return v.Node }
 // GetRuns returns __ChoicesPageInput.Runs, and is useful for accessing the field via an interface.
 func (v *__ChoicesPageInput) GetRuns() []int { return v.Runs }
 
+// __CommitActionInput is used internally by genqlient
+type __CommitActionInput struct {
+	Node        string        `json:"node"`
+	Annotations RecordsInput  `json:"annotations"`
+	Overwrite   bool          `json:"overwrite"`
+	Create      bool          `json:"create"`
+	Taxonomy    *TaxonomyFile `json:"taxonomy"`
+}
+
+// GetNode returns __CommitActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetNode() string { return v.Node }
+
+// GetAnnotations returns __CommitActionInput.Annotations, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetAnnotations() RecordsInput { return v.Annotations }
+
+// GetOverwrite returns __CommitActionInput.Overwrite, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetOverwrite() bool { return v.Overwrite }
+
+// GetCreate returns __CommitActionInput.Create, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetCreate() bool { return v.Create }
+
+// GetTaxonomy returns __CommitActionInput.Taxonomy, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
+
 // __CommitDatasetInput is used internally by genqlient
 type __CommitDatasetInput struct {
 	Node        string       `json:"node"`
@@ -15118,6 +16431,7 @@ type __ComparisonTabInput struct {
 	First             int              `json:"first"`
 	Offset            int              `json:"offset"`
 	ByType            bool             `json:"byType"`
+	Rescored          bool             `json:"rescored"`
 }
 
 // GetNode returns __ComparisonTabInput.Node, and is useful for accessing the field via an interface.
@@ -15173,6 +16487,9 @@ func (v *__ComparisonTabInput) GetOffset() int { return v.Offset }
 
 // GetByType returns __ComparisonTabInput.ByType, and is useful for accessing the field via an interface.
 func (v *__ComparisonTabInput) GetByType() bool { return v.ByType }
+
+// GetRescored returns __ComparisonTabInput.Rescored, and is useful for accessing the field via an interface.
+func (v *__ComparisonTabInput) GetRescored() bool { return v.Rescored }
 
 // __ConfirmMissingInput is used internally by genqlient
 type __ConfirmMissingInput struct {
@@ -15262,14 +16579,31 @@ func (v *__CreateNodeInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
 // GetModel returns __CreateNodeInput.Model, and is useful for accessing the field via an interface.
 func (v *__CreateNodeInput) GetModel() ModelConfigurationInput { return v.Model }
 
+// __DatasetHistoryPageInput is used internally by genqlient
+type __DatasetHistoryPageInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __DatasetHistoryPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__DatasetHistoryPageInput) GetNode() string { return v.Node }
+
+// GetFirst returns __DatasetHistoryPageInput.First, and is useful for accessing the field via an interface.
+func (v *__DatasetHistoryPageInput) GetFirst() int { return v.First }
+
+// GetOffset returns __DatasetHistoryPageInput.Offset, and is useful for accessing the field via an interface.
+func (v *__DatasetHistoryPageInput) GetOffset() int { return v.Offset }
+
 // __DatasetPageInput is used internally by genqlient
 type __DatasetPageInput struct {
-	Node   string            `json:"node"`
-	Search *string           `json:"search"`
-	Only   *string           `json:"only"`
-	States []AnnotationState `json:"states"`
-	First  int               `json:"first"`
-	Offset int               `json:"offset"`
+	Node     string            `json:"node"`
+	Search   *string           `json:"search"`
+	Only     *string           `json:"only"`
+	Narrowed bool              `json:"narrowed"`
+	States   []AnnotationState `json:"states"`
+	First    int               `json:"first"`
+	Offset   int               `json:"offset"`
 }
 
 // GetNode returns __DatasetPageInput.Node, and is useful for accessing the field via an interface.
@@ -15280,6 +16614,9 @@ func (v *__DatasetPageInput) GetSearch() *string { return v.Search }
 
 // GetOnly returns __DatasetPageInput.Only, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetOnly() *string { return v.Only }
+
+// GetNarrowed returns __DatasetPageInput.Narrowed, and is useful for accessing the field via an interface.
+func (v *__DatasetPageInput) GetNarrowed() bool { return v.Narrowed }
 
 // GetStates returns __DatasetPageInput.States, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetStates() []AnnotationState { return v.States }
@@ -15474,6 +16811,22 @@ func (v *__DocumentsTabInput) GetFirst() int { return v.First }
 // GetOffset returns __DocumentsTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__DocumentsTabInput) GetOffset() int { return v.Offset }
 
+// __DraftActionInput is used internally by genqlient
+type __DraftActionInput struct {
+	Node      string   `json:"node"`
+	Runs      []int    `json:"runs"`
+	Documents []string `json:"documents"`
+}
+
+// GetNode returns __DraftActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__DraftActionInput) GetNode() string { return v.Node }
+
+// GetRuns returns __DraftActionInput.Runs, and is useful for accessing the field via an interface.
+func (v *__DraftActionInput) GetRuns() []int { return v.Runs }
+
+// GetDocuments returns __DraftActionInput.Documents, and is useful for accessing the field via an interface.
+func (v *__DraftActionInput) GetDocuments() []string { return v.Documents }
+
 // __EditTaxonomyInput is used internally by genqlient
 type __EditTaxonomyInput struct {
 	Node    string       `json:"node"`
@@ -15597,6 +16950,30 @@ func (v *__ExplorePageInput) GetWithinVariability() bool { return v.WithinVariab
 
 // GetColorAll returns __ExplorePageInput.ColorAll, and is useful for accessing the field via an interface.
 func (v *__ExplorePageInput) GetColorAll() bool { return v.ColorAll }
+
+// __ExportActionInput is used internally by genqlient
+type __ExportActionInput struct {
+	Node   string            `json:"node"`
+	Format NodeExportFormat  `json:"format"`
+	Search *string           `json:"search"`
+	Only   *string           `json:"only"`
+	States []AnnotationState `json:"states"`
+}
+
+// GetNode returns __ExportActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetNode() string { return v.Node }
+
+// GetFormat returns __ExportActionInput.Format, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetFormat() NodeExportFormat { return v.Format }
+
+// GetSearch returns __ExportActionInput.Search, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetSearch() *string { return v.Search }
+
+// GetOnly returns __ExportActionInput.Only, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetOnly() *string { return v.Only }
+
+// GetStates returns __ExportActionInput.States, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetStates() []AnnotationState { return v.States }
 
 // __FieldDiagnosesInput is used internally by genqlient
 type __FieldDiagnosesInput struct {
@@ -16386,6 +17763,18 @@ func (v *__RerunInput) GetRun() int { return v.Run }
 // GetGated returns __RerunInput.Gated, and is useful for accessing the field via an interface.
 func (v *__RerunInput) GetGated() bool { return v.Gated }
 
+// __RescoreActionInput is used internally by genqlient
+type __RescoreActionInput struct {
+	Node string `json:"node"`
+	Run  int    `json:"run"`
+}
+
+// GetNode returns __RescoreActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__RescoreActionInput) GetNode() string { return v.Node }
+
+// GetRun returns __RescoreActionInput.Run, and is useful for accessing the field via an interface.
+func (v *__RescoreActionInput) GetRun() int { return v.Run }
+
 // __ResumeRunInput is used internally by genqlient
 type __ResumeRunInput struct {
 	Node string `json:"node"`
@@ -16597,6 +17986,30 @@ func (v *__RunsPageInput) GetOffset() int { return v.Offset }
 
 // GetOnly returns __RunsPageInput.Only, and is useful for accessing the field via an interface.
 func (v *__RunsPageInput) GetOnly() *string { return v.Only }
+
+// __SelectionActionInput is used internally by genqlient
+type __SelectionActionInput struct {
+	Node   string            `json:"node"`
+	Search *string           `json:"search"`
+	Only   *string           `json:"only"`
+	States []AnnotationState `json:"states"`
+	After  *string           `json:"after"`
+}
+
+// GetNode returns __SelectionActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetNode() string { return v.Node }
+
+// GetSearch returns __SelectionActionInput.Search, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetSearch() *string { return v.Search }
+
+// GetOnly returns __SelectionActionInput.Only, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetOnly() *string { return v.Only }
+
+// GetStates returns __SelectionActionInput.States, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetStates() []AnnotationState { return v.States }
+
+// GetAfter returns __SelectionActionInput.After, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetAfter() *string { return v.After }
 
 // __SetAnnotationStateInput is used internally by genqlient
 type __SetAnnotationStateInput struct {
@@ -16841,6 +18254,18 @@ func (v *__TypesTabInput) GetRun() int { return v.Run }
 
 // GetOnly returns __TypesTabInput.Only, and is useful for accessing the field via an interface.
 func (v *__TypesTabInput) GetOnly() *string { return v.Only }
+
+// __UndoActionInput is used internally by genqlient
+type __UndoActionInput struct {
+	Node   string `json:"node"`
+	Change int    `json:"change"`
+}
+
+// GetNode returns __UndoActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetNode() string { return v.Node }
+
+// GetChange returns __UndoActionInput.Change, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetChange() int { return v.Change }
 
 // __UnpublishInput is used internally by genqlient
 type __UnpublishInput struct {
@@ -17652,6 +19077,7 @@ query ChoicesPage ($node: String!, $runs: [Int!]) {
 				number
 				name
 				model
+				documentCount
 				subset {
 					predictedOnly
 				}
@@ -17728,6 +19154,61 @@ func ChoicesPage(
 	}
 
 	data_ = &ChoicesPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CommitAction.
+const CommitAction_Operation = `
+mutation CommitAction ($node: String!, $annotations: RecordsInput!, $overwrite: Boolean!, $create: Boolean!, $taxonomy: TaxonomyFile) {
+	commitDataset(node: $node, annotations: $annotations, overwriteCorrections: $overwrite, create: $create, taxonomy: $taxonomy) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func CommitAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	annotations RecordsInput,
+	overwrite bool,
+	create bool,
+	taxonomy *TaxonomyFile,
+) (data_ *CommitActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CommitAction",
+		Query:  CommitAction_Operation,
+		Variables: &__CommitActionInput{
+			Node:        node,
+			Annotations: annotations,
+			Overwrite:   overwrite,
+			Create:      create,
+			Taxonomy:    taxonomy,
+		},
+	}
+
+	data_ = &CommitActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -18176,7 +19657,7 @@ func ComparedFieldsTab(
 
 // The query executed by ComparisonTab.
 const ComparisonTab_Operation = `
-query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!, $byType: Boolean!) {
+query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!, $byType: Boolean!, $rescored: Boolean!) {
 	extractNode(name: $node) {
 		breakdown(runs: [$run], by: ["document type"], only: $only, baseline: $baselineRun, first: 1000) @include(if: $byType) {
 			items {
@@ -18192,6 +19673,20 @@ query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: In
 				comparison(baseline: $baselineRun) {
 					pooled: change(metric: $metric) {
 						... Delta
+					}
+					recordedScore: score @include(if: $rescored) {
+						... Recorded
+					}
+					recordedPooled: change(metric: $metric) @include(if: $rescored) {
+						... Recorded
+					}
+					fieldGroups @include(if: $rescored) {
+						fields {
+							path
+							change(metric: $metric) {
+								... Recorded
+							}
+						}
 					}
 					classification {
 						types {
@@ -18252,6 +19747,11 @@ fragment Delta on MetricChange {
 	}
 	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
 }
+fragment Recorded on MetricChange {
+	baseline
+	value
+	recordedDelta
+}
 fragment ChangedValues on ChangedPredictionPage {
 	totalCount
 	items {
@@ -18290,6 +19790,7 @@ func ComparisonTab(
 	first int,
 	offset int,
 	byType bool,
+	rescored bool,
 ) (data_ *ComparisonTabResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ComparisonTab",
@@ -18313,6 +19814,7 @@ func ComparisonTab(
 			First:             first,
 			Offset:            offset,
 			ByType:            byType,
+			Rescored:          rescored,
 		},
 	}
 
@@ -18554,9 +20056,71 @@ func CreateNode(
 	return data_, err_
 }
 
+// The query executed by DatasetHistoryPage.
+const DatasetHistoryPage_Operation = `
+query DatasetHistoryPage ($node: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		... NodeHeader
+		dataset {
+			history(first: $first, offset: $offset) {
+				totalCount
+				items {
+					changeId
+					kind
+					description
+					time
+					author
+					documentCount
+					documentId
+				}
+			}
+		}
+	}
+}
+fragment NodeHeader on ExtractNode {
+	name
+	runCount: runs(first: 1) {
+		totalCount
+	}
+	size: dataset {
+		documentCount
+		fullyAnnotated
+	}
+}
+`
+
+func DatasetHistoryPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *DatasetHistoryPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DatasetHistoryPage",
+		Query:  DatasetHistoryPage_Operation,
+		Variables: &__DatasetHistoryPageInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &DatasetHistoryPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by DatasetPage.
 const DatasetPage_Operation = `
-query DatasetPage ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
+query DatasetPage ($node: String!, $search: String, $only: String, $narrowed: Boolean!, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		... NodeHeader
 		download: exportUrl(format: DATASET, only: $only)
@@ -18564,13 +20128,48 @@ query DatasetPage ($node: String!, $search: String, $only: String, $states: [Ann
 		definition {
 			... TypeNames
 		}
+		runs(status: [COMPLETED], first: 20) {
+			items {
+				number
+				name
+				model
+				keptPredictions
+				rescoredFrom
+			}
+		}
 		dataset {
 			revision
 			partlyAnnotated
+			drafts
 			unannotated
+			labelQuality {
+				cells
+				agreed
+				doubts
+				drawn
+				checked
+				wrong
+				percentWrong
+				interval {
+					low
+					high
+				}
+			}
 			tags {
 				tag
 				count
+			}
+			full: documents(search: $search, only: $only, annotation: [FULL], first: 0) @include(if: $narrowed) {
+				totalCount
+			}
+			partial: documents(search: $search, only: $only, annotation: [PARTIAL], first: 0) @include(if: $narrowed) {
+				totalCount
+			}
+			draft: documents(search: $search, only: $only, annotation: [DRAFT], first: 0) @include(if: $narrowed) {
+				totalCount
+			}
+			none: documents(search: $search, only: $only, annotation: [NONE], first: 0) @include(if: $narrowed) {
+				totalCount
 			}
 			documents(search: $search, only: $only, annotation: $states, first: $first, offset: $offset) {
 				totalCount
@@ -18579,6 +20178,8 @@ query DatasetPage ($node: String!, $search: String, $only: String, $states: [Ann
 					documentType
 					tags
 					annotation
+					origin
+					draftedBy
 					corrected
 					source {
 						name
@@ -18614,6 +20215,7 @@ func DatasetPage(
 	node string,
 	search *string,
 	only *string,
+	narrowed bool,
 	states []AnnotationState,
 	first int,
 	offset int,
@@ -18622,12 +20224,13 @@ func DatasetPage(
 		OpName: "DatasetPage",
 		Query:  DatasetPage_Operation,
 		Variables: &__DatasetPageInput{
-			Node:   node,
-			Search: search,
-			Only:   only,
-			States: states,
-			First:  first,
-			Offset: offset,
+			Node:     node,
+			Search:   search,
+			Only:     only,
+			Narrowed: narrowed,
+			States:   states,
+			First:    first,
+			Offset:   offset,
 		},
 	}
 
@@ -19191,6 +20794,57 @@ func DocumentsTab(
 	return data_, err_
 }
 
+// The mutation executed by DraftAction.
+const DraftAction_Operation = `
+mutation DraftAction ($node: String!, $runs: [Int!]!, $documents: [String!]) {
+	draftAnnotations(node: $node, runs: $runs, ids: $documents) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func DraftAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	documents []string,
+) (data_ *DraftActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DraftAction",
+		Query:  DraftAction_Operation,
+		Variables: &__DraftActionInput{
+			Node:      node,
+			Runs:      runs,
+			Documents: documents,
+		},
+	}
+
+	data_ = &DraftActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by EditTaxonomy.
 const EditTaxonomy_Operation = `
 mutation EditTaxonomy ($node: String!, $edit: TaxonomyEdit!, $basedOn: String) {
@@ -19405,6 +21059,65 @@ func ExplorePage(
 	}
 
 	data_ = &ExplorePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ExportAction.
+const ExportAction_Operation = `
+query ExportAction ($node: String!, $format: NodeExportFormat!, $search: String, $only: String, $states: [AnnotationState!]) {
+	extractNode(name: $node) {
+		exportUrl(format: $format, only: $only)
+		dataset {
+			full: documents(search: $search, only: $only, annotation: [FULL], first: 0) {
+				totalCount
+			}
+			partial: documents(search: $search, only: $only, annotation: [PARTIAL], first: 0) {
+				totalCount
+			}
+			draft: documents(search: $search, only: $only, annotation: [DRAFT], first: 0) {
+				totalCount
+			}
+			none: documents(search: $search, only: $only, annotation: [NONE], first: 0) {
+				totalCount
+			}
+			documents(search: $search, only: $only, annotation: $states, first: 0) {
+				totalCount
+			}
+		}
+	}
+}
+`
+
+func ExportAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	format NodeExportFormat,
+	search *string,
+	only *string,
+	states []AnnotationState,
+) (data_ *ExportActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ExportAction",
+		Query:  ExportAction_Operation,
+		Variables: &__ExportActionInput{
+			Node:   node,
+			Format: format,
+			Search: search,
+			Only:   only,
+			States: states,
+		},
+	}
+
+	data_ = &ExportActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -21223,6 +22936,7 @@ query ModelsPage ($node: String!, $runs: [Int!], $level: LeaderboardLevel!, $ran
 					number
 					name
 					model
+					draftedDocuments
 				}
 				gap {
 					... Delta
@@ -21395,6 +23109,7 @@ query NewRunPage ($node: String!) {
 			}
 		}
 		dataset {
+			documentCount
 			fullyAnnotated
 			tags {
 				tag
@@ -21559,6 +23274,7 @@ query NodePage ($node: String!) {
 				number
 				name
 				supportedScore
+				draftedDocuments
 				subset {
 					tags
 					only
@@ -21577,18 +23293,22 @@ query NodePage ($node: String!) {
 				}
 			}
 		}
+		dataset {
+			drafts
+			unannotated
+		}
 		unevaluatedChanges {
 			... Difference
 		}
 		live: version(tag: LIVE) {
-			... Version
+			... ListedVersion
 		}
 		staging: version(tag: STAGING) {
-			... Version
+			... ListedVersion
 		}
 		starred: versions(starred: true, first: 5) {
 			items {
-				... Version
+				... ListedVersion
 			}
 		}
 		runs(first: 5) {
@@ -21656,7 +23376,7 @@ fragment Difference on Change {
 	before
 	after
 }
-fragment Version on Version {
+fragment ListedVersion on Version {
 	number
 	createdAt
 	model
@@ -21668,6 +23388,7 @@ fragment Version on Version {
 		score
 		projectRating
 		partial
+		draftedDocuments
 	}
 }
 fragment RunState on Run {
@@ -21685,6 +23406,9 @@ fragment RunState on Run {
 	supportedScore
 	projectRating
 	documentErrorRate
+	keptPredictions
+	draftedDocuments
+	rescoredFrom
 	version {
 		number
 		model
@@ -21847,6 +23571,7 @@ query NodesPage ($search: String, $first: Int!, $offset: Long!) {
 				}
 				run {
 					startedAt
+					draftedDocuments
 				}
 				trend(first: 12) {
 					... TrendRun
@@ -22177,6 +23902,42 @@ func Rerun(
 	return data_, err_
 }
 
+// The mutation executed by RescoreAction.
+const RescoreAction_Operation = `
+mutation RescoreAction ($node: String!, $run: Int!) {
+	rescoreRun(node: $node, number: $run) {
+		number
+	}
+}
+`
+
+func RescoreAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+) (data_ *RescoreActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RescoreAction",
+		Query:  RescoreAction_Operation,
+		Variables: &__RescoreActionInput{
+			Node: node,
+			Run:  run,
+		},
+	}
+
+	data_ = &RescoreActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by ResumeRun.
 const ResumeRun_Operation = `
 mutation ResumeRun ($node: String!, $run: Int!) {
@@ -22444,7 +24205,13 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 				number
 				name
 				score
+				draftedDocuments
 			}
+		}
+		dataset {
+			revision
+			fullyAnnotated
+			drafts
 		}
 		run(number: $run) {
 			narrow(only: $only) {
@@ -22472,6 +24239,7 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 				warnings {
 					... Warning
 				}
+				datasetRevision
 				evaluated: version {
 					definition {
 						... TypeNames
@@ -22484,6 +24252,7 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 					baseline {
 						number
 						name
+						rescoredFrom
 					}
 					documentsCompared
 					notes
@@ -22530,6 +24299,9 @@ fragment RunState on Run {
 	supportedScore
 	projectRating
 	documentErrorRate
+	keptPredictions
+	draftedDocuments
+	rescoredFrom
 	version {
 		number
 		model
@@ -22855,6 +24627,9 @@ fragment RunState on Run {
 	supportedScore
 	projectRating
 	documentErrorRate
+	keptPredictions
+	draftedDocuments
+	rescoredFrom
 	version {
 		number
 		model
@@ -22933,6 +24708,59 @@ func RunsPage(
 	}
 
 	data_ = &RunsPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by SelectionAction.
+const SelectionAction_Operation = `
+query SelectionAction ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $after: String) {
+	extractNode(name: $node) {
+		dataset {
+			revision
+			documents(search: $search, only: $only, annotation: $states, first: 1000, after: $after) {
+				items {
+					documentId
+				}
+				pageInfo {
+					hasNextPage
+					endCursor
+				}
+			}
+		}
+	}
+}
+`
+
+func SelectionAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	search *string,
+	only *string,
+	states []AnnotationState,
+	after *string,
+) (data_ *SelectionActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "SelectionAction",
+		Query:  SelectionAction_Operation,
+		Variables: &__SelectionActionInput{
+			Node:   node,
+			Search: search,
+			Only:   only,
+			States: states,
+			After:  after,
+		},
+	}
+
+	data_ = &SelectionActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -24058,6 +25886,55 @@ func TypesTab(
 	return data_, err_
 }
 
+// The mutation executed by UndoAction.
+const UndoAction_Operation = `
+mutation UndoAction ($node: String!, $change: Long!) {
+	undoChange(node: $node, change: $change) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func UndoAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	change int,
+) (data_ *UndoActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UndoAction",
+		Query:  UndoAction_Operation,
+		Variables: &__UndoActionInput{
+			Node:   node,
+			Change: change,
+		},
+	}
+
+	data_ = &UndoActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by Unpublish.
 const Unpublish_Operation = `
 mutation Unpublish ($node: String!, $tag: VersionTag!) {
@@ -24400,7 +26277,7 @@ query VersionsPage ($node: String!, $differ: Boolean!, $from: Int = 1, $to: Int,
 		versions(first: $first, offset: $offset) {
 			totalCount
 			items {
-				... Version
+				... ListedVersion
 				definition {
 					... TypeNames
 				}
@@ -24425,7 +26302,7 @@ fragment Difference on Change {
 	before
 	after
 }
-fragment Version on Version {
+fragment ListedVersion on Version {
 	number
 	createdAt
 	model
@@ -24437,6 +26314,7 @@ fragment Version on Version {
 		score
 		projectRating
 		partial
+		draftedDocuments
 	}
 }
 fragment TypeNames on Definition {

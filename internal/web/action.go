@@ -25,6 +25,8 @@ type form struct {
 type reply struct {
 	Location string `json:"location"`
 	Message  string `json:"message"`
+	// Download is a file to save, while the page stays.
+	Download string `json:"download,omitempty"`
 }
 
 func say(message string, args ...any) reply { return reply{Message: fmt.Sprintf(message, args...)} }
@@ -39,6 +41,14 @@ type action func(form) (reply, error)
 // actions are each in the file of the page that has their form.
 var actions = map[string]action{
 	"evaluate":        evaluate,
+	"rescore":         rescore,
+	"draft":           draft,
+	"undo":            undo,
+	"tag":             onSelection(tagDocuments),
+	"mark":            onSelection(markDocuments),
+	"set-type":        onSelection(typeDocuments),
+	"delete":          onSelection(deleteDocuments),
+	"export":          exportDocuments,
 	"start":           startRun,
 	"rerun":           rerun,
 	"cancel":          cancelRun,
@@ -82,27 +92,34 @@ func (f form) number(input string) int {
 	return n
 }
 
+// lines reads a box that has an item on each line.
+func (f form) lines(input string) (items []string) {
+	for line := range strings.Lines(f.Get(input)) {
+		if item := strings.TrimSpace(line); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 // records returns the upload of a file input with its reading options, or nil if no file was chosen.
 func (f form) records(input string) *client.RecordsInput {
 	if f.Get(input) == "" {
 		return nil
 	}
 	text := func(setting string) *string { return f.text(input + "." + setting) }
-	lines := func(setting string) (items []string) {
-		for line := range strings.Lines(f.Get(input + "." + setting)) {
-			if item := strings.TrimSpace(line); item != "" {
-				items = append(items, item)
-			}
-		}
-		return items
-	}
+	lines := func(setting string) []string { return f.lines(input + "." + setting) }
 	return &client.RecordsInput{
 		Upload: f.text(input),
 		IdKey:  text("idKey"), ValuesAt: text("valuesAt"), IdPattern: text("idPattern"), Encoding: text("encoding"),
-		Map: lines("map"), KeysAsRows: lines("keysAsRows"), TypesFromFolders: text("typesFromFolders") != nil,
+		Map: lines("map"), KeysAsRows: lines("keysAsRows"),
+		TypesFromFolders: text("typesFromFolders") != nil, SourcesOnly: text("sourcesOnly") != nil,
 	}
 }
 
 func (f form) runOptions() client.RunOptions {
-	return client.RunOptions{Name: f.text("name"), Model: f.text("model"), Tags: f.All("tag"), Only: f.text("only"), PredictedOnly: f.Has("predictedOnly", "on")}
+	return client.RunOptions{
+		Name: f.text("name"), Model: f.text("model"), Tags: f.All("tag"), Only: f.text("only"),
+		PredictedOnly: f.Has("predictedOnly", "on"), Unannotated: f.Has("unannotated", "on"),
+	}
 }

@@ -178,13 +178,18 @@ func (b *browser) pick(selector, value string) {
 	}
 }
 
-func (b *browser) choose(selector, name, content string) {
+// choose gives a file input some files, as pairs of name and content.
+func (b *browser) choose(selector string, files ...string) {
 	b.t.Helper()
-	path := filepath.Join(b.t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		b.t.Fatal(err)
+	var paths []string
+	for file := range slices.Chunk(files, 2) {
+		path := filepath.Join(b.t.TempDir(), file[0])
+		if err := os.WriteFile(path, []byte(file[1]), 0o600); err != nil {
+			b.t.Fatal(err)
+		}
+		paths = append(paths, path)
 	}
-	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), []string{path}))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), paths))
 }
 
 // download clicks a link and returns the file that the browser saves.

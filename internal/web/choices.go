@@ -20,6 +20,9 @@ func loadChoices(v *view) (choices, error) {
 	c := choices{view: v, Chosen: v.numbers("run")}
 	data, err := client.ChoicesPage(v.ctx, v, v.NodeName, c.Chosen)
 	c.Node, err = client.NodeOf(data, err)
+	if err == nil {
+		c.Node.Runs.Items = slices.DeleteFunc(c.Node.Runs.Items, func(run client.OfferedRunsItemsRun) bool { return run.DocumentCount == 0 })
+	}
 	v.queries = nil // so that the playground opens with the question itself
 	c.metrics = data.MetricDefinitions
 	return c, err

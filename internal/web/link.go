@@ -17,7 +17,7 @@ type link struct {
 }
 
 // pagingKeys say which page of a list is shown. Any other change starts the lists again.
-var pagingKeys = []string{"page", "fieldsPage", "slicesPage", "changesPage", "typesPage", "classesPage"}
+var pagingKeys = []string{"page", "fieldsPage", "slicesPage", "changesPage", "typesPage", "classesPage", "movedPage"}
 
 func (l link) String() string {
 	if len(l.query) == 0 {

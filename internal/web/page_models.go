@@ -54,6 +54,14 @@ func (s standing) Verdict() string {
 	return cmp.Or(words[verdict], format.Label(verdict))
 }
 
+// Drafted is the most documents that one of its runs scored against labels which its model helped to draft.
+func (s standing) Drafted() (most int) {
+	for _, run := range s.Runs {
+		most = max(most, run.DraftedDocuments)
+	}
+	return most
+}
+
 // CostFrontier reports whether nothing is better for a lower cost.
 func (s standing) CostFrontier() bool { return client.Value(s.Cheapest) }
 

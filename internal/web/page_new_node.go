@@ -20,7 +20,13 @@ func evaluate(f form) (reply, error) {
 	if upload := f.text("taxonomy"); upload != nil {
 		taxonomy = &client.TaxonomyFile{Upload: upload}
 	}
-	predictions := client.Value(f.records("predictions"))
-	data, err := client.Evaluate(f.ctx, f.api, f.node, predictions, f.records("annotations"), nil, taxonomy, false, f.runOptions())
+	predictions := f.records("predictions")
+	if predictions == nil {
+		data, err := client.CommitAction(f.ctx, f.api, f.node, client.Value(f.records("annotations")), false, true, taxonomy)
+		result := sayChange(data.CommitDataset.DatasetChange)
+		result.Location = f.Node("/dataset").String()
+		return result, err
+	}
+	data, err := client.Evaluate(f.ctx, f.api, f.node, *predictions, f.records("annotations"), nil, taxonomy, false, f.runOptions())
 	return openRun(data.Evaluate.Node.Name, data.Evaluate.Number), err
 }

@@ -10,7 +10,7 @@ type nodePage struct {
 	*view
 	Node    *client.NodePageExtractNode
 	Trend   *lineChart
-	Pinned  []client.Version // published or starred
+	Pinned  []client.ListedVersion // published or starred
 	Changes []client.Difference
 	Pager   *pager
 	Types   typeTable
@@ -41,8 +41,13 @@ func loadNode(v *view) (nodePage, error) {
 	return p, nil
 }
 
-func (p *nodePage) pin(version *client.Version) {
-	if version != nil && !slices.ContainsFunc(p.Pinned, func(pinned client.Version) bool { return pinned.Number == version.Number }) {
+// Relabelled reports whether annotations have changed since the latest full run.
+func (p nodePage) Relabelled() bool {
+	return slices.ContainsFunc(p.Node.UnevaluatedChanges, func(c client.Difference) bool { return c.Kind == client.ChangeKindAnnotations })
+}
+
+func (p *nodePage) pin(version *client.ListedVersion) {
+	if version != nil && !slices.ContainsFunc(p.Pinned, func(pinned client.ListedVersion) bool { return pinned.Number == version.Number }) {
 		p.Pinned = append(p.Pinned, *version)
 	}
 }

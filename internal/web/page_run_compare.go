@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/client"
@@ -15,7 +16,11 @@ type comparisonPage struct {
 	Kind               client.PredictionChange
 	Forest             forestPlot
 	Pager, FieldsPager *pager
-	Types, Classes     pagedForest
+	// Rescored says that both runs have the same predictions. Moved then has the fields whose figures differ.
+	Rescored       bool
+	Moved          []movedField
+	MovedPager     *pager
+	Types, Classes pagedForest
 }
 
 func loadComparison(v *view) (comparisonPage, error) {
@@ -33,11 +38,13 @@ func loadComparison(v *view) (comparisonPage, error) {
 	if p.Metric.HigherIsBetter != nil && !*p.Metric.HigherIsBetter {
 		worstFirst = client.DirectionDesc
 	}
+	baseline := p.Run.Comparison.Baseline
+	p.Rescored = !p.Run.Partial && cmp.Or(client.Value(p.Run.RescoredFrom), p.Run.Number) == cmp.Or(client.Value(baseline.RescoredFrom), baseline.Number)
 	byType := p.HasTypes() && !p.Run.Partial
 	node, err := client.NodeOf(client.ComparisonTab(v.ctx, v, v.NodeName, v.RunNumber, p.only,
-		p.Run.Comparison.Baseline.Number, p.allMetrics, p.withinVariability, p.colorAll,
+		baseline.Number, p.allMetrics, p.withinVariability, p.colorAll,
 		metric, worstFirst, here.text("search"), here.text("filter"), p.FieldsPager.size, p.FieldsPager.offset,
-		p.Kind, here.text("field"), p.Pager.size, p.Pager.offset, byType))
+		p.Kind, here.text("field"), p.Pager.size, p.Pager.offset, byType, p.Rescored))
 	run, err := client.RunOf(node, err)
 	if err != nil {
 		return p, err
@@ -57,7 +64,29 @@ func loadComparison(v *view) (comparisonPage, error) {
 	}
 	p.Types = newPagedForest(v.pager("typesPage", typesPerPage), worstFirst, types)
 	p.addClassification()
+	p.addMoved()
 	return p, nil
+}
+
+type movedField struct {
+	Path   string
+	Change client.Recorded
+}
+
+// addMoved puts the largest moves first.
+func (p *comparisonPage) addMoved() {
+	var moved []movedField
+	for _, group := range p.Details.FieldGroups {
+		for _, f := range group.Fields {
+			if client.Value(f.Change.RecordedDelta) != 0 || (f.Change.Baseline == nil) != (f.Change.Value == nil) {
+				moved = append(moved, movedField{f.Path, f.Change})
+			}
+		}
+	}
+	size := func(f movedField) float64 { return math.Abs(client.Value(f.Change.RecordedDelta)) }
+	slices.SortStableFunc(moved, func(a, b movedField) int { return cmp.Compare(size(b), size(a)) })
+	p.MovedPager = p.pager("movedPage", 25)
+	p.Moved = cut(p.MovedPager, moved)
 }
 
 func (p *comparisonPage) addClassification() {

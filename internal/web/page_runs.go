@@ -73,6 +73,15 @@ func rerun(f form) (reply, error) {
 	return openRun(f.node, data.Rerun.Number), err
 }
 
+// rescore leads to what has moved, or to the first figures of a run that had none.
+func rescore(f form) (reply, error) {
+	data, err := client.RescoreAction(f.ctx, f.api, f.node, f.number("run"))
+	if f.Has("first", "true") {
+		return openRun(f.node, data.RescoreRun.Number), err
+	}
+	return reply{Location: f.Node("/run/compare", "run", data.RescoreRun.Number, "baseline", f.Get("run")).String()}, err
+}
+
 func cancelRun(f form) (reply, error) {
 	_, err := client.CancelRun(f.ctx, f.api, f.node, f.number("run"))
 	return say("Run %s was cancelled.", f.Get("run")), err

@@ -22,7 +22,7 @@ var (
 	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
 	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document", "/dataset/suspects",
 		"/run", "/run/types", "/run/documents", "/run/insights", "/run/matches", "/run/automation", "/run/compare", "/field", "/document",
-		"/explore", "/explore/documents", "/explore/values", "/models"}
+		"/dataset/history", "/explore", "/explore/documents", "/explore/values", "/models"}
 )
 
 // crawl follows links from the list of nodes, each that has a key which is new to its path. It returns the paths it came to.

@@ -9,6 +9,7 @@ type runHeader struct {
 	*view
 	Run       *client.RunOverview
 	Baselines client.Baselines
+	Dataset   client.RunHeaderExtractNodeDataset
 
 	metrics metricDefinitions
 	only    *string // nil if the run is whole
@@ -40,9 +41,20 @@ func loadRunHeader(v *view) (runHeader, error) {
 	}
 	h.Run = &run.Narrow
 	h.Baselines = data.ExtractNode.Runs
+	h.Dataset = data.ExtractNode.Dataset
 	h.metrics = data.MetricDefinitions
 	v.setRun(h.Run.Number)
 	return h, nil
+}
+
+// Unscored reports whether the run only keeps predictions, since none of its documents was annotated.
+func (h runHeader) Unscored() bool {
+	return h.Run.Status == client.RunStatusCompleted && h.Run.DocumentCount == 0 && h.Run.KeptPredictions > 0 && h.only == nil
+}
+
+// Outdated reports whether scoring the run's predictions again could give other figures.
+func (h runHeader) Outdated() bool {
+	return h.Run.Status == client.RunStatusCompleted && h.Run.DatasetRevision != h.Dataset.Revision && h.Dataset.FullyAnnotated > 0
 }
 
 // HasTypes reports whether the run's taxonomy has document types, or its predictions classify the documents.

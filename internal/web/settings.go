@@ -21,6 +21,7 @@ var readingOptions = []readingOption{
 	{Setting: "map", Label: "Names to replace", Hint: "one on each line", Placeholder: "from=to", Lines: 2},
 	{Setting: "keysAsRows", Label: "Keys as rows", Hint: "the paths of objects whose keys are data, one on each line", Lines: 1},
 	{Setting: "typesFromFolders", Label: "Types from folders", Hint: "In a zip, each folder names the type of its documents.", Switch: true},
+	{Setting: "sourcesOnly", Label: "Sources only", Hint: "Every file is a document to annotate, tables and text too.", Switch: true},
 }
 
 // inputLabels are those of the other inputs that messages name. The templates take them from here.
@@ -32,6 +33,7 @@ var inputLabels = map[string]string{
 	"filter":               "Filter",
 	"precision":            "Wanted precision",
 	"predictedOnly":        "Only the documents in this file",
+	"unannotated":          "Also the documents without annotations",
 	"overwriteCorrections": "Overwrite documents that were corrected here",
 }
 

@@ -54,6 +54,7 @@ var pages = []page{
 	newPage("/dataset", "dataset", loadDataset),
 	newPage("/dataset/document", "annotation", loadAnnotation),
 	newPage("/dataset/suspects", "suspects", loadSuspects),
+	newPage("/dataset/history", "history", loadHistory),
 	newPage("/explore", "explore", loadExplore),
 	newPage("/explore/documents", "explore", loadExploredDocuments),
 	newPage("/explore/values", "explore-values", loadExploredValues),

@@ -126,15 +126,21 @@ async function submit(form) {
   let polling = 0;
   try {
     const body = new URLSearchParams();
-    for (const [name, value] of new FormData(form)) {
-      if (typeof value === "string") body.append(name, value);
-      else if (value.name) body.append(name, await upload(value, report));
+    for (const [name, value] of new FormData(form)) if (typeof value === "string") body.append(name, value);
+    for (const input of /** @type {HTMLInputElement[]} */ (all("[type=file]", form))) {
+      const files = [...(input.files ?? [])];
+      if (files.length > 0) body.append(input.name, await upload(files.length > 1 ? await zip(files, report) : files[0], report));
     }
     report("Working");
     const id = body.get("predictions") ?? body.get("annotations");
     if (id) polling = window.setInterval(() => reportReading(id, report).catch(() => {}), 500);
     const response = await fetch(form.action, { method: "POST", body });
-    const { location: to, message } = readAnswer(response.status, await response.text());
+    const { location: to, message, download } = readAnswer(response.status, await response.text());
+    if (download) {
+      Object.assign(document.createElement("a"), { href: download, download: "" }).click();
+      toast(message);
+      return resetForm(form);
+    }
     sessionStorage.message = message;
     const next = to || form.dataset.then;
     if (next) location.assign(next);
@@ -190,15 +196,25 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// The whole box around a file input takes a dropped file.
+// The whole box around a file input takes dropped files.
 for (const type of /** @type {const} */ (["dragover", "drop"])) {
   document.addEventListener(type, (event) => {
     const input = /** @type {Element} */ (event.target).closest(".file")?.querySelector("input");
     if (!input || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    if (event.dataTransfer.files.length === 1) input.files = event.dataTransfer.files;
+    const { files, items } = event.dataTransfer;
+    if (files.length === 0) return;
+    if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) return toast("A folder cannot be dropped. Drop its files, or a zip of it.");
+    if (files.length > 1 && !input.multiple) return toast("This box takes one file, or a zip of several.");
+    input.files = files;
+    input.dispatchEvent(new Event("change", { bubbles: true }));
   });
 }
+
+document.addEventListener("change", (event) => {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  if (input.files) input.classList.toggle("chosen", input.files.length > 0);
+});
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
@@ -275,9 +291,11 @@ async function refresh() {
   if (!response.ok || busy()) return void (stale = true);
   const focused = document.activeElement;
   const opened = all("details[open][id]").map((details) => details.id);
-  for (const part of all("[data-live]", fresh)) {
+  for (const old of all("[data-live]")) {
+    const part = fresh.getElementById(old.id);
+    if (!part) continue;
     showLocalTimes(part);
-    document.getElementById(part.id)?.replaceWith(part);
+    old.replaceWith(part);
   }
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   if (focused && !focused.isConnected) {
