@@ -11097,6 +11097,39 @@ type RevertToVersionRevertToVersionExtractNode struct {
 // GetName returns RevertToVersionRevertToVersionExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *RevertToVersionRevertToVersionExtractNode) GetName() string { return v.Name }
 
+// RevisionActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RevisionActionExtractNode struct {
+	// The documents and their annotations.
+	Dataset RevisionActionExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns RevisionActionExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *RevisionActionExtractNode) GetDataset() RevisionActionExtractNodeDataset { return v.Dataset }
+
+// RevisionActionExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type RevisionActionExtractNodeDataset struct {
+	// Counts the changes to the dataset, from 0.
+	Revision int `json:"revision"`
+}
+
+// GetRevision returns RevisionActionExtractNodeDataset.Revision, and is useful for accessing the field via an interface.
+func (v *RevisionActionExtractNodeDataset) GetRevision() int { return v.Revision }
+
+// RevisionActionResponse is returned by RevisionAction on success.
+type RevisionActionResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RevisionActionExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RevisionActionResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RevisionActionResponse) GetExtractNode() *RevisionActionExtractNode { return v.ExtractNode }
+
 // RunAutomationExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -13500,14 +13533,9 @@ func (v *SelectionActionExtractNode) GetDataset() SelectionActionExtractNodeData
 //
 // A node's documents at one revision.
 type SelectionActionExtractNodeDataset struct {
-	// Counts the changes to the dataset, from 0.
-	Revision int `json:"revision"`
 	// The documents, in the order in which they were added.
 	Documents SelectionActionExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
 }
-
-// GetRevision returns SelectionActionExtractNodeDataset.Revision, and is useful for accessing the field via an interface.
-func (v *SelectionActionExtractNodeDataset) GetRevision() int { return v.Revision }
 
 // GetDocuments returns SelectionActionExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
 func (v *SelectionActionExtractNodeDataset) GetDocuments() SelectionActionExtractNodeDatasetDocumentsDocumentPage {
@@ -17802,6 +17830,14 @@ func (v *__RevertToVersionInput) GetVersion() int { return v.Version }
 
 // GetBasedOn returns __RevertToVersionInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__RevertToVersionInput) GetBasedOn() *string { return v.BasedOn }
+
+// __RevisionActionInput is used internally by genqlient
+type __RevisionActionInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __RevisionActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__RevisionActionInput) GetNode() string { return v.Node }
 
 // __RunAutomationInput is used internally by genqlient
 type __RunAutomationInput struct {
@@ -24012,6 +24048,42 @@ func RevertToVersion(
 	return data_, err_
 }
 
+// The query executed by RevisionAction.
+const RevisionAction_Operation = `
+query RevisionAction ($node: String!) {
+	extractNode(name: $node) {
+		dataset {
+			revision
+		}
+	}
+}
+`
+
+func RevisionAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *RevisionActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RevisionAction",
+		Query:  RevisionAction_Operation,
+		Variables: &__RevisionActionInput{
+			Node: node,
+		},
+	}
+
+	data_ = &RevisionActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by RunAutomation.
 const RunAutomation_Operation = `
 query RunAutomation ($node: String!, $run: Int!, $only: String, $precision: Float!, $fields: [String!]) {
@@ -24724,7 +24796,6 @@ const SelectionAction_Operation = `
 query SelectionAction ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $after: String) {
 	extractNode(name: $node) {
 		dataset {
-			revision
 			documents(search: $search, only: $only, annotation: $states, first: 1000, after: $after) {
 				items {
 					documentId

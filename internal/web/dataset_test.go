@@ -173,13 +173,13 @@ func TestSelectingDocuments(t *testing.T) {
 	b.waitForText("#toast", "99 documents deleted.")
 
 	b.open("/dataset?node=many&search=other")
-	b.click("[value^=other]")
+	b.click(".pick [value^=other]")
 	b.click("#export-selected")
 	if file := b.download("#export-selected-menu button", "JSON Lines"); strings.Count(file, "\n") != 1 {
 		t.Errorf("the export of one document is %.500s", file)
 	}
 	b.open("/dataset?node=many&search=other")
-	b.click("[value^=other]")
+	b.click(".pick [value^=other]")
 	b.click("#set-type")
 	b.enter("#type-documents [name=type]", "receipt")
 	b.expect("#documents td.type", "no type", "receipt")

@@ -129,7 +129,8 @@ async function submit(form) {
     for (const [name, value] of new FormData(form)) if (typeof value === "string") body.append(name, value);
     for (const input of /** @type {HTMLInputElement[]} */ (all("[type=file]", form))) {
       const files = [...(input.files ?? [])];
-      if (files.length > 0) body.append(input.name, await upload(files.length > 1 ? await zip(files, report) : files[0], report));
+      const title = (input.name === "predictions" && body.get("model")) || `${files.length} files`; // a run is named after its file
+      if (files.length > 0) body.append(input.name, await upload(files.length > 1 ? await zip(files, title, report) : files[0], report));
     }
     report("Working");
     const id = body.get("predictions") ?? body.get("annotations");

@@ -28,9 +28,10 @@ const halves = (n) => [n & 0xffff, n >>> 16];
 
 /**
  * @param {File[]} files
+ * @param {string} title the name without its ending
  * @param {Reporter} report
  */
-async function zip(files, report) {
+async function zip(files, title, report) {
   const [version, utf8, stored, midnight, firstDay] = [20, 0x800, 0, 0, 0x21];
   const members = [];
   const directory = [];
@@ -48,5 +49,5 @@ async function zip(files, report) {
   if (files.length >= 0xffff || offset >= 0xffffffff) throw new Error("Above 65,534 files or 4 GiB, give them as a zip, or in parts.");
   const index = new Blob(directory);
   const end = words(0, 0, files.length, files.length, ...halves(index.size), ...halves(offset), 0);
-  return new File([...members, index, "PK\x05\x06", end], `${files.length} files.zip`);
+  return new File([...members, index, "PK\x05\x06", end], title + ".zip");
 }
