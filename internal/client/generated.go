@@ -5758,8 +5758,6 @@ type ExportActionExtractNodeDataset struct {
 	Draft ExportActionExtractNodeDatasetDraftDocumentPage `json:"draft"`
 	// The documents, in the order in which they were added.
 	None ExportActionExtractNodeDatasetNoneDocumentPage `json:"none"`
-	// The documents, in the order in which they were added.
-	Documents ExportActionExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
 }
 
 // GetFull returns ExportActionExtractNodeDataset.Full, and is useful for accessing the field via an interface.
@@ -5780,25 +5778,6 @@ func (v *ExportActionExtractNodeDataset) GetDraft() ExportActionExtractNodeDatas
 // GetNone returns ExportActionExtractNodeDataset.None, and is useful for accessing the field via an interface.
 func (v *ExportActionExtractNodeDataset) GetNone() ExportActionExtractNodeDatasetNoneDocumentPage {
 	return v.None
-}
-
-// GetDocuments returns ExportActionExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
-func (v *ExportActionExtractNodeDataset) GetDocuments() ExportActionExtractNodeDatasetDocumentsDocumentPage {
-	return v.Documents
-}
-
-// ExportActionExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
-// The GraphQL type's documentation follows.
-//
-// A page of a dataset's documents.
-type ExportActionExtractNodeDatasetDocumentsDocumentPage struct {
-	// How many items all pages hold.
-	TotalCount int `json:"totalCount"`
-}
-
-// GetTotalCount returns ExportActionExtractNodeDatasetDocumentsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
-func (v *ExportActionExtractNodeDatasetDocumentsDocumentPage) GetTotalCount() int {
-	return v.TotalCount
 }
 
 // ExportActionExtractNodeDatasetDraftDocumentPage includes the requested fields of the GraphQL type DocumentPage.
@@ -18295,6 +18274,7 @@ func (v *__TypesTabInput) GetOnly() *string { return v.Only }
 type __UndoActionInput struct {
 	Node   string `json:"node"`
 	Change int    `json:"change"`
+	Delete bool   `json:"delete"`
 }
 
 // GetNode returns __UndoActionInput.Node, and is useful for accessing the field via an interface.
@@ -18302,6 +18282,9 @@ func (v *__UndoActionInput) GetNode() string { return v.Node }
 
 // GetChange returns __UndoActionInput.Change, and is useful for accessing the field via an interface.
 func (v *__UndoActionInput) GetChange() int { return v.Change }
+
+// GetDelete returns __UndoActionInput.Delete, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetDelete() bool { return v.Delete }
 
 // __UnpublishInput is used internally by genqlient
 type __UnpublishInput struct {
@@ -20159,8 +20142,8 @@ const DatasetPage_Operation = `
 query DatasetPage ($node: String!, $search: String, $only: String, $narrowed: Boolean!, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		... NodeHeader
-		download: exportUrl(format: DATASET, only: $only)
-		downloadZip: exportUrl(format: DATASET_ZIP, only: $only)
+		download: exportUrl(format: DATASET, search: $search, only: $only, annotation: $states)
+		downloadZip: exportUrl(format: DATASET_ZIP, search: $search, only: $only, annotation: $states)
 		definition {
 			... TypeNames
 		}
@@ -21110,7 +21093,7 @@ func ExplorePage(
 const ExportAction_Operation = `
 query ExportAction ($node: String!, $format: NodeExportFormat!, $search: String, $only: String, $states: [AnnotationState!]) {
 	extractNode(name: $node) {
-		exportUrl(format: $format, only: $only)
+		exportUrl(format: $format, search: $search, only: $only, annotation: $states)
 		dataset {
 			full: documents(search: $search, only: $only, annotation: [FULL], first: 0) {
 				totalCount
@@ -21122,9 +21105,6 @@ query ExportAction ($node: String!, $format: NodeExportFormat!, $search: String,
 				totalCount
 			}
 			none: documents(search: $search, only: $only, annotation: [NONE], first: 0) {
-				totalCount
-			}
-			documents(search: $search, only: $only, annotation: $states, first: 0) {
 				totalCount
 			}
 		}
@@ -25959,8 +25939,8 @@ func TypesTab(
 
 // The mutation executed by UndoAction.
 const UndoAction_Operation = `
-mutation UndoAction ($node: String!, $change: Long!) {
-	undoChange(node: $node, change: $change) {
+mutation UndoAction ($node: String!, $change: Long!, $delete: Boolean!) {
+	undoChange(node: $node, change: $change, delete: $delete) {
 		... DatasetChange
 	}
 }
@@ -25984,6 +25964,7 @@ func UndoAction(
 	client_ graphql.Client,
 	node string,
 	change int,
+	delete bool,
 ) (data_ *UndoActionResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "UndoAction",
@@ -25991,6 +25972,7 @@ func UndoAction(
 		Variables: &__UndoActionInput{
 			Node:   node,
 			Change: change,
+			Delete: delete,
 		},
 	}
 

@@ -182,7 +182,7 @@ func TestSelectingDocuments(t *testing.T) {
 	b.click(".pick [value^=other]")
 	b.click("#set-type")
 	b.enter("#type-documents [name=type]", "receipt")
-	b.expect("#documents td.type", "no type", "receipt")
+	b.expect("#documents td.type", "receipt", "no type")
 	if got := storedValues(t, b.server, "many", `other "one"`); got != `{"total":1}` {
 		t.Errorf("with a type, the annotation is %s", got)
 	}

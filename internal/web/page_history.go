@@ -20,7 +20,8 @@ func loadHistory(v *view) (historyPage, error) {
 	return historyPage{v, node, pager}, nil
 }
 
+// undo deletes documents only if its question has said so.
 func undo(f form) (reply, error) {
-	data, err := client.UndoAction(f.ctx, f.api, f.node, f.number("change"))
+	data, err := client.UndoAction(f.ctx, f.api, f.node, f.number("change"), f.Has("delete", "true"))
 	return sayChange(data.UndoChange.DatasetChange), err
 }
