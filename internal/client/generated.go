@@ -10112,6 +10112,8 @@ type OfferedRunsItemsRun struct {
 	Model string `json:"model"`
 	// How many documents it has scored.
 	DocumentCount int `json:"documentCount"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *OfferedRunsItemsRunSubset `json:"subset"`
 }
@@ -10127,6 +10129,9 @@ func (v *OfferedRunsItemsRun) GetModel() string { return v.Model }
 
 // GetDocumentCount returns OfferedRunsItemsRun.DocumentCount, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetDocumentCount() int { return v.DocumentCount }
+
+// GetDraftedDocuments returns OfferedRunsItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetSubset returns OfferedRunsItemsRun.Subset, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetSubset() *OfferedRunsItemsRunSubset { return v.Subset }
@@ -11763,6 +11768,8 @@ type RunOverviewComparisonBaselineRun struct {
 	Name string `json:"name"`
 	// The number of the run that first had its predictions; null if that is this one.
 	RescoredFrom *int `json:"rescoredFrom"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns RunOverviewComparisonBaselineRun.Number, and is useful for accessing the field via an interface.
@@ -11773,6 +11780,9 @@ func (v *RunOverviewComparisonBaselineRun) GetName() string { return v.Name }
 
 // GetRescoredFrom returns RunOverviewComparisonBaselineRun.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparisonBaselineRun) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetDraftedDocuments returns RunOverviewComparisonBaselineRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonBaselineRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // RunOverviewComparisonClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
 // The GraphQL type's documentation follows.
@@ -19097,6 +19107,7 @@ query ChoicesPage ($node: String!, $runs: [Int!]) {
 				name
 				model
 				documentCount
+				draftedDocuments
 				subset {
 					predictedOnly
 				}
@@ -24305,6 +24316,7 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 						number
 						name
 						rescoredFrom
+						draftedDocuments
 					}
 					documentsCompared
 					notes

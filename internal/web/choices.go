@@ -39,6 +39,16 @@ func (c choices) Offered() []client.OfferedRunsItemsRun {
 	return runs
 }
 
+// Drafters lists those of some runs whose model helped to draft the labels that they were scored against.
+func (c choices) Drafters(numbers []int) (drafters []int) {
+	for _, run := range c.Node.Runs.Items {
+		if run.DraftedDocuments > 0 && slices.Contains(numbers, run.Number) {
+			drafters = append(drafters, run.Number)
+		}
+	}
+	return drafters
+}
+
 // HasRuns reports whether there is anything to ask about.
 func (c choices) HasRuns() bool { return len(c.Chosen)+len(c.Node.Runs.Items) > 0 }
 

@@ -82,7 +82,7 @@ func TestFromPDFsToAFirstScore(t *testing.T) {
 	b.open("/run?node=scans&run=3")
 	b.follow("#unscored .rescore")
 	b.waitForText("#score", "75.0")
-	for _, path := range []string{"/run", "/runs", "/node", "/versions", "/models", "/"} {
+	for _, path := range []string{"/run", "/runs", "/node", "/versions", "/models", "/explore", "/"} {
 		b.open(path + "?node=scans")
 		b.waitForText("main .own-labels", "drafted the labels")
 	}
@@ -210,6 +210,27 @@ func TestAnActionOnNoDocumentsIsRefused(t *testing.T) {
 		response, body := s.Send(t, http.MethodPost, "/actions/"+name+"?node=small", nil)
 		if response.StatusCode != http.StatusBadRequest || !strings.Contains(string(body), "no document is selected") {
 			t.Errorf("%s gives %s %s", name, response.Status, body)
+		}
+	}
+}
+
+func TestTheHistoryNamesItsAuthors(t *testing.T) {
+	const token = "a-long-token-of-the-night-shift"
+	t.Setenv("NIGHT_TOKEN", token)
+	s := apptest.Start(t, apptest.With(func(c *config.Server) {
+		c.WriteToken = token + "-other"
+		c.ReadToken = token + "-reader"
+		c.Authors = map[string]string{"night shift": "NIGHT_TOKEN"}
+	}))
+	s.Token = token
+	loadSmallNode(t, s)
+	if page := string(s.Get(t, "/dataset/history?node=small")); !strings.Contains(page, "<bdi>night shift</bdi>") || !strings.Contains(page, "/actions/undo") {
+		t.Error("the history lacks its author, or a way to undo")
+	}
+	s.Token = token + "-reader"
+	for _, path := range []string{"/dataset/history", "/dataset", "/run", "/node"} {
+		if strings.Contains(string(s.Get(t, path+"?node=small")), "/actions/") {
+			t.Errorf("%s offers a reader a change", path)
 		}
 	}
 }

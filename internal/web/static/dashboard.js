@@ -130,7 +130,8 @@ async function submit(form) {
     for (const input of /** @type {HTMLInputElement[]} */ (all("[type=file]", form))) {
       const files = [...(input.files ?? [])];
       const title = (input.name === "predictions" && body.get("model")) || `${files.length} files`; // a run is named after its file
-      if (files.length > 0) body.append(input.name, await upload(files.length > 1 ? await zip(files, title, report) : files[0], report));
+      const file = files.length > 1 ? await (await import("./zip.js")).zip(files, title, report) : files[0];
+      if (file) body.append(input.name, await upload(file, report));
     }
     report("Working");
     const id = body.get("predictions") ?? body.get("annotations");

@@ -1,6 +1,8 @@
 // @ts-check
 // The boxes of the dataset's list belong to the form #selection. Every form with data-selected is sent with them.
-"use strict";
+
+/** @param {string} selector */
+const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
 const selection = /** @type {HTMLFormElement} */ (document.getElementById("selection"));
 const boxes = /** @type {HTMLInputElement[]} */ (all("[form=selection][name=document]"));
@@ -34,6 +36,6 @@ document.addEventListener("formdata", (event) => {
 
 addEventListener("pageshow", showSelection);
 for (const box of all("dialog[data-open]")) {
-  dialog(box.id).showModal();
+  /** @type {HTMLDialogElement} */ (box).showModal();
   history.replaceState(null, "", box.dataset.open); // so that loading the page again leaves it closed
 }

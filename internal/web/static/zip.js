@@ -1,6 +1,5 @@
 // @ts-check
 // The API takes one upload for an input, so several files go as a zip. Nothing in it is compressed.
-"use strict";
 
 const crcTable = Uint32Array.from({ length: 256 }, (_, crc) => {
   for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? 0xedb88320 ^ (crc >>> 1) : crc >>> 1;
@@ -29,9 +28,9 @@ const halves = (n) => [n & 0xffff, n >>> 16];
 /**
  * @param {File[]} files
  * @param {string} title the name without its ending
- * @param {Reporter} report
+ * @param {(text: string, done: number, total: number) => void} report
  */
-async function zip(files, title, report) {
+export async function zip(files, title, report) {
   const [version, utf8, stored, midnight, firstDay] = [20, 0x800, 0, 0, 0x21];
   const members = [];
   const directory = [];
