@@ -10917,7 +10917,7 @@ type RecordsInput struct {
 	KeysAsRows []string `json:"keysAsRows"`
 	// Gives each annotation the name of the folder that holds it as its document type. A folder named after a type of the taxonomy does so anyway.
 	TypesFromFolders bool `json:"typesFromFolders"`
-	// Takes every file for the source of a document, tables and JSON too, and none for annotations.
+	// Takes every file for the source of a document, tables and text too, and none for annotations.
 	SourcesOnly bool `json:"sourcesOnly"`
 }
 
@@ -11421,7 +11421,7 @@ type RunOverview struct {
 	Latency *RunOverviewLatency `json:"latency"`
 	// What its extractions cost; null if that of no document is known.
 	Cost *RunOverviewCost `json:"cost"`
-	// Tokens sent to the model, where the extractor reports them.
+	// Tokens sent to the model, where the extractor reports them. Like `cost`, they include its calls for unannotated documents, unless the run is narrowed.
 	InputTokens int `json:"inputTokens"`
 	// Tokens that the model produced, where the extractor reports them.
 	OutputTokens int `json:"outputTokens"`
@@ -12163,7 +12163,7 @@ type RunSummary struct {
 	ProjectRating *ProjectRating `json:"projectRating"`
 	// How long extractions took; null if no prediction says.
 	Latency *RunSummaryLatency `json:"latency"`
-	// Tokens sent to the model, where the extractor reports them.
+	// Tokens sent to the model, where the extractor reports them. Like `cost`, they include its calls for unannotated documents, unless the run is narrowed.
 	InputTokens int `json:"inputTokens"`
 	// Tokens that the model produced, where the extractor reports them.
 	OutputTokens int `json:"outputTokens"`

@@ -48,7 +48,7 @@ func TestMessagesNameTheInputsOfForms(t *testing.T) {
 	b.expectRefusal(409)
 	b.click("#add-annotations label", "Overwrite documents that were corrected here")
 	b.follow("#add-annotations button", "Add")
-	b.waitForText("#toast", "1 updated")
+	b.waitForText("#toast", "1 document updated")
 }
 
 func TestFoldersCanNameTypes(t *testing.T) {
