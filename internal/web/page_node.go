@@ -22,7 +22,9 @@ func loadNode(v *view) (nodePage, error) {
 		return nodePage{}, err
 	}
 	p := nodePage{view: v, Node: node, Pager: v.pager("page", 10)}
-	p.Changes = cut(p.Pager, node.UnevaluatedChanges)
+	if node.Size.FullyAnnotated > 0 || node.RunCount.TotalCount == 0 { // else its runs had nothing to evaluate
+		p.Changes = cut(p.Pager, node.UnevaluatedChanges)
+	}
 	if node.Health != nil {
 		run := node.Health.Run
 		p.Types = newTypeTable(v, v.Here.Node("/run", "run", run.Number), run.DocumentTypes)
