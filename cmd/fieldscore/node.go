@@ -14,7 +14,7 @@ func init() { register(groupManage, nodeCommand) }
 
 func nodeCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("node", "Create nodes and edit their definitions",
-		nodeList(cfg), nodeCreate(cfg), nodeShow(cfg), nodeRename(cfg), nodeDelete(cfg), nodeSetModel(cfg), nodeExtractors(cfg),
+		nodeList(cfg), nodeCreate(cfg), nodeShow(cfg), nodeRename(cfg), nodeDelete(cfg), nodeSetModel(cfg), nodePrompt(cfg), nodeExtractors(cfg),
 		nodePrices(cfg), nodeSetPrices(cfg))
 	cmd.AddCommand(taxonomyEdits(cfg)...)
 	cmd.Long = `A node is a project: a dataset, the runs that were scored against it, and a
@@ -52,8 +52,12 @@ func bindModel(cmd *cobra.Command) func() (client.ModelConfigurationInput, error
 	cmd.Flags().String("model", "", "the model's `NAME`")
 	cmd.Flags().String("extractor", "", "the `NAME` of the extractor that calls it; 'fieldscore node extractors' lists them")
 	settings := cmd.Flags().String("settings", "", "free settings for the extractor, as a `JSON` object that replaces the earlier one")
+	cmd.Flags().String("prompt", "", "the `TEXT` of the prompt template; 'fieldscore node prompt' prints it, and the word default brings that back")
 	return func() (client.ModelConfigurationInput, error) {
-		model := client.ModelConfigurationInput{Name: given(cmd, "model"), Extractor: given(cmd, "extractor")}
+		model := client.ModelConfigurationInput{Name: given(cmd, "model"), Extractor: given(cmd, "extractor"), Prompt: given(cmd, "prompt")}
+		if client.Value(model.Prompt) == "default" {
+			model.Prompt = new("")
+		}
 		model.Settings = ifGiven(cmd, "settings", new(json.RawMessage(*settings)))
 		if model.Settings != nil && json.Unmarshal(*model.Settings, new(map[string]any)) != nil {
 			return model, usageError(`--settings must be a JSON object, such as '{"temperature": 0}'`)
@@ -86,7 +90,7 @@ func nodeCreate(cfg *connect.Options) *cobra.Command {
 
 func nodeSetModel(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "set-model NODE", Short: "Change the model's name, extractor or settings", Args: arguments(1, 1),
+		Use: "set-model NODE", Short: "Change the model's name, extractor, settings or prompt", Args: arguments(1, 1),
 		Example: `  fieldscore node set-model invoices --model large --settings '{"temperature": 0}'`,
 	}
 	model := bindModel(cmd)
@@ -96,7 +100,7 @@ func nodeSetModel(cfg *connect.Options) *cobra.Command {
 			return err
 		}
 		if model == (client.ModelConfigurationInput{}) {
-			return usageError("give --model, --extractor or --settings")
+			return usageError("give --model, --extractor, --settings or --prompt")
 		}
 		_, err = client.SetModel(s.ctx, s, s.node, model)
 		return confirm(err, "Changed the model configuration of %s.", s.node)

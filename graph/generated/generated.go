@@ -92,6 +92,7 @@ type MutationResolver interface {
 	CancelRun(ctx context.Context, node string, number int) (*object.Run, error)
 	ResumeRun(ctx context.Context, node string, number int) (*object.Run, error)
 	Rerun(ctx context.Context, node string, number int, gated bool) (*object.Run, error)
+	OverruleVerdict(ctx context.Context, node string, verdict string, same *bool) (*object.JudgeVerdict, error)
 	RescoreRun(ctx context.Context, node string, number int, gated bool) (*object.Run, error)
 	DeleteRun(ctx context.Context, node string, number int) (bool, error)
 	StarVersion(ctx context.Context, node string, number int, starred bool) (*object.Version, error)
@@ -625,7 +626,16 @@ type Mutation {
     "As ` + "`" + `RunOptions.gated` + "`" + `."
     gated: Boolean! = false
   ): Run!
-  "Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them."
+  "Puts a person's verdict in the place of a judge's, in all later runs of the node. ` + "`" + `rescoreRun` + "`" + ` applies it to an earlier one."
+  overruleVerdict(
+    "The node's name."
+    node: String!
+    "Its ` + "`" + `verdictId` + "`" + `."
+    verdict: ID!
+    "Whether the values are the same. Null gives the judge's verdict back."
+    same: Boolean
+  ): JudgeVerdict!
+  "Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call but to judges about new pairs. It keeps the model and instructions that made them."
   rescoreRun(
     "The node's name."
     node: String!
@@ -809,6 +819,15 @@ type ExtractNode {
     "Exports only the documents whose id contains this text, in any case."
     search: String
   ): String!
+  "What ` + "`" + `startRun` + "`" + ` with an extractor would send. It calls and stores nothing."
+  previewRun(
+    "As in ` + "`" + `startRun` + "`" + `."
+    extractor: String
+    "As in ` + "`" + `startRun` + "`" + `."
+    options: RunOptions
+    "The document whose request to show. Without it, the run's first."
+    id: String
+  ): RunPreview!
   "The prices of its models, by name."
   prices: [ModelPrices!]!
   "What conditions and breakdowns can name. Until there is a run, those of the dataset. Each kind of key lists its first 1,000."
@@ -936,6 +955,10 @@ type ModelConfiguration {
   extractor: String!
   "Free settings, which are passed to the extractor."
   settings: JSON
+  "The template of the system message that an extractor sends."
+  prompt: String!
+  "Whether that is the node's own, and not the default."
+  ownPrompt: Boolean!
   "The model's prices as they are now; null if it has none."
   prices: ModelPrices
 }
@@ -966,6 +989,8 @@ input ModelConfigurationInput {
   extractor: String
   "An object of free settings, which replaces the earlier one."
   settings: JSON
+  "The template of the system message, in which ` + "`" + `{{instructions}}` + "`" + ` and ` + "`" + `{{keys}}` + "`" + ` stand for the taxonomy's. Empty is the default."
+  prompt: String
   "The prices of the model that the configuration then names. They make no new version."
   prices: PricesInput
 }
@@ -1223,6 +1248,10 @@ type MatchOptions {
   compareAs: String
   "Numbers that are spelt as identifiers are, such as ` + "`" + `0012` + "`" + ` or ` + "`" + `12E4` + "`" + `, are compared as text."
   strictDigits: Boolean
+  "The extractor that decides on the values of a text field that the other options find incorrect. Empty is none."
+  judge: String
+  "The sentence that tells the judge what counts as the same. Without it, \"They mean the same.\""
+  sameIf: String
 }
 
 "Options that loosen or direct how values match. Those left out are not set."
@@ -1255,6 +1284,10 @@ input MatchOptionsInput {
   compareAs: String
   "Numbers that are spelt as identifiers are, such as ` + "`" + `0012` + "`" + ` or ` + "`" + `12E4` + "`" + `, are compared as text."
   strictDigits: Boolean
+  "The extractor that decides on the values of a text field that the other options find incorrect. Empty is none."
+  judge: String
+  "The sentence that tells the judge what counts as the same. Without it, \"They mean the same.\""
+  sameIf: String
 }
 
 "A taxonomy as fieldscore's own YAML or JSON, as JSON Schema, or from UiPath IXP. Give ` + "`" + `text` + "`" + ` or ` + "`" + `upload` + "`" + `."
@@ -1678,6 +1711,70 @@ type FieldCount {
   example: String!
 }
 
+# Previews and judges
+
+"What a run of an extractor would ask."
+type RunPreview {
+  "The extractor's name."
+  extractor: String!
+  "The model's name; empty if the extractor takes none."
+  model: String!
+  "How many calls it makes: one for each document, without retries."
+  calls: Long!
+  "The document of ` + "`" + `request` + "`" + `."
+  documentId: String!
+  "The system message."
+  prompt: String!
+  "The request's body, with the size of each file in place of its content."
+  request: JSON!
+  "Whether up to 3 further calls first find out how the endpoint takes this PDF, which ` + "`" + `request` + "`" + ` has as a file."
+  findsPdfForm: Boolean!
+  "Whether judges are then asked about incorrect values, in further calls."
+  judged: Boolean!
+}
+
+"What a judge said of an annotated and a predicted value."
+type JudgeVerdict {
+  "What ` + "`" + `overruleVerdict` + "`" + ` takes. It is the same for the same values, judge and rule."
+  verdictId: ID!
+  "A field that has these values; null if the taxonomy no longer has it."
+  field: Field
+  "The annotated value."
+  annotated: String!
+  "The predicted value."
+  predicted: String!
+  "Whether the judge takes them for the same."
+  same: Boolean!
+  "Why, in the judge's words."
+  reason: String!
+  "Whether a person has said the opposite, which holds in runs scored since."
+  overruled: Boolean!
+  "The name of that person's token; null if it has none."
+  overruledBy: String
+}
+
+"A page of verdicts."
+type JudgeVerdictPage {
+  "This page's items."
+  items: [JudgeVerdict!]!
+  "How many items all pages hold."
+  totalCount: Long!
+  "Where the next page starts."
+  pageInfo: PageInfo!
+}
+
+"What judges took for a run."
+type JudgeUsage {
+  "How many pairs they decided for it. Its other verdicts were known from earlier runs."
+  asked: Long!
+  "Tokens sent to them."
+  inputTokens: Long!
+  "Tokens that they produced."
+  outputTokens: Long!
+  "Whether a person has overruled a verdict of the node since the run was scored."
+  outdated: Boolean!
+}
+
 # Review and history
 
 "Where an annotation came from. ` + "`" + `Document.corrected` + "`" + ` says whether a person has changed it since."
@@ -1908,6 +2005,21 @@ type Run {
   keptPredictions: Long!
   "How many of the scored documents have labels that its own model helped to draft, which lifts its score."
   draftedDocuments: Long!
+  "What judges said of its predictions, once for each distinct pair of values. It takes no notice of ` + "`" + `narrow` + "`" + `."
+  verdicts(
+    "Keeps those in which the judge said this."
+    same: Boolean
+    "The page size, at most 1,000."
+    first: Int! = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before."
+    after: String
+    "How many items to skip, in place of ` + "`" + `after` + "`" + `."
+    offset: Long
+  ): JudgeVerdictPage!
+  "Whether it has all of its predictions and lacks only verdicts, which ` + "`" + `resumeRun` + "`" + ` asks for if it has stopped."
+  awaitsJudges: Boolean!
+  "What its judges took, which its own tokens and cost leave out. Null if it has no verdicts."
+  judgeUsage: JudgeUsage
   "The number of the run that first had its predictions; null if that is this one."
   rescoredFrom: Int
   "The metrics of all values pooled; null while it has no figures."
@@ -2601,6 +2713,8 @@ enum Match {
   TOLERANCE
   "The prediction matches another value of an ` + "`" + `anyOf` + "`" + ` than its first."
   ALTERNATIVE
+  "The field's judge, or a person who overruled it, takes them for the same."
+  JUDGE
 }
 
 "How many correct values matched in one way."
@@ -4675,6 +4789,8 @@ func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field g
 		return ec.fieldContext_ExtractNode_run(ctx, field)
 	case "exportUrl":
 		return ec.fieldContext_ExtractNode_exportUrl(ctx, field)
+	case "previewRun":
+		return ec.fieldContext_ExtractNode_previewRun(ctx, field)
 	case "prices":
 		return ec.fieldContext_ExtractNode_prices(ctx, field)
 	case "dimensions":
@@ -5059,6 +5175,54 @@ func (ec *executionContext) childFields_Interval(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Interval", field.Name)
 }
 
+func (ec *executionContext) childFields_JudgeUsage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "asked":
+		return ec.fieldContext_JudgeUsage_asked(ctx, field)
+	case "inputTokens":
+		return ec.fieldContext_JudgeUsage_inputTokens(ctx, field)
+	case "outputTokens":
+		return ec.fieldContext_JudgeUsage_outputTokens(ctx, field)
+	case "outdated":
+		return ec.fieldContext_JudgeUsage_outdated(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type JudgeUsage", field.Name)
+}
+
+func (ec *executionContext) childFields_JudgeVerdict(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "verdictId":
+		return ec.fieldContext_JudgeVerdict_verdictId(ctx, field)
+	case "field":
+		return ec.fieldContext_JudgeVerdict_field(ctx, field)
+	case "annotated":
+		return ec.fieldContext_JudgeVerdict_annotated(ctx, field)
+	case "predicted":
+		return ec.fieldContext_JudgeVerdict_predicted(ctx, field)
+	case "same":
+		return ec.fieldContext_JudgeVerdict_same(ctx, field)
+	case "reason":
+		return ec.fieldContext_JudgeVerdict_reason(ctx, field)
+	case "overruled":
+		return ec.fieldContext_JudgeVerdict_overruled(ctx, field)
+	case "overruledBy":
+		return ec.fieldContext_JudgeVerdict_overruledBy(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type JudgeVerdict", field.Name)
+}
+
+func (ec *executionContext) childFields_JudgeVerdictPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_JudgeVerdictPage_items(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_JudgeVerdictPage_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_JudgeVerdictPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type JudgeVerdictPage", field.Name)
+}
+
 func (ec *executionContext) childFields_LabelQuality(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "cells":
@@ -5223,6 +5387,10 @@ func (ec *executionContext) childFields_MatchOptions(ctx context.Context, field 
 		return ec.fieldContext_MatchOptions_compareAs(ctx, field)
 	case "strictDigits":
 		return ec.fieldContext_MatchOptions_strictDigits(ctx, field)
+	case "judge":
+		return ec.fieldContext_MatchOptions_judge(ctx, field)
+	case "sameIf":
+		return ec.fieldContext_MatchOptions_sameIf(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MatchOptions", field.Name)
 }
@@ -5353,6 +5521,10 @@ func (ec *executionContext) childFields_ModelConfiguration(ctx context.Context, 
 		return ec.fieldContext_ModelConfiguration_extractor(ctx, field)
 	case "settings":
 		return ec.fieldContext_ModelConfiguration_settings(ctx, field)
+	case "prompt":
+		return ec.fieldContext_ModelConfiguration_prompt(ctx, field)
+	case "ownPrompt":
+		return ec.fieldContext_ModelConfiguration_ownPrompt(ctx, field)
 	case "prices":
 		return ec.fieldContext_ModelConfiguration_prices(ctx, field)
 	}
@@ -5597,6 +5769,12 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_keptPredictions(ctx, field)
 	case "draftedDocuments":
 		return ec.fieldContext_Run_draftedDocuments(ctx, field)
+	case "verdicts":
+		return ec.fieldContext_Run_verdicts(ctx, field)
+	case "awaitsJudges":
+		return ec.fieldContext_Run_awaitsJudges(ctx, field)
+	case "judgeUsage":
+		return ec.fieldContext_Run_judgeUsage(ctx, field)
 	case "rescoredFrom":
 		return ec.fieldContext_Run_rescoredFrom(ctx, field)
 	case "metrics":
@@ -5675,6 +5853,28 @@ func (ec *executionContext) childFields_RunPage(ctx context.Context, field graph
 		return ec.fieldContext_RunPage_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RunPage", field.Name)
+}
+
+func (ec *executionContext) childFields_RunPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "extractor":
+		return ec.fieldContext_RunPreview_extractor(ctx, field)
+	case "model":
+		return ec.fieldContext_RunPreview_model(ctx, field)
+	case "calls":
+		return ec.fieldContext_RunPreview_calls(ctx, field)
+	case "documentId":
+		return ec.fieldContext_RunPreview_documentId(ctx, field)
+	case "prompt":
+		return ec.fieldContext_RunPreview_prompt(ctx, field)
+	case "request":
+		return ec.fieldContext_RunPreview_request(ctx, field)
+	case "findsPdfForm":
+		return ec.fieldContext_RunPreview_findsPdfForm(ctx, field)
+	case "judged":
+		return ec.fieldContext_RunPreview_judged(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RunPreview", field.Name)
 }
 
 func (ec *executionContext) childFields_Slice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7205,6 +7405,36 @@ func (ec *executionContext) field_ExtractNode_leaderboard_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_ExtractNode_previewRun_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "extractor",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["extractor"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "options",
+		func(ctx context.Context, v any) (*evaluation.RunOptions, error) {
+			return ec.unmarshalORunOptions2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRunOptions(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["options"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_ExtractNode_reviewQueue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8593,6 +8823,36 @@ func (ec *executionContext) field_Mutation_moveRow_args(ctx context.Context, raw
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_overruleVerdict_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "verdict",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["verdict"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "same",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["same"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_publishVersion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -9800,6 +10060,44 @@ func (ec *executionContext) field_Run_variability_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["metric"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_verdicts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "same",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["same"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOLong2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["offset"] = arg3
 	return args, nil
 }
 
@@ -16235,6 +16533,50 @@ func (ec *executionContext) fieldContext_ExtractNode_exportUrl(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _ExtractNode_previewRun(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_previewRun(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.PreviewRun(ctx, fc.Args["extractor"].(*string), fc.Args["options"].(*evaluation.RunOptions), fc.Args["id"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.RunPreview) graphql.Marshaler {
+			return ec.marshalNRunPreview2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunPreview(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_previewRun(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RunPreview(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ExtractNode_previewRun_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ExtractNode_prices(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20032,6 +20374,378 @@ func (ec *executionContext) fieldContext_Interval_high(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Interval", field, false, false, "Float")
 }
 
+func (ec *executionContext) _JudgeUsage_asked(ctx context.Context, field graphql.CollectedField, obj *object.JudgeUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeUsage_asked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Asked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeUsage_asked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeUsage", field, false, false, "Long")
+}
+
+func (ec *executionContext) _JudgeUsage_inputTokens(ctx context.Context, field graphql.CollectedField, obj *object.JudgeUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeUsage_inputTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.InputTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeUsage_inputTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeUsage", field, false, false, "Long")
+}
+
+func (ec *executionContext) _JudgeUsage_outputTokens(ctx context.Context, field graphql.CollectedField, obj *object.JudgeUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeUsage_outputTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OutputTokens, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeUsage_outputTokens(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeUsage", field, false, false, "Long")
+}
+
+func (ec *executionContext) _JudgeUsage_outdated(ctx context.Context, field graphql.CollectedField, obj *object.JudgeUsage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeUsage_outdated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Outdated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeUsage_outdated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeUsage", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _JudgeVerdict_verdictId(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_verdictId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.VerdictID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_verdictId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "ID")
+}
+
+func (ec *executionContext) _JudgeVerdict_field(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *taxonomy.Field) graphql.Marshaler {
+			return ec.marshalOField2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋtaxonomyᚐField(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "JudgeVerdict",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Field(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _JudgeVerdict_annotated(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_annotated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_annotated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "String")
+}
+
+func (ec *executionContext) _JudgeVerdict_predicted(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_predicted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predicted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_predicted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "String")
+}
+
+func (ec *executionContext) _JudgeVerdict_same(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_same(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Same, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_same(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _JudgeVerdict_reason(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "String")
+}
+
+func (ec *executionContext) _JudgeVerdict_overruled(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_overruled(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Overruled, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_overruled(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _JudgeVerdict_overruledBy(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdict) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdict_overruledBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OverruledBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdict_overruledBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdict", field, false, false, "String")
+}
+
+func (ec *executionContext) _JudgeVerdictPage_items(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdictPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdictPage_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.JudgeVerdict) graphql.Marshaler {
+			return ec.marshalNJudgeVerdict2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdictᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdictPage_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "JudgeVerdictPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_JudgeVerdict(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _JudgeVerdictPage_totalCount(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdictPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdictPage_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdictPage_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("JudgeVerdictPage", field, true, false, "Long")
+}
+
+func (ec *executionContext) _JudgeVerdictPage_pageInfo(ctx context.Context, field graphql.CollectedField, obj *object.JudgeVerdictPage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_JudgeVerdictPage_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v object.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_JudgeVerdictPage_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "JudgeVerdictPage",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _LabelQuality_cells(ctx context.Context, field graphql.CollectedField, obj *draft.Quality) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21421,6 +22135,52 @@ func (ec *executionContext) fieldContext_MatchOptions_strictDigits(_ context.Con
 	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _MatchOptions_judge(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchOptions_judge(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Judge, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchOptions_judge(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "String")
+}
+
+func (ec *executionContext) _MatchOptions_sameIf(ctx context.Context, field graphql.CollectedField, obj *value.Options) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MatchOptions_sameIf(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SameIf, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MatchOptions_sameIf(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MatchOptions", field, false, false, "String")
+}
+
 func (ec *executionContext) _Measure_count(ctx context.Context, field graphql.CollectedField, obj *query.Measure) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -22599,6 +23359,52 @@ func (ec *executionContext) _ModelConfiguration_settings(ctx context.Context, fi
 }
 func (ec *executionContext) fieldContext_ModelConfiguration_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ModelConfiguration", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _ModelConfiguration_prompt(ctx context.Context, field graphql.CollectedField, obj *object.ModelConfiguration) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModelConfiguration_prompt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prompt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ModelConfiguration_prompt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ModelConfiguration", field, false, false, "String")
+}
+
+func (ec *executionContext) _ModelConfiguration_ownPrompt(ctx context.Context, field graphql.CollectedField, obj *object.ModelConfiguration) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModelConfiguration_ownPrompt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OwnPrompt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ModelConfiguration_ownPrompt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ModelConfiguration", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _ModelConfiguration_prices(ctx context.Context, field graphql.CollectedField, obj *object.ModelConfiguration) (ret graphql.Marshaler) {
@@ -23972,6 +24778,50 @@ func (ec *executionContext) fieldContext_Mutation_rerun(ctx context.Context, fie
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_rerun_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_overruleVerdict(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_overruleVerdict(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().OverruleVerdict(ctx, fc.Args["node"].(string), fc.Args["verdict"].(string), fc.Args["same"].(*bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.JudgeVerdict) graphql.Marshaler {
+			return ec.marshalNJudgeVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdict(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_overruleVerdict(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_JudgeVerdict(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_overruleVerdict_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -26752,6 +27602,105 @@ func (ec *executionContext) fieldContext_Run_draftedDocuments(_ context.Context,
 	return graphql.NewScalarFieldContext("Run", field, true, false, "Long")
 }
 
+func (ec *executionContext) _Run_verdicts(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_verdicts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Verdicts(ctx, fc.Args["same"].(*bool), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.JudgeVerdictPage) graphql.Marshaler {
+			return ec.marshalNJudgeVerdictPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdictPage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_verdicts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_JudgeVerdictPage(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_verdicts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_awaitsJudges(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_awaitsJudges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AwaitsJudges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_awaitsJudges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _Run_judgeUsage(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_judgeUsage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.JudgeUsage(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.JudgeUsage) graphql.Marshaler {
+			return ec.marshalOJudgeUsage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeUsage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_judgeUsage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_JudgeUsage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Run_rescoredFrom(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -28008,6 +28957,190 @@ func (ec *executionContext) fieldContext_RunPage_pageInfo(_ context.Context, fie
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _RunPreview_extractor(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_extractor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Extractor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_extractor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunPreview_model(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_model(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Model, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_model(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunPreview_calls(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_calls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Calls, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_calls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "Long")
+}
+
+func (ec *executionContext) _RunPreview_documentId(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_documentId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DocumentID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_documentId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunPreview_prompt(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_prompt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prompt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_prompt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "String")
+}
+
+func (ec *executionContext) _RunPreview_request(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_request(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Request, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalNJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_request(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _RunPreview_findsPdfForm(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_findsPdfForm(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FindsPDFForm, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_findsPdfForm(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _RunPreview_judged(ctx context.Context, field graphql.CollectedField, obj *object.RunPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RunPreview_judged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Judged, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RunPreview_judged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RunPreview", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Slice_tag(ctx context.Context, field graphql.CollectedField, obj *object.Slice) (ret graphql.Marshaler) {
@@ -32636,7 +33769,7 @@ func (ec *executionContext) unmarshalInputMatchOptionsInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"ignoreCase", "ignoreWhitespace", "ignorePunctuation", "emptyValues", "similarity", "tolerance", "relativeTolerance", "requireCurrency", "decimalSeparator", "dateOrder", "remove", "valueAliases", "compareAs", "strictDigits"}
+	fieldsInOrder := [...]string{"ignoreCase", "ignoreWhitespace", "ignorePunctuation", "emptyValues", "similarity", "tolerance", "relativeTolerance", "requireCurrency", "decimalSeparator", "dateOrder", "remove", "valueAliases", "compareAs", "strictDigits", "judge", "sameIf"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -32741,6 +33874,20 @@ func (ec *executionContext) unmarshalInputMatchOptionsInput(ctx context.Context,
 				return it, err
 			}
 			it.StrictDigits = data
+		case "judge":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("judge"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Judge = data
+		case "sameIf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sameIf"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SameIf = data
 		}
 	}
 	return it, nil
@@ -32966,7 +34113,7 @@ func (ec *executionContext) unmarshalInputModelConfigurationInput(ctx context.Co
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "extractor", "settings", "prices"}
+	fieldsInOrder := [...]string{"name", "extractor", "settings", "prompt", "prices"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -32994,6 +34141,13 @@ func (ec *executionContext) unmarshalInputModelConfigurationInput(ctx context.Co
 				return it, err
 			}
 			it.Settings = data
+		case "prompt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prompt"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Prompt = data
 		case "prices":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prices"))
 			data, err := ec.unmarshalOPricesInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐPrices(ctx, v)
@@ -35877,6 +37031,12 @@ func (ec *executionContext) _ExtractNode(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "previewRun":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ExtractNode_previewRun(ctx, field, obj)
+				})
 		case "prices":
 			out.Values[i] = ec._ExtractNode_prices(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -37134,6 +38294,166 @@ func (ec *executionContext) _Interval(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var judgeUsageImplementors = []string{"JudgeUsage"}
+
+func (ec *executionContext) _JudgeUsage(ctx context.Context, sel ast.SelectionSet, obj *object.JudgeUsage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, judgeUsageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("JudgeUsage")
+		case "asked":
+			out.Values[i] = ec._JudgeUsage_asked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "inputTokens":
+			out.Values[i] = ec._JudgeUsage_inputTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "outputTokens":
+			out.Values[i] = ec._JudgeUsage_outputTokens(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "outdated":
+			out.Values[i] = ec._JudgeUsage_outdated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var judgeVerdictImplementors = []string{"JudgeVerdict"}
+
+func (ec *executionContext) _JudgeVerdict(ctx context.Context, sel ast.SelectionSet, obj *object.JudgeVerdict) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, judgeVerdictImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("JudgeVerdict")
+		case "verdictId":
+			out.Values[i] = ec._JudgeVerdict_verdictId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._JudgeVerdict_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "annotated":
+			out.Values[i] = ec._JudgeVerdict_annotated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "predicted":
+			out.Values[i] = ec._JudgeVerdict_predicted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "same":
+			out.Values[i] = ec._JudgeVerdict_same(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._JudgeVerdict_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "overruled":
+			out.Values[i] = ec._JudgeVerdict_overruled(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "overruledBy":
+			out.Values[i] = ec._JudgeVerdict_overruledBy(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var judgeVerdictPageImplementors = []string{"JudgeVerdictPage"}
+
+func (ec *executionContext) _JudgeVerdictPage(ctx context.Context, sel ast.SelectionSet, obj *object.JudgeVerdictPage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, judgeVerdictPageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("JudgeVerdictPage")
+		case "items":
+			out.Values[i] = ec._JudgeVerdictPage_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._JudgeVerdictPage_totalCount(ctx, field, obj)
+				})
+		case "pageInfo":
+			out.Values[i] = ec._JudgeVerdictPage_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var labelQualityImplementors = []string{"LabelQuality"}
 
 func (ec *executionContext) _LabelQuality(ctx context.Context, sel ast.SelectionSet, obj *draft.Quality) graphql.Marshaler {
@@ -37671,6 +38991,16 @@ func (ec *executionContext) _MatchOptions(ctx context.Context, sel ast.Selection
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "judge":
+			out.Values[i] = ec._MatchOptions_judge(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "sameIf":
+			out.Values[i] = ec._MatchOptions_sameIf(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -38061,6 +39391,16 @@ func (ec *executionContext) _ModelConfiguration(ctx context.Context, sel ast.Sel
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "prompt":
+			out.Values[i] = ec._ModelConfiguration_prompt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ownPrompt":
+			out.Values[i] = ec._ModelConfiguration_ownPrompt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "prices":
 			out.Values[i] = ec._ModelConfiguration_prices(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -38344,6 +39684,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "rerun":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_rerun(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "overruleVerdict":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_overruleVerdict(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -39227,6 +40574,22 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "verdicts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_verdicts(ctx, field, obj)
+				})
+		case "awaitsJudges":
+			out.Values[i] = ec._Run_awaitsJudges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "judgeUsage":
+			out.Values[i] = ec._Run_judgeUsage(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "rescoredFrom":
 			out.Values[i] = ec._Run_rescoredFrom(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -39458,6 +40821,74 @@ func (ec *executionContext) _RunPage(ctx context.Context, sel ast.SelectionSet, 
 			out.Values[i] = ec._RunPage_pageInfo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var runPreviewImplementors = []string{"RunPreview"}
+
+func (ec *executionContext) _RunPreview(ctx context.Context, sel ast.SelectionSet, obj *object.RunPreview) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, runPreviewImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RunPreview")
+		case "extractor":
+			out.Values[i] = ec._RunPreview_extractor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "model":
+			out.Values[i] = ec._RunPreview_model(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "calls":
+			out.Values[i] = ec._RunPreview_calls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "documentId":
+			out.Values[i] = ec._RunPreview_documentId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "prompt":
+			out.Values[i] = ec._RunPreview_prompt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "request":
+			out.Values[i] = ec._RunPreview_request(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "findsPdfForm":
+			out.Values[i] = ec._RunPreview_findsPdfForm(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "judged":
+			out.Values[i] = ec._RunPreview_judged(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -42157,6 +43588,38 @@ func (ec *executionContext) marshalNJSON2encodingᚋjsonᚐRawMessage(ctx contex
 	return res
 }
 
+func (ec *executionContext) marshalNJudgeVerdict2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdictᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.JudgeVerdict) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNJudgeVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdict(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNJudgeVerdict2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdict(ctx context.Context, sel ast.SelectionSet, v *object.JudgeVerdict) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "JudgeVerdict!")
+		return graphql.Null
+	}
+	return ec._JudgeVerdict(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNJudgeVerdictPage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeVerdictPage(ctx context.Context, sel ast.SelectionSet, v *object.JudgeVerdictPage) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "JudgeVerdictPage!")
+		return graphql.Null
+	}
+	return ec._JudgeVerdictPage(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNLeaderboard2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐLeaderboard(ctx context.Context, sel ast.SelectionSet, v *object.Leaderboard) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Leaderboard!")
@@ -42768,6 +44231,14 @@ func (ec *executionContext) marshalNRunPage2ᚖgithubᚗcomᚋfieldscoreᚋfield
 		return graphql.Null
 	}
 	return ec._RunPage(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRunPreview2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunPreview(ctx context.Context, sel ast.SelectionSet, v *object.RunPreview) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RunPreview!")
+		return graphql.Null
+	}
+	return ec._RunPreview(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRunSource2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐSource(ctx context.Context, v any) (model.Source, error) {
@@ -44007,6 +45478,13 @@ func (ec *executionContext) marshalOJSON2ᚕencodingᚋjsonᚐRawMessageᚄ(ctx 
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOJudgeUsage2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐJudgeUsage(ctx context.Context, sel ast.SelectionSet, v *object.JudgeUsage) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._JudgeUsage(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOLabelQuality2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋdraftᚐQuality(ctx context.Context, sel ast.SelectionSet, v *draft.Quality) graphql.Marshaler {

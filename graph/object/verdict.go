@@ -46,6 +46,9 @@ func (r *Run) Verdicts(ctx context.Context, same *bool, first int, after *string
 	})}, nil
 }
 
+// AwaitsJudges reports whether it lacks only verdicts.
+func (r *Run) AwaitsJudges() bool { return r.Judging.Open }
+
 // JudgeUsage is what a run's judges took.
 type JudgeUsage struct {
 	Asked, InputTokens, OutputTokens int64

@@ -45,6 +45,50 @@ func (v *Acceptance) GetPercentAcceptedDocumentsWrong() *float64 {
 	return v.PercentAcceptedDocumentsWrong
 }
 
+// Accuracy includes the GraphQL fields of Classification requested by the fragment Accuracy.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type Accuracy struct {
+	// How many documents have a type. One whose prediction states none is wrong.
+	DocumentCount int `json:"documentCount"`
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+	// Their share, from 0 to 100.
+	Accuracy float64 `json:"accuracy"`
+	// The 95% interval of the accuracy.
+	Variability *AccuracyVariabilityInterval `json:"variability"`
+}
+
+// GetDocumentCount returns Accuracy.DocumentCount, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetDocumentCount() int { return v.DocumentCount }
+
+// GetCorrect returns Accuracy.Correct, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetCorrect() int { return v.Correct }
+
+// GetAccuracy returns Accuracy.Accuracy, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetAccuracy() float64 { return v.Accuracy }
+
+// GetVariability returns Accuracy.Variability, and is useful for accessing the field via an interface.
+func (v *Accuracy) GetVariability() *AccuracyVariabilityInterval { return v.Variability }
+
+// AccuracyVariabilityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type AccuracyVariabilityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns AccuracyVariabilityInterval.Low, and is useful for accessing the field via an interface.
+func (v *AccuracyVariabilityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns AccuracyVariabilityInterval.High, and is useful for accessing the field via an interface.
+func (v *AccuracyVariabilityInterval) GetHigh() float64 { return v.High }
+
 // A new field.
 type AddField struct {
 	// The path of its group; empty for the root.
@@ -319,6 +363,8 @@ func (v *AlsoAcceptValueResponse) GetCorrectAnnotation() AlsoAcceptValueCorrectA
 type AnnotatedDocument struct {
 	// Its id, unique within the node.
 	DocumentId string `json:"documentId"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// Its metadata, as an object; null if it has none.
@@ -341,6 +387,9 @@ type AnnotatedDocument struct {
 
 // GetDocumentId returns AnnotatedDocument.DocumentId, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocument) GetDocumentId() string { return v.DocumentId }
+
+// GetDocumentType returns AnnotatedDocument.DocumentType, and is useful for accessing the field via an interface.
+func (v *AnnotatedDocument) GetDocumentType() *string { return v.DocumentType }
 
 // GetTags returns AnnotatedDocument.Tags, and is useful for accessing the field via an interface.
 func (v *AnnotatedDocument) GetTags() []string { return v.Tags }
@@ -851,6 +900,8 @@ type BaselinesItemsRun struct {
 	Name string `json:"name"`
 	// The mean of its fields' F1, leaving out nulls.
 	Score *float64 `json:"score"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns BaselinesItemsRun.Number, and is useful for accessing the field via an interface.
@@ -861,6 +912,9 @@ func (v *BaselinesItemsRun) GetName() string { return v.Name }
 
 // GetScore returns BaselinesItemsRun.Score, and is useful for accessing the field via an interface.
 func (v *BaselinesItemsRun) GetScore() *float64 { return v.Score }
+
+// GetDraftedDocuments returns BaselinesItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *BaselinesItemsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // BreakdownExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -1386,6 +1440,10 @@ type Choices struct {
 	Dimensions []NamedDimension `json:"dimensions"`
 	// The prices of its models, by name.
 	Prices []ChoicesPricesModelPrices `json:"prices"`
+	// The current taxonomy and model configuration.
+	Definition TypeNames `json:"definition"`
+	// How well the model does. Null until a run over all annotated documents has completed.
+	Health *ChoicesHealth `json:"health"`
 }
 
 // GetRuns returns Choices.Runs, and is useful for accessing the field via an interface.
@@ -1396,6 +1454,12 @@ func (v *Choices) GetDimensions() []NamedDimension { return v.Dimensions }
 
 // GetPrices returns Choices.Prices, and is useful for accessing the field via an interface.
 func (v *Choices) GetPrices() []ChoicesPricesModelPrices { return v.Prices }
+
+// GetDefinition returns Choices.Definition, and is useful for accessing the field via an interface.
+func (v *Choices) GetDefinition() TypeNames { return v.Definition }
+
+// GetHealth returns Choices.Health, and is useful for accessing the field via an interface.
+func (v *Choices) GetHealth() *ChoicesHealth { return v.Health }
 
 // GetName returns Choices.Name, and is useful for accessing the field via an interface.
 func (v *Choices) GetName() string { return v.NodeHeader.Name }
@@ -1438,6 +1502,10 @@ type __premarshalChoices struct {
 
 	Prices []ChoicesPricesModelPrices `json:"prices"`
 
+	Definition TypeNames `json:"definition"`
+
+	Health *ChoicesHealth `json:"health"`
+
 	Name string `json:"name"`
 
 	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
@@ -1459,11 +1527,51 @@ func (v *Choices) __premarshalJSON() (*__premarshalChoices, error) {
 	retval.Runs = v.Runs
 	retval.Dimensions = v.Dimensions
 	retval.Prices = v.Prices
+	retval.Definition = v.Definition
+	retval.Health = v.Health
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
 	retval.Size = v.NodeHeader.Size
 	return &retval, nil
 }
+
+// ChoicesHealth includes the requested fields of the GraphQL type Health.
+// The GraphQL type's documentation follows.
+//
+// A node's standing, from its latest completed full run: one of the current version if there is one.
+type ChoicesHealth struct {
+	// The run.
+	Run ChoicesHealthRun `json:"run"`
+}
+
+// GetRun returns ChoicesHealth.Run, and is useful for accessing the field via an interface.
+func (v *ChoicesHealth) GetRun() ChoicesHealthRun { return v.Run }
+
+// ChoicesHealthRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ChoicesHealthRun struct {
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *ChoicesHealthRunClassification `json:"classification"`
+}
+
+// GetClassification returns ChoicesHealthRun.Classification, and is useful for accessing the field via an interface.
+func (v *ChoicesHealthRun) GetClassification() *ChoicesHealthRunClassification {
+	return v.Classification
+}
+
+// ChoicesHealthRunClassification includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type ChoicesHealthRunClassification struct {
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+}
+
+// GetCorrect returns ChoicesHealthRunClassification.Correct, and is useful for accessing the field via an interface.
+func (v *ChoicesHealthRunClassification) GetCorrect() int { return v.Correct }
 
 // ChoicesPageResponse is returned by ChoicesPage on success.
 type ChoicesPageResponse struct {
@@ -1500,6 +1608,23 @@ func (v *ChoicesPricesModelPrices) GetInput() float64 { return v.Input }
 
 // GetOutput returns ChoicesPricesModelPrices.Output, and is useful for accessing the field via an interface.
 func (v *ChoicesPricesModelPrices) GetOutput() float64 { return v.Output }
+
+// ClassificationDetails includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type ClassificationDetails struct {
+	// Each type against all others, by name.
+	Types []ToldType `json:"types"`
+	// The cells of the confusion matrix that have documents, the largest first.
+	Confusion []ConfusedTypes `json:"confusion"`
+}
+
+// GetTypes returns ClassificationDetails.Types, and is useful for accessing the field via an interface.
+func (v *ClassificationDetails) GetTypes() []ToldType { return v.Types }
+
+// GetConfusion returns ClassificationDetails.Confusion, and is useful for accessing the field via an interface.
+func (v *ClassificationDetails) GetConfusion() []ConfusedTypes { return v.Confusion }
 
 // ClassificationSummary includes the requested fields of the GraphQL type Classification.
 // The GraphQL type's documentation follows.
@@ -1620,6 +1745,106 @@ func (v *ClassifiedType) GetRecall() *float64 { return v.Recall }
 
 // GetF1 returns ClassifiedType.F1, and is useful for accessing the field via an interface.
 func (v *ClassifiedType) GetF1() *float64 { return v.F1 }
+
+// CommitActionCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type CommitActionCommitDatasetDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns CommitActionCommitDatasetDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns CommitActionCommitDatasetDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns CommitActionCommitDatasetDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetUnchanged() int { return v.DatasetChange.Unchanged }
+
+// GetDeleted returns CommitActionCommitDatasetDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns CommitActionCommitDatasetDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns CommitActionCommitDatasetDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *CommitActionCommitDatasetDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *CommitActionCommitDatasetDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*CommitActionCommitDatasetDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.CommitActionCommitDatasetDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalCommitActionCommitDatasetDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *CommitActionCommitDatasetDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *CommitActionCommitDatasetDatasetChange) __premarshalJSON() (*__premarshalCommitActionCommitDatasetDatasetChange, error) {
+	var retval __premarshalCommitActionCommitDatasetDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// CommitActionResponse is returned by CommitAction on success.
+type CommitActionResponse struct {
+	// Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included.
+	CommitDataset CommitActionCommitDatasetDatasetChange `json:"commitDataset"`
+}
+
+// GetCommitDataset returns CommitActionResponse.CommitDataset, and is useful for accessing the field via an interface.
+func (v *CommitActionResponse) GetCommitDataset() CommitActionCommitDatasetDatasetChange {
+	return v.CommitDataset
+}
 
 // CommitDatasetCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
@@ -1884,6 +2109,8 @@ func (v *ComparedFieldsTabExtractNodeRun) GetNarrow() ComparedFieldsTabExtractNo
 type ComparedFieldsTabExtractNodeRunNarrowRun struct {
 	// How many fields each quick filter matches.
 	QuickFilters []QuickFilter `json:"quickFilters"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *ComparedFieldsTabExtractNodeRunNarrowRunComparison `json:"comparison"`
 }
@@ -1891,6 +2118,11 @@ type ComparedFieldsTabExtractNodeRunNarrowRun struct {
 // GetQuickFilters returns ComparedFieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
 func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter {
 	return v.QuickFilters
+}
+
+// GetDocumentTypes returns ComparedFieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult {
+	return v.DocumentTypes
 }
 
 // GetComparison returns ComparedFieldsTabExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
@@ -2199,6 +2431,14 @@ func (v *ComparisonClassificationClassificationComparisonTypesTypeComparison) Ge
 type ComparisonDetails struct {
 	// How one pooled metric changed.
 	Pooled Delta `json:"pooled"`
+	// How the score changed, on the fields that both runs have.
+	RecordedScore Recorded `json:"recordedScore"`
+	// How one pooled metric changed.
+	RecordedPooled Recorded `json:"recordedPooled"`
+	// The groups that have matching fields, with those fields sorted within each.
+	FieldGroups []ComparisonDetailsFieldGroupsGroupComparison `json:"fieldGroups"`
+	// How the classification changed. Null unless the baseline predicts types and the compared documents have them.
+	Classification *ComparisonDetailsClassificationClassificationComparison `json:"classification"`
 	// The kinds of document in which the error rate rose, and by more than elsewhere, the clearest first.
 	WeakSlices []ComparisonDetailsWeakSlicesWeakSlice `json:"weakSlices"`
 	// The run's fields, sorted across the run. One that the baseline lacks is `NOT_COMPARABLE`.
@@ -2215,6 +2455,22 @@ type ComparisonDetails struct {
 
 // GetPooled returns ComparisonDetails.Pooled, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetPooled() Delta { return v.Pooled }
+
+// GetRecordedScore returns ComparisonDetails.RecordedScore, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetRecordedScore() Recorded { return v.RecordedScore }
+
+// GetRecordedPooled returns ComparisonDetails.RecordedPooled, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetRecordedPooled() Recorded { return v.RecordedPooled }
+
+// GetFieldGroups returns ComparisonDetails.FieldGroups, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetFieldGroups() []ComparisonDetailsFieldGroupsGroupComparison {
+	return v.FieldGroups
+}
+
+// GetClassification returns ComparisonDetails.Classification, and is useful for accessing the field via an interface.
+func (v *ComparisonDetails) GetClassification() *ComparisonDetailsClassificationClassificationComparison {
+	return v.Classification
+}
 
 // GetWeakSlices returns ComparisonDetails.WeakSlices, and is useful for accessing the field via an interface.
 func (v *ComparisonDetails) GetWeakSlices() []ComparisonDetailsWeakSlicesWeakSlice {
@@ -2249,6 +2505,76 @@ type ComparisonDetailsBrokenChangedPredictionPage struct {
 
 // GetTotalCount returns ComparisonDetailsBrokenChangedPredictionPage.TotalCount, and is useful for accessing the field via an interface.
 func (v *ComparisonDetailsBrokenChangedPredictionPage) GetTotalCount() int { return v.TotalCount }
+
+// ComparisonDetailsClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
+// The GraphQL type's documentation follows.
+//
+// A run's classification beside its baseline's. Every figure is like for like.
+type ComparisonDetailsClassificationClassificationComparison struct {
+	// Each type against all others, by name.
+	Types []ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison `json:"types"`
+}
+
+// GetTypes returns ComparisonDetailsClassificationClassificationComparison.Types, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsClassificationClassificationComparison) GetTypes() []ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison {
+	return v.Types
+}
+
+// ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison includes the requested fields of the GraphQL type TypeComparison.
+// The GraphQL type's documentation follows.
+//
+// How well one type is told from the others in a run and its baseline.
+type ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison struct {
+	// The type's name.
+	Name string `json:"name"`
+	// How its F1 changed.
+	F1 Delta `json:"f1"`
+}
+
+// GetName returns ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison.Name, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison) GetName() string {
+	return v.Name
+}
+
+// GetF1 returns ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison.F1, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsClassificationClassificationComparisonTypesTypeComparison) GetF1() Delta {
+	return v.F1
+}
+
+// ComparisonDetailsFieldGroupsGroupComparison includes the requested fields of the GraphQL type GroupComparison.
+// The GraphQL type's documentation follows.
+//
+// One group in a run and its baseline.
+type ComparisonDetailsFieldGroupsGroupComparison struct {
+	// Its matching fields.
+	Fields []ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison `json:"fields"`
+}
+
+// GetFields returns ComparisonDetailsFieldGroupsGroupComparison.Fields, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsFieldGroupsGroupComparison) GetFields() []ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison {
+	return v.Fields
+}
+
+// ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison includes the requested fields of the GraphQL type FieldComparison.
+// The GraphQL type's documentation follows.
+//
+// One field in a run and its baseline.
+type ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison struct {
+	// The field's path in the run.
+	Path string `json:"path"`
+	// How one metric changed.
+	Change Recorded `json:"change"`
+}
+
+// GetPath returns ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison.Path, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison) GetPath() string {
+	return v.Path
+}
+
+// GetChange returns ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison.Change, and is useful for accessing the field via an interface.
+func (v *ComparisonDetailsFieldGroupsGroupComparisonFieldsFieldComparison) GetChange() Recorded {
+	return v.Change
+}
 
 // ComparisonDetailsFieldsFieldComparisonPage includes the requested fields of the GraphQL type FieldComparisonPage.
 // The GraphQL type's documentation follows.
@@ -2485,12 +2811,61 @@ func (v *ComparisonRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type ComparisonTabExtractNode struct {
+	// The values of some runs, counted in a row for each combination of keys that they have.
+	Breakdown ComparisonTabExtractNodeBreakdownBreakdownPage `json:"breakdown"`
 	// A run, or null.
 	Run *ComparisonTabExtractNodeRun `json:"run"`
 }
 
+// GetBreakdown returns ComparisonTabExtractNode.Breakdown, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNode) GetBreakdown() ComparisonTabExtractNodeBreakdownBreakdownPage {
+	return v.Breakdown
+}
+
 // GetRun returns ComparisonTabExtractNode.Run, and is useful for accessing the field via an interface.
 func (v *ComparisonTabExtractNode) GetRun() *ComparisonTabExtractNodeRun { return v.Run }
+
+// ComparisonTabExtractNodeBreakdownBreakdownPage includes the requested fields of the GraphQL type BreakdownPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a breakdown's rows.
+type ComparisonTabExtractNodeBreakdownBreakdownPage struct {
+	// This page's items.
+	Items []ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow `json:"items"`
+}
+
+// GetItems returns ComparisonTabExtractNodeBreakdownBreakdownPage.Items, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPage) GetItems() []ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow {
+	return v.Items
+}
+
+// ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow includes the requested fields of the GraphQL type BreakdownRow.
+// The GraphQL type's documentation follows.
+//
+// The values that share some keys. A document that has several values of a dimension counts under each.
+type ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow struct {
+	// One for each of `by`, as text; null where the document or value lacks it.
+	Keys []*string `json:"keys"`
+	// The condition that selects just this row among the breakdown's runs, to drill down with. It includes the breakdown's `only`.
+	Only string `json:"only"`
+	// How a metric changed against the breakdown's `baseline`, without which it is an error. Its own `baseline` is like for like, as `before` is.
+	Change Delta `json:"change"`
+}
+
+// GetKeys returns ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Keys, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetKeys() []*string {
+	return v.Keys
+}
+
+// GetOnly returns ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Only, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetOnly() string {
+	return v.Only
+}
+
+// GetChange returns ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow.Change, and is useful for accessing the field via an interface.
+func (v *ComparisonTabExtractNodeBreakdownBreakdownPageItemsBreakdownRow) GetChange() Delta {
+	return v.Change
+}
 
 // ComparisonTabExtractNodeRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -2776,6 +3151,33 @@ type ConfirmMissingResponse struct {
 func (v *ConfirmMissingResponse) GetConfirmMissing() ConfirmMissingConfirmMissingDatasetChange {
 	return v.ConfirmMissing
 }
+
+// ConfusedTypes includes the requested fields of the GraphQL type Confusion.
+// The GraphQL type's documentation follows.
+//
+// The documents that have one type and were given one type.
+type ConfusedTypes struct {
+	// Their type.
+	Annotated string `json:"annotated"`
+	// The predicted type; null for none.
+	Predicted *string `json:"predicted"`
+	// How many there are.
+	DocumentCount int `json:"documentCount"`
+	// The condition that selects them.
+	Only string `json:"only"`
+}
+
+// GetAnnotated returns ConfusedTypes.Annotated, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetAnnotated() string { return v.Annotated }
+
+// GetPredicted returns ConfusedTypes.Predicted, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetPredicted() *string { return v.Predicted }
+
+// GetDocumentCount returns ConfusedTypes.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetDocumentCount() int { return v.DocumentCount }
+
+// GetOnly returns ConfusedTypes.Only, and is useful for accessing the field via an interface.
+func (v *ConfusedTypes) GetOnly() string { return v.Only }
 
 // ConvertTaxonomyReadTaxonomy includes the requested fields of the GraphQL type Taxonomy.
 // The GraphQL type's documentation follows.
@@ -3554,6 +3956,187 @@ type DatasetChangeNodeExtractNodeDataset struct {
 // GetDocumentCount returns DatasetChangeNodeExtractNodeDataset.DocumentCount, and is useful for accessing the field via an interface.
 func (v *DatasetChangeNodeExtractNodeDataset) GetDocumentCount() int { return v.DocumentCount }
 
+// DatasetHistoryPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type DatasetHistoryPageExtractNode struct {
+	NodeHeader `json:"-"`
+	// The documents and their annotations.
+	Dataset DatasetHistoryPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns DatasetHistoryPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetDataset() DatasetHistoryPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// GetName returns DatasetHistoryPageExtractNode.Name, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetName() string { return v.NodeHeader.Name }
+
+// GetRunCount returns DatasetHistoryPageExtractNode.RunCount, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetRunCount() NodeHeaderRunCountRunPage {
+	return v.NodeHeader.RunCount
+}
+
+// GetSize returns DatasetHistoryPageExtractNode.Size, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNode) GetSize() NodeHeaderSizeDataset { return v.NodeHeader.Size }
+
+func (v *DatasetHistoryPageExtractNode) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DatasetHistoryPageExtractNode
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DatasetHistoryPageExtractNode = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.NodeHeader)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDatasetHistoryPageExtractNode struct {
+	Dataset DatasetHistoryPageExtractNodeDataset `json:"dataset"`
+
+	Name string `json:"name"`
+
+	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
+
+	Size NodeHeaderSizeDataset `json:"size"`
+}
+
+func (v *DatasetHistoryPageExtractNode) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DatasetHistoryPageExtractNode) __premarshalJSON() (*__premarshalDatasetHistoryPageExtractNode, error) {
+	var retval __premarshalDatasetHistoryPageExtractNode
+
+	retval.Dataset = v.Dataset
+	retval.Name = v.NodeHeader.Name
+	retval.RunCount = v.NodeHeader.RunCount
+	retval.Size = v.NodeHeader.Size
+	return &retval, nil
+}
+
+// DatasetHistoryPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type DatasetHistoryPageExtractNodeDataset struct {
+	// Its changes, the latest first. A deleted document takes its earlier ones with it.
+	History DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage `json:"history"`
+}
+
+// GetHistory returns DatasetHistoryPageExtractNodeDataset.History, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDataset) GetHistory() DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage {
+	return v.History
+}
+
+// DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage includes the requested fields of the GraphQL type HistoryPage.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry `json:"items"`
+}
+
+// GetTotalCount returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage.Items, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPage) GetItems() []DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry {
+	return v.Items
+}
+
+// DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry struct {
+	// What `undoChange` takes.
+	ChangeId int `json:"changeId"`
+	// What made it. Null, like its time, for one that was stored before changes were kept.
+	Kind *HistoryKind `json:"kind"`
+	// What was done, in words.
+	Description string `json:"description"`
+	// When.
+	Time *time.Time `json:"time"`
+	// The name of the token that made it; null if that has none.
+	Author *string `json:"author"`
+	// How many documents it changed.
+	DocumentCount int `json:"documentCount"`
+	// The document's id, if it is one.
+	DocumentId *string `json:"documentId"`
+}
+
+// GetChangeId returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.ChangeId, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetChangeId() int {
+	return v.ChangeId
+}
+
+// GetKind returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Kind, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetKind() *HistoryKind {
+	return v.Kind
+}
+
+// GetDescription returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Description, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetDescription() string {
+	return v.Description
+}
+
+// GetTime returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Time, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetTime() *time.Time {
+	return v.Time
+}
+
+// GetAuthor returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.Author, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetAuthor() *string {
+	return v.Author
+}
+
+// GetDocumentCount returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.DocumentCount, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetDocumentCount() int {
+	return v.DocumentCount
+}
+
+// GetDocumentId returns DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry.DocumentId, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageExtractNodeDatasetHistoryHistoryPageItemsHistoryEntry) GetDocumentId() *string {
+	return v.DocumentId
+}
+
+// DatasetHistoryPageResponse is returned by DatasetHistoryPage on success.
+type DatasetHistoryPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *DatasetHistoryPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns DatasetHistoryPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *DatasetHistoryPageResponse) GetExtractNode() *DatasetHistoryPageExtractNode {
+	return v.ExtractNode
+}
+
 // DatasetPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -3564,6 +4147,10 @@ type DatasetPageExtractNode struct {
 	Download string `json:"download"`
 	// The path on this server from which the dataset or taxonomy can be fetched.
 	DownloadZip string `json:"downloadZip"`
+	// The current taxonomy and model configuration.
+	Definition DatasetPageExtractNodeDefinition `json:"definition"`
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
+	Runs DraftSources `json:"runs"`
 	// The documents and their annotations.
 	Dataset DatasetPageExtractNodeDataset `json:"dataset"`
 }
@@ -3573,6 +4160,14 @@ func (v *DatasetPageExtractNode) GetDownload() string { return v.Download }
 
 // GetDownloadZip returns DatasetPageExtractNode.DownloadZip, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNode) GetDownloadZip() string { return v.DownloadZip }
+
+// GetDefinition returns DatasetPageExtractNode.Definition, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNode) GetDefinition() DatasetPageExtractNodeDefinition {
+	return v.Definition
+}
+
+// GetRuns returns DatasetPageExtractNode.Runs, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNode) GetRuns() DraftSources { return v.Runs }
 
 // GetDataset returns DatasetPageExtractNode.Dataset, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNode) GetDataset() DatasetPageExtractNodeDataset { return v.Dataset }
@@ -3618,6 +4213,10 @@ type __premarshalDatasetPageExtractNode struct {
 
 	DownloadZip string `json:"downloadZip"`
 
+	Definition DatasetPageExtractNodeDefinition `json:"definition"`
+
+	Runs DraftSources `json:"runs"`
+
 	Dataset DatasetPageExtractNodeDataset `json:"dataset"`
 
 	Name string `json:"name"`
@@ -3640,6 +4239,8 @@ func (v *DatasetPageExtractNode) __premarshalJSON() (*__premarshalDatasetPageExt
 
 	retval.Download = v.Download
 	retval.DownloadZip = v.DownloadZip
+	retval.Definition = v.Definition
+	retval.Runs = v.Runs
 	retval.Dataset = v.Dataset
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
@@ -3656,10 +4257,22 @@ type DatasetPageExtractNodeDataset struct {
 	Revision int `json:"revision"`
 	// How many are marked as partly annotated.
 	PartlyAnnotated int `json:"partlyAnnotated"`
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
 	// How many have no annotation.
 	Unannotated int `json:"unannotated"`
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *DatasetPageExtractNodeDatasetLabelQuality `json:"labelQuality"`
 	// The tags in use, by name; the first 1,000.
 	Tags []DatasetPageExtractNodeDatasetTagsTagCount `json:"tags"`
+	// The documents, in the order in which they were added.
+	Full DatasetPageExtractNodeDatasetFullDocumentPage `json:"full"`
+	// The documents, in the order in which they were added.
+	Partial DatasetPageExtractNodeDatasetPartialDocumentPage `json:"partial"`
+	// The documents, in the order in which they were added.
+	Draft DatasetPageExtractNodeDatasetDraftDocumentPage `json:"draft"`
+	// The documents, in the order in which they were added.
+	None DatasetPageExtractNodeDatasetNoneDocumentPage `json:"none"`
 	// The documents, in the order in which they were added.
 	Documents DatasetPageExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
 }
@@ -3670,12 +4283,40 @@ func (v *DatasetPageExtractNodeDataset) GetRevision() int { return v.Revision }
 // GetPartlyAnnotated returns DatasetPageExtractNodeDataset.PartlyAnnotated, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDataset) GetPartlyAnnotated() int { return v.PartlyAnnotated }
 
+// GetDrafts returns DatasetPageExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetDrafts() int { return v.Drafts }
+
 // GetUnannotated returns DatasetPageExtractNodeDataset.Unannotated, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDataset) GetUnannotated() int { return v.Unannotated }
+
+// GetLabelQuality returns DatasetPageExtractNodeDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetLabelQuality() *DatasetPageExtractNodeDatasetLabelQuality {
+	return v.LabelQuality
+}
 
 // GetTags returns DatasetPageExtractNodeDataset.Tags, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDataset) GetTags() []DatasetPageExtractNodeDatasetTagsTagCount {
 	return v.Tags
+}
+
+// GetFull returns DatasetPageExtractNodeDataset.Full, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetFull() DatasetPageExtractNodeDatasetFullDocumentPage {
+	return v.Full
+}
+
+// GetPartial returns DatasetPageExtractNodeDataset.Partial, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetPartial() DatasetPageExtractNodeDatasetPartialDocumentPage {
+	return v.Partial
+}
+
+// GetDraft returns DatasetPageExtractNodeDataset.Draft, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetDraft() DatasetPageExtractNodeDatasetDraftDocumentPage {
+	return v.Draft
+}
+
+// GetNone returns DatasetPageExtractNodeDataset.None, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDataset) GetNone() DatasetPageExtractNodeDatasetNoneDocumentPage {
+	return v.None
 }
 
 // GetDocuments returns DatasetPageExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
@@ -3709,10 +4350,16 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPage) GetItems() []Datase
 type DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
 	// Its id, unique within the node.
 	DocumentId string `json:"documentId"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// How much of it is annotated.
 	Annotation AnnotationState `json:"annotation"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
 	// Whether it was corrected since it was uploaded.
 	Corrected bool `json:"corrected"`
 	// Its source file, or null.
@@ -3724,6 +4371,11 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDoc
 	return v.DocumentId
 }
 
+// GetDocumentType returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.DocumentType, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDocumentType() *string {
+	return v.DocumentType
+}
+
 // GetTags returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Tags, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetTags() []string {
 	return v.Tags
@@ -3732,6 +4384,16 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetTag
 // GetAnnotation returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Annotation, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetAnnotation() AnnotationState {
 	return v.Annotation
+}
+
+// GetOrigin returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Origin, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetOrigin() *AnnotationOrigin {
+	return v.Origin
+}
+
+// GetDraftedBy returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.DraftedBy, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDraftedBy() []string {
+	return v.DraftedBy
 }
 
 // GetCorrected returns DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.Corrected, and is useful for accessing the field via an interface.
@@ -3765,6 +4427,120 @@ func (v *DatasetPageExtractNodeDatasetDocumentsDocumentPageItemsDocumentSource) 
 	return v.Url
 }
 
+// DatasetPageExtractNodeDatasetDraftDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetDraftDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetDraftDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetDraftDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// DatasetPageExtractNodeDatasetFullDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetFullDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetFullDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetFullDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// DatasetPageExtractNodeDatasetLabelQuality includes the requested fields of the GraphQL type LabelQuality.
+// The GraphQL type's documentation follows.
+//
+// How good a dataset's drafted labels are, by spot checks of the cells on which all runs agreed.
+type DatasetPageExtractNodeDatasetLabelQuality struct {
+	// How many cells were drafted.
+	Cells int `json:"cells"`
+	// On how many of them the runs agreed with confidence.
+	Agreed int `json:"agreed"`
+	// How many disputes and low confidences are open. The estimate takes those cells for right.
+	Doubts int `json:"doubts"`
+	// How many agreed cells were drawn: a tenth, or about 300 if that is fewer.
+	Drawn int `json:"drawn"`
+	// How many of those a person has checked.
+	Checked int `json:"checked"`
+	// How many of those were wrong.
+	Wrong int `json:"wrong"`
+	// The estimated share of all drafted cells that are still wrong, from 0 to 100. Null under 10 checks.
+	PercentWrong *float64 `json:"percentWrong"`
+	// Its 95% interval.
+	Interval *DatasetPageExtractNodeDatasetLabelQualityInterval `json:"interval"`
+}
+
+// GetCells returns DatasetPageExtractNodeDatasetLabelQuality.Cells, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetCells() int { return v.Cells }
+
+// GetAgreed returns DatasetPageExtractNodeDatasetLabelQuality.Agreed, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetAgreed() int { return v.Agreed }
+
+// GetDoubts returns DatasetPageExtractNodeDatasetLabelQuality.Doubts, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetDoubts() int { return v.Doubts }
+
+// GetDrawn returns DatasetPageExtractNodeDatasetLabelQuality.Drawn, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetDrawn() int { return v.Drawn }
+
+// GetChecked returns DatasetPageExtractNodeDatasetLabelQuality.Checked, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetChecked() int { return v.Checked }
+
+// GetWrong returns DatasetPageExtractNodeDatasetLabelQuality.Wrong, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetWrong() int { return v.Wrong }
+
+// GetPercentWrong returns DatasetPageExtractNodeDatasetLabelQuality.PercentWrong, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetPercentWrong() *float64 { return v.PercentWrong }
+
+// GetInterval returns DatasetPageExtractNodeDatasetLabelQuality.Interval, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQuality) GetInterval() *DatasetPageExtractNodeDatasetLabelQualityInterval {
+	return v.Interval
+}
+
+// DatasetPageExtractNodeDatasetLabelQualityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type DatasetPageExtractNodeDatasetLabelQualityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns DatasetPageExtractNodeDatasetLabelQualityInterval.Low, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQualityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns DatasetPageExtractNodeDatasetLabelQualityInterval.High, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetLabelQualityInterval) GetHigh() float64 { return v.High }
+
+// DatasetPageExtractNodeDatasetNoneDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetNoneDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetNoneDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetNoneDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// DatasetPageExtractNodeDatasetPartialDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type DatasetPageExtractNodeDatasetPartialDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns DatasetPageExtractNodeDatasetPartialDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDatasetPartialDocumentPage) GetTotalCount() int { return v.TotalCount }
+
 // DatasetPageExtractNodeDatasetTagsTagCount includes the requested fields of the GraphQL type TagCount.
 // The GraphQL type's documentation follows.
 //
@@ -3781,6 +4557,63 @@ func (v *DatasetPageExtractNodeDatasetTagsTagCount) GetTag() string { return v.T
 
 // GetCount returns DatasetPageExtractNodeDatasetTagsTagCount.Count, and is useful for accessing the field via an interface.
 func (v *DatasetPageExtractNodeDatasetTagsTagCount) GetCount() int { return v.Count }
+
+// DatasetPageExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type DatasetPageExtractNodeDefinition struct {
+	TypeNames `json:"-"`
+}
+
+// GetTaxonomy returns DatasetPageExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
+func (v *DatasetPageExtractNodeDefinition) GetTaxonomy() TypeNamesTaxonomy {
+	return v.TypeNames.Taxonomy
+}
+
+func (v *DatasetPageExtractNodeDefinition) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DatasetPageExtractNodeDefinition
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DatasetPageExtractNodeDefinition = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.TypeNames)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDatasetPageExtractNodeDefinition struct {
+	Taxonomy TypeNamesTaxonomy `json:"taxonomy"`
+}
+
+func (v *DatasetPageExtractNodeDefinition) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DatasetPageExtractNodeDefinition) __premarshalJSON() (*__premarshalDatasetPageExtractNodeDefinition, error) {
+	var retval __premarshalDatasetPageExtractNodeDefinition
+
+	retval.Taxonomy = v.TypeNames.Taxonomy
+	return &retval, nil
+}
 
 // DatasetPageResponse is returned by DatasetPage on success.
 type DatasetPageResponse struct {
@@ -4784,6 +5617,109 @@ type DocumentsTabResponse struct {
 // GetExtractNode returns DocumentsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *DocumentsTabResponse) GetExtractNode() *DocumentsTabExtractNode { return v.ExtractNode }
 
+// DraftActionDraftAnnotationsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type DraftActionDraftAnnotationsDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns DraftActionDraftAnnotationsDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns DraftActionDraftAnnotationsDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns DraftActionDraftAnnotationsDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetUnchanged() int {
+	return v.DatasetChange.Unchanged
+}
+
+// GetDeleted returns DraftActionDraftAnnotationsDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns DraftActionDraftAnnotationsDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns DraftActionDraftAnnotationsDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *DraftActionDraftAnnotationsDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *DraftActionDraftAnnotationsDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DraftActionDraftAnnotationsDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DraftActionDraftAnnotationsDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDraftActionDraftAnnotationsDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *DraftActionDraftAnnotationsDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DraftActionDraftAnnotationsDatasetChange) __premarshalJSON() (*__premarshalDraftActionDraftAnnotationsDatasetChange, error) {
+	var retval __premarshalDraftActionDraftAnnotationsDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// DraftActionResponse is returned by DraftAction on success.
+type DraftActionResponse struct {
+	// Drafts annotations from what most of some runs predict. It takes documents that have no annotation, and drafts that no
+	// person has worked on. A draft counts in no figure until `setAnnotationState` marks it as `FULL`.
+	DraftAnnotations DraftActionDraftAnnotationsDatasetChange `json:"draftAnnotations"`
+}
+
+// GetDraftAnnotations returns DraftActionResponse.DraftAnnotations, and is useful for accessing the field via an interface.
+func (v *DraftActionResponse) GetDraftAnnotations() DraftActionDraftAnnotationsDatasetChange {
+	return v.DraftAnnotations
+}
+
 // DraftFromRunsDraftAnnotationsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
 //
@@ -4886,6 +5822,50 @@ type DraftFromRunsResponse struct {
 func (v *DraftFromRunsResponse) GetDraftAnnotations() DraftFromRunsDraftAnnotationsDatasetChange {
 	return v.DraftAnnotations
 }
+
+// DraftSources includes the requested fields of the GraphQL type RunPage.
+// The GraphQL type's documentation follows.
+//
+// A page of runs.
+type DraftSources struct {
+	// This page's items.
+	Items []DraftSourcesItemsRun `json:"items"`
+}
+
+// GetItems returns DraftSources.Items, and is useful for accessing the field via an interface.
+func (v *DraftSources) GetItems() []DraftSourcesItemsRun { return v.Items }
+
+// DraftSourcesItemsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type DraftSourcesItemsRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// A name for people.
+	Name string `json:"name"`
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
+}
+
+// GetNumber returns DraftSourcesItemsRun.Number, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetNumber() int { return v.Number }
+
+// GetName returns DraftSourcesItemsRun.Name, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetName() string { return v.Name }
+
+// GetModel returns DraftSourcesItemsRun.Model, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetModel() string { return v.Model }
+
+// GetKeptPredictions returns DraftSourcesItemsRun.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetRescoredFrom returns DraftSourcesItemsRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *DraftSourcesItemsRun) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // EditTaxonomyEditTaxonomyExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -5167,6 +6147,115 @@ type ExploredValuesPlacesPredictionRun struct {
 
 // GetNumber returns ExploredValuesPlacesPredictionRun.Number, and is useful for accessing the field via an interface.
 func (v *ExploredValuesPlacesPredictionRun) GetNumber() int { return v.Number }
+
+// ExportActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ExportActionExtractNode struct {
+	// The path on this server from which the dataset or taxonomy can be fetched.
+	ExportUrl string `json:"exportUrl"`
+	// The documents and their annotations.
+	Dataset ExportActionExtractNodeDataset `json:"dataset"`
+}
+
+// GetExportUrl returns ExportActionExtractNode.ExportUrl, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNode) GetExportUrl() string { return v.ExportUrl }
+
+// GetDataset returns ExportActionExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNode) GetDataset() ExportActionExtractNodeDataset { return v.Dataset }
+
+// ExportActionExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ExportActionExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Full ExportActionExtractNodeDatasetFullDocumentPage `json:"full"`
+	// The documents, in the order in which they were added.
+	Partial ExportActionExtractNodeDatasetPartialDocumentPage `json:"partial"`
+	// The documents, in the order in which they were added.
+	Draft ExportActionExtractNodeDatasetDraftDocumentPage `json:"draft"`
+	// The documents, in the order in which they were added.
+	None ExportActionExtractNodeDatasetNoneDocumentPage `json:"none"`
+}
+
+// GetFull returns ExportActionExtractNodeDataset.Full, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetFull() ExportActionExtractNodeDatasetFullDocumentPage {
+	return v.Full
+}
+
+// GetPartial returns ExportActionExtractNodeDataset.Partial, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetPartial() ExportActionExtractNodeDatasetPartialDocumentPage {
+	return v.Partial
+}
+
+// GetDraft returns ExportActionExtractNodeDataset.Draft, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetDraft() ExportActionExtractNodeDatasetDraftDocumentPage {
+	return v.Draft
+}
+
+// GetNone returns ExportActionExtractNodeDataset.None, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDataset) GetNone() ExportActionExtractNodeDatasetNoneDocumentPage {
+	return v.None
+}
+
+// ExportActionExtractNodeDatasetDraftDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetDraftDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetDraftDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetDraftDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionExtractNodeDatasetFullDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetFullDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetFullDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetFullDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionExtractNodeDatasetNoneDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetNoneDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetNoneDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetNoneDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionExtractNodeDatasetPartialDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ExportActionExtractNodeDatasetPartialDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns ExportActionExtractNodeDatasetPartialDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ExportActionExtractNodeDatasetPartialDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// ExportActionResponse is returned by ExportAction on success.
+type ExportActionResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ExportActionExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ExportActionResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ExportActionResponse) GetExtractNode() *ExportActionExtractNode { return v.ExtractNode }
 
 // Exports includes the GraphQL fields of Run requested by the fragment Exports.
 // The GraphQL type's documentation follows.
@@ -5529,12 +6618,17 @@ func (v *FieldsTabExtractNodeRun) GetNarrow() FieldsTabExtractNodeRunNarrowRun {
 type FieldsTabExtractNodeRunNarrowRun struct {
 	// How many fields each quick filter matches.
 	QuickFilters []QuickFilter `json:"quickFilters"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult `json:"fieldGroups"`
 }
 
 // GetQuickFilters returns FieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter { return v.QuickFilters }
+
+// GetDocumentTypes returns FieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
 
 // GetFieldGroups returns FieldsTabExtractNodeRunNarrowRun.FieldGroups, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetFieldGroups() []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult {
@@ -5574,6 +6668,11 @@ func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) GetRating() *Ra
 // GetRows returns FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult.Rows, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) GetRows() *GroupRowRowsRowCounts {
 	return v.GroupRow.Rows
+}
+
+// GetGroup returns FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult.Group, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) GetGroup() GroupRowGroup {
+	return v.GroupRow.Group
 }
 
 // GetMetrics returns FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult.Metrics, and is useful for accessing the field via an interface.
@@ -5617,6 +6716,8 @@ type __premarshalFieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult struct {
 
 	Rows *GroupRowRowsRowCounts `json:"rows"`
 
+	Group GroupRowGroup `json:"group"`
+
 	Metrics Metrics `json:"metrics"`
 }
 
@@ -5636,6 +6737,7 @@ func (v *FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult) __premarshalJSO
 	retval.Name = v.GroupRow.Name
 	retval.Rating = v.GroupRow.Rating
 	retval.Rows = v.GroupRow.Rows
+	retval.Group = v.GroupRow.Group
 	retval.Metrics = v.GroupRow.Metrics
 	return &retval, nil
 }
@@ -6011,6 +7113,8 @@ type GroupRow struct {
 	Rating *Rating `json:"rating"`
 	// Its rows; null unless it repeats.
 	Rows *GroupRowRowsRowCounts `json:"rows"`
+	// The group as the run's version defines it.
+	Group GroupRowGroup `json:"group"`
 	// The metrics of all its own fields pooled.
 	Metrics Metrics `json:"metrics"`
 }
@@ -6027,8 +7131,45 @@ func (v *GroupRow) GetRating() *Rating { return v.Rating }
 // GetRows returns GroupRow.Rows, and is useful for accessing the field via an interface.
 func (v *GroupRow) GetRows() *GroupRowRowsRowCounts { return v.Rows }
 
+// GetGroup returns GroupRow.Group, and is useful for accessing the field via an interface.
+func (v *GroupRow) GetGroup() GroupRowGroup { return v.Group }
+
 // GetMetrics returns GroupRow.Metrics, and is useful for accessing the field via an interface.
 func (v *GroupRow) GetMetrics() Metrics { return v.Metrics }
+
+// GroupRowGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type GroupRowGroup struct {
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
+	// The document type that it is or lies in; null outside types.
+	DocumentType *GroupRowGroupDocumentTypeGroup `json:"documentType"`
+}
+
+// GetLocalPath returns GroupRowGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *GroupRowGroup) GetLocalPath() string { return v.LocalPath }
+
+// GetIsDocumentType returns GroupRowGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *GroupRowGroup) GetIsDocumentType() bool { return v.IsDocumentType }
+
+// GetDocumentType returns GroupRowGroup.DocumentType, and is useful for accessing the field via an interface.
+func (v *GroupRowGroup) GetDocumentType() *GroupRowGroupDocumentTypeGroup { return v.DocumentType }
+
+// GroupRowGroupDocumentTypeGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type GroupRowGroupDocumentTypeGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns GroupRowGroupDocumentTypeGroup.Name, and is useful for accessing the field via an interface.
+func (v *GroupRowGroupDocumentTypeGroup) GetName() string { return v.Name }
 
 // GroupRowRowsRowCounts includes the requested fields of the GraphQL type RowCounts.
 // The GraphQL type's documentation follows.
@@ -6288,6 +7429,65 @@ type InsightsTabResponse struct {
 
 // GetExtractNode returns InsightsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *InsightsTabResponse) GetExtractNode() *InsightsTabExtractNode { return v.ExtractNode }
+
+// JudgeVerdict includes the GraphQL fields of JudgeVerdict requested by the fragment JudgeVerdict.
+// The GraphQL type's documentation follows.
+//
+// What a judge said of an annotated and a predicted value.
+type JudgeVerdict struct {
+	// What `overruleVerdict` takes. It is the same for the same values, judge and rule.
+	VerdictId string `json:"verdictId"`
+	// A field that has these values; null if the taxonomy no longer has it.
+	Field *JudgeVerdictField `json:"field"`
+	// The annotated value.
+	Annotated string `json:"annotated"`
+	// The predicted value.
+	Predicted string `json:"predicted"`
+	// Whether the judge takes them for the same.
+	Same bool `json:"same"`
+	// Why, in the judge's words.
+	Reason string `json:"reason"`
+	// Whether a person has said the opposite, which holds in runs scored since.
+	Overruled bool `json:"overruled"`
+	// The name of that person's token; null if it has none.
+	OverruledBy *string `json:"overruledBy"`
+}
+
+// GetVerdictId returns JudgeVerdict.VerdictId, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetVerdictId() string { return v.VerdictId }
+
+// GetField returns JudgeVerdict.Field, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetField() *JudgeVerdictField { return v.Field }
+
+// GetAnnotated returns JudgeVerdict.Annotated, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetAnnotated() string { return v.Annotated }
+
+// GetPredicted returns JudgeVerdict.Predicted, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetPredicted() string { return v.Predicted }
+
+// GetSame returns JudgeVerdict.Same, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetSame() bool { return v.Same }
+
+// GetReason returns JudgeVerdict.Reason, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetReason() string { return v.Reason }
+
+// GetOverruled returns JudgeVerdict.Overruled, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetOverruled() bool { return v.Overruled }
+
+// GetOverruledBy returns JudgeVerdict.OverruledBy, and is useful for accessing the field via an interface.
+func (v *JudgeVerdict) GetOverruledBy() *string { return v.OverruledBy }
+
+// JudgeVerdictField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type JudgeVerdictField struct {
+	// The names from the root down, joined by dots. That of its document type comes first.
+	Path string `json:"path"`
+}
+
+// GetPath returns JudgeVerdictField.Path, and is useful for accessing the field via an interface.
+func (v *JudgeVerdictField) GetPath() string { return v.Path }
 
 // LabelQuality includes the GraphQL fields of LabelQuality requested by the fragment LabelQuality.
 // The GraphQL type's documentation follows.
@@ -7736,6 +8936,80 @@ type ListedValueRun struct {
 // GetNumber returns ListedValueRun.Number, and is useful for accessing the field via an interface.
 func (v *ListedValueRun) GetNumber() int { return v.Number }
 
+// ListedVersion includes the GraphQL fields of Version requested by the fragment ListedVersion.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type ListedVersion struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// The model's name; empty if none was given.
+	Model string `json:"model"`
+	// Whether it has a star.
+	Starred bool `json:"starred"`
+	// Whether its definition is the node's current one.
+	MatchesCurrent bool `json:"matchesCurrent"`
+	// The tags that it is published under.
+	Tags []VersionTag `json:"tags"`
+	// Its latest completed full run, or null.
+	Run *ListedVersionRun `json:"run"`
+}
+
+// GetNumber returns ListedVersion.Number, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetNumber() int { return v.Number }
+
+// GetCreatedAt returns ListedVersion.CreatedAt, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// GetModel returns ListedVersion.Model, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetModel() string { return v.Model }
+
+// GetStarred returns ListedVersion.Starred, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetStarred() bool { return v.Starred }
+
+// GetMatchesCurrent returns ListedVersion.MatchesCurrent, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetMatchesCurrent() bool { return v.MatchesCurrent }
+
+// GetTags returns ListedVersion.Tags, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetTags() []VersionTag { return v.Tags }
+
+// GetRun returns ListedVersion.Run, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetRun() *ListedVersionRun { return v.Run }
+
+// ListedVersionRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListedVersionRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The rating of the score on the scale of projects.
+	ProjectRating *ProjectRating `json:"projectRating"`
+	// Whether it has not completed. Such a run has figures from 10 scored documents on, and they cover only those.
+	Partial bool `json:"partial"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+}
+
+// GetNumber returns ListedVersionRun.Number, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetNumber() int { return v.Number }
+
+// GetScore returns ListedVersionRun.Score, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetScore() *float64 { return v.Score }
+
+// GetProjectRating returns ListedVersionRun.ProjectRating, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetProjectRating() *ProjectRating { return v.ProjectRating }
+
+// GetPartial returns ListedVersionRun.Partial, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetPartial() bool { return v.Partial }
+
+// GetDraftedDocuments returns ListedVersionRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ListedVersionRun) GetDraftedDocuments() int { return v.DraftedDocuments }
+
 // How a correct value matched: exactly, or by what was forgiven.
 type Match string
 
@@ -7766,6 +9040,8 @@ const (
 	MatchTolerance Match = "TOLERANCE"
 	// The prediction matches another value of an `anyOf` than its first.
 	MatchAlternative Match = "ALTERNATIVE"
+	// The field's judge, or a person who overruled it, takes them for the same.
+	MatchJudge Match = "JUDGE"
 )
 
 var AllMatch = []Match{
@@ -7782,6 +9058,7 @@ var AllMatch = []Match{
 	MatchSimilarity,
 	MatchTolerance,
 	MatchAlternative,
+	MatchJudge,
 }
 
 // MatchCount includes the GraphQL fields of MatchCount requested by the fragment MatchCount.
@@ -7830,6 +9107,10 @@ type MatchOptions struct {
 	CompareAs *string `json:"compareAs"`
 	// Numbers that are spelt as identifiers are, such as `0012` or `12E4`, are compared as text.
 	StrictDigits *bool `json:"strictDigits"`
+	// The extractor that decides on the values of a text field that the other options find incorrect. Empty is none.
+	Judge *string `json:"judge"`
+	// The sentence that tells the judge what counts as the same. Without it, "They mean the same."
+	SameIf *string `json:"sameIf"`
 	// Regular expressions whose matches are taken out of both sides before they are compared.
 	Remove []string `json:"remove"`
 	// Values that match each other. Unlike choices, they allow any other value too, and no model is told of them.
@@ -7871,6 +9152,12 @@ func (v *MatchOptions) GetCompareAs() *string { return v.CompareAs }
 
 // GetStrictDigits returns MatchOptions.StrictDigits, and is useful for accessing the field via an interface.
 func (v *MatchOptions) GetStrictDigits() *bool { return v.StrictDigits }
+
+// GetJudge returns MatchOptions.Judge, and is useful for accessing the field via an interface.
+func (v *MatchOptions) GetJudge() *string { return v.Judge }
+
+// GetSameIf returns MatchOptions.SameIf, and is useful for accessing the field via an interface.
+func (v *MatchOptions) GetSameIf() *string { return v.SameIf }
 
 // GetRemove returns MatchOptions.Remove, and is useful for accessing the field via an interface.
 func (v *MatchOptions) GetRemove() []string { return v.Remove }
@@ -8376,6 +9663,8 @@ type ModelConfigurationInput struct {
 	Extractor *string `json:"extractor"`
 	// An object of free settings, which replaces the earlier one.
 	Settings *json.RawMessage `json:"settings"`
+	// The template of the system message, in which `{{instructions}}` and `{{keys}}` stand for the taxonomy's. Empty is the default.
+	Prompt *string `json:"prompt"`
 	// The prices of the model that the configuration then names. They make no new version.
 	Prices *PricesInput `json:"prices"`
 }
@@ -8388,6 +9677,9 @@ func (v *ModelConfigurationInput) GetExtractor() *string { return v.Extractor }
 
 // GetSettings returns ModelConfigurationInput.Settings, and is useful for accessing the field via an interface.
 func (v *ModelConfigurationInput) GetSettings() *json.RawMessage { return v.Settings }
+
+// GetPrompt returns ModelConfigurationInput.Prompt, and is useful for accessing the field via an interface.
+func (v *ModelConfigurationInput) GetPrompt() *string { return v.Prompt }
 
 // GetPrices returns ModelConfigurationInput.Prices, and is useful for accessing the field via an interface.
 func (v *ModelConfigurationInput) GetPrices() *PricesInput { return v.Prices }
@@ -8531,11 +9823,16 @@ func (v *NewRunPageExtractNode) GetDataset() NewRunPageExtractNodeDataset { retu
 //
 // A node's documents at one revision.
 type NewRunPageExtractNodeDataset struct {
+	// How many documents it has.
+	DocumentCount int `json:"documentCount"`
 	// How many are fully annotated, and so are scored.
 	FullyAnnotated int `json:"fullyAnnotated"`
 	// The tags in use, by name; the first 1,000.
 	Tags []NewRunPageExtractNodeDatasetTagsTagCount `json:"tags"`
 }
+
+// GetDocumentCount returns NewRunPageExtractNodeDataset.DocumentCount, and is useful for accessing the field via an interface.
+func (v *NewRunPageExtractNodeDataset) GetDocumentCount() int { return v.DocumentCount }
 
 // GetFullyAnnotated returns NewRunPageExtractNodeDataset.FullyAnnotated, and is useful for accessing the field via an interface.
 func (v *NewRunPageExtractNodeDataset) GetFullyAnnotated() int { return v.FullyAnnotated }
@@ -8765,12 +10062,14 @@ type NodePageExtractNode struct {
 	NodeHeader `json:"-"`
 	// How well the model does. Null until a run over all annotated documents has completed.
 	Health *NodePageExtractNodeHealth `json:"health"`
+	// The documents and their annotations.
+	Dataset NodePageExtractNodeDataset `json:"dataset"`
 	// What has changed since the latest completed full run.
 	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
 	// A version, or null.
-	Live *Version `json:"live"`
+	Live *ListedVersion `json:"live"`
 	// A version, or null.
-	Staging *Version `json:"staging"`
+	Staging *ListedVersion `json:"staging"`
 	// The versions: starred ones first, then the newest.
 	Starred NodePageExtractNodeStarredVersionPage `json:"starred"`
 	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
@@ -8780,14 +10079,17 @@ type NodePageExtractNode struct {
 // GetHealth returns NodePageExtractNode.Health, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNode) GetHealth() *NodePageExtractNodeHealth { return v.Health }
 
+// GetDataset returns NodePageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNode) GetDataset() NodePageExtractNodeDataset { return v.Dataset }
+
 // GetUnevaluatedChanges returns NodePageExtractNode.UnevaluatedChanges, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNode) GetUnevaluatedChanges() []Difference { return v.UnevaluatedChanges }
 
 // GetLive returns NodePageExtractNode.Live, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNode) GetLive() *Version { return v.Live }
+func (v *NodePageExtractNode) GetLive() *ListedVersion { return v.Live }
 
 // GetStaging returns NodePageExtractNode.Staging, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNode) GetStaging() *Version { return v.Staging }
+func (v *NodePageExtractNode) GetStaging() *ListedVersion { return v.Staging }
 
 // GetStarred returns NodePageExtractNode.Starred, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNode) GetStarred() NodePageExtractNodeStarredVersionPage { return v.Starred }
@@ -8832,11 +10134,13 @@ func (v *NodePageExtractNode) UnmarshalJSON(b []byte) error {
 type __premarshalNodePageExtractNode struct {
 	Health *NodePageExtractNodeHealth `json:"health"`
 
+	Dataset NodePageExtractNodeDataset `json:"dataset"`
+
 	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
 
-	Live *Version `json:"live"`
+	Live *ListedVersion `json:"live"`
 
-	Staging *Version `json:"staging"`
+	Staging *ListedVersion `json:"staging"`
 
 	Starred NodePageExtractNodeStarredVersionPage `json:"starred"`
 
@@ -8861,6 +10165,7 @@ func (v *NodePageExtractNode) __premarshalJSON() (*__premarshalNodePageExtractNo
 	var retval __premarshalNodePageExtractNode
 
 	retval.Health = v.Health
+	retval.Dataset = v.Dataset
 	retval.UnevaluatedChanges = v.UnevaluatedChanges
 	retval.Live = v.Live
 	retval.Staging = v.Staging
@@ -8871,6 +10176,23 @@ func (v *NodePageExtractNode) __premarshalJSON() (*__premarshalNodePageExtractNo
 	retval.Size = v.NodeHeader.Size
 	return &retval, nil
 }
+
+// NodePageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type NodePageExtractNodeDataset struct {
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
+	// How many have no annotation.
+	Unannotated int `json:"unannotated"`
+}
+
+// GetDrafts returns NodePageExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeDataset) GetDrafts() int { return v.Drafts }
+
+// GetUnannotated returns NodePageExtractNodeDataset.Unannotated, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeDataset) GetUnannotated() int { return v.Unannotated }
 
 // NodePageExtractNodeHealth includes the requested fields of the GraphQL type Health.
 // The GraphQL type's documentation follows.
@@ -8937,12 +10259,18 @@ type NodePageExtractNodeHealthRun struct {
 	Name string `json:"name"`
 	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
 	SupportedScore *float64 `json:"supportedScore"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *NodePageExtractNodeHealthRunSubset `json:"subset"`
 	// The metrics of all values pooled; null while it has no figures.
 	Metrics *NodePageExtractNodeHealthRunMetrics `json:"metrics"`
 	// The fields that have errors, by their `scoreGain`, largest first.
 	FieldsByGain []Gain `json:"fieldsByGain"`
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *Accuracy `json:"classification"`
 }
 
 // GetNumber returns NodePageExtractNodeHealthRun.Number, and is useful for accessing the field via an interface.
@@ -8953,6 +10281,9 @@ func (v *NodePageExtractNodeHealthRun) GetName() string { return v.Name }
 
 // GetSupportedScore returns NodePageExtractNodeHealthRun.SupportedScore, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetSupportedScore() *float64 { return v.SupportedScore }
+
+// GetDraftedDocuments returns NodePageExtractNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetSubset returns NodePageExtractNodeHealthRun.Subset, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetSubset() *NodePageExtractNodeHealthRunSubset {
@@ -8966,6 +10297,12 @@ func (v *NodePageExtractNodeHealthRun) GetMetrics() *NodePageExtractNodeHealthRu
 
 // GetFieldsByGain returns NodePageExtractNodeHealthRun.FieldsByGain, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetFieldsByGain() []Gain { return v.FieldsByGain }
+
+// GetDocumentTypes returns NodePageExtractNodeHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
+
+// GetClassification returns NodePageExtractNodeHealthRun.Classification, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetClassification() *Accuracy { return v.Classification }
 
 // NodePageExtractNodeHealthRunMetrics includes the requested fields of the GraphQL type Metrics.
 // The GraphQL type's documentation follows.
@@ -9043,11 +10380,11 @@ func (v *NodePageExtractNodeRunsRunPage) GetItems() []RunState { return v.Items 
 // A page of versions.
 type NodePageExtractNodeStarredVersionPage struct {
 	// This page's items.
-	Items []Version `json:"items"`
+	Items []ListedVersion `json:"items"`
 }
 
 // GetItems returns NodePageExtractNodeStarredVersionPage.Items, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeStarredVersionPage) GetItems() []Version { return v.Items }
+func (v *NodePageExtractNodeStarredVersionPage) GetItems() []ListedVersion { return v.Items }
 
 // NodePageResponse is returned by NodePage on success.
 type NodePageResponse struct {
@@ -9669,11 +11006,18 @@ func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetTrend() 
 type NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun struct {
 	// When it started.
 	StartedAt time.Time `json:"startedAt"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetStartedAt returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun.StartedAt, and is useful for accessing the field via an interface.
 func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun) GetStartedAt() time.Time {
 	return v.StartedAt
+}
+
+// GetDraftedDocuments returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun) GetDraftedDocuments() int {
+	return v.DraftedDocuments
 }
 
 // NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthVersion includes the requested fields of the GraphQL type Version.
@@ -9812,6 +11156,10 @@ type OfferedRunsItemsRun struct {
 	Name string `json:"name"`
 	// The name of that version's model or, if it names none, the run's own name.
 	Model string `json:"model"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *OfferedRunsItemsRunSubset `json:"subset"`
 }
@@ -9824,6 +11172,12 @@ func (v *OfferedRunsItemsRun) GetName() string { return v.Name }
 
 // GetModel returns OfferedRunsItemsRun.Model, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetModel() string { return v.Model }
+
+// GetDocumentCount returns OfferedRunsItemsRun.DocumentCount, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetDocumentCount() int { return v.DocumentCount }
+
+// GetDraftedDocuments returns OfferedRunsItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetSubset returns OfferedRunsItemsRun.Subset, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetSubset() *OfferedRunsItemsRunSubset { return v.Subset }
@@ -9901,6 +11255,8 @@ type OutlineField struct {
 	Name string `json:"name"`
 	// The names from the root down, joined by dots. That of its document type comes first.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 }
 
 // GetFieldId returns OutlineField.FieldId, and is useful for accessing the field via an interface.
@@ -9912,6 +11268,9 @@ func (v *OutlineField) GetName() string { return v.Name }
 // GetPath returns OutlineField.Path, and is useful for accessing the field via an interface.
 func (v *OutlineField) GetPath() string { return v.Path }
 
+// GetLocalPath returns OutlineField.LocalPath, and is useful for accessing the field via an interface.
+func (v *OutlineField) GetLocalPath() string { return v.LocalPath }
+
 // OutlineGroup includes the requested fields of the GraphQL type Group.
 // The GraphQL type's documentation follows.
 //
@@ -9919,10 +11278,14 @@ func (v *OutlineField) GetPath() string { return v.Path }
 type OutlineGroup struct {
 	// The names from the root down, joined by dots; empty for the root.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 	// Its name; `Document` for the root.
 	Name string `json:"name"`
 	// Whether a document can have many rows of it.
 	Repeating bool `json:"repeating"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
 	// The group that holds it; null for the root.
 	Parent *OutlineGroupParentGroup `json:"parent"`
 	// Its own fields.
@@ -9932,11 +11295,17 @@ type OutlineGroup struct {
 // GetPath returns OutlineGroup.Path, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetPath() string { return v.Path }
 
+// GetLocalPath returns OutlineGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *OutlineGroup) GetLocalPath() string { return v.LocalPath }
+
 // GetName returns OutlineGroup.Name, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetName() string { return v.Name }
 
 // GetRepeating returns OutlineGroup.Repeating, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetRepeating() bool { return v.Repeating }
+
+// GetIsDocumentType returns OutlineGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *OutlineGroup) GetIsDocumentType() bool { return v.IsDocumentType }
 
 // GetParent returns OutlineGroup.Parent, and is useful for accessing the field via an interface.
 func (v *OutlineGroup) GetParent() *OutlineGroupParentGroup { return v.Parent }
@@ -9955,6 +11324,15 @@ type OutlineGroupParentGroup struct {
 
 // GetPath returns OutlineGroupParentGroup.Path, and is useful for accessing the field via an interface.
 func (v *OutlineGroupParentGroup) GetPath() string { return v.Path }
+
+// OverruleVerdictResponse is returned by OverruleVerdict on success.
+type OverruleVerdictResponse struct {
+	// Puts a person's verdict in the place of a judge's, in all later runs of the node. `rescoreRun` applies it to an earlier one.
+	OverruleVerdict JudgeVerdict `json:"overruleVerdict"`
+}
+
+// GetOverruleVerdict returns OverruleVerdictResponse.OverruleVerdict, and is useful for accessing the field via an interface.
+func (v *OverruleVerdictResponse) GetOverruleVerdict() JudgeVerdict { return v.OverruleVerdict }
 
 // OwnField includes the requested fields of the GraphQL type FieldResult.
 // The GraphQL type's documentation follows.
@@ -10086,6 +11464,27 @@ var AllPredictionChange = []PredictionChange{
 	PredictionChangeStillWrong,
 }
 
+// PreviewRunExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type PreviewRunExtractNode struct {
+	// What `startRun` with an extractor would send. It calls and stores nothing.
+	PreviewRun RunPreview `json:"previewRun"`
+}
+
+// GetPreviewRun returns PreviewRunExtractNode.PreviewRun, and is useful for accessing the field via an interface.
+func (v *PreviewRunExtractNode) GetPreviewRun() RunPreview { return v.PreviewRun }
+
+// PreviewRunResponse is returned by PreviewRun on success.
+type PreviewRunResponse struct {
+	// The node of this name, or null.
+	ExtractNode *PreviewRunExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns PreviewRunResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *PreviewRunResponse) GetExtractNode() *PreviewRunExtractNode { return v.ExtractNode }
+
 // What a model's tokens cost, in any one currency.
 type PricesInput struct {
 	// The price of a million input tokens.
@@ -10142,6 +11541,90 @@ var AllProjectRating = []ProjectRating{
 	ProjectRatingAverage,
 	ProjectRatingPoor,
 }
+
+// PromptTemplateExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type PromptTemplateExtractNode struct {
+	// The current taxonomy and model configuration.
+	Definition PromptTemplateExtractNodeDefinition `json:"definition"`
+}
+
+// GetDefinition returns PromptTemplateExtractNode.Definition, and is useful for accessing the field via an interface.
+func (v *PromptTemplateExtractNode) GetDefinition() PromptTemplateExtractNodeDefinition {
+	return v.Definition
+}
+
+// PromptTemplateExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type PromptTemplateExtractNodeDefinition struct {
+	// The model configuration.
+	Model PromptTemplateExtractNodeDefinitionModelModelConfiguration `json:"model"`
+}
+
+// GetModel returns PromptTemplateExtractNodeDefinition.Model, and is useful for accessing the field via an interface.
+func (v *PromptTemplateExtractNodeDefinition) GetModel() PromptTemplateExtractNodeDefinitionModelModelConfiguration {
+	return v.Model
+}
+
+// PromptTemplateExtractNodeDefinitionModelModelConfiguration includes the requested fields of the GraphQL type ModelConfiguration.
+// The GraphQL type's documentation follows.
+//
+// Which model makes the predictions, and how.
+type PromptTemplateExtractNodeDefinitionModelModelConfiguration struct {
+	// The name of the extractor that calls it; empty if there is none.
+	Extractor string `json:"extractor"`
+	// The template of the system message that an extractor sends.
+	Prompt string `json:"prompt"`
+	// Whether that is the node's own, and not the default.
+	OwnPrompt bool `json:"ownPrompt"`
+}
+
+// GetExtractor returns PromptTemplateExtractNodeDefinitionModelModelConfiguration.Extractor, and is useful for accessing the field via an interface.
+func (v *PromptTemplateExtractNodeDefinitionModelModelConfiguration) GetExtractor() string {
+	return v.Extractor
+}
+
+// GetPrompt returns PromptTemplateExtractNodeDefinitionModelModelConfiguration.Prompt, and is useful for accessing the field via an interface.
+func (v *PromptTemplateExtractNodeDefinitionModelModelConfiguration) GetPrompt() string {
+	return v.Prompt
+}
+
+// GetOwnPrompt returns PromptTemplateExtractNodeDefinitionModelModelConfiguration.OwnPrompt, and is useful for accessing the field via an interface.
+func (v *PromptTemplateExtractNodeDefinitionModelModelConfiguration) GetOwnPrompt() bool {
+	return v.OwnPrompt
+}
+
+// PromptTemplateExtractorsExtractor includes the requested fields of the GraphQL type Extractor.
+// The GraphQL type's documentation follows.
+//
+// A way to call a model, which the operator has named in the server's configuration.
+type PromptTemplateExtractorsExtractor struct {
+	// The name that runs pick it by.
+	Name string `json:"name"`
+}
+
+// GetName returns PromptTemplateExtractorsExtractor.Name, and is useful for accessing the field via an interface.
+func (v *PromptTemplateExtractorsExtractor) GetName() string { return v.Name }
+
+// PromptTemplateResponse is returned by PromptTemplate on success.
+type PromptTemplateResponse struct {
+	// The extractors that the operator has configured.
+	Extractors []PromptTemplateExtractorsExtractor `json:"extractors"`
+	// The node of this name, or null.
+	ExtractNode *PromptTemplateExtractNode `json:"extractNode"`
+}
+
+// GetExtractors returns PromptTemplateResponse.Extractors, and is useful for accessing the field via an interface.
+func (v *PromptTemplateResponse) GetExtractors() []PromptTemplateExtractorsExtractor {
+	return v.Extractors
+}
+
+// GetExtractNode returns PromptTemplateResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *PromptTemplateResponse) GetExtractNode() *PromptTemplateExtractNode { return v.ExtractNode }
 
 // PublishVersionPublishVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -10669,6 +12152,28 @@ type RecordGateResponse struct {
 // GetCheckGate returns RecordGateResponse.CheckGate, and is useful for accessing the field via an interface.
 func (v *RecordGateResponse) GetCheckGate() RecordGateCheckGate { return v.CheckGate }
 
+// Recorded includes the GraphQL fields of MetricChange requested by the fragment Recorded.
+// The GraphQL type's documentation follows.
+//
+// How one figure changed. Differences of rates are in points.
+type Recorded struct {
+	// The baseline's own figure.
+	Baseline *float64 `json:"baseline"`
+	// The run's own figure.
+	Value *float64 `json:"value"`
+	// `value` minus `baseline`, which a change of annotations, documents or fields moves too.
+	RecordedDelta *float64 `json:"recordedDelta"`
+}
+
+// GetBaseline returns Recorded.Baseline, and is useful for accessing the field via an interface.
+func (v *Recorded) GetBaseline() *float64 { return v.Baseline }
+
+// GetValue returns Recorded.Value, and is useful for accessing the field via an interface.
+func (v *Recorded) GetValue() *float64 { return v.Value }
+
+// GetRecordedDelta returns Recorded.RecordedDelta, and is useful for accessing the field via an interface.
+func (v *Recorded) GetRecordedDelta() *float64 { return v.RecordedDelta }
+
 // Annotations or predictions, and how to read them. Give `upload` or `records`.
 type RecordsInput struct {
 	// The id that `POST /uploads` gave. An upload serves one mutation.
@@ -10787,6 +12292,27 @@ type RerunResponse struct {
 
 // GetRerun returns RerunResponse.Rerun, and is useful for accessing the field via an interface.
 func (v *RerunResponse) GetRerun() RerunRerunRun { return v.Rerun }
+
+// RescoreActionRescoreRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RescoreActionRescoreRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns RescoreActionRescoreRun.Number, and is useful for accessing the field via an interface.
+func (v *RescoreActionRescoreRun) GetNumber() int { return v.Number }
+
+// RescoreActionResponse is returned by RescoreAction on success.
+type RescoreActionResponse struct {
+	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call but to judges about new pairs. It keeps the model and instructions that made them.
+	RescoreRun RescoreActionRescoreRun `json:"rescoreRun"`
+}
+
+// GetRescoreRun returns RescoreActionResponse.RescoreRun, and is useful for accessing the field via an interface.
+func (v *RescoreActionResponse) GetRescoreRun() RescoreActionRescoreRun { return v.RescoreRun }
 
 // RestoreEarlierAnnotationResponse is returned by RestoreEarlierAnnotation on success.
 type RestoreEarlierAnnotationResponse struct {
@@ -10907,6 +12433,39 @@ func (v *ReviewStateReviewQueue) GetSuspects() int { return v.Suspects }
 
 // GetSpotChecks returns ReviewStateReviewQueue.SpotChecks, and is useful for accessing the field via an interface.
 func (v *ReviewStateReviewQueue) GetSpotChecks() int { return v.SpotChecks }
+
+// RevisionActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RevisionActionExtractNode struct {
+	// The documents and their annotations.
+	Dataset RevisionActionExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns RevisionActionExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *RevisionActionExtractNode) GetDataset() RevisionActionExtractNodeDataset { return v.Dataset }
+
+// RevisionActionExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type RevisionActionExtractNodeDataset struct {
+	// Counts the changes to the dataset, from 0.
+	Revision int `json:"revision"`
+}
+
+// GetRevision returns RevisionActionExtractNodeDataset.Revision, and is useful for accessing the field via an interface.
+func (v *RevisionActionExtractNodeDataset) GetRevision() int { return v.Revision }
+
+// RevisionActionResponse is returned by RevisionAction on success.
+type RevisionActionResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RevisionActionExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RevisionActionResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RevisionActionResponse) GetExtractNode() *RevisionActionExtractNode { return v.ExtractNode }
 
 // RunAutomationExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -11092,6 +12651,8 @@ func (v *RunFiguresResponse) GetExtractNode() *RunFiguresExtractNode { return v.
 type RunHeaderExtractNode struct {
 	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
 	Runs Baselines `json:"runs"`
+	// The documents and their annotations.
+	Dataset RunHeaderExtractNodeDataset `json:"dataset"`
 	// A run, or null.
 	Run *RunHeaderExtractNodeRun `json:"run"`
 }
@@ -11099,8 +12660,33 @@ type RunHeaderExtractNode struct {
 // GetRuns returns RunHeaderExtractNode.Runs, and is useful for accessing the field via an interface.
 func (v *RunHeaderExtractNode) GetRuns() Baselines { return v.Runs }
 
+// GetDataset returns RunHeaderExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNode) GetDataset() RunHeaderExtractNodeDataset { return v.Dataset }
+
 // GetRun returns RunHeaderExtractNode.Run, and is useful for accessing the field via an interface.
 func (v *RunHeaderExtractNode) GetRun() *RunHeaderExtractNodeRun { return v.Run }
+
+// RunHeaderExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type RunHeaderExtractNodeDataset struct {
+	// Counts the changes to the dataset, from 0.
+	Revision int `json:"revision"`
+	// How many are fully annotated, and so are scored.
+	FullyAnnotated int `json:"fullyAnnotated"`
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
+}
+
+// GetRevision returns RunHeaderExtractNodeDataset.Revision, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNodeDataset) GetRevision() int { return v.Revision }
+
+// GetFullyAnnotated returns RunHeaderExtractNodeDataset.FullyAnnotated, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNodeDataset) GetFullyAnnotated() int { return v.FullyAnnotated }
+
+// GetDrafts returns RunHeaderExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *RunHeaderExtractNodeDataset) GetDrafts() int { return v.Drafts }
 
 // RunHeaderExtractNodeRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -11217,6 +12803,12 @@ type RunOverview struct {
 	Notices []string `json:"notices"`
 	// What was not scored, or may have been misread.
 	Warnings []Warning `json:"warnings"`
+	// The dataset revision that it is pinned to.
+	DatasetRevision int `json:"datasetRevision"`
+	// The version that it evaluates.
+	Evaluated RunOverviewEvaluatedVersion `json:"evaluated"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *Accuracy `json:"classification"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *RunOverviewComparison `json:"comparison"`
 }
@@ -11241,6 +12833,15 @@ func (v *RunOverview) GetNotices() []string { return v.Notices }
 
 // GetWarnings returns RunOverview.Warnings, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetWarnings() []Warning { return v.Warnings }
+
+// GetDatasetRevision returns RunOverview.DatasetRevision, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetDatasetRevision() int { return v.DatasetRevision }
+
+// GetEvaluated returns RunOverview.Evaluated, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetEvaluated() RunOverviewEvaluatedVersion { return v.Evaluated }
+
+// GetClassification returns RunOverview.Classification, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetClassification() *Accuracy { return v.Classification }
 
 // GetComparison returns RunOverview.Comparison, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetComparison() *RunOverviewComparison { return v.Comparison }
@@ -11286,6 +12887,21 @@ func (v *RunOverview) GetProjectRating() *ProjectRating { return v.RunState.Proj
 
 // GetDocumentErrorRate returns RunOverview.DocumentErrorRate, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetDocumentErrorRate() *float64 { return v.RunState.DocumentErrorRate }
+
+// GetKeptPredictions returns RunOverview.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetKeptPredictions() int { return v.RunState.KeptPredictions }
+
+// GetDraftedDocuments returns RunOverview.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetDraftedDocuments() int { return v.RunState.DraftedDocuments }
+
+// GetRescoredFrom returns RunOverview.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetRescoredFrom() *int { return v.RunState.RescoredFrom }
+
+// GetAwaitsJudges returns RunOverview.AwaitsJudges, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetAwaitsJudges() bool { return v.RunState.AwaitsJudges }
+
+// GetJudgeUsage returns RunOverview.JudgeUsage, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetJudgeUsage() *RunStateJudgeUsage { return v.RunState.JudgeUsage }
 
 // GetVersion returns RunOverview.Version, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetVersion() RunStateVersion { return v.RunState.Version }
@@ -11362,6 +12978,12 @@ type __premarshalRunOverview struct {
 
 	Warnings []Warning `json:"warnings"`
 
+	DatasetRevision int `json:"datasetRevision"`
+
+	Evaluated RunOverviewEvaluatedVersion `json:"evaluated"`
+
+	Classification *Accuracy `json:"classification"`
+
 	Comparison *RunOverviewComparison `json:"comparison"`
 
 	Number int `json:"number"`
@@ -11391,6 +13013,16 @@ type __premarshalRunOverview struct {
 	ProjectRating *ProjectRating `json:"projectRating"`
 
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
+
+	KeptPredictions int `json:"keptPredictions"`
+
+	DraftedDocuments int `json:"draftedDocuments"`
+
+	RescoredFrom *int `json:"rescoredFrom"`
+
+	AwaitsJudges bool `json:"awaitsJudges"`
+
+	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
 
 	Version RunStateVersion `json:"version"`
 
@@ -11431,6 +13063,9 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.OutputTokens = v.OutputTokens
 	retval.Notices = v.Notices
 	retval.Warnings = v.Warnings
+	retval.DatasetRevision = v.DatasetRevision
+	retval.Evaluated = v.Evaluated
+	retval.Classification = v.Classification
 	retval.Comparison = v.Comparison
 	retval.Number = v.RunState.Number
 	retval.Name = v.RunState.Name
@@ -11446,6 +13081,11 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.SupportedScore = v.RunState.SupportedScore
 	retval.ProjectRating = v.RunState.ProjectRating
 	retval.DocumentErrorRate = v.RunState.DocumentErrorRate
+	retval.KeptPredictions = v.RunState.KeptPredictions
+	retval.DraftedDocuments = v.RunState.DraftedDocuments
+	retval.RescoredFrom = v.RunState.RescoredFrom
+	retval.AwaitsJudges = v.RunState.AwaitsJudges
+	retval.JudgeUsage = v.RunState.JudgeUsage
 	retval.Version = v.RunState.Version
 	retval.Subset = v.RunState.Subset
 	retval.Progress = v.RunState.Progress
@@ -11476,6 +13116,8 @@ type RunOverviewComparison struct {
 	DocumentErrorRate Delta `json:"documentErrorRate"`
 	// How one pooled metric changed.
 	Change Delta `json:"change"`
+	// How the classification changed. Null unless the baseline predicts types and the compared documents have them.
+	Classification *RunOverviewComparisonClassificationClassificationComparison `json:"classification"`
 }
 
 // GetBaseline returns RunOverviewComparison.Baseline, and is useful for accessing the field via an interface.
@@ -11496,6 +13138,11 @@ func (v *RunOverviewComparison) GetDocumentErrorRate() Delta { return v.Document
 // GetChange returns RunOverviewComparison.Change, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparison) GetChange() Delta { return v.Change }
 
+// GetClassification returns RunOverviewComparison.Classification, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparison) GetClassification() *RunOverviewComparisonClassificationClassificationComparison {
+	return v.Classification
+}
+
 // RunOverviewComparisonBaselineRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
 //
@@ -11505,6 +13152,10 @@ type RunOverviewComparisonBaselineRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns RunOverviewComparisonBaselineRun.Number, and is useful for accessing the field via an interface.
@@ -11512,6 +13163,26 @@ func (v *RunOverviewComparisonBaselineRun) GetNumber() int { return v.Number }
 
 // GetName returns RunOverviewComparisonBaselineRun.Name, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparisonBaselineRun) GetName() string { return v.Name }
+
+// GetRescoredFrom returns RunOverviewComparisonBaselineRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonBaselineRun) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetDraftedDocuments returns RunOverviewComparisonBaselineRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonBaselineRun) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// RunOverviewComparisonClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
+// The GraphQL type's documentation follows.
+//
+// A run's classification beside its baseline's. Every figure is like for like.
+type RunOverviewComparisonClassificationClassificationComparison struct {
+	// How the accuracy changed.
+	Accuracy Delta `json:"accuracy"`
+}
+
+// GetAccuracy returns RunOverviewComparisonClassificationClassificationComparison.Accuracy, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonClassificationClassificationComparison) GetAccuracy() Delta {
+	return v.Accuracy
+}
 
 // RunOverviewCost includes the requested fields of the GraphQL type Cost.
 // The GraphQL type's documentation follows.
@@ -11534,6 +13205,18 @@ func (v *RunOverviewCost) GetMean() float64 { return v.Mean }
 
 // GetDocuments returns RunOverviewCost.Documents, and is useful for accessing the field via an interface.
 func (v *RunOverviewCost) GetDocuments() int { return v.Documents }
+
+// RunOverviewEvaluatedVersion includes the requested fields of the GraphQL type Version.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type RunOverviewEvaluatedVersion struct {
+	// The taxonomy and model configuration.
+	Definition TypeNames `json:"definition"`
+}
+
+// GetDefinition returns RunOverviewEvaluatedVersion.Definition, and is useful for accessing the field via an interface.
+func (v *RunOverviewEvaluatedVersion) GetDefinition() TypeNames { return v.Definition }
 
 // RunOverviewLatency includes the requested fields of the GraphQL type Latency.
 // The GraphQL type's documentation follows.
@@ -11571,6 +13254,53 @@ func (v *RunOverviewLatency) GetP99() float64 { return v.P99 }
 
 // GetMax returns RunOverviewLatency.Max, and is useful for accessing the field via an interface.
 func (v *RunOverviewLatency) GetMax() float64 { return v.Max }
+
+// RunPreview includes the requested fields of the GraphQL type RunPreview.
+// The GraphQL type's documentation follows.
+//
+// What a run of an extractor would ask.
+type RunPreview struct {
+	// The extractor's name.
+	Extractor string `json:"extractor"`
+	// The model's name; empty if the extractor takes none.
+	Model string `json:"model"`
+	// How many calls it makes: one for each document, without retries.
+	Calls int `json:"calls"`
+	// The document of `request`.
+	DocumentId string `json:"documentId"`
+	// The system message.
+	Prompt string `json:"prompt"`
+	// The request's body, with the size of each file in place of its content.
+	Request json.RawMessage `json:"request"`
+	// Whether up to 3 further calls first find out how the endpoint takes this PDF, which `request` has as a file.
+	FindsPdfForm bool `json:"findsPdfForm"`
+	// Whether judges are then asked about incorrect values, in further calls.
+	Judged bool `json:"judged"`
+}
+
+// GetExtractor returns RunPreview.Extractor, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetExtractor() string { return v.Extractor }
+
+// GetModel returns RunPreview.Model, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetModel() string { return v.Model }
+
+// GetCalls returns RunPreview.Calls, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetCalls() int { return v.Calls }
+
+// GetDocumentId returns RunPreview.DocumentId, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetDocumentId() string { return v.DocumentId }
+
+// GetPrompt returns RunPreview.Prompt, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetPrompt() string { return v.Prompt }
+
+// GetRequest returns RunPreview.Request, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetRequest() json.RawMessage { return v.Request }
+
+// GetFindsPdfForm returns RunPreview.FindsPdfForm, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetFindsPdfForm() bool { return v.FindsPdfForm }
+
+// GetJudged returns RunPreview.Judged, and is useful for accessing the field via an interface.
+func (v *RunPreview) GetJudged() bool { return v.Judged }
 
 // RunProgressResponse is returned by RunProgress on success.
 type RunProgressResponse struct {
@@ -11674,6 +13404,16 @@ type RunState struct {
 	ProjectRating *ProjectRating `json:"projectRating"`
 	// The mean of its documents' error rates, leaving out nulls.
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
+	// Whether it has all of its predictions and lacks only verdicts, which `resumeRun` asks for if it has stopped.
+	AwaitsJudges bool `json:"awaitsJudges"`
+	// What its judges took, which its own tokens and cost leave out. Null if it has no verdicts.
+	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
 	// The version that it evaluates.
 	Version RunStateVersion `json:"version"`
 	// How its documents were chosen; null for a full run.
@@ -11724,6 +13464,21 @@ func (v *RunState) GetProjectRating() *ProjectRating { return v.ProjectRating }
 // GetDocumentErrorRate returns RunState.DocumentErrorRate, and is useful for accessing the field via an interface.
 func (v *RunState) GetDocumentErrorRate() *float64 { return v.DocumentErrorRate }
 
+// GetKeptPredictions returns RunState.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunState) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetDraftedDocuments returns RunState.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunState) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// GetRescoredFrom returns RunState.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunState) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetAwaitsJudges returns RunState.AwaitsJudges, and is useful for accessing the field via an interface.
+func (v *RunState) GetAwaitsJudges() bool { return v.AwaitsJudges }
+
+// GetJudgeUsage returns RunState.JudgeUsage, and is useful for accessing the field via an interface.
+func (v *RunState) GetJudgeUsage() *RunStateJudgeUsage { return v.JudgeUsage }
+
 // GetVersion returns RunState.Version, and is useful for accessing the field via an interface.
 func (v *RunState) GetVersion() RunStateVersion { return v.Version }
 
@@ -11732,6 +13487,33 @@ func (v *RunState) GetSubset() *RunStateSubset { return v.Subset }
 
 // GetProgress returns RunState.Progress, and is useful for accessing the field via an interface.
 func (v *RunState) GetProgress() RunStateProgress { return v.Progress }
+
+// RunStateJudgeUsage includes the requested fields of the GraphQL type JudgeUsage.
+// The GraphQL type's documentation follows.
+//
+// What judges took for a run.
+type RunStateJudgeUsage struct {
+	// How many pairs they decided for it. Its other verdicts were known from earlier runs.
+	Asked int `json:"asked"`
+	// Tokens sent to them.
+	InputTokens int `json:"inputTokens"`
+	// Tokens that they produced.
+	OutputTokens int `json:"outputTokens"`
+	// Whether a person has overruled a verdict of the node since the run was scored.
+	Outdated bool `json:"outdated"`
+}
+
+// GetAsked returns RunStateJudgeUsage.Asked, and is useful for accessing the field via an interface.
+func (v *RunStateJudgeUsage) GetAsked() int { return v.Asked }
+
+// GetInputTokens returns RunStateJudgeUsage.InputTokens, and is useful for accessing the field via an interface.
+func (v *RunStateJudgeUsage) GetInputTokens() int { return v.InputTokens }
+
+// GetOutputTokens returns RunStateJudgeUsage.OutputTokens, and is useful for accessing the field via an interface.
+func (v *RunStateJudgeUsage) GetOutputTokens() int { return v.OutputTokens }
+
+// GetOutdated returns RunStateJudgeUsage.Outdated, and is useful for accessing the field via an interface.
+func (v *RunStateJudgeUsage) GetOutdated() bool { return v.Outdated }
 
 // RunStateProgress includes the requested fields of the GraphQL type Progress.
 // The GraphQL type's documentation follows.
@@ -11849,6 +13631,8 @@ type RunSummary struct {
 	DraftedDocuments int `json:"draftedDocuments"`
 	// The number of the run that first had its predictions; null if that is this one.
 	RescoredFrom *int `json:"rescoredFrom"`
+	// What its judges took, which its own tokens and cost leave out. Null if it has no verdicts.
+	JudgeUsage *RunSummaryJudgeUsage `json:"judgeUsage"`
 	// The mean of its fields' F1, leaving out nulls.
 	Score *float64 `json:"score"`
 	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
@@ -11914,6 +13698,9 @@ func (v *RunSummary) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetRescoredFrom returns RunSummary.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetJudgeUsage returns RunSummary.JudgeUsage, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetJudgeUsage() *RunSummaryJudgeUsage { return v.JudgeUsage }
 
 // GetScore returns RunSummary.Score, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetScore() *float64 { return v.Score }
@@ -12062,6 +13849,33 @@ type RunSummaryFieldGroupsGroupResultRowsRowCounts struct {
 
 // GetAnnotated returns RunSummaryFieldGroupsGroupResultRowsRowCounts.Annotated, and is useful for accessing the field via an interface.
 func (v *RunSummaryFieldGroupsGroupResultRowsRowCounts) GetAnnotated() int { return v.Annotated }
+
+// RunSummaryJudgeUsage includes the requested fields of the GraphQL type JudgeUsage.
+// The GraphQL type's documentation follows.
+//
+// What judges took for a run.
+type RunSummaryJudgeUsage struct {
+	// How many pairs they decided for it. Its other verdicts were known from earlier runs.
+	Asked int `json:"asked"`
+	// Tokens sent to them.
+	InputTokens int `json:"inputTokens"`
+	// Tokens that they produced.
+	OutputTokens int `json:"outputTokens"`
+	// Whether a person has overruled a verdict of the node since the run was scored.
+	Outdated bool `json:"outdated"`
+}
+
+// GetAsked returns RunSummaryJudgeUsage.Asked, and is useful for accessing the field via an interface.
+func (v *RunSummaryJudgeUsage) GetAsked() int { return v.Asked }
+
+// GetInputTokens returns RunSummaryJudgeUsage.InputTokens, and is useful for accessing the field via an interface.
+func (v *RunSummaryJudgeUsage) GetInputTokens() int { return v.InputTokens }
+
+// GetOutputTokens returns RunSummaryJudgeUsage.OutputTokens, and is useful for accessing the field via an interface.
+func (v *RunSummaryJudgeUsage) GetOutputTokens() int { return v.OutputTokens }
+
+// GetOutdated returns RunSummaryJudgeUsage.Outdated, and is useful for accessing the field via an interface.
+func (v *RunSummaryJudgeUsage) GetOutdated() bool { return v.Outdated }
 
 // RunSummaryLatency includes the requested fields of the GraphQL type Latency.
 // The GraphQL type's documentation follows.
@@ -12212,6 +14026,8 @@ type RunWithDocument struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *RunWithDocumentClassification `json:"classification"`
 	// The version that it evaluates.
 	Version RunWithDocumentVersion `json:"version"`
 	// One document, or null if the run has not scored it.
@@ -12224,11 +14040,26 @@ func (v *RunWithDocument) GetNumber() int { return v.Number }
 // GetName returns RunWithDocument.Name, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetName() string { return v.Name }
 
+// GetClassification returns RunWithDocument.Classification, and is useful for accessing the field via an interface.
+func (v *RunWithDocument) GetClassification() *RunWithDocumentClassification { return v.Classification }
+
 // GetVersion returns RunWithDocument.Version, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetVersion() RunWithDocumentVersion { return v.Version }
 
 // GetDocument returns RunWithDocument.Document, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetDocument() *RunWithDocumentDocumentDocumentResult { return v.Document }
+
+// RunWithDocumentClassification includes the requested fields of the GraphQL type Classification.
+// The GraphQL type's documentation follows.
+//
+// How well the types of documents are predicted, apart from their values.
+type RunWithDocumentClassification struct {
+	// How many of them were given their type.
+	Correct int `json:"correct"`
+}
+
+// GetCorrect returns RunWithDocumentClassification.Correct, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentClassification) GetCorrect() int { return v.Correct }
 
 // RunWithDocumentDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
 // The GraphQL type's documentation follows.
@@ -12237,6 +14068,10 @@ func (v *RunWithDocument) GetDocument() *RunWithDocumentDocumentDocumentResult {
 type RunWithDocumentDocumentDocumentResult struct {
 	// The document's id.
 	DocumentId string `json:"documentId"`
+	// The type that it had in the run; null for none.
+	DocumentType *string `json:"documentType"`
+	// The type that its prediction states; null for none.
+	PredictedType *string `json:"predictedType"`
 	// The tags that it has now, or had when it was deleted.
 	Tags []string `json:"tags"`
 	// Whether it had a prediction.
@@ -12267,6 +14102,12 @@ type RunWithDocumentDocumentDocumentResult struct {
 
 // GetDocumentId returns RunWithDocumentDocumentDocumentResult.DocumentId, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetDocumentId() string { return v.DocumentId }
+
+// GetDocumentType returns RunWithDocumentDocumentDocumentResult.DocumentType, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetDocumentType() *string { return v.DocumentType }
+
+// GetPredictedType returns RunWithDocumentDocumentDocumentResult.PredictedType, and is useful for accessing the field via an interface.
+func (v *RunWithDocumentDocumentDocumentResult) GetPredictedType() *string { return v.PredictedType }
 
 // GetTags returns RunWithDocumentDocumentDocumentResult.Tags, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetTags() []string { return v.Tags }
@@ -12841,6 +14682,31 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetDocumentErrorRate() *float64
 	return v.RunState.DocumentErrorRate
 }
 
+// GetKeptPredictions returns RunsPageExtractNodeRunsRunPageItemsRun.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetKeptPredictions() int {
+	return v.RunState.KeptPredictions
+}
+
+// GetDraftedDocuments returns RunsPageExtractNodeRunsRunPageItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetDraftedDocuments() int {
+	return v.RunState.DraftedDocuments
+}
+
+// GetRescoredFrom returns RunsPageExtractNodeRunsRunPageItemsRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetRescoredFrom() *int {
+	return v.RunState.RescoredFrom
+}
+
+// GetAwaitsJudges returns RunsPageExtractNodeRunsRunPageItemsRun.AwaitsJudges, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetAwaitsJudges() bool {
+	return v.RunState.AwaitsJudges
+}
+
+// GetJudgeUsage returns RunsPageExtractNodeRunsRunPageItemsRun.JudgeUsage, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetJudgeUsage() *RunStateJudgeUsage {
+	return v.RunState.JudgeUsage
+}
+
 // GetVersion returns RunsPageExtractNodeRunsRunPageItemsRun.Version, and is useful for accessing the field via an interface.
 func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetVersion() RunStateVersion {
 	return v.RunState.Version
@@ -12944,6 +14810,16 @@ type __premarshalRunsPageExtractNodeRunsRunPageItemsRun struct {
 
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
 
+	KeptPredictions int `json:"keptPredictions"`
+
+	DraftedDocuments int `json:"draftedDocuments"`
+
+	RescoredFrom *int `json:"rescoredFrom"`
+
+	AwaitsJudges bool `json:"awaitsJudges"`
+
+	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
+
 	Version RunStateVersion `json:"version"`
 
 	Subset *RunStateSubset `json:"subset"`
@@ -12993,6 +14869,11 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) __premarshalJSON() (*__premarsh
 	retval.SupportedScore = v.RunState.SupportedScore
 	retval.ProjectRating = v.RunState.ProjectRating
 	retval.DocumentErrorRate = v.RunState.DocumentErrorRate
+	retval.KeptPredictions = v.RunState.KeptPredictions
+	retval.DraftedDocuments = v.RunState.DraftedDocuments
+	retval.RescoredFrom = v.RunState.RescoredFrom
+	retval.AwaitsJudges = v.RunState.AwaitsJudges
+	retval.JudgeUsage = v.RunState.JudgeUsage
 	retval.Version = v.RunState.Version
 	retval.Subset = v.RunState.Subset
 	retval.Progress = v.RunState.Progress
@@ -13058,7 +14939,7 @@ func (v *ScoreAgainRescoreRun) GetNumber() int { return v.Number }
 
 // ScoreAgainResponse is returned by ScoreAgain on success.
 type ScoreAgainResponse struct {
-	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them.
+	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call but to judges about new pairs. It keeps the model and instructions that made them.
 	RescoreRun ScoreAgainRescoreRun `json:"rescoreRun"`
 }
 
@@ -13177,6 +15058,97 @@ func (v *ScoredValues) GetTotalCount() int { return v.TotalCount }
 
 // GetItems returns ScoredValues.Items, and is useful for accessing the field via an interface.
 func (v *ScoredValues) GetItems() []ScoredValue { return v.Items }
+
+// SelectionActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type SelectionActionExtractNode struct {
+	// The documents and their annotations.
+	Dataset SelectionActionExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns SelectionActionExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNode) GetDataset() SelectionActionExtractNodeDataset { return v.Dataset }
+
+// SelectionActionExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type SelectionActionExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Documents SelectionActionExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
+}
+
+// GetDocuments returns SelectionActionExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDataset) GetDocuments() SelectionActionExtractNodeDatasetDocumentsDocumentPage {
+	return v.Documents
+}
+
+// SelectionActionExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type SelectionActionExtractNodeDatasetDocumentsDocumentPage struct {
+	// This page's items.
+	Items []SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument `json:"items"`
+	// Where the next page starts.
+	PageInfo SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo `json:"pageInfo"`
+}
+
+// GetItems returns SelectionActionExtractNodeDatasetDocumentsDocumentPage.Items, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPage) GetItems() []SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument {
+	return v.Items
+}
+
+// GetPageInfo returns SelectionActionExtractNodeDatasetDocumentsDocumentPage.PageInfo, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPage) GetPageInfo() SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo {
+	return v.PageInfo
+}
+
+// SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDocumentId() string {
+	return v.DocumentId
+}
+
+// SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo includes the requested fields of the GraphQL type PageInfo.
+// The GraphQL type's documentation follows.
+//
+// Where a page ends.
+type SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo struct {
+	// Whether another page follows.
+	HasNextPage bool `json:"hasNextPage"`
+	// The `after` of the next page. Null on an empty page.
+	EndCursor *string `json:"endCursor"`
+}
+
+// GetHasNextPage returns SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo.HasNextPage, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo) GetHasNextPage() bool {
+	return v.HasNextPage
+}
+
+// GetEndCursor returns SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo.EndCursor, and is useful for accessing the field via an interface.
+func (v *SelectionActionExtractNodeDatasetDocumentsDocumentPagePageInfo) GetEndCursor() *string {
+	return v.EndCursor
+}
+
+// SelectionActionResponse is returned by SelectionAction on success.
+type SelectionActionResponse struct {
+	// The node of this name, or null.
+	ExtractNode *SelectionActionExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns SelectionActionResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *SelectionActionResponse) GetExtractNode() *SelectionActionExtractNode { return v.ExtractNode }
 
 // SetAnnotationStateResponse is returned by SetAnnotationState on success.
 type SetAnnotationStateResponse struct {
@@ -13689,6 +15661,8 @@ type StandingRunsRun struct {
 	Name string `json:"name"`
 	// The name of that version's model or, if it names none, the run's own name.
 	Model string `json:"model"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns StandingRunsRun.Number, and is useful for accessing the field via an interface.
@@ -13699,6 +15673,9 @@ func (v *StandingRunsRun) GetName() string { return v.Name }
 
 // GetModel returns StandingRunsRun.Model, and is useful for accessing the field via an interface.
 func (v *StandingRunsRun) GetModel() string { return v.Model }
+
+// GetDraftedDocuments returns StandingRunsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *StandingRunsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // Standings includes the requested fields of the GraphQL type Leaderboard.
 // The GraphQL type's documentation follows.
@@ -14200,12 +16177,22 @@ func (v *TaxonomyFile) GetUpload() *string { return v.Upload }
 type TaxonomyGroup struct {
 	// The names from the root down, joined by dots; empty for the root.
 	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
 	// Its name; `Document` for the root.
 	Name string `json:"name"`
 	// Whether a document can have many rows of it.
 	Repeating bool `json:"repeating"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
 	// Instructions for the model.
 	Instructions string `json:"instructions"`
+	// Other paths that inputs may use for it.
+	Aliases []string `json:"aliases"`
+	// The group that holds it; null for the root.
+	Parent *TaxonomyGroupParentGroup `json:"parent"`
+	// The matching options of a document type, which come before those of the taxonomy.
+	Defaults MatchOptions `json:"defaults"`
 	// Its own fields.
 	Fields []TaxonomyField `json:"fields"`
 }
@@ -14213,17 +16200,44 @@ type TaxonomyGroup struct {
 // GetPath returns TaxonomyGroup.Path, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetPath() string { return v.Path }
 
+// GetLocalPath returns TaxonomyGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetLocalPath() string { return v.LocalPath }
+
 // GetName returns TaxonomyGroup.Name, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetName() string { return v.Name }
 
 // GetRepeating returns TaxonomyGroup.Repeating, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetRepeating() bool { return v.Repeating }
 
+// GetIsDocumentType returns TaxonomyGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetIsDocumentType() bool { return v.IsDocumentType }
+
 // GetInstructions returns TaxonomyGroup.Instructions, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetInstructions() string { return v.Instructions }
 
+// GetAliases returns TaxonomyGroup.Aliases, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetAliases() []string { return v.Aliases }
+
+// GetParent returns TaxonomyGroup.Parent, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetParent() *TaxonomyGroupParentGroup { return v.Parent }
+
+// GetDefaults returns TaxonomyGroup.Defaults, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroup) GetDefaults() MatchOptions { return v.Defaults }
+
 // GetFields returns TaxonomyGroup.Fields, and is useful for accessing the field via an interface.
 func (v *TaxonomyGroup) GetFields() []TaxonomyField { return v.Fields }
+
+// TaxonomyGroupParentGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type TaxonomyGroupParentGroup struct {
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+}
+
+// GetPath returns TaxonomyGroupParentGroup.Path, and is useful for accessing the field via an interface.
+func (v *TaxonomyGroupParentGroup) GetPath() string { return v.Path }
 
 // TaxonomyPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -14443,6 +16457,43 @@ type TaxonomyRulesResponse struct {
 // GetExtractNode returns TaxonomyRulesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *TaxonomyRulesResponse) GetExtractNode() *TaxonomyRulesExtractNode { return v.ExtractNode }
 
+// ToldType includes the requested fields of the GraphQL type TypeClassification.
+// The GraphQL type's documentation follows.
+//
+// How well one type is told from the others. Rates run from 0 to 100, and are null where their denominator is 0.
+type ToldType struct {
+	// The type's name.
+	Name string `json:"name"`
+	// How many documents have it.
+	DocumentCount int `json:"documentCount"`
+	// How many were predicted to have it.
+	Predicted int `json:"predicted"`
+	// The share of those predicted to have it that do.
+	Precision *float64 `json:"precision"`
+	// The share of those that have it that were predicted to.
+	Recall *float64 `json:"recall"`
+	// The harmonic mean of the two.
+	F1 *float64 `json:"f1"`
+}
+
+// GetName returns ToldType.Name, and is useful for accessing the field via an interface.
+func (v *ToldType) GetName() string { return v.Name }
+
+// GetDocumentCount returns ToldType.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ToldType) GetDocumentCount() int { return v.DocumentCount }
+
+// GetPredicted returns ToldType.Predicted, and is useful for accessing the field via an interface.
+func (v *ToldType) GetPredicted() int { return v.Predicted }
+
+// GetPrecision returns ToldType.Precision, and is useful for accessing the field via an interface.
+func (v *ToldType) GetPrecision() *float64 { return v.Precision }
+
+// GetRecall returns ToldType.Recall, and is useful for accessing the field via an interface.
+func (v *ToldType) GetRecall() *float64 { return v.Recall }
+
+// GetF1 returns ToldType.F1, and is useful for accessing the field via an interface.
+func (v *ToldType) GetF1() *float64 { return v.F1 }
+
 // TrendRun includes the GraphQL fields of Run requested by the fragment TrendRun.
 // The GraphQL type's documentation follows.
 //
@@ -14610,6 +16661,108 @@ type TryGateResponse struct {
 // GetExtractNode returns TryGateResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *TryGateResponse) GetExtractNode() *TryGateExtractNode { return v.ExtractNode }
 
+// TypeNames includes the GraphQL fields of Definition requested by the fragment TypeNames.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type TypeNames struct {
+	// The fields, their groups and their instructions.
+	Taxonomy TypeNamesTaxonomy `json:"taxonomy"`
+}
+
+// GetTaxonomy returns TypeNames.Taxonomy, and is useful for accessing the field via an interface.
+func (v *TypeNames) GetTaxonomy() TypeNamesTaxonomy { return v.Taxonomy }
+
+// TypeNamesTaxonomy includes the requested fields of the GraphQL type Taxonomy.
+// The GraphQL type's documentation follows.
+//
+// The tree of groups and fields, flattened in reading order.
+type TypeNamesTaxonomy struct {
+	// The groups that are document types.
+	DocumentTypes []TypeNamesTaxonomyDocumentTypesGroup `json:"documentTypes"`
+}
+
+// GetDocumentTypes returns TypeNamesTaxonomy.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *TypeNamesTaxonomy) GetDocumentTypes() []TypeNamesTaxonomyDocumentTypesGroup {
+	return v.DocumentTypes
+}
+
+// TypeNamesTaxonomyDocumentTypesGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type TypeNamesTaxonomyDocumentTypesGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+}
+
+// GetName returns TypeNamesTaxonomyDocumentTypesGroup.Name, and is useful for accessing the field via an interface.
+func (v *TypeNamesTaxonomyDocumentTypesGroup) GetName() string { return v.Name }
+
+// TypeResult includes the GraphQL fields of DocumentTypeResult requested by the fragment TypeResult.
+// The GraphQL type's documentation follows.
+//
+// The documents of one type in one run.
+type TypeResult struct {
+	// The type's name; null for the documents that have none.
+	Name *string `json:"name"`
+	// The condition that selects them.
+	Only string `json:"only"`
+	// How many there are.
+	DocumentCount int `json:"documentCount"`
+	// The mean of the F1 of the type's fields, leaving out nulls.
+	Score *float64 `json:"score"`
+	// The rating of the score.
+	Rating *ProjectRating `json:"rating"`
+	// Whether the score is rated good or better and none of the type's fields has a warning.
+	Healthy bool `json:"healthy"`
+	// How many of its fields have each warning.
+	Warnings []TypeResultWarningsFieldWarningCount `json:"warnings"`
+	// The metrics of all its values pooled.
+	Metrics Metrics `json:"metrics"`
+}
+
+// GetName returns TypeResult.Name, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetName() *string { return v.Name }
+
+// GetOnly returns TypeResult.Only, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetOnly() string { return v.Only }
+
+// GetDocumentCount returns TypeResult.DocumentCount, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetDocumentCount() int { return v.DocumentCount }
+
+// GetScore returns TypeResult.Score, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetScore() *float64 { return v.Score }
+
+// GetRating returns TypeResult.Rating, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetRating() *ProjectRating { return v.Rating }
+
+// GetHealthy returns TypeResult.Healthy, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetHealthy() bool { return v.Healthy }
+
+// GetWarnings returns TypeResult.Warnings, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetWarnings() []TypeResultWarningsFieldWarningCount { return v.Warnings }
+
+// GetMetrics returns TypeResult.Metrics, and is useful for accessing the field via an interface.
+func (v *TypeResult) GetMetrics() Metrics { return v.Metrics }
+
+// TypeResultWarningsFieldWarningCount includes the requested fields of the GraphQL type FieldWarningCount.
+// The GraphQL type's documentation follows.
+//
+// How many fields have a warning.
+type TypeResultWarningsFieldWarningCount struct {
+	// The warning.
+	Kind FieldWarning `json:"kind"`
+	// The number of fields.
+	Count int `json:"count"`
+}
+
+// GetKind returns TypeResultWarningsFieldWarningCount.Kind, and is useful for accessing the field via an interface.
+func (v *TypeResultWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kind }
+
+// GetCount returns TypeResultWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
+func (v *TypeResultWarningsFieldWarningCount) GetCount() int { return v.Count }
+
 // TypeRow includes the GraphQL fields of DocumentTypeResult requested by the fragment TypeRow.
 // The GraphQL type's documentation follows.
 //
@@ -14668,6 +16821,155 @@ func (v *TypeRowWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kin
 
 // GetCount returns TypeRowWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
 func (v *TypeRowWarningsFieldWarningCount) GetCount() int { return v.Count }
+
+// TypesTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type TypesTabExtractNode struct {
+	// A run, or null.
+	Run *TypesTabExtractNodeRun `json:"run"`
+}
+
+// GetRun returns TypesTabExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNode) GetRun() *TypesTabExtractNodeRun { return v.Run }
+
+// TypesTabExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type TypesTabExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow TypesTabExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns TypesTabExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNodeRun) GetNarrow() TypesTabExtractNodeRunNarrowRun { return v.Narrow }
+
+// TypesTabExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type TypesTabExtractNodeRunNarrowRun struct {
+	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
+	DocumentTypes []TypeResult `json:"documentTypes"`
+	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
+	Classification *ClassificationDetails `json:"classification"`
+}
+
+// GetDocumentTypes returns TypesTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
+
+// GetClassification returns TypesTabExtractNodeRunNarrowRun.Classification, and is useful for accessing the field via an interface.
+func (v *TypesTabExtractNodeRunNarrowRun) GetClassification() *ClassificationDetails {
+	return v.Classification
+}
+
+// TypesTabResponse is returned by TypesTab on success.
+type TypesTabResponse struct {
+	// The node of this name, or null.
+	ExtractNode *TypesTabExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns TypesTabResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *TypesTabResponse) GetExtractNode() *TypesTabExtractNode { return v.ExtractNode }
+
+// UndoActionResponse is returned by UndoAction on success.
+type UndoActionResponse struct {
+	// Takes back a change, as a further change. Documents that it added are deleted. The error is `CONFLICT` if a later change
+	// has changed the same part of a document. Deleted documents and replaced source files do not come back.
+	UndoChange UndoActionUndoChangeDatasetChange `json:"undoChange"`
+}
+
+// GetUndoChange returns UndoActionResponse.UndoChange, and is useful for accessing the field via an interface.
+func (v *UndoActionResponse) GetUndoChange() UndoActionUndoChangeDatasetChange { return v.UndoChange }
+
+// UndoActionUndoChangeDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type UndoActionUndoChangeDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns UndoActionUndoChangeDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns UndoActionUndoChangeDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns UndoActionUndoChangeDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetUnchanged() int { return v.DatasetChange.Unchanged }
+
+// GetDeleted returns UndoActionUndoChangeDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns UndoActionUndoChangeDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetNotices() []string { return v.DatasetChange.Notices }
+
+// GetNode returns UndoActionUndoChangeDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *UndoActionUndoChangeDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *UndoActionUndoChangeDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*UndoActionUndoChangeDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.UndoActionUndoChangeDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalUndoActionUndoChangeDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *UndoActionUndoChangeDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *UndoActionUndoChangeDatasetChange) __premarshalJSON() (*__premarshalUndoActionUndoChangeDatasetChange, error) {
+	var retval __premarshalUndoActionUndoChangeDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
 
 // UnpublishResponse is returned by Unpublish on success.
 type UnpublishResponse struct {
@@ -14899,6 +17201,58 @@ var AllVerdict = []Verdict{
 	VerdictRegressed,
 	VerdictWithinVariability,
 }
+
+// VerdictsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type VerdictsExtractNode struct {
+	// A run, or null.
+	Run *VerdictsExtractNodeRun `json:"run"`
+}
+
+// GetRun returns VerdictsExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *VerdictsExtractNode) GetRun() *VerdictsExtractNodeRun { return v.Run }
+
+// VerdictsExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type VerdictsExtractNodeRun struct {
+	// What judges said of its predictions, once for each distinct pair of values. It takes no notice of `narrow`.
+	Verdicts VerdictsExtractNodeRunVerdictsJudgeVerdictPage `json:"verdicts"`
+}
+
+// GetVerdicts returns VerdictsExtractNodeRun.Verdicts, and is useful for accessing the field via an interface.
+func (v *VerdictsExtractNodeRun) GetVerdicts() VerdictsExtractNodeRunVerdictsJudgeVerdictPage {
+	return v.Verdicts
+}
+
+// VerdictsExtractNodeRunVerdictsJudgeVerdictPage includes the requested fields of the GraphQL type JudgeVerdictPage.
+// The GraphQL type's documentation follows.
+//
+// A page of verdicts.
+type VerdictsExtractNodeRunVerdictsJudgeVerdictPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []JudgeVerdict `json:"items"`
+}
+
+// GetTotalCount returns VerdictsExtractNodeRunVerdictsJudgeVerdictPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *VerdictsExtractNodeRunVerdictsJudgeVerdictPage) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns VerdictsExtractNodeRunVerdictsJudgeVerdictPage.Items, and is useful for accessing the field via an interface.
+func (v *VerdictsExtractNodeRunVerdictsJudgeVerdictPage) GetItems() []JudgeVerdict { return v.Items }
+
+// VerdictsResponse is returned by Verdicts on success.
+type VerdictsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *VerdictsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns VerdictsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *VerdictsResponse) GetExtractNode() *VerdictsExtractNode { return v.ExtractNode }
 
 // Version includes the GraphQL fields of Version requested by the fragment Version.
 // The GraphQL type's documentation follows.
@@ -15203,14 +17557,131 @@ type VersionsPageExtractNodeVersionsVersionPage struct {
 	// How many items all pages hold.
 	TotalCount int `json:"totalCount"`
 	// This page's items.
-	Items []Version `json:"items"`
+	Items []VersionsPageExtractNodeVersionsVersionPageItemsVersion `json:"items"`
 }
 
 // GetTotalCount returns VersionsPageExtractNodeVersionsVersionPage.TotalCount, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPage) GetTotalCount() int { return v.TotalCount }
 
 // GetItems returns VersionsPageExtractNodeVersionsVersionPage.Items, and is useful for accessing the field via an interface.
-func (v *VersionsPageExtractNodeVersionsVersionPage) GetItems() []Version { return v.Items }
+func (v *VersionsPageExtractNodeVersionsVersionPage) GetItems() []VersionsPageExtractNodeVersionsVersionPageItemsVersion {
+	return v.Items
+}
+
+// VersionsPageExtractNodeVersionsVersionPageItemsVersion includes the requested fields of the GraphQL type Version.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type VersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
+	ListedVersion `json:"-"`
+	// The taxonomy and model configuration.
+	Definition TypeNames `json:"definition"`
+}
+
+// GetDefinition returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Definition, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetDefinition() TypeNames {
+	return v.Definition
+}
+
+// GetNumber returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Number, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetNumber() int {
+	return v.ListedVersion.Number
+}
+
+// GetCreatedAt returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.CreatedAt, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetCreatedAt() time.Time {
+	return v.ListedVersion.CreatedAt
+}
+
+// GetModel returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Model, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetModel() string {
+	return v.ListedVersion.Model
+}
+
+// GetStarred returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Starred, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetStarred() bool {
+	return v.ListedVersion.Starred
+}
+
+// GetMatchesCurrent returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.MatchesCurrent, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetMatchesCurrent() bool {
+	return v.ListedVersion.MatchesCurrent
+}
+
+// GetTags returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Tags, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetTags() []VersionTag {
+	return v.ListedVersion.Tags
+}
+
+// GetRun returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Run, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetRun() *ListedVersionRun {
+	return v.ListedVersion.Run
+}
+
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*VersionsPageExtractNodeVersionsVersionPageItemsVersion
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.VersionsPageExtractNodeVersionsVersionPageItemsVersion = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ListedVersion)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
+	Definition TypeNames `json:"definition"`
+
+	Number int `json:"number"`
+
+	CreatedAt time.Time `json:"createdAt"`
+
+	Model string `json:"model"`
+
+	Starred bool `json:"starred"`
+
+	MatchesCurrent bool `json:"matchesCurrent"`
+
+	Tags []VersionTag `json:"tags"`
+
+	Run *ListedVersionRun `json:"run"`
+}
+
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) __premarshalJSON() (*__premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion, error) {
+	var retval __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion
+
+	retval.Definition = v.Definition
+	retval.Number = v.ListedVersion.Number
+	retval.CreatedAt = v.ListedVersion.CreatedAt
+	retval.Model = v.ListedVersion.Model
+	retval.Starred = v.ListedVersion.Starred
+	retval.MatchesCurrent = v.ListedVersion.MatchesCurrent
+	retval.Tags = v.ListedVersion.Tags
+	retval.Run = v.ListedVersion.Run
+	return &retval, nil
+}
 
 // VersionsPageResponse is returned by VersionsPage on success.
 type VersionsPageResponse struct {
@@ -15716,6 +18187,30 @@ func (v *__ChoicesPageInput) GetNode() string { return v.Node }
 // GetRuns returns __ChoicesPageInput.Runs, and is useful for accessing the field via an interface.
 func (v *__ChoicesPageInput) GetRuns() []int { return v.Runs }
 
+// __CommitActionInput is used internally by genqlient
+type __CommitActionInput struct {
+	Node        string        `json:"node"`
+	Annotations RecordsInput  `json:"annotations"`
+	Overwrite   bool          `json:"overwrite"`
+	Create      bool          `json:"create"`
+	Taxonomy    *TaxonomyFile `json:"taxonomy"`
+}
+
+// GetNode returns __CommitActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetNode() string { return v.Node }
+
+// GetAnnotations returns __CommitActionInput.Annotations, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetAnnotations() RecordsInput { return v.Annotations }
+
+// GetOverwrite returns __CommitActionInput.Overwrite, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetOverwrite() bool { return v.Overwrite }
+
+// GetCreate returns __CommitActionInput.Create, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetCreate() bool { return v.Create }
+
+// GetTaxonomy returns __CommitActionInput.Taxonomy, and is useful for accessing the field via an interface.
+func (v *__CommitActionInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
+
 // __CommitDatasetInput is used internally by genqlient
 type __CommitDatasetInput struct {
 	Node        string       `json:"node"`
@@ -15875,6 +18370,8 @@ type __ComparisonTabInput struct {
 	Field             *string          `json:"field"`
 	First             int              `json:"first"`
 	Offset            int              `json:"offset"`
+	ByType            bool             `json:"byType"`
+	Rescored          bool             `json:"rescored"`
 }
 
 // GetNode returns __ComparisonTabInput.Node, and is useful for accessing the field via an interface.
@@ -15927,6 +18424,12 @@ func (v *__ComparisonTabInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ComparisonTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ComparisonTabInput) GetOffset() int { return v.Offset }
+
+// GetByType returns __ComparisonTabInput.ByType, and is useful for accessing the field via an interface.
+func (v *__ComparisonTabInput) GetByType() bool { return v.ByType }
+
+// GetRescored returns __ComparisonTabInput.Rescored, and is useful for accessing the field via an interface.
+func (v *__ComparisonTabInput) GetRescored() bool { return v.Rescored }
 
 // __ConfirmMissingInput is used internally by genqlient
 type __ConfirmMissingInput struct {
@@ -16036,14 +18539,31 @@ func (v *__CreateNodeInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
 // GetModel returns __CreateNodeInput.Model, and is useful for accessing the field via an interface.
 func (v *__CreateNodeInput) GetModel() ModelConfigurationInput { return v.Model }
 
+// __DatasetHistoryPageInput is used internally by genqlient
+type __DatasetHistoryPageInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __DatasetHistoryPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__DatasetHistoryPageInput) GetNode() string { return v.Node }
+
+// GetFirst returns __DatasetHistoryPageInput.First, and is useful for accessing the field via an interface.
+func (v *__DatasetHistoryPageInput) GetFirst() int { return v.First }
+
+// GetOffset returns __DatasetHistoryPageInput.Offset, and is useful for accessing the field via an interface.
+func (v *__DatasetHistoryPageInput) GetOffset() int { return v.Offset }
+
 // __DatasetPageInput is used internally by genqlient
 type __DatasetPageInput struct {
-	Node   string            `json:"node"`
-	Search *string           `json:"search"`
-	Only   *string           `json:"only"`
-	States []AnnotationState `json:"states"`
-	First  int               `json:"first"`
-	Offset int               `json:"offset"`
+	Node     string            `json:"node"`
+	Search   *string           `json:"search"`
+	Only     *string           `json:"only"`
+	Narrowed bool              `json:"narrowed"`
+	States   []AnnotationState `json:"states"`
+	First    int               `json:"first"`
+	Offset   int               `json:"offset"`
 }
 
 // GetNode returns __DatasetPageInput.Node, and is useful for accessing the field via an interface.
@@ -16054,6 +18574,9 @@ func (v *__DatasetPageInput) GetSearch() *string { return v.Search }
 
 // GetOnly returns __DatasetPageInput.Only, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetOnly() *string { return v.Only }
+
+// GetNarrowed returns __DatasetPageInput.Narrowed, and is useful for accessing the field via an interface.
+func (v *__DatasetPageInput) GetNarrowed() bool { return v.Narrowed }
 
 // GetStates returns __DatasetPageInput.States, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetStates() []AnnotationState { return v.States }
@@ -16276,6 +18799,22 @@ func (v *__DocumentsTabInput) GetFirst() int { return v.First }
 // GetOffset returns __DocumentsTabInput.Offset, and is useful for accessing the field via an interface.
 func (v *__DocumentsTabInput) GetOffset() int { return v.Offset }
 
+// __DraftActionInput is used internally by genqlient
+type __DraftActionInput struct {
+	Node      string   `json:"node"`
+	Runs      []int    `json:"runs"`
+	Documents []string `json:"documents"`
+}
+
+// GetNode returns __DraftActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__DraftActionInput) GetNode() string { return v.Node }
+
+// GetRuns returns __DraftActionInput.Runs, and is useful for accessing the field via an interface.
+func (v *__DraftActionInput) GetRuns() []int { return v.Runs }
+
+// GetDocuments returns __DraftActionInput.Documents, and is useful for accessing the field via an interface.
+func (v *__DraftActionInput) GetDocuments() []string { return v.Documents }
+
 // __DraftFromRunsInput is used internally by genqlient
 type __DraftFromRunsInput struct {
 	Node      string   `json:"node"`
@@ -16419,6 +18958,30 @@ func (v *__ExplorePageInput) GetWithinVariability() bool { return v.WithinVariab
 
 // GetColorAll returns __ExplorePageInput.ColorAll, and is useful for accessing the field via an interface.
 func (v *__ExplorePageInput) GetColorAll() bool { return v.ColorAll }
+
+// __ExportActionInput is used internally by genqlient
+type __ExportActionInput struct {
+	Node   string            `json:"node"`
+	Format NodeExportFormat  `json:"format"`
+	Search *string           `json:"search"`
+	Only   *string           `json:"only"`
+	States []AnnotationState `json:"states"`
+}
+
+// GetNode returns __ExportActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetNode() string { return v.Node }
+
+// GetFormat returns __ExportActionInput.Format, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetFormat() NodeExportFormat { return v.Format }
+
+// GetSearch returns __ExportActionInput.Search, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetSearch() *string { return v.Search }
+
+// GetOnly returns __ExportActionInput.Only, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetOnly() *string { return v.Only }
+
+// GetStates returns __ExportActionInput.States, and is useful for accessing the field via an interface.
+func (v *__ExportActionInput) GetStates() []AnnotationState { return v.States }
 
 // __FieldDiagnosesInput is used internally by genqlient
 type __FieldDiagnosesInput struct {
@@ -17184,6 +19747,50 @@ func (v *__NodesPageInput) GetFirst() int { return v.First }
 // GetOffset returns __NodesPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__NodesPageInput) GetOffset() int { return v.Offset }
 
+// __OverruleVerdictInput is used internally by genqlient
+type __OverruleVerdictInput struct {
+	Node    string `json:"node"`
+	Verdict string `json:"verdict"`
+	Same    *bool  `json:"same"`
+}
+
+// GetNode returns __OverruleVerdictInput.Node, and is useful for accessing the field via an interface.
+func (v *__OverruleVerdictInput) GetNode() string { return v.Node }
+
+// GetVerdict returns __OverruleVerdictInput.Verdict, and is useful for accessing the field via an interface.
+func (v *__OverruleVerdictInput) GetVerdict() string { return v.Verdict }
+
+// GetSame returns __OverruleVerdictInput.Same, and is useful for accessing the field via an interface.
+func (v *__OverruleVerdictInput) GetSame() *bool { return v.Same }
+
+// __PreviewRunInput is used internally by genqlient
+type __PreviewRunInput struct {
+	Node      string     `json:"node"`
+	Extractor *string    `json:"extractor"`
+	Options   RunOptions `json:"options"`
+	Id        *string    `json:"id"`
+}
+
+// GetNode returns __PreviewRunInput.Node, and is useful for accessing the field via an interface.
+func (v *__PreviewRunInput) GetNode() string { return v.Node }
+
+// GetExtractor returns __PreviewRunInput.Extractor, and is useful for accessing the field via an interface.
+func (v *__PreviewRunInput) GetExtractor() *string { return v.Extractor }
+
+// GetOptions returns __PreviewRunInput.Options, and is useful for accessing the field via an interface.
+func (v *__PreviewRunInput) GetOptions() RunOptions { return v.Options }
+
+// GetId returns __PreviewRunInput.Id, and is useful for accessing the field via an interface.
+func (v *__PreviewRunInput) GetId() *string { return v.Id }
+
+// __PromptTemplateInput is used internally by genqlient
+type __PromptTemplateInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __PromptTemplateInput.Node, and is useful for accessing the field via an interface.
+func (v *__PromptTemplateInput) GetNode() string { return v.Node }
+
 // __PublishVersionInput is used internally by genqlient
 type __PublishVersionInput struct {
 	Node    string     `json:"node"`
@@ -17292,6 +19899,18 @@ func (v *__RerunInput) GetRun() int { return v.Run }
 // GetGated returns __RerunInput.Gated, and is useful for accessing the field via an interface.
 func (v *__RerunInput) GetGated() bool { return v.Gated }
 
+// __RescoreActionInput is used internally by genqlient
+type __RescoreActionInput struct {
+	Node string `json:"node"`
+	Run  int    `json:"run"`
+}
+
+// GetNode returns __RescoreActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__RescoreActionInput) GetNode() string { return v.Node }
+
+// GetRun returns __RescoreActionInput.Run, and is useful for accessing the field via an interface.
+func (v *__RescoreActionInput) GetRun() int { return v.Run }
+
 // __RestoreEarlierAnnotationInput is used internally by genqlient
 type __RestoreEarlierAnnotationInput struct {
 	Node     string `json:"node"`
@@ -17335,6 +19954,14 @@ func (v *__RevertToVersionInput) GetVersion() int { return v.Version }
 
 // GetBasedOn returns __RevertToVersionInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__RevertToVersionInput) GetBasedOn() *string { return v.BasedOn }
+
+// __RevisionActionInput is used internally by genqlient
+type __RevisionActionInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __RevisionActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__RevisionActionInput) GetNode() string { return v.Node }
 
 // __RunAutomationInput is used internally by genqlient
 type __RunAutomationInput struct {
@@ -17547,6 +20174,30 @@ func (v *__ScoreAgainInput) GetRun() int { return v.Run }
 
 // GetGated returns __ScoreAgainInput.Gated, and is useful for accessing the field via an interface.
 func (v *__ScoreAgainInput) GetGated() bool { return v.Gated }
+
+// __SelectionActionInput is used internally by genqlient
+type __SelectionActionInput struct {
+	Node   string            `json:"node"`
+	Search *string           `json:"search"`
+	Only   *string           `json:"only"`
+	States []AnnotationState `json:"states"`
+	After  *string           `json:"after"`
+}
+
+// GetNode returns __SelectionActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetNode() string { return v.Node }
+
+// GetSearch returns __SelectionActionInput.Search, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetSearch() *string { return v.Search }
+
+// GetOnly returns __SelectionActionInput.Only, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetOnly() *string { return v.Only }
+
+// GetStates returns __SelectionActionInput.States, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetStates() []AnnotationState { return v.States }
+
+// GetAfter returns __SelectionActionInput.After, and is useful for accessing the field via an interface.
+func (v *__SelectionActionInput) GetAfter() *string { return v.After }
 
 // __SetAnnotationStateInput is used internally by genqlient
 type __SetAnnotationStateInput struct {
@@ -17812,6 +20463,38 @@ func (v *__TryGateInput) GetCompared() bool { return v.Compared }
 // GetMarkdown returns __TryGateInput.Markdown, and is useful for accessing the field via an interface.
 func (v *__TryGateInput) GetMarkdown() bool { return v.Markdown }
 
+// __TypesTabInput is used internally by genqlient
+type __TypesTabInput struct {
+	Node string  `json:"node"`
+	Run  int     `json:"run"`
+	Only *string `json:"only"`
+}
+
+// GetNode returns __TypesTabInput.Node, and is useful for accessing the field via an interface.
+func (v *__TypesTabInput) GetNode() string { return v.Node }
+
+// GetRun returns __TypesTabInput.Run, and is useful for accessing the field via an interface.
+func (v *__TypesTabInput) GetRun() int { return v.Run }
+
+// GetOnly returns __TypesTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__TypesTabInput) GetOnly() *string { return v.Only }
+
+// __UndoActionInput is used internally by genqlient
+type __UndoActionInput struct {
+	Node   string `json:"node"`
+	Change int    `json:"change"`
+	Delete bool   `json:"delete"`
+}
+
+// GetNode returns __UndoActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetNode() string { return v.Node }
+
+// GetChange returns __UndoActionInput.Change, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetChange() int { return v.Change }
+
+// GetDelete returns __UndoActionInput.Delete, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetDelete() bool { return v.Delete }
+
 // __UnpublishInput is used internally by genqlient
 type __UnpublishInput struct {
 	Node string     `json:"node"`
@@ -17915,6 +20598,30 @@ func (v *__ValuesPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ValuesPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ValuesPageInput) GetOffset() int { return v.Offset }
+
+// __VerdictsInput is used internally by genqlient
+type __VerdictsInput struct {
+	Node   string `json:"node"`
+	Run    int    `json:"run"`
+	Same   *bool  `json:"same"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __VerdictsInput.Node, and is useful for accessing the field via an interface.
+func (v *__VerdictsInput) GetNode() string { return v.Node }
+
+// GetRun returns __VerdictsInput.Run, and is useful for accessing the field via an interface.
+func (v *__VerdictsInput) GetRun() int { return v.Run }
+
+// GetSame returns __VerdictsInput.Same, and is useful for accessing the field via an interface.
+func (v *__VerdictsInput) GetSame() *bool { return v.Same }
+
+// GetFirst returns __VerdictsInput.First, and is useful for accessing the field via an interface.
+func (v *__VerdictsInput) GetFirst() int { return v.First }
+
+// GetOffset returns __VerdictsInput.Offset, and is useful for accessing the field via an interface.
+func (v *__VerdictsInput) GetOffset() int { return v.Offset }
 
 // __VersionDifferenceInput is used internally by genqlient
 type __VersionDifferenceInput struct {
@@ -18151,8 +20858,10 @@ query AnnotationPage ($node: String!, $document: String!) {
 fragment Outline on Taxonomy {
 	groups {
 		path
+		localPath
 		name
 		repeating
+		isDocumentType
 		parent {
 			path
 		}
@@ -18160,11 +20869,13 @@ fragment Outline on Taxonomy {
 			fieldId
 			name
 			path
+			localPath
 		}
 	}
 }
 fragment AnnotatedDocument on Document {
 	documentId
+	documentType
 	tags
 	metadata
 	annotation
@@ -18636,6 +21347,8 @@ fragment MatchOptions on MatchOptions {
 	dateOrder
 	compareAs
 	strictDigits
+	judge
+	sameIf
 	remove
 	valueAliases {
 		value
@@ -18732,6 +21445,8 @@ query ChoicesPage ($node: String!, $runs: [Int!]) {
 				number
 				name
 				model
+				documentCount
+				draftedDocuments
 				subset {
 					predictedOnly
 				}
@@ -18744,6 +21459,16 @@ query ChoicesPage ($node: String!, $runs: [Int!]) {
 			model
 			input
 			output
+		}
+		definition {
+			... TypeNames
+		}
+		health {
+			run {
+				classification {
+					correct
+				}
+			}
 		}
 	}
 }
@@ -18773,6 +21498,13 @@ fragment NamedDimension on Dimension {
 	of
 	description
 }
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
+	}
+}
 `
 
 func ChoicesPage(
@@ -18791,6 +21523,61 @@ func ChoicesPage(
 	}
 
 	data_ = &ChoicesPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CommitAction.
+const CommitAction_Operation = `
+mutation CommitAction ($node: String!, $annotations: RecordsInput!, $overwrite: Boolean!, $create: Boolean!, $taxonomy: TaxonomyFile) {
+	commitDataset(node: $node, annotations: $annotations, overwriteCorrections: $overwrite, create: $create, taxonomy: $taxonomy) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func CommitAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	annotations RecordsInput,
+	overwrite bool,
+	create bool,
+	taxonomy *TaxonomyFile,
+) (data_ *CommitActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CommitAction",
+		Query:  CommitAction_Operation,
+		Variables: &__CommitActionInput{
+			Node:        node,
+			Annotations: annotations,
+			Overwrite:   overwrite,
+			Create:      create,
+			Taxonomy:    taxonomy,
+		},
+	}
+
+	data_ = &CommitActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -19067,6 +21854,9 @@ query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun
 				quickFilters {
 					... QuickFilter
 				}
+				documentTypes {
+					... TypeResult
+				}
 				comparison(baseline: $baselineRun) {
 					worst: fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,by:VALUE,direction:DESC}, first: 1) {
 						totalCount
@@ -19104,6 +21894,21 @@ fragment QuickFilter on QuickFilterCount {
 	label
 	count
 }
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
 fragment GroupRow on GroupResult {
 	path
 	name
@@ -19112,6 +21917,13 @@ fragment GroupRow on GroupResult {
 		annotated
 		missed
 		extra
+	}
+	group {
+		localPath
+		isDocumentType
+		documentType {
+			name
+		}
 	}
 	metrics {
 		... Metrics
@@ -19216,13 +22028,44 @@ func ComparedFieldsTab(
 
 // The query executed by ComparisonTab.
 const ComparisonTab_Operation = `
-query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!) {
+query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $metric: Metric!, $worstFirst: Direction!, $search: String, $filter: String, $fieldsFirst: Int!, $fieldsOffset: Long!, $kind: PredictionChange!, $field: String, $first: Int!, $offset: Long!, $byType: Boolean!, $rescored: Boolean!) {
 	extractNode(name: $node) {
+		breakdown(runs: [$run], by: ["document type"], only: $only, baseline: $baselineRun, first: 1000) @include(if: $byType) {
+			items {
+				keys
+				only
+				change(metric: $metric) {
+					... Delta
+				}
+			}
+		}
 		run(number: $run) {
 			narrow(only: $only) {
 				comparison(baseline: $baselineRun) {
 					pooled: change(metric: $metric) {
 						... Delta
+					}
+					recordedScore: score @include(if: $rescored) {
+						... Recorded
+					}
+					recordedPooled: change(metric: $metric) @include(if: $rescored) {
+						... Recorded
+					}
+					fieldGroups @include(if: $rescored) {
+						fields {
+							path
+							change(metric: $metric) {
+								... Recorded
+							}
+						}
+					}
+					classification {
+						types {
+							name
+							f1 {
+								... Delta
+							}
+						}
 					}
 					weakSlices(first: 5) {
 						only
@@ -19275,6 +22118,11 @@ fragment Delta on MetricChange {
 	}
 	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
 }
+fragment Recorded on MetricChange {
+	baseline
+	value
+	recordedDelta
+}
 fragment ChangedValues on ChangedPredictionPage {
 	totalCount
 	items {
@@ -19312,6 +22160,8 @@ func ComparisonTab(
 	field *string,
 	first int,
 	offset int,
+	byType bool,
+	rescored bool,
 ) (data_ *ComparisonTabResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ComparisonTab",
@@ -19334,6 +22184,8 @@ func ComparisonTab(
 			Field:             field,
 			First:             first,
 			Offset:            offset,
+			ByType:            byType,
+			Rescored:          rescored,
 		},
 	}
 
@@ -19680,27 +22532,130 @@ func CreateNode(
 	return data_, err_
 }
 
-// The query executed by DatasetPage.
-const DatasetPage_Operation = `
-query DatasetPage ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
+// The query executed by DatasetHistoryPage.
+const DatasetHistoryPage_Operation = `
+query DatasetHistoryPage ($node: String!, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		... NodeHeader
-		download: exportUrl(format: DATASET, only: $only)
-		downloadZip: exportUrl(format: DATASET_ZIP, only: $only)
+		dataset {
+			history(first: $first, offset: $offset) {
+				totalCount
+				items {
+					changeId
+					kind
+					description
+					time
+					author
+					documentCount
+					documentId
+				}
+			}
+		}
+	}
+}
+fragment NodeHeader on ExtractNode {
+	name
+	runCount: runs(first: 1) {
+		totalCount
+	}
+	size: dataset {
+		documentCount
+		fullyAnnotated
+	}
+}
+`
+
+func DatasetHistoryPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *DatasetHistoryPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DatasetHistoryPage",
+		Query:  DatasetHistoryPage_Operation,
+		Variables: &__DatasetHistoryPageInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &DatasetHistoryPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by DatasetPage.
+const DatasetPage_Operation = `
+query DatasetPage ($node: String!, $search: String, $only: String, $narrowed: Boolean!, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		... NodeHeader
+		download: exportUrl(format: DATASET, search: $search, only: $only, annotation: $states)
+		downloadZip: exportUrl(format: DATASET_ZIP, search: $search, only: $only, annotation: $states)
+		definition {
+			... TypeNames
+		}
+		runs(status: [COMPLETED], first: 20) {
+			items {
+				number
+				name
+				model
+				keptPredictions
+				rescoredFrom
+			}
+		}
 		dataset {
 			revision
 			partlyAnnotated
+			drafts
 			unannotated
+			labelQuality {
+				cells
+				agreed
+				doubts
+				drawn
+				checked
+				wrong
+				percentWrong
+				interval {
+					low
+					high
+				}
+			}
 			tags {
 				tag
 				count
+			}
+			full: documents(search: $search, only: $only, annotation: [FULL], first: 0) @include(if: $narrowed) {
+				totalCount
+			}
+			partial: documents(search: $search, only: $only, annotation: [PARTIAL], first: 0) @include(if: $narrowed) {
+				totalCount
+			}
+			draft: documents(search: $search, only: $only, annotation: [DRAFT], first: 0) @include(if: $narrowed) {
+				totalCount
+			}
+			none: documents(search: $search, only: $only, annotation: [NONE], first: 0) @include(if: $narrowed) {
+				totalCount
 			}
 			documents(search: $search, only: $only, annotation: $states, first: $first, offset: $offset) {
 				totalCount
 				items {
 					documentId
+					documentType
 					tags
 					annotation
+					origin
+					draftedBy
 					corrected
 					source {
 						name
@@ -19721,6 +22676,13 @@ fragment NodeHeader on ExtractNode {
 		fullyAnnotated
 	}
 }
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
+	}
+}
 `
 
 func DatasetPage(
@@ -19729,6 +22691,7 @@ func DatasetPage(
 	node string,
 	search *string,
 	only *string,
+	narrowed bool,
 	states []AnnotationState,
 	first int,
 	offset int,
@@ -19737,12 +22700,13 @@ func DatasetPage(
 		OpName: "DatasetPage",
 		Query:  DatasetPage_Operation,
 		Variables: &__DatasetPageInput{
-			Node:   node,
-			Search: search,
-			Only:   only,
-			States: states,
-			First:  first,
-			Offset: offset,
+			Node:     node,
+			Search:   search,
+			Only:     only,
+			Narrowed: narrowed,
+			States:   states,
+			First:    first,
+			Offset:   offset,
 		},
 	}
 
@@ -20062,6 +23026,9 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 		run(number: $run) {
 			number
 			name
+			classification {
+				correct
+			}
 			version {
 				definition {
 					taxonomy {
@@ -20071,6 +23038,8 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 			}
 			document(id: $document) {
 				documentId
+				documentType
+				predictedType
 				tags
 				status
 				error
@@ -20128,8 +23097,10 @@ fragment MetricDefinition on MetricDefinition {
 fragment Outline on Taxonomy {
 	groups {
 		path
+		localPath
 		name
 		repeating
+		isDocumentType
 		parent {
 			path
 		}
@@ -20137,6 +23108,7 @@ fragment Outline on Taxonomy {
 			fieldId
 			name
 			path
+			localPath
 		}
 	}
 }
@@ -20163,6 +23135,7 @@ fragment Metrics on Metrics {
 }
 fragment AnnotatedDocument on Document {
 	documentId
+	documentType
 	tags
 	metadata
 	annotation
@@ -20382,6 +23355,57 @@ func DocumentsTab(
 	}
 
 	data_ = &DocumentsTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DraftAction.
+const DraftAction_Operation = `
+mutation DraftAction ($node: String!, $runs: [Int!]!, $documents: [String!]) {
+	draftAnnotations(node: $node, runs: $runs, ids: $documents) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func DraftAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	documents []string,
+) (data_ *DraftActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DraftAction",
+		Query:  DraftAction_Operation,
+		Variables: &__DraftActionInput{
+			Node:      node,
+			Runs:      runs,
+			Documents: documents,
+		},
+	}
+
+	data_ = &DraftActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -20661,6 +23685,62 @@ func ExplorePage(
 	}
 
 	data_ = &ExplorePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ExportAction.
+const ExportAction_Operation = `
+query ExportAction ($node: String!, $format: NodeExportFormat!, $search: String, $only: String, $states: [AnnotationState!]) {
+	extractNode(name: $node) {
+		exportUrl(format: $format, search: $search, only: $only, annotation: $states)
+		dataset {
+			full: documents(search: $search, only: $only, annotation: [FULL], first: 0) {
+				totalCount
+			}
+			partial: documents(search: $search, only: $only, annotation: [PARTIAL], first: 0) {
+				totalCount
+			}
+			draft: documents(search: $search, only: $only, annotation: [DRAFT], first: 0) {
+				totalCount
+			}
+			none: documents(search: $search, only: $only, annotation: [NONE], first: 0) {
+				totalCount
+			}
+		}
+	}
+}
+`
+
+func ExportAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	format NodeExportFormat,
+	search *string,
+	only *string,
+	states []AnnotationState,
+) (data_ *ExportActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ExportAction",
+		Query:  ExportAction_Operation,
+		Variables: &__ExportActionInput{
+			Node:   node,
+			Format: format,
+			Search: search,
+			Only:   only,
+			States: states,
+		},
+	}
+
+	data_ = &ExportActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -21070,6 +24150,9 @@ query FieldsTab ($node: String!, $run: Int!, $only: String, $search: String, $fi
 				quickFilters {
 					... QuickFilter
 				}
+				documentTypes {
+					... TypeResult
+				}
 				fieldGroups(search: $search, filter: $filter, quickFilters: $quick, orderBy: $order, first: $first, offset: $offset) {
 					... GroupRow
 					fields {
@@ -21085,6 +24168,21 @@ fragment QuickFilter on QuickFilterCount {
 	label
 	count
 }
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
 fragment GroupRow on GroupResult {
 	path
 	name
@@ -21093,6 +24191,13 @@ fragment GroupRow on GroupResult {
 		annotated
 		missed
 		extra
+	}
+	group {
+		localPath
+		isDocumentType
+		documentType {
+			name
+		}
 	}
 	metrics {
 		... Metrics
@@ -22754,6 +25859,7 @@ query ModelsPage ($node: String!, $runs: [Int!], $level: LeaderboardLevel!, $ran
 					number
 					name
 					model
+					draftedDocuments
 				}
 				gap {
 					... Delta
@@ -22926,6 +26032,7 @@ query NewRunPage ($node: String!) {
 			}
 		}
 		dataset {
+			documentCount
 			fullyAnnotated
 			tags {
 				tag
@@ -23090,6 +26197,7 @@ query NodePage ($node: String!) {
 				number
 				name
 				supportedScore
+				draftedDocuments
 				subset {
 					tags
 					only
@@ -23100,20 +26208,30 @@ query NodePage ($node: String!) {
 				fieldsByGain(first: 5) {
 					... Gain
 				}
+				documentTypes {
+					... TypeResult
+				}
+				classification {
+					... Accuracy
+				}
 			}
+		}
+		dataset {
+			drafts
+			unannotated
 		}
 		unevaluatedChanges {
 			... Difference
 		}
 		live: version(tag: LIVE) {
-			... Version
+			... ListedVersion
 		}
 		staging: version(tag: STAGING) {
-			... Version
+			... ListedVersion
 		}
 		starred: versions(starred: true, first: 5) {
 			items {
-				... Version
+				... ListedVersion
 			}
 		}
 		runs(first: 5) {
@@ -23150,6 +26268,30 @@ fragment Gain on FieldResult {
 		totalErrors
 	}
 }
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
+fragment Accuracy on Classification {
+	documentCount
+	correct
+	accuracy
+	variability {
+		low
+		high
+	}
+}
 fragment Difference on Change {
 	kind
 	path
@@ -23157,7 +26299,7 @@ fragment Difference on Change {
 	before
 	after
 }
-fragment Version on Version {
+fragment ListedVersion on Version {
 	number
 	createdAt
 	model
@@ -23169,6 +26311,7 @@ fragment Version on Version {
 		score
 		projectRating
 		partial
+		draftedDocuments
 	}
 }
 fragment RunState on Run {
@@ -23186,6 +26329,16 @@ fragment RunState on Run {
 	supportedScore
 	projectRating
 	documentErrorRate
+	keptPredictions
+	draftedDocuments
+	rescoredFrom
+	awaitsJudges
+	judgeUsage {
+		asked
+		inputTokens
+		outputTokens
+		outdated
+	}
 	version {
 		number
 		model
@@ -23201,6 +26354,27 @@ fragment RunState on Run {
 		done
 		total
 	}
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
 }
 `
 
@@ -23327,6 +26501,7 @@ query NodesPage ($search: String, $first: Int!, $offset: Long!) {
 				}
 				run {
 					startedAt
+					draftedDocuments
 				}
 				trend(first: 12) {
 					... TrendRun
@@ -23373,6 +26548,148 @@ func NodesPage(
 	}
 
 	data_ = &NodesPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by OverruleVerdict.
+const OverruleVerdict_Operation = `
+mutation OverruleVerdict ($node: String!, $verdict: ID!, $same: Boolean) {
+	overruleVerdict(node: $node, verdict: $verdict, same: $same) {
+		... JudgeVerdict
+	}
+}
+fragment JudgeVerdict on JudgeVerdict {
+	verdictId
+	field {
+		path
+	}
+	annotated
+	predicted
+	same
+	reason
+	overruled
+	overruledBy
+}
+`
+
+func OverruleVerdict(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	verdict string,
+	same *bool,
+) (data_ *OverruleVerdictResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "OverruleVerdict",
+		Query:  OverruleVerdict_Operation,
+		Variables: &__OverruleVerdictInput{
+			Node:    node,
+			Verdict: verdict,
+			Same:    same,
+		},
+	}
+
+	data_ = &OverruleVerdictResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by PreviewRun.
+const PreviewRun_Operation = `
+query PreviewRun ($node: String!, $extractor: String, $options: RunOptions!, $id: String) {
+	extractNode(name: $node) {
+		previewRun(extractor: $extractor, options: $options, id: $id) {
+			extractor
+			model
+			calls
+			documentId
+			prompt
+			request
+			findsPdfForm
+			judged
+		}
+	}
+}
+`
+
+func PreviewRun(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	extractor *string,
+	options RunOptions,
+	id *string,
+) (data_ *PreviewRunResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "PreviewRun",
+		Query:  PreviewRun_Operation,
+		Variables: &__PreviewRunInput{
+			Node:      node,
+			Extractor: extractor,
+			Options:   options,
+			Id:        id,
+		},
+	}
+
+	data_ = &PreviewRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by PromptTemplate.
+const PromptTemplate_Operation = `
+query PromptTemplate ($node: String!) {
+	extractors {
+		name
+	}
+	extractNode(name: $node) {
+		definition {
+			model {
+				extractor
+				prompt
+				ownPrompt
+			}
+		}
+	}
+}
+`
+
+func PromptTemplate(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *PromptTemplateResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "PromptTemplate",
+		Query:  PromptTemplate_Operation,
+		Variables: &__PromptTemplateInput{
+			Node: node,
+		},
+	}
+
+	data_ = &PromptTemplateResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -23657,6 +26974,42 @@ func Rerun(
 	return data_, err_
 }
 
+// The mutation executed by RescoreAction.
+const RescoreAction_Operation = `
+mutation RescoreAction ($node: String!, $run: Int!) {
+	rescoreRun(node: $node, number: $run) {
+		number
+	}
+}
+`
+
+func RescoreAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+) (data_ *RescoreActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RescoreAction",
+		Query:  RescoreAction_Operation,
+		Variables: &__RescoreActionInput{
+			Node: node,
+			Run:  run,
+		},
+	}
+
+	data_ = &RescoreActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by RestoreEarlierAnnotation.
 const RestoreEarlierAnnotation_Operation = `
 mutation RestoreEarlierAnnotation ($node: String!, $document: String!, $change: Long!) {
@@ -23758,6 +27111,42 @@ func RevertToVersion(
 	}
 
 	data_ = &RevertToVersionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by RevisionAction.
+const RevisionAction_Operation = `
+query RevisionAction ($node: String!) {
+	extractNode(name: $node) {
+		dataset {
+			revision
+		}
+	}
+}
+`
+
+func RevisionAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *RevisionActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RevisionAction",
+		Query:  RevisionAction_Operation,
+		Variables: &__RevisionActionInput{
+			Node: node,
+		},
+	}
+
+	data_ = &RevisionActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -24018,7 +27407,13 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 				number
 				name
 				score
+				draftedDocuments
 			}
+		}
+		dataset {
+			revision
+			fullyAnnotated
+			drafts
 		}
 		run(number: $run) {
 			narrow(only: $only) {
@@ -24046,10 +27441,21 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 				warnings {
 					... Warning
 				}
+				datasetRevision
+				evaluated: version {
+					definition {
+						... TypeNames
+					}
+				}
+				classification {
+					... Accuracy
+				}
 				comparison(baseline: $baseline) @include(if: $compare) {
 					baseline {
 						number
 						name
+						rescoredFrom
+						draftedDocuments
 					}
 					documentsCompared
 					notes
@@ -24061,6 +27467,11 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 					}
 					change(metric: F1) {
 						... Delta
+					}
+					classification {
+						accuracy {
+							... Delta
+						}
 					}
 				}
 			}
@@ -24091,6 +27502,16 @@ fragment RunState on Run {
 	supportedScore
 	projectRating
 	documentErrorRate
+	keptPredictions
+	draftedDocuments
+	rescoredFrom
+	awaitsJudges
+	judgeUsage {
+		asked
+		inputTokens
+		outputTokens
+		outdated
+	}
 	version {
 		number
 		model
@@ -24145,6 +27566,22 @@ fragment Warning on Warning {
 		documentId
 		path
 		detail
+	}
+}
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
+	}
+}
+fragment Accuracy on Classification {
+	documentCount
+	correct
+	accuracy
+	variability {
+		low
+		high
 	}
 }
 fragment Delta on MetricChange {
@@ -24400,6 +27837,16 @@ fragment RunState on Run {
 	supportedScore
 	projectRating
 	documentErrorRate
+	keptPredictions
+	draftedDocuments
+	rescoredFrom
+	awaitsJudges
+	judgeUsage {
+		asked
+		inputTokens
+		outputTokens
+		outdated
+	}
 	version {
 		number
 		model
@@ -24516,6 +27963,58 @@ func ScoreAgain(
 	}
 
 	data_ = &ScoreAgainResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by SelectionAction.
+const SelectionAction_Operation = `
+query SelectionAction ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $after: String) {
+	extractNode(name: $node) {
+		dataset {
+			documents(search: $search, only: $only, annotation: $states, first: 1000, after: $after) {
+				items {
+					documentId
+				}
+				pageInfo {
+					hasNextPage
+					endCursor
+				}
+			}
+		}
+	}
+}
+`
+
+func SelectionAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	search *string,
+	only *string,
+	states []AnnotationState,
+	after *string,
+) (data_ *SelectionActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "SelectionAction",
+		Query:  SelectionAction_Operation,
+		Variables: &__SelectionActionInput{
+			Node:   node,
+			Search: search,
+			Only:   only,
+			States: states,
+			After:  after,
+		},
+	}
+
+	data_ = &SelectionActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -25020,6 +28519,12 @@ query ShowRun ($node: String!, $run: Int!, $only: String, $filter: String, $orde
 				keptPredictions
 				draftedDocuments
 				rescoredFrom
+				judgeUsage {
+					asked
+					inputTokens
+					outputTokens
+					outdated
+				}
 				score
 				supportedScore
 				projectRating
@@ -25447,9 +28952,18 @@ query TaxonomyPage ($node: String!, $edit: Boolean!) {
 				}
 				groups @skip(if: $edit) {
 					path
+					localPath
 					name
 					repeating
+					isDocumentType
 					instructions
+					aliases
+					parent {
+						path
+					}
+					defaults {
+						... MatchOptions
+					}
 					fields {
 						name
 						path
@@ -25491,6 +29005,8 @@ fragment MatchOptions on MatchOptions {
 	dateOrder
 	compareAs
 	strictDigits
+	judge
+	sameIf
 	remove
 	valueAliases {
 		value
@@ -25559,6 +29075,8 @@ fragment MatchOptions on MatchOptions {
 	dateOrder
 	compareAs
 	strictDigits
+	judge
+	sameIf
 	remove
 	valueAliases {
 		value
@@ -25670,6 +29188,153 @@ func TryGate(
 	}
 
 	data_ = &TryGateResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by TypesTab.
+const TypesTab_Operation = `
+query TypesTab ($node: String!, $run: Int!, $only: String) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				documentTypes {
+					... TypeResult
+				}
+				classification {
+					types {
+						name
+						documentCount
+						predicted
+						precision
+						recall
+						f1
+					}
+					confusion {
+						annotated
+						predicted
+						documentCount
+						only
+					}
+				}
+			}
+		}
+	}
+}
+fragment TypeResult on DocumentTypeResult {
+	name
+	only
+	documentCount
+	score
+	rating
+	healthy
+	warnings {
+		kind
+		count
+	}
+	metrics {
+		... Metrics
+	}
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func TypesTab(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+) (data_ *TypesTabResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "TypesTab",
+		Query:  TypesTab_Operation,
+		Variables: &__TypesTabInput{
+			Node: node,
+			Run:  run,
+			Only: only,
+		},
+	}
+
+	data_ = &TypesTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UndoAction.
+const UndoAction_Operation = `
+mutation UndoAction ($node: String!, $change: Long!, $delete: Boolean!) {
+	undoChange(node: $node, change: $change, delete: $delete) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func UndoAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	change int,
+	delete bool,
+) (data_ *UndoActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UndoAction",
+		Query:  UndoAction_Operation,
+		Variables: &__UndoActionInput{
+			Node:   node,
+			Change: change,
+			Delete: delete,
+		},
+	}
+
+	data_ = &UndoActionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -25973,6 +29638,67 @@ func ValuesPage(
 	return data_, err_
 }
 
+// The query executed by Verdicts.
+const Verdicts_Operation = `
+query Verdicts ($node: String!, $run: Int!, $same: Boolean, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			verdicts(same: $same, first: $first, offset: $offset) {
+				totalCount
+				items {
+					... JudgeVerdict
+				}
+			}
+		}
+	}
+}
+fragment JudgeVerdict on JudgeVerdict {
+	verdictId
+	field {
+		path
+	}
+	annotated
+	predicted
+	same
+	reason
+	overruled
+	overruledBy
+}
+`
+
+func Verdicts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	same *bool,
+	first int,
+	offset int,
+) (data_ *VerdictsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "Verdicts",
+		Query:  Verdicts_Operation,
+		Variables: &__VerdictsInput{
+			Node:   node,
+			Run:    run,
+			Same:   same,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &VerdictsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by VersionDifference.
 const VersionDifference_Operation = `
 query VersionDifference ($node: String!, $from: Int!, $to: Int) {
@@ -26080,7 +29806,10 @@ query VersionsPage ($node: String!, $differ: Boolean!, $from: Int = 1, $to: Int,
 		versions(first: $first, offset: $offset) {
 			totalCount
 			items {
-				... Version
+				... ListedVersion
+				definition {
+					... TypeNames
+				}
 			}
 		}
 	}
@@ -26102,7 +29831,7 @@ fragment Difference on Change {
 	before
 	after
 }
-fragment Version on Version {
+fragment ListedVersion on Version {
 	number
 	createdAt
 	model
@@ -26114,6 +29843,14 @@ fragment Version on Version {
 		score
 		projectRating
 		partial
+		draftedDocuments
+	}
+}
+fragment TypeNames on Definition {
+	taxonomy {
+		documentTypes {
+			name
+		}
 	}
 }
 `

@@ -32,11 +32,11 @@ var placeholder = regexp.MustCompile(`\{\{\s*([\pL_.][\pL\pN_.]*)\s*\}\}`)
 // CheckPrompt says why a text cannot be a template.
 func CheckPrompt(template string) error {
 	if len(template) > longestPrompt {
-		return fault.New(fault.LimitExceeded, "the `prompt` has more than %s bytes", format.Count(longestPrompt))
+		return fault.New(fault.LimitExceeded, "the prompt template has more than %s bytes", format.Count(longestPrompt))
 	}
 	for _, match := range placeholder.FindAllStringSubmatch(template, -1) {
 		if match[1] != "instructions" && match[1] != "keys" {
-			return fault.New(fault.BadInput, "the `prompt` has %.80s, and can have only {{instructions}} and {{keys}}; the document follows it as the user's message", match[0])
+			return fault.New(fault.BadInput, "the prompt template has %.80s, and can have only {{instructions}} and {{keys}}; the document follows it as the user's message", match[0])
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func TestChoicesPastTheEnumLimitAreInThePromptAlone(t *testing.T) {
 		root.Fields = append(root.Fields, field)
 	}
 	ix := taxonomy.NewIndex(&root)
-	if inSchema, inPrompt := strings.Count(string(schema(ix)), "choice-"), strings.Count(prompt(ix), "choice-"); inSchema != 1000 || inPrompt != 1200 {
+	if inSchema, inPrompt := strings.Count(string(schema(ix)), "choice-"), strings.Count(prompt("", ix), "choice-"); inSchema != 1000 || inPrompt != 1200 {
 		t.Errorf("%d enum values and %d choices in the prompt; want five fields, and all six", inSchema, inPrompt)
 	}
 }
@@ -86,7 +86,7 @@ func TestAModelIsToldNothingOfMatchingOptions(t *testing.T) {
 			t.Fatal(err)
 		}
 		ix := taxonomy.NewIndex(parsed)
-		return prompt(ix) + string(schema(ix))
+		return prompt("", ix) + string(schema(ix))
 	}
 	got := asked("valueAliases: [{value: Diesel, aliases: [DI]}], remove: [^Unit], compareAs: number, dateOrder: YMD, decimalSeparator: none, ignoreCase: true")
 	if want := asked(""); got != want {

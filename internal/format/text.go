@@ -131,3 +131,15 @@ func Key(key *string) string {
 	}
 	return cmp.Or(*key, `""`)
 }
+
+// Calls says how many a run of an extractor makes.
+func Calls[N Number](documents N, findsPDFForm, judged bool) string {
+	text := Count(documents) + ", one for each document"
+	if findsPDFForm {
+		text += "; up to 3 more to find out how to send PDFs"
+	}
+	if judged {
+		text += "; then those of the judges"
+	}
+	return text
+}

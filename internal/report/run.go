@@ -42,6 +42,7 @@ func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 	if onlyKeeps(run) {
 		p.Fact("Score", "none yet")
 		p.Fact("Kept", kept(run))
+		p.Fact("Cost", cost(run))
 		p.Fact("Next", "'fieldscore dataset draft' makes annotations from runs")
 		return
 	}
@@ -68,6 +69,7 @@ func (p *Printer) RunSummary(node, only string, run *client.RunSummary) {
 		p.Fact("Tokens", format.Count(run.InputTokens)+" in, "+format.Count(run.OutputTokens)+" out")
 	}
 	p.Fact("Cost", cost(run))
+	p.Fact("Judges", judgeUsage(run))
 }
 
 // onlyKeeps tells whether a run has predictions to draft from, and nothing to score.

@@ -106,6 +106,10 @@ func (s *Server) serve(read func([]byte) (task, error), answer func(values any) 
 			Error(http.StatusBadRequest, "invalid_request", err.Error())(w, r)
 			return
 		}
+		verdicts := judge(t.text)
+		if verdicts != nil {
+			t.id = Pairs
+		}
 		reply, gate := s.arrive(t.id, body, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 		if gate != nil {
 			select {
@@ -119,6 +123,9 @@ func (s *Server) serve(read func([]byte) (task, error), answer func(values any) 
 				s.answers[t.id]++
 			}
 		})
+		if reply == nil && verdicts != nil {
+			reply = answer(verdicts)
+		}
 		if reply == nil {
 			reply = answer(parsePage(t.text, "\n", ":").extract(t.schema))
 		}
