@@ -80,10 +80,10 @@ func decideEachPairOnce(l *loop) {
 	l.mutate(`evaluate`+predictJudged("Oak")+figures, `{"status": "COMPLETED", "metrics": {"correctValues": 5, "incorrectValues": 4}, "judgeUsage": {"asked": 4}}`)
 	l.wantJudgeCalls(1)
 	l.expect(`run { documentCount matches { match count } verdicts(same: true) { items { field { path } annotated predicted reason } }
-		fieldGroups { rows { paired: pairedRows exact: exactRows } } }`, `{"run": {"documentCount": 3, "matches": [{"match": "JUDGE", "count": 3}, {"match": "EXACT", "count": 2}],
+		fieldGroups { rows { missed exact } } }`, `{"run": {"documentCount": 3, "matches": [{"match": "JUDGE", "count": 3}, {"match": "EXACT", "count": 2}],
 		"verdicts": {"items": [{"field": {"path": "vendor"}, "annotated": "Elm Co", "predicted": "Elm Ltd", "reason": "One name."},
 			{"field": {"path": "items.name"}, "annotated": "nut M4", "predicted": "nut (M4)", "reason": "One name."}]},
-		"fieldGroups": [{"rows": null}, {"rows": {"paired": 2, "exact": 1}}]}}`)
+		"fieldGroups": [{"rows": null}, {"rows": {"missed": 0, "exact": 1}}]}}`)
 
 	// Verdicts outlast the run that asked for them, a restart and a backup.
 	l.mutate(`evaluate`+predictJudged("Yew")+figures, `{"status": "COMPLETED", "metrics": {"correctValues": 6, "incorrectValues": 3}, "judgeUsage": {"asked": 1}}`)
