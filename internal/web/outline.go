@@ -48,11 +48,6 @@ func newOutline(taxonomy client.Outline) outline {
 	return o
 }
 
-// within returns the fields of a table, or those outside tables for nil.
-func (o outline) within(table *client.OutlineGroup) []*placedField {
-	return slices.DeleteFunc(slices.Clone(o.fields), func(p *placedField) bool { return p.table != table })
-}
-
 // Key names the field in a document's page.
 func (p *placedField) Key() string { return fieldKey(p.FieldId) }
 
@@ -83,17 +78,6 @@ func (p *placedField) follow(values any, rows []int) []any {
 		values = items[at]
 	}
 	return slices.DeleteFunc(slices.Clone(member(values, p.Name)), func(value any) bool { return strings.TrimSpace(written(value)) == "" })
-}
-
-// positions lists every row of the field's table that lies within the row at outer.
-func (p *placedField) positions(values any, outer []int) (all [][]int) {
-	if len(outer) == p.depth {
-		return [][]int{outer}
-	}
-	for i := range p.follow(values, outer) {
-		all = append(all, p.positions(values, append(slices.Clip(outer), i))...)
-	}
-	return all
 }
 
 // member returns what an object has under a key, as a list.

@@ -19,7 +19,7 @@ func loadDocument(v *view) (documentPage, error) {
 	wantedRow := v.number("row")
 	v.Here = v.Here.Set("row", "")
 	p := documentPage{documentView: documentView{view: v, Pager: v.pager("page", rowsPerPage)}}
-	data, err := client.DocumentPage(v.ctx, v, v.NodeName, v.number("run"), id, onlyWrong, v.Here.Get("correct") != "", p.Pager.size, p.Pager.offset)
+	data, err := client.DocumentPage(v.ctx, v, v.NodeName, v.number("run"), id, onlyWrong, p.Pager.size, p.Pager.offset)
 	p.Run, err = client.RunOf(client.NodeOf(data, err))
 	if err != nil {
 		return p, err
@@ -40,13 +40,25 @@ func loadDocument(v *view) (documentPage, error) {
 		p.Values.Fields = slices.DeleteFunc(p.Values.Fields, func(c *valueCell) bool { return !c.Wrong() })
 	}
 	p.Document = result.Document
-	if p.Document == nil {
-		return p, nil
+	if p.Document != nil && result.AnnotationChanged {
+		p.Values.noteChanges(newOutline(data.ExtractNode.Definition.Taxonomy), decodeJSON(client.Value(p.Document.Values)))
 	}
-	current := newOutline(data.ExtractNode.Definition.Taxonomy)
-	if result.AnnotationChanged {
-		p.Values.noteChanges(current, decodeJSON(client.Value(p.Document.Values)))
+	return p, nil
+}
+
+// Pencil leads to a field outside tables on the review page.
+func (v *view) Pencil(c *valueCell) link {
+	return v.Here.Node("/review", "document", v.Here.Get("document"), "run", v.RunNumber, "path", c.Path)
+}
+
+// RowPencil leads to a row's first error on the review page, or offers an extra row there.
+func (v *view) RowPencil(t *valueTable, row *valueRow) link {
+	if len(row.Cells) == 0 {
+		return v.Here.Node("/review", "document", v.Here.Get("document"))
 	}
-	p.Correction, err = v.correction(p.Values, current, id, decodeJSON(client.Value(result.PredictedValues)))
-	return p, err
+	to := v.Pencil(row.Cells[max(0, slices.IndexFunc(row.Cells, (*valueCell).Wrong))]).Set("rows", rowsKey(row.position))
+	if row.Annotated == "" {
+		return to.Set("path", t.Path, "extra", rowsKey(row.predictedAt))
+	}
+	return to
 }

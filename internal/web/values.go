@@ -45,7 +45,9 @@ type valueRow struct {
 
 	// position is that in the dataset now; for an extra row, that of the row around it. It is nil if the row is gone.
 	position []int
-	byField  map[int]*valueCell
+	// predictedAt is its position in the prediction.
+	predictedAt []int
+	byField     map[int]*valueCell
 }
 
 type valueCell struct {
@@ -123,6 +125,7 @@ func newValueRow(aligned client.AlignedRow, at *placedField, first client.Aligne
 	}
 	if first.PredictedRow != nil {
 		row.Predicted = format.Position(first.PredictedRows)
+		row.predictedAt = first.PredictedRows
 	}
 	row.Correctable = len(first.AnnotatedRows) >= at.depth-1 // an extra row within an extra row has nowhere to go
 	row.Gone = row.position == nil
@@ -212,11 +215,10 @@ func comparableTexts(texts []string) []string {
 	return trimmed
 }
 
-// documentView is what the pages of a document in a run and in the dataset both show.
+// documentView is the values and the source on a document's page.
 type documentView struct {
 	*view
-	Document   *client.AnnotatedDocument // nil if it was deleted after the run
-	Values     *documentValues
-	Pager      *pager
-	Correction *correction
+	Document *client.AnnotatedDocument // nil if it was deleted after the run
+	Values   *documentValues
+	Pager    *pager
 }

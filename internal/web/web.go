@@ -52,7 +52,7 @@ var pages = []page{
 	newPage("/taxonomy", "taxonomy", loadTaxonomy),
 	newPage("/versions", "versions", loadVersions),
 	newPage("/dataset", "dataset", loadDataset),
-	newPage("/dataset/document", "annotation", loadAnnotation),
+	newPage("/review", "review", loadReview),
 	newPage("/dataset/suspects", "suspects", loadSuspects),
 	newPage("/explore", "explore", loadExplore),
 	newPage("/explore/documents", "explore", loadExploredDocuments),
@@ -79,6 +79,7 @@ func Handler(exec Executor) http.Handler {
 	for name, act := range actions {
 		mux.Handle("POST /actions/"+name, serveAction(exec, act))
 	}
+	mux.HandleFunc("GET /dataset/document", redirectToReview)
 	mux.Handle("GET /complete", serveCompletion(exec))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
 	return mux

@@ -175,13 +175,9 @@ document.addEventListener("formdata", (event) => {
 document.addEventListener("click", (event) => {
   const button = /** @type {Element} */ (event.target).closest("button");
   if (!button) return;
-  const { opens, closes, fill } = button.dataset;
+  const { opens, closes } = button.dataset;
   if (opens) dialog(opens).showModal();
   if (closes !== undefined) button.closest("dialog")?.close();
-  if (fill) {
-    const values = JSON.parse(fill);
-    all("textarea", button.parentNode ?? button).forEach((box, i) => Object.assign(box, { value: values[i] ?? "" }));
-  }
   if (button.id === "theme") {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
@@ -203,10 +199,7 @@ for (const type of /** @type {const} */ (["dragover", "drop"])) {
 document.addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
   if (event.isComposing || event.ctrlKey || event.metaKey) return;
-  if (event.key === "Enter" && !event.shiftKey && target.matches("#correction textarea")) {
-    event.preventDefault();
-    target.closest("form")?.requestSubmit();
-  } else if (event.key === "/" && !target.matches("input, textarea, select") && all("#search").length > 0) {
+  if (event.key === "/" && !target.matches("input, textarea, select") && all("#search").length > 0) {
     event.preventDefault();
     all("#search")[0].focus();
   }
@@ -298,7 +291,7 @@ document.addEventListener("visibilitychange", () => {
   if (document.hidden) streams.forEach((stream) => stream.abort());
 });
 
-// The reader's place survives a sort, a filter or a correction, each of which loads the page again.
+// The reader's place survives a sort, a filter or a form, each of which loads the page again.
 
 const placeKey = () => location.pathname + ["node", "run", "document"].map((key) => new URLSearchParams(location.search).get(key));
 
@@ -306,8 +299,7 @@ addEventListener("pagehide", () => {
   const focused = document.activeElement;
   const menu = focused?.closest("[popover]");
   const control = menu ? all(`[popovertarget="${menu.id}"]`)[0] : focused;
-  const corrected = new URLSearchParams(location.search).get("correct");
-  sessionStorage.place = JSON.stringify({ key: placeKey(), top: scrollY, id: corrected ? "correct-" + corrected : control?.id });
+  sessionStorage.place = JSON.stringify({ key: placeKey(), top: scrollY, id: control?.id });
   all("form[aria-busy]").forEach(resetForm);
 });
 
@@ -321,13 +313,6 @@ document.addEventListener("DOMContentLoaded", () => {
   }
   if (sessionStorage.message) toast(sessionStorage.message);
   sessionStorage.removeItem("message");
-
-  const correction = dialog("correction");
-  if (correction) {
-    correction.showModal();
-    all("[data-wrong]", correction)[0]?.focus();
-    correction.onclose = () => location.replace(correction.dataset.back ?? "");
-  }
   followRuns();
   if (all("[data-running]").length > 0) keepFresh();
 });
