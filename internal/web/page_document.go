@@ -41,7 +41,8 @@ func loadDocument(v *view) (documentPage, error) {
 	}
 	p.Document = result.Document
 	if p.Document != nil && result.AnnotationChanged {
-		p.Values.noteChanges(newOutline(data.ExtractNode.Definition.Taxonomy), decodeJSON(client.Value(p.Document.Values)))
+		current := newOutline(data.ExtractNode.Definition.Taxonomy).of(p.Document.DocumentType)
+		p.Values.noteChanges(current, decodeJSON(client.Value(p.Document.Values)))
 	}
 	return p, nil
 }

@@ -10,9 +10,10 @@ type nodePage struct {
 	*view
 	Node    *client.NodePageExtractNode
 	Trend   *lineChart
-	Pinned  []client.Version // published or starred
+	Pinned  []client.ListedVersion // published or starred
 	Changes []client.Difference
 	Pager   *pager
+	Types   typeTable
 }
 
 func loadNode(v *view) (nodePage, error) {
@@ -22,6 +23,10 @@ func loadNode(v *view) (nodePage, error) {
 	}
 	p := nodePage{view: v, Node: node, Pager: v.pager("page", 10)}
 	p.Changes = cut(p.Pager, node.UnevaluatedChanges)
+	if node.Health != nil {
+		run := node.Health.Run
+		p.Types = newTypeTable(v, v.Here.Node("/run", "run", run.Number), run.DocumentTypes)
+	}
 	var points []trendPoint
 	for _, run := range client.Value(node.Health).Trend {
 		figures := []*float64{run.Score, client.Value(run.Metrics).F1}
@@ -36,8 +41,13 @@ func loadNode(v *view) (nodePage, error) {
 	return p, nil
 }
 
-func (p *nodePage) pin(version *client.Version) {
-	if version != nil && !slices.ContainsFunc(p.Pinned, func(pinned client.Version) bool { return pinned.Number == version.Number }) {
+// Relabelled reports whether annotations have changed since the latest full run.
+func (p nodePage) Relabelled() bool {
+	return slices.ContainsFunc(p.Node.UnevaluatedChanges, func(c client.Difference) bool { return c.Kind == client.ChangeKindAnnotations })
+}
+
+func (p *nodePage) pin(version *client.ListedVersion) {
+	if version != nil && !slices.ContainsFunc(p.Pinned, func(pinned client.ListedVersion) bool { return pinned.Number == version.Number }) {
 		p.Pinned = append(p.Pinned, *version)
 	}
 }

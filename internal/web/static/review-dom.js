@@ -21,7 +21,8 @@ export const fill = (parent, ...children) => parent.replaceChildren(...children.
  * @param {Child[]} children
  */
 export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   fill(made, ...children);
   return made;
 }
