@@ -1,5 +1,5 @@
 # The schema is bound straight to Go types: those of graph/object, found by name, and the ones listed below.
-schema: [schema.graphqls]
+schema: [schema.graphqls, sources.graphqls]
 exec:
   package: generated
   layout: single-file
@@ -91,6 +91,10 @@ models:
   RecordsInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.Records}
   RunOptions: {model: github.com/fieldscore/fieldscore/internal/evaluation.RunOptions}
   TaxonomyFile: {model: github.com/fieldscore/fieldscore/internal/evaluation.TaxonomyFile}
+
+  Box: {model: github.com/fieldscore/fieldscore/internal/source.Box}
+  Location: {model: github.com/fieldscore/fieldscore/internal/source.Location}
+  Mark: {model: github.com/fieldscore/fieldscore/internal/source.Mark}
 
   Calibration: {model: github.com/fieldscore/fieldscore/internal/analysis.Calibration}
   CalibrationBin: {model: github.com/fieldscore/fieldscore/internal/analysis.Bin}
