@@ -454,58 +454,6 @@ var AllAnnotationOrigin = []AnnotationOrigin{
 	AnnotationOriginPerson,
 }
 
-// AnnotationPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
-// The GraphQL type's documentation follows.
-//
-// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
-type AnnotationPageExtractNode struct {
-	// The current taxonomy and model configuration.
-	Definition AnnotationPageExtractNodeDefinition `json:"definition"`
-	// The documents and their annotations.
-	Dataset AnnotationPageExtractNodeDataset `json:"dataset"`
-}
-
-// GetDefinition returns AnnotationPageExtractNode.Definition, and is useful for accessing the field via an interface.
-func (v *AnnotationPageExtractNode) GetDefinition() AnnotationPageExtractNodeDefinition {
-	return v.Definition
-}
-
-// GetDataset returns AnnotationPageExtractNode.Dataset, and is useful for accessing the field via an interface.
-func (v *AnnotationPageExtractNode) GetDataset() AnnotationPageExtractNodeDataset { return v.Dataset }
-
-// AnnotationPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
-// The GraphQL type's documentation follows.
-//
-// A node's documents at one revision.
-type AnnotationPageExtractNodeDataset struct {
-	// A document, or null.
-	Document *AnnotatedDocument `json:"document"`
-}
-
-// GetDocument returns AnnotationPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
-func (v *AnnotationPageExtractNodeDataset) GetDocument() *AnnotatedDocument { return v.Document }
-
-// AnnotationPageExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
-// The GraphQL type's documentation follows.
-//
-// What to extract, and with which model.
-type AnnotationPageExtractNodeDefinition struct {
-	// The fields, their groups and their instructions.
-	Taxonomy Outline `json:"taxonomy"`
-}
-
-// GetTaxonomy returns AnnotationPageExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
-func (v *AnnotationPageExtractNodeDefinition) GetTaxonomy() Outline { return v.Taxonomy }
-
-// AnnotationPageResponse is returned by AnnotationPage on success.
-type AnnotationPageResponse struct {
-	// The node of this name, or null.
-	ExtractNode *AnnotationPageExtractNode `json:"extractNode"`
-}
-
-// GetExtractNode returns AnnotationPageResponse.ExtractNode, and is useful for accessing the field via an interface.
-func (v *AnnotationPageResponse) GetExtractNode() *AnnotationPageExtractNode { return v.ExtractNode }
-
 // How much of a document is annotated.
 type AnnotationState string
 
@@ -3145,77 +3093,6 @@ func (v *CorrectAnnotationResponse) GetCorrectAnnotation() CorrectAnnotationCorr
 	return v.CorrectAnnotation
 }
 
-// CorrectionFormExtractNode includes the requested fields of the GraphQL type ExtractNode.
-// The GraphQL type's documentation follows.
-//
-// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
-type CorrectionFormExtractNode struct {
-	// The current taxonomy and model configuration.
-	Definition CorrectionFormExtractNodeDefinition `json:"definition"`
-	// The documents and their annotations.
-	Dataset CorrectionFormExtractNodeDataset `json:"dataset"`
-}
-
-// GetDefinition returns CorrectionFormExtractNode.Definition, and is useful for accessing the field via an interface.
-func (v *CorrectionFormExtractNode) GetDefinition() CorrectionFormExtractNodeDefinition {
-	return v.Definition
-}
-
-// GetDataset returns CorrectionFormExtractNode.Dataset, and is useful for accessing the field via an interface.
-func (v *CorrectionFormExtractNode) GetDataset() CorrectionFormExtractNodeDataset { return v.Dataset }
-
-// CorrectionFormExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
-// The GraphQL type's documentation follows.
-//
-// A node's documents at one revision.
-type CorrectionFormExtractNodeDataset struct {
-	// A document, or null.
-	Document *CorrectionFormExtractNodeDatasetDocument `json:"document"`
-}
-
-// GetDocument returns CorrectionFormExtractNodeDataset.Document, and is useful for accessing the field via an interface.
-func (v *CorrectionFormExtractNodeDataset) GetDocument() *CorrectionFormExtractNodeDatasetDocument {
-	return v.Document
-}
-
-// CorrectionFormExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
-// The GraphQL type's documentation follows.
-//
-// A document of a dataset.
-type CorrectionFormExtractNodeDatasetDocument struct {
-	// The annotations as they were given, with corrections.
-	Values *json.RawMessage `json:"values"`
-	// Identifies the present state of a cell or a row. Give it as an edit's `basedOn`.
-	Fingerprint string `json:"fingerprint"`
-}
-
-// GetValues returns CorrectionFormExtractNodeDatasetDocument.Values, and is useful for accessing the field via an interface.
-func (v *CorrectionFormExtractNodeDatasetDocument) GetValues() *json.RawMessage { return v.Values }
-
-// GetFingerprint returns CorrectionFormExtractNodeDatasetDocument.Fingerprint, and is useful for accessing the field via an interface.
-func (v *CorrectionFormExtractNodeDatasetDocument) GetFingerprint() string { return v.Fingerprint }
-
-// CorrectionFormExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
-// The GraphQL type's documentation follows.
-//
-// What to extract, and with which model.
-type CorrectionFormExtractNodeDefinition struct {
-	// The fields, their groups and their instructions.
-	Taxonomy NumberRules `json:"taxonomy"`
-}
-
-// GetTaxonomy returns CorrectionFormExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
-func (v *CorrectionFormExtractNodeDefinition) GetTaxonomy() NumberRules { return v.Taxonomy }
-
-// CorrectionFormResponse is returned by CorrectionForm on success.
-type CorrectionFormResponse struct {
-	// The node of this name, or null.
-	ExtractNode *CorrectionFormExtractNode `json:"extractNode"`
-}
-
-// GetExtractNode returns CorrectionFormResponse.ExtractNode, and is useful for accessing the field via an interface.
-func (v *CorrectionFormResponse) GetExtractNode() *CorrectionFormExtractNode { return v.ExtractNode }
-
 // CountedRow includes the requested fields of the GraphQL type BreakdownRow.
 // The GraphQL type's documentation follows.
 //
@@ -4428,6 +4305,24 @@ type DatasetPageResponse struct {
 
 // GetExtractNode returns DatasetPageResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *DatasetPageResponse) GetExtractNode() *DatasetPageExtractNode { return v.ExtractNode }
+
+// A person's answer to a task.
+type Decision string
+
+const (
+	// The annotation is right as it is. This dismisses a suspect for good.
+	DecisionKeep Decision = "KEEP"
+	// A candidate is right. For a row, this adds or removes it.
+	DecisionAccept Decision = "ACCEPT"
+	// Both the annotation and a candidate are right, which makes an `anyOf`.
+	DecisionAlsoAccept Decision = "ALSO_ACCEPT"
+)
+
+var AllDecision = []Decision{
+	DecisionKeep,
+	DecisionAccept,
+	DecisionAlsoAccept,
+}
 
 // DeleteDocumentsDeleteDocumentsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
 // The GraphQL type's documentation follows.
@@ -10041,73 +9936,6 @@ func (v *NodesPageResponse) GetExtractNodes() NodesPageExtractNodesExtractNodePa
 	return v.ExtractNodes
 }
 
-// NumberRules includes the requested fields of the GraphQL type Taxonomy.
-// The GraphQL type's documentation follows.
-//
-// The tree of groups and fields, flattened in reading order.
-type NumberRules struct {
-	// Matching options of all fields that do not set their own.
-	Defaults NumberRulesDefaultsMatchOptions `json:"defaults"`
-	// All fields.
-	Fields []NumberRulesFieldsField `json:"fields"`
-}
-
-// GetDefaults returns NumberRules.Defaults, and is useful for accessing the field via an interface.
-func (v *NumberRules) GetDefaults() NumberRulesDefaultsMatchOptions { return v.Defaults }
-
-// GetFields returns NumberRules.Fields, and is useful for accessing the field via an interface.
-func (v *NumberRules) GetFields() []NumberRulesFieldsField { return v.Fields }
-
-// NumberRulesDefaultsMatchOptions includes the requested fields of the GraphQL type MatchOptions.
-// The GraphQL type's documentation follows.
-//
-// Options that loosen or direct how values match. Null means not set.
-type NumberRulesDefaultsMatchOptions struct {
-	// How `1,234` and `1.234` are read: `.`, `,` or `none` (both group thousands).
-	DecimalSeparator *string `json:"decimalSeparator"`
-}
-
-// GetDecimalSeparator returns NumberRulesDefaultsMatchOptions.DecimalSeparator, and is useful for accessing the field via an interface.
-func (v *NumberRulesDefaultsMatchOptions) GetDecimalSeparator() *string { return v.DecimalSeparator }
-
-// NumberRulesFieldsField includes the requested fields of the GraphQL type Field.
-// The GraphQL type's documentation follows.
-//
-// One thing to extract.
-type NumberRulesFieldsField struct {
-	// An id within the node that survives renaming and moving.
-	FieldId int `json:"fieldId"`
-	// How its values are read and compared.
-	Type FieldType `json:"type"`
-	// The matching options that it sets itself.
-	Options NumberRulesFieldsFieldOptionsMatchOptions `json:"options"`
-}
-
-// GetFieldId returns NumberRulesFieldsField.FieldId, and is useful for accessing the field via an interface.
-func (v *NumberRulesFieldsField) GetFieldId() int { return v.FieldId }
-
-// GetType returns NumberRulesFieldsField.Type, and is useful for accessing the field via an interface.
-func (v *NumberRulesFieldsField) GetType() FieldType { return v.Type }
-
-// GetOptions returns NumberRulesFieldsField.Options, and is useful for accessing the field via an interface.
-func (v *NumberRulesFieldsField) GetOptions() NumberRulesFieldsFieldOptionsMatchOptions {
-	return v.Options
-}
-
-// NumberRulesFieldsFieldOptionsMatchOptions includes the requested fields of the GraphQL type MatchOptions.
-// The GraphQL type's documentation follows.
-//
-// Options that loosen or direct how values match. Null means not set.
-type NumberRulesFieldsFieldOptionsMatchOptions struct {
-	// How `1,234` and `1.234` are read: `.`, `,` or `none` (both group thousands).
-	DecimalSeparator *string `json:"decimalSeparator"`
-}
-
-// GetDecimalSeparator returns NumberRulesFieldsFieldOptionsMatchOptions.DecimalSeparator, and is useful for accessing the field via an interface.
-func (v *NumberRulesFieldsFieldOptionsMatchOptions) GetDecimalSeparator() *string {
-	return v.DecimalSeparator
-}
-
 // OfferedRuns includes the requested fields of the GraphQL type RunPage.
 // The GraphQL type's documentation follows.
 //
@@ -11096,6 +10924,3039 @@ type RevertToVersionRevertToVersionExtractNode struct {
 
 // GetName returns RevertToVersionRevertToVersionExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *RevertToVersionRevertToVersionExtractNode) GetName() string { return v.Name }
+
+// ReviewAddRowActionAddRowDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewAddRowActionAddRowDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewAddRowActionAddRowDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewAddRowActionAddRowDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewAddRowActionAddRowDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewAddRowActionAddRowDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewAddRowActionAddRowDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewAddRowActionAddRowDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewAddRowActionAddRowDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewAddRowActionAddRowDocument) __premarshalJSON() (*__premarshalReviewAddRowActionAddRowDocument, error) {
+	var retval __premarshalReviewAddRowActionAddRowDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewAddRowActionResponse is returned by ReviewAddRowAction on success.
+type ReviewAddRowActionResponse struct {
+	// Adds a row to an annotated table.
+	AddRow ReviewAddRowActionAddRowDocument `json:"addRow"`
+}
+
+// GetAddRow returns ReviewAddRowActionResponse.AddRow, and is useful for accessing the field via an interface.
+func (v *ReviewAddRowActionResponse) GetAddRow() ReviewAddRowActionAddRowDocument { return v.AddRow }
+
+// ReviewBasisPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewBasisPageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewBasisPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewBasisPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewBasisPageExtractNode) GetDataset() ReviewBasisPageExtractNodeDataset { return v.Dataset }
+
+// ReviewBasisPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewBasisPageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewBasisPageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewBasisPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewBasisPageExtractNodeDataset) GetDocument() *ReviewBasisPageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewBasisPageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewBasisPageExtractNodeDatasetDocument struct {
+	// The document as one of its changes left it, with today's source; null if it has no such change.
+	AsOf *ReviewBasisPageExtractNodeDatasetDocumentAsOfDocument `json:"asOf"`
+}
+
+// GetAsOf returns ReviewBasisPageExtractNodeDatasetDocument.AsOf, and is useful for accessing the field via an interface.
+func (v *ReviewBasisPageExtractNodeDatasetDocument) GetAsOf() *ReviewBasisPageExtractNodeDatasetDocumentAsOfDocument {
+	return v.AsOf
+}
+
+// ReviewBasisPageExtractNodeDatasetDocumentAsOfDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewBasisPageExtractNodeDatasetDocumentAsOfDocument struct {
+	// Identifies the present state of a cell or a row. Give it as an edit's `basedOn`.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// GetFingerprint returns ReviewBasisPageExtractNodeDatasetDocumentAsOfDocument.Fingerprint, and is useful for accessing the field via an interface.
+func (v *ReviewBasisPageExtractNodeDatasetDocumentAsOfDocument) GetFingerprint() string {
+	return v.Fingerprint
+}
+
+// ReviewBasisPageResponse is returned by ReviewBasisPage on success.
+type ReviewBasisPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewBasisPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewBasisPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewBasisPageResponse) GetExtractNode() *ReviewBasisPageExtractNode { return v.ExtractNode }
+
+// ReviewCorrectActionCorrectAnnotationDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewCorrectActionCorrectAnnotationDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewCorrectActionCorrectAnnotationDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewCorrectActionCorrectAnnotationDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewCorrectActionCorrectAnnotationDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewCorrectActionCorrectAnnotationDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewCorrectActionCorrectAnnotationDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewCorrectActionCorrectAnnotationDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewCorrectActionCorrectAnnotationDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewCorrectActionCorrectAnnotationDocument) __premarshalJSON() (*__premarshalReviewCorrectActionCorrectAnnotationDocument, error) {
+	var retval __premarshalReviewCorrectActionCorrectAnnotationDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewCorrectActionResponse is returned by ReviewCorrectAction on success.
+type ReviewCorrectActionResponse struct {
+	// Corrects one annotated cell.
+	CorrectAnnotation ReviewCorrectActionCorrectAnnotationDocument `json:"correctAnnotation"`
+}
+
+// GetCorrectAnnotation returns ReviewCorrectActionResponse.CorrectAnnotation, and is useful for accessing the field via an interface.
+func (v *ReviewCorrectActionResponse) GetCorrectAnnotation() ReviewCorrectActionCorrectAnnotationDocument {
+	return v.CorrectAnnotation
+}
+
+// ReviewDocumentPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewDocumentPageExtractNode struct {
+	// The current taxonomy and model configuration.
+	Definition ReviewDocumentPageExtractNodeDefinition `json:"definition"`
+	// The documents and their annotations.
+	Dataset ReviewDocumentPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDefinition returns ReviewDocumentPageExtractNode.Definition, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNode) GetDefinition() ReviewDocumentPageExtractNodeDefinition {
+	return v.Definition
+}
+
+// GetDataset returns ReviewDocumentPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNode) GetDataset() ReviewDocumentPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewDocumentPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewDocumentPageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewDocumentPageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewDocumentPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDataset) GetDocument() *ReviewDocumentPageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewDocumentPageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewDocumentPageExtractNodeDatasetDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+	// Its type: the one that it states, or else its id if that names one. Null for none.
+	DocumentType *string `json:"documentType"`
+	// Its tags.
+	Tags []string `json:"tags"`
+	// Its metadata, as an object; null if it has none.
+	Metadata *json.RawMessage `json:"metadata"`
+	// How much of it is annotated.
+	Annotation AnnotationState `json:"annotation"`
+	// Whether it was corrected since it was uploaded.
+	Corrected bool `json:"corrected"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
+	// A link for people, as it was given; empty if there is none.
+	Uri string `json:"uri"`
+	// The annotations as they were given, with corrections.
+	Values *json.RawMessage `json:"values"`
+	// Its source file, or null.
+	Source *ReviewDocumentPageExtractNodeDatasetDocumentSource `json:"source"`
+	// Fields that were added after it was submitted and that it does not mention. They are not scored in it.
+	PendingFields []ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField `json:"pendingFields"`
+	// What is left to look at in its draft, in reading order.
+	Tasks              []ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask `json:"tasks"`
+	ReviewLatestChange `json:"-"`
+}
+
+// GetDocumentId returns ReviewDocumentPageExtractNodeDatasetDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetDocumentId() string { return v.DocumentId }
+
+// GetDocumentType returns ReviewDocumentPageExtractNodeDatasetDocument.DocumentType, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetDocumentType() *string {
+	return v.DocumentType
+}
+
+// GetTags returns ReviewDocumentPageExtractNodeDatasetDocument.Tags, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetTags() []string { return v.Tags }
+
+// GetMetadata returns ReviewDocumentPageExtractNodeDatasetDocument.Metadata, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetMetadata() *json.RawMessage {
+	return v.Metadata
+}
+
+// GetAnnotation returns ReviewDocumentPageExtractNodeDatasetDocument.Annotation, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetAnnotation() AnnotationState {
+	return v.Annotation
+}
+
+// GetCorrected returns ReviewDocumentPageExtractNodeDatasetDocument.Corrected, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetCorrected() bool { return v.Corrected }
+
+// GetOrigin returns ReviewDocumentPageExtractNodeDatasetDocument.Origin, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetOrigin() *AnnotationOrigin { return v.Origin }
+
+// GetDraftedBy returns ReviewDocumentPageExtractNodeDatasetDocument.DraftedBy, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetDraftedBy() []string { return v.DraftedBy }
+
+// GetUri returns ReviewDocumentPageExtractNodeDatasetDocument.Uri, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetUri() string { return v.Uri }
+
+// GetValues returns ReviewDocumentPageExtractNodeDatasetDocument.Values, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetValues() *json.RawMessage { return v.Values }
+
+// GetSource returns ReviewDocumentPageExtractNodeDatasetDocument.Source, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetSource() *ReviewDocumentPageExtractNodeDatasetDocumentSource {
+	return v.Source
+}
+
+// GetPendingFields returns ReviewDocumentPageExtractNodeDatasetDocument.PendingFields, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetPendingFields() []ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField {
+	return v.PendingFields
+}
+
+// GetTasks returns ReviewDocumentPageExtractNodeDatasetDocument.Tasks, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetTasks() []ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask {
+	return v.Tasks
+}
+
+// GetHistory returns ReviewDocumentPageExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewDocumentPageExtractNodeDatasetDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewDocumentPageExtractNodeDatasetDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewDocumentPageExtractNodeDatasetDocument struct {
+	DocumentId string `json:"documentId"`
+
+	DocumentType *string `json:"documentType"`
+
+	Tags []string `json:"tags"`
+
+	Metadata *json.RawMessage `json:"metadata"`
+
+	Annotation AnnotationState `json:"annotation"`
+
+	Corrected bool `json:"corrected"`
+
+	Origin *AnnotationOrigin `json:"origin"`
+
+	DraftedBy []string `json:"draftedBy"`
+
+	Uri string `json:"uri"`
+
+	Values *json.RawMessage `json:"values"`
+
+	Source *ReviewDocumentPageExtractNodeDatasetDocumentSource `json:"source"`
+
+	PendingFields []ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField `json:"pendingFields"`
+
+	Tasks []ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask `json:"tasks"`
+
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewDocumentPageExtractNodeDatasetDocument) __premarshalJSON() (*__premarshalReviewDocumentPageExtractNodeDatasetDocument, error) {
+	var retval __premarshalReviewDocumentPageExtractNodeDatasetDocument
+
+	retval.DocumentId = v.DocumentId
+	retval.DocumentType = v.DocumentType
+	retval.Tags = v.Tags
+	retval.Metadata = v.Metadata
+	retval.Annotation = v.Annotation
+	retval.Corrected = v.Corrected
+	retval.Origin = v.Origin
+	retval.DraftedBy = v.DraftedBy
+	retval.Uri = v.Uri
+	retval.Values = v.Values
+	retval.Source = v.Source
+	retval.PendingFields = v.PendingFields
+	retval.Tasks = v.Tasks
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField struct {
+	// The names from the root down, joined by dots. That of its document type comes first.
+	Path string `json:"path"`
+}
+
+// GetPath returns ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField.Path, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentPendingFieldsField) GetPath() string {
+	return v.Path
+}
+
+// ReviewDocumentPageExtractNodeDatasetDocumentSource includes the requested fields of the GraphQL type Source.
+// The GraphQL type's documentation follows.
+//
+// The file that a document's values are extracted from.
+type ReviewDocumentPageExtractNodeDatasetDocumentSource struct {
+	// The file's name.
+	Name string `json:"name"`
+	// Its media type.
+	MediaType string `json:"mediaType"`
+	// Its size in bytes.
+	Size int `json:"size"`
+	// The path on this server from which it can be fetched.
+	Url string `json:"url"`
+}
+
+// GetName returns ReviewDocumentPageExtractNodeDatasetDocumentSource.Name, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentSource) GetName() string { return v.Name }
+
+// GetMediaType returns ReviewDocumentPageExtractNodeDatasetDocumentSource.MediaType, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentSource) GetMediaType() string {
+	return v.MediaType
+}
+
+// GetSize returns ReviewDocumentPageExtractNodeDatasetDocumentSource.Size, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentSource) GetSize() int { return v.Size }
+
+// GetUrl returns ReviewDocumentPageExtractNodeDatasetDocumentSource.Url, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentSource) GetUrl() string { return v.Url }
+
+// ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask includes the requested fields of the GraphQL type ReviewTask.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask struct {
+	ReviewTaskPart `json:"-"`
+}
+
+// GetTaskId returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.TaskId, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetTaskId() string {
+	return v.ReviewTaskPart.TaskId
+}
+
+// GetKind returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.Kind, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetKind() TaskKind {
+	return v.ReviewTaskPart.Kind
+}
+
+// GetRows returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.Rows, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetRows() []int {
+	return v.ReviewTaskPart.Rows
+}
+
+// GetAbsent returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.Absent, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetAbsent() bool {
+	return v.ReviewTaskPart.Absent
+}
+
+// GetField returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.Field, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetField() *ReviewTaskPartField {
+	return v.ReviewTaskPart.Field
+}
+
+// GetTable returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.Table, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetTable() *ReviewTaskPartTableGroup {
+	return v.ReviewTaskPart.Table
+}
+
+// GetCandidates returns ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask.Candidates, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) GetCandidates() []ReviewTaskPartCandidatesCandidate {
+	return v.ReviewTaskPart.Candidates
+}
+
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewTaskPart)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask struct {
+	TaskId string `json:"taskId"`
+
+	Kind TaskKind `json:"kind"`
+
+	Rows []int `json:"rows"`
+
+	Absent bool `json:"absent"`
+
+	Field *ReviewTaskPartField `json:"field"`
+
+	Table *ReviewTaskPartTableGroup `json:"table"`
+
+	Candidates []ReviewTaskPartCandidatesCandidate `json:"candidates"`
+}
+
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask) __premarshalJSON() (*__premarshalReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask, error) {
+	var retval __premarshalReviewDocumentPageExtractNodeDatasetDocumentTasksReviewTask
+
+	retval.TaskId = v.ReviewTaskPart.TaskId
+	retval.Kind = v.ReviewTaskPart.Kind
+	retval.Rows = v.ReviewTaskPart.Rows
+	retval.Absent = v.ReviewTaskPart.Absent
+	retval.Field = v.ReviewTaskPart.Field
+	retval.Table = v.ReviewTaskPart.Table
+	retval.Candidates = v.ReviewTaskPart.Candidates
+	return &retval, nil
+}
+
+// ReviewDocumentPageExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type ReviewDocumentPageExtractNodeDefinition struct {
+	// The fields, their groups and their instructions.
+	Taxonomy ReviewDocumentPageExtractNodeDefinitionTaxonomy `json:"taxonomy"`
+}
+
+// GetTaxonomy returns ReviewDocumentPageExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDefinition) GetTaxonomy() ReviewDocumentPageExtractNodeDefinitionTaxonomy {
+	return v.Taxonomy
+}
+
+// ReviewDocumentPageExtractNodeDefinitionTaxonomy includes the requested fields of the GraphQL type Taxonomy.
+// The GraphQL type's documentation follows.
+//
+// The tree of groups and fields, flattened in reading order.
+type ReviewDocumentPageExtractNodeDefinitionTaxonomy struct {
+	// Identifies this state of the taxonomy. Give it as an edit's `basedOn`.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// GetFingerprint returns ReviewDocumentPageExtractNodeDefinitionTaxonomy.Fingerprint, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageExtractNodeDefinitionTaxonomy) GetFingerprint() string {
+	return v.Fingerprint
+}
+
+// ReviewDocumentPageResponse is returned by ReviewDocumentPage on success.
+type ReviewDocumentPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewDocumentPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewDocumentPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewDocumentPageResponse) GetExtractNode() *ReviewDocumentPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewEndPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewEndPageExtractNode struct {
+	// The runs. Their conditions may also use `model` and `cost`, which is the mean.
+	Runs ReviewEndPageExtractNodeRunsRunPage `json:"runs"`
+}
+
+// GetRuns returns ReviewEndPageExtractNode.Runs, and is useful for accessing the field via an interface.
+func (v *ReviewEndPageExtractNode) GetRuns() ReviewEndPageExtractNodeRunsRunPage { return v.Runs }
+
+// ReviewEndPageExtractNodeRunsRunPage includes the requested fields of the GraphQL type RunPage.
+// The GraphQL type's documentation follows.
+//
+// A page of runs.
+type ReviewEndPageExtractNodeRunsRunPage struct {
+	// This page's items.
+	Items []RunToRescore `json:"items"`
+}
+
+// GetItems returns ReviewEndPageExtractNodeRunsRunPage.Items, and is useful for accessing the field via an interface.
+func (v *ReviewEndPageExtractNodeRunsRunPage) GetItems() []RunToRescore { return v.Items }
+
+// ReviewEndPageResponse is returned by ReviewEndPage on success.
+type ReviewEndPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewEndPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewEndPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewEndPageResponse) GetExtractNode() *ReviewEndPageExtractNode { return v.ExtractNode }
+
+// ReviewHistoryPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewHistoryPageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewHistoryPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewHistoryPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNode) GetDataset() ReviewHistoryPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewHistoryPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewHistoryPageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewHistoryPageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewHistoryPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDataset) GetDocument() *ReviewHistoryPageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewHistoryPageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewHistoryPageExtractNodeDatasetDocument struct {
+	// Its changes, the latest first.
+	History ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage `json:"history"`
+}
+
+// GetHistory returns ReviewHistoryPageExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocument) GetHistory() ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage {
+	return v.History
+}
+
+// ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage includes the requested fields of the GraphQL type HistoryPage.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage struct {
+	// Where the next page starts.
+	PageInfo ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo `json:"pageInfo"`
+	// This page's items.
+	Items []ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry `json:"items"`
+}
+
+// GetPageInfo returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage.PageInfo, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage) GetPageInfo() ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo {
+	return v.PageInfo
+}
+
+// GetItems returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage.Items, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPage) GetItems() []ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry {
+	return v.Items
+}
+
+// ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry struct {
+	// What `undoChange` takes.
+	ChangeId int `json:"changeId"`
+	// What made it. Null, like its time, for one that was stored before changes were kept.
+	Kind *HistoryKind `json:"kind"`
+	// What was done, in words.
+	Description string `json:"description"`
+	// When.
+	Time *time.Time `json:"time"`
+	// The name of the token that made it; null if that has none.
+	Author *string `json:"author"`
+}
+
+// GetChangeId returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry.ChangeId, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry) GetChangeId() int {
+	return v.ChangeId
+}
+
+// GetKind returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry.Kind, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry) GetKind() *HistoryKind {
+	return v.Kind
+}
+
+// GetDescription returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry.Description, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry) GetDescription() string {
+	return v.Description
+}
+
+// GetTime returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry.Time, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry) GetTime() *time.Time {
+	return v.Time
+}
+
+// GetAuthor returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry.Author, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPageItemsHistoryEntry) GetAuthor() *string {
+	return v.Author
+}
+
+// ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo includes the requested fields of the GraphQL type PageInfo.
+// The GraphQL type's documentation follows.
+//
+// Where a page ends.
+type ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo struct {
+	// Whether another page follows.
+	HasNextPage bool `json:"hasNextPage"`
+	// The `after` of the next page. Null on an empty page.
+	EndCursor *string `json:"endCursor"`
+}
+
+// GetHasNextPage returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo.HasNextPage, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo) GetHasNextPage() bool {
+	return v.HasNextPage
+}
+
+// GetEndCursor returns ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo.EndCursor, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageExtractNodeDatasetDocumentHistoryHistoryPagePageInfo) GetEndCursor() *string {
+	return v.EndCursor
+}
+
+// ReviewHistoryPageResponse is returned by ReviewHistoryPage on success.
+type ReviewHistoryPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewHistoryPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewHistoryPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewHistoryPageResponse) GetExtractNode() *ReviewHistoryPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewLatestChange includes the GraphQL fields of Document requested by the fragment ReviewLatestChange.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewLatestChange struct {
+	// Its changes, the latest first.
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+// GetHistory returns ReviewLatestChange.History, and is useful for accessing the field via an interface.
+func (v *ReviewLatestChange) GetHistory() ReviewLatestChangeHistoryHistoryPage { return v.History }
+
+// ReviewLatestChangeHistoryHistoryPage includes the requested fields of the GraphQL type HistoryPage.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type ReviewLatestChangeHistoryHistoryPage struct {
+	// This page's items.
+	Items []ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry `json:"items"`
+}
+
+// GetItems returns ReviewLatestChangeHistoryHistoryPage.Items, and is useful for accessing the field via an interface.
+func (v *ReviewLatestChangeHistoryHistoryPage) GetItems() []ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry {
+	return v.Items
+}
+
+// ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry struct {
+	// What `undoChange` takes.
+	ChangeId int `json:"changeId"`
+	// What was done, in words.
+	Description string `json:"description"`
+}
+
+// GetChangeId returns ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry.ChangeId, and is useful for accessing the field via an interface.
+func (v *ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry) GetChangeId() int { return v.ChangeId }
+
+// GetDescription returns ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry.Description, and is useful for accessing the field via an interface.
+func (v *ReviewLatestChangeHistoryHistoryPageItemsHistoryEntry) GetDescription() string {
+	return v.Description
+}
+
+// ReviewLatestPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewLatestPageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewLatestPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewLatestPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewLatestPageExtractNode) GetDataset() ReviewLatestPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewLatestPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewLatestPageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewLatestPageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewLatestPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewLatestPageExtractNodeDataset) GetDocument() *ReviewLatestPageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewLatestPageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewLatestPageExtractNodeDatasetDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewLatestPageExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewLatestPageExtractNodeDatasetDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewLatestPageExtractNodeDatasetDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewLatestPageExtractNodeDatasetDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewLatestPageExtractNodeDatasetDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewLatestPageExtractNodeDatasetDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewLatestPageExtractNodeDatasetDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewLatestPageExtractNodeDatasetDocument) __premarshalJSON() (*__premarshalReviewLatestPageExtractNodeDatasetDocument, error) {
+	var retval __premarshalReviewLatestPageExtractNodeDatasetDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewLatestPageResponse is returned by ReviewLatestPage on success.
+type ReviewLatestPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewLatestPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewLatestPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewLatestPageResponse) GetExtractNode() *ReviewLatestPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewLocatePageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewLocatePageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewLocatePageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewLocatePageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNode) GetDataset() ReviewLocatePageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewLocatePageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewLocatePageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewLocatePageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewLocatePageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDataset) GetDocument() *ReviewLocatePageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewLocatePageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewLocatePageExtractNodeDatasetDocument struct {
+	// Where a cell's value stands in the document: in its PDF, in `source.text`, or failing those in `text`. Case, accents, spacing
+	// and punctuation are ignored, and numbers and dates are read by the field's rule. Of a PDF, at most the first 500 pages and
+	// 2 million characters are searched.
+	Locate ReviewLocatePageExtractNodeDatasetDocumentLocateLocation `json:"locate"`
+}
+
+// GetLocate returns ReviewLocatePageExtractNodeDatasetDocument.Locate, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocument) GetLocate() ReviewLocatePageExtractNodeDatasetDocumentLocateLocation {
+	return v.Locate
+}
+
+// ReviewLocatePageExtractNodeDatasetDocumentLocateLocation includes the requested fields of the GraphQL type Location.
+// The GraphQL type's documentation follows.
+//
+// Where a value stands in a document.
+type ReviewLocatePageExtractNodeDatasetDocumentLocateLocation struct {
+	// False if finding nothing means nothing: the document is a scan, only part of it was searched, or the value is a boolean.
+	Searchable bool `json:"searchable"`
+	// Up to 200 occurrences. The likeliest is first: the one on a line with its row's other values, or else near its field's name.
+	Marks []ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark `json:"marks"`
+}
+
+// GetSearchable returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocation.Searchable, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocation) GetSearchable() bool {
+	return v.Searchable
+}
+
+// GetMarks returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocation.Marks, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocation) GetMarks() []ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark {
+	return v.Marks
+}
+
+// ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark includes the requested fields of the GraphQL type Mark.
+// The GraphQL type's documentation follows.
+//
+// One occurrence of a value. In a PDF it has `page` and `boxes`, and in a text `start` and `end`.
+type ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark struct {
+	// The number of the page on which it starts.
+	Page *int `json:"page"`
+	// Its offset in `source.text`, or if that is null in the document's `text`, in UTF-16 units.
+	Start *int `json:"start"`
+	// The offset after its last character.
+	End *int `json:"end"`
+	// One for each of its lines on that page.
+	Boxes []ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox `json:"boxes"`
+}
+
+// GetPage returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark.Page, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark) GetPage() *int {
+	return v.Page
+}
+
+// GetStart returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark.Start, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark) GetStart() *int {
+	return v.Start
+}
+
+// GetEnd returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark.End, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark) GetEnd() *int {
+	return v.End
+}
+
+// GetBoxes returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark.Boxes, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMark) GetBoxes() []ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox {
+	return v.Boxes
+}
+
+// ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox includes the requested fields of the GraphQL type Box.
+// The GraphQL type's documentation follows.
+//
+// A part of a page as its image shows it, in shares from 0 to 1.
+type ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox struct {
+	// The distance from the left edge.
+	Left float64 `json:"left"`
+	// The distance from the top edge.
+	Top float64 `json:"top"`
+	// Its width.
+	Width float64 `json:"width"`
+	// Its height.
+	Height float64 `json:"height"`
+}
+
+// GetLeft returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox.Left, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox) GetLeft() float64 {
+	return v.Left
+}
+
+// GetTop returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox.Top, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox) GetTop() float64 {
+	return v.Top
+}
+
+// GetWidth returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox.Width, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox) GetWidth() float64 {
+	return v.Width
+}
+
+// GetHeight returns ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox.Height, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageExtractNodeDatasetDocumentLocateLocationMarksMarkBoxesBox) GetHeight() float64 {
+	return v.Height
+}
+
+// ReviewLocatePageResponse is returned by ReviewLocatePage on success.
+type ReviewLocatePageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewLocatePageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewLocatePageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewLocatePageResponse) GetExtractNode() *ReviewLocatePageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewMissingActionConfirmMissingDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type ReviewMissingActionConfirmMissingDatasetChange struct {
+	// Documents changed.
+	Updated int `json:"updated"`
+	// The node afterwards.
+	Node ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNode `json:"node"`
+}
+
+// GetUpdated returns ReviewMissingActionConfirmMissingDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *ReviewMissingActionConfirmMissingDatasetChange) GetUpdated() int { return v.Updated }
+
+// GetNode returns ReviewMissingActionConfirmMissingDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *ReviewMissingActionConfirmMissingDatasetChange) GetNode() ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNode {
+	return v.Node
+}
+
+// ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNode) GetDataset() ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDataset) GetDocument() *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument) __premarshalJSON() (*__premarshalReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument, error) {
+	var retval __premarshalReviewMissingActionConfirmMissingDatasetChangeNodeExtractNodeDatasetDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewMissingActionResponse is returned by ReviewMissingAction on success.
+type ReviewMissingActionResponse struct {
+	// Confirms that documents in which a new field is pending do not have it, so that it is scored there.
+	ConfirmMissing ReviewMissingActionConfirmMissingDatasetChange `json:"confirmMissing"`
+}
+
+// GetConfirmMissing returns ReviewMissingActionResponse.ConfirmMissing, and is useful for accessing the field via an interface.
+func (v *ReviewMissingActionResponse) GetConfirmMissing() ReviewMissingActionConfirmMissingDatasetChange {
+	return v.ConfirmMissing
+}
+
+// ReviewMoveRowActionMoveRowDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewMoveRowActionMoveRowDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewMoveRowActionMoveRowDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewMoveRowActionMoveRowDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewMoveRowActionMoveRowDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewMoveRowActionMoveRowDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewMoveRowActionMoveRowDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewMoveRowActionMoveRowDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewMoveRowActionMoveRowDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewMoveRowActionMoveRowDocument) __premarshalJSON() (*__premarshalReviewMoveRowActionMoveRowDocument, error) {
+	var retval __premarshalReviewMoveRowActionMoveRowDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewMoveRowActionResponse is returned by ReviewMoveRowAction on success.
+type ReviewMoveRowActionResponse struct {
+	// Gives an annotated row another position in its table.
+	MoveRow ReviewMoveRowActionMoveRowDocument `json:"moveRow"`
+}
+
+// GetMoveRow returns ReviewMoveRowActionResponse.MoveRow, and is useful for accessing the field via an interface.
+func (v *ReviewMoveRowActionResponse) GetMoveRow() ReviewMoveRowActionMoveRowDocument {
+	return v.MoveRow
+}
+
+// ReviewPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewPageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewPageExtractNode) GetDataset() ReviewPageExtractNodeDataset { return v.Dataset }
+
+// ReviewPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewPageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewPageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewPageExtractNodeDataset) GetDocument() *ReviewPageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewPageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewPageExtractNodeDatasetDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns ReviewPageExtractNodeDatasetDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *ReviewPageExtractNodeDatasetDocument) GetDocumentId() string { return v.DocumentId }
+
+// ReviewPageResponse is returned by ReviewPage on success.
+type ReviewPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewPageResponse) GetExtractNode() *ReviewPageExtractNode { return v.ExtractNode }
+
+// ReviewPredictedPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewPredictedPageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewPredictedPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewPredictedPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNode) GetDataset() ReviewPredictedPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewPredictedPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewPredictedPageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewPredictedPageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewPredictedPageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDataset) GetDocument() *ReviewPredictedPageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewPredictedPageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewPredictedPageExtractNodeDatasetDocument struct {
+	// What runs predicted for one of its cells, with rows paired as scoring pairs them. Runs without a prediction for it are left out.
+	Usual []ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell `json:"usual"`
+	// What runs predicted for one of its cells, with rows paired as scoring pairs them. Runs without a prediction for it are left out.
+	Named []ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell `json:"named"`
+}
+
+// GetUsual returns ReviewPredictedPageExtractNodeDatasetDocument.Usual, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocument) GetUsual() []ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell {
+	return v.Usual
+}
+
+// GetNamed returns ReviewPredictedPageExtractNodeDatasetDocument.Named, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocument) GetNamed() []ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell {
+	return v.Named
+}
+
+// ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell includes the requested fields of the GraphQL type PredictedCell.
+// The GraphQL type's documentation follows.
+//
+// What one run predicted for a cell.
+type ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell struct {
+	ReviewPrediction `json:"-"`
+}
+
+// GetValue returns ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell.Value, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell) GetValue() *json.RawMessage {
+	return v.ReviewPrediction.Value
+}
+
+// GetMatches returns ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell.Matches, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell) GetMatches() bool {
+	return v.ReviewPrediction.Matches
+}
+
+// GetRun returns ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell.Run, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell) GetRun() ReviewPredictionRun {
+	return v.ReviewPrediction.Run
+}
+
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewPrediction)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell struct {
+	Value *json.RawMessage `json:"value"`
+
+	Matches bool `json:"matches"`
+
+	Run ReviewPredictionRun `json:"run"`
+}
+
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell) __premarshalJSON() (*__premarshalReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell, error) {
+	var retval __premarshalReviewPredictedPageExtractNodeDatasetDocumentNamedPredictedCell
+
+	retval.Value = v.ReviewPrediction.Value
+	retval.Matches = v.ReviewPrediction.Matches
+	retval.Run = v.ReviewPrediction.Run
+	return &retval, nil
+}
+
+// ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell includes the requested fields of the GraphQL type PredictedCell.
+// The GraphQL type's documentation follows.
+//
+// What one run predicted for a cell.
+type ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell struct {
+	ReviewPrediction `json:"-"`
+}
+
+// GetValue returns ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell.Value, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell) GetValue() *json.RawMessage {
+	return v.ReviewPrediction.Value
+}
+
+// GetMatches returns ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell.Matches, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell) GetMatches() bool {
+	return v.ReviewPrediction.Matches
+}
+
+// GetRun returns ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell.Run, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell) GetRun() ReviewPredictionRun {
+	return v.ReviewPrediction.Run
+}
+
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewPrediction)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell struct {
+	Value *json.RawMessage `json:"value"`
+
+	Matches bool `json:"matches"`
+
+	Run ReviewPredictionRun `json:"run"`
+}
+
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell) __premarshalJSON() (*__premarshalReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell, error) {
+	var retval __premarshalReviewPredictedPageExtractNodeDatasetDocumentUsualPredictedCell
+
+	retval.Value = v.ReviewPrediction.Value
+	retval.Matches = v.ReviewPrediction.Matches
+	retval.Run = v.ReviewPrediction.Run
+	return &retval, nil
+}
+
+// ReviewPredictedPageResponse is returned by ReviewPredictedPage on success.
+type ReviewPredictedPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewPredictedPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewPredictedPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewPredictedPageResponse) GetExtractNode() *ReviewPredictedPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewPrediction includes the GraphQL fields of PredictedCell requested by the fragment ReviewPrediction.
+// The GraphQL type's documentation follows.
+//
+// What one run predicted for a cell.
+type ReviewPrediction struct {
+	// The value, or a list of them; null for none.
+	Value *json.RawMessage `json:"value"`
+	// Whether the annotation accepts it.
+	Matches bool `json:"matches"`
+	// The run.
+	Run ReviewPredictionRun `json:"run"`
+}
+
+// GetValue returns ReviewPrediction.Value, and is useful for accessing the field via an interface.
+func (v *ReviewPrediction) GetValue() *json.RawMessage { return v.Value }
+
+// GetMatches returns ReviewPrediction.Matches, and is useful for accessing the field via an interface.
+func (v *ReviewPrediction) GetMatches() bool { return v.Matches }
+
+// GetRun returns ReviewPrediction.Run, and is useful for accessing the field via an interface.
+func (v *ReviewPrediction) GetRun() ReviewPredictionRun { return v.Run }
+
+// ReviewPredictionPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewPredictionPageExtractNode struct {
+	// A run, or null.
+	Run *ReviewPredictionPageExtractNodeRun `json:"run"`
+}
+
+// GetRun returns ReviewPredictionPageExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionPageExtractNode) GetRun() *ReviewPredictionPageExtractNodeRun { return v.Run }
+
+// ReviewPredictionPageExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ReviewPredictionPageExtractNodeRun struct {
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+	// One document, or null if the run has not scored it.
+	Document *ReviewPredictionPageExtractNodeRunDocumentDocumentResult `json:"document"`
+}
+
+// GetModel returns ReviewPredictionPageExtractNodeRun.Model, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionPageExtractNodeRun) GetModel() string { return v.Model }
+
+// GetDocument returns ReviewPredictionPageExtractNodeRun.Document, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionPageExtractNodeRun) GetDocument() *ReviewPredictionPageExtractNodeRunDocumentDocumentResult {
+	return v.Document
+}
+
+// ReviewPredictionPageExtractNodeRunDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
+// The GraphQL type's documentation follows.
+//
+// One document in one run.
+type ReviewPredictionPageExtractNodeRunDocumentDocumentResult struct {
+	// The prediction, with its keys nested and named as the run's taxonomy has them; null if it has no values.
+	PredictedValues *json.RawMessage `json:"predictedValues"`
+}
+
+// GetPredictedValues returns ReviewPredictionPageExtractNodeRunDocumentDocumentResult.PredictedValues, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionPageExtractNodeRunDocumentDocumentResult) GetPredictedValues() *json.RawMessage {
+	return v.PredictedValues
+}
+
+// ReviewPredictionPageResponse is returned by ReviewPredictionPage on success.
+type ReviewPredictionPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewPredictionPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewPredictionPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionPageResponse) GetExtractNode() *ReviewPredictionPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewPredictionRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ReviewPredictionRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+}
+
+// GetNumber returns ReviewPredictionRun.Number, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionRun) GetNumber() int { return v.Number }
+
+// GetModel returns ReviewPredictionRun.Model, and is useful for accessing the field via an interface.
+func (v *ReviewPredictionRun) GetModel() string { return v.Model }
+
+// ReviewQueuePageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewQueuePageExtractNode struct {
+	// What to look at next: the doubts of drafts by document, then the suspects. Every fifth task is a spot check.
+	ReviewQueue ReviewQueuePageExtractNodeReviewQueue `json:"reviewQueue"`
+	// The documents and their annotations.
+	Dataset ReviewQueuePageExtractNodeDataset `json:"dataset"`
+}
+
+// GetReviewQueue returns ReviewQueuePageExtractNode.ReviewQueue, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNode) GetReviewQueue() ReviewQueuePageExtractNodeReviewQueue {
+	return v.ReviewQueue
+}
+
+// GetDataset returns ReviewQueuePageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNode) GetDataset() ReviewQueuePageExtractNodeDataset { return v.Dataset }
+
+// ReviewQueuePageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewQueuePageExtractNodeDataset struct {
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *ReviewQueuePageExtractNodeDatasetLabelQuality `json:"labelQuality"`
+}
+
+// GetDrafts returns ReviewQueuePageExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDataset) GetDrafts() int { return v.Drafts }
+
+// GetLabelQuality returns ReviewQueuePageExtractNodeDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDataset) GetLabelQuality() *ReviewQueuePageExtractNodeDatasetLabelQuality {
+	return v.LabelQuality
+}
+
+// ReviewQueuePageExtractNodeDatasetLabelQuality includes the requested fields of the GraphQL type LabelQuality.
+// The GraphQL type's documentation follows.
+//
+// How good a dataset's drafted labels are, by spot checks of the cells on which all runs agreed.
+type ReviewQueuePageExtractNodeDatasetLabelQuality struct {
+	// How many of those a person has checked.
+	Checked int `json:"checked"`
+	// The estimated share of all drafted cells that are still wrong, from 0 to 100. Null under 10 checks.
+	PercentWrong *float64 `json:"percentWrong"`
+	// Its 95% interval.
+	Interval *ReviewQueuePageExtractNodeDatasetLabelQualityInterval `json:"interval"`
+}
+
+// GetChecked returns ReviewQueuePageExtractNodeDatasetLabelQuality.Checked, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDatasetLabelQuality) GetChecked() int { return v.Checked }
+
+// GetPercentWrong returns ReviewQueuePageExtractNodeDatasetLabelQuality.PercentWrong, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDatasetLabelQuality) GetPercentWrong() *float64 {
+	return v.PercentWrong
+}
+
+// GetInterval returns ReviewQueuePageExtractNodeDatasetLabelQuality.Interval, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDatasetLabelQuality) GetInterval() *ReviewQueuePageExtractNodeDatasetLabelQualityInterval {
+	return v.Interval
+}
+
+// ReviewQueuePageExtractNodeDatasetLabelQualityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type ReviewQueuePageExtractNodeDatasetLabelQualityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns ReviewQueuePageExtractNodeDatasetLabelQualityInterval.Low, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDatasetLabelQualityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns ReviewQueuePageExtractNodeDatasetLabelQualityInterval.High, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeDatasetLabelQualityInterval) GetHigh() float64 { return v.High }
+
+// ReviewQueuePageExtractNodeReviewQueue includes the requested fields of the GraphQL type ReviewQueue.
+// The GraphQL type's documentation follows.
+//
+// A page of the work on a dataset's annotations.
+type ReviewQueuePageExtractNodeReviewQueue struct {
+	// How many tasks all pages hold.
+	TotalCount int `json:"totalCount"`
+	// How many are disputed or of low confidence.
+	Doubts int `json:"doubts"`
+	// How many are suspects.
+	Suspects int `json:"suspects"`
+	// How many are spot checks.
+	SpotChecks int `json:"spotChecks"`
+	// This page's tasks.
+	Items []ReviewQueuePageExtractNodeReviewQueueItemsReviewTask `json:"items"`
+}
+
+// GetTotalCount returns ReviewQueuePageExtractNodeReviewQueue.TotalCount, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueue) GetTotalCount() int { return v.TotalCount }
+
+// GetDoubts returns ReviewQueuePageExtractNodeReviewQueue.Doubts, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueue) GetDoubts() int { return v.Doubts }
+
+// GetSuspects returns ReviewQueuePageExtractNodeReviewQueue.Suspects, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueue) GetSuspects() int { return v.Suspects }
+
+// GetSpotChecks returns ReviewQueuePageExtractNodeReviewQueue.SpotChecks, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueue) GetSpotChecks() int { return v.SpotChecks }
+
+// GetItems returns ReviewQueuePageExtractNodeReviewQueue.Items, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueue) GetItems() []ReviewQueuePageExtractNodeReviewQueueItemsReviewTask {
+	return v.Items
+}
+
+// ReviewQueuePageExtractNodeReviewQueueItemsReviewTask includes the requested fields of the GraphQL type ReviewTask.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ReviewQueuePageExtractNodeReviewQueueItemsReviewTask struct {
+	ReviewTaskPart `json:"-"`
+	// The document.
+	Document ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument `json:"document"`
+}
+
+// GetDocument returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Document, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetDocument() ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument {
+	return v.Document
+}
+
+// GetTaskId returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.TaskId, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetTaskId() string {
+	return v.ReviewTaskPart.TaskId
+}
+
+// GetKind returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Kind, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetKind() TaskKind {
+	return v.ReviewTaskPart.Kind
+}
+
+// GetRows returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Rows, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetRows() []int {
+	return v.ReviewTaskPart.Rows
+}
+
+// GetAbsent returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Absent, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetAbsent() bool {
+	return v.ReviewTaskPart.Absent
+}
+
+// GetField returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Field, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetField() *ReviewTaskPartField {
+	return v.ReviewTaskPart.Field
+}
+
+// GetTable returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Table, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetTable() *ReviewTaskPartTableGroup {
+	return v.ReviewTaskPart.Table
+}
+
+// GetCandidates returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTask.Candidates, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) GetCandidates() []ReviewTaskPartCandidatesCandidate {
+	return v.ReviewTaskPart.Candidates
+}
+
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewQueuePageExtractNodeReviewQueueItemsReviewTask
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewQueuePageExtractNodeReviewQueueItemsReviewTask = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewTaskPart)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewQueuePageExtractNodeReviewQueueItemsReviewTask struct {
+	Document ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument `json:"document"`
+
+	TaskId string `json:"taskId"`
+
+	Kind TaskKind `json:"kind"`
+
+	Rows []int `json:"rows"`
+
+	Absent bool `json:"absent"`
+
+	Field *ReviewTaskPartField `json:"field"`
+
+	Table *ReviewTaskPartTableGroup `json:"table"`
+
+	Candidates []ReviewTaskPartCandidatesCandidate `json:"candidates"`
+}
+
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTask) __premarshalJSON() (*__premarshalReviewQueuePageExtractNodeReviewQueueItemsReviewTask, error) {
+	var retval __premarshalReviewQueuePageExtractNodeReviewQueueItemsReviewTask
+
+	retval.Document = v.Document
+	retval.TaskId = v.ReviewTaskPart.TaskId
+	retval.Kind = v.ReviewTaskPart.Kind
+	retval.Rows = v.ReviewTaskPart.Rows
+	retval.Absent = v.ReviewTaskPart.Absent
+	retval.Field = v.ReviewTaskPart.Field
+	retval.Table = v.ReviewTaskPart.Table
+	retval.Candidates = v.ReviewTaskPart.Candidates
+	return &retval, nil
+}
+
+// ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageExtractNodeReviewQueueItemsReviewTaskDocument) GetDocumentId() string {
+	return v.DocumentId
+}
+
+// ReviewQueuePageResponse is returned by ReviewQueuePage on success.
+type ReviewQueuePageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewQueuePageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewQueuePageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewQueuePageResponse) GetExtractNode() *ReviewQueuePageExtractNode { return v.ExtractNode }
+
+// ReviewRemoveRowActionRemoveRowDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewRemoveRowActionRemoveRowDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewRemoveRowActionRemoveRowDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewRemoveRowActionRemoveRowDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewRemoveRowActionRemoveRowDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewRemoveRowActionRemoveRowDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewRemoveRowActionRemoveRowDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewRemoveRowActionRemoveRowDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewRemoveRowActionRemoveRowDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewRemoveRowActionRemoveRowDocument) __premarshalJSON() (*__premarshalReviewRemoveRowActionRemoveRowDocument, error) {
+	var retval __premarshalReviewRemoveRowActionRemoveRowDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewRemoveRowActionResponse is returned by ReviewRemoveRowAction on success.
+type ReviewRemoveRowActionResponse struct {
+	// Takes a row out of an annotated table.
+	RemoveRow ReviewRemoveRowActionRemoveRowDocument `json:"removeRow"`
+}
+
+// GetRemoveRow returns ReviewRemoveRowActionResponse.RemoveRow, and is useful for accessing the field via an interface.
+func (v *ReviewRemoveRowActionResponse) GetRemoveRow() ReviewRemoveRowActionRemoveRowDocument {
+	return v.RemoveRow
+}
+
+// ReviewRescoreActionRescoreRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ReviewRescoreActionRescoreRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns ReviewRescoreActionRescoreRun.Number, and is useful for accessing the field via an interface.
+func (v *ReviewRescoreActionRescoreRun) GetNumber() int { return v.Number }
+
+// ReviewRescoreActionResponse is returned by ReviewRescoreAction on success.
+type ReviewRescoreActionResponse struct {
+	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them.
+	RescoreRun ReviewRescoreActionRescoreRun `json:"rescoreRun"`
+}
+
+// GetRescoreRun returns ReviewRescoreActionResponse.RescoreRun, and is useful for accessing the field via an interface.
+func (v *ReviewRescoreActionResponse) GetRescoreRun() ReviewRescoreActionRescoreRun {
+	return v.RescoreRun
+}
+
+// ReviewRestoreActionResponse is returned by ReviewRestoreAction on success.
+type ReviewRestoreActionResponse struct {
+	// Gives a document the annotation that one of its changes left, whatever came later.
+	RestoreAnnotation ReviewRestoreActionRestoreAnnotationDocument `json:"restoreAnnotation"`
+}
+
+// GetRestoreAnnotation returns ReviewRestoreActionResponse.RestoreAnnotation, and is useful for accessing the field via an interface.
+func (v *ReviewRestoreActionResponse) GetRestoreAnnotation() ReviewRestoreActionRestoreAnnotationDocument {
+	return v.RestoreAnnotation
+}
+
+// ReviewRestoreActionRestoreAnnotationDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewRestoreActionRestoreAnnotationDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewRestoreActionRestoreAnnotationDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewRestoreActionRestoreAnnotationDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewRestoreActionRestoreAnnotationDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewRestoreActionRestoreAnnotationDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewRestoreActionRestoreAnnotationDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewRestoreActionRestoreAnnotationDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewRestoreActionRestoreAnnotationDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewRestoreActionRestoreAnnotationDocument) __premarshalJSON() (*__premarshalReviewRestoreActionRestoreAnnotationDocument, error) {
+	var retval __premarshalReviewRestoreActionRestoreAnnotationDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewSettleActionResponse is returned by ReviewSettleAction on success.
+type ReviewSettleActionResponse struct {
+	// Settles a task or a suspect. Correcting its cell settles it too. One that is no longer open gives `CONFLICT`.
+	SettleTask ReviewSettleActionSettleTaskDocument `json:"settleTask"`
+}
+
+// GetSettleTask returns ReviewSettleActionResponse.SettleTask, and is useful for accessing the field via an interface.
+func (v *ReviewSettleActionResponse) GetSettleTask() ReviewSettleActionSettleTaskDocument {
+	return v.SettleTask
+}
+
+// ReviewSettleActionSettleTaskDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewSettleActionSettleTaskDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewSettleActionSettleTaskDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewSettleActionSettleTaskDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewSettleActionSettleTaskDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewSettleActionSettleTaskDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewSettleActionSettleTaskDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewSettleActionSettleTaskDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewSettleActionSettleTaskDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewSettleActionSettleTaskDocument) __premarshalJSON() (*__premarshalReviewSettleActionSettleTaskDocument, error) {
+	var retval __premarshalReviewSettleActionSettleTaskDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewSourcePageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewSourcePageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewSourcePageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewSourcePageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNode) GetDataset() ReviewSourcePageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewSourcePageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewSourcePageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewSourcePageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewSourcePageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDataset) GetDocument() *ReviewSourcePageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewSourcePageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewSourcePageExtractNodeDatasetDocument struct {
+	// The text that an extractor is given; empty if there is none.
+	Text string `json:"text"`
+	// Its source file, or null.
+	Source *ReviewSourcePageExtractNodeDatasetDocumentSource `json:"source"`
+}
+
+// GetText returns ReviewSourcePageExtractNodeDatasetDocument.Text, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocument) GetText() string { return v.Text }
+
+// GetSource returns ReviewSourcePageExtractNodeDatasetDocument.Source, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocument) GetSource() *ReviewSourcePageExtractNodeDatasetDocumentSource {
+	return v.Source
+}
+
+// ReviewSourcePageExtractNodeDatasetDocumentSource includes the requested fields of the GraphQL type Source.
+// The GraphQL type's documentation follows.
+//
+// The file that a document's values are extracted from.
+type ReviewSourcePageExtractNodeDatasetDocumentSource struct {
+	// The first MiB of a text file, with line feeds between its lines. It is null for any other file.
+	Text *string `json:"text"`
+	// The pages of a PDF or an image; none for any other file. It is an error if the file is damaged, encrypted or too large.
+	Pages []ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage `json:"pages"`
+}
+
+// GetText returns ReviewSourcePageExtractNodeDatasetDocumentSource.Text, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocumentSource) GetText() *string { return v.Text }
+
+// GetPages returns ReviewSourcePageExtractNodeDatasetDocumentSource.Pages, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocumentSource) GetPages() []ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage {
+	return v.Pages
+}
+
+// ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage includes the requested fields of the GraphQL type SourcePage.
+// The GraphQL type's documentation follows.
+//
+// A page of a source file, cropped and turned as the file says.
+type ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage struct {
+	// Its number, from 1.
+	Number int `json:"number"`
+	// Its width: in points for a PDF, and in pixels for an image.
+	Width float64 `json:"width"`
+	// Its height, in the same unit.
+	Height float64 `json:"height"`
+	// The path on this server of its image. Add `&side=PIXELS` for a longer side other than 1600, up to 5000. An image is never
+	// enlarged, and one that browsers can show is sent as it is.
+	ImageUrl string `json:"imageUrl"`
+}
+
+// GetNumber returns ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage.Number, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage) GetNumber() int {
+	return v.Number
+}
+
+// GetWidth returns ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage.Width, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage) GetWidth() float64 {
+	return v.Width
+}
+
+// GetHeight returns ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage.Height, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage) GetHeight() float64 {
+	return v.Height
+}
+
+// GetImageUrl returns ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage.ImageUrl, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageExtractNodeDatasetDocumentSourcePagesSourcePage) GetImageUrl() string {
+	return v.ImageUrl
+}
+
+// ReviewSourcePageResponse is returned by ReviewSourcePage on success.
+type ReviewSourcePageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewSourcePageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewSourcePageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewSourcePageResponse) GetExtractNode() *ReviewSourcePageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewStateActionResponse is returned by ReviewStateAction on success.
+type ReviewStateActionResponse struct {
+	// Marks documents as fully, partly or not annotated, or as drafts. `FULL` confirms a draft, and ends its disputes.
+	SetAnnotationState ReviewStateActionSetAnnotationStateDatasetChange `json:"setAnnotationState"`
+}
+
+// GetSetAnnotationState returns ReviewStateActionResponse.SetAnnotationState, and is useful for accessing the field via an interface.
+func (v *ReviewStateActionResponse) GetSetAnnotationState() ReviewStateActionSetAnnotationStateDatasetChange {
+	return v.SetAnnotationState
+}
+
+// ReviewStateActionSetAnnotationStateDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type ReviewStateActionSetAnnotationStateDatasetChange struct {
+	// Documents changed.
+	Updated int `json:"updated"`
+	// The node afterwards.
+	Node ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNode `json:"node"`
+}
+
+// GetUpdated returns ReviewStateActionSetAnnotationStateDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *ReviewStateActionSetAnnotationStateDatasetChange) GetUpdated() int { return v.Updated }
+
+// GetNode returns ReviewStateActionSetAnnotationStateDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *ReviewStateActionSetAnnotationStateDatasetChange) GetNode() ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNode {
+	return v.Node
+}
+
+// ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNode) GetDataset() ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDataset) GetDocument() *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument) __premarshalJSON() (*__premarshalReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument, error) {
+	var retval __premarshalReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewTagActionResponse is returned by ReviewTagAction on success.
+type ReviewTagActionResponse struct {
+	// Adds tags to documents and removes others.
+	TagDocuments ReviewTagActionTagDocumentsDatasetChange `json:"tagDocuments"`
+}
+
+// GetTagDocuments returns ReviewTagActionResponse.TagDocuments, and is useful for accessing the field via an interface.
+func (v *ReviewTagActionResponse) GetTagDocuments() ReviewTagActionTagDocumentsDatasetChange {
+	return v.TagDocuments
+}
+
+// ReviewTagActionTagDocumentsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type ReviewTagActionTagDocumentsDatasetChange struct {
+	// Documents changed.
+	Updated int `json:"updated"`
+	// The node afterwards.
+	Node ReviewTagActionTagDocumentsDatasetChangeNodeExtractNode `json:"node"`
+}
+
+// GetUpdated returns ReviewTagActionTagDocumentsDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *ReviewTagActionTagDocumentsDatasetChange) GetUpdated() int { return v.Updated }
+
+// GetNode returns ReviewTagActionTagDocumentsDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *ReviewTagActionTagDocumentsDatasetChange) GetNode() ReviewTagActionTagDocumentsDatasetChangeNodeExtractNode {
+	return v.Node
+}
+
+// ReviewTagActionTagDocumentsDatasetChangeNodeExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewTagActionTagDocumentsDatasetChangeNodeExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewTagActionTagDocumentsDatasetChangeNodeExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNode) GetDataset() ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDataset) GetDocument() *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument) __premarshalJSON() (*__premarshalReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument, error) {
+	var retval __premarshalReviewTagActionTagDocumentsDatasetChangeNodeExtractNodeDatasetDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewTaskPart includes the GraphQL fields of ReviewTask requested by the fragment ReviewTaskPart.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ReviewTaskPart struct {
+	// What `settleTask` takes.
+	TaskId string `json:"taskId"`
+	// Why it needs a look.
+	Kind TaskKind `json:"kind"`
+	// The position now in each table down to the cell or row, outermost first, from 0. Empty for a suspect whose row is gone.
+	Rows []int `json:"rows"`
+	// Whether it is a row that the annotation lacks, which would go to that position.
+	Absent bool `json:"absent"`
+	// The cell's field; null for a row.
+	Field *ReviewTaskPartField `json:"field"`
+	// The row's table; null for a cell.
+	Table *ReviewTaskPartTableGroup `json:"table"`
+	// The values or rows to choose from, the annotation's own first.
+	Candidates []ReviewTaskPartCandidatesCandidate `json:"candidates"`
+}
+
+// GetTaskId returns ReviewTaskPart.TaskId, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetTaskId() string { return v.TaskId }
+
+// GetKind returns ReviewTaskPart.Kind, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetKind() TaskKind { return v.Kind }
+
+// GetRows returns ReviewTaskPart.Rows, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetRows() []int { return v.Rows }
+
+// GetAbsent returns ReviewTaskPart.Absent, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetAbsent() bool { return v.Absent }
+
+// GetField returns ReviewTaskPart.Field, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetField() *ReviewTaskPartField { return v.Field }
+
+// GetTable returns ReviewTaskPart.Table, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetTable() *ReviewTaskPartTableGroup { return v.Table }
+
+// GetCandidates returns ReviewTaskPart.Candidates, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPart) GetCandidates() []ReviewTaskPartCandidatesCandidate { return v.Candidates }
+
+// ReviewTaskPartCandidatesCandidate includes the requested fields of the GraphQL type Candidate.
+// The GraphQL type's documentation follows.
+//
+// A value or a row, and who gave it.
+type ReviewTaskPartCandidatesCandidate struct {
+	// The value or row; null for none.
+	Value *json.RawMessage `json:"value"`
+	// The numbers of the runs that gave it.
+	Runs []int `json:"runs"`
+	// The model of each of them.
+	Models []string `json:"models"`
+}
+
+// GetValue returns ReviewTaskPartCandidatesCandidate.Value, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPartCandidatesCandidate) GetValue() *json.RawMessage { return v.Value }
+
+// GetRuns returns ReviewTaskPartCandidatesCandidate.Runs, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPartCandidatesCandidate) GetRuns() []int { return v.Runs }
+
+// GetModels returns ReviewTaskPartCandidatesCandidate.Models, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPartCandidatesCandidate) GetModels() []string { return v.Models }
+
+// ReviewTaskPartField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ReviewTaskPartField struct {
+	// The names from the root down, joined by dots. That of its document type comes first.
+	Path string `json:"path"`
+}
+
+// GetPath returns ReviewTaskPartField.Path, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPartField) GetPath() string { return v.Path }
+
+// ReviewTaskPartTableGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type ReviewTaskPartTableGroup struct {
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+}
+
+// GetPath returns ReviewTaskPartTableGroup.Path, and is useful for accessing the field via an interface.
+func (v *ReviewTaskPartTableGroup) GetPath() string { return v.Path }
+
+// ReviewTaxonomyPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewTaxonomyPageExtractNode struct {
+	// The current taxonomy and model configuration.
+	Definition ReviewTaxonomyPageExtractNodeDefinition `json:"definition"`
+}
+
+// GetDefinition returns ReviewTaxonomyPageExtractNode.Definition, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNode) GetDefinition() ReviewTaxonomyPageExtractNodeDefinition {
+	return v.Definition
+}
+
+// ReviewTaxonomyPageExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type ReviewTaxonomyPageExtractNodeDefinition struct {
+	// The fields, their groups and their instructions.
+	Taxonomy ReviewTaxonomyPageExtractNodeDefinitionTaxonomy `json:"taxonomy"`
+}
+
+// GetTaxonomy returns ReviewTaxonomyPageExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinition) GetTaxonomy() ReviewTaxonomyPageExtractNodeDefinitionTaxonomy {
+	return v.Taxonomy
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomy includes the requested fields of the GraphQL type Taxonomy.
+// The GraphQL type's documentation follows.
+//
+// The tree of groups and fields, flattened in reading order.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomy struct {
+	// Identifies this state of the taxonomy. Give it as an edit's `basedOn`.
+	Fingerprint string `json:"fingerprint"`
+	// All groups, starting with the root.
+	Groups []ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup `json:"groups"`
+	// Matching options of all fields that do not set their own.
+	Defaults ReviewTaxonomyPageExtractNodeDefinitionTaxonomyDefaultsMatchOptions `json:"defaults"`
+}
+
+// GetFingerprint returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomy.Fingerprint, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomy) GetFingerprint() string {
+	return v.Fingerprint
+}
+
+// GetGroups returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomy.Groups, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomy) GetGroups() []ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup {
+	return v.Groups
+}
+
+// GetDefaults returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomy.Defaults, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomy) GetDefaults() ReviewTaxonomyPageExtractNodeDefinitionTaxonomyDefaultsMatchOptions {
+	return v.Defaults
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyDefaultsMatchOptions includes the requested fields of the GraphQL type MatchOptions.
+// The GraphQL type's documentation follows.
+//
+// Options that loosen or direct how values match. Null means not set.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyDefaultsMatchOptions struct {
+	// How `1,234` and `1.234` are read: `.`, `,` or `none` (both group thousands).
+	DecimalSeparator *string `json:"decimalSeparator"`
+}
+
+// GetDecimalSeparator returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyDefaultsMatchOptions.DecimalSeparator, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyDefaultsMatchOptions) GetDecimalSeparator() *string {
+	return v.DecimalSeparator
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup struct {
+	// Its name; `Document` for the root.
+	Name string `json:"name"`
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+	// Whether a document can have many rows of it.
+	Repeating bool `json:"repeating"`
+	// Whether it is a document type: its documents are scored by the fields within it, and by no others.
+	IsDocumentType bool `json:"isDocumentType"`
+	// The group that holds it; null for the root.
+	Parent *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupParentGroup `json:"parent"`
+	// The matching options of a document type, which come before those of the taxonomy.
+	Defaults ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupDefaultsMatchOptions `json:"defaults"`
+	// Its own fields.
+	Fields []ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField `json:"fields"`
+}
+
+// GetName returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.Name, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetName() string { return v.Name }
+
+// GetPath returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.Path, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetPath() string { return v.Path }
+
+// GetLocalPath returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetLocalPath() string {
+	return v.LocalPath
+}
+
+// GetRepeating returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.Repeating, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetRepeating() bool {
+	return v.Repeating
+}
+
+// GetIsDocumentType returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.IsDocumentType, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetIsDocumentType() bool {
+	return v.IsDocumentType
+}
+
+// GetParent returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.Parent, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetParent() *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupParentGroup {
+	return v.Parent
+}
+
+// GetDefaults returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.Defaults, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetDefaults() ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupDefaultsMatchOptions {
+	return v.Defaults
+}
+
+// GetFields returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup.Fields, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroup) GetFields() []ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField {
+	return v.Fields
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupDefaultsMatchOptions includes the requested fields of the GraphQL type MatchOptions.
+// The GraphQL type's documentation follows.
+//
+// Options that loosen or direct how values match. Null means not set.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupDefaultsMatchOptions struct {
+	// How `1,234` and `1.234` are read: `.`, `,` or `none` (both group thousands).
+	DecimalSeparator *string `json:"decimalSeparator"`
+}
+
+// GetDecimalSeparator returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupDefaultsMatchOptions.DecimalSeparator, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupDefaultsMatchOptions) GetDecimalSeparator() *string {
+	return v.DecimalSeparator
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField struct {
+	// Its name.
+	Name string `json:"name"`
+	// The names from the root down, joined by dots. That of its document type comes first.
+	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+	// How its values are read and compared.
+	Type FieldType `json:"type"`
+	// Instructions for the model.
+	Instructions string `json:"instructions"`
+	// The values that a `CHOICE` field can take.
+	Choices []ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldChoicesChoice `json:"choices"`
+	// The matching options that it sets itself.
+	Options ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldOptionsMatchOptions `json:"options"`
+}
+
+// GetName returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.Name, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetName() string {
+	return v.Name
+}
+
+// GetPath returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.Path, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetPath() string {
+	return v.Path
+}
+
+// GetLocalPath returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.LocalPath, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetLocalPath() string {
+	return v.LocalPath
+}
+
+// GetType returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.Type, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetType() FieldType {
+	return v.Type
+}
+
+// GetInstructions returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.Instructions, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetInstructions() string {
+	return v.Instructions
+}
+
+// GetChoices returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.Choices, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetChoices() []ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldChoicesChoice {
+	return v.Choices
+}
+
+// GetOptions returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField.Options, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsField) GetOptions() ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldOptionsMatchOptions {
+	return v.Options
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldChoicesChoice includes the requested fields of the GraphQL type Choice.
+// The GraphQL type's documentation follows.
+//
+// A value that a `CHOICE` field can take.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldChoicesChoice struct {
+	// The value.
+	Value string `json:"value"`
+}
+
+// GetValue returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldChoicesChoice.Value, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldChoicesChoice) GetValue() string {
+	return v.Value
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldOptionsMatchOptions includes the requested fields of the GraphQL type MatchOptions.
+// The GraphQL type's documentation follows.
+//
+// Options that loosen or direct how values match. Null means not set.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldOptionsMatchOptions struct {
+	// How `1,234` and `1.234` are read: `.`, `,` or `none` (both group thousands).
+	DecimalSeparator *string `json:"decimalSeparator"`
+}
+
+// GetDecimalSeparator returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldOptionsMatchOptions.DecimalSeparator, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupFieldsFieldOptionsMatchOptions) GetDecimalSeparator() *string {
+	return v.DecimalSeparator
+}
+
+// ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupParentGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupParentGroup struct {
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+}
+
+// GetPath returns ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupParentGroup.Path, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageExtractNodeDefinitionTaxonomyGroupsGroupParentGroup) GetPath() string {
+	return v.Path
+}
+
+// ReviewTaxonomyPageResponse is returned by ReviewTaxonomyPage on success.
+type ReviewTaxonomyPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewTaxonomyPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewTaxonomyPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewTaxonomyPageResponse) GetExtractNode() *ReviewTaxonomyPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewTypeActionCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type ReviewTypeActionCommitDatasetDatasetChange struct {
+	// Documents changed.
+	Updated int `json:"updated"`
+	// The node afterwards.
+	Node ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNode `json:"node"`
+}
+
+// GetUpdated returns ReviewTypeActionCommitDatasetDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *ReviewTypeActionCommitDatasetDatasetChange) GetUpdated() int { return v.Updated }
+
+// GetNode returns ReviewTypeActionCommitDatasetDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *ReviewTypeActionCommitDatasetDatasetChange) GetNode() ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNode {
+	return v.Node
+}
+
+// ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNode) GetDataset() ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDataset) GetDocument() *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument struct {
+	ReviewLatestChange `json:"-"`
+}
+
+// GetHistory returns ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument) GetHistory() ReviewLatestChangeHistoryHistoryPage {
+	return v.ReviewLatestChange.History
+}
+
+func (v *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.ReviewLatestChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument struct {
+	History ReviewLatestChangeHistoryHistoryPage `json:"history"`
+}
+
+func (v *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *ReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument) __premarshalJSON() (*__premarshalReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument, error) {
+	var retval __premarshalReviewTypeActionCommitDatasetDatasetChangeNodeExtractNodeDatasetDocument
+
+	retval.History = v.ReviewLatestChange.History
+	return &retval, nil
+}
+
+// ReviewTypeActionResponse is returned by ReviewTypeAction on success.
+type ReviewTypeActionResponse struct {
+	// Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included.
+	CommitDataset ReviewTypeActionCommitDatasetDatasetChange `json:"commitDataset"`
+}
+
+// GetCommitDataset returns ReviewTypeActionResponse.CommitDataset, and is useful for accessing the field via an interface.
+func (v *ReviewTypeActionResponse) GetCommitDataset() ReviewTypeActionCommitDatasetDatasetChange {
+	return v.CommitDataset
+}
+
+// ReviewUnconfirmedPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewUnconfirmedPageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewUnconfirmedPageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewUnconfirmedPageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNode) GetDataset() ReviewUnconfirmedPageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewUnconfirmedPageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewUnconfirmedPageExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Documents ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
+}
+
+// GetDocuments returns ReviewUnconfirmedPageExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNodeDataset) GetDocuments() ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage {
+	return v.Documents
+}
+
+// ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage struct {
+	// Where the next page starts.
+	PageInfo ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo `json:"pageInfo"`
+	// This page's items.
+	Items []ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPageItemsDocument `json:"items"`
+}
+
+// GetPageInfo returns ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage.PageInfo, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage) GetPageInfo() ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo {
+	return v.PageInfo
+}
+
+// GetItems returns ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage.Items, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPage) GetItems() []ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPageItemsDocument {
+	return v.Items
+}
+
+// ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPageItemsDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPageItemsDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPageItemsDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPageItemsDocument) GetDocumentId() string {
+	return v.DocumentId
+}
+
+// ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo includes the requested fields of the GraphQL type PageInfo.
+// The GraphQL type's documentation follows.
+//
+// Where a page ends.
+type ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo struct {
+	// Whether another page follows.
+	HasNextPage bool `json:"hasNextPage"`
+	// The `after` of the next page. Null on an empty page.
+	EndCursor *string `json:"endCursor"`
+}
+
+// GetHasNextPage returns ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo.HasNextPage, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo) GetHasNextPage() bool {
+	return v.HasNextPage
+}
+
+// GetEndCursor returns ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo.EndCursor, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageExtractNodeDatasetDocumentsDocumentPagePageInfo) GetEndCursor() *string {
+	return v.EndCursor
+}
+
+// ReviewUnconfirmedPageResponse is returned by ReviewUnconfirmedPage on success.
+type ReviewUnconfirmedPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewUnconfirmedPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewUnconfirmedPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewUnconfirmedPageResponse) GetExtractNode() *ReviewUnconfirmedPageExtractNode {
+	return v.ExtractNode
+}
+
+// ReviewUndoActionResponse is returned by ReviewUndoAction on success.
+type ReviewUndoActionResponse struct {
+	// Takes back a change, as a further change. Documents that it added are deleted. The error is `CONFLICT` if a later change
+	// has changed the same part of a document. Deleted documents and replaced source files do not come back.
+	UndoChange ReviewUndoActionUndoChangeDatasetChange `json:"undoChange"`
+}
+
+// GetUndoChange returns ReviewUndoActionResponse.UndoChange, and is useful for accessing the field via an interface.
+func (v *ReviewUndoActionResponse) GetUndoChange() ReviewUndoActionUndoChangeDatasetChange {
+	return v.UndoChange
+}
+
+// ReviewUndoActionUndoChangeDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type ReviewUndoActionUndoChangeDatasetChange struct {
+	// Documents deleted.
+	Deleted int `json:"deleted"`
+	// What to know of how the input was read, such as keys outside the taxonomy.
+	Notices []string `json:"notices"`
+}
+
+// GetDeleted returns ReviewUndoActionUndoChangeDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *ReviewUndoActionUndoChangeDatasetChange) GetDeleted() int { return v.Deleted }
+
+// GetNotices returns ReviewUndoActionUndoChangeDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *ReviewUndoActionUndoChangeDatasetChange) GetNotices() []string { return v.Notices }
+
+// ReviewUnreadablePageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewUnreadablePageExtractNode struct {
+	// The documents and their annotations.
+	Dataset ReviewUnreadablePageExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ReviewUnreadablePageExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewUnreadablePageExtractNode) GetDataset() ReviewUnreadablePageExtractNodeDataset {
+	return v.Dataset
+}
+
+// ReviewUnreadablePageExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewUnreadablePageExtractNodeDataset struct {
+	// A document, or null.
+	Document *ReviewUnreadablePageExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ReviewUnreadablePageExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ReviewUnreadablePageExtractNodeDataset) GetDocument() *ReviewUnreadablePageExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ReviewUnreadablePageExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ReviewUnreadablePageExtractNodeDatasetDocument struct {
+	// Why a field's type cannot read a value, in words; null if it can. Such a value can be saved all the same.
+	Unreadable *string `json:"unreadable"`
+}
+
+// GetUnreadable returns ReviewUnreadablePageExtractNodeDatasetDocument.Unreadable, and is useful for accessing the field via an interface.
+func (v *ReviewUnreadablePageExtractNodeDatasetDocument) GetUnreadable() *string { return v.Unreadable }
+
+// ReviewUnreadablePageResponse is returned by ReviewUnreadablePage on success.
+type ReviewUnreadablePageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewUnreadablePageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ReviewUnreadablePageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ReviewUnreadablePageResponse) GetExtractNode() *ReviewUnreadablePageExtractNode {
+	return v.ExtractNode
+}
 
 // RevisionActionExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -12444,6 +15305,38 @@ func (v *RunSummaryVersion) GetNumber() int { return v.Number }
 // GetModel returns RunSummaryVersion.Model, and is useful for accessing the field via an interface.
 func (v *RunSummaryVersion) GetModel() string { return v.Model }
 
+// RunToRescore includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunToRescore struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// A name for people.
+	Name string `json:"name"`
+	// The name of that version's model or, if it names none, the run's own name.
+	Model string `json:"model"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
+}
+
+// GetNumber returns RunToRescore.Number, and is useful for accessing the field via an interface.
+func (v *RunToRescore) GetNumber() int { return v.Number }
+
+// GetName returns RunToRescore.Name, and is useful for accessing the field via an interface.
+func (v *RunToRescore) GetName() string { return v.Name }
+
+// GetModel returns RunToRescore.Model, and is useful for accessing the field via an interface.
+func (v *RunToRescore) GetModel() string { return v.Model }
+
+// GetKeptPredictions returns RunToRescore.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunToRescore) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetRescoredFrom returns RunToRescore.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunToRescore) GetRescoredFrom() *int { return v.RescoredFrom }
+
 // RunUpdate includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
 //
@@ -12588,8 +15481,6 @@ type RunWithDocumentDocumentDocumentResult struct {
 	Metrics Metrics `json:"metrics"`
 	// The document as the dataset has it now; null if it was deleted.
 	Document *AnnotatedDocument `json:"document"`
-	// The prediction, with its keys nested and named as the run's taxonomy has them; null if it has no values.
-	PredictedValues *json.RawMessage `json:"predictedValues"`
 	// The same values as whole rows, each an annotated row beside its predicted one.
 	Rows RunWithDocumentDocumentDocumentResultRowsAlignedRowPage `json:"rows"`
 }
@@ -12637,11 +15528,6 @@ func (v *RunWithDocumentDocumentDocumentResult) GetMetrics() Metrics { return v.
 
 // GetDocument returns RunWithDocumentDocumentDocumentResult.Document, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetDocument() *AnnotatedDocument { return v.Document }
-
-// GetPredictedValues returns RunWithDocumentDocumentDocumentResult.PredictedValues, and is useful for accessing the field via an interface.
-func (v *RunWithDocumentDocumentDocumentResult) GetPredictedValues() *json.RawMessage {
-	return v.PredictedValues
-}
 
 // GetRows returns RunWithDocumentDocumentDocumentResult.Rows, and is useful for accessing the field via an interface.
 func (v *RunWithDocumentDocumentDocumentResult) GetRows() RunWithDocumentDocumentDocumentResultRowsAlignedRowPage {
@@ -14148,6 +17034,8 @@ func (v *StartRunStartRun) GetNumber() int { return v.Number }
 //
 // A value on which runs agree with each other against the annotation.
 type Suspect struct {
+	// What `settleTask` takes.
+	TaskId string `json:"taskId"`
 	// The document's id.
 	DocumentId string `json:"documentId"`
 	// The field.
@@ -14161,6 +17049,9 @@ type Suspect struct {
 	// The numbers of the runs that agree.
 	Runs []int `json:"runs"`
 }
+
+// GetTaskId returns Suspect.TaskId, and is useful for accessing the field via an interface.
+func (v *Suspect) GetTaskId() string { return v.TaskId }
 
 // GetDocumentId returns Suspect.DocumentId, and is useful for accessing the field via an interface.
 func (v *Suspect) GetDocumentId() string { return v.DocumentId }
@@ -14202,14 +17093,33 @@ func (v *SuspectField) GetPath() string { return v.Path }
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type SuspectsPageExtractNode struct {
+	// The current taxonomy and model configuration.
+	Definition SuspectsPageExtractNodeDefinition `json:"definition"`
 	// Values on which several runs, the newest among them, predict the same text against the annotation, and that nobody has judged since. Most agreement first.
 	SuspectAnnotations SuspectsPageExtractNodeSuspectAnnotationsSuspectAnnotationPage `json:"suspectAnnotations"`
+}
+
+// GetDefinition returns SuspectsPageExtractNode.Definition, and is useful for accessing the field via an interface.
+func (v *SuspectsPageExtractNode) GetDefinition() SuspectsPageExtractNodeDefinition {
+	return v.Definition
 }
 
 // GetSuspectAnnotations returns SuspectsPageExtractNode.SuspectAnnotations, and is useful for accessing the field via an interface.
 func (v *SuspectsPageExtractNode) GetSuspectAnnotations() SuspectsPageExtractNodeSuspectAnnotationsSuspectAnnotationPage {
 	return v.SuspectAnnotations
 }
+
+// SuspectsPageExtractNodeDefinition includes the requested fields of the GraphQL type Definition.
+// The GraphQL type's documentation follows.
+//
+// What to extract, and with which model.
+type SuspectsPageExtractNodeDefinition struct {
+	// The fields, their groups and their instructions.
+	Taxonomy Outline `json:"taxonomy"`
+}
+
+// GetTaxonomy returns SuspectsPageExtractNodeDefinition.Taxonomy, and is useful for accessing the field via an interface.
+func (v *SuspectsPageExtractNodeDefinition) GetTaxonomy() Outline { return v.Taxonomy }
 
 // SuspectsPageExtractNodeSuspectAnnotationsSuspectAnnotationPage includes the requested fields of the GraphQL type SuspectAnnotationPage.
 // The GraphQL type's documentation follows.
@@ -14337,6 +17247,27 @@ func (v *TagDocumentsTagDocumentsDatasetChange) __premarshalJSON() (*__premarsha
 	retval.Notices = v.DatasetChange.Notices
 	retval.Node = v.DatasetChange.Node
 	return &retval, nil
+}
+
+// Why a place needs a look.
+type TaskKind string
+
+const (
+	// The runs that drafted it disagree.
+	TaskKindDisputed TaskKind = "DISPUTED"
+	// They agree, with a mean confidence under 0.7.
+	TaskKindLowConfidence TaskKind = "LOW_CONFIDENCE"
+	// The latest runs agree with each other against the annotation.
+	TaskKindSuspect TaskKind = "SUSPECT"
+	// They agree, and it was drawn at random to estimate how many such cells are wrong.
+	TaskKindSpotCheck TaskKind = "SPOT_CHECK"
+)
+
+var AllTaskKind = []TaskKind{
+	TaskKindDisputed,
+	TaskKindLowConfidence,
+	TaskKindSuspect,
+	TaskKindSpotCheck,
 }
 
 // One edit of a taxonomy. Give exactly one member.
@@ -16055,18 +18986,6 @@ func (v *__AddRowInput) GetCells() []CellInput { return v.Cells }
 // GetBasedOn returns __AddRowInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__AddRowInput) GetBasedOn() string { return v.BasedOn }
 
-// __AnnotationPageInput is used internally by genqlient
-type __AnnotationPageInput struct {
-	Node     string `json:"node"`
-	Document string `json:"document"`
-}
-
-// GetNode returns __AnnotationPageInput.Node, and is useful for accessing the field via an interface.
-func (v *__AnnotationPageInput) GetNode() string { return v.Node }
-
-// GetDocument returns __AnnotationPageInput.Document, and is useful for accessing the field via an interface.
-func (v *__AnnotationPageInput) GetDocument() string { return v.Document }
-
 // __AttachSourceInput is used internally by genqlient
 type __AttachSourceInput struct {
 	Node     string `json:"node"`
@@ -16571,26 +19490,6 @@ func (v *__CorrectAnnotationInput) GetValue() *json.RawMessage { return v.Value 
 // GetBasedOn returns __CorrectAnnotationInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__CorrectAnnotationInput) GetBasedOn() *string { return v.BasedOn }
 
-// __CorrectionFormInput is used internally by genqlient
-type __CorrectionFormInput struct {
-	Node     string `json:"node"`
-	Document string `json:"document"`
-	Path     string `json:"path"`
-	Rows     []int  `json:"rows"`
-}
-
-// GetNode returns __CorrectionFormInput.Node, and is useful for accessing the field via an interface.
-func (v *__CorrectionFormInput) GetNode() string { return v.Node }
-
-// GetDocument returns __CorrectionFormInput.Document, and is useful for accessing the field via an interface.
-func (v *__CorrectionFormInput) GetDocument() string { return v.Document }
-
-// GetPath returns __CorrectionFormInput.Path, and is useful for accessing the field via an interface.
-func (v *__CorrectionFormInput) GetPath() string { return v.Path }
-
-// GetRows returns __CorrectionFormInput.Rows, and is useful for accessing the field via an interface.
-func (v *__CorrectionFormInput) GetRows() []int { return v.Rows }
-
 // __CreateNodeInput is used internally by genqlient
 type __CreateNodeInput struct {
 	Node     string                  `json:"node"`
@@ -16737,7 +19636,6 @@ type __DocumentPageInput struct {
 	Run        *int   `json:"run"`
 	Document   string `json:"document"`
 	WithErrors bool   `json:"withErrors"`
-	Correcting bool   `json:"correcting"`
 	First      int    `json:"first"`
 	Offset     int    `json:"offset"`
 }
@@ -16753,9 +19651,6 @@ func (v *__DocumentPageInput) GetDocument() string { return v.Document }
 
 // GetWithErrors returns __DocumentPageInput.WithErrors, and is useful for accessing the field via an interface.
 func (v *__DocumentPageInput) GetWithErrors() bool { return v.WithErrors }
-
-// GetCorrecting returns __DocumentPageInput.Correcting, and is useful for accessing the field via an interface.
-func (v *__DocumentPageInput) GetCorrecting() bool { return v.Correcting }
 
 // GetFirst returns __DocumentPageInput.First, and is useful for accessing the field via an interface.
 func (v *__DocumentPageInput) GetFirst() int { return v.First }
@@ -17831,6 +20726,482 @@ func (v *__RevertToVersionInput) GetVersion() int { return v.Version }
 // GetBasedOn returns __RevertToVersionInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__RevertToVersionInput) GetBasedOn() *string { return v.BasedOn }
 
+// __ReviewAddRowActionInput is used internally by genqlient
+type __ReviewAddRowActionInput struct {
+	Node     string      `json:"node"`
+	Document string      `json:"document"`
+	Path     string      `json:"path"`
+	Rows     []int       `json:"rows"`
+	At       int         `json:"at"`
+	Cells    []CellInput `json:"cells"`
+	BasedOn  string      `json:"basedOn"`
+}
+
+// GetNode returns __ReviewAddRowActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewAddRowActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewAddRowActionInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewAddRowActionInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetRows() []int { return v.Rows }
+
+// GetAt returns __ReviewAddRowActionInput.At, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetAt() int { return v.At }
+
+// GetCells returns __ReviewAddRowActionInput.Cells, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetCells() []CellInput { return v.Cells }
+
+// GetBasedOn returns __ReviewAddRowActionInput.BasedOn, and is useful for accessing the field via an interface.
+func (v *__ReviewAddRowActionInput) GetBasedOn() string { return v.BasedOn }
+
+// __ReviewBasisPageInput is used internally by genqlient
+type __ReviewBasisPageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+	Path     string `json:"path"`
+	Rows     []int  `json:"rows"`
+}
+
+// GetNode returns __ReviewBasisPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewBasisPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewBasisPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewBasisPageInput) GetDocument() string { return v.Document }
+
+// GetChange returns __ReviewBasisPageInput.Change, and is useful for accessing the field via an interface.
+func (v *__ReviewBasisPageInput) GetChange() int { return v.Change }
+
+// GetPath returns __ReviewBasisPageInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewBasisPageInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewBasisPageInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewBasisPageInput) GetRows() []int { return v.Rows }
+
+// __ReviewCorrectActionInput is used internally by genqlient
+type __ReviewCorrectActionInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Rows     []int            `json:"rows"`
+	Value    *json.RawMessage `json:"value"`
+	Also     bool             `json:"also"`
+	BasedOn  string           `json:"basedOn"`
+}
+
+// GetNode returns __ReviewCorrectActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewCorrectActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewCorrectActionInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewCorrectActionInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetRows() []int { return v.Rows }
+
+// GetValue returns __ReviewCorrectActionInput.Value, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetValue() *json.RawMessage { return v.Value }
+
+// GetAlso returns __ReviewCorrectActionInput.Also, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetAlso() bool { return v.Also }
+
+// GetBasedOn returns __ReviewCorrectActionInput.BasedOn, and is useful for accessing the field via an interface.
+func (v *__ReviewCorrectActionInput) GetBasedOn() string { return v.BasedOn }
+
+// __ReviewDocumentPageInput is used internally by genqlient
+type __ReviewDocumentPageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __ReviewDocumentPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewDocumentPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewDocumentPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewDocumentPageInput) GetDocument() string { return v.Document }
+
+// __ReviewEndPageInput is used internally by genqlient
+type __ReviewEndPageInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __ReviewEndPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewEndPageInput) GetNode() string { return v.Node }
+
+// __ReviewHistoryPageInput is used internally by genqlient
+type __ReviewHistoryPageInput struct {
+	Node     string  `json:"node"`
+	Document string  `json:"document"`
+	After    *string `json:"after"`
+}
+
+// GetNode returns __ReviewHistoryPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewHistoryPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewHistoryPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewHistoryPageInput) GetDocument() string { return v.Document }
+
+// GetAfter returns __ReviewHistoryPageInput.After, and is useful for accessing the field via an interface.
+func (v *__ReviewHistoryPageInput) GetAfter() *string { return v.After }
+
+// __ReviewLatestPageInput is used internally by genqlient
+type __ReviewLatestPageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __ReviewLatestPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewLatestPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewLatestPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewLatestPageInput) GetDocument() string { return v.Document }
+
+// __ReviewLocatePageInput is used internally by genqlient
+type __ReviewLocatePageInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Rows     []int            `json:"rows"`
+	Value    *json.RawMessage `json:"value"`
+}
+
+// GetNode returns __ReviewLocatePageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewLocatePageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewLocatePageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewLocatePageInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewLocatePageInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewLocatePageInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewLocatePageInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewLocatePageInput) GetRows() []int { return v.Rows }
+
+// GetValue returns __ReviewLocatePageInput.Value, and is useful for accessing the field via an interface.
+func (v *__ReviewLocatePageInput) GetValue() *json.RawMessage { return v.Value }
+
+// __ReviewMissingActionInput is used internally by genqlient
+type __ReviewMissingActionInput struct {
+	Node     string   `json:"node"`
+	Document string   `json:"document"`
+	Path     string   `json:"path"`
+	Ids      []string `json:"ids"`
+}
+
+// GetNode returns __ReviewMissingActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewMissingActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewMissingActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewMissingActionInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewMissingActionInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewMissingActionInput) GetPath() string { return v.Path }
+
+// GetIds returns __ReviewMissingActionInput.Ids, and is useful for accessing the field via an interface.
+func (v *__ReviewMissingActionInput) GetIds() []string { return v.Ids }
+
+// __ReviewMoveRowActionInput is used internally by genqlient
+type __ReviewMoveRowActionInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Path     string `json:"path"`
+	Rows     []int  `json:"rows"`
+	To       int    `json:"to"`
+	BasedOn  string `json:"basedOn"`
+}
+
+// GetNode returns __ReviewMoveRowActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewMoveRowActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewMoveRowActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewMoveRowActionInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewMoveRowActionInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewMoveRowActionInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewMoveRowActionInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewMoveRowActionInput) GetRows() []int { return v.Rows }
+
+// GetTo returns __ReviewMoveRowActionInput.To, and is useful for accessing the field via an interface.
+func (v *__ReviewMoveRowActionInput) GetTo() int { return v.To }
+
+// GetBasedOn returns __ReviewMoveRowActionInput.BasedOn, and is useful for accessing the field via an interface.
+func (v *__ReviewMoveRowActionInput) GetBasedOn() string { return v.BasedOn }
+
+// __ReviewPageInput is used internally by genqlient
+type __ReviewPageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __ReviewPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewPageInput) GetDocument() string { return v.Document }
+
+// __ReviewPredictedPageInput is used internally by genqlient
+type __ReviewPredictedPageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Path     string `json:"path"`
+	Rows     []int  `json:"rows"`
+	Runs     []int  `json:"runs"`
+	Named    bool   `json:"named"`
+}
+
+// GetNode returns __ReviewPredictedPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictedPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewPredictedPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictedPageInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewPredictedPageInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictedPageInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewPredictedPageInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictedPageInput) GetRows() []int { return v.Rows }
+
+// GetRuns returns __ReviewPredictedPageInput.Runs, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictedPageInput) GetRuns() []int { return v.Runs }
+
+// GetNamed returns __ReviewPredictedPageInput.Named, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictedPageInput) GetNamed() bool { return v.Named }
+
+// __ReviewPredictionPageInput is used internally by genqlient
+type __ReviewPredictionPageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Run      int    `json:"run"`
+}
+
+// GetNode returns __ReviewPredictionPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictionPageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewPredictionPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictionPageInput) GetDocument() string { return v.Document }
+
+// GetRun returns __ReviewPredictionPageInput.Run, and is useful for accessing the field via an interface.
+func (v *__ReviewPredictionPageInput) GetRun() int { return v.Run }
+
+// __ReviewQueuePageInput is used internally by genqlient
+type __ReviewQueuePageInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __ReviewQueuePageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewQueuePageInput) GetNode() string { return v.Node }
+
+// GetFirst returns __ReviewQueuePageInput.First, and is useful for accessing the field via an interface.
+func (v *__ReviewQueuePageInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ReviewQueuePageInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ReviewQueuePageInput) GetOffset() int { return v.Offset }
+
+// __ReviewRemoveRowActionInput is used internally by genqlient
+type __ReviewRemoveRowActionInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Path     string `json:"path"`
+	Rows     []int  `json:"rows"`
+	BasedOn  string `json:"basedOn"`
+}
+
+// GetNode returns __ReviewRemoveRowActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewRemoveRowActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewRemoveRowActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewRemoveRowActionInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewRemoveRowActionInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewRemoveRowActionInput) GetPath() string { return v.Path }
+
+// GetRows returns __ReviewRemoveRowActionInput.Rows, and is useful for accessing the field via an interface.
+func (v *__ReviewRemoveRowActionInput) GetRows() []int { return v.Rows }
+
+// GetBasedOn returns __ReviewRemoveRowActionInput.BasedOn, and is useful for accessing the field via an interface.
+func (v *__ReviewRemoveRowActionInput) GetBasedOn() string { return v.BasedOn }
+
+// __ReviewRescoreActionInput is used internally by genqlient
+type __ReviewRescoreActionInput struct {
+	Node string `json:"node"`
+	Run  int    `json:"run"`
+}
+
+// GetNode returns __ReviewRescoreActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewRescoreActionInput) GetNode() string { return v.Node }
+
+// GetRun returns __ReviewRescoreActionInput.Run, and is useful for accessing the field via an interface.
+func (v *__ReviewRescoreActionInput) GetRun() int { return v.Run }
+
+// __ReviewRestoreActionInput is used internally by genqlient
+type __ReviewRestoreActionInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+}
+
+// GetNode returns __ReviewRestoreActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewRestoreActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewRestoreActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewRestoreActionInput) GetDocument() string { return v.Document }
+
+// GetChange returns __ReviewRestoreActionInput.Change, and is useful for accessing the field via an interface.
+func (v *__ReviewRestoreActionInput) GetChange() int { return v.Change }
+
+// __ReviewSettleActionInput is used internally by genqlient
+type __ReviewSettleActionInput struct {
+	Node      string   `json:"node"`
+	Task      string   `json:"task"`
+	Decision  Decision `json:"decision"`
+	Candidate int      `json:"candidate"`
+}
+
+// GetNode returns __ReviewSettleActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewSettleActionInput) GetNode() string { return v.Node }
+
+// GetTask returns __ReviewSettleActionInput.Task, and is useful for accessing the field via an interface.
+func (v *__ReviewSettleActionInput) GetTask() string { return v.Task }
+
+// GetDecision returns __ReviewSettleActionInput.Decision, and is useful for accessing the field via an interface.
+func (v *__ReviewSettleActionInput) GetDecision() Decision { return v.Decision }
+
+// GetCandidate returns __ReviewSettleActionInput.Candidate, and is useful for accessing the field via an interface.
+func (v *__ReviewSettleActionInput) GetCandidate() int { return v.Candidate }
+
+// __ReviewSourcePageInput is used internally by genqlient
+type __ReviewSourcePageInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __ReviewSourcePageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewSourcePageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewSourcePageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewSourcePageInput) GetDocument() string { return v.Document }
+
+// __ReviewStateActionInput is used internally by genqlient
+type __ReviewStateActionInput struct {
+	Node     string          `json:"node"`
+	Document string          `json:"document"`
+	State    AnnotationState `json:"state"`
+}
+
+// GetNode returns __ReviewStateActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewStateActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewStateActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewStateActionInput) GetDocument() string { return v.Document }
+
+// GetState returns __ReviewStateActionInput.State, and is useful for accessing the field via an interface.
+func (v *__ReviewStateActionInput) GetState() AnnotationState { return v.State }
+
+// __ReviewTagActionInput is used internally by genqlient
+type __ReviewTagActionInput struct {
+	Node     string   `json:"node"`
+	Document string   `json:"document"`
+	Add      []string `json:"add"`
+	Remove   []string `json:"remove"`
+}
+
+// GetNode returns __ReviewTagActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewTagActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewTagActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewTagActionInput) GetDocument() string { return v.Document }
+
+// GetAdd returns __ReviewTagActionInput.Add, and is useful for accessing the field via an interface.
+func (v *__ReviewTagActionInput) GetAdd() []string { return v.Add }
+
+// GetRemove returns __ReviewTagActionInput.Remove, and is useful for accessing the field via an interface.
+func (v *__ReviewTagActionInput) GetRemove() []string { return v.Remove }
+
+// __ReviewTaxonomyPageInput is used internally by genqlient
+type __ReviewTaxonomyPageInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __ReviewTaxonomyPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewTaxonomyPageInput) GetNode() string { return v.Node }
+
+// __ReviewTypeActionInput is used internally by genqlient
+type __ReviewTypeActionInput struct {
+	Node     string          `json:"node"`
+	Document string          `json:"document"`
+	Record   json.RawMessage `json:"record"`
+}
+
+// GetNode returns __ReviewTypeActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewTypeActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewTypeActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewTypeActionInput) GetDocument() string { return v.Document }
+
+// GetRecord returns __ReviewTypeActionInput.Record, and is useful for accessing the field via an interface.
+func (v *__ReviewTypeActionInput) GetRecord() json.RawMessage { return v.Record }
+
+// __ReviewUnconfirmedPageInput is used internally by genqlient
+type __ReviewUnconfirmedPageInput struct {
+	Node   string            `json:"node"`
+	States []AnnotationState `json:"states"`
+	After  *string           `json:"after"`
+}
+
+// GetNode returns __ReviewUnconfirmedPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewUnconfirmedPageInput) GetNode() string { return v.Node }
+
+// GetStates returns __ReviewUnconfirmedPageInput.States, and is useful for accessing the field via an interface.
+func (v *__ReviewUnconfirmedPageInput) GetStates() []AnnotationState { return v.States }
+
+// GetAfter returns __ReviewUnconfirmedPageInput.After, and is useful for accessing the field via an interface.
+func (v *__ReviewUnconfirmedPageInput) GetAfter() *string { return v.After }
+
+// __ReviewUndoActionInput is used internally by genqlient
+type __ReviewUndoActionInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+}
+
+// GetNode returns __ReviewUndoActionInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewUndoActionInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewUndoActionInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewUndoActionInput) GetDocument() string { return v.Document }
+
+// GetChange returns __ReviewUndoActionInput.Change, and is useful for accessing the field via an interface.
+func (v *__ReviewUndoActionInput) GetChange() int { return v.Change }
+
+// __ReviewUnreadablePageInput is used internally by genqlient
+type __ReviewUnreadablePageInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Value    *json.RawMessage `json:"value"`
+}
+
+// GetNode returns __ReviewUnreadablePageInput.Node, and is useful for accessing the field via an interface.
+func (v *__ReviewUnreadablePageInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ReviewUnreadablePageInput.Document, and is useful for accessing the field via an interface.
+func (v *__ReviewUnreadablePageInput) GetDocument() string { return v.Document }
+
+// GetPath returns __ReviewUnreadablePageInput.Path, and is useful for accessing the field via an interface.
+func (v *__ReviewUnreadablePageInput) GetPath() string { return v.Path }
+
+// GetValue returns __ReviewUnreadablePageInput.Value, and is useful for accessing the field via an interface.
+func (v *__ReviewUnreadablePageInput) GetValue() *json.RawMessage { return v.Value }
+
 // __RevisionActionInput is used internally by genqlient
 type __RevisionActionInput struct {
 	Node string `json:"node"`
@@ -18542,89 +21913,6 @@ func AddRow(
 	}
 
 	data_ = &AddRowResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The query executed by AnnotationPage.
-const AnnotationPage_Operation = `
-query AnnotationPage ($node: String!, $document: String!) {
-	extractNode(name: $node) {
-		definition {
-			taxonomy {
-				... Outline
-			}
-		}
-		dataset {
-			document(id: $document) {
-				... AnnotatedDocument
-			}
-		}
-	}
-}
-fragment Outline on Taxonomy {
-	groups {
-		path
-		localPath
-		name
-		repeating
-		isDocumentType
-		parent {
-			path
-		}
-		fields {
-			fieldId
-			name
-			path
-			localPath
-		}
-	}
-}
-fragment AnnotatedDocument on Document {
-	documentId
-	documentType
-	tags
-	metadata
-	annotation
-	corrected
-	uri
-	text
-	values(canonical: true)
-	source {
-		name
-		mediaType
-		size
-		url
-	}
-	pendingFields {
-		path
-	}
-}
-`
-
-func AnnotationPage(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	document string,
-) (data_ *AnnotationPageResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "AnnotationPage",
-		Query:  AnnotationPage_Operation,
-		Variables: &__AnnotationPageInput{
-			Node:     node,
-			Document: document,
-		},
-	}
-
-	data_ = &AnnotationPageResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -19995,65 +23283,6 @@ func CorrectAnnotation(
 	return data_, err_
 }
 
-// The query executed by CorrectionForm.
-const CorrectionForm_Operation = `
-query CorrectionForm ($node: String!, $document: String!, $path: String!, $rows: [Int!]!) {
-	extractNode(name: $node) {
-		definition {
-			taxonomy {
-				defaults {
-					decimalSeparator
-				}
-				fields {
-					fieldId
-					type
-					options {
-						decimalSeparator
-					}
-				}
-			}
-		}
-		dataset {
-			document(id: $document) {
-				values(canonical: true)
-				fingerprint(path: $path, rows: $rows)
-			}
-		}
-	}
-}
-`
-
-func CorrectionForm(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	document string,
-	path string,
-	rows []int,
-) (data_ *CorrectionFormResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "CorrectionForm",
-		Query:  CorrectionForm_Operation,
-		Variables: &__CorrectionFormInput{
-			Node:     node,
-			Document: document,
-			Path:     path,
-			Rows:     rows,
-		},
-	}
-
-	data_ = &CorrectionFormResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
 // The mutation executed by CreateNode.
 const CreateNode_Operation = `
 mutation CreateNode ($node: String!, $taxonomy: TaxonomyFile, $model: ModelConfigurationInput!) {
@@ -20477,7 +23706,7 @@ func DocumentChanges(
 
 // The query executed by DocumentPage.
 const DocumentPage_Operation = `
-query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: Boolean!, $correcting: Boolean!, $first: Int!, $offset: Long!) {
+query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: Boolean!, $first: Int!, $offset: Long!) {
 	metricDefinitions {
 		... MetricDefinition
 	}
@@ -20519,7 +23748,6 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 				document {
 					... AnnotatedDocument
 				}
-				predictedValues @include(if: $correcting)
 				rows(withErrors: $withErrors, first: $first, offset: $offset) {
 					totalCount
 					items {
@@ -20626,7 +23854,6 @@ func DocumentPage(
 	run *int,
 	document string,
 	withErrors bool,
-	correcting bool,
 	first int,
 	offset int,
 ) (data_ *DocumentPageResponse, err_ error) {
@@ -20638,7 +23865,6 @@ func DocumentPage(
 			Run:        run,
 			Document:   document,
 			WithErrors: withErrors,
-			Correcting: correcting,
 			First:      first,
 			Offset:     offset,
 		},
@@ -24048,6 +27274,1374 @@ func RevertToVersion(
 	return data_, err_
 }
 
+// The mutation executed by ReviewAddRowAction.
+const ReviewAddRowAction_Operation = `
+mutation ReviewAddRowAction ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $at: Int!, $cells: [CellInput!]!, $basedOn: String!) {
+	addRow(node: $node, id: $document, path: $path, rows: $rows, at: $at, cells: $cells, basedOn: $basedOn) {
+		... ReviewLatestChange
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewAddRowAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	at int,
+	cells []CellInput,
+	basedOn string,
+) (data_ *ReviewAddRowActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewAddRowAction",
+		Query:  ReviewAddRowAction_Operation,
+		Variables: &__ReviewAddRowActionInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			At:       at,
+			Cells:    cells,
+			BasedOn:  basedOn,
+		},
+	}
+
+	data_ = &ReviewAddRowActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewBasisPage.
+const ReviewBasisPage_Operation = `
+query ReviewBasisPage ($node: String!, $document: String!, $change: Long!, $path: String!, $rows: [Int!]!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				asOf(change: $change) {
+					fingerprint(path: $path, rows: $rows)
+				}
+			}
+		}
+	}
+}
+`
+
+// The fingerprint is that of the state which the page shows, whatever has happened since.
+func ReviewBasisPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+	path string,
+	rows []int,
+) (data_ *ReviewBasisPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewBasisPage",
+		Query:  ReviewBasisPage_Operation,
+		Variables: &__ReviewBasisPageInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+			Path:     path,
+			Rows:     rows,
+		},
+	}
+
+	data_ = &ReviewBasisPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewCorrectAction.
+const ReviewCorrectAction_Operation = `
+mutation ReviewCorrectAction ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $value: JSON, $also: Boolean! = false, $basedOn: String!) {
+	correctAnnotation(node: $node, id: $document, path: $path, rows: $rows, value: $value, alsoAccept: $also, basedOn: $basedOn) {
+		... ReviewLatestChange
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewCorrectAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	value *json.RawMessage,
+	also bool,
+	basedOn string,
+) (data_ *ReviewCorrectActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewCorrectAction",
+		Query:  ReviewCorrectAction_Operation,
+		Variables: &__ReviewCorrectActionInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			Value:    value,
+			Also:     also,
+			BasedOn:  basedOn,
+		},
+	}
+
+	data_ = &ReviewCorrectActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewDocumentPage.
+const ReviewDocumentPage_Operation = `
+query ReviewDocumentPage ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		definition {
+			taxonomy {
+				fingerprint
+			}
+		}
+		dataset {
+			document(id: $document) {
+				documentId
+				documentType
+				tags
+				metadata
+				annotation
+				corrected
+				origin
+				draftedBy
+				uri
+				values(canonical: true)
+				source {
+					name
+					mediaType
+					size
+					url
+				}
+				pendingFields {
+					path
+				}
+				tasks {
+					... ReviewTaskPart
+				}
+				... ReviewLatestChange
+			}
+		}
+	}
+}
+fragment ReviewTaskPart on ReviewTask {
+	taskId
+	kind
+	rows
+	absent
+	field {
+		path
+	}
+	table {
+		path
+	}
+	candidates {
+		value
+		runs
+		models
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewDocumentPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *ReviewDocumentPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewDocumentPage",
+		Query:  ReviewDocumentPage_Operation,
+		Variables: &__ReviewDocumentPageInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &ReviewDocumentPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewEndPage.
+const ReviewEndPage_Operation = `
+query ReviewEndPage ($node: String!) {
+	extractNode(name: $node) {
+		runs(status: [COMPLETED], first: 100) {
+			items {
+				number
+				name
+				model
+				keptPredictions
+				rescoredFrom
+			}
+		}
+	}
+}
+`
+
+func ReviewEndPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *ReviewEndPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewEndPage",
+		Query:  ReviewEndPage_Operation,
+		Variables: &__ReviewEndPageInput{
+			Node: node,
+		},
+	}
+
+	data_ = &ReviewEndPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewHistoryPage.
+const ReviewHistoryPage_Operation = `
+query ReviewHistoryPage ($node: String!, $document: String!, $after: String) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				history(first: 50, after: $after) {
+					pageInfo {
+						hasNextPage
+						endCursor
+					}
+					items {
+						changeId
+						kind
+						description
+						time
+						author
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func ReviewHistoryPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	after *string,
+) (data_ *ReviewHistoryPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewHistoryPage",
+		Query:  ReviewHistoryPage_Operation,
+		Variables: &__ReviewHistoryPageInput{
+			Node:     node,
+			Document: document,
+			After:    after,
+		},
+	}
+
+	data_ = &ReviewHistoryPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewLatestPage.
+const ReviewLatestPage_Operation = `
+query ReviewLatestPage ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				... ReviewLatestChange
+			}
+		}
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewLatestPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *ReviewLatestPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewLatestPage",
+		Query:  ReviewLatestPage_Operation,
+		Variables: &__ReviewLatestPageInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &ReviewLatestPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewLocatePage.
+const ReviewLocatePage_Operation = `
+query ReviewLocatePage ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $value: JSON) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				locate(path: $path, rows: $rows, value: $value) {
+					searchable
+					marks {
+						page
+						start
+						end
+						boxes {
+							left
+							top
+							width
+							height
+						}
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func ReviewLocatePage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	value *json.RawMessage,
+) (data_ *ReviewLocatePageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewLocatePage",
+		Query:  ReviewLocatePage_Operation,
+		Variables: &__ReviewLocatePageInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			Value:    value,
+		},
+	}
+
+	data_ = &ReviewLocatePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewMissingAction.
+const ReviewMissingAction_Operation = `
+mutation ReviewMissingAction ($node: String!, $document: String!, $path: String!, $ids: [String!]) {
+	confirmMissing(node: $node, path: $path, ids: $ids) {
+		updated
+		node {
+			dataset {
+				document(id: $document) {
+					... ReviewLatestChange
+				}
+			}
+		}
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewMissingAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	ids []string,
+) (data_ *ReviewMissingActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewMissingAction",
+		Query:  ReviewMissingAction_Operation,
+		Variables: &__ReviewMissingActionInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Ids:      ids,
+		},
+	}
+
+	data_ = &ReviewMissingActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewMoveRowAction.
+const ReviewMoveRowAction_Operation = `
+mutation ReviewMoveRowAction ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $to: Int!, $basedOn: String!) {
+	moveRow(node: $node, id: $document, path: $path, rows: $rows, to: $to, basedOn: $basedOn) {
+		... ReviewLatestChange
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewMoveRowAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	to int,
+	basedOn string,
+) (data_ *ReviewMoveRowActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewMoveRowAction",
+		Query:  ReviewMoveRowAction_Operation,
+		Variables: &__ReviewMoveRowActionInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			To:       to,
+			BasedOn:  basedOn,
+		},
+	}
+
+	data_ = &ReviewMoveRowActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewPage.
+const ReviewPage_Operation = `
+query ReviewPage ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				documentId
+			}
+		}
+	}
+}
+`
+
+func ReviewPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *ReviewPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewPage",
+		Query:  ReviewPage_Operation,
+		Variables: &__ReviewPageInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &ReviewPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewPredictedPage.
+const ReviewPredictedPage_Operation = `
+query ReviewPredictedPage ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $runs: [Int!], $named: Boolean!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				usual: predicted(path: $path, rows: $rows) {
+					... ReviewPrediction
+				}
+				named: predicted(path: $path, rows: $rows, runs: $runs) @include(if: $named) {
+					... ReviewPrediction
+				}
+			}
+		}
+	}
+}
+fragment ReviewPrediction on PredictedCell {
+	value
+	matches
+	run {
+		number
+		model
+	}
+}
+`
+
+func ReviewPredictedPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	runs []int,
+	named bool,
+) (data_ *ReviewPredictedPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewPredictedPage",
+		Query:  ReviewPredictedPage_Operation,
+		Variables: &__ReviewPredictedPageInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			Runs:     runs,
+			Named:    named,
+		},
+	}
+
+	data_ = &ReviewPredictedPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewPredictionPage.
+const ReviewPredictionPage_Operation = `
+query ReviewPredictionPage ($node: String!, $document: String!, $run: Int!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			model
+			document(id: $document) {
+				predictedValues
+			}
+		}
+	}
+}
+`
+
+func ReviewPredictionPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	run int,
+) (data_ *ReviewPredictionPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewPredictionPage",
+		Query:  ReviewPredictionPage_Operation,
+		Variables: &__ReviewPredictionPageInput{
+			Node:     node,
+			Document: document,
+			Run:      run,
+		},
+	}
+
+	data_ = &ReviewPredictionPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewQueuePage.
+const ReviewQueuePage_Operation = `
+query ReviewQueuePage ($node: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		reviewQueue(first: $first, offset: $offset) {
+			totalCount
+			doubts
+			suspects
+			spotChecks
+			items {
+				... ReviewTaskPart
+				document {
+					documentId
+				}
+			}
+		}
+		dataset {
+			drafts
+			labelQuality {
+				checked
+				percentWrong
+				interval {
+					low
+					high
+				}
+			}
+		}
+	}
+}
+fragment ReviewTaskPart on ReviewTask {
+	taskId
+	kind
+	rows
+	absent
+	field {
+		path
+	}
+	table {
+		path
+	}
+	candidates {
+		value
+		runs
+		models
+	}
+}
+`
+
+func ReviewQueuePage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *ReviewQueuePageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewQueuePage",
+		Query:  ReviewQueuePage_Operation,
+		Variables: &__ReviewQueuePageInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ReviewQueuePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewRemoveRowAction.
+const ReviewRemoveRowAction_Operation = `
+mutation ReviewRemoveRowAction ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $basedOn: String!) {
+	removeRow(node: $node, id: $document, path: $path, rows: $rows, basedOn: $basedOn) {
+		... ReviewLatestChange
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewRemoveRowAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	basedOn string,
+) (data_ *ReviewRemoveRowActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewRemoveRowAction",
+		Query:  ReviewRemoveRowAction_Operation,
+		Variables: &__ReviewRemoveRowActionInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			BasedOn:  basedOn,
+		},
+	}
+
+	data_ = &ReviewRemoveRowActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewRescoreAction.
+const ReviewRescoreAction_Operation = `
+mutation ReviewRescoreAction ($node: String!, $run: Int!) {
+	rescoreRun(node: $node, number: $run) {
+		number
+	}
+}
+`
+
+func ReviewRescoreAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+) (data_ *ReviewRescoreActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewRescoreAction",
+		Query:  ReviewRescoreAction_Operation,
+		Variables: &__ReviewRescoreActionInput{
+			Node: node,
+			Run:  run,
+		},
+	}
+
+	data_ = &ReviewRescoreActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewRestoreAction.
+const ReviewRestoreAction_Operation = `
+mutation ReviewRestoreAction ($node: String!, $document: String!, $change: Long!) {
+	restoreAnnotation(node: $node, id: $document, change: $change) {
+		... ReviewLatestChange
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewRestoreAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+) (data_ *ReviewRestoreActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewRestoreAction",
+		Query:  ReviewRestoreAction_Operation,
+		Variables: &__ReviewRestoreActionInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+		},
+	}
+
+	data_ = &ReviewRestoreActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewSettleAction.
+const ReviewSettleAction_Operation = `
+mutation ReviewSettleAction ($node: String!, $task: ID!, $decision: Decision!, $candidate: Int!) {
+	settleTask(node: $node, task: $task, decision: $decision, candidate: $candidate) {
+		... ReviewLatestChange
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewSettleAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	task string,
+	decision Decision,
+	candidate int,
+) (data_ *ReviewSettleActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewSettleAction",
+		Query:  ReviewSettleAction_Operation,
+		Variables: &__ReviewSettleActionInput{
+			Node:      node,
+			Task:      task,
+			Decision:  decision,
+			Candidate: candidate,
+		},
+	}
+
+	data_ = &ReviewSettleActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewSourcePage.
+const ReviewSourcePage_Operation = `
+query ReviewSourcePage ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				text
+				source {
+					text
+					pages {
+						number
+						width
+						height
+						imageUrl
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func ReviewSourcePage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *ReviewSourcePageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewSourcePage",
+		Query:  ReviewSourcePage_Operation,
+		Variables: &__ReviewSourcePageInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &ReviewSourcePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewStateAction.
+const ReviewStateAction_Operation = `
+mutation ReviewStateAction ($node: String!, $document: String!, $state: AnnotationState!) {
+	setAnnotationState(node: $node, ids: [$document], state: $state) {
+		updated
+		node {
+			dataset {
+				document(id: $document) {
+					... ReviewLatestChange
+				}
+			}
+		}
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewStateAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	state AnnotationState,
+) (data_ *ReviewStateActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewStateAction",
+		Query:  ReviewStateAction_Operation,
+		Variables: &__ReviewStateActionInput{
+			Node:     node,
+			Document: document,
+			State:    state,
+		},
+	}
+
+	data_ = &ReviewStateActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewTagAction.
+const ReviewTagAction_Operation = `
+mutation ReviewTagAction ($node: String!, $document: String!, $add: [String!], $remove: [String!]) {
+	tagDocuments(node: $node, ids: [$document], add: $add, remove: $remove) {
+		updated
+		node {
+			dataset {
+				document(id: $document) {
+					... ReviewLatestChange
+				}
+			}
+		}
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewTagAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	add []string,
+	remove []string,
+) (data_ *ReviewTagActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewTagAction",
+		Query:  ReviewTagAction_Operation,
+		Variables: &__ReviewTagActionInput{
+			Node:     node,
+			Document: document,
+			Add:      add,
+			Remove:   remove,
+		},
+	}
+
+	data_ = &ReviewTagActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewTaxonomyPage.
+const ReviewTaxonomyPage_Operation = `
+query ReviewTaxonomyPage ($node: String!) {
+	extractNode(name: $node) {
+		definition {
+			taxonomy {
+				fingerprint
+				groups {
+					name
+					path
+					localPath
+					repeating
+					isDocumentType
+					parent {
+						path
+					}
+					defaults {
+						decimalSeparator
+					}
+					fields {
+						name
+						path
+						localPath
+						type
+						instructions
+						choices {
+							value
+						}
+						options {
+							decimalSeparator
+						}
+					}
+				}
+				defaults {
+					decimalSeparator
+				}
+			}
+		}
+	}
+}
+`
+
+func ReviewTaxonomyPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *ReviewTaxonomyPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewTaxonomyPage",
+		Query:  ReviewTaxonomyPage_Operation,
+		Variables: &__ReviewTaxonomyPageInput{
+			Node: node,
+		},
+	}
+
+	data_ = &ReviewTaxonomyPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewTypeAction.
+const ReviewTypeAction_Operation = `
+mutation ReviewTypeAction ($node: String!, $document: String!, $record: JSON!) {
+	commitDataset(node: $node, annotations: {records:[$record]}) {
+		updated
+		node {
+			dataset {
+				document(id: $document) {
+					... ReviewLatestChange
+				}
+			}
+		}
+	}
+}
+fragment ReviewLatestChange on Document {
+	history(first: 1) {
+		items {
+			changeId
+			description
+		}
+	}
+}
+`
+
+func ReviewTypeAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	record json.RawMessage,
+) (data_ *ReviewTypeActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewTypeAction",
+		Query:  ReviewTypeAction_Operation,
+		Variables: &__ReviewTypeActionInput{
+			Node:     node,
+			Document: document,
+			Record:   record,
+		},
+	}
+
+	data_ = &ReviewTypeActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewUnconfirmedPage.
+const ReviewUnconfirmedPage_Operation = `
+query ReviewUnconfirmedPage ($node: String!, $states: [AnnotationState!]!, $after: String) {
+	extractNode(name: $node) {
+		dataset {
+			documents(annotation: $states, first: 1000, after: $after) {
+				pageInfo {
+					hasNextPage
+					endCursor
+				}
+				items {
+					documentId
+				}
+			}
+		}
+	}
+}
+`
+
+func ReviewUnconfirmedPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	states []AnnotationState,
+	after *string,
+) (data_ *ReviewUnconfirmedPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewUnconfirmedPage",
+		Query:  ReviewUnconfirmedPage_Operation,
+		Variables: &__ReviewUnconfirmedPageInput{
+			Node:   node,
+			States: states,
+			After:  after,
+		},
+	}
+
+	data_ = &ReviewUnconfirmedPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by ReviewUndoAction.
+const ReviewUndoAction_Operation = `
+mutation ReviewUndoAction ($node: String!, $document: String!, $change: Long!) {
+	undoChange(node: $node, change: $change, ids: [$document]) {
+		deleted
+		notices
+	}
+}
+`
+
+func ReviewUndoAction(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+) (data_ *ReviewUndoActionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewUndoAction",
+		Query:  ReviewUndoAction_Operation,
+		Variables: &__ReviewUndoActionInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+		},
+	}
+
+	data_ = &ReviewUndoActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ReviewUnreadablePage.
+const ReviewUnreadablePage_Operation = `
+query ReviewUnreadablePage ($node: String!, $document: String!, $path: String!, $value: JSON) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				unreadable(path: $path, value: $value)
+			}
+		}
+	}
+}
+`
+
+func ReviewUnreadablePage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	value *json.RawMessage,
+) (data_ *ReviewUnreadablePageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ReviewUnreadablePage",
+		Query:  ReviewUnreadablePage_Operation,
+		Variables: &__ReviewUnreadablePageInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Value:    value,
+		},
+	}
+
+	data_ = &ReviewUnreadablePageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by RevisionAction.
 const RevisionAction_Operation = `
 query RevisionAction ($node: String!) {
@@ -25496,9 +30090,15 @@ func StartRun(
 const SuspectsPage_Operation = `
 query SuspectsPage ($node: String!, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
+		definition {
+			taxonomy {
+				... Outline
+			}
+		}
 		suspectAnnotations(first: $first, offset: $offset) {
 			totalCount
 			items {
+				taskId
 				documentId
 				field {
 					fieldId
@@ -25509,6 +30109,24 @@ query SuspectsPage ($node: String!, $first: Int!, $offset: Long!) {
 				predicted
 				runs
 			}
+		}
+	}
+}
+fragment Outline on Taxonomy {
+	groups {
+		path
+		localPath
+		name
+		repeating
+		isDocumentType
+		parent {
+			path
+		}
+		fields {
+			fieldId
+			name
+			path
+			localPath
 		}
 	}
 }

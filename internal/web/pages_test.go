@@ -20,7 +20,7 @@ import (
 var (
 	links  = regexp.MustCompile(`(?:href|src)="(/[^"]*)`)
 	inline = regexp.MustCompile(`<style|<script>|<[^>]* (?:style|on[a-z]+)=|ZgotmplZ|%!|&lt;nil&gt;|<no value>|NaN|0xc0[0-9a-f]{6}`)
-	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/dataset/document", "/dataset/suspects",
+	pages  = []string{"/", "/new", "/node", "/runs", "/runs/new", "/taxonomy", "/versions", "/dataset", "/review", "/dataset/suspects",
 		"/run", "/run/types", "/run/documents", "/run/insights", "/run/matches", "/run/automation", "/run/compare", "/field", "/document",
 		"/dataset/history", "/explore", "/explore/documents", "/explore/values", "/models"}
 )
@@ -142,7 +142,7 @@ func TestAddressesThatNameNothing(t *testing.T) {
 		{"/field?node=small&field=totl", 404, `"total"`},
 		{"/field?node=small&run=2&field=total", 404, "no figures yet"},
 		{"/document?node=small&document=z", 404, `document "z"`},
-		{"/dataset/document?node=small&document=z", 404, `document "z"`},
+		{"/review?node=small&document=z", 404, `document "z"`},
 		{"/document?node=small&document=a&correct=row-9", 200, "cannot be corrected"},
 		{"/versions?node=small&from=7", 200, "version 7"},
 		{"/runs?node=small&filter=scor+%3E+1", 200, "Not applied: "},
@@ -247,16 +247,15 @@ func TestLongListsArePaged(t *testing.T) {
 	load(t, s, "wide", record(-1), record(-1))
 	load(t, s, "wide", record(-1), record(1100))
 	for path, want := range map[string]string{
-		"/run?node=wide":                                   "1–100 of 503",
-		"/run?node=wide&page=6":                            "501–503 of 503",
-		"/run?node=wide&page=60":                           "501–503 of 503",
-		"/run?node=wide&run=1&search=field0":               "100 fields",
-		"/run?node=wide&run=1&page=6":                      "501–503 of 503",
-		"/taxonomy?node=wide&page=2":                       "101–200 of 503",
-		"/document?node=wide&document=big":                 "1–100 of 1,203",
-		"/document?node=wide&document=big&rows=wrong":      "item 1100",
-		"/dataset/document?node=wide&document=big&page=13": `<th scope="row" class="tight">1.2</th>`,
-		"/field?node=wide&field=items.qty":                 "rows=wrong&amp;run=2#row-",
+		"/run?node=wide":                              "1–100 of 503",
+		"/run?node=wide&page=6":                       "501–503 of 503",
+		"/run?node=wide&page=60":                      "501–503 of 503",
+		"/run?node=wide&run=1&search=field0":          "100 fields",
+		"/run?node=wide&run=1&page=6":                 "501–503 of 503",
+		"/taxonomy?node=wide&page=2":                  "101–200 of 503",
+		"/document?node=wide&document=big":            "1–100 of 1,203",
+		"/document?node=wide&document=big&rows=wrong": "item 1100",
+		"/field?node=wide&field=items.qty":            "rows=wrong&amp;run=2#row-",
 	} {
 		if page := string(s.Get(t, path)); !strings.Contains(page, want) || len(page) > 500_000 {
 			t.Errorf("%s has %d bytes, and should have %q in under 500,000", path, len(page), want)

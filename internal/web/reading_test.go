@@ -306,13 +306,16 @@ func manageVersions(b *browser) {
 	b.follow(".tabs a", "Overview")
 	b.waitForText("#unevaluated", "Changes not evaluated")
 
-	b.open("/dataset/document?node=invoices&document=d0")
-	b.expect("#pending th", "iban")
-	b.follow("#pending button", "Missing here")
-	b.waitForText("#toast", "iban is confirmed as missing in 1 document.")
-	b.expect("#pending")
-	b.follow("#set-state")
-	b.waitForText(".facts", "Partly annotated")
+	b.review("node=invoices&document=d0")
+	b.expect("#pending bdi", "iban")
+	b.use("#pending button", "Missing here")
+	b.expect("#pending bdi")
+	b.review("node=invoices&document=d1")
+	b.use("#pending button", "Missing wherever pending")
+	b.waitForText("#status", "counts as extra")
+	b.use("#pending button", "Missing wherever pending")
+	b.waitForText("#status", `"iban" is confirmed as missing in`)
+	b.expect("#pending bdi")
 }
 
 func TestUsersTextStaysText(t *testing.T) {
@@ -367,9 +370,12 @@ func TestUsersTextStaysText(t *testing.T) {
 	b.waitFor(`[...document.querySelectorAll(".value")].some((v) => v.textContent.length === ` + strconv.Itoa(3000*8+1) + `)`)
 
 	b.follow("[aria-label^='Correct the annotation of <b>']")
-	b.expect("#correction textarea", markup)
-	b.click("#correction button", "Use the prediction")
-	b.follow("#correction button", "Save")
+	b.waitFor(`document.querySelector(".offer")`)
+	b.expect("#cursor, #pages pre, .offer > .value", markup, markup, markup+"<hr>")
+	b.press("1", "h")
+	noMarkup()
+	b.press("Escape")
+	b.follow("#to-run")
 	b.expect(".now .value", markup+"<hr>")
 	noMarkup()
 }
@@ -385,7 +391,7 @@ func TestAReadTokenSeesNoWrites(t *testing.T) {
 	b.expect("#read-only", "Read-only")
 	b.waitForText("#run-1", "Completed")
 	for _, path := range []string{"/", "/new", "/runs?node=small", "/runs/new?node=small", "/versions?node=small", "/dataset?node=small",
-		"/dataset/document?node=small&document=a", "/taxonomy?node=small&edit=1", "/run?node=small", "/models?node=small", "/document?node=small&document=a&correct=field-1"} {
+		"/review?node=small&document=a", "/taxonomy?node=small&edit=1", "/run?node=small", "/models?node=small", "/document?node=small&document=a"} {
 		b.open(path)
 		b.expect(`form[action^="/actions/"], #new-run, #new-node, #edit, [id^=correct-]`)
 	}

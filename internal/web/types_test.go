@@ -68,11 +68,8 @@ func TestDocumentTypes(t *testing.T) {
 	b.expect("#type", "type receipt taken for invoice")
 	b.expect(".fields tbody th, #values h2 bdi", "total", "items")
 
-	b.follow("[aria-label='Correct the annotation of total']")
-	b.expect("#correction textarea", "12")
-	b.enter("#correction textarea", "13")
-	b.follow("[aria-label*='row 1 of items']")
-	b.enter("#correction textarea", "stew")
+	b.pencil("[aria-label='Correct the annotation of total']", "Enter", "13", "Enter")
+	b.pencil("[aria-label*='row 1 of items']", "Enter", "stew", "Enter")
 	b.expect(".now .value", "13")
 	if got := storedValues(t, b.server, "inbox", "d"); got != `{"total":13,"items":[{"name":"stew"}]}` {
 		t.Errorf("the annotation is %s", got)

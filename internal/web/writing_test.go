@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/fieldscore/fieldscore/internal/app/apptest"
 	"github.com/fieldscore/fieldscore/internal/config"
 	"github.com/fieldscore/fieldscore/internal/extractor"
@@ -71,18 +68,9 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.expect(".fields mark", "5", "8")
 	b.expect(".aligned td.wrong", "A5P6", "Ptapeextra", "P9extra")
 
-	b.follow("#correct-field-1")
-	b.loads(func() { b.do(chromedp.KeyEvent(kb.Escape)) })
-	b.follow("#correct-field-1")
-	b.expect("#correction textarea", "12.50")
-	b.enter("#correction textarea", "12.80")
-	b.waitForText("#toast", "corrected")
-	b.follow("[aria-label*='row 2 of']")
-	b.click("#correction button", "Use the prediction")
-	b.follow("#correction button", "Save")
-	b.follow("[aria-label*='extra']")
-	b.expect("#correction h2", "Add a row to items")
-	b.follow("#correction button", "Save")
+	b.pencil("#correct-field-1", "Enter", "12.80", "Enter")
+	b.pencil("[aria-label*='row 2 of']", "1")
+	b.pencil("[aria-label*='extra']", "1")
 	b.expect(".now .value", "12.80", "6")
 	const want = `{"total":12.80,"items":[{"name":"bolt","qty":2},{"name":"nut","qty":6},{"name":"tape","qty":9}]}`
 	if got := storedValues(t, b.server, "small", "a"); got != want {
