@@ -5653,8 +5653,6 @@ type ExportActionExtractNodeDataset struct {
 	Draft ExportActionExtractNodeDatasetDraftDocumentPage `json:"draft"`
 	// The documents, in the order in which they were added.
 	None ExportActionExtractNodeDatasetNoneDocumentPage `json:"none"`
-	// The documents, in the order in which they were added.
-	Documents ExportActionExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
 }
 
 // GetFull returns ExportActionExtractNodeDataset.Full, and is useful for accessing the field via an interface.
@@ -5675,25 +5673,6 @@ func (v *ExportActionExtractNodeDataset) GetDraft() ExportActionExtractNodeDatas
 // GetNone returns ExportActionExtractNodeDataset.None, and is useful for accessing the field via an interface.
 func (v *ExportActionExtractNodeDataset) GetNone() ExportActionExtractNodeDatasetNoneDocumentPage {
 	return v.None
-}
-
-// GetDocuments returns ExportActionExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
-func (v *ExportActionExtractNodeDataset) GetDocuments() ExportActionExtractNodeDatasetDocumentsDocumentPage {
-	return v.Documents
-}
-
-// ExportActionExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
-// The GraphQL type's documentation follows.
-//
-// A page of a dataset's documents.
-type ExportActionExtractNodeDatasetDocumentsDocumentPage struct {
-	// How many items all pages hold.
-	TotalCount int `json:"totalCount"`
-}
-
-// GetTotalCount returns ExportActionExtractNodeDatasetDocumentsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
-func (v *ExportActionExtractNodeDatasetDocumentsDocumentPage) GetTotalCount() int {
-	return v.TotalCount
 }
 
 // ExportActionExtractNodeDatasetDraftDocumentPage includes the requested fields of the GraphQL type DocumentPage.
@@ -9961,6 +9940,8 @@ type OfferedRunsItemsRun struct {
 	Model string `json:"model"`
 	// How many documents it has scored.
 	DocumentCount int `json:"documentCount"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *OfferedRunsItemsRunSubset `json:"subset"`
 }
@@ -9976,6 +9957,9 @@ func (v *OfferedRunsItemsRun) GetModel() string { return v.Model }
 
 // GetDocumentCount returns OfferedRunsItemsRun.DocumentCount, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetDocumentCount() int { return v.DocumentCount }
+
+// GetDraftedDocuments returns OfferedRunsItemsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *OfferedRunsItemsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetSubset returns OfferedRunsItemsRun.Subset, and is useful for accessing the field via an interface.
 func (v *OfferedRunsItemsRun) GetSubset() *OfferedRunsItemsRunSubset { return v.Subset }
@@ -14645,6 +14629,8 @@ type RunOverviewComparisonBaselineRun struct {
 	Name string `json:"name"`
 	// The number of the run that first had its predictions; null if that is this one.
 	RescoredFrom *int `json:"rescoredFrom"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns RunOverviewComparisonBaselineRun.Number, and is useful for accessing the field via an interface.
@@ -14655,6 +14641,9 @@ func (v *RunOverviewComparisonBaselineRun) GetName() string { return v.Name }
 
 // GetRescoredFrom returns RunOverviewComparisonBaselineRun.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunOverviewComparisonBaselineRun) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetDraftedDocuments returns RunOverviewComparisonBaselineRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunOverviewComparisonBaselineRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // RunOverviewComparisonClassificationClassificationComparison includes the requested fields of the GraphQL type ClassificationComparison.
 // The GraphQL type's documentation follows.
@@ -21666,6 +21655,7 @@ func (v *__TypesTabInput) GetOnly() *string { return v.Only }
 type __UndoActionInput struct {
 	Node   string `json:"node"`
 	Change int    `json:"change"`
+	Delete bool   `json:"delete"`
 }
 
 // GetNode returns __UndoActionInput.Node, and is useful for accessing the field via an interface.
@@ -21673,6 +21663,9 @@ func (v *__UndoActionInput) GetNode() string { return v.Node }
 
 // GetChange returns __UndoActionInput.Change, and is useful for accessing the field via an interface.
 func (v *__UndoActionInput) GetChange() int { return v.Change }
+
+// GetDelete returns __UndoActionInput.Delete, and is useful for accessing the field via an interface.
+func (v *__UndoActionInput) GetDelete() bool { return v.Delete }
 
 // __UnpublishInput is used internally by genqlient
 type __UnpublishInput struct {
@@ -22402,6 +22395,7 @@ query ChoicesPage ($node: String!, $runs: [Int!]) {
 				name
 				model
 				documentCount
+				draftedDocuments
 				subset {
 					predictedOnly
 				}
@@ -23388,8 +23382,8 @@ const DatasetPage_Operation = `
 query DatasetPage ($node: String!, $search: String, $only: String, $narrowed: Boolean!, $states: [AnnotationState!], $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		... NodeHeader
-		download: exportUrl(format: DATASET, only: $only)
-		downloadZip: exportUrl(format: DATASET_ZIP, only: $only)
+		download: exportUrl(format: DATASET, search: $search, only: $only, annotation: $states)
+		downloadZip: exportUrl(format: DATASET_ZIP, search: $search, only: $only, annotation: $states)
 		definition {
 			... TypeNames
 		}
@@ -24336,7 +24330,7 @@ func ExplorePage(
 const ExportAction_Operation = `
 query ExportAction ($node: String!, $format: NodeExportFormat!, $search: String, $only: String, $states: [AnnotationState!]) {
 	extractNode(name: $node) {
-		exportUrl(format: $format, only: $only)
+		exportUrl(format: $format, search: $search, only: $only, annotation: $states)
 		dataset {
 			full: documents(search: $search, only: $only, annotation: [FULL], first: 0) {
 				totalCount
@@ -24348,9 +24342,6 @@ query ExportAction ($node: String!, $format: NodeExportFormat!, $search: String,
 				totalCount
 			}
 			none: documents(search: $search, only: $only, annotation: [NONE], first: 0) {
-				totalCount
-			}
-			documents(search: $search, only: $only, annotation: $states, first: 0) {
 				totalCount
 			}
 		}
@@ -28919,6 +28910,7 @@ query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $
 						number
 						name
 						rescoredFrom
+						draftedDocuments
 					}
 					documentsCompared
 					notes
@@ -30577,8 +30569,8 @@ func TypesTab(
 
 // The mutation executed by UndoAction.
 const UndoAction_Operation = `
-mutation UndoAction ($node: String!, $change: Long!) {
-	undoChange(node: $node, change: $change) {
+mutation UndoAction ($node: String!, $change: Long!, $delete: Boolean!) {
+	undoChange(node: $node, change: $change, delete: $delete) {
 		... DatasetChange
 	}
 }
@@ -30602,6 +30594,7 @@ func UndoAction(
 	client_ graphql.Client,
 	node string,
 	change int,
+	delete bool,
 ) (data_ *UndoActionResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "UndoAction",
@@ -30609,6 +30602,7 @@ func UndoAction(
 		Variables: &__UndoActionInput{
 			Node:   node,
 			Change: change,
+			Delete: delete,
 		},
 	}
 
