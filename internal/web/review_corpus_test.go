@@ -44,7 +44,7 @@ func TestAnEditOfALongListDrawsOneRow(t *testing.T) {
 	b.press("End", "ArrowUp", "ArrowRight", "ArrowRight", "ArrowRight")
 	b.waitFor(`document.querySelector(".page:not(:first-child) .mark.current")`)
 
-	b.review("node=long&document=ifta_return_schedule_002")
+	b.review("node=long&document=ifta_return_schedule_005")
 	rows := evaluate[int](b, `[...document.querySelectorAll(".sheet-row")].map((row) => row.kept = true).length`)
 	if rows < 1000 {
 		t.Fatalf("the table has %d rows", rows)
@@ -54,5 +54,73 @@ func TestAnEditOfALongListDrawsOneRow(t *testing.T) {
 	b.waitFor(`[...document.querySelectorAll(".sheet-row")].filter((row) => !row.kept).length === 1`)
 }
 
-var _ = strconv.Itoa
-var _ = strings.Cut
+// draftDocuBench makes the node "bench" of the sources alone, and drafts their labels from three systems.
+func (b *browser) draftDocuBench() {
+	b.t.Helper()
+	b.open("/new")
+	b.fill("[name=node]", "bench")
+	b.choose("[name=annotations]", "sources.zip", string(corpusFolder(b.t, "docubench/sources")))
+	b.click("#first-score summary")
+	b.click("[name='annotations.sourcesOnly']")
+	b.choose("[name=taxonomy]", "schemas.zip", string(corpusFolder(b.t, "docubench/schemas")))
+	b.follow("#first-score footer .primary")
+	b.waitForText("#toast", "9 documents added")
+	for _, model := range []string{"gpt", "claude", "extend"} {
+		b.open("/runs/new?node=bench")
+		b.choose("#by-upload [type=file]", model+".zip", string(corpusFolder(b.t, "docubench/results/"+model)))
+		b.fill("#by-upload [name=model]", model)
+		b.click("#by-upload summary", "Reading options")
+		b.fill("#by-upload [name='predictions.valuesAt']", "data")
+		b.follow("#by-upload footer button")
+		b.waitForText("#unscored", "predictions for 9 documents")
+	}
+	b.follow("#to-draft")
+	b.follow("#draft-annotations .primary")
+}
+
+func TestDocuBenchFromNoLabelsToAFirstScore(t *testing.T) {
+	corpusFolder(t, "docubench/schemas")
+	b := startBrowser(t)
+	b.draftDocuBench()
+	b.idle()
+	t.Log(b.texts("#remaining"))
+
+	var decided, marked int
+	for !evaluate[bool](b, `document.getElementById("desk").hidden`) {
+		if marked == 0 && strings.HasSuffix(strings.Join(b.texts("#source"), ""), ".pdf") {
+			b.waitFor(`document.querySelector("#hint").textContent !== "" || !document.querySelector("#cursor .value") || /true|false/.test(document.querySelector("#cursor").textContent)`)
+			marked = len(b.texts(".mark.current"))
+		}
+		before := b.texts("#remaining")[0]
+		if decided == 0 {
+			b.press("a")
+		} else {
+			b.press("k")
+		}
+		decided++
+		if b.texts("#remaining")[0] == before {
+			b.fail("task %d is still in the queue", decided)
+		}
+	}
+	if marked == 0 {
+		t.Error("no task was marked on a page")
+	}
+	b.expect("#remaining, #draft-count", "No task is left", "9 drafts")
+	b.waitForText("#quality", "95% interval")
+	t.Log(decided, b.texts("#quality"))
+
+	b.click("#end button", "Confirm all")
+	b.follow("#confirm-yes")
+	b.idle()
+	b.follow("#end button", "Score again")
+	for run := 4; run <= 6; run++ {
+		b.open("/run?node=bench&run=" + strconv.Itoa(run))
+		b.waitForText("#run-heading", "Completed")
+		b.waitForText("main .own-labels", "drafted the labels")
+		score, err := strconv.ParseFloat(b.texts("#score")[0], 64)
+		if err != nil || score < 85 || score >= 100 {
+			b.fail("run %d scores %q", run, b.texts("#score"))
+		}
+		t.Log("run", run, "scores", score)
+	}
+}

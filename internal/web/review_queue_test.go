@@ -18,10 +18,14 @@ func (b *browser) loadDrafts() {
 	b.t.Helper()
 	b.meanwhile(`commitDataset(node: "drafts", create: true, taxonomy: {text: "{fields: [{name: total, type: number}], groups: [{name: items, repeating: true, fields: [name]}]}"},
 		annotations: {records: [{id: "a", text: "Total 11"}, {id: "b", text: "Total 20"}, {id: "c", text: "Total 30"}]}) { added }`)
-	const usual = `{"id": "a", "values": {"total": 10}} {"id": "b", "values": {"total": 20}} {"id": "c", "values": {"total": 30}}`
+	const usual = `{"id": "a", "values": {"total": 10}}
+{"id": "b", "values": {"total": 20}}
+{"id": "c", "values": {"total": 30}}`
 	b.predict("drafts", "first", usual)
 	b.predict("drafts", "second", usual)
-	b.predict("drafts", "odd", `{"id": "a", "values": {"total": 11, "items": [{"name": "tape"}]}} {"id": "b", "values": {"total": 21}} {"id": "c", "values": {"total": 31}}`)
+	b.predict("drafts", "odd", `{"id": "a", "values": {"total": 11, "items": [{"name": "tape"}]}}
+{"id": "b", "values": {"total": 21}}
+{"id": "c", "values": {"total": 31}}`)
 	b.meanwhile(`draftAnnotations(node: "drafts", runs: [1, 2, 3]) { updated }`)
 }
 
@@ -29,7 +33,7 @@ func TestTheQueueLeadsFromDraftsToScores(t *testing.T) {
 	b := startBrowser(t)
 	b.loadDrafts()
 	b.review("node=drafts")
-	b.expect("#left, #name, #origin", "4 tasks left: 4 doubts", "a", "Drafted by first, second, odd · 2 open tasks")
+	b.expect("#remaining, #name, #origin", "4 tasks left: 4 doubts", "a", "Drafted by first, second, odd · 2 open tasks")
 	b.expect("#task b, .offer > .value, .offer small bdi", "Disputed", "10", "first, second", "11", "odd")
 	b.waitForText("#hint", "Not in the text")
 	b.waitForText(".offer:not(.own)", "In the text")
@@ -40,7 +44,7 @@ func TestTheQueueLeadsFromDraftsToScores(t *testing.T) {
 	b.expect("#name, #cursor", "b", "20")
 	b.wantStored("drafts", "a", `{"total":11,"items":[{"name":"tape"}]}`)
 	b.press("u")
-	b.expect("#left, #name, #cursor", "3 tasks left: 3 doubts", "a", "+")
+	b.expect("#remaining, #name, #cursor", "3 tasks left: 3 doubts", "a", "+")
 	b.press("k")
 	b.press("s")
 	b.expect("#name", "c")
@@ -93,7 +97,7 @@ func TestSpotChecksTakeTheirTurnAndGiveTheQuality(t *testing.T) {
 	var documents, usual, odd strings.Builder
 	for i := range 60 {
 		fmt.Fprintf(&documents, `{id: "d%d", text: "-"}`, i)
-		const record = `{"id": "d%d", "values": {"name": "%s", "a": 1, "b": 2, "c": 3, "d": 4}}`
+		const record = `{"id": "d%d", "values": {"name": "%s", "a": 1, "b": 2, "c": 3, "d": 4}}` + "\n"
 		fmt.Fprintf(&usual, record, i, "x")
 		fmt.Fprintf(&odd, record, i, map[bool]string{true: "y", false: "x"}[i < 6])
 	}
@@ -117,10 +121,9 @@ func TestSpotChecksTakeTheirTurnAndGiveTheQuality(t *testing.T) {
 
 func TestSettlingSuspects(t *testing.T) {
 	b := startBrowser(t)
-	const predictions = `{"id": "a", "values": {"p": "P", "q": "Q", "r": "R", "s": "S", "items": [{"name": "bolt", "qty": 3}, {"name": "tape"}]}}`
-	load(t, b.server, "n", `{"id": "a", "values": {"p": "1p", "q": "1q", "r": "1r", "s": "1s", "items": [{"name": "bolt", "qty": 2}]}}`, predictions)
-	b.predict("n", "second", predictions)
-	b.predict("n", "third", predictions)
+	const predictions = `{"id": "a", "values": {"own": %d, "p": "P", "q": "Q", "r": "R", "s": "S", "items": [{"name": "bolt", "qty": 3}, {"name": "tape"}]}}`
+	load(t, b.server, "n", `{"id": "a", "values": {"own": 1, "p": "1p", "q": "1q", "r": "1r", "s": "1s", "items": [{"name": "bolt", "qty": 2}]}}`, fmt.Sprintf(predictions, 1))
+	b.predict("n", "second", fmt.Sprintf(predictions, 2))
 	b.open("/dataset/suspects?node=n")
 	settle := func(predicted, label string) {
 		t.Helper()
@@ -140,10 +143,10 @@ func TestSettlingSuspects(t *testing.T) {
 	b.press("1")
 	b.meanwhile(`removeRow(node: "n", id: "a", path: "items", rows: [0]) { documentId }`)
 	b.review("node=n")
-	b.expect("#left, #task b", "1 task left: 1 suspect", "Suspect")
+	b.expect("#remaining, #task b", "1 task left: 1 suspect", "Suspect")
 	b.press("k")
-	b.expect("#left", "No task is left")
-	b.wantStored("n", "a", `{"p":"P","q":{"anyOf":["1q","Q"]},"r":"1r","s":"S","items":[{"name":"tape"}]}`)
+	b.expect("#remaining", "No task is left")
+	b.wantStored("n", "a", `{"own":1,"p":"P","q":{"anyOf":["1q","Q"]},"r":"1r","s":"S","items":[{"name":"tape"}]}`)
 	b.open("/dataset/suspects?node=n")
 	b.expect("#suspects .empty", "There are none.")
 }

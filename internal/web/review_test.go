@@ -128,7 +128,7 @@ func TestMovingRowsAndTheHistory(t *testing.T) {
 	b.wantStored("shop", "a", uploaded)
 
 	b.press("x", "ArrowUp", "x", "h")
-	b.wantStored("shop", "a", `{"items":[{"name":"nut"},{"name":"pin"}]}`)
+	b.wantStored("shop", "a", `{"items":[{"name":"bolt","parts":[]},{"name":"nut"},{"name":"pin"}]}`)
 	b.expect("#history li:last-child button", "Restore")
 	b.use("#history li:nth-child(2) button", "Undo")
 	b.waitForText("#status", "cannot be undone")
@@ -311,7 +311,11 @@ func TestTheSourceShowsTheValueInFocus(t *testing.T) {
 
 func TestADocumentHasTheFieldsOfItsType(t *testing.T) {
 	b := startBrowser(t)
-	b.meanwhile(`commitDataset(node: "inbox", create: true, annotations: {records: [
+	b.meanwhile(`commitDataset(node: "inbox", create: true, taxonomy: {text: """
+documentTypes:
+  - {name: invoice, fields: [total], groups: [{name: vendor, fields: [name]}]}
+  - {name: receipt, fields: [total], groups: [{name: bags, repeating: true, groups: [{name: things, repeating: true, fields: [name]}]}]}
+"""}, annotations: {records: [
 		{id: "a", documentType: "invoice", values: {vendor: {name: "Elm"}, total: 5}},
 		{id: "b", documentType: "receipt", annotation: "partial", values: {total: 3, bags: [{things: [{name: "tea"}]}]}}]}) { added }`)
 	b.review("node=inbox&document=a")

@@ -148,10 +148,10 @@ export class Editor {
     else if ((key === "ArrowDown" || key === "ArrowUp") && options.length > 0) {
       const chosen = options.findIndex((option) => option.ariaSelected === "true");
       this.choose(key === "ArrowDown" ? options[(chosen + 1) % options.length] : (options[chosen - 1] ?? options[options.length - 1]));
-    } else if (late && ([...key].length === 1 || key === "Backspace")) {
+    } else if (late && ([...key].length === 1 || key === "Backspace" || (key === "Enter" && shiftKey))) {
       const erases = key === "Backspace";
       const from = erases && input.selectionStart === input.selectionEnd ? Math.max(0, input.selectionStart - 1) : input.selectionStart;
-      input.setRangeText(erases ? "" : key, from, input.selectionEnd, "end");
+      input.setRangeText(erases ? "" : key.replace("Enter", "\n"), from, input.selectionEnd, "end");
       this.offer(input.value);
     } else return false;
     return true;

@@ -42,7 +42,7 @@ function drawProgress({ totalCount, doubts, suspects, spotChecks }, { drafts, la
   most = Math.max(most, totalCount);
   Object.assign(byId("queue").children[0], { max: most || 1, value: most ? most - totalCount : 1 });
   const kinds = [doubts && plural(doubts, "doubt"), suspects && plural(suspects, "suspect"), spotChecks && plural(spotChecks, "spot check")];
-  byId("left").textContent = totalCount === 0 ? "No task is left" : `${plural(totalCount, "task")} left: ${kinds.filter(Boolean).join(", ")}`;
+  byId("remaining").textContent = totalCount === 0 ? "No task is left" : `${plural(totalCount, "task")} left: ${kinds.filter(Boolean).join(", ")}`;
   /** @param {number} share */
   const percent = (share) => figure(share).toFixed(1) + "%";
   let text = "";

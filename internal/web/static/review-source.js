@@ -61,9 +61,8 @@ function draw(all, content, instead) {
     };
     return { page, image, leaf, frame: element("div", { className: "page" }, leaf) };
   });
-  text = content !== "" && pages.length === 0 ? new Text(content) : undefined;
-  if (pages.length > 0) fill(pane, ...pages.map(({ frame }) => frame));
-  else fill(pane, text ? element("pre", {}, text) : note(instead));
+  text = content === "" ? undefined : new Text(content); // beside pages, it is what a scan is searched by
+  fill(pane, ...pages.map(({ frame }) => frame), text ? element("pre", {}, text) : pages.length === 0 && note(instead));
   byId("page-tools").hidden = pages.length === 0;
   pane.scrollTo(0, 0);
   layOut();
