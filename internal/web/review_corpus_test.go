@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 )
 
@@ -82,28 +81,21 @@ func TestDocuBenchFromNoLabelsToAFirstScore(t *testing.T) {
 	corpusFolder(t, "docubench/schemas")
 	b := startBrowser(t)
 	b.draftDocuBench()
+	b.follow("a", "Open the review queue")
 	b.idle()
 	t.Log(b.texts("#remaining"))
+	b.expect("#cursor", "MOUNT C, ASSEMBLY")
+	b.waitFor(markInView(1))
 
-	var decided, marked int
+	b.press("o")
+	decided := 1
 	for !evaluate[bool](b, `document.getElementById("desk").hidden`) {
-		if marked == 0 && strings.HasSuffix(strings.Join(b.texts("#source"), ""), ".pdf") {
-			b.waitFor(`document.querySelector("#hint").textContent !== "" || !document.querySelector("#cursor .value") || /true|false/.test(document.querySelector("#cursor").textContent)`)
-			marked = len(b.texts(".mark.current"))
-		}
 		before := b.texts("#remaining")[0]
-		if decided == 0 {
-			b.press("a")
-		} else {
-			b.press("k")
-		}
+		b.press("k")
 		decided++
 		if b.texts("#remaining")[0] == before {
 			b.fail("task %d is still in the queue", decided)
 		}
-	}
-	if marked == 0 {
-		t.Error("no task was marked on a page")
 	}
 	b.expect("#remaining, #draft-count", "No task is left", "9 drafts")
 	b.waitForText("#quality", "95% interval")

@@ -60,7 +60,7 @@ func TestTheQueueLeadsFromDraftsToScores(t *testing.T) {
 	b.expect("#cursor", "22")
 	b.press("s")
 	b.expect("#end h1, #draft-count", "Nothing is left to review", "3 drafts")
-	b.wantStored("drafts", "c", `{"total":{"anyOf":[30,31]}}`)
+	b.wantStored("drafts", "c", `{"total":{"anyOf":[30,31]},"items":[]}`)
 
 	b.follow("#end button", "one by one")
 	b.press("c")
@@ -71,7 +71,7 @@ func TestTheQueueLeadsFromDraftsToScores(t *testing.T) {
 	b.waitForText("#toast", "Confirmed 2 drafts.")
 	b.idle()
 	b.follow("#end button", "Score again")
-	b.waitForText("#run-6", "50.0") // a and c of three totals, and a row too many
+	b.waitForText("#run-6", "57.1") // pooled: two of three totals, and a row too many
 	b.review("node=drafts")
 	b.expect("#rescore label", "Run 4 first", "Run 5 second", "Run 6 odd")
 }
@@ -106,7 +106,7 @@ func TestSpotChecksTakeTheirTurnAndGiveTheQuality(t *testing.T) {
 	b.predict("n", "odd", odd.String())
 	b.meanwhile(`draftAnnotations(node: "n", runs: [1, 2]) { updated }`)
 	b.review("node=n")
-	b.expect("#quality", "Wrong labels: not known from 0 spot checks")
+	b.expect("#quality", "Wrong labels: too few spot checks to tell (0 so far)")
 	for _, kind := range []string{"Disputed", "Disputed", "Disputed", "Disputed", "Spot check", "Disputed", "Disputed"} {
 		b.expect("#task b", kind)
 		b.press("k")

@@ -8,7 +8,7 @@ import { isRepeated } from "./review-input.js";
 import { panel } from "./review-panel.js";
 import { again, carryOn, nextDocument, refreshTask, skip } from "./review-queue.js";
 import { step } from "./review-sheet.js";
-import { fitWidth, nextMark, rotate, scrollSource, zoom } from "./review-source.js";
+import { closeUp, fitWidth, nextMark, rotate, scrollSource, zoom } from "./review-source.js";
 
 /** @typedef {import("./review-lines.js").Place} Place */
 /**
@@ -105,6 +105,7 @@ export const commands = {
 
   nextMark: { group: "The source", keys: ["M"], shown: "M Shift+M", label: "Go to the value's next or previous occurrence", aside: true, run: () => nextMark(1) },
   previousMark: { keys: ["Shift+M"], run: () => nextMark(-1) },
+  closeUp: { keys: ["Z"], label: "Zoom to the value, and back", aside: true, run: closeUp },
   zoomIn: { keys: ["+", "="], shown: "+ - 0", label: "Zoom in, out, or to the width", aside: true, repeats: true, run: () => zoom(1.25) },
   zoomOut: { keys: ["-"], aside: true, repeats: true, run: () => zoom(0.8) },
   fitWidth: { keys: ["0"], run: fitWidth },

@@ -73,8 +73,9 @@ export function draw() {
  */
 export function goTo(keys, block = "nearest") {
   desk.place = keys.map(placeAt).find(Boolean) ?? allPlaces().find((place) => place.field || place.kind === "end");
+  drawPanel(desk.doc, desk.place, desk.place && taskAt(desk.place)); // first, since its height decides what is in view
   showCursor(desk.place, block);
-  drawPanel(desk.doc, desk.place, desk.place && taskAt(desk.place));
+  byId("desk").scrollIntoView({ block: "nearest" });
 }
 
 /**

@@ -78,7 +78,10 @@ export class Editor {
     const input = element("textarea", { rows: 1, dir: "auto", spellcheck: false, placeholder: "no value", ariaLabel: this.field.names.join(".") });
     input.value = boxText(stored, this.field);
     input.oninput = () => this.offer(input.value);
-    input.onfocus = () => this.offer("");
+    input.onfocus = () => {
+      this.last = this.current();
+      this.offer("");
+    };
     const box = { input, joint, stored, shown: input.value }; // the box has changed its line ends
     const after = this.boxes.length === 0 ? -1 : this.current();
     this.boxes.splice(after + 1, 0, box);
@@ -139,6 +142,7 @@ export class Editor {
   press({ key, altKey, ctrlKey, metaKey, shiftKey }, late) {
     const at = this.current();
     const { input } = this.boxes[at];
+    input.focus({ preventScroll: true }); // a click on the source takes the focus, and leaves the boxes open
     const next = at + (shiftKey ? -1 : 1);
     const options = [...this.choices.children];
     if (key === "Enter" && altKey) this.add("or", null);

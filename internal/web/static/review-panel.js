@@ -4,7 +4,7 @@ import { button, byId, canWrite, element, fill, plural } from "./review-dom.js";
 import { position } from "./review-lines.js";
 import { markNames } from "./review-sheet.js";
 import { showMarks } from "./review-source.js";
-import { follow, itemsOf, same, show, spelling } from "./review-values.js";
+import { follow, itemsOf, same, showAgainst, spelling } from "./review-values.js";
 
 /** @typedef {import("./review-api.js").Doc} Doc */
 /** @typedef {import("./review-api.js").Task} Task */
@@ -82,8 +82,9 @@ export function drawPanel(doc, place, task) {
     if (count === 0) list.append(element("p", { className: "muted" }, "No run has a prediction for this document."));
   }).catch(failed);
   rested.then(async () => {
-    const found = await locate(doc, place, place.value, signal);
-    if (found) fill(hint, hintOf(found), found.marks.length > 1 && button("nextMark", "", "M", "Next"));
+    const slow = setTimeout(() => fill(hint, element("small", {}, "Searching the source…")), 400);
+    const found = await locate(doc, place, place.value, signal).finally(() => clearTimeout(slow));
+    fill(hint, found && hintOf(found), found && found.marks.length > 1 && button("nextMark", "", "M", "Next"));
     showMarks(found?.marks ?? []);
     await panel.ready;
     let marked = found?.marks.length;
@@ -118,7 +119,7 @@ function offerLine(offer, number, place, task, hint) {
     ? [task && button("keep", "", "K", task.absent ? "Leave out" : "Keep")]
     : [!ofRow && !offer.accepted && place.field && button("also", String(number), key && "⇧" + key, "Also accept"), button("take", String(number), key, ofRow ? (hasRow ? "Add" : "Remove") : "Take")];
   return element("div", { className: number === 0 ? "offer own" : "offer" },
-    ofRow ? element("span", { className: "value" }, hasRow ? "With this row" : "Without this row") : show(offer.value, 2000),
+    ofRow ? element("span", { className: "value" }, hasRow ? "With this row" : "Without this row") : showAgainst(offer.value, number === 0 ? panel.offers[0]?.value : place.value),
     element("small", {}, element("bdi", {}, [...new Set(offer.by)].join(", ")), offer.accepted && " · matches", hint),
     canWrite && element("span", { className: "actions" }, ...actions));
 }

@@ -49,7 +49,7 @@ function drawProgress({ totalCount, doubts, suspects, spotChecks }, { drafts, la
   if (quality?.interval) {
     text = `Wrong labels: about ${percent(quality.percentWrong)} (95% interval ${percent(quality.interval.low)} to ${percent(quality.interval.high)}), from ${plural(quality.checked, "spot check")}`;
   } else if (quality) {
-    text = `Wrong labels: not known from ${plural(quality.checked, "spot check")}`;
+    text = `Wrong labels: too few spot checks to tell (${quality.checked} so far)`;
   }
   byId("quality").textContent = text;
   if (byId("confirm-drafts")) {
@@ -99,8 +99,7 @@ function showEnd(left) {
  * @param {"stay" | "decided" | ""} how stay is for someone who is typing on, and decided for an answer to a task
  */
 export async function carryOn(keys, how = "") {
-  const known = inQueue ? await read() : [];
-  desk.task = known.find((task) => task.taskId === desk.task?.taskId);
+  const known = await refreshTask();
   if (inQueue && !desk.task && how !== "stay") return advance(undefined, known);
   await load(desk.doc.documentId);
   goTo(keys);
@@ -110,10 +109,11 @@ export async function carryOn(keys, how = "") {
   dropWaiting();
 }
 
-/** Brings the task in hand up to date before the document is read again. */
+/** Brings the task in hand up to date before the document is read again, and returns the queue. */
 export async function refreshTask() {
   const known = inQueue ? await read() : [];
   desk.task = known.find((task) => task.taskId === desk.task?.taskId);
+  return known;
 }
 
 /** @param {boolean} orHere whether the place in focus counts */

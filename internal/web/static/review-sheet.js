@@ -24,6 +24,9 @@ export const markNames = {
 };
 /** @typedef {keyof typeof markNames} Mark */
 
+/** @param {import("./review-lines.js").Field | undefined} field */
+const isNumeric = (field) => field?.type === "NUMBER" || field?.type === "MONEY";
+
 /**
  * @param {Line} line
  * @param {Place} place
@@ -34,7 +37,7 @@ function drawCell(line, place, mark) {
   if (place.kind === "end") cell.append(canWrite ? "+ Add a row to " : "End of ", element("bdi", {}, line.label));
   else if (!place.field) cell.append(line.label);
   else if (itemsOf(place.value).length > 0) cell.append(show(place.value));
-  if (line.kind === "row" && ["NUMBER", "MONEY"].includes(place.field?.type ?? "")) cell.classList.add("number");
+  if (line.kind === "row" && isNumeric(place.field)) cell.classList.add("number");
   if (mark) {
     cell.dataset.mark = mark;
     cell.title = markNames[mark];
@@ -50,8 +53,10 @@ function drawLine(line, marks) {
   const drawn = element("div", { className: `sheet-${line.kind} ${line.places[0]?.kind ?? ""}`, role: "row" });
   const label = () => element("div", { className: "label", role: "rowheader" }, element("bdi", {}, line.label));
   if (line.kind === "columns") {
-    const names = line.table.fields.map((field) => field.names.join("."));
-    drawn.append(label(), element("div", {}), ...names.map((name) => element("div", { role: "columnheader", title: name }, name)));
+    drawn.append(label(), element("div", {}), ...line.table.fields.map((field) => {
+      const name = field.names.join(".");
+      return element("div", { role: "columnheader", title: name, className: isNumeric(field) ? "number" : "" }, name);
+    }));
   } else if (line.kind === "field" || line.kind === "group") {
     drawn.append(label());
   }
@@ -105,7 +110,8 @@ export function drawSheet(sections, markOf) {
     const children = section.map((line) => {
       const marks = line.places.map(markOf);
       lastKey = line.places[0]?.key ?? lastKey;
-      const look = JSON.stringify([s, lastKey, line.kind, line.label, marks, line.kind === "field" || line.table.fields.map((field) => field.path + field.type), line.places.map((place) => place.field && place.value)]);
+      const fields = line.kind !== "field" && line.table.fields.map((field) => field.path + field.type);
+      const look = JSON.stringify([s, lastKey, line.kind, line.label, marks, fields, line.places.map((place) => place.field && place.value)]);
       const drawn = earlier.get(look) ?? drawLine(line, marks);
       known.set(look, drawn);
       if (line.kind === "row" || line.kind === "columns") {

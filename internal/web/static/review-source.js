@@ -116,6 +116,14 @@ export function zoom(factor) {
 
 export const fitWidth = () => zoom(1 / scale);
 
+/** Zooms until the mark is easy to read, or back to the page's width. */
+export function closeUp() {
+  const easyHeight = 14;
+  const mark = /** @type {HTMLElement | null} */ (pane.querySelector(".mark.current"));
+  if (scale > 1) fitWidth();
+  else zoom(Math.max(1.5, mark ? easyHeight / Math.max(1, Math.min(mark.offsetHeight, mark.offsetWidth)) : 2));
+}
+
 export function rotate() {
   const { frame } = pages[pageInView()] ?? {};
   turns = (turns + 1) % 4;

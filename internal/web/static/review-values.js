@@ -77,3 +77,21 @@ export function show(cell, limit = 300) {
   const parts = items.slice(0, mostItems).flatMap((item) => answersOf(item).flatMap((answer, i) => [ours(i > 0 ? " or " : " and "), one(answer)]));
   return element("span", { className: "value" }, ...(items.length > 0 ? parts.slice(1) : [one(null)]), items.length > mostItems && ours(" and more"));
 }
+
+/**
+ * Shows a value with the stretch marked in which it differs from another, if they have much in common.
+ * @param {Value} value
+ * @param {Value} other
+ */
+export function showAgainst(value, other) {
+  const limit = 2000;
+  const [own, theirs] = [value, other].map((each) => (typeof each === "string" || isNumber(each) ? [...spelling(each)] : []));
+  const shorter = Math.min(own.length, theirs.length);
+  let start = 0;
+  while (start < shorter && own[start] === theirs[start]) start++;
+  let end = 0;
+  while (start + end < shorter && own.at(-1 - end) === theirs.at(-1 - end)) end++;
+  if (own.length > limit || 2 * (start + end) <= shorter || start + end === own.length) return show(value, limit);
+  const [before, differing, after] = [own.slice(0, start), own.slice(start, own.length - end), own.slice(own.length - end)].map((part) => part.join(""));
+  return element("span", { className: "value" }, element("bdi", {}, before, element("mark", {}, differing), after));
+}

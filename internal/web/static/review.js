@@ -63,7 +63,7 @@ function run(name, argument = "") {
     } catch (error) {
       if (!isConflict(error) || /undo/.test(name)) throw error;
       await catchUp(" meanwhile, so nothing was saved");
-      throw new Error(`${/** @type {Error} */ (error).message.split(";")[0]}. The document is shown as it is now.`);
+      throw new Error(`${/** @type {Error} */ (error).message.replace(/; read it again.*/, "")}. The document is shown as it is now.`);
     }
   });
 }
@@ -75,6 +75,9 @@ function keyName({ key, code, altKey, ctrlKey, metaKey, shiftKey }) {
   const name = arrow ?? (isSign ? key : /^Digit(\d)$/.exec(code)?.[1]) ?? (key.length === 1 ? key.toUpperCase() : key);
   return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && !isSign && "Shift", name].filter(Boolean).join("+");
 }
+
+/** When a letter that is no command was last typed. */
+let strayAt = -Infinity;
 
 /**
  * Carries out a key, and says whether it is one of the page's.
@@ -92,6 +95,14 @@ function press(event, late) {
     return true;
   }
   const name = byKey.get(key);
+  // The letters of a word that is typed over a cell must not confirm the document or remove a row.
+  const isLetter = canWrite && /^(Shift\+)?.$/u.test(key) && event.key.length === 1;
+  if (isLetter && (!name || event.timeStamp - strayAt < 1000)) {
+    strayAt = event.timeStamp;
+    say("To change a value, press Enter first.", "caution");
+    return true;
+  }
+  if (name) strayAt = -Infinity;
   if (name && (!event.repeat || commands[name].repeats)) run(name, key.slice(-1));
   return name !== undefined;
 }
@@ -99,7 +110,7 @@ function press(event, late) {
 document.addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   if (event.isComposing || target.closest("dialog, [popover], input, select")) return;
-  const onSheet = target === document.body || sheet.contains(target);
+  const onSheet = target === document.body || sheet.contains(target) || (target.id === "pages" && (desk.editor || event.key === "Enter"));
   // Elsewhere, these keys press buttons and scroll the source.
   if (!onSheet && (desk.editor || event.key.length > 1 || event.key === " ")) return;
   if (!isBusy()) return void (press(event, false) && event.preventDefault());
