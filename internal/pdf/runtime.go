@@ -32,6 +32,9 @@ var sandboxes = sync.OnceValues(func() (pdfium.Pool, error) {
 	return compile(wazero.NewCompilationCache())
 })
 
+// Prepare compiles PDFium ahead of a time limit. Open reports a failure.
+func Prepare() { _, _ = sandboxes() }
+
 func compilationCache() wazero.CompilationCache {
 	root, err := npmcache.Root()
 	if err != nil {

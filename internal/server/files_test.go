@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ func TestAPageNeedsATokenEvenIfTheBrowserHasIt(t *testing.T) {
 	withSource(t, s, "d.pdf", string(pdftest.New("Total")))
 	const path = "/sources/page?node=n&document=d&page=1"
 	first, _ := as(s, readToken).Send(t, "GET", path, nil)
-	if first.StatusCode != 200 || !strings.HasPrefix(first.Header.Get("Content-Security-Policy"), "sandbox;") {
+	if first.StatusCode != http.StatusOK || !strings.HasPrefix(first.Header.Get("Content-Security-Policy"), "sandbox;") {
 		t.Errorf("got %s with %v", first.Status, first.Header)
 	}
 	for _, token := range []string{"", "wrong"} {

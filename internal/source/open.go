@@ -96,6 +96,9 @@ func (o *opened) close() {
 
 // withOpen waits for a turn, and does some work on a PDF or an image.
 func withOpen(ctx context.Context, file *record.Source, work func(document) error) error {
+	if file.MediaType == pdfType {
+		pdf.Prepare()
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, longestWait, errBusy)
 	defer cancel()
 	key := keyOf(file)
