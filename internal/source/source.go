@@ -76,7 +76,7 @@ func outlineOf(ctx context.Context, file *record.Source) (outline, error) {
 // PageImage returns a page, from 1, with at most so many pixels on its longer side, or the file itself if browsers show it.
 func PageImage(ctx context.Context, file *record.Source, page, side int) (Image, error) {
 	if side < 1 || side > MaxSide {
-		return Image{}, fault.New(fault.BadInput, "`side` must be from 1 to %d pixels", MaxSide)
+		return Image{}, fault.New(fault.BadInput, "the longer side of an image must be from 1 to %d pixels", MaxSide)
 	}
 	o, err := outlineOf(ctx, file)
 	if err != nil {
