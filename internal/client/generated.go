@@ -13879,14 +13879,9 @@ func (v *ReviewUndoActionResponse) GetUndoChange() ReviewUndoActionUndoChangeDat
 //
 // What a mutation did to a dataset.
 type ReviewUndoActionUndoChangeDatasetChange struct {
-	// Documents deleted.
-	Deleted int `json:"deleted"`
 	// What to know of how the input was read, such as keys outside the taxonomy.
 	Notices []string `json:"notices"`
 }
-
-// GetDeleted returns ReviewUndoActionUndoChangeDatasetChange.Deleted, and is useful for accessing the field via an interface.
-func (v *ReviewUndoActionUndoChangeDatasetChange) GetDeleted() int { return v.Deleted }
 
 // GetNotices returns ReviewUndoActionUndoChangeDatasetChange.Notices, and is useful for accessing the field via an interface.
 func (v *ReviewUndoActionUndoChangeDatasetChange) GetNotices() []string { return v.Notices }
@@ -28553,8 +28548,7 @@ func ReviewUnconfirmedPage(
 // The mutation executed by ReviewUndoAction.
 const ReviewUndoAction_Operation = `
 mutation ReviewUndoAction ($node: String!, $document: String!, $change: Long!) {
-	undoChange(node: $node, change: $change, ids: [$document]) {
-		deleted
+	undoChange(node: $node, change: $change, ids: [$document], delete: false) {
 		notices
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 )
@@ -51,6 +52,24 @@ func TestAnEditOfALongListDrawsOneRow(t *testing.T) {
 	b.press("End", "ArrowUp", "Enter", "changed", "Enter")
 	b.expect("#cursor", "changed")
 	b.waitFor(`[...document.querySelectorAll(".sheet-row")].filter((row) => !row.kept).length === 1`)
+}
+
+func TestTheQueueOnADraftedLongList(t *testing.T) {
+	sources := corpusFolder(t, "longlist/sources")
+	b := startBrowser(t)
+	b.meanwhile(`commitDataset(node: "long", create: true, annotations: {upload: "` + b.server.Upload(t, "sources.zip", sources) + `"}) { added }`)
+	for _, run := range []string{"run1", "run2", "run3"} {
+		b.meanwhile(`evaluate(node: "long", predictions: {upload: "` + b.server.Upload(t, "run.zip", corpusFolder(t, "longlist/"+run)) + `", idPattern: "^(.*)_ocr_"}) { number }`)
+	}
+	b.meanwhile(`draftAnnotations(node: "long", runs: [1, 2, 3]) { updated }`)
+	b.review("node=long")
+	first := b.texts("#remaining, #cursor, #panel header > small")
+	b.press("a")
+	if slices.Equal(first, b.texts("#remaining, #cursor, #panel header > small")) {
+		b.fail("the queue has not gone on from %q", first)
+	}
+	b.press("u")
+	b.expect("#remaining, #cursor, #panel header > small", first...)
 }
 
 // draftDocuBench makes the node "bench" of the sources alone, and drafts their labels from three systems.

@@ -38,9 +38,12 @@ const operations = JSON.parse(root.dataset.operations ?? "");
 export const node = root.dataset.node ?? "";
 
 /** An error of the API. */
-export class Refusal extends Error {
+class Refusal extends Error {
   code = "";
 }
+
+/** @param {unknown} error */
+export const isConflict = (error) => error instanceof Refusal && error.code === "CONFLICT";
 
 /**
  * Runs an operation on the page's node, and returns what its one top field holds.

@@ -1,5 +1,5 @@
 // The changes that a person makes to cells and rows. Each is saved at once, on the basis of the state that is shown.
-import { Refusal, askDocument, latestChange } from "./review-api.js";
+import { askDocument, isConflict, latestChange } from "./review-api.js";
 import { desk, draw, goTo, isPending, near, reload, taskAt } from "./review-desk.js";
 import { say } from "./review-dom.js";
 import { Editor } from "./review-editor.js";
@@ -13,9 +13,6 @@ import { follow, itemsOf, same, show } from "./review-values.js";
 
 /** @typedef {import("./review-lines.js").Place} Place */
 /** @typedef {import("./review-values.js").Value} Value */
-
-/** @param {unknown} error */
-export const isConflict = (error) => error instanceof Refusal && error.code === "CONFLICT";
 
 /**
  * @param {string} operation

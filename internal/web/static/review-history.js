@@ -1,5 +1,5 @@
 // Saves changes so that they can be undone, and lists a document's history.
-import { ask, askDocument, documentOf, latestChange } from "./review-api.js";
+import { ask, askDocument, documentOf, isConflict, latestChange } from "./review-api.js";
 import { desk, goTo, load, reload } from "./review-desk.js";
 import { button, byId, canWrite, element, say } from "./review-dom.js";
 import { advance, inQueue, refreshTask } from "./review-queue.js";
@@ -26,7 +26,10 @@ export async function record(operation, variables) {
 export async function undo() {
   const last = own.at(-1);
   if (!last) return say("Nothing that was done on this page is left to undo. The history has earlier changes.");
-  await ask("undo", { document: last.document, change: last.changeId });
+  await ask("undo", { document: last.document, change: last.changeId }).catch((error) => {
+    if (isConflict(error)) own.pop(); // or it would bar the way to earlier changes in other documents
+    throw error;
+  });
   own.pop();
   say(`Undone: ${last.description}`);
   if (inQueue) await advance(last.task);

@@ -1,9 +1,9 @@
 // The review page: opens what its address names, and turns keys and clicks into commands.
-import { ask } from "./review-api.js";
+import { ask, isConflict } from "./review-api.js";
 import { catchUp, commands } from "./review-commands.js";
 import { desk, draw, goTo, isStale, load } from "./review-desk.js";
 import { byId, canWrite, element, root, say } from "./review-dom.js";
-import { cancel, edit, isConflict, save, saveAndGoOn } from "./review-edits.js";
+import { cancel, edit, save, saveAndGoOn } from "./review-edits.js";
 import { act, isBusy, whenFree } from "./review-input.js";
 import { keyOf, rowsOf, taskKey } from "./review-lines.js";
 import { advance, inQueue } from "./review-queue.js";
