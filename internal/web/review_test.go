@@ -57,6 +57,8 @@ func TestAnnotatingByKeyboard(t *testing.T) {
 	b.press("Escape", "Enter", "$12.50", "Tab", "31.02.2024", "Enter")
 	b.waitForText("#editor .problem", "cannot be read as a date")
 	b.press("Tab")
+	b.expectTyped(typedText, "31.02.2024")
+	b.press("Enter", "ArrowDown", "Enter")
 	b.expect("#editor [role=option]", "net 30", "net 60", "cash")
 	b.press("net", "ArrowDown", "ArrowDown", "Tab", "ArrowUp", "Tab", "two", "Shift+Enter", "lines", "Tab")
 	b.expect("#cursor", "+ Add a row to items")
@@ -76,6 +78,12 @@ func TestAnnotatingByKeyboard(t *testing.T) {
 	b.expect("#state", "Partly annotated")
 	b.press("Ctrl+z")
 	b.expect("#state", "Fully annotated")
+
+	b.use(".sheet-field .cell", "$12.50")
+	b.use("#cursor")
+	b.press("13")
+	b.use(".sheet-row .cell", "bolt")
+	b.expect(".sheet-field:first-child .cell, #cursor", "13", "bolt")
 
 	b.click("#new-tag")
 	b.press("hard", "Enter", "skip", "Enter")
@@ -192,7 +200,9 @@ func TestTwoPeopleOnOneDocument(t *testing.T) {
 	b.meanwhile(`correctAnnotation(node: "small", id: "a", path: "total", value: 99) { documentId }`)
 	b.press("Enter")
 	b.waitForText("#editor .problem", "It now has 99")
+	b.use(".sheet-end .cell")
 	b.expectTyped(typedText, "13")
+	b.expect(".sheet-field .cell", "99")
 	b.press("Enter")
 
 	// An upload puts another row where the one being typed in was.

@@ -31,6 +31,8 @@ export class Editor {
   problem = element("p", { className: "problem", role: "alert", hidden: true });
   /** The JSON of the value that was said to be unreadable, which a second Enter saves. */
   warned = "";
+  /** What was typed when the latest warning came. */
+  typedAtWarning = "";
   /** Whether its cell is gone, so that it only shows what was typed. */
   lost = false;
   /** The position of the box that had the focus last. */
@@ -203,6 +205,11 @@ export class Editor {
   warn(...message) {
     fill(this.problem, ...message);
     this.problem.hidden = false;
+    this.typedAtWarning = this.typing();
+    this.reveal();
+  }
+
+  reveal() {
     this.boxes[this.current()].input.focus({ preventScroll: true });
     this.frame.scrollIntoView({ block: "nearest" });
   }

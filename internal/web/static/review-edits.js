@@ -68,7 +68,12 @@ export async function save(how = "") {
     cancel();
     return true;
   }
-  if (editor.lost) return false;
+  // Only Enter answers a warning: Tab or a click elsewhere must not save over someone's value.
+  if (editor.lost || (how === "stay" && editor.typedAtWarning === editor.typing())) {
+    editor.reveal();
+    dropWaiting();
+    return false;
+  }
   const { place } = editor;
   try {
     const value = editor.value();

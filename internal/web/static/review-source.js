@@ -139,7 +139,7 @@ export const scrollSource = (direction) => pane.scrollBy(0, 0.8 * direction * pa
 function reveal(box) {
   const margin = 30;
   const view = pane.getBoundingClientRect();
-  const hiddenAcross = box.left < view.left || box.right > view.left + pane.clientWidth;
+  const hiddenAcross = box.left < view.left + view.width / 4 || box.right > view.left + pane.clientWidth - margin; // its label is to the left
   const hiddenDown = box.top < view.top + margin || box.bottom > view.top + pane.clientHeight - margin;
   pane.scrollBy(hiddenAcross ? box.left - view.left - Math.max(margin, (view.width - box.width) / 2) : 0, hiddenDown ? box.top - view.top - view.height / 3 : 0);
 }
