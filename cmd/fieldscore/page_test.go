@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -73,8 +74,10 @@ const fromCheckout = "go run ./cmd/fieldscore"
 var (
 	// step is a command, which goes on after a backslash or within single quotes, and then its output.
 	step = regexp.MustCompile(`(?s)\A((?:\\.|"[^"]*"|'[^']*'|[^\n])*)\n?(.*)`)
-	// varying is what differs between two runs of one example: times, and durations with their padding.
-	varying = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
+	// varying is what differs between two runs of one example: times, durations with their padding, and ids.
+	varying = regexp.MustCompile(listedID.String() + `|\d{4}-\d\d-\d\d \d\d:\d\d| *\b[\d.]+ m?s\b`)
+	// listedID is the id of a task, or that of a change with its time.
+	listedID = regexp.MustCompile(`(?m:^ *([ds](?:\.\d+){2,}|\d+  \d{4}-\d\d-\d\d \d\d:\d\d))`)
 )
 
 // replay runs the commands of a console block on a screen of 80 columns, and compares what they print. In the block,
@@ -92,9 +95,14 @@ func (u *user) replay(b *block, prepare func(command string) string) {
 			i++
 			status, _ = strconv.Atoi(strings.Fields(steps[i])[2])
 		}
-		p := u.command("sh", "-c", prepare(strings.ReplaceAll(command, fromCheckout, "fieldscore")))
+		local := shellWord.ReplaceAllStringFunc(command, func(word string) string { return cmp.Or(u.ids[word], word) })
+		p := u.command("sh", "-c", prepare(strings.ReplaceAll(local, fromCheckout, "fieldscore")))
 		p.Env, p.Stderr = slices.Concat(p.Env, []string{"COLUMNS=80"}), p.Stdout
 		got := strings.TrimRight(p.start().exits(status), "\n")
+		listed := listedID.FindAllString(got, -1)
+		for i, id := range listedID.FindAllString(want, len(listed)) {
+			u.ids[strings.Fields(id)[0]] = strings.Fields(listed[i])[0]
+		}
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(varying.ReplaceAllString(want, "...")), `\.\.\.`, ".*")
 		switch {
 		case regexp.MustCompile("(?s)^" + pattern + "$").MatchString(got):

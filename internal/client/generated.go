@@ -333,6 +333,29 @@ type AlignedValueOtherField struct {
 // GetPath returns AlignedValueOtherField.Path, and is useful for accessing the field via an interface.
 func (v *AlignedValueOtherField) GetPath() string { return v.Path }
 
+// AlsoAcceptValueCorrectAnnotationDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type AlsoAcceptValueCorrectAnnotationDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns AlsoAcceptValueCorrectAnnotationDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *AlsoAcceptValueCorrectAnnotationDocument) GetDocumentId() string { return v.DocumentId }
+
+// AlsoAcceptValueResponse is returned by AlsoAcceptValue on success.
+type AlsoAcceptValueResponse struct {
+	// Corrects one annotated cell.
+	CorrectAnnotation AlsoAcceptValueCorrectAnnotationDocument `json:"correctAnnotation"`
+}
+
+// GetCorrectAnnotation returns AlsoAcceptValueResponse.CorrectAnnotation, and is useful for accessing the field via an interface.
+func (v *AlsoAcceptValueResponse) GetCorrectAnnotation() AlsoAcceptValueCorrectAnnotationDocument {
+	return v.CorrectAnnotation
+}
+
 // AnnotatedDocument includes the GraphQL fields of Document requested by the fragment AnnotatedDocument.
 // The GraphQL type's documentation follows.
 //
@@ -1292,6 +1315,53 @@ type CheckRecordsResponse struct {
 // GetCheckRecords returns CheckRecordsResponse.CheckRecords, and is useful for accessing the field via an interface.
 func (v *CheckRecordsResponse) GetCheckRecords() InputReport { return v.CheckRecords }
 
+// CheckValueExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type CheckValueExtractNode struct {
+	// The documents and their annotations.
+	Dataset CheckValueExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns CheckValueExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *CheckValueExtractNode) GetDataset() CheckValueExtractNodeDataset { return v.Dataset }
+
+// CheckValueExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type CheckValueExtractNodeDataset struct {
+	// A document, or null.
+	Document *CheckValueExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns CheckValueExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *CheckValueExtractNodeDataset) GetDocument() *CheckValueExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// CheckValueExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type CheckValueExtractNodeDatasetDocument struct {
+	// Why a field's type cannot read a value, in words; null if it can. Such a value can be saved all the same.
+	Unreadable *string `json:"unreadable"`
+}
+
+// GetUnreadable returns CheckValueExtractNodeDatasetDocument.Unreadable, and is useful for accessing the field via an interface.
+func (v *CheckValueExtractNodeDatasetDocument) GetUnreadable() *string { return v.Unreadable }
+
+// CheckValueResponse is returned by CheckValue on success.
+type CheckValueResponse struct {
+	// The node of this name, or null.
+	ExtractNode *CheckValueExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns CheckValueResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CheckValueResponse) GetExtractNode() *CheckValueExtractNode { return v.ExtractNode }
+
 // A value that a `CHOICE` field can take.
 type ChoiceInput struct {
 	// The value.
@@ -2225,6 +2295,8 @@ type ComparisonBaselineRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns ComparisonBaselineRun.Number, and is useful for accessing the field via an interface.
@@ -2232,6 +2304,9 @@ func (v *ComparisonBaselineRun) GetNumber() int { return v.Number }
 
 // GetName returns ComparisonBaselineRun.Name, and is useful for accessing the field via an interface.
 func (v *ComparisonBaselineRun) GetName() string { return v.Name }
+
+// GetDraftedDocuments returns ComparisonBaselineRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ComparisonBaselineRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // ComparisonChangedCounts includes the requested fields of the GraphQL type ChangedCounts.
 // The GraphQL type's documentation follows.
@@ -2666,6 +2741,8 @@ type ComparisonRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns ComparisonRun.Number, and is useful for accessing the field via an interface.
@@ -2673,6 +2750,9 @@ func (v *ComparisonRun) GetNumber() int { return v.Number }
 
 // GetName returns ComparisonRun.Name, and is useful for accessing the field via an interface.
 func (v *ComparisonRun) GetName() string { return v.Name }
+
+// GetDraftedDocuments returns ComparisonRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ComparisonRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // ComparisonTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -3092,6 +3172,121 @@ type CorrectAnnotationResponse struct {
 func (v *CorrectAnnotationResponse) GetCorrectAnnotation() CorrectAnnotationCorrectAnnotationDocument {
 	return v.CorrectAnnotation
 }
+
+// CountDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type CountDocumentsExtractNode struct {
+	// The documents and their annotations.
+	Dataset CountDocumentsExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns CountDocumentsExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNode) GetDataset() CountDocumentsExtractNodeDataset { return v.Dataset }
+
+// CountDocumentsExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type CountDocumentsExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Full CountDocumentsExtractNodeDatasetFullDocumentPage `json:"full"`
+	// The documents, in the order in which they were added.
+	Partial CountDocumentsExtractNodeDatasetPartialDocumentPage `json:"partial"`
+	// The documents, in the order in which they were added.
+	Drafts CountDocumentsExtractNodeDatasetDraftsDocumentPage `json:"drafts"`
+	// The documents, in the order in which they were added.
+	None CountDocumentsExtractNodeDatasetNoneDocumentPage `json:"none"`
+}
+
+// GetFull returns CountDocumentsExtractNodeDataset.Full, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetFull() CountDocumentsExtractNodeDatasetFullDocumentPage {
+	return v.Full
+}
+
+// GetPartial returns CountDocumentsExtractNodeDataset.Partial, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetPartial() CountDocumentsExtractNodeDatasetPartialDocumentPage {
+	return v.Partial
+}
+
+// GetDrafts returns CountDocumentsExtractNodeDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetDrafts() CountDocumentsExtractNodeDatasetDraftsDocumentPage {
+	return v.Drafts
+}
+
+// GetNone returns CountDocumentsExtractNodeDataset.None, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDataset) GetNone() CountDocumentsExtractNodeDatasetNoneDocumentPage {
+	return v.None
+}
+
+// CountDocumentsExtractNodeDatasetDraftsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetDraftsDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetDraftsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetDraftsDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// CountDocumentsExtractNodeDatasetFullDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetFullDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetFullDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetFullDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// CountDocumentsExtractNodeDatasetNoneDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetNoneDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetNoneDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetNoneDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// CountDocumentsExtractNodeDatasetPartialDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type CountDocumentsExtractNodeDatasetPartialDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+}
+
+// GetTotalCount returns CountDocumentsExtractNodeDatasetPartialDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *CountDocumentsExtractNodeDatasetPartialDocumentPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// CountDocumentsResponse is returned by CountDocuments on success.
+type CountDocumentsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *CountDocumentsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns CountDocumentsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CountDocumentsResponse) GetExtractNode() *CountDocumentsExtractNode { return v.ExtractNode }
+
+// CountTasksResponse is returned by CountTasks on success.
+type CountTasksResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ReviewState `json:"extractNode"`
+}
+
+// GetExtractNode returns CountTasksResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *CountTasksResponse) GetExtractNode() *ReviewState { return v.ExtractNode }
 
 // CountedRow includes the requested fields of the GraphQL type BreakdownRow.
 // The GraphQL type's documentation follows.
@@ -4306,6 +4501,95 @@ type DatasetPageResponse struct {
 // GetExtractNode returns DatasetPageResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *DatasetPageResponse) GetExtractNode() *DatasetPageExtractNode { return v.ExtractNode }
 
+// DatasetQualityExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type DatasetQualityExtractNode struct {
+	// The documents and their annotations.
+	Dataset DatasetQualityExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns DatasetQualityExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *DatasetQualityExtractNode) GetDataset() DatasetQualityExtractNodeDataset { return v.Dataset }
+
+// DatasetQualityExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type DatasetQualityExtractNodeDataset struct {
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *LabelQuality `json:"labelQuality"`
+}
+
+// GetLabelQuality returns DatasetQualityExtractNodeDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *DatasetQualityExtractNodeDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
+
+// DatasetQualityResponse is returned by DatasetQuality on success.
+type DatasetQualityResponse struct {
+	// The node of this name, or null.
+	ExtractNode *DatasetQualityExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns DatasetQualityResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *DatasetQualityResponse) GetExtractNode() *DatasetQualityExtractNode { return v.ExtractNode }
+
+// DecideTaskResponse is returned by DecideTask on success.
+type DecideTaskResponse struct {
+	// Settles a task or a suspect. Correcting its cell settles it too. One that is no longer open gives `CONFLICT`.
+	SettleTask DecideTaskSettleTaskDocument `json:"settleTask"`
+}
+
+// GetSettleTask returns DecideTaskResponse.SettleTask, and is useful for accessing the field via an interface.
+func (v *DecideTaskResponse) GetSettleTask() DecideTaskSettleTaskDocument { return v.SettleTask }
+
+// DecideTaskSettleTaskDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type DecideTaskSettleTaskDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+	// Its changes, the latest first.
+	History DecideTaskSettleTaskDocumentHistoryHistoryPage `json:"history"`
+}
+
+// GetDocumentId returns DecideTaskSettleTaskDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocument) GetDocumentId() string { return v.DocumentId }
+
+// GetHistory returns DecideTaskSettleTaskDocument.History, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocument) GetHistory() DecideTaskSettleTaskDocumentHistoryHistoryPage {
+	return v.History
+}
+
+// DecideTaskSettleTaskDocumentHistoryHistoryPage includes the requested fields of the GraphQL type HistoryPage.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type DecideTaskSettleTaskDocumentHistoryHistoryPage struct {
+	// This page's items.
+	Items []DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry `json:"items"`
+}
+
+// GetItems returns DecideTaskSettleTaskDocumentHistoryHistoryPage.Items, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocumentHistoryHistoryPage) GetItems() []DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry {
+	return v.Items
+}
+
+// DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry struct {
+	// What was done, in words.
+	Description string `json:"description"`
+}
+
+// GetDescription returns DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry.Description, and is useful for accessing the field via an interface.
+func (v *DecideTaskSettleTaskDocumentHistoryHistoryPageItemsHistoryEntry) GetDescription() string {
+	return v.Description
+}
+
 // A person's answer to a task.
 type Decision string
 
@@ -4966,7 +5250,7 @@ var AllDocumentStatus = []DocumentStatus{
 	DocumentStatusFailedExtraction,
 }
 
-// DocumentSummary includes the requested fields of the GraphQL type Document.
+// DocumentSummary includes the GraphQL fields of Document requested by the fragment DocumentSummary.
 // The GraphQL type's documentation follows.
 //
 // A document of a dataset.
@@ -4979,6 +5263,10 @@ type DocumentSummary struct {
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
 	Corrected bool `json:"corrected"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// Its metadata, as an object; null if it has none.
@@ -5006,6 +5294,12 @@ func (v *DocumentSummary) GetAnnotation() AnnotationState { return v.Annotation 
 
 // GetCorrected returns DocumentSummary.Corrected, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetCorrected() bool { return v.Corrected }
+
+// GetOrigin returns DocumentSummary.Origin, and is useful for accessing the field via an interface.
+func (v *DocumentSummary) GetOrigin() *AnnotationOrigin { return v.Origin }
+
+// GetDraftedBy returns DocumentSummary.DraftedBy, and is useful for accessing the field via an interface.
+func (v *DocumentSummary) GetDraftedBy() []string { return v.DraftedBy }
 
 // GetTags returns DocumentSummary.Tags, and is useful for accessing the field via an interface.
 func (v *DocumentSummary) GetTags() []string { return v.Tags }
@@ -5303,6 +5597,109 @@ func (v *DraftActionResponse) GetDraftAnnotations() DraftActionDraftAnnotationsD
 	return v.DraftAnnotations
 }
 
+// DraftFromRunsDraftAnnotationsDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type DraftFromRunsDraftAnnotationsDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns DraftFromRunsDraftAnnotationsDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns DraftFromRunsDraftAnnotationsDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns DraftFromRunsDraftAnnotationsDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetUnchanged() int {
+	return v.DatasetChange.Unchanged
+}
+
+// GetDeleted returns DraftFromRunsDraftAnnotationsDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns DraftFromRunsDraftAnnotationsDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns DraftFromRunsDraftAnnotationsDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*DraftFromRunsDraftAnnotationsDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.DraftFromRunsDraftAnnotationsDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalDraftFromRunsDraftAnnotationsDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *DraftFromRunsDraftAnnotationsDatasetChange) __premarshalJSON() (*__premarshalDraftFromRunsDraftAnnotationsDatasetChange, error) {
+	var retval __premarshalDraftFromRunsDraftAnnotationsDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// DraftFromRunsResponse is returned by DraftFromRuns on success.
+type DraftFromRunsResponse struct {
+	// Drafts annotations from what most of some runs predict. It takes documents that have no annotation, and drafts that no
+	// person has worked on. A draft counts in no figure until `setAnnotationState` marks it as `FULL`.
+	DraftAnnotations DraftFromRunsDraftAnnotationsDatasetChange `json:"draftAnnotations"`
+}
+
+// GetDraftAnnotations returns DraftFromRunsResponse.DraftAnnotations, and is useful for accessing the field via an interface.
+func (v *DraftFromRunsResponse) GetDraftAnnotations() DraftFromRunsDraftAnnotationsDatasetChange {
+	return v.DraftAnnotations
+}
+
 // DraftSources includes the requested fields of the GraphQL type RunPage.
 // The GraphQL type's documentation follows.
 //
@@ -5377,12 +5774,17 @@ func (v *EditTaxonomyResponse) GetEditTaxonomy() EditTaxonomyEditTaxonomyExtract
 type EvaluateEvaluateRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
 	// The node that it belongs to.
 	Node EvaluateEvaluateRunNodeExtractNode `json:"node"`
 }
 
 // GetNumber returns EvaluateEvaluateRun.Number, and is useful for accessing the field via an interface.
 func (v *EvaluateEvaluateRun) GetNumber() int { return v.Number }
+
+// GetDocumentCount returns EvaluateEvaluateRun.DocumentCount, and is useful for accessing the field via an interface.
+func (v *EvaluateEvaluateRun) GetDocumentCount() int { return v.DocumentCount }
 
 // GetNode returns EvaluateEvaluateRun.Node, and is useful for accessing the field via an interface.
 func (v *EvaluateEvaluateRun) GetNode() EvaluateEvaluateRunNodeExtractNode { return v.Node }
@@ -6905,6 +7307,70 @@ type InsightsTabResponse struct {
 // GetExtractNode returns InsightsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *InsightsTabResponse) GetExtractNode() *InsightsTabExtractNode { return v.ExtractNode }
 
+// LabelQuality includes the GraphQL fields of LabelQuality requested by the fragment LabelQuality.
+// The GraphQL type's documentation follows.
+//
+// How good a dataset's drafted labels are, by spot checks of the cells on which all runs agreed.
+type LabelQuality struct {
+	// How many cells were drafted.
+	Cells int `json:"cells"`
+	// On how many of them the runs agreed with confidence.
+	Agreed int `json:"agreed"`
+	// How many disputes and low confidences are open. The estimate takes those cells for right.
+	Doubts int `json:"doubts"`
+	// How many agreed cells were drawn: a tenth, or about 300 if that is fewer.
+	Drawn int `json:"drawn"`
+	// How many of those a person has checked.
+	Checked int `json:"checked"`
+	// How many of those were wrong.
+	Wrong int `json:"wrong"`
+	// The estimated share of all drafted cells that are still wrong, from 0 to 100. Null under 10 checks.
+	PercentWrong *float64 `json:"percentWrong"`
+	// Its 95% interval.
+	Interval *LabelQualityInterval `json:"interval"`
+}
+
+// GetCells returns LabelQuality.Cells, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetCells() int { return v.Cells }
+
+// GetAgreed returns LabelQuality.Agreed, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetAgreed() int { return v.Agreed }
+
+// GetDoubts returns LabelQuality.Doubts, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetDoubts() int { return v.Doubts }
+
+// GetDrawn returns LabelQuality.Drawn, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetDrawn() int { return v.Drawn }
+
+// GetChecked returns LabelQuality.Checked, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetChecked() int { return v.Checked }
+
+// GetWrong returns LabelQuality.Wrong, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetWrong() int { return v.Wrong }
+
+// GetPercentWrong returns LabelQuality.PercentWrong, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetPercentWrong() *float64 { return v.PercentWrong }
+
+// GetInterval returns LabelQuality.Interval, and is useful for accessing the field via an interface.
+func (v *LabelQuality) GetInterval() *LabelQualityInterval { return v.Interval }
+
+// LabelQualityInterval includes the requested fields of the GraphQL type Interval.
+// The GraphQL type's documentation follows.
+//
+// A 95% confidence interval.
+type LabelQualityInterval struct {
+	// Its lower end.
+	Low float64 `json:"low"`
+	// Its upper end.
+	High float64 `json:"high"`
+}
+
+// GetLow returns LabelQualityInterval.Low, and is useful for accessing the field via an interface.
+func (v *LabelQualityInterval) GetLow() float64 { return v.Low }
+
+// GetHigh returns LabelQualityInterval.High, and is useful for accessing the field via an interface.
+func (v *LabelQualityInterval) GetHigh() float64 { return v.High }
+
 // LeaderboardExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7009,6 +7475,39 @@ func (v *ListChangedValuesResponse) GetExtractNode() *ListChangedValuesExtractNo
 	return v.ExtractNode
 }
 
+// ListChangesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListChangesExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListChangesExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListChangesExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListChangesExtractNode) GetDataset() ListChangesExtractNodeDataset { return v.Dataset }
+
+// ListChangesExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListChangesExtractNodeDataset struct {
+	// Its changes, the latest first. A deleted document takes its earlier ones with it.
+	History ListedChanges `json:"history"`
+}
+
+// GetHistory returns ListChangesExtractNodeDataset.History, and is useful for accessing the field via an interface.
+func (v *ListChangesExtractNodeDataset) GetHistory() ListedChanges { return v.History }
+
+// ListChangesResponse is returned by ListChanges on success.
+type ListChangesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListChangesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListChangesResponse) GetExtractNode() *ListChangesExtractNode { return v.ExtractNode }
+
 // ListDimensionValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7067,6 +7566,108 @@ type ListDimensionsResponse struct {
 // GetExtractNode returns ListDimensionsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListDimensionsResponse) GetExtractNode() *ListDimensionsExtractNode { return v.ExtractNode }
 
+// ListDocumentChangesExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDocumentChangesExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListDocumentChangesExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListDocumentChangesExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesExtractNode) GetDataset() ListDocumentChangesExtractNodeDataset {
+	return v.Dataset
+}
+
+// ListDocumentChangesExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListDocumentChangesExtractNodeDataset struct {
+	// A document, or null.
+	Document *ListDocumentChangesExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ListDocumentChangesExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesExtractNodeDataset) GetDocument() *ListDocumentChangesExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ListDocumentChangesExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListDocumentChangesExtractNodeDatasetDocument struct {
+	// Its changes, the latest first.
+	History ListedChanges `json:"history"`
+}
+
+// GetHistory returns ListDocumentChangesExtractNodeDatasetDocument.History, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesExtractNodeDatasetDocument) GetHistory() ListedChanges { return v.History }
+
+// ListDocumentChangesResponse is returned by ListDocumentChanges on success.
+type ListDocumentChangesResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDocumentChangesExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDocumentChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDocumentChangesResponse) GetExtractNode() *ListDocumentChangesExtractNode {
+	return v.ExtractNode
+}
+
+// ListDocumentTasksExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDocumentTasksExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListDocumentTasksExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListDocumentTasksExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksExtractNode) GetDataset() ListDocumentTasksExtractNodeDataset {
+	return v.Dataset
+}
+
+// ListDocumentTasksExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListDocumentTasksExtractNodeDataset struct {
+	// A document, or null.
+	Document *ListDocumentTasksExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ListDocumentTasksExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksExtractNodeDataset) GetDocument() *ListDocumentTasksExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ListDocumentTasksExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListDocumentTasksExtractNodeDatasetDocument struct {
+	// What is left to look at in its draft, in reading order.
+	Tasks []ListedTask `json:"tasks"`
+}
+
+// GetTasks returns ListDocumentTasksExtractNodeDatasetDocument.Tasks, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksExtractNodeDatasetDocument) GetTasks() []ListedTask { return v.Tasks }
+
+// ListDocumentTasksResponse is returned by ListDocumentTasks on success.
+type ListDocumentTasksResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDocumentTasksExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDocumentTasksResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDocumentTasksResponse) GetExtractNode() *ListDocumentTasksExtractNode {
+	return v.ExtractNode
+}
+
 // ListDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7122,6 +7723,58 @@ type ListDocumentsResponse struct {
 
 // GetExtractNode returns ListDocumentsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListDocumentsResponse) GetExtractNode() *ListDocumentsExtractNode { return v.ExtractNode }
+
+// ListDraftsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListDraftsExtractNode struct {
+	// The documents and their annotations.
+	Dataset ListDraftsExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ListDraftsExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNode) GetDataset() ListDraftsExtractNodeDataset { return v.Dataset }
+
+// ListDraftsExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ListDraftsExtractNodeDataset struct {
+	// The documents, in the order in which they were added.
+	Documents ListDraftsExtractNodeDatasetDocumentsDocumentPage `json:"documents"`
+}
+
+// GetDocuments returns ListDraftsExtractNodeDataset.Documents, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNodeDataset) GetDocuments() ListDraftsExtractNodeDatasetDocumentsDocumentPage {
+	return v.Documents
+}
+
+// ListDraftsExtractNodeDatasetDocumentsDocumentPage includes the requested fields of the GraphQL type DocumentPage.
+// The GraphQL type's documentation follows.
+//
+// A page of a dataset's documents.
+type ListDraftsExtractNodeDatasetDocumentsDocumentPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ListedDraft `json:"items"`
+}
+
+// GetTotalCount returns ListDraftsExtractNodeDatasetDocumentsDocumentPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNodeDatasetDocumentsDocumentPage) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListDraftsExtractNodeDatasetDocumentsDocumentPage.Items, and is useful for accessing the field via an interface.
+func (v *ListDraftsExtractNodeDatasetDocumentsDocumentPage) GetItems() []ListedDraft { return v.Items }
+
+// ListDraftsResponse is returned by ListDrafts on success.
+type ListDraftsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListDraftsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListDraftsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListDraftsResponse) GetExtractNode() *ListDraftsExtractNode { return v.ExtractNode }
 
 // ListExtractorsResponse is returned by ListExtractors on success.
 type ListExtractorsResponse struct {
@@ -7291,6 +7944,44 @@ type ListRunsResponse struct {
 // GetExtractNode returns ListRunsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListRunsResponse) GetExtractNode() *ListRunsExtractNode { return v.ExtractNode }
 
+// ListTasksExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListTasksExtractNode struct {
+	// What to look at next: the doubts of drafts by document, then the suspects. Every fifth task is a spot check.
+	ReviewQueue ListTasksExtractNodeReviewQueue `json:"reviewQueue"`
+}
+
+// GetReviewQueue returns ListTasksExtractNode.ReviewQueue, and is useful for accessing the field via an interface.
+func (v *ListTasksExtractNode) GetReviewQueue() ListTasksExtractNodeReviewQueue { return v.ReviewQueue }
+
+// ListTasksExtractNodeReviewQueue includes the requested fields of the GraphQL type ReviewQueue.
+// The GraphQL type's documentation follows.
+//
+// A page of the work on a dataset's annotations.
+type ListTasksExtractNodeReviewQueue struct {
+	// How many tasks all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's tasks.
+	Items []ListedTask `json:"items"`
+}
+
+// GetTotalCount returns ListTasksExtractNodeReviewQueue.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListTasksExtractNodeReviewQueue) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListTasksExtractNodeReviewQueue.Items, and is useful for accessing the field via an interface.
+func (v *ListTasksExtractNodeReviewQueue) GetItems() []ListedTask { return v.Items }
+
+// ListTasksResponse is returned by ListTasks on success.
+type ListTasksResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListTasksExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListTasksResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListTasksResponse) GetExtractNode() *ListTasksExtractNode { return v.ExtractNode }
+
 // ListValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7371,6 +8062,65 @@ type ListVersionsResponse struct {
 // GetExtractNode returns ListVersionsResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListVersionsResponse) GetExtractNode() *ListVersionsExtractNode { return v.ExtractNode }
 
+// ListedChange includes the requested fields of the GraphQL type HistoryEntry.
+// The GraphQL type's documentation follows.
+//
+// A change to a dataset, or to one document.
+type ListedChange struct {
+	// What `undoChange` takes.
+	ChangeId int `json:"changeId"`
+	// What made it. Null, like its time, for one that was stored before changes were kept.
+	Kind *HistoryKind `json:"kind"`
+	// What was done, in words.
+	Description string `json:"description"`
+	// When.
+	Time *time.Time `json:"time"`
+	// The name of the token that made it; null if that has none.
+	Author *string `json:"author"`
+	// How many documents it changed.
+	DocumentCount int `json:"documentCount"`
+	// The document's id, if it is one.
+	DocumentId *string `json:"documentId"`
+}
+
+// GetChangeId returns ListedChange.ChangeId, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetChangeId() int { return v.ChangeId }
+
+// GetKind returns ListedChange.Kind, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetKind() *HistoryKind { return v.Kind }
+
+// GetDescription returns ListedChange.Description, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetDescription() string { return v.Description }
+
+// GetTime returns ListedChange.Time, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetTime() *time.Time { return v.Time }
+
+// GetAuthor returns ListedChange.Author, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetAuthor() *string { return v.Author }
+
+// GetDocumentCount returns ListedChange.DocumentCount, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetDocumentCount() int { return v.DocumentCount }
+
+// GetDocumentId returns ListedChange.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedChange) GetDocumentId() *string { return v.DocumentId }
+
+// ListedChanges includes the GraphQL fields of HistoryPage requested by the fragment ListedChanges.
+// The GraphQL type's documentation follows.
+//
+// A page of changes.
+type ListedChanges struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ListedChange `json:"items"`
+}
+
+// GetTotalCount returns ListedChanges.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListedChanges) GetTotalCount() int { return v.TotalCount }
+
+// GetItems returns ListedChanges.Items, and is useful for accessing the field via an interface.
+func (v *ListedChanges) GetItems() []ListedChange { return v.Items }
+
 // ListedDimension includes the requested fields of the GraphQL type Dimension.
 // The GraphQL type's documentation follows.
 //
@@ -7416,6 +8166,10 @@ type ListedDocument struct {
 	Annotation AnnotationState `json:"annotation"`
 	// Whether it was corrected since it was uploaded.
 	Corrected bool `json:"corrected"`
+	// Where its annotation came from; null if it has none.
+	Origin *AnnotationOrigin `json:"origin"`
+	// The models that drafted its annotation.
+	DraftedBy []string `json:"draftedBy"`
 	// Its tags.
 	Tags []string `json:"tags"`
 	// Its source file, or null.
@@ -7433,6 +8187,12 @@ func (v *ListedDocument) GetAnnotation() AnnotationState { return v.Annotation }
 
 // GetCorrected returns ListedDocument.Corrected, and is useful for accessing the field via an interface.
 func (v *ListedDocument) GetCorrected() bool { return v.Corrected }
+
+// GetOrigin returns ListedDocument.Origin, and is useful for accessing the field via an interface.
+func (v *ListedDocument) GetOrigin() *AnnotationOrigin { return v.Origin }
+
+// GetDraftedBy returns ListedDocument.DraftedBy, and is useful for accessing the field via an interface.
+func (v *ListedDocument) GetDraftedBy() []string { return v.DraftedBy }
 
 // GetTags returns ListedDocument.Tags, and is useful for accessing the field via an interface.
 func (v *ListedDocument) GetTags() []string { return v.Tags }
@@ -7456,6 +8216,35 @@ func (v *ListedDocumentSource) GetName() string { return v.Name }
 
 // GetSize returns ListedDocumentSource.Size, and is useful for accessing the field via an interface.
 func (v *ListedDocumentSource) GetSize() int { return v.Size }
+
+// ListedDraft includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListedDraft struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+	// What is left to look at in its draft, in reading order.
+	Tasks []ListedDraftTasksReviewTask `json:"tasks"`
+}
+
+// GetDocumentId returns ListedDraft.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedDraft) GetDocumentId() string { return v.DocumentId }
+
+// GetTasks returns ListedDraft.Tasks, and is useful for accessing the field via an interface.
+func (v *ListedDraft) GetTasks() []ListedDraftTasksReviewTask { return v.Tasks }
+
+// ListedDraftTasksReviewTask includes the requested fields of the GraphQL type ReviewTask.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ListedDraftTasksReviewTask struct {
+	// Why it needs a look.
+	Kind TaskKind `json:"kind"`
+}
+
+// GetKind returns ListedDraftTasksReviewTask.Kind, and is useful for accessing the field via an interface.
+func (v *ListedDraftTasksReviewTask) GetKind() TaskKind { return v.Kind }
 
 // ListedNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -7504,6 +8293,8 @@ type ListedNodeHealth struct {
 	Healthy bool `json:"healthy"`
 	// The run's version.
 	Version ListedNodeHealthVersion `json:"version"`
+	// The run.
+	Run ListedNodeHealthRun `json:"run"`
 }
 
 // GetScore returns ListedNodeHealth.Score, and is useful for accessing the field via an interface.
@@ -7517,6 +8308,21 @@ func (v *ListedNodeHealth) GetHealthy() bool { return v.Healthy }
 
 // GetVersion returns ListedNodeHealth.Version, and is useful for accessing the field via an interface.
 func (v *ListedNodeHealth) GetVersion() ListedNodeHealthVersion { return v.Version }
+
+// GetRun returns ListedNodeHealth.Run, and is useful for accessing the field via an interface.
+func (v *ListedNodeHealth) GetRun() ListedNodeHealthRun { return v.Run }
+
+// ListedNodeHealthRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListedNodeHealthRun struct {
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+}
+
+// GetDraftedDocuments returns ListedNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ListedNodeHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // ListedNodeHealthVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -7568,6 +8374,12 @@ type ListedRun struct {
 	DocumentErrorRate *float64 `json:"documentErrorRate"`
 	// How many documents it has scored.
 	DocumentCount int `json:"documentCount"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
 	// When it started.
 	StartedAt time.Time `json:"startedAt"`
 	// How long it ran, in milliseconds; null while it runs.
@@ -7619,6 +8431,15 @@ func (v *ListedRun) GetDocumentErrorRate() *float64 { return v.DocumentErrorRate
 
 // GetDocumentCount returns ListedRun.DocumentCount, and is useful for accessing the field via an interface.
 func (v *ListedRun) GetDocumentCount() int { return v.DocumentCount }
+
+// GetKeptPredictions returns ListedRun.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetDraftedDocuments returns ListedRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// GetRescoredFrom returns ListedRun.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *ListedRun) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // GetStartedAt returns ListedRun.StartedAt, and is useful for accessing the field via an interface.
 func (v *ListedRun) GetStartedAt() time.Time { return v.StartedAt }
@@ -7714,6 +8535,121 @@ func (v *ListedRunVersion) GetNumber() int { return v.Number }
 
 // GetModel returns ListedRunVersion.Model, and is useful for accessing the field via an interface.
 func (v *ListedRunVersion) GetModel() string { return v.Model }
+
+// ListedTask includes the GraphQL fields of ReviewTask requested by the fragment ListedTask.
+// The GraphQL type's documentation follows.
+//
+// A cell or a row for a person to look at.
+type ListedTask struct {
+	// What `settleTask` takes.
+	TaskId string `json:"taskId"`
+	// Why it needs a look.
+	Kind TaskKind `json:"kind"`
+	// The document.
+	Document ListedTaskDocument `json:"document"`
+	// The cell's field; null for a row.
+	Field *ListedTaskField `json:"field"`
+	// The row's table; null for a cell.
+	Table *ListedTaskTableGroup `json:"table"`
+	// The position now in each table down to the cell or row, outermost first, from 0. Empty for a suspect whose row is gone.
+	Rows []int `json:"rows"`
+	// Whether it is a row that the annotation lacks, which would go to that position.
+	Absent bool `json:"absent"`
+	// The values or rows to choose from, the annotation's own first.
+	Candidates []ListedTaskCandidatesCandidate `json:"candidates"`
+}
+
+// GetTaskId returns ListedTask.TaskId, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetTaskId() string { return v.TaskId }
+
+// GetKind returns ListedTask.Kind, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetKind() TaskKind { return v.Kind }
+
+// GetDocument returns ListedTask.Document, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetDocument() ListedTaskDocument { return v.Document }
+
+// GetField returns ListedTask.Field, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetField() *ListedTaskField { return v.Field }
+
+// GetTable returns ListedTask.Table, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetTable() *ListedTaskTableGroup { return v.Table }
+
+// GetRows returns ListedTask.Rows, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetRows() []int { return v.Rows }
+
+// GetAbsent returns ListedTask.Absent, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetAbsent() bool { return v.Absent }
+
+// GetCandidates returns ListedTask.Candidates, and is useful for accessing the field via an interface.
+func (v *ListedTask) GetCandidates() []ListedTaskCandidatesCandidate { return v.Candidates }
+
+// ListedTaskCandidatesCandidate includes the requested fields of the GraphQL type Candidate.
+// The GraphQL type's documentation follows.
+//
+// A value or a row, and who gave it.
+type ListedTaskCandidatesCandidate struct {
+	// The value or row; null for none.
+	Value *json.RawMessage `json:"value"`
+	// The numbers of the runs that gave it.
+	Runs []int `json:"runs"`
+	// The model of each of them.
+	Models []string `json:"models"`
+}
+
+// GetValue returns ListedTaskCandidatesCandidate.Value, and is useful for accessing the field via an interface.
+func (v *ListedTaskCandidatesCandidate) GetValue() *json.RawMessage { return v.Value }
+
+// GetRuns returns ListedTaskCandidatesCandidate.Runs, and is useful for accessing the field via an interface.
+func (v *ListedTaskCandidatesCandidate) GetRuns() []int { return v.Runs }
+
+// GetModels returns ListedTaskCandidatesCandidate.Models, and is useful for accessing the field via an interface.
+func (v *ListedTaskCandidatesCandidate) GetModels() []string { return v.Models }
+
+// ListedTaskDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ListedTaskDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns ListedTaskDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *ListedTaskDocument) GetDocumentId() string { return v.DocumentId }
+
+// ListedTaskField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type ListedTaskField struct {
+	// The names from the root down, joined by dots. That of its document type comes first.
+	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+}
+
+// GetPath returns ListedTaskField.Path, and is useful for accessing the field via an interface.
+func (v *ListedTaskField) GetPath() string { return v.Path }
+
+// GetLocalPath returns ListedTaskField.LocalPath, and is useful for accessing the field via an interface.
+func (v *ListedTaskField) GetLocalPath() string { return v.LocalPath }
+
+// ListedTaskTableGroup includes the requested fields of the GraphQL type Group.
+// The GraphQL type's documentation follows.
+//
+// A set of fields that belong together. A repeating group is a table.
+type ListedTaskTableGroup struct {
+	// The names from the root down, joined by dots; empty for the root.
+	Path string `json:"path"`
+	// That path within its document type, as a document's keys spell it.
+	LocalPath string `json:"localPath"`
+}
+
+// GetPath returns ListedTaskTableGroup.Path, and is useful for accessing the field via an interface.
+func (v *ListedTaskTableGroup) GetPath() string { return v.Path }
+
+// GetLocalPath returns ListedTaskTableGroup.LocalPath, and is useful for accessing the field via an interface.
+func (v *ListedTaskTableGroup) GetLocalPath() string { return v.LocalPath }
 
 // ListedValue includes the requested fields of the GraphQL type Prediction.
 // The GraphQL type's documentation follows.
@@ -9379,8 +10315,12 @@ type NodeSummaryDataset struct {
 	FullyAnnotated int `json:"fullyAnnotated"`
 	// How many are marked as partly annotated.
 	PartlyAnnotated int `json:"partlyAnnotated"`
+	// How many are drafts that nobody has confirmed.
+	Drafts int `json:"drafts"`
 	// How many have no annotation.
 	Unannotated int `json:"unannotated"`
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *LabelQuality `json:"labelQuality"`
 }
 
 // GetRevision returns NodeSummaryDataset.Revision, and is useful for accessing the field via an interface.
@@ -9395,8 +10335,14 @@ func (v *NodeSummaryDataset) GetFullyAnnotated() int { return v.FullyAnnotated }
 // GetPartlyAnnotated returns NodeSummaryDataset.PartlyAnnotated, and is useful for accessing the field via an interface.
 func (v *NodeSummaryDataset) GetPartlyAnnotated() int { return v.PartlyAnnotated }
 
+// GetDrafts returns NodeSummaryDataset.Drafts, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDataset) GetDrafts() int { return v.Drafts }
+
 // GetUnannotated returns NodeSummaryDataset.Unannotated, and is useful for accessing the field via an interface.
 func (v *NodeSummaryDataset) GetUnannotated() int { return v.Unannotated }
+
+// GetLabelQuality returns NodeSummaryDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *NodeSummaryDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
 
 // NodeSummaryDefinition includes the requested fields of the GraphQL type Definition.
 // The GraphQL type's documentation follows.
@@ -9575,12 +10521,17 @@ func (v *NodeSummaryHealth) GetRun() NodeSummaryHealthRun { return v.Run }
 type NodeSummaryHealthRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeRow `json:"documentTypes"`
 }
 
 // GetNumber returns NodeSummaryHealthRun.Number, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetNumber() int { return v.Number }
+
+// GetDraftedDocuments returns NodeSummaryHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetDocumentTypes returns NodeSummaryHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetDocumentTypes() []TypeRow { return v.DocumentTypes }
@@ -10107,6 +11058,118 @@ type OutlineGroupParentGroup struct {
 // GetPath returns OutlineGroupParentGroup.Path, and is useful for accessing the field via an interface.
 func (v *OutlineGroupParentGroup) GetPath() string { return v.Path }
 
+// OwnField includes the requested fields of the GraphQL type FieldResult.
+// The GraphQL type's documentation follows.
+//
+// One field in one run.
+type OwnField struct {
+	// The field's path.
+	Path string `json:"path"`
+	// The field as the run's version defines it.
+	Field OwnFieldField `json:"field"`
+	// Its metrics.
+	Metrics OwnFieldMetrics `json:"metrics"`
+}
+
+// GetPath returns OwnField.Path, and is useful for accessing the field via an interface.
+func (v *OwnField) GetPath() string { return v.Path }
+
+// GetField returns OwnField.Field, and is useful for accessing the field via an interface.
+func (v *OwnField) GetField() OwnFieldField { return v.Field }
+
+// GetMetrics returns OwnField.Metrics, and is useful for accessing the field via an interface.
+func (v *OwnField) GetMetrics() OwnFieldMetrics { return v.Metrics }
+
+// OwnFieldField includes the requested fields of the GraphQL type Field.
+// The GraphQL type's documentation follows.
+//
+// One thing to extract.
+type OwnFieldField struct {
+	// An id within the node that survives renaming and moving.
+	FieldId int `json:"fieldId"`
+}
+
+// GetFieldId returns OwnFieldField.FieldId, and is useful for accessing the field via an interface.
+func (v *OwnFieldField) GetFieldId() int { return v.FieldId }
+
+// OwnFieldMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type OwnFieldMetrics struct {
+	// Twice the correct values, as a share of predicted plus annotated values.
+	F1 *float64 `json:"f1"`
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetF1 returns OwnFieldMetrics.F1, and is useful for accessing the field via an interface.
+func (v *OwnFieldMetrics) GetF1() *float64 { return v.F1 }
+
+// GetTotalErrors returns OwnFieldMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *OwnFieldMetrics) GetTotalErrors() int { return v.TotalErrors }
+
+// OwnFigures includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type OwnFigures struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+	// The mean of its fields' F1, leaving out nulls.
+	Score *float64 `json:"score"`
+	// How many documents it has scored.
+	DocumentCount int `json:"documentCount"`
+	// The metrics of all values pooled; null while it has no figures.
+	Metrics *OwnFiguresMetrics `json:"metrics"`
+	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
+	FieldGroups []OwnFiguresFieldGroupsGroupResult `json:"fieldGroups"`
+}
+
+// GetNumber returns OwnFigures.Number, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetNumber() int { return v.Number }
+
+// GetScore returns OwnFigures.Score, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetScore() *float64 { return v.Score }
+
+// GetDocumentCount returns OwnFigures.DocumentCount, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetDocumentCount() int { return v.DocumentCount }
+
+// GetMetrics returns OwnFigures.Metrics, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetMetrics() *OwnFiguresMetrics { return v.Metrics }
+
+// GetFieldGroups returns OwnFigures.FieldGroups, and is useful for accessing the field via an interface.
+func (v *OwnFigures) GetFieldGroups() []OwnFiguresFieldGroupsGroupResult { return v.FieldGroups }
+
+// OwnFiguresFieldGroupsGroupResult includes the requested fields of the GraphQL type GroupResult.
+// The GraphQL type's documentation follows.
+//
+// One group in one run.
+type OwnFiguresFieldGroupsGroupResult struct {
+	// Its matching fields.
+	Fields []OwnField `json:"fields"`
+}
+
+// GetFields returns OwnFiguresFieldGroupsGroupResult.Fields, and is useful for accessing the field via an interface.
+func (v *OwnFiguresFieldGroupsGroupResult) GetFields() []OwnField { return v.Fields }
+
+// OwnFiguresMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type OwnFiguresMetrics struct {
+	// Twice the correct values, as a share of predicted plus annotated values.
+	F1 *float64 `json:"f1"`
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetF1 returns OwnFiguresMetrics.F1, and is useful for accessing the field via an interface.
+func (v *OwnFiguresMetrics) GetF1() *float64 { return v.F1 }
+
+// GetTotalErrors returns OwnFiguresMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *OwnFiguresMetrics) GetTotalErrors() int { return v.TotalErrors }
+
 // What became of a value that is wrong in either run.
 type PredictionChange string
 
@@ -10497,10 +11560,15 @@ func (v *RankedEntryRunVersion) GetModel() string { return v.Model }
 type RankedEntryRunsRun struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
 }
 
 // GetNumber returns RankedEntryRunsRun.Number, and is useful for accessing the field via an interface.
 func (v *RankedEntryRunsRun) GetNumber() int { return v.Number }
+
+// GetDraftedDocuments returns RankedEntryRunsRun.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RankedEntryRunsRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // RankedEntryVersusLeaderComparison includes the requested fields of the GraphQL type Comparison.
 // The GraphQL type's documentation follows.
@@ -10864,6 +11932,31 @@ type RescoreActionResponse struct {
 
 // GetRescoreRun returns RescoreActionResponse.RescoreRun, and is useful for accessing the field via an interface.
 func (v *RescoreActionResponse) GetRescoreRun() RescoreActionRescoreRun { return v.RescoreRun }
+
+// RestoreEarlierAnnotationResponse is returned by RestoreEarlierAnnotation on success.
+type RestoreEarlierAnnotationResponse struct {
+	// Gives a document the annotation that one of its changes left, whatever came later.
+	RestoreAnnotation RestoreEarlierAnnotationRestoreAnnotationDocument `json:"restoreAnnotation"`
+}
+
+// GetRestoreAnnotation returns RestoreEarlierAnnotationResponse.RestoreAnnotation, and is useful for accessing the field via an interface.
+func (v *RestoreEarlierAnnotationResponse) GetRestoreAnnotation() RestoreEarlierAnnotationRestoreAnnotationDocument {
+	return v.RestoreAnnotation
+}
+
+// RestoreEarlierAnnotationRestoreAnnotationDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type RestoreEarlierAnnotationRestoreAnnotationDocument struct {
+	// Its id, unique within the node.
+	DocumentId string `json:"documentId"`
+}
+
+// GetDocumentId returns RestoreEarlierAnnotationRestoreAnnotationDocument.DocumentId, and is useful for accessing the field via an interface.
+func (v *RestoreEarlierAnnotationRestoreAnnotationDocument) GetDocumentId() string {
+	return v.DocumentId
+}
 
 // ResumeRunResponse is returned by ResumeRun on success.
 type ResumeRunResponse struct {
@@ -13082,6 +14175,23 @@ func (v *ReviewSourcePageResponse) GetExtractNode() *ReviewSourcePageExtractNode
 	return v.ExtractNode
 }
 
+// ReviewState includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ReviewState struct {
+	// What to look at next: the doubts of drafts by document, then the suspects. Every fifth task is a spot check.
+	ReviewQueue ReviewStateReviewQueue `json:"reviewQueue"`
+	// The documents and their annotations.
+	Dataset ReviewStateDataset `json:"dataset"`
+}
+
+// GetReviewQueue returns ReviewState.ReviewQueue, and is useful for accessing the field via an interface.
+func (v *ReviewState) GetReviewQueue() ReviewStateReviewQueue { return v.ReviewQueue }
+
+// GetDataset returns ReviewState.Dataset, and is useful for accessing the field via an interface.
+func (v *ReviewState) GetDataset() ReviewStateDataset { return v.Dataset }
+
 // ReviewStateActionResponse is returned by ReviewStateAction on success.
 type ReviewStateActionResponse struct {
 	// Marks documents as fully, partly or not annotated, or as drafts. `FULL` confirms a draft, and ends its disputes.
@@ -13196,6 +14306,40 @@ func (v *ReviewStateActionSetAnnotationStateDatasetChangeNodeExtractNodeDatasetD
 	retval.History = v.ReviewLatestChange.History
 	return &retval, nil
 }
+
+// ReviewStateDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ReviewStateDataset struct {
+	// How good its drafted labels are, confirmed or not. Null if none were drafted here.
+	LabelQuality *LabelQuality `json:"labelQuality"`
+}
+
+// GetLabelQuality returns ReviewStateDataset.LabelQuality, and is useful for accessing the field via an interface.
+func (v *ReviewStateDataset) GetLabelQuality() *LabelQuality { return v.LabelQuality }
+
+// ReviewStateReviewQueue includes the requested fields of the GraphQL type ReviewQueue.
+// The GraphQL type's documentation follows.
+//
+// A page of the work on a dataset's annotations.
+type ReviewStateReviewQueue struct {
+	// How many are disputed or of low confidence.
+	Doubts int `json:"doubts"`
+	// How many are suspects.
+	Suspects int `json:"suspects"`
+	// How many are spot checks.
+	SpotChecks int `json:"spotChecks"`
+}
+
+// GetDoubts returns ReviewStateReviewQueue.Doubts, and is useful for accessing the field via an interface.
+func (v *ReviewStateReviewQueue) GetDoubts() int { return v.Doubts }
+
+// GetSuspects returns ReviewStateReviewQueue.Suspects, and is useful for accessing the field via an interface.
+func (v *ReviewStateReviewQueue) GetSuspects() int { return v.Suspects }
+
+// GetSpotChecks returns ReviewStateReviewQueue.SpotChecks, and is useful for accessing the field via an interface.
+func (v *ReviewStateReviewQueue) GetSpotChecks() int { return v.SpotChecks }
 
 // ReviewTagActionResponse is returned by ReviewTagAction on success.
 type ReviewTagActionResponse struct {
@@ -14126,6 +15270,27 @@ type RunExportResponse struct {
 // GetExtractNode returns RunExportResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RunExportResponse) GetExtractNode() *RunExportExtractNode { return v.ExtractNode }
 
+// RunFiguresExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RunFiguresExtractNode struct {
+	// A run, or null.
+	Run *OwnFigures `json:"run"`
+}
+
+// GetRun returns RunFiguresExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *RunFiguresExtractNode) GetRun() *OwnFigures { return v.Run }
+
+// RunFiguresResponse is returned by RunFigures on success.
+type RunFiguresResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RunFiguresExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RunFiguresResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RunFiguresResponse) GetExtractNode() *RunFiguresExtractNode { return v.ExtractNode }
+
 // RunHeaderExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -15011,6 +16176,12 @@ type RunSummary struct {
 	DocumentCount int `json:"documentCount"`
 	// How many of its documents are scored.
 	Progress RunSummaryProgress `json:"progress"`
+	// How many predictions it keeps for documents that it does not score, such as those without annotations.
+	KeptPredictions int `json:"keptPredictions"`
+	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
+	DraftedDocuments int `json:"draftedDocuments"`
+	// The number of the run that first had its predictions; null if that is this one.
+	RescoredFrom *int `json:"rescoredFrom"`
 	// The mean of its fields' F1, leaving out nulls.
 	Score *float64 `json:"score"`
 	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
@@ -15067,6 +16238,15 @@ func (v *RunSummary) GetDocumentCount() int { return v.DocumentCount }
 
 // GetProgress returns RunSummary.Progress, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetProgress() RunSummaryProgress { return v.Progress }
+
+// GetKeptPredictions returns RunSummary.KeptPredictions, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetKeptPredictions() int { return v.KeptPredictions }
+
+// GetDraftedDocuments returns RunSummary.DraftedDocuments, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetDraftedDocuments() int { return v.DraftedDocuments }
+
+// GetRescoredFrom returns RunSummary.RescoredFrom, and is useful for accessing the field via an interface.
+func (v *RunSummary) GetRescoredFrom() *int { return v.RescoredFrom }
 
 // GetScore returns RunSummary.Score, and is useful for accessing the field via an interface.
 func (v *RunSummary) GetScore() *float64 { return v.Score }
@@ -16273,6 +17453,27 @@ func (v *RunsPageResponse) GetMetricDefinitions() []MetricDefinition { return v.
 // GetExtractNode returns RunsPageResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RunsPageResponse) GetExtractNode() *RunsPageExtractNode { return v.ExtractNode }
 
+// ScoreAgainRescoreRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ScoreAgainRescoreRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns ScoreAgainRescoreRun.Number, and is useful for accessing the field via an interface.
+func (v *ScoreAgainRescoreRun) GetNumber() int { return v.Number }
+
+// ScoreAgainResponse is returned by ScoreAgain on success.
+type ScoreAgainResponse struct {
+	// Starts a run of a completed run's predictions, against today's annotations and matching rules, with no call. It keeps the model and instructions that made them.
+	RescoreRun ScoreAgainRescoreRun `json:"rescoreRun"`
+}
+
+// GetRescoreRun returns ScoreAgainResponse.RescoreRun, and is useful for accessing the field via an interface.
+func (v *ScoreAgainResponse) GetRescoreRun() ScoreAgainRescoreRun { return v.RescoreRun }
+
 // ScoredValue includes the requested fields of the GraphQL type Prediction.
 // The GraphQL type's documentation follows.
 //
@@ -16684,6 +17885,57 @@ type ShowDocumentResponse struct {
 
 // GetExtractNode returns ShowDocumentResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ShowDocumentResponse) GetExtractNode() *ShowDocumentExtractNode { return v.ExtractNode }
+
+// ShowEarlierDocumentExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ShowEarlierDocumentExtractNode struct {
+	// The documents and their annotations.
+	Dataset ShowEarlierDocumentExtractNodeDataset `json:"dataset"`
+}
+
+// GetDataset returns ShowEarlierDocumentExtractNode.Dataset, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentExtractNode) GetDataset() ShowEarlierDocumentExtractNodeDataset {
+	return v.Dataset
+}
+
+// ShowEarlierDocumentExtractNodeDataset includes the requested fields of the GraphQL type Dataset.
+// The GraphQL type's documentation follows.
+//
+// A node's documents at one revision.
+type ShowEarlierDocumentExtractNodeDataset struct {
+	// A document, or null.
+	Document *ShowEarlierDocumentExtractNodeDatasetDocument `json:"document"`
+}
+
+// GetDocument returns ShowEarlierDocumentExtractNodeDataset.Document, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentExtractNodeDataset) GetDocument() *ShowEarlierDocumentExtractNodeDatasetDocument {
+	return v.Document
+}
+
+// ShowEarlierDocumentExtractNodeDatasetDocument includes the requested fields of the GraphQL type Document.
+// The GraphQL type's documentation follows.
+//
+// A document of a dataset.
+type ShowEarlierDocumentExtractNodeDatasetDocument struct {
+	// The document as one of its changes left it, with today's source; null if it has no such change.
+	AsOf *DocumentSummary `json:"asOf"`
+}
+
+// GetAsOf returns ShowEarlierDocumentExtractNodeDatasetDocument.AsOf, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentExtractNodeDatasetDocument) GetAsOf() *DocumentSummary { return v.AsOf }
+
+// ShowEarlierDocumentResponse is returned by ShowEarlierDocument on success.
+type ShowEarlierDocumentResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ShowEarlierDocumentExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ShowEarlierDocumentResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ShowEarlierDocumentResponse) GetExtractNode() *ShowEarlierDocumentExtractNode {
+	return v.ExtractNode
+}
 
 // ShowNodeResponse is returned by ShowNode on success.
 type ShowNodeResponse struct {
@@ -17223,6 +18475,105 @@ func (v *TagDocumentsTagDocumentsDatasetChange) MarshalJSON() ([]byte, error) {
 
 func (v *TagDocumentsTagDocumentsDatasetChange) __premarshalJSON() (*__premarshalTagDocumentsTagDocumentsDatasetChange, error) {
 	var retval __premarshalTagDocumentsTagDocumentsDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// TakeBackChangeResponse is returned by TakeBackChange on success.
+type TakeBackChangeResponse struct {
+	// Takes back a change, as a further change. Documents that it added are deleted. The error is `CONFLICT` if a later change
+	// has changed the same part of a document. Deleted documents and replaced source files do not come back.
+	UndoChange TakeBackChangeUndoChangeDatasetChange `json:"undoChange"`
+}
+
+// GetUndoChange returns TakeBackChangeResponse.UndoChange, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeResponse) GetUndoChange() TakeBackChangeUndoChangeDatasetChange {
+	return v.UndoChange
+}
+
+// TakeBackChangeUndoChangeDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type TakeBackChangeUndoChangeDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns TakeBackChangeUndoChangeDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns TakeBackChangeUndoChangeDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns TakeBackChangeUndoChangeDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetUnchanged() int { return v.DatasetChange.Unchanged }
+
+// GetDeleted returns TakeBackChangeUndoChangeDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns TakeBackChangeUndoChangeDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetNotices() []string { return v.DatasetChange.Notices }
+
+// GetNode returns TakeBackChangeUndoChangeDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *TakeBackChangeUndoChangeDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *TakeBackChangeUndoChangeDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*TakeBackChangeUndoChangeDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.TakeBackChangeUndoChangeDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalTakeBackChangeUndoChangeDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *TakeBackChangeUndoChangeDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *TakeBackChangeUndoChangeDatasetChange) __premarshalJSON() (*__premarshalTakeBackChangeUndoChangeDatasetChange, error) {
+	var retval __premarshalTakeBackChangeUndoChangeDatasetChange
 
 	retval.Added = v.DatasetChange.Added
 	retval.Updated = v.DatasetChange.Updated
@@ -18193,6 +19544,108 @@ type UnpublishUnpublishExtractNode struct {
 // GetName returns UnpublishUnpublishExtractNode.Name, and is useful for accessing the field via an interface.
 func (v *UnpublishUnpublishExtractNode) GetName() string { return v.Name }
 
+// UploadDocumentsCommitDatasetDatasetChange includes the requested fields of the GraphQL type DatasetChange.
+// The GraphQL type's documentation follows.
+//
+// What a mutation did to a dataset.
+type UploadDocumentsCommitDatasetDatasetChange struct {
+	DatasetChange `json:"-"`
+}
+
+// GetAdded returns UploadDocumentsCommitDatasetDatasetChange.Added, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetAdded() int { return v.DatasetChange.Added }
+
+// GetUpdated returns UploadDocumentsCommitDatasetDatasetChange.Updated, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetUpdated() int { return v.DatasetChange.Updated }
+
+// GetUnchanged returns UploadDocumentsCommitDatasetDatasetChange.Unchanged, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetUnchanged() int {
+	return v.DatasetChange.Unchanged
+}
+
+// GetDeleted returns UploadDocumentsCommitDatasetDatasetChange.Deleted, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetDeleted() int { return v.DatasetChange.Deleted }
+
+// GetNotices returns UploadDocumentsCommitDatasetDatasetChange.Notices, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetNotices() []string {
+	return v.DatasetChange.Notices
+}
+
+// GetNode returns UploadDocumentsCommitDatasetDatasetChange.Node, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsCommitDatasetDatasetChange) GetNode() DatasetChangeNodeExtractNode {
+	return v.DatasetChange.Node
+}
+
+func (v *UploadDocumentsCommitDatasetDatasetChange) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*UploadDocumentsCommitDatasetDatasetChange
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.UploadDocumentsCommitDatasetDatasetChange = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.DatasetChange)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalUploadDocumentsCommitDatasetDatasetChange struct {
+	Added int `json:"added"`
+
+	Updated int `json:"updated"`
+
+	Unchanged int `json:"unchanged"`
+
+	Deleted int `json:"deleted"`
+
+	Notices []string `json:"notices"`
+
+	Node DatasetChangeNodeExtractNode `json:"node"`
+}
+
+func (v *UploadDocumentsCommitDatasetDatasetChange) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *UploadDocumentsCommitDatasetDatasetChange) __premarshalJSON() (*__premarshalUploadDocumentsCommitDatasetDatasetChange, error) {
+	var retval __premarshalUploadDocumentsCommitDatasetDatasetChange
+
+	retval.Added = v.DatasetChange.Added
+	retval.Updated = v.DatasetChange.Updated
+	retval.Unchanged = v.DatasetChange.Unchanged
+	retval.Deleted = v.DatasetChange.Deleted
+	retval.Notices = v.DatasetChange.Notices
+	retval.Node = v.DatasetChange.Node
+	return &retval, nil
+}
+
+// UploadDocumentsResponse is returned by UploadDocuments on success.
+type UploadDocumentsResponse struct {
+	// Adds and updates documents by id. A document keeps all that its record leaves out, its annotation included.
+	CommitDataset UploadDocumentsCommitDatasetDatasetChange `json:"commitDataset"`
+}
+
+// GetCommitDataset returns UploadDocumentsResponse.CommitDataset, and is useful for accessing the field via an interface.
+func (v *UploadDocumentsResponse) GetCommitDataset() UploadDocumentsCommitDatasetDatasetChange {
+	return v.CommitDataset
+}
+
 // UploadProgressResponse is returned by UploadProgress on success.
 type UploadProgressResponse struct {
 	// How far the mutation that reads this upload has come. Null before it starts and after it ends.
@@ -18970,6 +20423,30 @@ func (v *__AddRowInput) GetCells() []CellInput { return v.Cells }
 // GetBasedOn returns __AddRowInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__AddRowInput) GetBasedOn() string { return v.BasedOn }
 
+// __AlsoAcceptValueInput is used internally by genqlient
+type __AlsoAcceptValueInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Rows     []int            `json:"rows"`
+	Value    *json.RawMessage `json:"value"`
+}
+
+// GetNode returns __AlsoAcceptValueInput.Node, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetNode() string { return v.Node }
+
+// GetDocument returns __AlsoAcceptValueInput.Document, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetDocument() string { return v.Document }
+
+// GetPath returns __AlsoAcceptValueInput.Path, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetPath() string { return v.Path }
+
+// GetRows returns __AlsoAcceptValueInput.Rows, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetRows() []int { return v.Rows }
+
+// GetValue returns __AlsoAcceptValueInput.Value, and is useful for accessing the field via an interface.
+func (v *__AlsoAcceptValueInput) GetValue() *json.RawMessage { return v.Value }
+
 // __AttachSourceInput is used internally by genqlient
 type __AttachSourceInput struct {
 	Node     string `json:"node"`
@@ -19165,6 +20642,26 @@ func (v *__CheckRecordsInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
 
 // GetNode returns __CheckRecordsInput.Node, and is useful for accessing the field via an interface.
 func (v *__CheckRecordsInput) GetNode() *string { return v.Node }
+
+// __CheckValueInput is used internally by genqlient
+type __CheckValueInput struct {
+	Node     string           `json:"node"`
+	Document string           `json:"document"`
+	Path     string           `json:"path"`
+	Value    *json.RawMessage `json:"value"`
+}
+
+// GetNode returns __CheckValueInput.Node, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetNode() string { return v.Node }
+
+// GetDocument returns __CheckValueInput.Document, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetDocument() string { return v.Document }
+
+// GetPath returns __CheckValueInput.Path, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetPath() string { return v.Path }
+
+// GetValue returns __CheckValueInput.Value, and is useful for accessing the field via an interface.
+func (v *__CheckValueInput) GetValue() *json.RawMessage { return v.Value }
 
 // __ChoicesPageInput is used internally by genqlient
 type __ChoicesPageInput struct {
@@ -19474,6 +20971,26 @@ func (v *__CorrectAnnotationInput) GetValue() *json.RawMessage { return v.Value 
 // GetBasedOn returns __CorrectAnnotationInput.BasedOn, and is useful for accessing the field via an interface.
 func (v *__CorrectAnnotationInput) GetBasedOn() *string { return v.BasedOn }
 
+// __CountDocumentsInput is used internally by genqlient
+type __CountDocumentsInput struct {
+	Node string  `json:"node"`
+	Only *string `json:"only"`
+}
+
+// GetNode returns __CountDocumentsInput.Node, and is useful for accessing the field via an interface.
+func (v *__CountDocumentsInput) GetNode() string { return v.Node }
+
+// GetOnly returns __CountDocumentsInput.Only, and is useful for accessing the field via an interface.
+func (v *__CountDocumentsInput) GetOnly() *string { return v.Only }
+
+// __CountTasksInput is used internally by genqlient
+type __CountTasksInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __CountTasksInput.Node, and is useful for accessing the field via an interface.
+func (v *__CountTasksInput) GetNode() string { return v.Node }
+
 // __CreateNodeInput is used internally by genqlient
 type __CreateNodeInput struct {
 	Node     string                  `json:"node"`
@@ -19537,6 +21054,34 @@ func (v *__DatasetPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __DatasetPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__DatasetPageInput) GetOffset() int { return v.Offset }
+
+// __DatasetQualityInput is used internally by genqlient
+type __DatasetQualityInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __DatasetQualityInput.Node, and is useful for accessing the field via an interface.
+func (v *__DatasetQualityInput) GetNode() string { return v.Node }
+
+// __DecideTaskInput is used internally by genqlient
+type __DecideTaskInput struct {
+	Node      string   `json:"node"`
+	Task      string   `json:"task"`
+	Decision  Decision `json:"decision"`
+	Candidate int      `json:"candidate"`
+}
+
+// GetNode returns __DecideTaskInput.Node, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetNode() string { return v.Node }
+
+// GetTask returns __DecideTaskInput.Task, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetTask() string { return v.Task }
+
+// GetDecision returns __DecideTaskInput.Decision, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetDecision() Decision { return v.Decision }
+
+// GetCandidate returns __DecideTaskInput.Candidate, and is useful for accessing the field via an interface.
+func (v *__DecideTaskInput) GetCandidate() int { return v.Candidate }
 
 // __DeleteDocumentsInput is used internally by genqlient
 type __DeleteDocumentsInput struct {
@@ -19733,6 +21278,26 @@ func (v *__DraftActionInput) GetRuns() []int { return v.Runs }
 
 // GetDocuments returns __DraftActionInput.Documents, and is useful for accessing the field via an interface.
 func (v *__DraftActionInput) GetDocuments() []string { return v.Documents }
+
+// __DraftFromRunsInput is used internally by genqlient
+type __DraftFromRunsInput struct {
+	Node      string   `json:"node"`
+	Runs      []int    `json:"runs"`
+	Documents []string `json:"documents"`
+	Only      *string  `json:"only"`
+}
+
+// GetNode returns __DraftFromRunsInput.Node, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetNode() string { return v.Node }
+
+// GetRuns returns __DraftFromRunsInput.Runs, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetRuns() []int { return v.Runs }
+
+// GetDocuments returns __DraftFromRunsInput.Documents, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetDocuments() []string { return v.Documents }
+
+// GetOnly returns __DraftFromRunsInput.Only, and is useful for accessing the field via an interface.
+func (v *__DraftFromRunsInput) GetOnly() *string { return v.Only }
 
 // __EditTaxonomyInput is used internally by genqlient
 type __EditTaxonomyInput struct {
@@ -20194,6 +21759,22 @@ func (v *__ListChangedValuesInput) GetFirst() int { return v.First }
 // GetOffset returns __ListChangedValuesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetOffset() int { return v.Offset }
 
+// __ListChangesInput is used internally by genqlient
+type __ListChangesInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __ListChangesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListChangesInput) GetNode() string { return v.Node }
+
+// GetFirst returns __ListChangesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListChangesInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListChangesInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListChangesInput) GetOffset() int { return v.Offset }
+
 // __ListDimensionValuesInput is used internally by genqlient
 type __ListDimensionValuesInput struct {
 	Node   string  `json:"node"`
@@ -20234,6 +21815,38 @@ func (v *__ListDimensionsInput) GetRuns() []int { return v.Runs }
 // GetSearch returns __ListDimensionsInput.Search, and is useful for accessing the field via an interface.
 func (v *__ListDimensionsInput) GetSearch() *string { return v.Search }
 
+// __ListDocumentChangesInput is used internally by genqlient
+type __ListDocumentChangesInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	First    int    `json:"first"`
+	Offset   int    `json:"offset"`
+}
+
+// GetNode returns __ListDocumentChangesInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ListDocumentChangesInput.Document, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetDocument() string { return v.Document }
+
+// GetFirst returns __ListDocumentChangesInput.First, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListDocumentChangesInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListDocumentChangesInput) GetOffset() int { return v.Offset }
+
+// __ListDocumentTasksInput is used internally by genqlient
+type __ListDocumentTasksInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+}
+
+// GetNode returns __ListDocumentTasksInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDocumentTasksInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ListDocumentTasksInput.Document, and is useful for accessing the field via an interface.
+func (v *__ListDocumentTasksInput) GetDocument() string { return v.Document }
+
 // __ListDocumentsInput is used internally by genqlient
 type __ListDocumentsInput struct {
 	Node   string            `json:"node"`
@@ -20265,6 +21878,26 @@ func (v *__ListDocumentsInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListDocumentsInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListDocumentsInput) GetOffset() int { return v.Offset }
+
+// __ListDraftsInput is used internally by genqlient
+type __ListDraftsInput struct {
+	Node   string  `json:"node"`
+	Only   *string `json:"only"`
+	First  int     `json:"first"`
+	Offset int     `json:"offset"`
+}
+
+// GetNode returns __ListDraftsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetNode() string { return v.Node }
+
+// GetOnly returns __ListDraftsInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetOnly() *string { return v.Only }
+
+// GetFirst returns __ListDraftsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListDraftsInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListDraftsInput) GetOffset() int { return v.Offset }
 
 // __ListNodesInput is used internally by genqlient
 type __ListNodesInput struct {
@@ -20357,6 +21990,22 @@ func (v *__ListRunsInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListRunsInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListRunsInput) GetOffset() int { return v.Offset }
+
+// __ListTasksInput is used internally by genqlient
+type __ListTasksInput struct {
+	Node   string `json:"node"`
+	First  int    `json:"first"`
+	Offset int    `json:"offset"`
+}
+
+// GetNode returns __ListTasksInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListTasksInput) GetNode() string { return v.Node }
+
+// GetFirst returns __ListTasksInput.First, and is useful for accessing the field via an interface.
+func (v *__ListTasksInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListTasksInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListTasksInput) GetOffset() int { return v.Offset }
 
 // __ListValuesInput is used internally by genqlient
 type __ListValuesInput struct {
@@ -20681,6 +22330,22 @@ func (v *__RescoreActionInput) GetNode() string { return v.Node }
 
 // GetRun returns __RescoreActionInput.Run, and is useful for accessing the field via an interface.
 func (v *__RescoreActionInput) GetRun() int { return v.Run }
+
+// __RestoreEarlierAnnotationInput is used internally by genqlient
+type __RestoreEarlierAnnotationInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+}
+
+// GetNode returns __RestoreEarlierAnnotationInput.Node, and is useful for accessing the field via an interface.
+func (v *__RestoreEarlierAnnotationInput) GetNode() string { return v.Node }
+
+// GetDocument returns __RestoreEarlierAnnotationInput.Document, and is useful for accessing the field via an interface.
+func (v *__RestoreEarlierAnnotationInput) GetDocument() string { return v.Document }
+
+// GetChange returns __RestoreEarlierAnnotationInput.Change, and is useful for accessing the field via an interface.
+func (v *__RestoreEarlierAnnotationInput) GetChange() int { return v.Change }
 
 // __ResumeRunInput is used internally by genqlient
 type __ResumeRunInput struct {
@@ -21258,6 +22923,18 @@ func (v *__RunExportInput) GetFormat() RunExportFormat { return v.Format }
 // GetOnly returns __RunExportInput.Only, and is useful for accessing the field via an interface.
 func (v *__RunExportInput) GetOnly() *string { return v.Only }
 
+// __RunFiguresInput is used internally by genqlient
+type __RunFiguresInput struct {
+	Node string `json:"node"`
+	Run  int    `json:"run"`
+}
+
+// GetNode returns __RunFiguresInput.Node, and is useful for accessing the field via an interface.
+func (v *__RunFiguresInput) GetNode() string { return v.Node }
+
+// GetRun returns __RunFiguresInput.Run, and is useful for accessing the field via an interface.
+func (v *__RunFiguresInput) GetRun() int { return v.Run }
+
 // __RunHeaderInput is used internally by genqlient
 type __RunHeaderInput struct {
 	Node              string  `json:"node"`
@@ -21378,6 +23055,22 @@ func (v *__RunsPageInput) GetOffset() int { return v.Offset }
 // GetOnly returns __RunsPageInput.Only, and is useful for accessing the field via an interface.
 func (v *__RunsPageInput) GetOnly() *string { return v.Only }
 
+// __ScoreAgainInput is used internally by genqlient
+type __ScoreAgainInput struct {
+	Node  string `json:"node"`
+	Run   int    `json:"run"`
+	Gated bool   `json:"gated"`
+}
+
+// GetNode returns __ScoreAgainInput.Node, and is useful for accessing the field via an interface.
+func (v *__ScoreAgainInput) GetNode() string { return v.Node }
+
+// GetRun returns __ScoreAgainInput.Run, and is useful for accessing the field via an interface.
+func (v *__ScoreAgainInput) GetRun() int { return v.Run }
+
+// GetGated returns __ScoreAgainInput.Gated, and is useful for accessing the field via an interface.
+func (v *__ScoreAgainInput) GetGated() bool { return v.Gated }
+
 // __SelectionActionInput is used internally by genqlient
 type __SelectionActionInput struct {
 	Node   string            `json:"node"`
@@ -21473,6 +23166,22 @@ func (v *__ShowDocumentInput) GetNode() string { return v.Node }
 
 // GetDocument returns __ShowDocumentInput.Document, and is useful for accessing the field via an interface.
 func (v *__ShowDocumentInput) GetDocument() string { return v.Document }
+
+// __ShowEarlierDocumentInput is used internally by genqlient
+type __ShowEarlierDocumentInput struct {
+	Node     string `json:"node"`
+	Document string `json:"document"`
+	Change   int    `json:"change"`
+}
+
+// GetNode returns __ShowEarlierDocumentInput.Node, and is useful for accessing the field via an interface.
+func (v *__ShowEarlierDocumentInput) GetNode() string { return v.Node }
+
+// GetDocument returns __ShowEarlierDocumentInput.Document, and is useful for accessing the field via an interface.
+func (v *__ShowEarlierDocumentInput) GetDocument() string { return v.Document }
+
+// GetChange returns __ShowEarlierDocumentInput.Change, and is useful for accessing the field via an interface.
+func (v *__ShowEarlierDocumentInput) GetChange() int { return v.Change }
 
 // __ShowNodeInput is used internally by genqlient
 type __ShowNodeInput struct {
@@ -21582,6 +23291,26 @@ func (v *__TagDocumentsInput) GetAdd() []string { return v.Add }
 // GetRemove returns __TagDocumentsInput.Remove, and is useful for accessing the field via an interface.
 func (v *__TagDocumentsInput) GetRemove() []string { return v.Remove }
 
+// __TakeBackChangeInput is used internally by genqlient
+type __TakeBackChangeInput struct {
+	Node      string   `json:"node"`
+	Change    int      `json:"change"`
+	Documents []string `json:"documents"`
+	Delete    bool     `json:"delete"`
+}
+
+// GetNode returns __TakeBackChangeInput.Node, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetNode() string { return v.Node }
+
+// GetChange returns __TakeBackChangeInput.Change, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetChange() int { return v.Change }
+
+// GetDocuments returns __TakeBackChangeInput.Documents, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetDocuments() []string { return v.Documents }
+
+// GetDelete returns __TakeBackChangeInput.Delete, and is useful for accessing the field via an interface.
+func (v *__TakeBackChangeInput) GetDelete() bool { return v.Delete }
+
 // __TaxonomyPageInput is used internally by genqlient
 type __TaxonomyPageInput struct {
 	Node string `json:"node"`
@@ -21673,6 +23402,34 @@ func (v *__UnpublishInput) GetNode() string { return v.Node }
 
 // GetTag returns __UnpublishInput.Tag, and is useful for accessing the field via an interface.
 func (v *__UnpublishInput) GetTag() VersionTag { return v.Tag }
+
+// __UploadDocumentsInput is used internally by genqlient
+type __UploadDocumentsInput struct {
+	Node        string        `json:"node"`
+	Annotations RecordsInput  `json:"annotations"`
+	Taxonomy    *TaxonomyFile `json:"taxonomy"`
+	Create      bool          `json:"create"`
+	Replace     bool          `json:"replace"`
+	Overwrite   bool          `json:"overwrite"`
+}
+
+// GetNode returns __UploadDocumentsInput.Node, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetNode() string { return v.Node }
+
+// GetAnnotations returns __UploadDocumentsInput.Annotations, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetAnnotations() RecordsInput { return v.Annotations }
+
+// GetTaxonomy returns __UploadDocumentsInput.Taxonomy, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
+
+// GetCreate returns __UploadDocumentsInput.Create, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetCreate() bool { return v.Create }
+
+// GetReplace returns __UploadDocumentsInput.Replace, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetReplace() bool { return v.Replace }
+
+// GetOverwrite returns __UploadDocumentsInput.Overwrite, and is useful for accessing the field via an interface.
+func (v *__UploadDocumentsInput) GetOverwrite() bool { return v.Overwrite }
 
 // __UploadProgressInput is used internally by genqlient
 type __UploadProgressInput struct {
@@ -21901,6 +23658,48 @@ func AddRow(
 	}
 
 	data_ = &AddRowResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by AlsoAcceptValue.
+const AlsoAcceptValue_Operation = `
+mutation AlsoAcceptValue ($node: String!, $document: String!, $path: String!, $rows: [Int!], $value: JSON) {
+	correctAnnotation(node: $node, id: $document, path: $path, rows: $rows, value: $value, alsoAccept: true) {
+		documentId
+	}
+}
+`
+
+func AlsoAcceptValue(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	rows []int,
+	value *json.RawMessage,
+) (data_ *AlsoAcceptValueResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "AlsoAcceptValue",
+		Query:  AlsoAcceptValue_Operation,
+		Variables: &__AlsoAcceptValueInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Rows:     rows,
+			Value:    value,
+		},
+	}
+
+	data_ = &AlsoAcceptValueResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -22376,6 +24175,50 @@ func CheckRecords(
 	return data_, err_
 }
 
+// The query executed by CheckValue.
+const CheckValue_Operation = `
+query CheckValue ($node: String!, $document: String!, $path: String!, $value: JSON) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				unreadable(path: $path, value: $value)
+			}
+		}
+	}
+}
+`
+
+func CheckValue(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	path string,
+	value *json.RawMessage,
+) (data_ *CheckValueResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CheckValue",
+		Query:  CheckValue_Operation,
+		Variables: &__CheckValueInput{
+			Node:     node,
+			Document: document,
+			Path:     path,
+			Value:    value,
+		},
+	}
+
+	data_ = &CheckValueResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ChoicesPage.
 const ChoicesPage_Operation = `
 query ChoicesPage ($node: String!, $runs: [Int!]) {
@@ -22599,10 +24442,12 @@ query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $m
 					run {
 						number
 						name
+						draftedDocuments
 					}
 					baseline {
 						number
 						name
+						draftedDocuments
 					}
 					documentsCompared
 					notes
@@ -23272,6 +25117,111 @@ func CorrectAnnotation(
 	return data_, err_
 }
 
+// The query executed by CountDocuments.
+const CountDocuments_Operation = `
+query CountDocuments ($node: String!, $only: String) {
+	extractNode(name: $node) {
+		dataset {
+			full: documents(only: $only, annotation: [FULL], first: 1) {
+				totalCount
+			}
+			partial: documents(only: $only, annotation: [PARTIAL], first: 1) {
+				totalCount
+			}
+			drafts: documents(only: $only, annotation: [DRAFT], first: 1) {
+				totalCount
+			}
+			none: documents(only: $only, annotation: [NONE], first: 1) {
+				totalCount
+			}
+		}
+	}
+}
+`
+
+func CountDocuments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	only *string,
+) (data_ *CountDocumentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CountDocuments",
+		Query:  CountDocuments_Operation,
+		Variables: &__CountDocumentsInput{
+			Node: node,
+			Only: only,
+		},
+	}
+
+	data_ = &CountDocumentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by CountTasks.
+const CountTasks_Operation = `
+query CountTasks ($node: String!) {
+	extractNode(name: $node) {
+		reviewQueue(first: 1) {
+			doubts
+			suspects
+			spotChecks
+		}
+		dataset {
+			labelQuality {
+				... LabelQuality
+			}
+		}
+	}
+}
+fragment LabelQuality on LabelQuality {
+	cells
+	agreed
+	doubts
+	drawn
+	checked
+	wrong
+	percentWrong
+	interval {
+		low
+		high
+	}
+}
+`
+
+func CountTasks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *CountTasksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CountTasks",
+		Query:  CountTasks_Operation,
+		Variables: &__CountTasksInput{
+			Node: node,
+		},
+	}
+
+	data_ = &CountTasksResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by CreateNode.
 const CreateNode_Operation = `
 mutation CreateNode ($node: String!, $taxonomy: TaxonomyFile, $model: ModelConfigurationInput!) {
@@ -23489,6 +25439,102 @@ func DatasetPage(
 	}
 
 	data_ = &DatasetPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by DatasetQuality.
+const DatasetQuality_Operation = `
+query DatasetQuality ($node: String!) {
+	extractNode(name: $node) {
+		dataset {
+			labelQuality {
+				... LabelQuality
+			}
+		}
+	}
+}
+fragment LabelQuality on LabelQuality {
+	cells
+	agreed
+	doubts
+	drawn
+	checked
+	wrong
+	percentWrong
+	interval {
+		low
+		high
+	}
+}
+`
+
+func DatasetQuality(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *DatasetQualityResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DatasetQuality",
+		Query:  DatasetQuality_Operation,
+		Variables: &__DatasetQualityInput{
+			Node: node,
+		},
+	}
+
+	data_ = &DatasetQualityResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DecideTask.
+const DecideTask_Operation = `
+mutation DecideTask ($node: String!, $task: ID!, $decision: Decision!, $candidate: Int!) {
+	settleTask(node: $node, task: $task, decision: $decision, candidate: $candidate) {
+		documentId
+		history(first: 1) {
+			items {
+				description
+			}
+		}
+	}
+}
+`
+
+func DecideTask(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	task string,
+	decision Decision,
+	candidate int,
+) (data_ *DecideTaskResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DecideTask",
+		Query:  DecideTask_Operation,
+		Variables: &__DecideTaskInput{
+			Node:      node,
+			Task:      task,
+			Decision:  decision,
+			Candidate: candidate,
+		},
+	}
+
+	data_ = &DecideTaskResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -24096,6 +26142,59 @@ func DraftAction(
 	return data_, err_
 }
 
+// The mutation executed by DraftFromRuns.
+const DraftFromRuns_Operation = `
+mutation DraftFromRuns ($node: String!, $runs: [Int!]!, $documents: [String!], $only: String) {
+	draftAnnotations(node: $node, runs: $runs, ids: $documents, only: $only) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func DraftFromRuns(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	runs []int,
+	documents []string,
+	only *string,
+) (data_ *DraftFromRunsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DraftFromRuns",
+		Query:  DraftFromRuns_Operation,
+		Variables: &__DraftFromRunsInput{
+			Node:      node,
+			Runs:      runs,
+			Documents: documents,
+			Only:      only,
+		},
+	}
+
+	data_ = &DraftFromRunsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by EditTaxonomy.
 const EditTaxonomy_Operation = `
 mutation EditTaxonomy ($node: String!, $edit: TaxonomyEdit!, $basedOn: String) {
@@ -24139,6 +26238,7 @@ const Evaluate_Operation = `
 mutation Evaluate ($node: String!, $predictions: RecordsInput!, $annotations: RecordsInput, $baseline: RecordsInput, $taxonomy: TaxonomyFile, $replace: Boolean!, $options: RunOptions!) {
 	evaluate(node: $node, predictions: $predictions, annotations: $annotations, baseline: $baseline, taxonomy: $taxonomy, replaceDataset: $replace, options: $options) {
 		number
+		documentCount
 		node {
 			name
 			infersTaxonomy
@@ -25309,6 +27409,7 @@ query Leaderboard ($node: String!, $runs: [Int!], $by: LeaderboardLevel!, $metri
 				value
 				runs {
 					number
+					draftedDocuments
 				}
 				row {
 					documentCount
@@ -25516,6 +27617,60 @@ func ListChangedValues(
 	return data_, err_
 }
 
+// The query executed by ListChanges.
+const ListChanges_Operation = `
+query ListChanges ($node: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			history(first: $first, offset: $offset) {
+				... ListedChanges
+			}
+		}
+	}
+}
+fragment ListedChanges on HistoryPage {
+	totalCount
+	items {
+		changeId
+		kind
+		description
+		time
+		author
+		documentCount
+		documentId
+	}
+}
+`
+
+func ListChanges(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *ListChangesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListChanges",
+		Query:  ListChanges_Operation,
+		Variables: &__ListChangesInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListDimensionValues.
 const ListDimensionValues_Operation = `
 query ListDimensionValues ($node: String!, $runs: [Int!], $name: String!, $search: String, $first: Int!) {
@@ -25608,6 +27763,128 @@ func ListDimensions(
 	return data_, err_
 }
 
+// The query executed by ListDocumentChanges.
+const ListDocumentChanges_Operation = `
+query ListDocumentChanges ($node: String!, $document: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				history(first: $first, offset: $offset) {
+					... ListedChanges
+				}
+			}
+		}
+	}
+}
+fragment ListedChanges on HistoryPage {
+	totalCount
+	items {
+		changeId
+		kind
+		description
+		time
+		author
+		documentCount
+		documentId
+	}
+}
+`
+
+func ListDocumentChanges(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	first int,
+	offset int,
+) (data_ *ListDocumentChangesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDocumentChanges",
+		Query:  ListDocumentChanges_Operation,
+		Variables: &__ListDocumentChangesInput{
+			Node:     node,
+			Document: document,
+			First:    first,
+			Offset:   offset,
+		},
+	}
+
+	data_ = &ListDocumentChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListDocumentTasks.
+const ListDocumentTasks_Operation = `
+query ListDocumentTasks ($node: String!, $document: String!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				tasks {
+					... ListedTask
+				}
+			}
+		}
+	}
+}
+fragment ListedTask on ReviewTask {
+	taskId
+	kind
+	document {
+		documentId
+	}
+	field {
+		path
+		localPath
+	}
+	table {
+		path
+		localPath
+	}
+	rows
+	absent
+	candidates {
+		value
+		runs
+		models
+	}
+}
+`
+
+func ListDocumentTasks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+) (data_ *ListDocumentTasksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDocumentTasks",
+		Query:  ListDocumentTasks_Operation,
+		Variables: &__ListDocumentTasksInput{
+			Node:     node,
+			Document: document,
+		},
+	}
+
+	data_ = &ListDocumentTasksResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListDocuments.
 const ListDocuments_Operation = `
 query ListDocuments ($node: String!, $tags: [String!], $only: String, $states: [AnnotationState!], $search: String, $first: Int!, $offset: Long!) {
@@ -25620,6 +27897,8 @@ query ListDocuments ($node: String!, $tags: [String!], $only: String, $states: [
 					documentType
 					annotation
 					corrected
+					origin
+					draftedBy
 					tags
 					source {
 						name
@@ -25658,6 +27937,56 @@ func ListDocuments(
 	}
 
 	data_ = &ListDocumentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListDrafts.
+const ListDrafts_Operation = `
+query ListDrafts ($node: String!, $only: String, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			documents(only: $only, annotation: [DRAFT], first: $first, offset: $offset) {
+				totalCount
+				items {
+					documentId
+					tasks {
+						kind
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func ListDrafts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	only *string,
+	first int,
+	offset int,
+) (data_ *ListDraftsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListDrafts",
+		Query:  ListDrafts_Operation,
+		Variables: &__ListDraftsInput{
+			Node:   node,
+			Only:   only,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListDraftsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -25718,6 +28047,9 @@ query ListNodes ($search: String, $first: Int!, $offset: Long!) {
 				version {
 					number
 					model
+				}
+				run {
+					draftedDocuments
 				}
 			}
 		}
@@ -25912,6 +28244,9 @@ query ListRuns ($node: String!, $status: [RunStatus!], $version: Int, $search: S
 				supportedScore
 				documentErrorRate
 				documentCount
+				keptPredictions
+				draftedDocuments
+				rescoredFrom
 				startedAt
 				durationMs
 				cost {
@@ -25958,6 +28293,71 @@ func ListRuns(
 	}
 
 	data_ = &ListRunsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListTasks.
+const ListTasks_Operation = `
+query ListTasks ($node: String!, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		reviewQueue(first: $first, offset: $offset) {
+			totalCount
+			items {
+				... ListedTask
+			}
+		}
+	}
+}
+fragment ListedTask on ReviewTask {
+	taskId
+	kind
+	document {
+		documentId
+	}
+	field {
+		path
+		localPath
+	}
+	table {
+		path
+		localPath
+	}
+	rows
+	absent
+	candidates {
+		value
+		runs
+		models
+	}
+}
+`
+
+func ListTasks(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	first int,
+	offset int,
+) (data_ *ListTasksResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListTasks",
+		Query:  ListTasks_Operation,
+		Variables: &__ListTasksInput{
+			Node:   node,
+			First:  first,
+			Offset: offset,
+		},
+	}
+
+	data_ = &ListTasksResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -27175,6 +29575,44 @@ func RescoreAction(
 	}
 
 	data_ = &RescoreActionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by RestoreEarlierAnnotation.
+const RestoreEarlierAnnotation_Operation = `
+mutation RestoreEarlierAnnotation ($node: String!, $document: String!, $change: Long!) {
+	restoreAnnotation(node: $node, id: $document, change: $change) {
+		documentId
+	}
+}
+`
+
+func RestoreEarlierAnnotation(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+) (data_ *RestoreEarlierAnnotationResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RestoreEarlierAnnotation",
+		Query:  RestoreEarlierAnnotation_Operation,
+		Variables: &__RestoreEarlierAnnotationInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+		},
+	}
+
+	data_ = &RestoreEarlierAnnotationResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -28844,6 +31282,62 @@ func RunExport(
 	return data_, err_
 }
 
+// The query executed by RunFigures.
+const RunFigures_Operation = `
+query RunFigures ($node: String!, $run: Int!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			number
+			score
+			documentCount
+			metrics {
+				f1
+				totalErrors
+			}
+			fieldGroups {
+				fields {
+					path
+					field {
+						fieldId
+					}
+					metrics {
+						f1
+						totalErrors
+					}
+				}
+			}
+		}
+	}
+}
+`
+
+func RunFigures(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+) (data_ *RunFiguresResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RunFigures",
+		Query:  RunFigures_Operation,
+		Variables: &__RunFiguresInput{
+			Node: node,
+			Run:  run,
+		},
+	}
+
+	data_ = &RunFiguresResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by RunHeader.
 const RunHeader_Operation = `
 query RunHeader ($node: String!, $run: Int, $only: String, $compare: Boolean!, $baseline: Int, $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
@@ -29371,6 +31865,44 @@ func RunsPage(
 	return data_, err_
 }
 
+// The mutation executed by ScoreAgain.
+const ScoreAgain_Operation = `
+mutation ScoreAgain ($node: String!, $run: Int!, $gated: Boolean!) {
+	rescoreRun(node: $node, number: $run, gated: $gated) {
+		number
+	}
+}
+`
+
+func ScoreAgain(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	gated bool,
+) (data_ *ScoreAgainResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ScoreAgain",
+		Query:  ScoreAgain_Operation,
+		Variables: &__ScoreAgainInput{
+			Node:  node,
+			Run:   run,
+			Gated: gated,
+		},
+	}
+
+	data_ = &ScoreAgainResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by SelectionAction.
 const SelectionAction_Operation = `
 query SelectionAction ($node: String!, $search: String, $only: String, $states: [AnnotationState!], $after: String) {
@@ -29592,27 +32124,32 @@ query ShowDocument ($node: String!, $document: String!) {
 	extractNode(name: $node) {
 		dataset {
 			document(id: $document) {
-				id: documentId
-				documentType
-				annotation
-				corrected
-				tags
-				metadata
-				uri
-				text
-				source {
-					name
-					mediaType
-					size
-					url
-				}
-				pendingFields {
-					path
-				}
-				values
+				... DocumentSummary
 			}
 		}
 	}
+}
+fragment DocumentSummary on Document {
+	id: documentId
+	documentType
+	annotation
+	corrected
+	origin
+	draftedBy
+	tags
+	metadata
+	uri
+	text
+	source {
+		name
+		mediaType
+		size
+		url
+	}
+	pendingFields {
+		path
+	}
+	values
 }
 `
 
@@ -29632,6 +32169,72 @@ func ShowDocument(
 	}
 
 	data_ = &ShowDocumentResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ShowEarlierDocument.
+const ShowEarlierDocument_Operation = `
+query ShowEarlierDocument ($node: String!, $document: String!, $change: Long!) {
+	extractNode(name: $node) {
+		dataset {
+			document(id: $document) {
+				asOf(change: $change) {
+					... DocumentSummary
+				}
+			}
+		}
+	}
+}
+fragment DocumentSummary on Document {
+	id: documentId
+	documentType
+	annotation
+	corrected
+	origin
+	draftedBy
+	tags
+	metadata
+	uri
+	text
+	source {
+		name
+		mediaType
+		size
+		url
+	}
+	pendingFields {
+		path
+	}
+	values
+}
+`
+
+func ShowEarlierDocument(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	document string,
+	change int,
+) (data_ *ShowEarlierDocumentResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ShowEarlierDocument",
+		Query:  ShowEarlierDocument_Operation,
+		Variables: &__ShowEarlierDocumentInput{
+			Node:     node,
+			Document: document,
+			Change:   change,
+		},
+	}
+
+	data_ = &ShowEarlierDocumentResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -29675,7 +32278,11 @@ query ShowNode ($node: String!) {
 			documentCount
 			fullyAnnotated
 			partlyAnnotated
+			drafts
 			unannotated
+			labelQuality {
+				... LabelQuality
+			}
 		}
 		health {
 			score
@@ -29696,6 +32303,7 @@ query ShowNode ($node: String!) {
 			}
 			run {
 				number
+				draftedDocuments
 				documentTypes {
 					... TypeRow
 				}
@@ -29715,6 +32323,19 @@ query ShowNode ($node: String!) {
 		unevaluatedChanges {
 			... Difference
 		}
+	}
+}
+fragment LabelQuality on LabelQuality {
+	cells
+	agreed
+	doubts
+	drawn
+	checked
+	wrong
+	percentWrong
+	interval {
+		low
+		high
 	}
 }
 fragment TypeRow on DocumentTypeResult {
@@ -29824,6 +32445,9 @@ query ShowRun ($node: String!, $run: Int!, $only: String, $filter: String, $orde
 					done
 					total
 				}
+				keptPredictions
+				draftedDocuments
+				rescoredFrom
 				score
 				supportedScore
 				projectRating
@@ -30189,6 +32813,59 @@ func TagDocuments(
 	}
 
 	data_ = &TagDocumentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by TakeBackChange.
+const TakeBackChange_Operation = `
+mutation TakeBackChange ($node: String!, $change: Long!, $documents: [String!], $delete: Boolean!) {
+	undoChange(node: $node, change: $change, ids: $documents, delete: $delete) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func TakeBackChange(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	change int,
+	documents []string,
+	delete bool,
+) (data_ *TakeBackChangeResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "TakeBackChange",
+		Query:  TakeBackChange_Operation,
+		Variables: &__TakeBackChangeInput{
+			Node:      node,
+			Change:    change,
+			Documents: documents,
+			Delete:    delete,
+		},
+	}
+
+	data_ = &TakeBackChangeResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -30637,6 +33314,63 @@ func Unpublish(
 	}
 
 	data_ = &UnpublishResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UploadDocuments.
+const UploadDocuments_Operation = `
+mutation UploadDocuments ($node: String!, $annotations: RecordsInput!, $taxonomy: TaxonomyFile, $create: Boolean!, $replace: Boolean!, $overwrite: Boolean!) {
+	commitDataset(node: $node, annotations: $annotations, taxonomy: $taxonomy, create: $create, replace: $replace, overwriteCorrections: $overwrite) {
+		... DatasetChange
+	}
+}
+fragment DatasetChange on DatasetChange {
+	added
+	updated
+	unchanged
+	deleted
+	notices
+	node {
+		infersTaxonomy
+		dataset {
+			documentCount
+		}
+	}
+}
+`
+
+func UploadDocuments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	annotations RecordsInput,
+	taxonomy *TaxonomyFile,
+	create bool,
+	replace bool,
+	overwrite bool,
+) (data_ *UploadDocumentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UploadDocuments",
+		Query:  UploadDocuments_Operation,
+		Variables: &__UploadDocumentsInput{
+			Node:        node,
+			Annotations: annotations,
+			Taxonomy:    taxonomy,
+			Create:      create,
+			Replace:     replace,
+			Overwrite:   overwrite,
+		},
+	}
+
+	data_ = &UploadDocumentsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
