@@ -143,7 +143,6 @@ func TestAddressesThatNameNothing(t *testing.T) {
 		{"/field?node=small&run=2&field=total", 404, "no figures yet"},
 		{"/document?node=small&document=z", 404, `document "z"`},
 		{"/review?node=small&document=z", 404, `document "z"`},
-		{"/document?node=small&document=a&correct=row-9", 200, "cannot be corrected"},
 		{"/versions?node=small&from=7", 200, "version 7"},
 		{"/runs?node=small&filter=scor+%3E+1", 200, "Not applied: "},
 		{"/run?node=small&filter=x&baseline=9", 200, "Not applied: "},

@@ -269,8 +269,9 @@ func reviewSuspects(b *browser) {
 	b.follow("#suspects")
 	id := demo.MisannotatedDocuments[0]
 	b.follow("#suspects tr:has(td a[href*='field="+demo.MisannotatedField+"&']) th a", id)
-	b.expect("h1", id)
-	b.expect(":target th", demo.MisannotatedField)
+	b.idle()
+	b.expect("#name, #place, #task b", id, demo.MisannotatedField, "Suspect")
+	b.follow("#to-run")
 	b.follow("#rows-wrong")
 	if outcomes := b.texts(".fields .outcome"); slices.Contains(outcomes, "Correct") || !slices.Contains(outcomes, "Incorrect") {
 		b.fail("with only errors, the outcomes are %q", outcomes)
