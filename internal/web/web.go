@@ -53,7 +53,7 @@ var pages = []page{
 	newPage("/prompt", "prompt", loadPrompt),
 	newPage("/versions", "versions", loadVersions),
 	newPage("/dataset", "dataset", loadDataset),
-	newPage("/dataset/document", "annotation", loadAnnotation),
+	newPage("/review", "review", loadReview),
 	newPage("/dataset/suspects", "suspects", loadSuspects),
 	newPage("/dataset/history", "history", loadHistory),
 	newPage("/explore", "explore", loadExplore),
@@ -83,6 +83,7 @@ func Handler(exec Executor) http.Handler {
 	for name, act := range actions {
 		mux.Handle("POST /actions/"+name, serveAction(exec, act))
 	}
+	mux.HandleFunc("GET /dataset/document", redirectToReview)
 	mux.Handle("GET /complete", serveCompletion(exec))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
 	return mux
