@@ -199,27 +199,6 @@ func (v *AddPredictionsResponse) GetAddPredictions() AddPredictionsAddPrediction
 	return v.AddPredictions
 }
 
-// AddRowAddRowDocument includes the requested fields of the GraphQL type Document.
-// The GraphQL type's documentation follows.
-//
-// A document of a dataset.
-type AddRowAddRowDocument struct {
-	// Its id, unique within the node.
-	DocumentId string `json:"documentId"`
-}
-
-// GetDocumentId returns AddRowAddRowDocument.DocumentId, and is useful for accessing the field via an interface.
-func (v *AddRowAddRowDocument) GetDocumentId() string { return v.DocumentId }
-
-// AddRowResponse is returned by AddRow on success.
-type AddRowResponse struct {
-	// Adds a row to an annotated table.
-	AddRow AddRowAddRowDocument `json:"addRow"`
-}
-
-// GetAddRow returns AddRowResponse.AddRow, and is useful for accessing the field via an interface.
-func (v *AddRowResponse) GetAddRow() AddRowAddRowDocument { return v.AddRow }
-
 // AlignedRow includes the requested fields of the GraphQL type AlignedRow.
 // The GraphQL type's documentation follows.
 //
@@ -1186,27 +1165,6 @@ func (v *ChangeOrder) GetBy() ChangeFigure { return v.By }
 
 // GetDirection returns ChangeOrder.Direction, and is useful for accessing the field via an interface.
 func (v *ChangeOrder) GetDirection() Direction { return v.Direction }
-
-// ChangeRowChangeRowDocument includes the requested fields of the GraphQL type Document.
-// The GraphQL type's documentation follows.
-//
-// A document of a dataset.
-type ChangeRowChangeRowDocument struct {
-	// Its id, unique within the node.
-	DocumentId string `json:"documentId"`
-}
-
-// GetDocumentId returns ChangeRowChangeRowDocument.DocumentId, and is useful for accessing the field via an interface.
-func (v *ChangeRowChangeRowDocument) GetDocumentId() string { return v.DocumentId }
-
-// ChangeRowResponse is returned by ChangeRow on success.
-type ChangeRowResponse struct {
-	// Corrects some cells of one annotated row, all or none.
-	ChangeRow ChangeRowChangeRowDocument `json:"changeRow"`
-}
-
-// GetChangeRow returns ChangeRowResponse.ChangeRow, and is useful for accessing the field via an interface.
-func (v *ChangeRowResponse) GetChangeRow() ChangeRowChangeRowDocument { return v.ChangeRow }
 
 // ChangedType includes the requested fields of the GraphQL type BreakdownRow.
 // The GraphQL type's documentation follows.
@@ -12038,27 +11996,6 @@ func (v *RecordsInput) GetTypesFromFolders() bool { return v.TypesFromFolders }
 // GetSourcesOnly returns RecordsInput.SourcesOnly, and is useful for accessing the field via an interface.
 func (v *RecordsInput) GetSourcesOnly() bool { return v.SourcesOnly }
 
-// RemoveRowRemoveRowDocument includes the requested fields of the GraphQL type Document.
-// The GraphQL type's documentation follows.
-//
-// A document of a dataset.
-type RemoveRowRemoveRowDocument struct {
-	// Its id, unique within the node.
-	DocumentId string `json:"documentId"`
-}
-
-// GetDocumentId returns RemoveRowRemoveRowDocument.DocumentId, and is useful for accessing the field via an interface.
-func (v *RemoveRowRemoveRowDocument) GetDocumentId() string { return v.DocumentId }
-
-// RemoveRowResponse is returned by RemoveRow on success.
-type RemoveRowResponse struct {
-	// Takes a row out of an annotated table.
-	RemoveRow RemoveRowRemoveRowDocument `json:"removeRow"`
-}
-
-// GetRemoveRow returns RemoveRowResponse.RemoveRow, and is useful for accessing the field via an interface.
-func (v *RemoveRowResponse) GetRemoveRow() RemoveRowRemoveRowDocument { return v.RemoveRow }
-
 // RenameNodeRenameExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -20782,34 +20719,6 @@ func (v *__AddPredictionsInput) GetRun() int { return v.Run }
 // GetPredictions returns __AddPredictionsInput.Predictions, and is useful for accessing the field via an interface.
 func (v *__AddPredictionsInput) GetPredictions() RecordsInput { return v.Predictions }
 
-// __AddRowInput is used internally by genqlient
-type __AddRowInput struct {
-	Node     string      `json:"node"`
-	Document string      `json:"document"`
-	Path     string      `json:"path"`
-	Rows     []int       `json:"rows"`
-	Cells    []CellInput `json:"cells"`
-	BasedOn  string      `json:"basedOn"`
-}
-
-// GetNode returns __AddRowInput.Node, and is useful for accessing the field via an interface.
-func (v *__AddRowInput) GetNode() string { return v.Node }
-
-// GetDocument returns __AddRowInput.Document, and is useful for accessing the field via an interface.
-func (v *__AddRowInput) GetDocument() string { return v.Document }
-
-// GetPath returns __AddRowInput.Path, and is useful for accessing the field via an interface.
-func (v *__AddRowInput) GetPath() string { return v.Path }
-
-// GetRows returns __AddRowInput.Rows, and is useful for accessing the field via an interface.
-func (v *__AddRowInput) GetRows() []int { return v.Rows }
-
-// GetCells returns __AddRowInput.Cells, and is useful for accessing the field via an interface.
-func (v *__AddRowInput) GetCells() []CellInput { return v.Cells }
-
-// GetBasedOn returns __AddRowInput.BasedOn, and is useful for accessing the field via an interface.
-func (v *__AddRowInput) GetBasedOn() string { return v.BasedOn }
-
 // __AlsoAcceptValueInput is used internally by genqlient
 type __AlsoAcceptValueInput struct {
 	Node     string           `json:"node"`
@@ -20981,34 +20890,6 @@ func (v *__CancelRunInput) GetNode() string { return v.Node }
 
 // GetRun returns __CancelRunInput.Run, and is useful for accessing the field via an interface.
 func (v *__CancelRunInput) GetRun() int { return v.Run }
-
-// __ChangeRowInput is used internally by genqlient
-type __ChangeRowInput struct {
-	Node     string      `json:"node"`
-	Document string      `json:"document"`
-	Path     string      `json:"path"`
-	Rows     []int       `json:"rows"`
-	Cells    []CellInput `json:"cells"`
-	BasedOn  string      `json:"basedOn"`
-}
-
-// GetNode returns __ChangeRowInput.Node, and is useful for accessing the field via an interface.
-func (v *__ChangeRowInput) GetNode() string { return v.Node }
-
-// GetDocument returns __ChangeRowInput.Document, and is useful for accessing the field via an interface.
-func (v *__ChangeRowInput) GetDocument() string { return v.Document }
-
-// GetPath returns __ChangeRowInput.Path, and is useful for accessing the field via an interface.
-func (v *__ChangeRowInput) GetPath() string { return v.Path }
-
-// GetRows returns __ChangeRowInput.Rows, and is useful for accessing the field via an interface.
-func (v *__ChangeRowInput) GetRows() []int { return v.Rows }
-
-// GetCells returns __ChangeRowInput.Cells, and is useful for accessing the field via an interface.
-func (v *__ChangeRowInput) GetCells() []CellInput { return v.Cells }
-
-// GetBasedOn returns __ChangeRowInput.BasedOn, and is useful for accessing the field via an interface.
-func (v *__ChangeRowInput) GetBasedOn() string { return v.BasedOn }
 
 // __CheckRecordsInput is used internally by genqlient
 type __CheckRecordsInput struct {
@@ -22698,30 +22579,6 @@ func (v *__RecordGateInput) GetCompared() bool { return v.Compared }
 // GetMarkdown returns __RecordGateInput.Markdown, and is useful for accessing the field via an interface.
 func (v *__RecordGateInput) GetMarkdown() bool { return v.Markdown }
 
-// __RemoveRowInput is used internally by genqlient
-type __RemoveRowInput struct {
-	Node     string `json:"node"`
-	Document string `json:"document"`
-	Path     string `json:"path"`
-	Rows     []int  `json:"rows"`
-	BasedOn  string `json:"basedOn"`
-}
-
-// GetNode returns __RemoveRowInput.Node, and is useful for accessing the field via an interface.
-func (v *__RemoveRowInput) GetNode() string { return v.Node }
-
-// GetDocument returns __RemoveRowInput.Document, and is useful for accessing the field via an interface.
-func (v *__RemoveRowInput) GetDocument() string { return v.Document }
-
-// GetPath returns __RemoveRowInput.Path, and is useful for accessing the field via an interface.
-func (v *__RemoveRowInput) GetPath() string { return v.Path }
-
-// GetRows returns __RemoveRowInput.Rows, and is useful for accessing the field via an interface.
-func (v *__RemoveRowInput) GetRows() []int { return v.Rows }
-
-// GetBasedOn returns __RemoveRowInput.BasedOn, and is useful for accessing the field via an interface.
-func (v *__RemoveRowInput) GetBasedOn() string { return v.BasedOn }
-
 // __RenameNodeInput is used internally by genqlient
 type __RenameNodeInput struct {
 	Node string `json:"node"`
@@ -24080,50 +23937,6 @@ func AddPredictions(
 	return data_, err_
 }
 
-// The mutation executed by AddRow.
-const AddRow_Operation = `
-mutation AddRow ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $cells: [CellInput!]!, $basedOn: String!) {
-	addRow(node: $node, id: $document, path: $path, rows: $rows, cells: $cells, basedOn: $basedOn) {
-		documentId
-	}
-}
-`
-
-func AddRow(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	document string,
-	path string,
-	rows []int,
-	cells []CellInput,
-	basedOn string,
-) (data_ *AddRowResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "AddRow",
-		Query:  AddRow_Operation,
-		Variables: &__AddRowInput{
-			Node:     node,
-			Document: document,
-			Path:     path,
-			Rows:     rows,
-			Cells:    cells,
-			BasedOn:  basedOn,
-		},
-	}
-
-	data_ = &AddRowResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
 // The mutation executed by AlsoAcceptValue.
 const AlsoAcceptValue_Operation = `
 mutation AlsoAcceptValue ($node: String!, $document: String!, $path: String!, $rows: [Int!], $value: JSON) {
@@ -24481,50 +24294,6 @@ func CancelRun(
 	}
 
 	data_ = &CancelRunResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The mutation executed by ChangeRow.
-const ChangeRow_Operation = `
-mutation ChangeRow ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $cells: [CellInput!]!, $basedOn: String!) {
-	changeRow(node: $node, id: $document, path: $path, rows: $rows, cells: $cells, basedOn: $basedOn) {
-		documentId
-	}
-}
-`
-
-func ChangeRow(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	document string,
-	path string,
-	rows []int,
-	cells []CellInput,
-	basedOn string,
-) (data_ *ChangeRowResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "ChangeRow",
-		Query:  ChangeRow_Operation,
-		Variables: &__ChangeRowInput{
-			Node:     node,
-			Document: document,
-			Path:     path,
-			Rows:     rows,
-			Cells:    cells,
-			BasedOn:  basedOn,
-		},
-	}
-
-	data_ = &ChangeRowResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -30029,48 +29798,6 @@ func RecordGate(
 	}
 
 	data_ = &RecordGateResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The mutation executed by RemoveRow.
-const RemoveRow_Operation = `
-mutation RemoveRow ($node: String!, $document: String!, $path: String!, $rows: [Int!]!, $basedOn: String!) {
-	removeRow(node: $node, id: $document, path: $path, rows: $rows, basedOn: $basedOn) {
-		documentId
-	}
-}
-`
-
-func RemoveRow(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	document string,
-	path string,
-	rows []int,
-	basedOn string,
-) (data_ *RemoveRowResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "RemoveRow",
-		Query:  RemoveRow_Operation,
-		Variables: &__RemoveRowInput{
-			Node:     node,
-			Document: document,
-			Path:     path,
-			Rows:     rows,
-			BasedOn:  basedOn,
-		},
-	}
-
-	data_ = &RemoveRowResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
