@@ -76,9 +76,11 @@ func (a api) withSuspects() {
 	a.predictSuspects()
 }
 
+// predictSuspects has the models spell a price differently, since equal predictions count as one witness.
 func (a api) predictSuspects() {
-	for _, model := range []string{"elm", "oak"} {
-		a.predict(a.file(order(`"vendor": "Acme"`, `{"sku": "B", "qty": 7, "price": 20}`, rowA, rowC)), vars{"model": model})
+	for i, model := range []string{"elm", "oak"} {
+		rowB := fmt.Sprintf(`{"sku": "B", "qty": 7, "price": %q}`, []string{"20", "20.00"}[i])
+		a.predict(a.file(order(`"vendor": "Acme"`, rowB, rowA, rowC)), vars{"model": model})
 	}
 }
 

@@ -113,7 +113,7 @@ func TestOnlyAWholeBackupIsRestoredAndOnlyIntoAnEmptyStore(t *testing.T) {
 	source := apptest.Start(t)
 	furnish(t, source, 300<<10)
 	backup, want := source.Get(t, "/backup"), statesOf(t, source)
-	refused(t, tryRestore(t, source, backup), "CONFLICT", "already has 3 nodes")
+	refused(t, tryRestore(t, source, backup), "CONFLICT", "already has 4 nodes")
 
 	// The target has had the same ids for other things, which a reader has seen.
 	database := enginetest.Options(t)

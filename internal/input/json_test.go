@@ -107,7 +107,7 @@ func TestBadJSON(t *testing.T) {
 		{about: "two ids", content: `{"id":1,"id":2,"x":1}`, errs: []string{`"id" is there twice`}},
 		{about: "values twice", content: `{"id":1,"values":{},"values":{}}`, errs: []string{`"values" is there twice`}},
 		{about: "one id twice", name: "t.jsonl", content: two + "\n" + `{"id":"a","values":{"n":2}}`, errs: []string{`line 3, document "a"`, "t.jsonl, line 1", "different content"}},
-		{about: "an unknown state", content: `{"id":1,"values":{},"annotation":"done"}`, errs: []string{"full, partial or none", `"done"`}},
+		{about: "an unknown state", content: `{"id":1,"values":{},"annotation":"done"}`, errs: []string{"full, partial, draft or none", `"done"`}},
 		{about: "an answer among annotations", content: `{"id":1,"values":"none"}`, errs: []string{"not a JSON object"}},
 		{about: "a negative latency", opts: predicted, content: `{"id":1,"values":{},"latencyMs":-1}`, errs: []string{"latencyMs"}},
 		{about: "a misspelt envelope", opts: Options{Role: Predictions, ValuesAt: "date"}, content: `{"id":1,"data":{}}`, errs: []string{"`valuesAt`", `did you mean "data"`}},

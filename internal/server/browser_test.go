@@ -129,12 +129,10 @@ func TestBackAfterSignOutShowsNothing(t *testing.T) {
 	}
 	b.do(chromedp.Navigate(s.URL+"/"), chromedp.SendKeys(chromedp.CSS("[name=token]"), readToken+"\r"),
 		chromedp.WaitVisible(chromedp.CSS(`[action="/logout"] button`)))
-	pages := []string{"/dataset/document?node=n&document=d", source, "/document?node=n&run=1&document=d"}
+	pages := []string{"/review?node=n&document=d", source, "/document?node=n&run=1&document=d"}
 	for _, page := range pages {
 		b.do(chromedp.Navigate(s.URL + page))
-		if text := b.text("document.body.textContent"); !strings.Contains(text, "Oslo") {
-			t.Fatalf("signed in, %s shows %s", page, text)
-		}
+		eventually(t, "signed in, "+page+" showed the data", func() bool { return strings.Contains(b.text("document.body.textContent"), "Oslo") })
 	}
 	b.do(chromedp.Click(chromedp.CSS(`[action="/logout"] button`)), chromedp.WaitVisible(chromedp.CSS("[name=token]")))
 	for _, page := range slices.Backward(pages) {

@@ -171,9 +171,9 @@ func TestEmptyValues(t *testing.T) {
 }
 
 func TestOptionsOverDefaults(t *testing.T) {
-	defaults := Options{on, on, on, []string{"N/A"}, new(0.9), new(1.0), new(2.0), on, new(DecimalComma), new(DayFirst), []string{"x"}, states, new(AsDate), on}
+	defaults := Options{on, on, on, []string{"N/A"}, new(0.9), new(1.0), new(2.0), on, new(DecimalComma), new(DayFirst), []string{"x"}, states, new(AsDate), on, new("a"), new("b")}
 	off := new(false)
-	own := Options{off, off, off, []string{}, new(1.0), new(0.0), new(0.0), off, new(DecimalPoint), new(MonthFirst), []string{}, []Alternative{}, new(AsNumber), off}
+	own := Options{off, off, off, []string{}, new(1.0), new(0.0), new(0.0), off, new(DecimalPoint), new(MonthFirst), []string{}, []Alternative{}, new(AsNumber), off, new(""), new("")}
 	if diff := cmp.Diff(defaults, Options{}.Over(defaults)) + cmp.Diff(own, own.Over(defaults)); diff != "" {
 		t.Error(diff)
 	}
