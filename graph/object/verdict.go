@@ -42,7 +42,7 @@ func (r *Run) Verdicts(ctx context.Context, same *bool, first int, after *string
 		return nil, err
 	}
 	return &JudgeVerdictPage{pageOf(page, func(verdicts []model.Verdict) []*JudgeVerdict {
-		return each(verdicts, func(v model.Verdict) *JudgeVerdict { return r.Node.VerdictOf(v, r.Node.Node.Index(r.Run)) })
+		return each(verdicts, func(v model.Verdict) *JudgeVerdict { return r.Node.VerdictOf(v, r.Node.Index(r.Run)) })
 	})}, nil
 }
 

@@ -186,7 +186,7 @@ func (s *Service) draft(ctx context.Context, x *drafting, w *reviser, doc *model
 		stated = commonestType(ix, types)
 	}
 	part := ix.Part(ix.TypeOf(doc.ID, stated))
-	if ix.CheckType(doc.ID, stated) != nil || len(part.Fields) == 0 {
+	if fits := ix.CheckType(doc.ID, stated) == nil && len(part.Fields) > 0; !fits {
 		x.unfit.add(doc.ID)
 		return nil
 	}

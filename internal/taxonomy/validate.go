@@ -163,7 +163,7 @@ func (v *validator) member(m member, parentPath string) {
 		if err := (value.Rule{Type: f.Type, Options: f.Options, Choices: f.Choices}).Validate(); err != nil {
 			v.fail(f, fault.BadInput, "field %q: %v", m.path, err)
 		}
-		if judge := f.Options.Judge; judge != nil && *judge != "" && (f.Type != value.Text || f.Options.CompareAs != nil) {
+		if judge := f.Judge; judge != nil && *judge != "" && (f.Type != value.Text || f.CompareAs != nil) {
 			v.fail(f, fault.BadInput, "field %q: only a field that is compared as text can have a judge", m.path)
 		}
 	}

@@ -84,10 +84,10 @@ func (m *Matcher) Reads(s *Scratch, raw Raw) bool {
 		return true
 	}
 	c, ok := m.Canonical(s, raw)
-	switch {
-	case m.class == classDate:
+	switch m.class {
+	case classDate:
 		return m.date(s, 0, []byte(c.Text)) != nil
-	case m.class == classChoice:
+	case classChoice:
 		_, ok = m.choices.find(s, []byte(c.Text))
 	}
 	return ok
