@@ -270,7 +270,14 @@ func TestATemporaryNodeEndsWithItsCommand(t *testing.T) {
 	target, _ := url.Parse(server.URL)
 	stored := make(chan struct{})
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			// The proxy's server closes a body once the answer starts, which would break off a stream that starts early.
+			if body, _ := io.ReadAll(r.In.Body); len(body) > 0 {
+				r.Out.Body = io.NopCloser(bytes.NewReader(body))
+			}
+		},
+		FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
 		ModifyResponse: func(response *http.Response) error {
 			if response.Header.Get("Content-Type") == "text/event-stream" {
 				return nil
