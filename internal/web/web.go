@@ -13,6 +13,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -76,6 +77,7 @@ var pages = []page{
 
 // Handler serves the dashboard's pages, forms and static files. It is mounted at "/".
 func Handler(exec Executor) http.Handler {
+	go templates() // they take tens of milliseconds, which no command should wait for
 	mux := http.NewServeMux()
 	for _, page := range pages {
 		mux.Handle("GET "+page.path, servePage(exec, page))
@@ -106,7 +108,7 @@ func servePage(exec Executor, p page) http.HandlerFunc {
 }
 
 // templates holds a set for each page: the shared parts, and the page's own "title", "crumbs" and "main".
-var templates = parseTemplates()
+var templates = sync.OnceValue(parseTemplates)
 
 func parseTemplates() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
@@ -119,7 +121,7 @@ func parseTemplates() map[string]*template.Template {
 
 func render(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
 	var page bytes.Buffer // so that a failure sends no half page
-	if err := templates[name].ExecuteTemplate(&page, "layout", data); err != nil {
+	if err := templates()[name].ExecuteTemplate(&page, "layout", data); err != nil {
 		respond.Error(w, r, fmt.Errorf("rendering %s: %w", name, err))
 		return
 	}
