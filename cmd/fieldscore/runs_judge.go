@@ -7,9 +7,6 @@ import (
 	"github.com/fieldscore/fieldscore/internal/connect"
 )
 
-// sameness has the API's value for each word.
-var sameness = map[string]*bool{"same": new(true), "different": new(false)}
-
 func runsVerdicts(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "verdicts [RUN]", Short: "List what judges said of a run's values, and why", Args: arguments(0, 1),
@@ -19,7 +16,7 @@ func runsVerdicts(cfg *connect.Options) *cobra.Command {
 	l := listFlags(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
 		return list(s, l, s.print.Verdicts, func(first, offset int) ([]client.JudgeVerdict, int, error) {
-			found, err := client.RunOf(client.NodeOf(client.Verdicts(s.ctx, s, s.node, run, sameness[*judged], first, offset)))
+			found, err := client.RunOf(client.NodeOf(client.Verdicts(s.ctx, s, s.node, run, client.Sameness[*judged], first, offset)))
 			page := client.Value(found).Verdicts
 			return page.Items, page.TotalCount, err
 		})
@@ -34,10 +31,10 @@ func runsOverrule(cfg *connect.Options) *cobra.Command {
 lists the ids, and 'fieldscore runs rescore' applies it to an earlier run.`,
 		Example: `  fieldscore runs overrule --node invoices 5f3a9c0e12b4d876 different`,
 		RunE: action(cfg, func(s *session, args []string) error {
-			if sameness[args[1]] == nil {
+			if client.Sameness[args[1]] == nil {
 				return usageError("the verdict must be same or different")
 			}
-			data, err := client.OverruleVerdict(s.ctx, s, s.node, args[0], sameness[args[1]])
+			data, err := client.OverruleVerdict(s.ctx, s, s.node, args[0], client.Sameness[args[1]])
 			if err == nil && !data.OverruleVerdict.Overruled {
 				return confirm(err, "That is the judge's verdict, which holds.")
 			}

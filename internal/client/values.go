@@ -106,3 +106,6 @@ func Cell(values []any) *json.RawMessage {
 	}
 	return new(json.RawMessage(format.JSON(values)))
 }
+
+// Sameness has the API's value for each word of a verdict.
+var Sameness = map[string]*bool{"same": new(true), "different": new(false)}

@@ -135,11 +135,12 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, notices []s
 	if err != nil {
 		return err
 	}
+	toJudges := last && len(n.judges) > 0
 	node, err := n.service.updateRun(ctx, n.node, n.number, func(run *model.Run) {
 		run.TakeScores(scored)
-		run.Judging.Open = last && len(n.judges) > 0
+		run.Judging.Open = toJudges
 		run.Notices = addNotices(run.Notices, notices)
-		if run.DurationMs = time.Since(n.started).Milliseconds(); last && !run.Judging.Open {
+		if run.DurationMs = time.Since(n.started).Milliseconds(); last && !toJudges {
 			run.Status = model.Completed
 		}
 	})
@@ -149,7 +150,7 @@ func (n *session) add(ctx context.Context, predictions *input.Spool, notices []s
 	}
 	run = scored
 	maps.Copy(n.seen, hashes)
-	if last && len(n.judges) > 0 {
+	if toJudges {
 		return n.completeByVerdicts()
 	}
 	if last {

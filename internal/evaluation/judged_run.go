@@ -24,12 +24,10 @@ func (n *session) completeByVerdicts() (err error) {
 		return err
 	}
 	predictions, err := s.storedPredictions(ctx, run)
-	if predictions != nil {
-		defer predictions.close()
-	}
 	if err != nil {
 		return err
 	}
+	defer predictions.close()
 	sc := *n.scoring
 	if sc.roster, err = s.newRoster(ctx, run.Dataset, sc.index, run.Subset, predictions.Spool); err != nil {
 		return err

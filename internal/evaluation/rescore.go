@@ -31,14 +31,17 @@ func (s *Service) Rescore(ctx context.Context, name string, number int, gated bo
 	})
 }
 
-// storedPredictions returns a run's as an input, which the caller closes if it is not nil.
+// storedPredictions returns a run's as an input, which the caller closes.
 func (s *Service) storedPredictions(ctx context.Context, run *model.Run) (*loaded, error) {
 	spool, err := input.NewSpool(s.tempDir)
 	if err != nil {
 		return nil, err
 	}
-	predictions := &loaded{Spool: spool, role: input.Predictions, name: "run " + strconv.Itoa(run.Number), discard: func() {}}
-	return predictions, diskFault(s.Store.EachPrediction(ctx, run, spool.Add))
+	if err := s.Store.EachPrediction(ctx, run, spool.Add); err != nil {
+		_ = spool.Close()
+		return nil, diskFault(err)
+	}
+	return &loaded{Spool: spool, role: input.Predictions, name: "run " + strconv.Itoa(run.Number), discard: func() {}}, nil
 }
 
 // withInstructions returns a taxonomy with the instructions of another, for all that the other has too.

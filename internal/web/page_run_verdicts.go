@@ -10,8 +10,6 @@ type verdictsPage struct {
 	Pager    *pager
 }
 
-var sameness = map[string]*bool{"same": new(true), "different": new(false)}
-
 func loadVerdicts(v *view) (verdictsPage, error) {
 	header, err := loadRunHeader(v)
 	if err != nil {
@@ -19,7 +17,7 @@ func loadVerdicts(v *view) (verdictsPage, error) {
 	}
 	var same *bool
 	if chosen := v.Here.All("judged"); len(chosen) == 1 {
-		same = sameness[chosen[0]]
+		same = client.Sameness[chosen[0]]
 	}
 	pager := v.pager("page", 25)
 	run, err := client.RunOf(client.NodeOf(client.Verdicts(v.ctx, v, v.NodeName, header.Run.Number, same, pager.size, pager.offset)))
@@ -31,6 +29,6 @@ func loadVerdicts(v *view) (verdictsPage, error) {
 }
 
 func overrule(f form) (reply, error) {
-	_, err := client.OverruleVerdict(f.ctx, f.api, f.node, f.Get("verdict"), sameness[f.Get("as")])
+	_, err := client.OverruleVerdict(f.ctx, f.api, f.node, f.Get("verdict"), client.Sameness[f.Get("as")])
 	return say("This holds in later runs. Score this one again to apply it."), err
 }
