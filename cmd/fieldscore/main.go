@@ -36,10 +36,14 @@ type wrongUsage struct{ error }
 // usageError is a mistake on the command line itself.
 func usageError(format string, args ...any) error { return wrongUsage{fmt.Errorf(format, args...)} }
 
+// heapFloor is never touched, and so takes no memory. It keeps the collector from running hundreds of times while the heap is small.
+var heapFloor []byte
+
 func main() {
 	// The heap is mostly large buffers without pointers, so collecting sooner saves much memory at little cost.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(40)
+		heapFloor = make([]byte, 128<<20)
 	}
 	app.RunIfChild()
 	os.Exit(execute(interruptible()))

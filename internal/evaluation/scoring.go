@@ -191,7 +191,7 @@ func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch,
 	err := spread(ctx, w.docs, func(ctx context.Context, chunks iter.Seq[[]uint32]) error {
 		worker := &worker{
 			scoring: sc, predictions: w.predictions, reader: w.predictions.Reader(), extracted: run.Source == model.Extractor,
-			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch),
+			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch, sc.index),
 		}
 		worker.scorer.Judge = sc.verdicts
 		for chunk := range chunks {
@@ -207,13 +207,7 @@ func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch,
 	if err != nil {
 		return nil, err
 	}
-	if err := keepUnscored(ctx, st.NewResultWriter(run.ID, batch), w); err != nil {
-		return nil, err
-	}
-	if w.last {
-		sc.meter.stage.Store(new("Summing up"))
-	}
-	return warnings, st.RollUp(ctx, query.View{Run: run, Index: sc.index}, batch, w.docs)
+	return warnings, keepUnscored(ctx, st.NewResultWriter(run.ID, batch, sc.index), w)
 }
 
 func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {

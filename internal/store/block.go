@@ -3,45 +3,39 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
 )
 
-// The sizes at which a writer sends a block of outcomes, and one of records or files.
+// The sizes at which a writer sends a block of outcomes, one of records or files, and one of cells.
 const (
 	outcomeBlockBytes = 32 << 20
 	recordBlockBytes  = 16 << 20
+	cellBlockRows     = 1 << 19
 )
 
 // wire is a column's values in the form in which the native protocol carries them, so that sending is one copy.
 type wire []byte
 
-// Only an append that is written out updates a slice in place, without storing its pointer again.
-func (w *wire) uint8(v uint8)   { *w = append(*w, v) }
-func (w *wire) uint16(v uint16) { *w = append(*w, byte(v), byte(v>>8)) }
-func (w *wire) uint32(v uint32) { *w = append(*w, byte(v), byte(v>>8), byte(v>>16), byte(v>>24)) }
-
-func (w *wire) float32(v float32) { w.uint32(math.Float32bits(v)) }
-
-func (w *wire) bool(v bool) {
-	if v {
-		w.uint8(1)
-	} else {
-		w.uint8(0)
+func (w *wire) text(v []byte) {
+	at := len(*w)
+	if need := len(v) + binary.MaxVarintLen32; cap(*w)-at < need {
+		*w = slices.Grow(*w, max(need, at))
 	}
+	room := (*w)[at:cap(*w)]
+	n := binary.PutUvarint(room, uint64(len(v)))
+	if len(v) > 0 {
+		copy(room[n:], v)
+	}
+	*w = (*w)[:at+n+len(v)]
 }
 
-func (w *wire) text(v []byte) {
-	if len(v) < 0x80 {
-		w.uint8(byte(len(v)))
-	} else {
-		*w = binary.AppendUvarint(*w, uint64(len(v)))
+func bit(set bool) uint32 {
+	if set {
+		return 1
 	}
-	if len(v) > 0 {
-		*w = append(*w, v...)
-	}
+	return 0
 }
 
 // blobs is a String column for long values. proto.ColStr grows by a quarter, which copies such a block five times.
@@ -76,11 +70,16 @@ func (c encoded) Rows() int                    { return c.rows }
 func (c encoded) EncodeColumn(b *proto.Buffer) { c.encode(b) }
 func (c encoded) WriteColumn(w *proto.Writer)  { w.ChainBuffer(c.encode) }
 
+// extend lengthens a buffer by n bytes, which the caller sets.
+func extend(b *proto.Buffer, n int) []byte {
+	start := len(b.Buf)
+	b.Buf = slices.Grow(b.Buf, n)[:start+n]
+	return b.Buf[start:]
+}
+
 // repeat appends a value's bytes n times.
 func repeat(b *proto.Buffer, value wire, n int) {
-	start := len(b.Buf)
-	b.Buf = slices.Grow(b.Buf, n*len(value))[:start+n*len(value)]
-	added := b.Buf[start:]
+	added := extend(b, n*len(value))
 	for done := copy(added, value); done < len(added); {
 		done += copy(added[done:], added[:done])
 	}

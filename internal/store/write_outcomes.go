@@ -2,7 +2,7 @@ package store
 
 import (
 	"encoding/binary"
-	"slices"
+	"math"
 
 	"github.com/ClickHouse/ch-go/proto"
 
@@ -10,117 +10,128 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// The columns of the table outcomes that vary within a field.
+// The words of an outcome.
 const (
-	docColumn = iota
-	pairColumn
-	annotatedRowColumn
-	predictedRowColumn
-	outcomeColumn
-	asMissingColumn
-	reasonColumn
-	matchColumn
-	otherFieldColumn
-	annotatedColumn
-	predictedColumn
-	confidenceColumn
-	annotatedParentsColumn
-	predictedParentsColumn
-	varyingColumns
+	pairWord = iota // an index into the block's pairs
+	codesWord
+	otherFieldWord
+	confidenceWord
+	outcomeWords
 )
 
-var outcomeLayout = [varyingColumns]struct {
-	name string
-	kind proto.ColumnType
-}{
-	{"doc", proto.ColumnTypeUInt32}, {"pair", proto.ColumnTypeUInt32},
-	{"annotated_row", proto.ColumnTypeUInt32}, {"predicted_row", proto.ColumnTypeUInt32},
-	{"outcome", "Enum8('CORRECT' = 0, 'CORRECT_MISSING' = 1, 'INCORRECT' = 2, 'MISSED' = 3, 'EXTRA' = 4)"},
-	{"annotated_as_missing", proto.ColumnTypeBool}, {"reason", proto.ColumnTypeUInt8}, {"match", proto.ColumnTypeUInt8},
-	{"other_field", proto.ColumnTypeUInt16},
-	{"annotated", proto.ColumnTypeString}, {"predicted", proto.ColumnTypeString}, {"confidence", proto.ColumnTypeFloat32},
-	{"annotated_parents", proto.ColumnTypeString}, {"predicted_parents", proto.ColumnTypeString},
-}
+// Where each code lies in codesWord.
+const (
+	kindShift = 8 * iota
+	asMissingShift
+	reasonShift
+	matchShift
+)
 
-// outcomeBlock keeps each field's outcomes apart. One field after the other, they are in the order of the table's
-// key, which spares ClickHouse the sorting.
+const outcomeType = "Enum8('CORRECT' = 0, 'CORRECT_MISSING' = 1, 'INCORRECT' = 2, 'MISSED' = 3, 'EXTRA' = 4)"
+
+// outcomeBlock holds rows of the table outcomes.
 type outcomeBlock struct {
-	fields      []*fieldOutcomes // by id
-	rows, bytes int
-	// Most runs have neither, and then those columns are not sent.
-	hasConfidence, hasParents bool
-}
+	fieldBlock
+	// What the values of one pair of rows share.
+	docs, pairs, annotatedRows, predictedRows []uint32
+	annotatedParents, predictedParents        proto.ColStr
 
-type fieldOutcomes struct {
-	rows    int
-	columns [varyingColumns]wire
+	bytes         int
+	hasConfidence bool
 }
 
 func (b *outcomeBlock) add(doc uint32, result *score.Result) {
 	const fixedBytes = 30
+	firstPair := uint32(len(b.pairs))
+	for i := range result.Pairs {
+		pair := &result.Pairs[i]
+		b.docs = append(b.docs, doc)
+		b.pairs = append(b.pairs, uint32(i))
+		b.annotatedRows = append(b.annotatedRows, pair.AnnotatedRow)
+		b.predictedRows = append(b.predictedRows, pair.PredictedRow)
+		if len(pair.AnnotatedParents)+len(pair.PredictedParents) > 0 {
+			b.setParents(pair)
+		}
+	}
 	for i := range result.Outcomes {
 		o := &result.Outcomes[i]
-		for int(o.Field) >= len(b.fields) {
-			b.fields = append(b.fields, &fieldOutcomes{})
-		}
-		field, pair := b.fields[o.Field], &result.Pairs[o.Pair]
+		field, row := b.fieldBlock.add(o.Field)
+		row[confidenceWord] = math.Float32bits(o.Confidence)
+		row[pairWord] = firstPair + o.Pair
+		row[codesWord] = uint32(o.Kind)<<kindShift | bit(o.AnnotatedAsMissing)<<asMissingShift | uint32(o.Reason)<<reasonShift | uint32(o.Match)<<matchShift
+		row[otherFieldWord] = uint32(o.OtherField)
 		predicted := o.Predicted
 		if o.Match == value.MatchExact {
 			predicted = nil
 		}
-		c := &field.columns
-		c[docColumn].uint32(doc)
-		c[pairColumn].uint32(o.Pair)
-		c[annotatedRowColumn].uint32(pair.AnnotatedRow)
-		c[predictedRowColumn].uint32(pair.PredictedRow)
-		c[outcomeColumn].uint8(uint8(o.Kind))
-		c[asMissingColumn].bool(o.AnnotatedAsMissing)
-		c[reasonColumn].uint8(uint8(o.Reason))
-		c[matchColumn].uint8(uint8(o.Match))
-		c[otherFieldColumn].uint16(o.OtherField)
-		c[annotatedColumn].text(o.Annotated)
-		c[predictedColumn].text(predicted)
-		c[confidenceColumn].float32(o.Confidence)
-		c[annotatedParentsColumn].text(pair.AnnotatedParents)
-		c[predictedParentsColumn].text(pair.PredictedParents)
+		field.texts[0].text(o.Annotated)
+		field.texts[1].text(predicted)
 		b.hasConfidence = b.hasConfidence || o.Confidence != score.NoConfidence
-		b.hasParents = b.hasParents || len(pair.AnnotatedParents)+len(pair.PredictedParents) > 0
 		b.bytes += fixedBytes + len(o.Annotated) + len(predicted)
-		field.rows++
 	}
-	b.rows += len(result.Outcomes)
 }
 
+// setParents is for the last pair. Most runs have none, and so no work with them.
+func (b *outcomeBlock) setParents(pair *score.Pair) {
+	for b.annotatedParents.Rows() < len(b.pairs)-1 {
+		b.annotatedParents.Append("")
+		b.predictedParents.Append("")
+	}
+	b.annotatedParents.AppendBytes(pair.AnnotatedParents)
+	b.predictedParents.AppendBytes(pair.PredictedParents)
+}
+
+func (b *outcomeBlock) parentsColumn(name string, parents *proto.ColStr) proto.InputColumn {
+	return b.column(name, proto.ColumnTypeString, func(out *proto.Buffer) {
+		for _, f := range b.fields {
+			for at := pairWord; at < len(f.words); at += outcomeWords {
+				var text []byte
+				if pair := int(f.words[at]); pair < parents.Rows() {
+					text = parents.RowBytes(pair)
+				}
+				(*wire)(&out.Buf).text(text)
+			}
+		}
+	})
+}
+
+// columns leaves out those that have only their default.
 func (b *outcomeBlock) columns() proto.Input {
-	input := proto.Input{{Name: "field", Data: encoded{proto.ColumnTypeUInt16, b.rows, func(out *proto.Buffer) {
-		for id, field := range b.fields {
-			repeat(out, binary.LittleEndian.AppendUint16(nil, uint16(id)), field.rows)
-		}
-	}}}}
-	for i, column := range outcomeLayout {
-		if (i == confidenceColumn && !b.hasConfidence) || (i >= annotatedParentsColumn && !b.hasParents) {
-			continue
-		}
-		input = append(input, proto.InputColumn{Name: column.name, Data: encoded{column.kind, b.rows, func(out *proto.Buffer) {
-			size := 0
-			for _, field := range b.fields {
-				size += len(field.columns[i])
+	input := proto.Input{
+		b.fieldColumn(),
+		b.lookUpColumn("doc", pairWord, b.docs),
+		b.lookUpColumn("pair", pairWord, b.pairs),
+		b.lookUpColumn("annotated_row", pairWord, b.annotatedRows),
+		b.lookUpColumn("predicted_row", pairWord, b.predictedRows),
+		b.bitsColumn("outcome", outcomeType, codesWord, kindShift, math.MaxUint8),
+		b.bitsColumn("annotated_as_missing", proto.ColumnTypeBool, codesWord, asMissingShift, 1),
+		b.bitsColumn("reason", proto.ColumnTypeUInt8, codesWord, reasonShift, math.MaxUint8),
+		b.bitsColumn("match", proto.ColumnTypeUInt8, codesWord, matchShift, math.MaxUint8),
+		b.fixedColumn("other_field", proto.ColumnTypeUInt16, 2, otherFieldWord, func(dst []byte, words []uint32, width int) {
+			for at := 0; len(dst) >= 2; at, dst = at+width, dst[2:] {
+				binary.LittleEndian.PutUint16(dst, uint16(words[at]))
 			}
-			out.Buf = slices.Grow(out.Buf, size)
-			for _, field := range b.fields {
-				out.PutRaw(field.columns[i])
-			}
-		}}})
+		}),
+		b.textColumn("annotated", 0),
+		b.textColumn("predicted", 1),
+	}
+	if b.hasConfidence {
+		input = append(input, b.wordColumn("confidence", proto.ColumnTypeFloat32, confidenceWord))
+	}
+	if b.annotatedParents.Rows() > 0 {
+		input = append(input, b.parentsColumn("annotated_parents", &b.annotatedParents), b.parentsColumn("predicted_parents", &b.predictedParents))
 	}
 	return input
 }
 
 func (b *outcomeBlock) reset() {
-	for _, field := range b.fields {
-		field.rows = 0
-		for i := range field.columns {
-			field.columns[i] = field.columns[i][:0]
-		}
-	}
-	*b = outcomeBlock{fields: b.fields}
+	b.fieldBlock.reset()
+	b.docs = b.docs[:0]
+	b.pairs = b.pairs[:0]
+	b.annotatedRows = b.annotatedRows[:0]
+	b.predictedRows = b.predictedRows[:0]
+	b.annotatedParents.Reset()
+	b.predictedParents.Reset()
+	b.bytes = 0
+	b.hasConfidence = false
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 
 	"github.com/ClickHouse/ch-go/proto"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // ResultWriter adds scored documents to a batch of a run. It serves one goroutine, and is quickest if the documents
@@ -17,22 +19,17 @@ type ResultWriter struct {
 	run, batch uint32
 	outcomes   outcomeBlock
 	attributes *attributeWriter
-
-	doc, inputTokens, outputTokens proto.ColUInt32
-	id, status, failure            proto.ColStr
-	documentType, predictedType    proto.ColStr
-	records                        blobs
-	annotationHash                 proto.ColUInt64
-	tableRows                      *proto.ColArr[uint32]
-	latency, cost                  *proto.ColNullable[float64]
-	rows                           []uint32
+	sums       sums
+	// The tables predictions and document_totals describe a document alike.
+	predictions, documents description
+	records                blobs
 }
 
-// NewResultWriter returns a writer, which must be flushed before the batch is rolled up.
-func (s *Store) NewResultWriter(run uint32, batch model.Batch) *ResultWriter {
+// NewResultWriter returns a writer for a run with this taxonomy. It must be flushed before the batch is committed.
+func (s *Store) NewResultWriter(run uint32, batch model.Batch, ix *taxonomy.Index) *ResultWriter {
 	return &ResultWriter{
-		store: s, run: run, batch: batch.ID, attributes: s.newAttributeWriter(runAttributes),
-		tableRows: new(proto.ColUInt32).Array(), latency: new(proto.ColFloat64).Nullable(), cost: new(proto.ColFloat64).Nullable(),
+		store: s, run: run, batch: batch.ID, attributes: s.newAttributeWriter(runAttributes), sums: newSums(ix),
+		outcomes: outcomeBlock{fieldBlock: fieldBlock{width: outcomeWords}}, predictions: newDescription(), documents: newDescription(),
 	}
 }
 
@@ -48,48 +45,20 @@ type Scored struct {
 	TypeName, PredictedType string
 }
 
-func nullable(x *float64) proto.Nullable[float64] {
-	if x == nil {
-		return proto.Null[float64]()
-	}
-	return proto.NewNullable(*x)
-}
-
-// Add writes a document's outcomes and its prediction.
+// Add writes a document's outcomes, their sums and its prediction.
 func (w *ResultWriter) Add(ctx context.Context, d Scored) error {
 	usage := model.UsageOf(d.Prediction, &w.attributes.scratch)
-	w.doc.Append(d.Doc)
-	w.id.Append(d.ID)
-	w.status.Append(string(d.Status))
-	w.failure.Append(d.Prediction.Error)
-	w.annotationHash.Append(d.Hash)
-	w.latency.Append(nullable(d.Prediction.LatencyMs))
-	w.cost.Append(nullable(usage.Cost))
-	w.inputTokens.Append(usage.InputTokens)
-	w.outputTokens.Append(usage.OutputTokens)
-	w.documentType.Append(d.TypeName)
-	w.predictedType.Append(d.PredictedType)
-	w.rows = w.rows[:0]
-	for _, r := range d.Result.Rows {
-		w.rows = append(w.rows, uint32(r.Group), r.Paired, r.Exact, r.Missed, r.Extra)
-	}
-	w.tableRows.Append(w.rows)
+	w.predictions.add(&d, usage)
 	w.records.add(d.Packed)
 	if d.Status != model.Unscored {
 		at := origin{w.run, w.batch, d.Doc}
 		w.attributes.addResponse(at, d.Prediction)
 		w.attributes.addHeader(at, d.Header)
+		w.documents.add(&d, usage)
+		w.outcomes.add(d.Doc, d.Result)
+		w.sums.add(d.Doc, d.Result)
 	}
-	w.outcomes.add(d.Doc, d.Result)
-	if w.outcomes.bytes >= outcomeBlockBytes {
-		if err := w.flushOutcomes(ctx); err != nil {
-			return err
-		}
-	}
-	if len(w.records.data)+len(w.id.Buf) >= recordBlockBytes || w.attributes.full() {
-		return w.flushPredictions(ctx)
-	}
-	return nil
+	return w.flush(ctx, false)
 }
 
 // AddUnscored keeps a prediction for a document that the run does not cover, so that a later run can score it.
@@ -99,28 +68,61 @@ func (w *ResultWriter) AddUnscored(ctx context.Context, prediction *record.Recor
 	})
 }
 
-func (w *ResultWriter) flushOutcomes(ctx context.Context) error {
-	defer w.outcomes.reset()
-	return w.store.flush(ctx, "outcomes", "run", w.run, w.batch, w.outcomes.columns())
-}
-
-func (w *ResultWriter) flushPredictions(ctx context.Context) error {
-	if err := w.attributes.flush(ctx); err != nil {
-		return err
-	}
-	return w.store.flush(ctx, "predictions", "run", w.run, w.batch, proto.Input{
-		{Name: "doc", Data: &w.doc}, {Name: "id", Data: &w.id}, {Name: "status", Data: &w.status}, {Name: "error", Data: &w.failure},
-		{Name: "annotation_hash", Data: &w.annotationHash}, {Name: "latency_ms", Data: w.latency}, {Name: "cost", Data: w.cost},
-		{Name: "input_tokens", Data: &w.inputTokens}, {Name: "output_tokens", Data: &w.outputTokens},
-		{Name: "document_type", Data: &w.documentType}, {Name: "predicted_type", Data: &w.predictedType},
-		{Name: "table_rows", Data: w.tableRows}, {Name: "record", Data: &w.records},
-	})
-}
-
 // Flush sends what is still held.
-func (w *ResultWriter) Flush(ctx context.Context) error {
-	if err := w.flushOutcomes(ctx); err != nil {
-		return err
+func (w *ResultWriter) Flush(ctx context.Context) error { return w.flush(ctx, true) }
+
+// flush sends the blocks that are full, or all, side by side.
+func (w *ResultWriter) flush(ctx context.Context, all bool) error {
+	var sends []func(*ResultWriter, context.Context) error
+	if all || w.outcomes.bytes >= outcomeBlockBytes {
+		sends = append(sends, (*ResultWriter).sendOutcomes)
 	}
-	return w.flushPredictions(ctx)
+	if all || w.sums.cells.rows >= cellBlockRows {
+		sends = append(sends, (*ResultWriter).sendCells)
+	}
+	if all || len(w.records.data)+w.predictions.bytes() >= recordBlockBytes {
+		sends = append(sends, (*ResultWriter).sendPredictions)
+	}
+	if all || w.attributes.full() {
+		sends = append(sends, (*ResultWriter).sendAttributes)
+	}
+	if w.documents.bytes() >= recordBlockBytes || all && w.documents.bytes() > 0 {
+		sends = append(sends, (*ResultWriter).sendDocuments, (*ResultWriter).sendTotals)
+	}
+	if sends == nil {
+		return nil
+	}
+	var g errgroup.Group
+	for _, send := range sends {
+		g.Go(func() error { return send(w, ctx) })
+	}
+	return g.Wait()
+}
+
+func (w *ResultWriter) send(ctx context.Context, table string, columns proto.Input) error {
+	return w.store.flush(ctx, table, "run", w.run, w.batch, columns)
+}
+
+func (w *ResultWriter) sendOutcomes(ctx context.Context) error {
+	defer w.outcomes.reset()
+	return w.send(ctx, "outcomes", w.outcomes.columns())
+}
+
+func (w *ResultWriter) sendCells(ctx context.Context) error {
+	defer w.sums.cells.reset()
+	return w.send(ctx, "cells", w.sums.cellColumns())
+}
+
+func (w *ResultWriter) sendPredictions(ctx context.Context) error {
+	return w.send(ctx, "predictions", append(w.predictions.columns(), proto.InputColumn{Name: "record", Data: &w.records}))
+}
+
+func (w *ResultWriter) sendAttributes(ctx context.Context) error { return w.attributes.flush(ctx) }
+
+func (w *ResultWriter) sendDocuments(ctx context.Context) error {
+	return w.send(ctx, "document_totals", append(w.documents.columns(), w.sums.documentColumns()...))
+}
+
+func (w *ResultWriter) sendTotals(ctx context.Context) error {
+	return w.send(ctx, "totals", w.sums.takeTotals())
 }

@@ -61,7 +61,7 @@ func (vs Views) items(p *db.Params, q ItemQuery) string {
 	}
 	columns := metric.Columns[:]
 	if q.Groups {
-		columns = slices.Concat(columns, rowColumns)
+		columns = slices.Concat(columns, RowColumns)
 	}
 	return fmt.Sprintf("(SELECT run, item, %s AS position, %s FROM %s AND position > 0 GROUP BY run, item)",
 		placeOf("run * 65536 + item", keys), eachColumn("sum(%[1]s) AS %[1]s", columns), vs.totals(p, q.Groups))
@@ -73,7 +73,7 @@ func (r *Reader) Items(ctx context.Context, vs Views, q ItemQuery) (map[uint32]*
 	var item Item
 	columns, dest := "item, "+countsForGo, countsDest(&item.Counts, &item.ID)
 	if q.Groups {
-		columns += ", " + eachColumn("toInt64(%s)", rowColumns)
+		columns += ", " + eachColumn("toInt64(%s)", RowColumns)
 		dest = append(dest, &item.Rows.Paired, &item.Rows.Exact, &item.Rows.Missed, &item.Rows.Extra)
 	}
 	return pages(ctx, r, listing{
