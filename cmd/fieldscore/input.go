@@ -190,7 +190,13 @@ func (s *session) upload(inputs []*input, checks ...func() error) error {
 	group, ctx := errgroup.WithContext(s.ctx)
 	for in, file := range files {
 		group.Go(func() (err error) {
-			in.upload, err = s.api.Upload(ctx, file)
+			linked := false
+			if in.reading != nil {
+				in.upload, linked = s.api.Link(ctx, file, s.connection.UploadDir)
+			}
+			if !linked {
+				in.upload, err = s.api.Upload(ctx, file)
+			}
 			return err
 		})
 	}

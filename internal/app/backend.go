@@ -35,6 +35,7 @@ func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tem
 		Schema:         graph.NewSchema(service),
 		Hold:           a.store.Hold,
 		SaveUpload:     service.SaveUpload,
+		LinkUpload:     service.LinkUpload,
 		MaxUploadBytes: cmp.Or(int64(a.config.Limits.MaxUploadSize), input.DefaultMaxUploadBytes),
 		OpenSource:     service.OpenSource,
 		Exports:        export.Handler(service),

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 
 	"github.com/fieldscore/fieldscore/internal/input"
@@ -89,12 +88,19 @@ func (c *Client) Upload(ctx context.Context, f *File) (string, error) {
 	request.Header.Set("Content-Type", "application/octet-stream")
 	// A refusal for size or rights then arrives before the body is sent, not as a broken connection.
 	request.Header.Set("Expect", "100-continue")
-	answer, err := c.roundTrip(request)
+	id, err := c.uploadID(request)
 	if err != nil {
 		select {
 		case err = <-readErr:
 		default:
 		}
+	}
+	return id, err
+}
+
+func (c *Client) uploadID(request *http.Request) (string, error) {
+	answer, err := c.roundTrip(request)
+	if err != nil {
 		return "", err
 	}
 	defer answer.Body.Close()
@@ -121,10 +127,16 @@ func (f *File) writeTo(w io.Writer) error {
 		_, err := io.Copy(w, f.file)
 		return err
 	}
+	names, err := input.Files(f.Name)
+	if failure, is := errors.AsType[*fs.PathError](err); is {
+		return unreadable(failure.Path, err)
+	}
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	folder := folderZip{root: f.Name, archive: zip.NewWriter(buffered), buffer: make([]byte, 64<<10)}
-	if err := folder.add(""); err != nil {
-		return err
+	for _, name := range names {
+		if err := folder.add(name); err != nil {
+			return err
+		}
 	}
 	if err := folder.archive.Close(); err != nil {
 		return err
@@ -139,40 +151,7 @@ type folderZip struct {
 	buffer  []byte
 }
 
-// add writes what lies below the folder at dir, but nothing hidden. Links are followed, since to leave one out would
-// drop documents silently; the system ends a cycle of them with an error.
-func (z folderZip) add(dir string) error {
-	entries, err := os.ReadDir(filepath.Join(z.root, dir))
-	if err != nil {
-		return unreadable(filepath.Join(z.root, dir), err)
-	}
-	for _, entry := range entries {
-		if input.Hidden(entry.Name()) {
-			continue
-		}
-		name := path.Join(dir, entry.Name())
-		mode := entry.Type()
-		if mode&fs.ModeSymlink != 0 {
-			target, err := os.Stat(filepath.Join(z.root, name))
-			if err != nil {
-				return unreadable(filepath.Join(z.root, name), err)
-			}
-			mode = target.Mode()
-		}
-		switch {
-		case mode.IsDir():
-			err = z.add(name)
-		case mode.IsRegular():
-			err = z.addFile(name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (z folderZip) addFile(name string) error {
+func (z folderZip) add(name string) error {
 	file, err := os.Open(filepath.Join(z.root, name))
 	if err != nil {
 		return unreadable(filepath.Join(z.root, name), err)

@@ -32,6 +32,8 @@ type Connection struct {
 	Lasting bool
 	// LogFile is the log of a server that a command started. That of a temporary store is gone after Close.
 	LogFile string
+	// UploadDir is where a server on this machine keeps uploads.
+	UploadDir string
 
 	leave func() error
 }

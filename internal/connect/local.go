@@ -38,7 +38,7 @@ func local(ctx context.Context, settings config.Server, options Options) (*Conne
 		if err != nil {
 			return nil, err
 		}
-		connection := &Connection{URL: server.URL, Token: server.Token, Lasting: server.Lasting}
+		connection := &Connection{URL: server.URL, Token: server.Token, Lasting: server.Lasting, UploadDir: folder.TempDir()}
 		connection.leave = func() error { return leave(clients, server) }
 		if !server.Lasting {
 			connection.LogFile = folder.LogFile()

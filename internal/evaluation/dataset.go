@@ -29,6 +29,8 @@ type Merge struct {
 	requireAll bool
 	// alone says that the mutation takes only annotations, and so has the setting overwriteCorrections.
 	alone bool
+	// scored says that a run follows in the same edit, until whose end the upload stays open.
+	scored bool
 }
 
 // CommitDataset adds and updates a node's documents.
@@ -132,7 +134,10 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded,
 	if err != nil {
 		return nil, err
 	}
-	u := &updater{in: in, ix: d.Definition.Index, meter: m, fields: newSubmission(d)}
+	if merge.scored {
+		d.uploaded = newUploaded(in.Spool, d.Dataset)
+	}
+	u := &updater{in: in, ix: d.Definition.Index, meter: m, fields: newSubmission(d), uploaded: d.uploaded}
 	if err := r.revise(ctx, o.present, u.update); err != nil {
 		return nil, err
 	}

@@ -16,10 +16,11 @@ import (
 
 // updater gives documents what the records of an upload state. It is safe for concurrent use.
 type updater struct {
-	in     *loaded
-	ix     *taxonomy.Index
-	meter  *meter
-	fields *submission
+	in       *loaded
+	ix       *taxonomy.Index
+	meter    *meter
+	fields   *submission
+	uploaded *uploaded
 
 	undone sample // documents whose corrections the upload would undo
 	erased sample // documents whose annotations it would replace with keys that are no fields
@@ -92,6 +93,9 @@ func (u *updater) apply(ctx context.Context, w *reviser, position int, doc *mode
 	}
 	if r.Source != nil {
 		doc.File, err = w.AddSource(ctx, doc, r.Source)
+	}
+	if r.Given != record.ValuesLeftOut {
+		u.uploaded.note(position, doc)
 	}
 	u.meter.done.Add(1)
 	return err

@@ -17,6 +17,8 @@ type nodeEdit struct {
 	model.Node
 	// changedRuns are to be added or replaced.
 	changedRuns []*model.Run
+	// uploaded is set if the edit has merged annotations that are still at hand.
+	uploaded *uploaded
 	// cleanups run once the edit is committed, with the error if it is not.
 	cleanups []func(error)
 }

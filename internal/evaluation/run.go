@@ -111,7 +111,9 @@ func (s *Service) addScoredRun(ctx context.Context, d *nodeEdit, n newRun, predi
 		return nil, err
 	}
 	d.afterwards(func(error) { s.Store.EndBatch(batch) })
-	if run, err = sc.batch(ctx, *run, batch, sc.plan(n.predictions.Spool, func(string) bool { return false }, true)); err != nil {
+	all := sc.plan(n.predictions.Spool, func(string) bool { return false }, true)
+	all.uploaded = d.uploaded
+	if run, err = sc.batch(ctx, *run, batch, all); err != nil {
 		return nil, err
 	}
 	run.StartedAt = started.UTC().Truncate(time.Millisecond)
@@ -132,8 +134,8 @@ func (s *Service) takeAnnotations(ctx context.Context, d *nodeEdit, e Evaluation
 	if err != nil {
 		return nil, err
 	}
-	defer annotations.close()
-	_, err = s.mergeAnnotations(ctx, d, annotations, Merge{Replace: e.ReplaceDataset, requireAll: !e.Options.narrows()}, m)
+	d.afterwards(func(error) { annotations.close() })
+	_, err = s.mergeAnnotations(ctx, d, annotations, Merge{Replace: e.ReplaceDataset, requireAll: !e.Options.narrows(), scored: true}, m)
 	return annotations.Notices(), err
 }
 

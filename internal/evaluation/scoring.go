@@ -57,6 +57,7 @@ func (s *Service) scoreLimits() score.Limits {
 // work is what one batch has to do.
 type work struct {
 	predictions *input.Spool
+	uploaded    *uploaded
 	// docs are the documents to score, with a prediction or without. unscored are predictions that are only kept.
 	docs     []uint32
 	unscored []int
@@ -194,8 +195,15 @@ func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch,
 			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch, sc.index),
 		}
 		worker.scorer.Judge = sc.verdicts
+		visit := func(d *model.Document) error { return worker.score(ctx, d) }
 		for chunk := range chunks {
-			if err := st.EachDocument(ctx, run.Dataset, chunk, func(d *model.Document) error { return worker.score(ctx, d) }); err != nil {
+			var err error
+			if w.uploaded.has(chunk) {
+				err = w.uploaded.each(ctx, chunk, visit)
+			} else {
+				err = st.EachDocument(ctx, run.Dataset, chunk, visit)
+			}
+			if err != nil {
 				return err
 			}
 		}

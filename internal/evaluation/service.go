@@ -28,7 +28,7 @@ type Limits struct {
 
 // Config is what a Service needs besides its store.
 type Config struct {
-	// TempDir is where the service makes its folder for uploads and spools; empty for the system's.
+	// TempDir is where the service makes its folder for uploads and spools: a private one, or empty for the system's.
 	TempDir    string
 	Extractors []*extractor.Extractor
 	Limits     Limits
@@ -39,9 +39,11 @@ type Config struct {
 type Service struct {
 	Store *store.Store
 
-	extractors        []*extractor.Extractor
-	limits            Limits
-	tempDir           string
+	extractors []*extractor.Extractor
+	limits     Limits
+	tempDir    string
+	// linkDir is where commands put links for LinkUpload. It is empty if others could write there.
+	linkDir           string
 	log               *slog.Logger
 	uploads           uploads
 	nodeLocks, trials locks
@@ -74,7 +76,7 @@ func New(ctx context.Context, st *store.Store, config Config) (*Service, error) 
 	}
 	config.Limits.Limits = config.Limits.WithDefaults()
 	s := &Service{
-		Store: st, extractors: config.Extractors, limits: config.Limits, tempDir: tempDir,
+		Store: st, extractors: config.Extractors, limits: config.Limits, tempDir: tempDir, linkDir: config.TempDir,
 		log: cmp.Or(config.Logger, slog.Default()), sessions: map[uint32]*session{}, rescoringTurn: semaphore.NewWeighted(1),
 	}
 	s.alive, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))

@@ -35,13 +35,26 @@ type uploads struct {
 	progress sync.Map // id to *meter
 }
 
+func (s *Service) newUpload(name string) (*upload, error) {
+	if s.Store.ReadOnly() {
+		return nil, fault.New(fault.Forbidden, "this server is read-only; send files to the server that writes")
+	}
+	id := rand.Text()
+	return &upload{id: id, name: cmp.Or(strings.ToValidUTF8(name, "?"), "-"), path: filepath.Join(s.tempDir, id)}, nil
+}
+
+func (s *Service) keepUpload(u *upload) string {
+	u.expiry = time.AfterFunc(uploadLife, func() { s.DiscardUpload(&u.id) })
+	s.uploads.waiting.Store(u.id, u)
+	return u.id
+}
+
 // SaveUpload keeps a file until a mutation takes it by the returned id.
 func (s *Service) SaveUpload(_ context.Context, name string, body io.Reader) (id string, err error) {
-	if s.Store.ReadOnly() {
-		return "", fault.New(fault.Forbidden, "this server is read-only; send files to the server that writes")
+	u, err := s.newUpload(name)
+	if err != nil {
+		return "", err
 	}
-	u := &upload{id: rand.Text(), name: cmp.Or(strings.ToValidUTF8(name, "?"), "-")}
-	u.path = filepath.Join(s.tempDir, u.id)
 	file, err := os.OpenFile(u.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return "", diskFault(err)
@@ -57,9 +70,32 @@ func (s *Service) SaveUpload(_ context.Context, name string, body io.Reader) (id
 		_ = os.Remove(u.path)
 		return "", diskFault(err)
 	}
-	u.expiry = time.AfterFunc(uploadLife, func() { s.DiscardUpload(&u.id) })
-	s.uploads.waiting.Store(u.id, u)
-	return u.id, nil
+	return s.keepUpload(u), nil
+}
+
+// LinkUpload is SaveUpload for a file or folder that is read where it lies. The caller has put a symbolic link to it
+// among the server's temporary files, which only the owner of the data folder can do. Its time of modification shows
+// that the link leads both of them to the same file.
+func (s *Service) LinkUpload(name, link string, modified time.Time) (id string, err error) {
+	u, err := s.newUpload(name)
+	if err != nil {
+		return "", err
+	}
+	refusal := fault.New(fault.NotFound, "the server cannot read that link; upload the file")
+	link = filepath.Join(s.linkDir, filepath.Base(link))
+	if _, err := os.Readlink(link); err != nil || s.linkDir == "" {
+		return "", refusal
+	}
+	info, err := os.Stat(link)
+	if err != nil || !info.ModTime().Equal(modified) || info.Size() > s.limits.MaxUploadBytes || !info.IsDir() && !info.Mode().IsRegular() {
+		return "", refusal
+	}
+	file, err := os.Open(link)
+	if err != nil || file.Close() != nil || os.Rename(link, u.path) != nil {
+		return "", refusal
+	}
+	u.size = info.Size()
+	return s.keepUpload(u), nil
 }
 
 // diskFault gives a full disk its code.

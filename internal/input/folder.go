@@ -3,17 +3,19 @@ package input
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/transform"
 
 	"github.com/fieldscore/fieldscore/internal/input/reading"
@@ -28,40 +30,28 @@ type file struct {
 	open func() (io.ReadCloser, error)
 }
 
-// Hidden reports whether a member of a folder or zip, named with slashes, is left out: a hidden file, or one
-// that a system or an editor has put there.
-func Hidden(name string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		if strings.HasPrefix(part, ".") && part != "." && part != ".." || strings.HasPrefix(part, "~$") ||
-			part == "__MACOSX" || part == "Thumbs.db" || part == "desktop.ini" {
-			return true
-		}
-	}
-	return false
-}
-
 func (l *loader) readFolder(root string) error {
-	var files []file
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case Hidden(name) && entry != nil && entry.IsDir():
-			return fs.SkipDir
-		case err != nil:
-			return reading.Place{File: name}.Wrap(reading.Unreadable(err))
-		case Hidden(name) || entry.IsDir():
+	names, err := Files(root)
+	files := make([]file, len(names))
+	var group errgroup.Group
+	for w := range workers() {
+		group.Go(func() error {
+			for i := w * len(names) / workers(); i < (w+1)*len(names)/workers() && l.ctx.Err() == nil; i++ {
+				path := root + "/" + names[i]
+				info, err := os.Stat(path)
+				if err != nil {
+					return err
+				}
+				// Without the flag, Go spends four calls on finding that a plain file cannot be polled.
+				files[i] = file{names[i], info.Size(), func() (io.ReadCloser, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }}
+			}
 			return l.ctx.Err()
-		}
-		info, err := os.Stat(filepath.Join(root, name))
-		if err != nil {
-			return reading.Place{File: name}.Wrap(reading.Unreadable(err))
-		}
-		if !info.Mode().IsRegular() {
-			l.notes.Add(filesIgnored, name)
-			return nil
-		}
-		files = append(files, file{name, info.Size(), func() (io.ReadCloser, error) { return os.Open(filepath.Join(root, name)) }})
-		return nil
-	})
+		})
+	}
+	err = cmp.Or(err, group.Wait())
+	if failure, is := errors.AsType[*fs.PathError](err); is {
+		return reading.Place{File: l.Name + strings.TrimPrefix(failure.Path, root)}.Wrap(reading.Unreadable(err))
+	}
 	if err != nil {
 		return err
 	}

@@ -54,6 +54,14 @@ func (b Backend) upload(r *http.Request) (any, error) {
 	return map[string]string{"id": id}, err
 }
 
+// link spares a command on this machine the copy.
+func (b Backend) link(r *http.Request) (any, error) {
+	query := r.URL.Query()
+	modified, _ := strconv.ParseInt(query.Get("modified"), 10, 64)
+	id, err := b.LinkUpload(query.Get("name"), query.Get("link"), time.Unix(0, modified))
+	return map[string]string{"id": id}, err
+}
+
 func (b Backend) restore(r *http.Request) (any, error) {
 	nodes, runs, err := b.Restore(r.Context(), r.Body)
 	return map[string]int{"nodes": nodes, "runs": runs}, err

@@ -48,6 +48,7 @@ type Backend struct {
 	// Hold keeps the rows that are stored now from being reclaimed, until release is called.
 	Hold       func() (release func())
 	SaveUpload func(ctx context.Context, name string, body io.Reader) (id string, err error)
+	LinkUpload func(name, link string, modified time.Time) (id string, err error)
 	// MaxUploadBytes is the limit of SaveUpload, so that a body which declares more is refused unread.
 	MaxUploadBytes int64
 	OpenSource     func(ctx context.Context, node, documentID string) (*record.Source, error)
@@ -151,6 +152,7 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /sources/page", read, backend.holding(failing(backend.servePage)))
 	route("GET /exports", read, downloads.inTurn(backend.holding(backend.Exports)))
 	route("POST /uploads", write, receiving(backend.upload))
+	route("POST /uploads/links", write, receiving(backend.link))
 	route("GET /backup", read, downloads.inTurn(backend.holding(backend.Backup)))
 	route("POST /restore", write, receiving(backend.restore))
 	route("/", read, dashboard)

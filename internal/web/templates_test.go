@@ -224,8 +224,8 @@ func TestTemplatesUseOnlyWhatTheirOperationsSelect(t *testing.T) {
 		data[p.template], _ = p.load(newView(refusing{}, httptest.NewRequest(http.MethodGet, "/", nil), link{}))
 	}
 	// Drawing a page changes its templates, so these are read anew.
-	for name, set := range parseTemplates() {
-		for _, problem := range checkTemplate(set, "layout", reflect.TypeOf(data[name])) {
+	for name, set := range newTemplates() {
+		for _, problem := range checkTemplate(set(), "layout", reflect.TypeOf(data[name])) {
 			t.Errorf("on the page %s, %s", name, problem)
 		}
 	}

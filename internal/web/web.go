@@ -77,7 +77,6 @@ var pages = []page{
 
 // Handler serves the dashboard's pages, forms and static files. It is mounted at "/".
 func Handler(exec Executor) http.Handler {
-	go templates() // they take tens of milliseconds, which no command should wait for
 	mux := http.NewServeMux()
 	for _, page := range pages {
 		mux.Handle("GET "+page.path, servePage(exec, page))
@@ -108,20 +107,25 @@ func servePage(exec Executor, p page) http.HandlerFunc {
 }
 
 // templates holds a set for each page: the shared parts, and the page's own "title", "crumbs" and "main".
-var templates = sync.OnceValue(parseTemplates)
+// Each is parsed at its first use, since a server that a command started shows none.
+var templates = newTemplates()
 
-func parseTemplates() map[string]*template.Template {
-	shared := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
-	sets := map[string]*template.Template{}
+func newTemplates() map[string]func() *template.Template {
+	shared := sync.OnceValue(func() *template.Template {
+		return must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
+	})
+	sets := map[string]func() *template.Template{}
 	for _, file := range must(fs.Glob(files, "templates/pages/*.html")) {
-		sets[strings.TrimSuffix(path.Base(file), ".html")] = must(must(shared.Clone()).ParseFS(files, file))
+		sets[strings.TrimSuffix(path.Base(file), ".html")] = sync.OnceValue(func() *template.Template {
+			return must(must(shared().Clone()).ParseFS(files, file))
+		})
 	}
 	return sets
 }
 
 func render(w http.ResponseWriter, r *http.Request, status int, name string, data any) {
 	var page bytes.Buffer // so that a failure sends no half page
-	if err := templates()[name].ExecuteTemplate(&page, "layout", data); err != nil {
+	if err := templates[name]().ExecuteTemplate(&page, "layout", data); err != nil {
 		respond.Error(w, r, fmt.Errorf("rendering %s: %w", name, err))
 		return
 	}
