@@ -19,17 +19,23 @@ const (
 type wire []byte
 
 func (w *wire) text(v []byte) {
+	// Most values are short. Copying a fixed size spares a call whose branches are hard to predict.
+	const short = 31
 	at := len(*w)
+	if len(v) <= short && cap(v) >= short && cap(*w)-at > short {
+		room := (*[1 + short]byte)((*w)[at : at+1+short])
+		room[0] = byte(len(v))
+		*(*[short]byte)(room[1:]) = [short]byte(v[:short])
+		*w = (*w)[:at+1+len(v)]
+		return
+	}
 	if need := len(v) + binary.MaxVarintLen32; cap(*w)-at < need {
 		*w = slices.Grow(*w, max(need, at))
 	}
-	room := (*w)[at:cap(*w)]
-	n := binary.PutUvarint(room, uint64(len(v)))
-	if len(v) > 0 {
-		copy(room[n:], v)
-	}
-	*w = (*w)[:at+n+len(v)]
+	*w = append(binary.AppendUvarint(*w, uint64(len(v))), v...)
 }
+
+func (w *wire) empty() { *w = append(*w, 0) }
 
 func bit(set bool) uint32 {
 	if set {

@@ -14,7 +14,7 @@ import (
 // column of every field at once would miss the processor's cache at each value.
 type fieldBlock struct {
 	width  int          // of a row, in words
-	fields []*fieldRows // by id
+	fields []fieldRows // by id
 	rows   int
 }
 
@@ -23,23 +23,38 @@ type fieldRows struct {
 	texts [2]wire
 }
 
-// add returns the words of a new row, all of which the caller sets.
-func (b *fieldBlock) add(id taxonomy.ID) (*fieldRows, []uint32) {
-	for int(id) >= len(b.fields) {
-		b.fields = append(b.fields, &fieldRows{})
-	}
-	f := b.fields[id]
-	at := len(f.words)
-	if cap(f.words)-at < b.width {
-		f.words = slices.Grow(f.words, at+b.width)
-	}
-	f.words = f.words[:at+b.width]
-	b.rows++
-	return f, f.words[at:]
+func newFieldBlock(ix *taxonomy.Index, width int) fieldBlock {
+	return fieldBlock{width: width, fields: make([]fieldRows, idsOf(ix))}
 }
 
+// idsOf returns the length of a list that has a place for each id of a field or group.
+func idsOf(ix *taxonomy.Index) int {
+	var last taxonomy.ID
+	for _, f := range ix.Fields {
+		last = max(last, f.ID)
+	}
+	for _, g := range ix.Groups {
+		last = max(last, g.ID)
+	}
+	return int(last) + 1
+}
+
+// add returns the words of a new row, all of which the caller sets. The caller also counts it in the block's rows.
+func (f *fieldRows) add(width int) []uint32 {
+	at := len(f.words)
+	if cap(f.words)-at < width {
+		f.grow(width)
+	}
+	f.words = f.words[:at+width]
+	return f.words[at:]
+}
+
+//go:noinline
+func (f *fieldRows) grow(least int) { f.words = slices.Grow(f.words, len(f.words)+least) }
+
 func (b *fieldBlock) reset() {
-	for _, f := range b.fields {
+	for id := range b.fields {
+		f := &b.fields[id]
 		f.words = f.words[:0]
 		f.texts[0] = f.texts[0][:0]
 		f.texts[1] = f.texts[1][:0]

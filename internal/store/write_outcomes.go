@@ -53,21 +53,24 @@ func (b *outcomeBlock) add(doc uint32, result *score.Result) {
 			b.setParents(pair)
 		}
 	}
+	b.rows += len(result.Outcomes)
 	for i := range result.Outcomes {
 		o := &result.Outcomes[i]
-		field, row := b.fieldBlock.add(o.Field)
+		field := &b.fields[o.Field]
+		row := field.add(outcomeWords)
 		row[confidenceWord] = math.Float32bits(o.Confidence)
 		row[pairWord] = firstPair + o.Pair
 		row[codesWord] = uint32(o.Kind)<<kindShift | bit(o.AnnotatedAsMissing)<<asMissingShift | uint32(o.Reason)<<reasonShift | uint32(o.Match)<<matchShift
 		row[otherFieldWord] = uint32(o.OtherField)
-		predicted := o.Predicted
-		if o.Match == value.MatchExact {
-			predicted = nil
-		}
 		field.texts[0].text(o.Annotated)
-		field.texts[1].text(predicted)
+		if o.Match == value.MatchExact || len(o.Predicted) == 0 {
+			field.texts[1].empty()
+		} else {
+			field.texts[1].text(o.Predicted)
+			b.bytes += len(o.Predicted)
+		}
 		b.hasConfidence = b.hasConfidence || o.Confidence != score.NoConfidence
-		b.bytes += fixedBytes + len(o.Annotated) + len(predicted)
+		b.bytes += fixedBytes + len(o.Annotated)
 	}
 }
 

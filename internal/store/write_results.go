@@ -29,7 +29,7 @@ type ResultWriter struct {
 func (s *Store) NewResultWriter(run uint32, batch model.Batch, ix *taxonomy.Index) *ResultWriter {
 	return &ResultWriter{
 		store: s, run: run, batch: batch.ID, attributes: s.newAttributeWriter(runAttributes), sums: newSums(ix),
-		outcomes: outcomeBlock{fieldBlock: fieldBlock{width: outcomeWords}}, predictions: newDescription(), documents: newDescription(),
+		outcomes: outcomeBlock{fieldBlock: newFieldBlock(ix, outcomeWords)}, predictions: newDescription(), documents: newDescription(),
 	}
 }
 

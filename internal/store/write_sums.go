@@ -34,14 +34,7 @@ type itemSums struct {
 }
 
 func newSums(ix *taxonomy.Index) sums {
-	var last taxonomy.ID
-	for _, f := range ix.Fields {
-		last = max(last, f.ID)
-	}
-	for _, g := range ix.Groups {
-		last = max(last, g.ID)
-	}
-	s := sums{index: ix, items: make([]itemSums, int(last)+1), cells: fieldBlock{width: cellWords}}
+	s := sums{index: ix, items: make([]itemSums, idsOf(ix)), cells: newFieldBlock(ix, cellWords)}
 	for _, f := range ix.Fields {
 		s.items[f.ID].group = f.Group.ID
 	}
@@ -93,7 +86,8 @@ func (s *sums) add(doc uint32, result *score.Result) {
 }
 
 func (s *sums) addCell(field taxonomy.ID, doc uint32, counts *metric.Counts) {
-	_, row := s.cells.add(field)
+	row := s.cells.fields[field].add(cellWords)
+	s.cells.rows++
 	row[docWord] = doc
 	row[flagsWord] = uint32(counts[metric.OutcomeCounts] | counts[metric.OutcomeCounts+1]<<1)
 	for i := range metric.OutcomeCounts {
