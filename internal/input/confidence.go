@@ -2,11 +2,9 @@ package input
 
 import (
 	"bytes"
-	"strconv"
 
 	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
-	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
 
 // leavesKey is the record's other key that has the values as they came, where reading them left something out.
@@ -50,8 +48,7 @@ func (p *parser) splitConfidences(doc *document) {
 			return
 		}
 	}
-	s := splitter{parser: p}
-	s.walk(r.Values.View(), r.Confidence.View(), "")
+	s := p.splitter.split(p)
 	if s.leaves > 0 && (s.hadMoreKeys || s.hadUnread || p.Role == Annotations) {
 		doc.keep(leavesKey, r.Values.View())
 	}
@@ -61,11 +58,11 @@ func (p *parser) splitConfidences(doc *document) {
 	if p.Role == Predictions && (s.leaves > 0 || r.Confidence != nil) {
 		r.Confidence = nil
 		if r.Values != nil {
-			r.Confidence = s.confidence.Finish(nil)
+			r.Confidence = s.confidence.finish()
 		}
 	}
 	if s.leaves > 0 {
-		r.Values = s.values.Finish(nil)
+		r.Values = s.values.finish()
 	}
 }
 
@@ -76,6 +73,9 @@ func countSound(n record.Node) (count int64, sound bool) {
 		return 0, true
 	case record.Number:
 		text := n.Text()
+		if isPlainFraction(text) {
+			return 1, true
+		}
 		if text[0] == '0' && !bytes.ContainsAny(text, "eE") {
 			if len(bytes.TrimRight(text, "0.")) == 0 {
 				return 0, true
@@ -104,78 +104,19 @@ func countSound(n record.Node) (count int64, sound bool) {
 	return count, true
 }
 
-type splitter struct {
-	*parser
-	values, confidence record.Builder
-	leaves             int
-	hadMoreKeys        bool // in a leaf
-	hadUnread          bool // among the confidences
-}
-
-// leaf returns the parts of v if it is a value with its confidence. Only the taxonomy can tell a leaf
-// with further keys, such as a page number, from a group that has fields of these names.
-func (s *splitter) leaf(v record.View, path string) (value, confidence record.View, is bool) {
-	value = v.Member("value")
-	confidence = v.Member("confidence")
-	if path == "" || !value.Exists() || !confidence.Exists() || confidence.Is(record.Object) || confidence.Is(record.Array) {
-		return value, confidence, false
+// isPlainFraction reports whether text is a number between 0 and 1 in its shortest form, as nearly all confidences are.
+func isPlainFraction(text []byte) bool {
+	const exactDigits = 15
+	digits, found := bytes.CutPrefix(text, []byte("0."))
+	if !found || len(digits) == 0 || len(digits) > exactDigits || digits[len(digits)-1] == '0' || bytes.HasPrefix(digits, []byte("0000")) {
+		return false
 	}
-	mapped, _ := s.mapping.path(path)
-	if s.fieldAt(mapped) != nil {
-		s.hadMoreKeys = s.hadMoreKeys || v.Len() > 2
-		return value, confidence, true
-	}
-	return value, confidence, v.Len() == 2 && s.fieldAt(taxonomy.Join(mapped, "value")) == nil
-}
-
-// walk adds v to both trees. A confidence that is given for a whole object or list holds for all in it.
-func (s *splitter) walk(v, given record.View, path string) {
-	value, confidence, isLeaf := s.leaf(v, path)
-	if isLeaf {
-		s.leaves++
-		s.walk(value, record.FirstOf(confidence, given), path)
-		return
-	}
-	confidences := given.Companion()
-	switch v.Kind() {
-	case record.Object:
-		s.values.BeginObject()
-		s.confidence.BeginObject()
-		for key, member := range v.Members() {
-			s.values.Key(key)
-			s.confidence.Key(key)
-			s.walk(member, confidences.Member(key), taxonomy.Join(path, string(key)))
+	for _, c := range digits {
+		if c < '0' || c > '9' {
+			return false
 		}
-	case record.Array:
-		s.values.BeginArray()
-		s.confidence.BeginArray()
-		for _, item := range v.Items() {
-			s.walk(item, confidences.NextItem(), path)
-		}
-	default:
-		s.values.Add(v)
-		s.addConfidence(bytes.TrimSpace(given.Text()))
-		return
 	}
-	s.values.End()
-	s.confidence.End()
-}
-
-// addConfidence leaves out a word such as "high": any number for it would be invented, and would show in calibration.
-func (s *splitter) addConfidence(text []byte) {
-	if len(text) == 0 || s.Role == Annotations {
-		s.confidence.Null()
-		return
-	}
-	c, readable := s.readConfidence(text)
-	if !readable {
-		s.hadUnread = true
-		s.notes.Add(confidenceUnread, string(text[:min(len(text), 200)]))
-		s.confidence.Null()
-		return
-	}
-	var space [32]byte
-	s.confidence.Number(strconv.AppendFloat(space[:0], c, 'g', -1, 64))
+	return true
 }
 
 func (p *parser) readConfidence(text []byte) (c float64, readable bool) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -31,6 +32,10 @@ type file struct {
 }
 
 func (l *loader) readFolder(root string) error {
+	root, err := filepath.EvalSymlinks(root) // once, and not for each file
+	if err != nil {
+		return reading.Unreadable(err)
+	}
 	names, err := Files(root)
 	files := make([]file, len(names))
 	var group errgroup.Group

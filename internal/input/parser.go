@@ -36,6 +36,7 @@ type parser struct {
 	knownTraits         map[string]traits // by key table, of which each document type has its own
 	collector           record.Collector
 	assembler           *table.Assembler
+	splitter            splitter
 	document            document
 	record              record.Record
 	// part is what of the taxonomy serves the record, and at is where that stands. Either may be nil.

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -156,6 +157,18 @@ func parseConfidence(n record.Node) float32 {
 }
 
 func parseGivenConfidence(n record.Node) float32 {
+	// Both numbers of this division are exact, so it rounds as the parser would.
+	if digits, found := bytes.CutPrefix(n.Text(), []byte("0.")); found && len(digits) <= 7 {
+		whole, scale := uint32(0), uint32(1)
+		for len(digits) > 0 && digits[0]-'0' <= 9 {
+			whole = 10*whole + uint32(digits[0]-'0')
+			scale *= 10
+			digits = digits[1:]
+		}
+		if len(digits) == 0 {
+			return float32(whole) / float32(scale)
+		}
+	}
 	if n.Kind() >= record.String {
 		if c, err := strconv.ParseFloat(string(n.Text()), 32); err == nil && c >= 0 && c <= 1 {
 			return float32(c)

@@ -18,7 +18,8 @@ func (r *Reader) ReadCSV(name string, text *bufio.Reader) error {
 	head = bytes.Clone(head)
 	separator := r.findSeparator(head)
 	t := &table{file: name, semicolons: separator == ';'}
-	titles, below, err := r.open(t, r.newCSVFile(name, text, separator, r.CheckText).next)
+	pieces := csvPieces{text: text, open: func(piece io.Reader) *csvFile { return r.newCSVFile(name, piece, separator, r.CheckText) }}
+	titles, below, err := r.open(t, pieces.next)
 	if err != nil {
 		return explainText(head, err)
 	}
@@ -78,8 +79,12 @@ type csvFile struct {
 	width  *widthGuard
 	reader *csv.Reader
 	check  func([]byte) error
-	line   line
-	text   []byte
+	// linesBefore is how many the file has before this text.
+	linesBefore int
+	// keepsLines makes a line stay valid after the next is read.
+	keepsLines bool
+	cells      []record.Scalar
+	text       []byte
 }
 
 func (o *Options) newCSVFile(name string, text io.Reader, separator rune, check func([]byte) error) *csvFile {
@@ -129,9 +134,10 @@ func (f *csvFile) next() (line, error) {
 		f.width.separators = 0
 		at := reading.Place{File: f.name}
 		if syntax, is := errors.AsType[*csv.ParseError](err); is {
-			at.Line = syntax.StartLine
+			at.Line = f.linesBefore + syntax.StartLine
 		} else if len(fields) > 0 {
 			at.Line, _ = f.reader.FieldPos(0)
+			at.Line += f.linesBefore
 		}
 		switch {
 		case reading.IsLimit(f.guard.Err):
@@ -145,26 +151,33 @@ func (f *csvFile) next() (line, error) {
 		case err != nil:
 			return line{}, at.Wrap(errQuotes)
 		}
-		f.setLine(at.Line, fields)
-		err = f.check(f.text)
+		cells, text := f.copyCells(fields)
+		err = f.check(text)
 		if bad, is := errors.AsType[*reading.TextError](err); is {
-			at.Line += bytes.Count(f.text[:bad.Offset], newline)
+			at.Line += bytes.Count(text[:bad.Offset], newline)
 			return line{}, at.Wrap(err)
 		}
-		if !f.line.blank() {
-			return f.line, nil
+		if ln := (line{number: at.Line, cells: cells}); !ln.blank() {
+			return ln, nil
 		}
 	}
 }
 
-func (f *csvFile) setLine(number int, fields []string) {
-	f.line.number = number
-	f.line.cells = f.line.cells[:0]
-	f.text = f.text[:0]
-	for _, field := range fields {
-		start := len(f.text)
-		// The comma keeps the end of one cell and the start of the next from passing for one character.
-		f.text = append(append(f.text, field...), ',')
-		f.line.cells = append(f.line.cells, record.Scalar{Kind: record.String, Text: f.text[start : start+len(field)]})
+// copyCells also returns the text of all of them.
+func (f *csvFile) copyCells(fields []string) ([]record.Scalar, []byte) {
+	if !f.keepsLines {
+		f.cells = f.cells[:0]
+		f.text = f.text[:0]
 	}
+	cells, text := f.cells, f.text
+	for _, field := range fields {
+		start := len(text)
+		// The comma keeps the end of one cell and the start of the next from passing for one character.
+		text = append(append(text, field...), ',')
+		cells = append(cells, record.Scalar{Kind: record.String, Text: text[start : start+len(field)]})
+	}
+	ownCells, ownText := cells[len(f.cells):], text[len(f.text):]
+	f.cells = cells
+	f.text = text
+	return ownCells, ownText
 }

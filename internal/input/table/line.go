@@ -12,6 +12,8 @@ import (
 type line struct {
 	number int
 	cells  []record.Scalar
+	// repeats marks, in a stored line, cells that are the same as in the document's line before.
+	repeats []bool
 }
 
 // lineReader returns the next line that is not blank, which is valid until the next call, or io.EOF.
@@ -48,7 +50,7 @@ func (ln line) clone() line {
 	for i := range cells {
 		cells[i].Text = bytes.Clone(cells[i].Text)
 	}
-	return line{ln.number, cells}
+	return line{number: ln.number, cells: cells}
 }
 
 func (ln line) headings() []string {

@@ -62,6 +62,9 @@ func (s *scope) fill(row *record.Slot, ln line, sparse bool) (int, error) {
 		if sparse && c.position >= len(ln.cells) {
 			break
 		}
+		if s.steps == nil && c.position < len(ln.repeats) && ln.repeats[c.position] && !c.anyOf {
+			continue // the document has it already
+		}
 		cell := ln.cell(c.position)
 		if sparse && cell.Blank() {
 			continue

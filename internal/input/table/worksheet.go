@@ -75,7 +75,7 @@ func (w *worksheetReader) next() (line, error) {
 		if err != nil {
 			return line{}, errDamagedWorkbook
 		}
-		w.line = line{w.number, append(w.line.cells[:0], make([]record.Scalar, len(texts))...)}
+		w.line = line{number: w.number, cells: append(w.line.cells[:0], make([]record.Scalar, len(texts))...)}
 		for _, c := range w.cells {
 			if c.position >= len(texts) {
 				break
