@@ -191,7 +191,7 @@ func (sc *scoring) write(ctx context.Context, run *model.Run, batch model.Batch,
 	warnings.Merge(w.warnings)
 	err := spread(ctx, w.docs, func(ctx context.Context, chunks iter.Seq[[]uint32]) error {
 		worker := &worker{
-			scoring: sc, predictions: w.predictions, reader: w.predictions.Reader(), extracted: run.Source == model.Extractor,
+			scoring: sc, reader: w.predictions.Reader(), extracted: run.Source == model.Extractor,
 			scorer: sc.service.newScorer(sc.index), out: st.NewResultWriter(run.ID, batch, sc.index),
 		}
 		worker.scorer.Judge = sc.verdicts
@@ -236,19 +236,18 @@ func keepUnscored(ctx context.Context, out *store.ResultWriter, w *work) error {
 // worker is one goroutine's share of a batch.
 type worker struct {
 	*scoring
-	predictions *input.Spool
-	reader      *input.Reader
-	scorer      *score.Scorer
-	out         *store.ResultWriter
-	warnings    model.Warnings
-	prediction  record.Record
-	extracted   bool
+	reader     *input.Reader
+	scorer     *score.Scorer
+	out        *store.ResultWriter
+	warnings   model.Warnings
+	prediction record.Record
+	extracted  bool
 }
 
 func (w *worker) score(ctx context.Context, d *model.Document) (err error) {
 	var packed []byte
 	w.prediction = record.Record{}
-	i, found := w.predictions.Find(d.ID)
+	i, found := w.reader.Find(d.ID)
 	if found {
 		if packed, err = w.reader.Read(i, &w.prediction); err != nil {
 			return err

@@ -30,7 +30,7 @@ func (w *wire) text(v []byte) {
 		return
 	}
 	if need := len(v) + binary.MaxVarintLen32; cap(*w)-at < need {
-		*w = slices.Grow(*w, max(need, at))
+		*w = enlarged(*w, need)
 	}
 	*w = append(binary.AppendUvarint(*w, uint64(len(v))), v...)
 }
@@ -44,6 +44,15 @@ func bit(set bool) uint32 {
 	return 0
 }
 
+// enlarged returns a copy with room for at least n more. Memory costs time only once it is touched, so it takes much
+// at a time, and by make: append would clear all of it.
+//
+//go:noinline
+func enlarged[S ~[]T, T any](s S, n int) S {
+	const mostSpare = recordBlockBytes * 3 / 4
+	return append(make(S, 0, len(s)+max(n, min(3*len(s), mostSpare))), s...)
+}
+
 // blobs is a String column for long values. proto.ColStr grows by a quarter, which copies such a block five times.
 type blobs struct {
 	rows int
@@ -51,9 +60,6 @@ type blobs struct {
 }
 
 func (c *blobs) add(v []byte) {
-	if need := len(v) + binary.MaxVarintLen32; cap(c.data)-len(c.data) < need {
-		c.data = slices.Grow(c.data, max(need, min(7*len(c.data), recordBlockBytes-len(c.data)+need)))
-	}
 	c.data.text(v)
 	c.rows++
 }

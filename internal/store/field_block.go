@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
 
@@ -13,7 +12,7 @@ import (
 // which spares ClickHouse the sorting. A row is a few words, which become columns only as they are sent: filling every
 // column of every field at once would miss the processor's cache at each value.
 type fieldBlock struct {
-	width  int          // of a row, in words
+	width  int         // of a row, in words
 	fields []fieldRows // by id
 	rows   int
 }
@@ -43,14 +42,11 @@ func idsOf(ix *taxonomy.Index) int {
 func (f *fieldRows) add(width int) []uint32 {
 	at := len(f.words)
 	if cap(f.words)-at < width {
-		f.grow(width)
+		f.words = enlarged(f.words, width)
 	}
 	f.words = f.words[:at+width]
 	return f.words[at:]
 }
-
-//go:noinline
-func (f *fieldRows) grow(least int) { f.words = slices.Grow(f.words, len(f.words)+least) }
 
 func (b *fieldBlock) reset() {
 	for id := range b.fields {
