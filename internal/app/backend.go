@@ -62,7 +62,7 @@ func (a *App) openService(ctx context.Context, database *clickhouse.Options, tem
 		extractors = append(extractors, e)
 	}
 	st, err := store.Open(ctx, store.Config{
-		Options: database, Cluster: c.Cluster, ReadOnly: c.ReadOnly, Temporary: c.Temporary,
+		Options: database, Cluster: c.Cluster, ReadOnly: c.ReadOnly, Temporary: c.Temporary, Embedded: a.engine != nil,
 		QueryTimeout: cmp.Or(c.Limits.MaxQueryTime, server.DefaultQueryTime), QueryMemory: int64(c.Limits.MaxQueryMemory), Logger: a.logger,
 	})
 	if err != nil {

@@ -111,5 +111,8 @@ func (s *Store) flush(ctx context.Context, table, ownerColumn string, owner, bat
 		return nil
 	}
 	defer columns.Reset()
+	if err := s.countBlock(ctx, batch, table, rows); err != nil {
+		return err
+	}
 	return s.db.Insert(ctx, table, append(proto.Input{constant(ownerColumn, owner, rows), constant("batch", batch, rows)}, columns...), nil)
 }

@@ -127,6 +127,7 @@ func (s *Store) BeginBatch(ctx context.Context, owner uint32) (batch model.Batch
 
 // EndBatch says that a batch is committed or never will be.
 func (s *Store) EndBatch(batch model.Batch) {
+	s.endMergeHold(batch.ID)
 	c := &s.catalog
 	c.mu.Lock()
 	defer c.mu.Unlock()

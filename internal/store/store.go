@@ -27,6 +27,8 @@ type Config struct {
 	Cluster string
 	// ReadOnly opens the store beside its writer.
 	ReadOnly bool
+	// Embedded says that the ClickHouse is ours alone, and ends with us.
+	Embedded bool
 	// Temporary gives up durability, for a store that is thrown away.
 	Temporary bool
 	// Yielding lets any other writer take over, for a store that is open only to reclaim space.
@@ -51,6 +53,7 @@ type Store struct {
 	id      string
 	readers readers
 	sweeper *semaphore.Weighted
+	merges  mergeHold
 
 	// alive ends at Close, which waits for the work in the background.
 	alive      context.Context
@@ -70,6 +73,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	s := &Store{
 		Reader: query.NewReader(connection), config: config, db: connection, log: log,
 		id: rand.Text(), sweeper: semaphore.NewWeighted(1), readers: readers{since: map[uint32]int{}},
+		merges:  mergeHold{blocks: map[uint32]map[string]int{}},
 		catalog: catalog{lastBatch: map[uint32]uint32{}, open: map[uint32]*openBatch{}},
 	}
 	s.alive, s.stop = context.WithCancel(context.Background())
