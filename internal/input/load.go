@@ -33,6 +33,9 @@ func Load(ctx context.Context, path string, opts Options) (*Spool, error) {
 		}
 	}
 	spool := l.spool
+	if len(spool.sources) == 0 {
+		_ = spool.closeInput() // it was only read, and its room can serve again
+	}
 	spool.form = strings.Join(l.notes.Names(reading.FormRead), ", ")
 	spool.notices = l.notes.Sentences()
 	return spool, nil

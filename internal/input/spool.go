@@ -153,11 +153,14 @@ func (s *Spool) Close() error {
 	if s.index == nil {
 		return nil
 	}
-	err := s.data.Close()
+	s.index = nil
+	return errors.Join(s.data.Close(), s.closeInput())
+}
+
+func (s *Spool) closeInput() (err error) {
 	for _, c := range s.closers {
 		err = errors.Join(err, c.Close())
 	}
-	s.index = nil
 	s.closers = nil
 	return err
 }

@@ -245,13 +245,3 @@ func (ix *Index) SuggestField(path string) string {
 	const shown = 3
 	return "; a path starts with its document type, as in " + showList(paths[:min(len(paths), shown)])
 }
-
-// Width returns the most fields that one document is scored by.
-func (ix *Index) Width() (most int) {
-	fields := map[*Group]int{}
-	for _, f := range ix.Fields {
-		fields[f.Group.DocumentType()]++
-		most = max(most, fields[f.Group.DocumentType()])
-	}
-	return most
-}

@@ -64,8 +64,8 @@ func identifier(name string) string {
 
 var clusterName = regexp.MustCompile(`^[\w.-]+$`)
 
-// connectShards opens a connection to each shard, with the credentials of the first. Tables are made and roll-ups
-// run over these, which needs neither Keeper nor ON CLUSTER.
+// connectShards opens a connection to each shard, with the credentials of the first. Tables are made and
+// changed over these, which needs neither Keeper nor ON CLUSTER.
 func (d *DB) connectShards(ctx context.Context, options clickhouse.Options) error {
 	name := d.config.Cluster
 	if !clusterName.MatchString(name) {
