@@ -256,6 +256,96 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
+	{Name: "../../schema-reading.graphqls", Input: `extend type Health {
+  "What keeps it from being ` + "`" + `healthy` + "`" + `, the gravest first; empty if it is."
+  reasons: [HealthReason!]!
+}
+
+"One thing that keeps a node from being healthy."
+type HealthReason {
+  "The reason in words, such as ` + "`" + `2 fields have an F1 under 40` + "`" + `."
+  text: String!
+  "The ` + "`" + `filter` + "`" + ` that lists its fields; null if it is about the score."
+  filter: String
+}
+
+extend type Run {
+  "What can be done with it as the node and the server are now, besides deleting it. It takes no notice of ` + "`" + `narrow` + "`" + `."
+  actions: [RunAction!]!
+  "The fields that have errors, by their ` + "`" + `sureGain` + "`" + `, largest first."
+  fieldsToFix(
+    "How many, at most 1,000."
+    first: Int! = 10
+  ): [FieldResult!]!
+  "How many of some fields each quick filter matches."
+  quickFiltersAmong(
+    "A condition as text, as in ` + "`" + `fields` + "`" + `."
+    filter: String
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Leaves out the fields that match any of these, so that each count is what its filter would add to them."
+    besides: [QuickFilterKind!]
+  ): [QuickFilterCount!]!
+}
+
+extend type Comparison {
+  "How many of some fields each quick filter matches."
+  quickFiltersAmong(
+    "A condition as text, as in ` + "`" + `fields` + "`" + `."
+    filter: String
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Leaves out the fields that match any of these, so that each count is what its filter would add to them."
+    besides: [QuickFilterKind!]
+  ): [QuickFilterCount!]!
+}
+
+"Something to do with a run."
+enum RunAction {
+  "` + "`" + `cancelRun` + "`" + `."
+  CANCEL
+  "` + "`" + `resumeRun` + "`" + `."
+  RESUME
+  "` + "`" + `rescoreRun` + "`" + `."
+  RESCORE
+  "` + "`" + `rerun` + "`" + `."
+  RERUN
+}
+
+extend type FieldResult {
+  "The points that the score and the pooled F1 would gain on average if this field had no errors, discounted where few documents have those errors."
+  sureGain: Float!
+}
+
+extend type Diagnosis {
+  "The condition that selects the wrong values behind it, for ` + "`" + `values` + "`" + ` or ` + "`" + `narrow` + "`" + `. Null if it is about documents or about too little support."
+  values: String
+}
+
+extend type DocumentResult {
+  "Finds one of its ` + "`" + `rows` + "`" + `: by its number, or else by the value of a field that fits the other arguments best, a wrong one in a tie. Null if the field has no value."
+  findRow(
+    "The row's ` + "`" + `number` + "`" + `."
+    number: Int
+    "The field's path."
+    path: String!
+    "The value's ` + "`" + `annotatedRows` + "`" + `."
+    annotatedRows: [Int!]
+    "Its annotation, of which the first 100 characters count."
+    annotated: String
+    "Its prediction, of which the first 100 characters count."
+    predicted: String
+  ): RowPlace
+}
+
+"Where a row stands among all ` + "`" + `rows` + "`" + ` of its document."
+type RowPlace {
+  "Its ` + "`" + `number` + "`" + `."
+  number: Int!
+  "How many rows come before it."
+  offset: Long!
+}
+`, BuiltIn: false},
 	{Name: "../../schema.graphqls", Input: `"A whole number that may pass 32 bits."
 scalar Long
 
@@ -4435,6 +4525,8 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_changedCounts(ctx, field)
 	case "changedPredictions":
 		return ec.fieldContext_Comparison_changedPredictions(ctx, field)
+	case "quickFiltersAmong":
+		return ec.fieldContext_Comparison_quickFiltersAmong(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comparison", field.Name)
 }
@@ -4563,6 +4655,8 @@ func (ec *executionContext) childFields_Diagnosis(ctx context.Context, field gra
 		return ec.fieldContext_Diagnosis_documentIds(ctx, field)
 	case "only":
 		return ec.fieldContext_Diagnosis_only(ctx, field)
+	case "values":
+		return ec.fieldContext_Diagnosis_values(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Diagnosis", field.Name)
 }
@@ -4719,6 +4813,8 @@ func (ec *executionContext) childFields_DocumentResult(ctx context.Context, fiel
 		return ec.fieldContext_DocumentResult_predictedValues(ctx, field)
 	case "annotationChanged":
 		return ec.fieldContext_DocumentResult_annotationChanged(ctx, field)
+	case "findRow":
+		return ec.fieldContext_DocumentResult_findRow(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DocumentResult", field.Name)
 }
@@ -4949,6 +5045,8 @@ func (ec *executionContext) childFields_FieldResult(ctx context.Context, field g
 		return ec.fieldContext_FieldResult_slices(ctx, field)
 	case "confidence":
 		return ec.fieldContext_FieldResult_confidence(ctx, field)
+	case "sureGain":
+		return ec.fieldContext_FieldResult_sureGain(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FieldResult", field.Name)
 }
@@ -5109,8 +5207,20 @@ func (ec *executionContext) childFields_Health(ctx context.Context, field graphq
 		return ec.fieldContext_Health_warnings(ctx, field)
 	case "trend":
 		return ec.fieldContext_Health_trend(ctx, field)
+	case "reasons":
+		return ec.fieldContext_Health_reasons(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Health", field.Name)
+}
+
+func (ec *executionContext) childFields_HealthReason(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "text":
+		return ec.fieldContext_HealthReason_text(ctx, field)
+	case "filter":
+		return ec.fieldContext_HealthReason_filter(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HealthReason", field.Name)
 }
 
 func (ec *executionContext) childFields_HistoryEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5711,6 +5821,16 @@ func (ec *executionContext) childFields_RowCounts(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type RowCounts", field.Name)
 }
 
+func (ec *executionContext) childFields_RowPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_RowPlace_number(ctx, field)
+	case "offset":
+		return ec.fieldContext_RowPlace_offset(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RowPlace", field.Name)
+}
+
 func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -5839,6 +5959,12 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_automation(ctx, field)
 	case "weakSlices":
 		return ec.fieldContext_Run_weakSlices(ctx, field)
+	case "actions":
+		return ec.fieldContext_Run_actions(ctx, field)
+	case "fieldsToFix":
+		return ec.fieldContext_Run_fieldsToFix(ctx, field)
+	case "quickFiltersAmong":
+		return ec.fieldContext_Run_quickFiltersAmong(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -6681,6 +6807,36 @@ func (ec *executionContext) field_Comparison_fields_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Comparison_quickFiltersAmong_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "besides",
+		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
+			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["besides"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Comparison_weakSlices_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -6926,6 +7082,52 @@ func (ec *executionContext) field_DocumentComparison_changes_args(ctx context.Co
 		return nil, err
 	}
 	args["metrics"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_DocumentResult_findRow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "number",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["number"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "annotatedRows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotatedRows"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "annotated",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotated"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "predicted",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["predicted"] = arg4
 	return args, nil
 }
 
@@ -9811,6 +10013,20 @@ func (ec *executionContext) field_Run_fieldsByGain_args(ctx context.Context, raw
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_fieldsToFix_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Run_fields_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -9984,6 +10200,36 @@ func (ec *executionContext) field_Run_predictions_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["offset"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_quickFiltersAmong_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "besides",
+		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
+			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["besides"] = arg2
 	return args, nil
 }
 
@@ -12855,6 +13101,50 @@ func (ec *executionContext) fieldContext_Comparison_changedPredictions(ctx conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Comparison_quickFiltersAmong(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_quickFiltersAmong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.QuickFiltersAmong(ctx, fc.Args["filter"].(*string), fc.Args["search"].(*string), fc.Args["besides"].([]object.QuickFilterKind))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.QuickFilterCount) graphql.Marshaler {
+			return ec.marshalNQuickFilterCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_quickFiltersAmong(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QuickFilterCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_quickFiltersAmong_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Confidence_values(ctx context.Context, field graphql.CollectedField, obj *analysis.Confidence) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14073,6 +14363,29 @@ func (ec *executionContext) _Diagnosis_only(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Diagnosis_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_values(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Values(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_values(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, true, false, "String")
 }
 
 func (ec *executionContext) _Dimension_name(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
@@ -15726,6 +16039,50 @@ func (ec *executionContext) _DocumentResult_annotationChanged(ctx context.Contex
 }
 func (ec *executionContext) fieldContext_DocumentResult_annotationChanged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _DocumentResult_findRow(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_findRow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.FindRow(ctx, fc.Args["number"].(*int), fc.Args["path"].(string), fc.Args["annotatedRows"].([]int), fc.Args["annotated"].(*string), fc.Args["predicted"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.RowPlace) graphql.Marshaler {
+			return ec.marshalORowPlace2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRowPlace(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_findRow(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RowPlace(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_DocumentResult_findRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _DocumentResultPage_items(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResultPage) (ret graphql.Marshaler) {
@@ -18388,6 +18745,29 @@ func (ec *executionContext) fieldContext_FieldResult_confidence(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _FieldResult_sureGain(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_sureGain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SureGain(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_sureGain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldResult", field, true, false, "Float")
+}
+
 func (ec *executionContext) _FieldResultPage_items(ctx context.Context, field graphql.CollectedField, obj *object.FieldResultPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19890,6 +20270,84 @@ func (ec *executionContext) fieldContext_Health_trend(ctx context.Context, field
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Health_reasons(ctx context.Context, field graphql.CollectedField, obj *object.Health) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Health_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.HealthReason) graphql.Marshaler {
+			return ec.marshalNHealthReason2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReasonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Health_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Health",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HealthReason(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _HealthReason_text(ctx context.Context, field graphql.CollectedField, obj *object.HealthReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HealthReason_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HealthReason_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HealthReason", field, false, false, "String")
+}
+
+func (ec *executionContext) _HealthReason_filter(ctx context.Context, field graphql.CollectedField, obj *object.HealthReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HealthReason_filter(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Filter, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HealthReason_filter(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HealthReason", field, false, false, "String")
 }
 
 func (ec *executionContext) _HistoryEntry_changeId(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
@@ -26913,6 +27371,52 @@ func (ec *executionContext) fieldContext_RowCounts_exact(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("RowCounts", field, false, false, "Long")
 }
 
+func (ec *executionContext) _RowPlace_number(ctx context.Context, field graphql.CollectedField, obj *object.RowPlace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RowPlace_number(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Number, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RowPlace_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RowPlace", field, false, false, "Int")
+}
+
+func (ec *executionContext) _RowPlace_offset(ctx context.Context, field graphql.CollectedField, obj *object.RowPlace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RowPlace_offset(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Offset, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RowPlace_offset(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RowPlace", field, false, false, "Long")
+}
+
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -28866,6 +29370,117 @@ func (ec *executionContext) fieldContext_Run_weakSlices(ctx context.Context, fie
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Run_weakSlices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_actions(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_actions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Actions(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.RunAction) graphql.Marshaler {
+			return ec.marshalNRunAction2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunActionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_actions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "RunAction")
+}
+
+func (ec *executionContext) _Run_fieldsToFix(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_fieldsToFix(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.FieldsToFix(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.FieldResult) graphql.Marshaler {
+			return ec.marshalNFieldResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldResultᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_fieldsToFix(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldResult(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_fieldsToFix_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_quickFiltersAmong(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_quickFiltersAmong(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.QuickFiltersAmong(ctx, fc.Args["filter"].(*string), fc.Args["search"].(*string), fc.Args["besides"].([]object.QuickFilterKind))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.QuickFilterCount) graphql.Marshaler {
+			return ec.marshalNQuickFilterCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_quickFiltersAmong(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QuickFilterCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_quickFiltersAmong_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -35902,6 +36517,12 @@ func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSe
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Comparison_changedPredictions(ctx, field, obj)
 				})
+		case "quickFiltersAmong":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_quickFiltersAmong(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -36317,6 +36938,11 @@ func (ec *executionContext) _Diagnosis(ctx context.Context, sel ast.SelectionSet
 			}
 		case "only":
 			out.Values[i] = ec._Diagnosis_only(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "values":
+			out.Values[i] = ec._Diagnosis_values(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -36814,6 +37440,12 @@ func (ec *executionContext) _DocumentResult(ctx context.Context, sel ast.Selecti
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._DocumentResult_annotationChanged(ctx, field, obj)
+				})
+		case "findRow":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DocumentResult_findRow(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -37545,6 +38177,12 @@ func (ec *executionContext) _FieldResult(ctx context.Context, sel ast.SelectionS
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._FieldResult_confidence(ctx, field, obj)
 				})
+		case "sureGain":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_sureGain(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -38067,6 +38705,49 @@ func (ec *executionContext) _Health(ctx context.Context, sel ast.SelectionSet, o
 		case "trend":
 			out.Values[i] = ec._Health_trend(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reasons":
+			out.Values[i] = ec._Health_reasons(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var healthReasonImplementors = []string{"HealthReason"}
+
+func (ec *executionContext) _HealthReason(ctx context.Context, sel ast.SelectionSet, obj *object.HealthReason) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, healthReasonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HealthReason")
+		case "text":
+			out.Values[i] = ec._HealthReason_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "filter":
+			out.Values[i] = ec._HealthReason_filter(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -40417,6 +41098,44 @@ func (ec *executionContext) _RowCounts(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var rowPlaceImplementors = []string{"RowPlace"}
+
+func (ec *executionContext) _RowPlace(ctx context.Context, sel ast.SelectionSet, obj *object.RowPlace) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rowPlaceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RowPlace")
+		case "number":
+			out.Values[i] = ec._RowPlace_number(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "offset":
+			out.Values[i] = ec._RowPlace_offset(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var runImplementors = []string{"Run"}
 
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *object.Run) graphql.Marshaler {
@@ -40777,6 +41496,23 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_weakSlices(ctx, field, obj)
+				})
+		case "actions":
+			out.Values[i] = ec._Run_actions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "fieldsToFix":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_fieldsToFix(ctx, field, obj)
+				})
+		case "quickFiltersAmong":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_quickFiltersAmong(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -43455,6 +44191,26 @@ func (ec *executionContext) marshalNGroupResult2ᚖgithubᚗcomᚋfieldscoreᚋf
 	return ec._GroupResult(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNHealthReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReason(ctx context.Context, sel ast.SelectionSet, v object.HealthReason) graphql.Marshaler {
+	return ec._HealthReason(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNHealthReason2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReasonᚄ(ctx context.Context, sel ast.SelectionSet, v []object.HealthReason) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNHealthReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReason(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.HistoryEntry) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -44203,6 +44959,51 @@ func (ec *executionContext) marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscor
 		return graphql.Null
 	}
 	return ec._Run(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx context.Context, v any) (object.RunAction, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := object.RunAction(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx context.Context, sel ast.SelectionSet, v object.RunAction) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "RunAction!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNRunAction2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunActionᚄ(ctx context.Context, v any) ([]object.RunAction, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]object.RunAction, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNRunAction2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunActionᚄ(ctx context.Context, sel ast.SelectionSet, v []object.RunAction) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNRunExportFormat2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunExportFormat(ctx context.Context, v any) (object.RunExportFormat, error) {
@@ -45936,6 +46737,13 @@ func (ec *executionContext) marshalORowCounts2ᚖgithubᚗcomᚋfieldscoreᚋfie
 		return graphql.Null
 	}
 	return ec._RowCounts(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORowPlace2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRowPlace(ctx context.Context, sel ast.SelectionSet, v *object.RowPlace) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RowPlace(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalORun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx context.Context, sel ast.SelectionSet, v *object.Run) graphql.Marshaler {

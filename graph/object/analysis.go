@@ -1,7 +1,6 @@
 package object
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -131,30 +130,6 @@ func (f *FieldResult) WrongPairs(ctx context.Context, first int) ([]*WrongPair, 
 	return head(each(predicted, func(w query.WrongPair) *WrongPair {
 		return &WrongPair{nonEmpty(w.Annotated), w.Predicted, MismatchReason(w.Reason.String()), w.Count}
 	}), first)
-}
-
-// ScoreGain returns what the score would gain if the field had no errors.
-func (f *FieldResult) ScoreGain(ctx context.Context) (float64, error) {
-	gains, err := shared(f.siblings, []any{"gains"}, func([]*FieldResult) (map[taxonomy.ID]float64, error) {
-		return f.run.analysis().ScoreGains(ctx)
-	})
-	return gains[f.ID], err
-}
-
-// FieldsByGain lists the fields that hold the score back most.
-func (r *Run) FieldsByGain(ctx context.Context, first int) ([]*FieldResult, error) {
-	page, err := r.fieldItems(ctx, fieldArguments{}, query.Everything)
-	if err != nil || page == nil {
-		return nil, err
-	}
-	gains, err := r.analysis().ScoreGains(ctx)
-	if err != nil {
-		return nil, err
-	}
-	items := slices.DeleteFunc(slices.Clone(page.Items), func(item query.Item) bool { return item.Counts.TotalErrors() == 0 })
-	slices.SortStableFunc(items, func(a, b query.Item) int { return cmp.Compare(gains[b.ID], gains[a.ID]) })
-	items, err = head(items, first)
-	return r.newFields(items), err
 }
 
 // Confidence says what the model's confidence is worth.

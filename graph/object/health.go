@@ -1,6 +1,10 @@
 package object
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 )
@@ -45,6 +49,39 @@ func warningCounts(summary *model.Summary) (counts []FieldWarningCount) {
 		}
 	}
 	return counts
+}
+
+// HealthReason is one thing that keeps a node from being healthy.
+type HealthReason struct {
+	Text   string
+	Filter *string
+}
+
+var warningWords = map[string]string{
+	"FEW_ANNOTATED_VALUES": fmt.Sprintf("fewer than %d annotated values", metric.EnoughValues),
+	"FAIR_RATING":          fmt.Sprintf("an F1 from %d to under %d", metric.FairF1, metric.GoodF1),
+	"POOR_RATING":          fmt.Sprintf("an F1 under %d", metric.FairF1),
+}
+
+// Reasons says why it is not healthy.
+func (h *Health) Reasons() (reasons []HealthReason) {
+	switch {
+	case h.Score == nil:
+		reasons = append(reasons, HealthReason{Text: "there is no score"})
+	case *h.Score < metric.GoodScore:
+		reasons = append(reasons, HealthReason{Text: fmt.Sprint("the score is under ", metric.GoodScore)})
+	}
+	for _, warning := range slices.Backward(metric.FieldWarnings) {
+		count := h.Run.Summary.FieldWarnings[warning.Kind]
+		verb := " have "
+		if count == 1 {
+			verb = " has "
+		}
+		if count > 0 {
+			reasons = append(reasons, HealthReason{format.Plural(count, "field") + verb + warningWords[warning.Kind], &warning.Label})
+		}
+	}
+	return reasons
 }
 
 // Trend lists the latest completed full runs up to its own, oldest first.

@@ -169,3 +169,28 @@ func (d *DocumentResult) Rows(ctx context.Context, withErrors bool, first int, a
 		})
 	})}, err
 }
+
+// RowPlace is where a row stands among those of its document.
+type RowPlace struct {
+	Number int
+	Offset int64
+}
+
+// FindRow finds the row of a value, so that a client can ask for the page that has it.
+func (d *DocumentResult) FindRow(ctx context.Context, number *int, path string, annotatedRows []int, annotated, predicted *string) (*RowPlace, error) {
+	field, err := d.run.findField(path)
+	if field == nil {
+		return nil, err
+	}
+	v, q := d.of([]*DocumentResult{d}, query.OutcomeQuery{})
+	if number == nil {
+		like := query.Likeness{Field: field.ID, AnnotatedRows: orAll(annotatedRows), Annotated: annotated, Predicted: predicted}
+		pair, err := d.run.reader().RowLike(ctx, v.Whole(), d.Doc, like)
+		if pair == nil {
+			return nil, err
+		}
+		number = new(int(*pair))
+	}
+	offset, err := d.run.reader().RowsBefore(ctx, v.Whole(), q, *number)
+	return &RowPlace{*number, offset}, err
+}

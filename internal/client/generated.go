@@ -2013,17 +2013,10 @@ func (v *ComparedFieldsTabExtractNodeRun) GetNarrow() ComparedFieldsTabExtractNo
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ComparedFieldsTabExtractNodeRunNarrowRun struct {
-	// How many fields each quick filter matches.
-	QuickFilters []QuickFilter `json:"quickFilters"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *ComparedFieldsTabExtractNodeRunNarrowRunComparison `json:"comparison"`
-}
-
-// GetQuickFilters returns ComparedFieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
-func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter {
-	return v.QuickFilters
 }
 
 // GetDocumentTypes returns ComparedFieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
@@ -2041,10 +2034,17 @@ func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetComparison() *ComparedFiel
 //
 // A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
 type ComparedFieldsTabExtractNodeRunNarrowRunComparison struct {
+	// How many of some fields each quick filter matches.
+	QuickFiltersAmong []QuickFilter `json:"quickFiltersAmong"`
 	// The run's fields, sorted across the run. One that the baseline lacks is `NOT_COMPARABLE`.
 	Worst ComparedFieldsTabExtractNodeRunNarrowRunComparisonWorstFieldComparisonPage `json:"worst"`
 	// The groups that have matching fields, with those fields sorted within each.
 	FieldGroups []ComparedFieldsTabExtractNodeRunNarrowRunComparisonFieldGroupsGroupComparison `json:"fieldGroups"`
+}
+
+// GetQuickFiltersAmong returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.QuickFiltersAmong, and is useful for accessing the field via an interface.
+func (v *ComparedFieldsTabExtractNodeRunNarrowRunComparison) GetQuickFiltersAmong() []QuickFilter {
+	return v.QuickFiltersAmong
 }
 
 // GetWorst returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.Worst, and is useful for accessing the field via an interface.
@@ -4777,6 +4777,8 @@ type Diagnosis struct {
 	DocumentIds []string `json:"documentIds"`
 	// The condition that selects a weak slice or the confused documents; null for other kinds.
 	Only *string `json:"only"`
+	// The condition that selects the wrong values behind it, for `values` or `narrow`. Null if it is about documents or about too little support.
+	Values *string `json:"values"`
 }
 
 // GetKind returns Diagnosis.Kind, and is useful for accessing the field via an interface.
@@ -4805,6 +4807,9 @@ func (v *Diagnosis) GetDocumentIds() []string { return v.DocumentIds }
 
 // GetOnly returns Diagnosis.Only, and is useful for accessing the field via an interface.
 func (v *Diagnosis) GetOnly() *string { return v.Only }
+
+// GetValues returns Diagnosis.Values, and is useful for accessing the field via an interface.
+func (v *Diagnosis) GetValues() *string { return v.Values }
 
 // DiagnosisField includes the requested fields of the GraphQL type Field.
 // The GraphQL type's documentation follows.
@@ -6451,16 +6456,18 @@ func (v *FieldsTabExtractNodeRun) GetNarrow() FieldsTabExtractNodeRunNarrowRun {
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldsTabExtractNodeRunNarrowRun struct {
-	// How many fields each quick filter matches.
-	QuickFilters []QuickFilter `json:"quickFilters"`
+	// How many of some fields each quick filter matches.
+	QuickFiltersAmong []QuickFilter `json:"quickFiltersAmong"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult `json:"fieldGroups"`
 }
 
-// GetQuickFilters returns FieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter { return v.QuickFilters }
+// GetQuickFiltersAmong returns FieldsTabExtractNodeRunNarrowRun.QuickFiltersAmong, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFiltersAmong() []QuickFilter {
+	return v.QuickFiltersAmong
+}
 
 // GetDocumentTypes returns FieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
@@ -6741,8 +6748,8 @@ type Gain struct {
 	Path string `json:"path"`
 	// The rating of its F1; null if that is.
 	Rating *Rating `json:"rating"`
-	// The points that the run's score would gain if this field had no errors.
-	ScoreGain float64 `json:"scoreGain"`
+	// The points that the score and the pooled F1 would gain on average if this field had no errors, discounted where few documents have those errors.
+	SureGain float64 `json:"sureGain"`
 	// Its metrics.
 	Metrics GainMetrics `json:"metrics"`
 }
@@ -6753,8 +6760,8 @@ func (v *Gain) GetPath() string { return v.Path }
 // GetRating returns Gain.Rating, and is useful for accessing the field via an interface.
 func (v *Gain) GetRating() *Rating { return v.Rating }
 
-// GetScoreGain returns Gain.ScoreGain, and is useful for accessing the field via an interface.
-func (v *Gain) GetScoreGain() float64 { return v.ScoreGain }
+// GetSureGain returns Gain.SureGain, and is useful for accessing the field via an interface.
+func (v *Gain) GetSureGain() float64 { return v.SureGain }
 
 // GetMetrics returns Gain.Metrics, and is useful for accessing the field via an interface.
 func (v *Gain) GetMetrics() GainMetrics { return v.Metrics }
@@ -7199,8 +7206,8 @@ type Insights struct {
 	DiagnosisCount int `json:"diagnosisCount"`
 	// The diagnoses of the run, its groups and its fields, each once: up to three confusions of types, up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
-	// The fields that have errors, by their `scoreGain`, largest first.
-	FieldsByGain []Gain `json:"fieldsByGain"`
+	// The fields that have errors, by their `sureGain`, largest first.
+	FieldsToFix []Gain `json:"fieldsToFix"`
 	// Why its incorrect and extra values are wrong, most frequent first.
 	MismatchReasons []ReasonCount `json:"mismatchReasons"`
 	// How its correct values matched, most frequent first. `predictions(matches:)` lists them.
@@ -7217,8 +7224,8 @@ func (v *Insights) GetDiagnosisCount() int { return v.DiagnosisCount }
 // GetDiagnoses returns Insights.Diagnoses, and is useful for accessing the field via an interface.
 func (v *Insights) GetDiagnoses() []Diagnosis { return v.Diagnoses }
 
-// GetFieldsByGain returns Insights.FieldsByGain, and is useful for accessing the field via an interface.
-func (v *Insights) GetFieldsByGain() []Gain { return v.FieldsByGain }
+// GetFieldsToFix returns Insights.FieldsToFix, and is useful for accessing the field via an interface.
+func (v *Insights) GetFieldsToFix() []Gain { return v.FieldsToFix }
 
 // GetMismatchReasons returns Insights.MismatchReasons, and is useful for accessing the field via an interface.
 func (v *Insights) GetMismatchReasons() []ReasonCount { return v.MismatchReasons }
@@ -10046,8 +10053,8 @@ type NodePageExtractNodeHealth struct {
 	Model string `json:"model"`
 	// The run's version.
 	Version NodePageExtractNodeHealthVersion `json:"version"`
-	// How many fields have each warning.
-	Warnings []NodePageExtractNodeHealthWarningsFieldWarningCount `json:"warnings"`
+	// What keeps it from being `healthy`, the gravest first; empty if it is.
+	Reasons []NodePageExtractNodeHealthReasonsHealthReason `json:"reasons"`
 	// The latest completed full runs up to `run`, oldest first.
 	Trend []TrendRun `json:"trend"`
 	// The run.
@@ -10072,9 +10079,9 @@ func (v *NodePageExtractNodeHealth) GetModel() string { return v.Model }
 // GetVersion returns NodePageExtractNodeHealth.Version, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealth) GetVersion() NodePageExtractNodeHealthVersion { return v.Version }
 
-// GetWarnings returns NodePageExtractNodeHealth.Warnings, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealth) GetWarnings() []NodePageExtractNodeHealthWarningsFieldWarningCount {
-	return v.Warnings
+// GetReasons returns NodePageExtractNodeHealth.Reasons, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealth) GetReasons() []NodePageExtractNodeHealthReasonsHealthReason {
+	return v.Reasons
 }
 
 // GetTrend returns NodePageExtractNodeHealth.Trend, and is useful for accessing the field via an interface.
@@ -10082,6 +10089,23 @@ func (v *NodePageExtractNodeHealth) GetTrend() []TrendRun { return v.Trend }
 
 // GetRun returns NodePageExtractNodeHealth.Run, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealth) GetRun() NodePageExtractNodeHealthRun { return v.Run }
+
+// NodePageExtractNodeHealthReasonsHealthReason includes the requested fields of the GraphQL type HealthReason.
+// The GraphQL type's documentation follows.
+//
+// One thing that keeps a node from being healthy.
+type NodePageExtractNodeHealthReasonsHealthReason struct {
+	// The reason in words, such as `2 fields have an F1 under 40`.
+	Text string `json:"text"`
+	// The `filter` that lists its fields; null if it is about the score.
+	Filter *string `json:"filter"`
+}
+
+// GetText returns NodePageExtractNodeHealthReasonsHealthReason.Text, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthReasonsHealthReason) GetText() string { return v.Text }
+
+// GetFilter returns NodePageExtractNodeHealthReasonsHealthReason.Filter, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthReasonsHealthReason) GetFilter() *string { return v.Filter }
 
 // NodePageExtractNodeHealthRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -10092,16 +10116,14 @@ type NodePageExtractNodeHealthRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
-	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
-	SupportedScore *float64 `json:"supportedScore"`
+	// What can be done with it as the node and the server are now, besides deleting it. It takes no notice of `narrow`.
+	Actions []RunAction `json:"actions"`
 	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
 	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *NodePageExtractNodeHealthRunSubset `json:"subset"`
-	// The metrics of all values pooled; null while it has no figures.
-	Metrics *NodePageExtractNodeHealthRunMetrics `json:"metrics"`
-	// The fields that have errors, by their `scoreGain`, largest first.
-	FieldsByGain []Gain `json:"fieldsByGain"`
+	// The fields that have errors, by their `sureGain`, largest first.
+	FieldsToFix []Gain `json:"fieldsToFix"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
@@ -10114,8 +10136,8 @@ func (v *NodePageExtractNodeHealthRun) GetNumber() int { return v.Number }
 // GetName returns NodePageExtractNodeHealthRun.Name, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetName() string { return v.Name }
 
-// GetSupportedScore returns NodePageExtractNodeHealthRun.SupportedScore, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRun) GetSupportedScore() *float64 { return v.SupportedScore }
+// GetActions returns NodePageExtractNodeHealthRun.Actions, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetActions() []RunAction { return v.Actions }
 
 // GetDraftedDocuments returns NodePageExtractNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
@@ -10125,31 +10147,14 @@ func (v *NodePageExtractNodeHealthRun) GetSubset() *NodePageExtractNodeHealthRun
 	return v.Subset
 }
 
-// GetMetrics returns NodePageExtractNodeHealthRun.Metrics, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRun) GetMetrics() *NodePageExtractNodeHealthRunMetrics {
-	return v.Metrics
-}
-
-// GetFieldsByGain returns NodePageExtractNodeHealthRun.FieldsByGain, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRun) GetFieldsByGain() []Gain { return v.FieldsByGain }
+// GetFieldsToFix returns NodePageExtractNodeHealthRun.FieldsToFix, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetFieldsToFix() []Gain { return v.FieldsToFix }
 
 // GetDocumentTypes returns NodePageExtractNodeHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
 
 // GetClassification returns NodePageExtractNodeHealthRun.Classification, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetClassification() *Accuracy { return v.Classification }
-
-// NodePageExtractNodeHealthRunMetrics includes the requested fields of the GraphQL type Metrics.
-// The GraphQL type's documentation follows.
-//
-// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
-type NodePageExtractNodeHealthRunMetrics struct {
-	// Twice the correct values, as a share of predicted plus annotated values.
-	F1 *float64 `json:"f1"`
-}
-
-// GetF1 returns NodePageExtractNodeHealthRunMetrics.F1, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRunMetrics) GetF1() *float64 { return v.F1 }
 
 // NodePageExtractNodeHealthRunSubset includes the requested fields of the GraphQL type Subset.
 // The GraphQL type's documentation follows.
@@ -10179,23 +10184,6 @@ type NodePageExtractNodeHealthVersion struct {
 
 // GetNumber returns NodePageExtractNodeHealthVersion.Number, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthVersion) GetNumber() int { return v.Number }
-
-// NodePageExtractNodeHealthWarningsFieldWarningCount includes the requested fields of the GraphQL type FieldWarningCount.
-// The GraphQL type's documentation follows.
-//
-// How many fields have a warning.
-type NodePageExtractNodeHealthWarningsFieldWarningCount struct {
-	// The warning.
-	Kind FieldWarning `json:"kind"`
-	// The number of fields.
-	Count int `json:"count"`
-}
-
-// GetKind returns NodePageExtractNodeHealthWarningsFieldWarningCount.Kind, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kind }
-
-// GetCount returns NodePageExtractNodeHealthWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthWarningsFieldWarningCount) GetCount() int { return v.Count }
 
 // NodePageExtractNodeRunsRunPage includes the requested fields of the GraphQL type RunPage.
 // The GraphQL type's documentation follows.
@@ -10517,6 +10505,8 @@ type NodeSummaryHealth struct {
 	Version NodeSummaryHealthVersion `json:"version"`
 	// How many fields have each warning.
 	Warnings []NodeSummaryHealthWarningsFieldWarningCount `json:"warnings"`
+	// What keeps it from being `healthy`, the gravest first; empty if it is.
+	Reasons []NodeSummaryHealthReasonsHealthReason `json:"reasons"`
 	// The latest completed full runs up to `run`, oldest first.
 	Trend []NodeSummaryHealthTrendRun `json:"trend"`
 	// The run.
@@ -10543,11 +10533,26 @@ func (v *NodeSummaryHealth) GetWarnings() []NodeSummaryHealthWarningsFieldWarnin
 	return v.Warnings
 }
 
+// GetReasons returns NodeSummaryHealth.Reasons, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealth) GetReasons() []NodeSummaryHealthReasonsHealthReason { return v.Reasons }
+
 // GetTrend returns NodeSummaryHealth.Trend, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetTrend() []NodeSummaryHealthTrendRun { return v.Trend }
 
 // GetRun returns NodeSummaryHealth.Run, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetRun() NodeSummaryHealthRun { return v.Run }
+
+// NodeSummaryHealthReasonsHealthReason includes the requested fields of the GraphQL type HealthReason.
+// The GraphQL type's documentation follows.
+//
+// One thing that keeps a node from being healthy.
+type NodeSummaryHealthReasonsHealthReason struct {
+	// The reason in words, such as `2 fields have an F1 under 40`.
+	Text string `json:"text"`
+}
+
+// GetText returns NodeSummaryHealthReasonsHealthReason.Text, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthReasonsHealthReason) GetText() string { return v.Text }
 
 // NodeSummaryHealthRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -10558,6 +10563,8 @@ type NodeSummaryHealthRun struct {
 	Number int `json:"number"`
 	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
 	DraftedDocuments int `json:"draftedDocuments"`
+	// The fields that have errors, by their `sureGain`, largest first.
+	FieldsToFix []NodeSummaryHealthRunFieldsToFixFieldResult `json:"fieldsToFix"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeRow `json:"documentTypes"`
 }
@@ -10568,8 +10575,51 @@ func (v *NodeSummaryHealthRun) GetNumber() int { return v.Number }
 // GetDraftedDocuments returns NodeSummaryHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
+// GetFieldsToFix returns NodeSummaryHealthRun.FieldsToFix, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRun) GetFieldsToFix() []NodeSummaryHealthRunFieldsToFixFieldResult {
+	return v.FieldsToFix
+}
+
 // GetDocumentTypes returns NodeSummaryHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetDocumentTypes() []TypeRow { return v.DocumentTypes }
+
+// NodeSummaryHealthRunFieldsToFixFieldResult includes the requested fields of the GraphQL type FieldResult.
+// The GraphQL type's documentation follows.
+//
+// One field in one run.
+type NodeSummaryHealthRunFieldsToFixFieldResult struct {
+	// The field's path.
+	Path string `json:"path"`
+	// The points that the score and the pooled F1 would gain on average if this field had no errors, discounted where few documents have those errors.
+	SureGain float64 `json:"sureGain"`
+	// Its metrics.
+	Metrics NodeSummaryHealthRunFieldsToFixFieldResultMetrics `json:"metrics"`
+}
+
+// GetPath returns NodeSummaryHealthRunFieldsToFixFieldResult.Path, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResult) GetPath() string { return v.Path }
+
+// GetSureGain returns NodeSummaryHealthRunFieldsToFixFieldResult.SureGain, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResult) GetSureGain() float64 { return v.SureGain }
+
+// GetMetrics returns NodeSummaryHealthRunFieldsToFixFieldResult.Metrics, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResult) GetMetrics() NodeSummaryHealthRunFieldsToFixFieldResultMetrics {
+	return v.Metrics
+}
+
+// NodeSummaryHealthRunFieldsToFixFieldResultMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type NodeSummaryHealthRunFieldsToFixFieldResultMetrics struct {
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetTotalErrors returns NodeSummaryHealthRunFieldsToFixFieldResultMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResultMetrics) GetTotalErrors() int {
+	return v.TotalErrors
+}
 
 // NodeSummaryHealthTrendRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -15242,6 +15292,93 @@ type RevisionActionResponse struct {
 // GetExtractNode returns RevisionActionResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RevisionActionResponse) GetExtractNode() *RevisionActionExtractNode { return v.ExtractNode }
 
+// RowPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RowPageExtractNode struct {
+	// A run, or null.
+	Run *RowPageExtractNodeRun `json:"run"`
+}
+
+// GetRun returns RowPageExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNode) GetRun() *RowPageExtractNodeRun { return v.Run }
+
+// RowPageExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RowPageExtractNodeRun struct {
+	// One document, or null if the run has not scored it.
+	Document *RowPageExtractNodeRunDocumentDocumentResult `json:"document"`
+}
+
+// GetDocument returns RowPageExtractNodeRun.Document, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRun) GetDocument() *RowPageExtractNodeRunDocumentDocumentResult {
+	return v.Document
+}
+
+// RowPageExtractNodeRunDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
+// The GraphQL type's documentation follows.
+//
+// One document in one run.
+type RowPageExtractNodeRunDocumentDocumentResult struct {
+	// Finds one of its `rows`: by its number, or else by the value of a field that fits the other arguments best, a wrong one in a tie. Null if the field has no value.
+	FindRow *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace `json:"findRow"`
+}
+
+// GetFindRow returns RowPageExtractNodeRunDocumentDocumentResult.FindRow, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRunDocumentDocumentResult) GetFindRow() *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace {
+	return v.FindRow
+}
+
+// RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace includes the requested fields of the GraphQL type RowPlace.
+// The GraphQL type's documentation follows.
+//
+// Where a row stands among all `rows` of its document.
+type RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace struct {
+	// Its `number`.
+	Number int `json:"number"`
+	// How many rows come before it.
+	Offset int `json:"offset"`
+}
+
+// GetNumber returns RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace.Number, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace) GetNumber() int { return v.Number }
+
+// GetOffset returns RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace.Offset, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace) GetOffset() int { return v.Offset }
+
+// RowPageResponse is returned by RowPage on success.
+type RowPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RowPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RowPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RowPageResponse) GetExtractNode() *RowPageExtractNode { return v.ExtractNode }
+
+// Something to do with a run.
+type RunAction string
+
+const (
+	// `cancelRun`.
+	RunActionCancel RunAction = "CANCEL"
+	// `resumeRun`.
+	RunActionResume RunAction = "RESUME"
+	// `rescoreRun`.
+	RunActionRescore RunAction = "RESCORE"
+	// `rerun`.
+	RunActionRerun RunAction = "RERUN"
+)
+
+var AllRunAction = []RunAction{
+	RunActionCancel,
+	RunActionResume,
+	RunActionRescore,
+	RunActionRerun,
+}
+
 // RunAutomationExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -15672,6 +15809,9 @@ func (v *RunOverview) GetDraftedDocuments() int { return v.RunState.DraftedDocum
 // GetRescoredFrom returns RunOverview.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetRescoredFrom() *int { return v.RunState.RescoredFrom }
 
+// GetActions returns RunOverview.Actions, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetActions() []RunAction { return v.RunState.Actions }
+
 // GetAwaitsJudges returns RunOverview.AwaitsJudges, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetAwaitsJudges() bool { return v.RunState.AwaitsJudges }
 
@@ -15795,6 +15935,8 @@ type __premarshalRunOverview struct {
 
 	RescoredFrom *int `json:"rescoredFrom"`
 
+	Actions []RunAction `json:"actions"`
+
 	AwaitsJudges bool `json:"awaitsJudges"`
 
 	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
@@ -15859,6 +16001,7 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.KeptPredictions = v.RunState.KeptPredictions
 	retval.DraftedDocuments = v.RunState.DraftedDocuments
 	retval.RescoredFrom = v.RunState.RescoredFrom
+	retval.Actions = v.RunState.Actions
 	retval.AwaitsJudges = v.RunState.AwaitsJudges
 	retval.JudgeUsage = v.RunState.JudgeUsage
 	retval.Version = v.RunState.Version
@@ -16185,6 +16328,8 @@ type RunState struct {
 	DraftedDocuments int `json:"draftedDocuments"`
 	// The number of the run that first had its predictions; null if that is this one.
 	RescoredFrom *int `json:"rescoredFrom"`
+	// What can be done with it as the node and the server are now, besides deleting it. It takes no notice of `narrow`.
+	Actions []RunAction `json:"actions"`
 	// Whether it has all of its predictions and lacks only verdicts, which `resumeRun` asks for if it has stopped.
 	AwaitsJudges bool `json:"awaitsJudges"`
 	// What its judges took, which its own tokens and cost leave out. Null if it has no verdicts.
@@ -16247,6 +16392,9 @@ func (v *RunState) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetRescoredFrom returns RunState.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunState) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetActions returns RunState.Actions, and is useful for accessing the field via an interface.
+func (v *RunState) GetActions() []RunAction { return v.Actions }
 
 // GetAwaitsJudges returns RunState.AwaitsJudges, and is useful for accessing the field via an interface.
 func (v *RunState) GetAwaitsJudges() bool { return v.AwaitsJudges }
@@ -16833,6 +16981,8 @@ type RunWithDocument struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// What can be done with it as the node and the server are now, besides deleting it. It takes no notice of `narrow`.
+	Actions []RunAction `json:"actions"`
 	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
 	Classification *RunWithDocumentClassification `json:"classification"`
 	// The version that it evaluates.
@@ -16846,6 +16996,9 @@ func (v *RunWithDocument) GetNumber() int { return v.Number }
 
 // GetName returns RunWithDocument.Name, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetName() string { return v.Name }
+
+// GetActions returns RunWithDocument.Actions, and is useful for accessing the field via an interface.
+func (v *RunWithDocument) GetActions() []RunAction { return v.Actions }
 
 // GetClassification returns RunWithDocument.Classification, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetClassification() *RunWithDocumentClassification { return v.Classification }
@@ -17014,6 +17167,10 @@ type RunWithField struct {
 	Score *float64 `json:"score"`
 	// How many documents it has scored.
 	DocumentCount int `json:"documentCount"`
+	// The completed run before it, or null. For a full run it is a full one too.
+	Previous *RunWithFieldPreviousRun `json:"previous"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Confused RunWithFieldConfusedRun `json:"confused"`
 	// One field. Null while the run has no figures; an unknown path is an error that names the nearest one.
 	Field *RunWithFieldFieldFieldResult `json:"field"`
 }
@@ -17030,8 +17187,26 @@ func (v *RunWithField) GetScore() *float64 { return v.Score }
 // GetDocumentCount returns RunWithField.DocumentCount, and is useful for accessing the field via an interface.
 func (v *RunWithField) GetDocumentCount() int { return v.DocumentCount }
 
+// GetPrevious returns RunWithField.Previous, and is useful for accessing the field via an interface.
+func (v *RunWithField) GetPrevious() *RunWithFieldPreviousRun { return v.Previous }
+
+// GetConfused returns RunWithField.Confused, and is useful for accessing the field via an interface.
+func (v *RunWithField) GetConfused() RunWithFieldConfusedRun { return v.Confused }
+
 // GetField returns RunWithField.Field, and is useful for accessing the field via an interface.
 func (v *RunWithField) GetField() *RunWithFieldFieldFieldResult { return v.Field }
+
+// RunWithFieldConfusedRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunWithFieldConfusedRun struct {
+	// The scored values, by field and then by document.
+	Predictions ScoredValues `json:"predictions"`
+}
+
+// GetPredictions returns RunWithFieldConfusedRun.Predictions, and is useful for accessing the field via an interface.
+func (v *RunWithFieldConfusedRun) GetPredictions() ScoredValues { return v.Predictions }
 
 // RunWithFieldFieldFieldResult includes the requested fields of the GraphQL type FieldResult.
 // The GraphQL type's documentation follows.
@@ -17306,6 +17481,18 @@ func (v *RunWithFieldFieldFieldResultWrongPairsWrongPair) GetPredicted() string 
 // GetCount returns RunWithFieldFieldFieldResultWrongPairsWrongPair.Count, and is useful for accessing the field via an interface.
 func (v *RunWithFieldFieldFieldResultWrongPairsWrongPair) GetCount() int { return v.Count }
 
+// RunWithFieldPreviousRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunWithFieldPreviousRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns RunWithFieldPreviousRun.Number, and is useful for accessing the field via an interface.
+func (v *RunWithFieldPreviousRun) GetNumber() int { return v.Number }
+
 // RunsPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -17497,6 +17684,9 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetRescoredFrom() *int {
 	return v.RunState.RescoredFrom
 }
 
+// GetActions returns RunsPageExtractNodeRunsRunPageItemsRun.Actions, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetActions() []RunAction { return v.RunState.Actions }
+
 // GetAwaitsJudges returns RunsPageExtractNodeRunsRunPageItemsRun.AwaitsJudges, and is useful for accessing the field via an interface.
 func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetAwaitsJudges() bool {
 	return v.RunState.AwaitsJudges
@@ -17616,6 +17806,8 @@ type __premarshalRunsPageExtractNodeRunsRunPageItemsRun struct {
 
 	RescoredFrom *int `json:"rescoredFrom"`
 
+	Actions []RunAction `json:"actions"`
+
 	AwaitsJudges bool `json:"awaitsJudges"`
 
 	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
@@ -17672,6 +17864,7 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) __premarshalJSON() (*__premarsh
 	retval.KeptPredictions = v.RunState.KeptPredictions
 	retval.DraftedDocuments = v.RunState.DraftedDocuments
 	retval.RescoredFrom = v.RunState.RescoredFrom
+	retval.Actions = v.RunState.Actions
 	retval.AwaitsJudges = v.RunState.AwaitsJudges
 	retval.JudgeUsage = v.RunState.JudgeUsage
 	retval.Version = v.RunState.Version
@@ -21748,6 +21941,9 @@ type __FieldPageInput struct {
 	Matches      []Match          `json:"matches"`
 	First        int              `json:"first"`
 	Offset       int              `json:"offset"`
+	Whole        bool             `json:"whole"`
+	Confused     bool             `json:"confused"`
+	Confusion    *string          `json:"confusion"`
 }
 
 // GetNode returns __FieldPageInput.Node, and is useful for accessing the field via an interface.
@@ -21782,6 +21978,15 @@ func (v *__FieldPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __FieldPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__FieldPageInput) GetOffset() int { return v.Offset }
+
+// GetWhole returns __FieldPageInput.Whole, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetWhole() bool { return v.Whole }
+
+// GetConfused returns __FieldPageInput.Confused, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetConfused() bool { return v.Confused }
+
+// GetConfusion returns __FieldPageInput.Confusion, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetConfusion() *string { return v.Confusion }
 
 // __FieldValuesInput is used internally by genqlient
 type __FieldValuesInput struct {
@@ -23146,6 +23351,42 @@ type __RevisionActionInput struct {
 
 // GetNode returns __RevisionActionInput.Node, and is useful for accessing the field via an interface.
 func (v *__RevisionActionInput) GetNode() string { return v.Node }
+
+// __RowPageInput is used internally by genqlient
+type __RowPageInput struct {
+	Node      string  `json:"node"`
+	Run       *int    `json:"run"`
+	Document  string  `json:"document"`
+	Row       *int    `json:"row"`
+	Field     string  `json:"field"`
+	At        []int   `json:"at"`
+	Annotated *string `json:"annotated"`
+	Predicted *string `json:"predicted"`
+}
+
+// GetNode returns __RowPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetNode() string { return v.Node }
+
+// GetRun returns __RowPageInput.Run, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetRun() *int { return v.Run }
+
+// GetDocument returns __RowPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetDocument() string { return v.Document }
+
+// GetRow returns __RowPageInput.Row, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetRow() *int { return v.Row }
+
+// GetField returns __RowPageInput.Field, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetField() string { return v.Field }
+
+// GetAt returns __RowPageInput.At, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetAt() []int { return v.At }
+
+// GetAnnotated returns __RowPageInput.Annotated, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetAnnotated() *string { return v.Annotated }
+
+// GetPredicted returns __RowPageInput.Predicted, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetPredicted() *string { return v.Predicted }
 
 // __RunAutomationInput is used internally by genqlient
 type __RunAutomationInput struct {
@@ -24864,13 +25105,13 @@ query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
-				quickFilters {
-					... QuickFilter
-				}
 				documentTypes {
 					... TypeResult
 				}
 				comparison(baseline: $baselineRun) {
+					quickFiltersAmong(search: $search, filter: $filter, besides: $quick) {
+						... QuickFilter
+					}
 					worst: fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,by:VALUE,direction:DESC}, first: 1) {
 						totalCount
 						items {
@@ -24902,11 +25143,6 @@ query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun
 		}
 	}
 }
-fragment QuickFilter on QuickFilterCount {
-	kind
-	label
-	count
-}
 fragment TypeResult on DocumentTypeResult {
 	name
 	only
@@ -24921,6 +25157,11 @@ fragment TypeResult on DocumentTypeResult {
 	metrics {
 		... Metrics
 	}
+}
+fragment QuickFilter on QuickFilterCount {
+	kind
+	label
+	count
 }
 fragment GroupRow on GroupResult {
 	path
@@ -25980,6 +26221,7 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 		run(number: $run) {
 			number
 			name
+			actions
 			classification {
 				correct
 			}
@@ -26730,6 +26972,7 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 `
 
@@ -26766,7 +27009,7 @@ func FieldDiagnoses(
 
 // The query executed by FieldPage.
 const FieldPage_Operation = `
-query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $slicesFirst: Int!, $slicesOffset: Long!, $outcomes: [Outcome!], $reasons: [MismatchReason!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $slicesFirst: Int!, $slicesOffset: Long!, $outcomes: [Outcome!], $reasons: [MismatchReason!], $matches: [Match!], $first: Int!, $offset: Long!, $whole: Boolean!, $confused: Boolean!, $confusion: String) {
 	metricDefinitions {
 		... MetricDefinition
 	}
@@ -26777,6 +27020,14 @@ query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $sli
 				partial
 				score
 				documentCount
+				previous {
+					number
+				}
+				confused: narrow(only: $confusion) @include(if: $confused) {
+					predictions(first: $first, offset: $offset) {
+						... ScoredValues
+					}
+				}
 				field(path: $field) {
 					path
 					rating
@@ -26816,10 +27067,10 @@ query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $sli
 							}
 						}
 					}
-					predictions(outcomes: $outcomes, reasons: $reasons, matches: $matches, first: $first, offset: $offset) {
+					predictions(outcomes: $outcomes, reasons: $reasons, matches: $matches, first: $first, offset: $offset) @skip(if: $confused) {
 						... ScoredValues
 					}
-					trend(first: 20) {
+					trend(first: 20) @include(if: $whole) {
 						run {
 							number
 							name
@@ -26849,6 +27100,28 @@ fragment MetricDefinition on MetricDefinition {
 	category
 	rate
 	higherIsBetter
+}
+fragment ScoredValues on PredictionPage {
+	totalCount
+	items {
+		documentId
+		field {
+			fieldId
+			path
+		}
+		annotatedRows
+		predictedRows
+		alignedRow
+		outcome
+		annotated
+		predicted
+		confidence
+		reason
+		otherField {
+			path
+		}
+		match
+	}
 }
 fragment Metrics on Metrics {
 	f1
@@ -26883,6 +27156,7 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 fragment ReasonCount on ReasonCount {
 	reason
@@ -26895,28 +27169,6 @@ fragment ReasonCount on ReasonCount {
 fragment MatchCount on MatchCount {
 	match
 	count
-}
-fragment ScoredValues on PredictionPage {
-	totalCount
-	items {
-		documentId
-		field {
-			fieldId
-			path
-		}
-		annotatedRows
-		predictedRows
-		alignedRow
-		outcome
-		annotated
-		predicted
-		confidence
-		reason
-		otherField {
-			path
-		}
-		match
-	}
 }
 fragment Slices on SlicePage {
 	totalCount
@@ -26983,6 +27235,9 @@ func FieldPage(
 	matches []Match,
 	first int,
 	offset int,
+	whole bool,
+	confused bool,
+	confusion *string,
 ) (data_ *FieldPageResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "FieldPage",
@@ -26999,6 +27254,9 @@ func FieldPage(
 			Matches:      matches,
 			First:        first,
 			Offset:       offset,
+			Whole:        whole,
+			Confused:     confused,
+			Confusion:    confusion,
 		},
 	}
 
@@ -27098,7 +27356,7 @@ query FieldsTab ($node: String!, $run: Int!, $only: String, $search: String, $fi
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
-				quickFilters {
+				quickFiltersAmong(search: $search, filter: $filter, besides: $quick) {
 					... QuickFilter
 				}
 				documentTypes {
@@ -27483,7 +27741,7 @@ query InsightsTab ($node: String!, $run: Int!, $only: String, $first: Int!, $off
 				diagnoses(first: $first, offset: $offset) {
 					... Diagnosis
 				}
-				fieldsByGain(first: 8) {
+				fieldsToFix(first: 8) {
 					... Gain
 				}
 				mismatchReasons {
@@ -27514,11 +27772,12 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 fragment Gain on FieldResult {
 	path
 	rating
-	scoreGain
+	sureGain
 	metrics {
 		f1
 		totalErrors
@@ -29137,9 +29396,9 @@ query NodePage ($node: String!) {
 			version {
 				number
 			}
-			warnings {
-				kind
-				count
+			reasons {
+				text
+				filter
 			}
 			trend(first: 30) {
 				... TrendRun
@@ -29147,16 +29406,13 @@ query NodePage ($node: String!) {
 			run {
 				number
 				name
-				supportedScore
+				actions
 				draftedDocuments
 				subset {
 					tags
 					only
 				}
-				metrics {
-					f1
-				}
-				fieldsByGain(first: 5) {
+				fieldsToFix(first: 5) {
 					... Gain
 				}
 				documentTypes {
@@ -29213,7 +29469,7 @@ fragment TrendRun on Run {
 fragment Gain on FieldResult {
 	path
 	rating
-	scoreGain
+	sureGain
 	metrics {
 		f1
 		totalErrors
@@ -29283,6 +29539,7 @@ fragment RunState on Run {
 	keptPredictions
 	draftedDocuments
 	rescoredFrom
+	actions
 	awaitsJudges
 	judgeUsage {
 		asked
@@ -31434,6 +31691,61 @@ func RevisionAction(
 	return data_, err_
 }
 
+// The query executed by RowPage.
+const RowPage_Operation = `
+query RowPage ($node: String!, $run: Int, $document: String!, $row: Int, $field: String!, $at: [Int!], $annotated: String, $predicted: String) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			document(id: $document) {
+				findRow(number: $row, path: $field, annotatedRows: $at, annotated: $annotated, predicted: $predicted) {
+					number
+					offset
+				}
+			}
+		}
+	}
+}
+`
+
+func RowPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run *int,
+	document string,
+	row *int,
+	field string,
+	at []int,
+	annotated *string,
+	predicted *string,
+) (data_ *RowPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RowPage",
+		Query:  RowPage_Operation,
+		Variables: &__RowPageInput{
+			Node:      node,
+			Run:       run,
+			Document:  document,
+			Row:       row,
+			Field:     field,
+			At:        at,
+			Annotated: annotated,
+			Predicted: predicted,
+		},
+	}
+
+	data_ = &RowPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by RunAutomation.
 const RunAutomation_Operation = `
 query RunAutomation ($node: String!, $run: Int!, $only: String, $precision: Float!, $fields: [String!]) {
@@ -31524,6 +31836,7 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 `
 
@@ -31781,6 +32094,7 @@ fragment RunState on Run {
 	keptPredictions
 	draftedDocuments
 	rescoredFrom
+	actions
 	awaitsJudges
 	judgeUsage {
 		asked
@@ -32116,6 +32430,7 @@ fragment RunState on Run {
 	keptPredictions
 	draftedDocuments
 	rescoredFrom
+	actions
 	awaitsJudges
 	judgeUsage {
 		asked
@@ -32644,6 +32959,9 @@ query ShowNode ($node: String!) {
 				kind
 				count
 			}
+			reasons {
+				text
+			}
 			trend(first: 8) {
 				number
 				score
@@ -32651,6 +32969,13 @@ query ShowNode ($node: String!) {
 			run {
 				number
 				draftedDocuments
+				fieldsToFix(first: 5) {
+					path
+					sureGain
+					metrics {
+						totalErrors
+					}
+				}
 				documentTypes {
 					... TypeRow
 				}

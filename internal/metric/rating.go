@@ -25,6 +25,9 @@ const (
 	EnoughValues = 10
 )
 
+// GoodScore is the lowest score that is rated good.
+const GoodScore = 70
+
 // Rate returns the rating of an F1, or nil if it is null.
 func Rate(f1 *float64) *Rating {
 	switch {
@@ -45,7 +48,7 @@ func RateProject(score *float64) *Rating {
 		return nil
 	case *score >= 85:
 		return new(Excellent)
-	case *score >= 70:
+	case *score >= GoodScore:
 		return new(Good)
 	case *score >= 50:
 		return new(Average)

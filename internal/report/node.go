@@ -85,14 +85,18 @@ func (p *Printer) health(h *client.NodeSummaryHealth) {
 	origin := fmt.Sprintf("from run %d of version %d on %s", h.Run.Number, h.Version.Number, format.Plural(h.AnnotatedDocuments, "document"))
 	p.fact("Health", bold(format.Score(h.Score)+" "), coloured(h.Rating).Span, plain(", "+format.List(when(h.Healthy, "healthy"), origin)))
 	p.Fact("Own labels", ownLabels(h.Run.DraftedDocuments))
-	var warnings, trend []string
-	for _, w := range h.Warnings {
-		warnings = append(warnings, when(w.Count > 0, format.Words(w.Kind)+": "+format.Plural(w.Count, "field")))
+	var reasons, fields, trend []string
+	for _, reason := range h.Reasons {
+		reasons = append(reasons, reason.Text)
+	}
+	for _, field := range h.Run.FieldsToFix {
+		fields = append(fields, field.Path+" ("+format.Plural(field.Metrics.TotalErrors, "error")+")")
 	}
 	for _, run := range h.Trend {
 		trend = append(trend, format.Rate(run.Score))
 	}
-	p.Fact("Warnings", format.List(warnings...))
+	p.Fact("Warnings", format.List(reasons...))
+	p.Fact("Fix first", format.List(fields...))
 	p.Fact("Trend", when(len(trend) > 1, format.List(trend...)))
 }
 

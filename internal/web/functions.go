@@ -24,7 +24,8 @@ var functions = template.FuncMap{
 	"list":    func(items ...string) []string { return items },
 	"add":     func(a, b int) int { return a + b },
 	"join":    strings.Join,
-	"hasTag":  func(tags []client.VersionTag, tag string) bool { return slices.Contains(tags, client.VersionTag(tag)) },
+	"hasTag":  has[client.VersionTag],
+	"offers":  has[client.RunAction],
 	"latest":  slices.Max[[]int],
 	"webURL":  webURL,
 	"isImage": isImage,
@@ -77,6 +78,8 @@ var functions = template.FuncMap{
 	"runProgress":    func() string { return client.RunProgress_Operation },
 	"uploadProgress": func() string { return client.UploadProgress_Operation },
 }
+
+func has[Enum ~string](list []Enum, name string) bool { return slices.Contains(list, Enum(name)) }
 
 func onFigure(write func(*float64) string) func(any) string {
 	return func(n any) string { return write(format.Figure(n)) }

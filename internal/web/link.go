@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fieldscore/fieldscore/internal/client"
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 // link is an address in the dashboard. Names, ids and paths go in its query, where any character is safe.
@@ -95,9 +95,9 @@ func (l link) at(path string) link { return link{path, l.query} }
 // Node returns the link to another page of the same node.
 func (l link) Node(path string, pairs ...any) link { return l.keep(path, "node").Set(pairs...) }
 
-// Run returns the link to another page of the same run, narrowed and compared in the same way.
+// Run returns the link to another page of the same run, with the same condition, baseline and columns.
 func (l link) Run(path string, pairs ...any) link {
-	return l.keep(path, "node", "run", "only", "baseline", "show").Set(pairs...)
+	return l.keep(path, "node", "run", "only", "baseline", "show", "column").Set(pairs...)
 }
 
 // Completion returns the address that completes conditions on the same node and runs.
@@ -118,8 +118,10 @@ func (l link) keep(path string, keys ...string) link {
 }
 
 // Except returns what a form must carry in hidden inputs, given the keys that it has inputs for.
-func (l link) Except(keys ...string) url.Values {
-	query := l.With().query
+func (l link) Except(keys ...string) url.Values { return l.With().without(keys...) }
+
+func (l link) without(keys ...string) url.Values {
+	query := l.Set().query
 	for _, key := range keys {
 		query.Del(key)
 	}
@@ -134,23 +136,17 @@ func (l link) text(key string) *string {
 	return new(l.Get(key))
 }
 
-// Value leads to a scored value in its document. For an error past the first page of rows, it leaves out the rows
-// that have none.
-func (l link) Value(v client.ScoredValue) string {
-	to := l.Run("/document", "document", v.DocumentId)
-	switch {
-	case v.AlignedRow == 0:
-		return to.String() + "#" + fieldKey(v.Field.FieldId)
-	case v.AlignedRow < rowsPerPage:
-	case isWrong(v.Outcome):
-		to = to.Set("rows", "wrong")
-	default:
-		to = to.Set("page", v.AlignedRow/rowsPerPage+1, "row", v.AlignedRow)
-	}
-	return to.String() + "#" + rowKey(v.AlignedRow)
-}
+// Values returns the link that lists those of its run's values which also meet a condition.
+func (l link) Values(condition string) link { return l.Explore("/explore/values").Narrow(condition) }
 
-// Cell leads to a field in a document.
-func (l link) Cell(document string, field int) string {
-	return l.Run("/document", "document", document).String() + "#" + fieldKey(field)
+// Adds is the count on the switch for a value of a key. Beside other values it is what the switch adds to their list,
+// and while the switch is on there is none, since a click takes the value away.
+func (l link) Adds(key, value string, count int) string {
+	switch {
+	case l.Has(key, value):
+		return ""
+	case len(l.All(key)) > 0:
+		return "+" + format.Count(count)
+	}
+	return format.Count(count)
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -79,6 +80,11 @@ func (p *placedField) Heading() string {
 	}
 	return strings.TrimPrefix(p.Path, p.table.Path+".")
 }
+
+var nameParts = regexp.MustCompile(`[^_./]*[_./]*`)
+
+// HeadingParts splits its heading where a line may break, so that long names make no wide columns.
+func (p *placedField) HeadingParts() []string { return nameParts.FindAllString(p.Heading(), -1) }
 
 // follow goes down canonical values as far as rows lead. It returns the field's values if they are a whole
 // position, and else the rows of the first table that they give no position in.

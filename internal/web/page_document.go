@@ -15,9 +15,12 @@ type documentPage struct {
 
 func loadDocument(v *view) (documentPage, error) {
 	id := v.Here.Get("document")
+	linkedField := v.Here.Get("field")
+	linkedRow, err := v.findLinkedRow()
+	if err != nil {
+		return documentPage{}, err
+	}
 	onlyWrong := v.Here.Has("rows", "wrong")
-	wantedRow := v.number("row")
-	v.Here = v.Here.Set("row", "")
 	p := documentPage{documentView: documentView{view: v, Pager: v.pager("page", rowsPerPage)}}
 	data, err := client.DocumentPage(v.ctx, v, v.NodeName, v.number("run"), id, onlyWrong, p.Pager.size, p.Pager.offset)
 	p.Run, err = client.RunOf(client.NodeOf(data, err))
@@ -32,10 +35,10 @@ func loadDocument(v *view) (documentPage, error) {
 	}
 	rows := result.Rows.Items
 	p.Pager.setTotal(result.Rows.TotalCount)
-	if wantedRow != nil && len(rows) > 0 && rows[0].Number > *wantedRow { // a document with only tables has no row 0
-		v.instead = p.Pager.Previous()
-	}
 	p.Values = newDocumentValues(newOutline(p.Run.Version.Definition.Taxonomy), rows, v.Here.Has("values", "full"))
+	if linkedRow != nil {
+		p.Values.mark(*linkedRow, linkedField)
+	}
 	if onlyWrong { // the API counts all values outside tables as one row
 		p.Values.Fields = slices.DeleteFunc(p.Values.Fields, func(c *valueCell) bool { return !c.Wrong() })
 	}

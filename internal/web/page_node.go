@@ -31,10 +31,9 @@ func loadNode(v *view) (nodePage, error) {
 	}
 	var points []trendPoint
 	for _, run := range client.Value(node.Health).Trend {
-		figures := []*float64{run.Score, client.Value(run.Metrics).F1}
-		points = append(points, trendPoint{run.Number, run.Name, v.Here.Node("/run", "run", run.Number), figures})
+		points = append(points, trendPoint{run.Number, run.Name, v.Here.Node("/run", "run", run.Number), []*float64{run.Score}})
 	}
-	p.Trend = trendChart("Score and pooled F1 by run", []string{"Score", "Pooled F1"}, points)
+	p.Trend = trendChart("Score by run", []string{"Score"}, points)
 	p.pin(node.Live)
 	p.pin(node.Staging)
 	for _, starred := range node.Starred.Items {

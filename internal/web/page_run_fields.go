@@ -62,7 +62,7 @@ func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
 	if err != nil {
 		return err
 	}
-	p.QuickFilters = run.Narrow.QuickFilters
+	p.QuickFilters = run.Narrow.QuickFiltersAmong
 	p.types = run.Narrow.DocumentTypes
 	total := 0
 	for _, group := range run.Narrow.FieldGroups {
@@ -104,7 +104,7 @@ func (p *runFieldsPage) loadCompared(quick []client.QuickFilterKind) error {
 		return err
 	}
 	comparison := client.Value(run.Narrow.Comparison)
-	p.QuickFilters = run.Narrow.QuickFilters
+	p.QuickFilters = comparison.QuickFiltersAmong
 	p.types = run.Narrow.DocumentTypes
 	p.Pager.setTotal(comparison.Worst.TotalCount)
 	for _, worst := range comparison.Worst.Items {

@@ -41,6 +41,7 @@ type valueRow struct {
 	Annotated, Predicted string // its positions; empty on a side that lacks it
 	Cells                []*valueCell
 	Correctable          bool
+	Linked, LinkedEmpty  bool // whether the address names a value in it, and whether that value's column is left out
 	Gone                 bool // whether the dataset has lost it since
 
 	// position is that in the dataset now; for an extra row, that of the row around it. It is nil if the row is gone.
@@ -53,6 +54,7 @@ type valueRow struct {
 type valueCell struct {
 	*placedField
 	Values  []shownValue
+	Linked  bool // whether the address names it
 	Changed bool // whether the dataset has another annotation now
 	Now     [][]span
 }
@@ -167,6 +169,28 @@ func (t *valueTable) addColumn(at *placedField) {
 			row.byField[at.FieldId] = &valueCell{placedField: at}
 		}
 		row.Cells = append(row.Cells, row.byField[at.FieldId])
+	}
+}
+
+// mark notes the value that a link leads to.
+func (d *documentValues) mark(row int, path string) {
+	markIn := func(cells []*valueCell) bool {
+		at := slices.IndexFunc(cells, func(c *valueCell) bool { return c.Path == path })
+		if at >= 0 {
+			cells[at].Linked = true
+		}
+		return at >= 0
+	}
+	if markIn(d.Fields) {
+		return
+	}
+	for _, t := range d.Tables {
+		for _, r := range t.Rows {
+			if r.Key == rowKey(row) {
+				r.Linked = true
+				r.LinkedEmpty = !markIn(r.Cells)
+			}
+		}
 	}
 }
 

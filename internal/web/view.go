@@ -63,11 +63,21 @@ func (v *view) number(key string) *int {
 	return readNumber(v, key, v.Here.Get(key), strconv.Atoi)
 }
 
-// numbers is number for a key that can be repeated.
-func (v *view) numbers(key string) (all []int) {
+// positions is number for a key that can be repeated.
+func (v *view) positions(key string) (all []int) {
 	for _, text := range v.Here.All(key) {
-		if n := readNumber(v, key, text, strconv.Atoi); n != nil && !slices.Contains(all, *n) {
+		if n := readNumber(v, key, text, strconv.Atoi); n != nil {
 			all = append(all, *n)
+		}
+	}
+	return all
+}
+
+// numbers is positions with each number once.
+func (v *view) numbers(key string) (all []int) {
+	for _, n := range v.positions(key) {
+		if !slices.Contains(all, n) {
+			all = append(all, n)
 		}
 	}
 	return all
