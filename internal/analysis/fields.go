@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/stats"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
 )
@@ -37,7 +35,7 @@ func (f FieldChanges) values(t *metric.Term) []metric.Value {
 	return metric.Figure(figures[t](f.Changes))
 }
 
-// changeTerms are the metrics and their changes. The flags are the verdicts of F1.
+// changeTerms are the metrics, their changes and their verdicts.
 var changeTerms = func() (terms metric.Vocabulary) {
 	add := func(term *metric.Term, figure func(Changes) *float64) {
 		terms, figures[term] = append(terms, term), figure
@@ -49,23 +47,9 @@ var changeTerms = func() (terms metric.Vocabulary) {
 		add(query.ChangeTerm(m, query.After), func(c Changes) *float64 { return c.Of(m).After })
 		add(query.ChangeTerm(m, query.Delta), func(c Changes) *float64 { return c.Of(m).Delta })
 	}
-	add(&metric.Term{Name: "pValue", Label: "P value"}, func(c Changes) *float64 { return c.Of(metric.F1).PValue })
-	for _, verdict := range []stats.Verdict{
-		stats.Regressed, stats.Improved, stats.WithinVariability, stats.Unchanged, stats.TooFewDocuments, stats.NotComparable,
-	} {
-		add(&metric.Term{Name: words(verdict), Label: words(verdict), Flag: true}, func(c Changes) *float64 {
-			if c.Of(metric.F1).Verdict == verdict {
-				return new(1.0)
-			}
-			return new(0.0)
-		})
-	}
+	addVerdicts(add)
 	return terms
 }()
-
-func words(verdict stats.Verdict) string {
-	return strings.ReplaceAll(strings.ToLower(string(verdict)), "_", " ")
-}
 
 // FieldChanges is one of the run's fields beside the baseline.
 type FieldChanges struct {
