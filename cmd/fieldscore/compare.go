@@ -42,7 +42,9 @@ document in which the error rate rose by more than elsewhere.`,
 	output := allFormatsFlag(cmd)
 	metricName := flags.String("metric", metric.F1.Name, "compare the fields by this `METRIC`")
 	completeMetrics(cmd, "metric")
-	filter := filterFlag(cmd, analysis.FieldLanguage(analysis.FieldTerms, nil), "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
+	language := analysis.FieldLanguage(analysis.FieldTerms, nil)
+	language.About = metric.F1 // any metric has the same terms
+	filter := filterFlag(cmd, language, "print only fields that match `EXPR`, such as 'regressed' or 'F1 delta < -5'")
 	all := flags.Bool("all", false, "also print fields that are unchanged or within variability")
 	gate := bindGate(cmd)
 	gate.ofStoredRun = true

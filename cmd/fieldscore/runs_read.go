@@ -16,22 +16,53 @@ import (
 func runsDocuments(cfg *connect.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "documents [RUN]", Short: "List a run's figures by document, most errors first", Args: arguments(0, 1),
-		Example: `  fieldscore runs documents --node invoices --filter 'error rate > 20'`,
+		Long: `Lists a run's documents. With --baseline or --metric, or a filter or an order
+that names a change, it lists how one metric of each changed.`,
+		Example: `  fieldscore runs documents --node invoices --filter 'error rate > 20'
+  fieldscore runs documents --node invoices --filter regressed --sort 'F1 delta'`,
 	}
-	filter := conditionFlag(cmd, "filter", "print only documents that match `EXPR`, such as 'error rate > 20' or 'cost > 0.01'")
+	filter := conditionFlag(cmd, "filter", "print only documents that match `EXPR`, such as 'error rate > 20' or 'regressed'")
 	only := onlyFlag(cmd)
-	sort := cmd.Flags().String("sort", "-"+metric.TotalErrors.Name, sortUsage)
+	sort := cmd.Flags().String("sort", "-"+metric.TotalErrors.Name, sortUsage+"; 'METRIC delta' sorts by its change")
 	completeMetrics(cmd, "sort")
+	baselineName := cmd.Flags().String("baseline", "", "compare with this `RUN` (default: the completed run before)")
+	metricName := cmd.Flags().String("metric", "", "compare by this `METRIC` (default: that of --sort)")
+	completeMetrics(cmd, "metric")
 	l := listFlags(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, _ []string) error {
+		byChange := client.ChangeOrderOf(*sort)
 		order, err := order(*sort)
+		if err != nil && byChange == nil {
+			return err
+		}
+		if err == nil && *baselineName == "" && *metricName == "" {
+			err = list(s, l, s.print.RunDocuments, func(first, offset int) ([]client.DocumentRow, int, error) {
+				found, err := client.RunOf(client.NodeOf(client.ListRunDocuments(s.ctx, s, s.node, run, only, filter, order, first, offset)))
+				page := client.Value(found).Narrow.Documents
+				return page.Items, page.TotalCount, err
+			})
+			// Only the server can read the filter, since its names depend on what is stored.
+			if err == nil || !strings.Contains(err.Error(), metric.NeedsBaseline) {
+				return err
+			}
+		}
+		m, err := findMetric("metric", cmp.Or(*metricName, string(client.Value(byChange).Metric), metric.TotalErrors.Name))
 		if err != nil {
 			return err
 		}
-		return list(s, l, s.print.RunDocuments, func(first, offset int) ([]client.DocumentRow, int, error) {
-			found, err := client.RunOf(client.NodeOf(client.ListRunDocuments(s.ctx, s, s.node, run, only, filter, order, first, offset)))
-			page := client.Value(found).Narrow.Documents
-			return page.Items, page.TotalCount, err
+		baseline, err := s.findOptionalRun(*baselineName)
+		if err != nil {
+			return err
+		}
+		draw := func(documents []client.ComparedDocumentRow) { s.print.ComparedDocuments(documents, m) }
+		return list(s, l, draw, func(first, offset int) ([]client.ComparedDocumentRow, int, error) {
+			found, err := client.RunOf(client.NodeOf(client.ListComparedDocuments(s.ctx, s, s.node, run, only, baseline,
+				client.Metric(m.Enum), filter, byChange, first, offset)))
+			if err != nil || found.Narrow.Comparison == nil {
+				return nil, 0, cmp.Or(err, notComparable(run))
+			}
+			page := found.Narrow.Comparison.Documents
+			return page.Items, page.TotalCount, nil
 		})
 	})
 	return cmd
@@ -129,16 +160,23 @@ func runsChanges(cfg *connect.Options) *cobra.Command {
 	kind := choiceFlag(cmd, "kind", "broken", "values that are", "broken", "fixed", "still-wrong")
 	field := cmd.Flags().String("field", "", "only those of the field at this `PATH`")
 	document := cmd.Flags().String("document", "", "only those of the document with this `ID`")
+	filter := conditionFlag(cmd, "filter", "only those of the fields that match `EXPR`, such as 'regressed'")
+	metricName := cmd.Flags().String("metric", metric.F1.Name, "the `METRIC` that 'regressed' in --filter is of")
+	completeMetrics(cmd, "metric")
 	only := onlyFlag(cmd)
 	l := listFlags(cmd)
 	cmd.RunE = onRun(cfg, func(s *session, run int, args []string) error {
+		m, err := findMetric("metric", *metricName)
+		if err != nil {
+			return err
+		}
 		baseline, err := s.findOptionalRun(argument(args, 1))
 		if err != nil {
 			return err
 		}
 		return list(s, l, s.print.ChangedValues, func(first, offset int) ([]client.ChangedValue, int, error) {
 			found, err := client.RunOf(client.NodeOf(client.ListChangedValues(s.ctx, s, s.node, run, only, baseline,
-				client.Enum[client.PredictionChange](*kind), client.Optional(*field), client.Optional(*document), first, offset)))
+				client.Enum[client.PredictionChange](*kind), client.Optional(*field), client.Optional(*document), filter, client.Metric(m.Enum), first, offset)))
 			if err != nil || found.Narrow.Comparison == nil {
 				return nil, 0, cmp.Or(err, notComparable(run))
 			}

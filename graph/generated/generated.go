@@ -2890,6 +2890,8 @@ type Comparison {
     filter: String
     "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
     where: MetricFilter
+    "The metric that ` + "`" + `regressed` + "`" + `, the other verdicts, ` + "`" + `p value` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = F1
     "Keeps fields whose path contains this text, in any case."
     search: String
     "Keeps fields that match any of these."
@@ -2909,6 +2911,8 @@ type Comparison {
     filter: String
     "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
     where: MetricFilter
+    "The metric that ` + "`" + `regressed` + "`" + `, the other verdicts, ` + "`" + `p value` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = F1
     "Keeps fields whose path contains this text, in any case."
     search: String
     "Keeps fields that match any of these."
@@ -2927,12 +2931,18 @@ type Comparison {
   ): FieldComparison!
   "The documents that are compared."
   documents(
-    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. Here ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean more and fewer errors."
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. One document has no test, so ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean any change for the worse or the better."
     filter: String
     "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
     where: MetricFilter
+    "The metric that ` + "`" + `regressed` + "`" + `, ` + "`" + `improved` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = TOTAL_ERRORS
     "Keeps documents whose id contains this text, in any case."
     search: String
+    "Keeps documents with one of these statuses."
+    status: [DocumentStatus!]
+    "Also lists the run's documents that are not compared, with null changes, unless a condition or the order needs the baseline."
+    all: Boolean! = false
     "Keeps these documents, such as those of a page of ` + "`" + `Run.documents` + "`" + `."
     documentIds: [String!]
     "The order. Without it, that in which the documents were added."
@@ -2957,6 +2967,12 @@ type Comparison {
     kind: PredictionChange
     "Keeps the field with this path."
     path: String
+    "Keeps the fields that meet this condition, as in ` + "`" + `fields` + "`" + `."
+    filter: String
+    "The metric that ` + "`" + `regressed` + "`" + `, the other verdicts, ` + "`" + `p value` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = F1
+    "Keeps fields whose path contains this text, in any case."
+    search: String
     "Keeps this document."
     documentId: String
     "The page size, at most 1,000."
@@ -6416,38 +6432,62 @@ func (ec *executionContext) field_Comparison_changedPredictions_args(ctx context
 		return nil, err
 	}
 	args["path"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "documentId",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["documentId"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["filter"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "documentId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["documentId"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg5
+	args["offset"] = arg8
 	return args, nil
 }
 
@@ -6484,54 +6524,78 @@ func (ec *executionContext) field_Comparison_documents_args(ctx context.Context,
 		return nil, err
 	}
 	args["where"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "documentIds",
+	args["search"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "status",
+		func(ctx context.Context, v any) ([]model.DocumentStatus, error) {
+			return ec.unmarshalODocumentStatus2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐDocumentStatusᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["status"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "all",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["all"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "documentIds",
 		func(ctx context.Context, v any) ([]string, error) {
 			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["documentIds"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+	args["documentIds"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
 			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["orderBy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["orderBy"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg9
+	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg7
+	args["offset"] = arg10
 	return args, nil
 }
 
@@ -6554,46 +6618,54 @@ func (ec *executionContext) field_Comparison_fieldGroups_args(ctx context.Contex
 		return nil, err
 	}
 	args["where"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
+	args["search"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
 		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
 			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["quickFilters"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+	args["quickFilters"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
 			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["orderBy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["orderBy"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["first"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg6
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -6630,54 +6702,62 @@ func (ec *executionContext) field_Comparison_fields_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["where"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
+	args["search"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
 		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
 			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["quickFilters"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+	args["quickFilters"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
 			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["orderBy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["orderBy"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg7
+	args["offset"] = arg8
 	return args, nil
 }
 
@@ -12569,7 +12649,7 @@ func (ec *executionContext) _Comparison_fields(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldComparisonPage) graphql.Marshaler {
@@ -12613,7 +12693,7 @@ func (ec *executionContext) _Comparison_fieldGroups(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(*int), fc.Args["offset"].(*int64))
+			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(*int), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*object.GroupComparison) graphql.Marshaler {
@@ -12701,7 +12781,7 @@ func (ec *executionContext) _Comparison_documents(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["status"].([]model.DocumentStatus), fc.Args["all"].(bool), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentComparisonPage) graphql.Marshaler {
@@ -12821,7 +12901,7 @@ func (ec *executionContext) _Comparison_changedPredictions(ctx context.Context, 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*query.ValueChange), fc.Args["path"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*query.ValueChange), fc.Args["path"].(*string), fc.Args["filter"].(*string), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ChangedPredictionPage) graphql.Marshaler {

@@ -150,8 +150,10 @@ func (c *Comparison) newFields(fields []analysis.FieldChanges) []*FieldCompariso
 	return compared
 }
 
-func (c *Comparison) fields(ctx context.Context, a fieldArguments, orderBy *ChangeOrder) ([]analysis.FieldChanges, error) {
-	filter, err := analysis.FieldLanguage(analysis.FieldTerms, c.Run.Index).Compile(a.Filter, a.Where)
+func (c *Comparison) fields(ctx context.Context, a fieldArguments, about Metric, orderBy *ChangeOrder) ([]analysis.FieldChanges, error) {
+	language := analysis.FieldLanguage(analysis.FieldTerms, c.Run.Index)
+	language.About = about.definition()
+	filter, err := language.Compile(a.Filter, a.Where)
 	if err != nil {
 		return nil, err
 	}
@@ -160,14 +162,14 @@ func (c *Comparison) fields(ctx context.Context, a fieldArguments, orderBy *Chan
 }
 
 // Fields lists fields across the run.
-func (c *Comparison) Fields(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
+func (c *Comparison) Fields(ctx context.Context, filter *string, where map[string]any, metric Metric, search *string, quickFilters []QuickFilterKind,
 	orderBy *ChangeOrder, first int, after *string, offset *int64,
 ) (*FieldComparisonPage, error) {
 	w, err := Window(first, after, offset)
 	if err != nil {
 		return nil, err
 	}
-	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, orderBy)
+	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, metric, orderBy)
 	return &FieldComparisonPage{pageOf(query.PageOf(fields, w), c.newFields)}, err
 }
 
@@ -190,14 +192,14 @@ type GroupComparison struct {
 }
 
 // FieldGroups lists groups with their matching fields.
-func (c *Comparison) FieldGroups(ctx context.Context, filter *string, where map[string]any, search *string, quickFilters []QuickFilterKind,
+func (c *Comparison) FieldGroups(ctx context.Context, filter *string, where map[string]any, metric Metric, search *string, quickFilters []QuickFilterKind,
 	orderBy *ChangeOrder, first *int, offset *int64,
 ) ([]*GroupComparison, error) {
 	w, err := fieldWindow(first, offset)
 	if err != nil {
 		return nil, err
 	}
-	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, orderBy)
+	fields, err := c.fields(ctx, fieldArguments{filter, where, search, quickFilters, nil}, metric, orderBy)
 	if err != nil {
 		return nil, err
 	}
@@ -243,17 +245,28 @@ type DocumentComparison struct {
 type DocumentComparisonPage struct{ Page[*DocumentComparison] }
 
 // Documents lists the documents that are compared.
-func (c *Comparison) Documents(ctx context.Context, filter *string, where map[string]any, search *string, documentIDs []string,
-	orderBy *ChangeOrder, first int, after *string, offset *int64,
+func (c *Comparison) Documents(ctx context.Context, filter *string, where map[string]any, metric Metric, search *string, status []model.DocumentStatus,
+	all bool, documentIDs []string, orderBy *ChangeOrder, first int, after *string, offset *int64,
 ) (*DocumentComparisonPage, error) {
-	q, err := documentArguments{Filter: filter, Where: where, Search: search, First: first, After: after, Offset: offset}.query(c.Run.scope().DocumentLanguage(ctx, query.ComparedDocumentTerms))
+	a := documentArguments{Filter: filter, Where: where, Search: search, Status: status, First: first, After: after, Offset: offset}
+	terms := query.DocumentTerms
+	read := c.Run.reader().DocumentsBeside
+	q, err := a.query(c.Run.scope().DocumentLanguage(ctx, terms))
+	if err != nil || !all || orderBy != nil && orderBy.By != query.Value {
+		terms = query.ComparedDocumentTerms
+		read = c.Run.reader().ComparedDocuments
+		language := c.Run.scope().DocumentLanguage(ctx, terms)
+		language.About = metric.definition()
+		q, err = a.query(language)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if q.Order = orderBy.order(query.ComparedDocumentTerms); documentIDs != nil {
-		documentIDs = each(documentIDs, input.NormalizeID)
+	q.Order = orderBy.order(terms)
+	if documentIDs != nil {
+		q.IDs = each(documentIDs, input.NormalizeID)
 	}
-	page, err := c.Run.reader().ComparedDocuments(ctx, c.of.Sample, q, documentIDs)
+	page, err := read(ctx, c.of.Sample, q)
 	if err != nil {
 		return nil, err
 	}
@@ -311,14 +324,31 @@ func optionalField(ix *taxonomy.Index, path *string) (*taxonomy.Field, error) {
 	return evaluation.FindField(ix, *path)
 }
 
+// chosenFields returns those that have a path, if one is given, and meet some arguments. It is nil for all.
+func (c *Comparison) chosenFields(ctx context.Context, path *string, a fieldArguments, about Metric) ([]taxonomy.ID, error) {
+	named, err := optionalField(c.Run.Index, path)
+	if err != nil || named == nil && Or(a.Filter) == "" && Or(a.Search) == "" {
+		return nil, err
+	}
+	fields, err := c.fields(ctx, a, about, nil)
+	ids := []taxonomy.ID{}
+	for _, f := range fields {
+		if named == nil || named.ID == f.Field.ID {
+			ids = append(ids, f.Field.ID)
+		}
+	}
+	return ids, err
+}
+
 // ChangedPredictions lists the values that are wrong in either run.
-func (c *Comparison) ChangedPredictions(ctx context.Context, kind *query.ValueChange, path, documentID *string, first int, after *string, offset *int64,
+func (c *Comparison) ChangedPredictions(ctx context.Context, kind *query.ValueChange, path, filter *string, metric Metric, search, documentID *string,
+	first int, after *string, offset *int64,
 ) (_ *ChangedPredictionPage, err error) {
 	q := query.ChangeQuery{Kind: Or(kind)}
 	if documentID != nil {
 		q.DocumentID = new(input.NormalizeID(*documentID))
 	}
-	if q.Field, err = optionalField(c.Run.Index, path); err != nil {
+	if q.Fields, err = c.chosenFields(ctx, path, fieldArguments{Filter: filter, Search: search}, metric); err != nil {
 		return nil, err
 	}
 	if q.Window, err = Window(first, after, offset); err != nil {

@@ -132,6 +132,9 @@ func pair(histogram []query.Alike) *paired {
 
 // DocumentChanges returns the changes of one document, which no test can judge.
 func DocumentChanges(d *query.ComparedDocument) Changes {
+	if !d.Compared {
+		return Changes{Now: d.Counts, untested: true}
+	}
 	return Changes{Now: d.Counts, Was: &d.Baseline, paired: &paired{before: d.Before, after: d.After}, untested: true}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/report/table"
 	"github.com/fieldscore/fieldscore/internal/store/query"
+	"github.com/fieldscore/fieldscore/internal/taxonomy"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -226,7 +227,7 @@ func (r *report) broken(ctx context.Context, c *Comparison) error {
 	}
 	q := query.ChangeQuery{Kind: query.Broken, Window: query.Window{Limit: reportedValues}}
 	if *fields[0].Of(metric.TotalErrors).Delta > 0 {
-		q.Field = fields[0].Field
+		q.Fields = []taxonomy.ID{fields[0].Field.ID}
 	}
 	page, err := reader.ChangedValues(ctx, c.Sample, q)
 	if err != nil {

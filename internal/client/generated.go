@@ -1982,6 +1982,23 @@ type CompareTypesResponse struct {
 // GetExtractNode returns CompareTypesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *CompareTypesResponse) GetExtractNode() *CompareTypesExtractNode { return v.ExtractNode }
 
+// ComparedDocumentRow includes the requested fields of the GraphQL type DocumentComparison.
+// The GraphQL type's documentation follows.
+//
+// One document in a run and its baseline.
+type ComparedDocumentRow struct {
+	// The document in the run.
+	Result DocumentRow `json:"result"`
+	// How one metric changed.
+	Change MetricChange `json:"change"`
+}
+
+// GetResult returns ComparedDocumentRow.Result, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentRow) GetResult() DocumentRow { return v.Result }
+
+// GetChange returns ComparedDocumentRow.Change, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentRow) GetChange() MetricChange { return v.Change }
+
 // ComparedFieldsTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -7524,6 +7541,94 @@ type ListChangesResponse struct {
 
 // GetExtractNode returns ListChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListChangesResponse) GetExtractNode() *ListChangesExtractNode { return v.ExtractNode }
+
+// ListComparedDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListComparedDocumentsExtractNode struct {
+	// A run, or null.
+	Run *ListComparedDocumentsExtractNodeRun `json:"run"`
+}
+
+// GetRun returns ListComparedDocumentsExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNode) GetRun() *ListComparedDocumentsExtractNodeRun {
+	return v.Run
+}
+
+// ListComparedDocumentsExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListComparedDocumentsExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow ListComparedDocumentsExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns ListComparedDocumentsExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRun) GetNarrow() ListComparedDocumentsExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// ListComparedDocumentsExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListComparedDocumentsExtractNodeRunNarrowRun struct {
+	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
+	Comparison *ListComparedDocumentsExtractNodeRunNarrowRunComparison `json:"comparison"`
+}
+
+// GetComparison returns ListComparedDocumentsExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRun) GetComparison() *ListComparedDocumentsExtractNodeRunNarrowRunComparison {
+	return v.Comparison
+}
+
+// ListComparedDocumentsExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type ListComparedDocumentsExtractNodeRunNarrowRunComparison struct {
+	// The documents that are compared.
+	Documents ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
+}
+
+// GetDocuments returns ListComparedDocumentsExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRunComparison) GetDocuments() ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
+	return v.Documents
+}
+
+// ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
+// The GraphQL type's documentation follows.
+//
+// A page of compared documents.
+type ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ComparedDocumentRow `json:"items"`
+}
+
+// GetTotalCount returns ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []ComparedDocumentRow {
+	return v.Items
+}
+
+// ListComparedDocumentsResponse is returned by ListComparedDocuments on success.
+type ListComparedDocumentsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListComparedDocumentsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListComparedDocumentsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsResponse) GetExtractNode() *ListComparedDocumentsExtractNode {
+	return v.ExtractNode
+}
 
 // ListDimensionValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -21996,6 +22101,8 @@ type __ListChangedValuesInput struct {
 	Kind     PredictionChange `json:"kind"`
 	Field    *string          `json:"field"`
 	Document *string          `json:"document"`
+	Filter   *string          `json:"filter"`
+	Metric   Metric           `json:"metric"`
 	First    int              `json:"first"`
 	Offset   int              `json:"offset"`
 }
@@ -22021,6 +22128,12 @@ func (v *__ListChangedValuesInput) GetField() *string { return v.Field }
 // GetDocument returns __ListChangedValuesInput.Document, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetDocument() *string { return v.Document }
 
+// GetFilter returns __ListChangedValuesInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ListChangedValuesInput) GetFilter() *string { return v.Filter }
+
+// GetMetric returns __ListChangedValuesInput.Metric, and is useful for accessing the field via an interface.
+func (v *__ListChangedValuesInput) GetMetric() Metric { return v.Metric }
+
 // GetFirst returns __ListChangedValuesInput.First, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetFirst() int { return v.First }
 
@@ -22042,6 +22155,46 @@ func (v *__ListChangesInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListChangesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListChangesInput) GetOffset() int { return v.Offset }
+
+// __ListComparedDocumentsInput is used internally by genqlient
+type __ListComparedDocumentsInput struct {
+	Node     string       `json:"node"`
+	Run      int          `json:"run"`
+	Only     *string      `json:"only"`
+	Baseline *int         `json:"baseline"`
+	Metric   Metric       `json:"metric"`
+	Filter   *string      `json:"filter"`
+	Order    *ChangeOrder `json:"order"`
+	First    int          `json:"first"`
+	Offset   int          `json:"offset"`
+}
+
+// GetNode returns __ListComparedDocumentsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetNode() string { return v.Node }
+
+// GetRun returns __ListComparedDocumentsInput.Run, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ListComparedDocumentsInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetOnly() *string { return v.Only }
+
+// GetBaseline returns __ListComparedDocumentsInput.Baseline, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetBaseline() *int { return v.Baseline }
+
+// GetMetric returns __ListComparedDocumentsInput.Metric, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetMetric() Metric { return v.Metric }
+
+// GetFilter returns __ListComparedDocumentsInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetFilter() *string { return v.Filter }
+
+// GetOrder returns __ListComparedDocumentsInput.Order, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetOrder() *ChangeOrder { return v.Order }
+
+// GetFirst returns __ListComparedDocumentsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListComparedDocumentsInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetOffset() int { return v.Offset }
 
 // __ListDimensionValuesInput is used internally by genqlient
 type __ListDimensionValuesInput struct {
@@ -24702,7 +24855,7 @@ query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $m
 							}
 						}
 					}
-					fieldGroups(filter: $filter) {
+					fieldGroups(filter: $filter, metric: $metric) {
 						path
 						fields {
 							path
@@ -27772,12 +27925,12 @@ func Leaderboard(
 
 // The query executed by ListChangedValues.
 const ListChangedValues_Operation = `
-query ListChangedValues ($node: String!, $run: Int!, $only: String, $baseline: Int, $kind: PredictionChange!, $field: String, $document: String, $first: Int!, $offset: Long!) {
+query ListChangedValues ($node: String!, $run: Int!, $only: String, $baseline: Int, $kind: PredictionChange!, $field: String, $document: String, $filter: String, $metric: Metric!, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
 				comparison(baseline: $baseline) {
-					changedPredictions(kind: $kind, path: $field, documentId: $document, first: $first, offset: $offset) {
+					changedPredictions(kind: $kind, path: $field, filter: $filter, metric: $metric, documentId: $document, first: $first, offset: $offset) {
 						... ChangedValues
 					}
 				}
@@ -27812,6 +27965,8 @@ func ListChangedValues(
 	kind PredictionChange,
 	field *string,
 	document *string,
+	filter *string,
+	metric Metric,
 	first int,
 	offset int,
 ) (data_ *ListChangedValuesResponse, err_ error) {
@@ -27826,6 +27981,8 @@ func ListChangedValues(
 			Kind:     kind,
 			Field:    field,
 			Document: document,
+			Filter:   filter,
+			Metric:   metric,
 			First:    first,
 			Offset:   offset,
 		},
@@ -27886,6 +28043,124 @@ func ListChanges(
 	}
 
 	data_ = &ListChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListComparedDocuments.
+const ListComparedDocuments_Operation = `
+query ListComparedDocuments ($node: String!, $run: Int!, $only: String, $baseline: Int, $metric: Metric!, $filter: String, $order: ChangeOrder, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				comparison(baseline: $baseline) {
+					documents(all: true, filter: $filter, metric: $metric, orderBy: $order, first: $first, offset: $offset) {
+						totalCount
+						items {
+							result {
+								... DocumentRow
+							}
+							change(metric: $metric) {
+								... MetricChange
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+}
+fragment DocumentRow on DocumentResult {
+	documentId
+	documentType
+	predictedType
+	tags
+	status
+	error
+	rating
+	latencyMs
+	cost
+	inputTokens
+	outputTokens
+	metrics {
+		... Metrics
+	}
+}
+fragment MetricChange on MetricChange {
+	value
+	baseline
+	before
+	after
+	delta
+	interval {
+		low
+		high
+	}
+	pValue
+	direction
+	verdict
+	display(allMetrics: true)
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func ListComparedDocuments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	baseline *int,
+	metric Metric,
+	filter *string,
+	order *ChangeOrder,
+	first int,
+	offset int,
+) (data_ *ListComparedDocumentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListComparedDocuments",
+		Query:  ListComparedDocuments_Operation,
+		Variables: &__ListComparedDocumentsInput{
+			Node:     node,
+			Run:      run,
+			Only:     only,
+			Baseline: baseline,
+			Metric:   metric,
+			Filter:   filter,
+			Order:    order,
+			First:    first,
+			Offset:   offset,
+		},
+	}
+
+	data_ = &ListComparedDocumentsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -21,6 +21,8 @@ type Language struct {
 	Lookup func(name string) (*Term, error)
 	// Argument names the argument in messages, unless that is a filter.
 	Argument string
+	// About is the metric that a name such as "regressed" or "delta" is of, where it names none. It may be nil.
+	About *Metric
 }
 
 // Parse reads a filter that has only the vocabulary's terms.
@@ -36,10 +38,18 @@ func (l Language) argument() string { return cmp.Or(l.Argument, "filter") }
 func mistake(format string, args ...any) error { return fault.New(fault.BadInput, format, args...) }
 
 // ofComparison matches the folded names that only a comparison has. Its groups are what must then be a metric.
-var ofComparison = regexp.MustCompile(`^(?:regressed|improved|unchanged|withinvariability|toofewdocuments|notcomparable|pvalue|scoredelta|baseline(.+)|(.+)(?:delta|before|after))$`)
+var ofComparison = regexp.MustCompile(`^(?:scoredelta|baseline(.+)|(.*?)(?:delta|before|after|regressed|improved|unchanged|withinvariability|toofewdocuments|notcomparable|pvalue))$`)
+
+// NeedsBaseline ends the message about such a name where nothing is compared.
+const NeedsBaseline = "needs a baseline to compare with"
 
 // Term returns the term of a name, or an error that says what may have been meant.
 func (l Language) Term(name string) (*Term, error) {
+	if l.About != nil && ofComparison.MatchString(Fold(name)) {
+		if term := l.Terms.Find(l.About.Name + name); term != nil {
+			return term, nil
+		}
+	}
 	if l.Lookup != nil {
 		term, err := l.Lookup(name)
 		if term != nil || err != nil {
@@ -51,7 +61,7 @@ func (l Language) Term(name string) (*Term, error) {
 	}
 	parts := ofComparison.FindStringSubmatch(Fold(name))
 	if parts != nil && l.Terms.Find("regressed") == nil && (parts[1]+parts[2] == "" || Terms.Find(parts[1]+parts[2]) != nil) {
-		return nil, mistake("%q needs a baseline to compare with", name)
+		return nil, mistake("%q %s", name, NeedsBaseline)
 	}
 	return nil, mistake("no metric is called %.200q%s", name, l.Terms.Suggest(name))
 }

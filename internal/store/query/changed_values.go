@@ -134,7 +134,7 @@ type bucket struct {
 // ChangeQuery asks for changed values. Each part that is set must hold.
 type ChangeQuery struct {
 	Kind       ValueChange
-	Field      *taxonomy.Field
+	Fields     []taxonomy.ID // nil for all
 	DocumentID *string
 	Window     Window
 }
@@ -215,10 +215,17 @@ func (r *Reader) ChangedValues(ctx context.Context, m *Sample, q ChangeQuery) (*
 	if err != nil {
 		return nil, err
 	}
+	chosen := map[taxonomy.ID]bool{}
+	for _, id := range q.Fields {
+		chosen[id] = true
+	}
 	var total, skipped int64
 	var ranges []string
 	from, to := int64(q.Window.Offset), int64(q.Window.Offset+q.Window.Limit)
-	for _, part := range ofField(list, q.Field) {
+	for _, part := range list {
+		if q.Fields != nil && !chosen[part.field] {
+			continue
+		}
 		n := part.of(q.Kind)
 		if total+n <= from {
 			skipped += n

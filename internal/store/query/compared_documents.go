@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -45,28 +46,77 @@ var ComparedDocumentTerms = func() (terms metric.Vocabulary) {
 			terms = append(terms, ChangeTerm(m, figure))
 		}
 	}
-	errors := ChangeTerm(metric.TotalErrors, Delta).SQL
-	return terms.With(
-		&metric.Term{Name: "regressed", Label: "Regressed", Flag: true, SQL: errors + " > 0"},
-		&metric.Term{Name: "improved", Label: "Improved", Flag: true, SQL: errors + " < 0"},
-	)
+	moved := func(m *metric.Metric, name, label string) {
+		gain := fmt.Sprintf("%s * %d", ChangeTerm(m, Delta).SQL, m.Better)
+		terms = append(terms,
+			&metric.Term{Name: name + "regressed", Label: label + "regressed", Flag: true, SQL: gain + " < 0"},
+			&metric.Term{Name: name + "improved", Label: label + "improved", Flag: true, SQL: gain + " > 0"})
+	}
+	moved(metric.TotalErrors, "", "")
+	for _, m := range metric.All {
+		moved(m, m.Name+" ", m.Label+" ")
+	}
+	return terms
 }()
 
 // ComparedDocument is a document in a run and its baseline.
 type ComparedDocument struct {
 	*DocumentResult
+	// Compared is false for a document that the sample leaves out, which has none of the counts below.
+	Compared bool
 	Baseline metric.Counts
 	// Before and After count only the cells that both runs scored.
 	Before, After metric.Counts
 }
 
-// ComparedDocuments returns a page of the documents of a sample of two runs. If ids is not nil, it keeps to those.
-func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuery, ids []string) (*Page[*ComparedDocument], error) {
+// ComparedDocuments returns a page of the documents of a sample of two runs.
+func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQuery) (*Page[*ComparedDocument], error) {
 	p := &db.Params{}
-	chosen := DocumentQuery{Search: q.Search}.condition(p, Views{m.run}, ofValues)
-	if ids != nil {
-		chosen += fmt.Sprintf(" AND doc IN (SELECT doc FROM document_totals WHERE %s AND %s)", m.run.committed(), db.OneOf(p, "id", ids))
+	page, err := r.comparedCounts(ctx, m, p, DocumentQuery{Search: q.Search, IDs: q.IDs, Statuses: q.Statuses}.condition(p, Views{m.run}, ofValues), q)
+	if err != nil {
+		return nil, err
 	}
+	var docs []uint32
+	for _, item := range page.Items {
+		docs = append(docs, item.Doc)
+	}
+	results, err := r.DocumentResultsAt(ctx, m.run, docs)
+	for _, item := range page.Items {
+		item.DocumentResult = cmp.Or(results[item.Doc], item.DocumentResult)
+	}
+	return page, err
+}
+
+// DocumentsBeside returns a page of all documents of a sample's run, by a query on the run alone, beside the baseline.
+func (r *Reader) DocumentsBeside(ctx context.Context, m *Sample, q DocumentQuery) (*Page[*ComparedDocument], error) {
+	own, err := r.DocumentResults(ctx, Views{m.run}, q)
+	if err != nil {
+		return nil, err
+	}
+	page := own[m.run.ID]
+	docs := []uint32{0}
+	for _, d := range page.Items {
+		docs = append(docs, d.Doc)
+	}
+	compared, err := r.comparedCounts(ctx, m, &db.Params{}, "doc IN "+db.Numbers(docs), DocumentQuery{Window: Window{Limit: len(docs)}})
+	if err != nil {
+		return nil, err
+	}
+	byDoc := map[uint32]*ComparedDocument{}
+	for _, item := range compared.Items {
+		byDoc[item.Doc] = item
+	}
+	items := make([]*ComparedDocument, len(page.Items))
+	for i, d := range page.Items {
+		items[i] = cmp.Or(byDoc[d.Doc], &ComparedDocument{})
+		items[i].DocumentResult = d
+	}
+	return WithItems(page, items), nil
+}
+
+// comparedCounts takes the filter, order and window of a query on some chosen documents. Of their results in the run,
+// it gives only the numbers.
+func (r *Reader) comparedCounts(ctx context.Context, m *Sample, p *db.Params, chosen string, q DocumentQuery) (*Page[*ComparedDocument], error) {
 	_, values := split(m.run.Only)
 	asStored := m.whole()
 	asStored[0].Rescored = 0
@@ -79,7 +129,6 @@ func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQue
 	var (
 		row           ComparedDocument
 		doc           uint32
-		docs          []uint32
 		sums, columns = []string{"doc"}, []string{"doc"}
 		before, after = m.sides[0].is(), m.sides[1].is()
 	)
@@ -98,15 +147,9 @@ func (r *Reader) ComparedDocuments(ctx context.Context, m *Sample, q DocumentQue
 		from: r.shardwise("SELECT * FROM (SELECT *, toUInt32(%d) AS run FROM (SELECT %s FROM (%s) GROUP BY doc)) WHERE %s",
 			m.run.ID, strings.Join(sums, ", "), rows, Views{m.run}.condition(p, q.Filter, ofValues)) + " WHERE true",
 	}, q.Window, dest, func() *ComparedDocument {
-		docs = append(docs, doc)
+		row.DocumentResult = &DocumentResult{Doc: doc}
+		row.Compared = true
 		return new(row)
 	})
-	if err != nil {
-		return nil, err
-	}
-	results, err := r.DocumentResultsAt(ctx, m.run, docs)
-	for i, item := range result[0].Items {
-		item.DocumentResult = results[docs[i]]
-	}
 	return result[0], err
 }

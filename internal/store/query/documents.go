@@ -47,6 +47,7 @@ type DocumentQuery struct {
 	Filter   *metric.Filter
 	Search   string
 	ID       *string                // nil for all
+	IDs      []string               // nil for all
 	Statuses []model.DocumentStatus // nil for all
 	Order    Order
 	Window   Window
@@ -60,6 +61,9 @@ func (q DocumentQuery) condition(p *db.Params, vs Views, on table) string {
 	}
 	if q.ID != nil {
 		described = append(described, "id = "+p.Bind(*q.ID))
+	}
+	if q.IDs != nil {
+		described = append(described, db.OneOf(p, "id", q.IDs))
 	}
 	if q.Statuses != nil {
 		described = append(described, db.OneOf(p, "status", q.Statuses))
