@@ -16,7 +16,7 @@ func (r *Run) QuickFiltersAmong(ctx context.Context, filter, search *string, bes
 
 // QuickFiltersAmong counts within the fields that a search and a filter keep.
 func (c *Comparison) QuickFiltersAmong(ctx context.Context, filter, search *string, besides []QuickFilterKind) ([]QuickFilterCount, error) {
-	fields, err := c.fields(ctx, fieldArguments{Filter: filter, Search: search}, nil)
+	fields, err := c.fields(ctx, fieldArguments{Filter: filter, Search: search}, Metric(metric.F1.Enum), nil)
 	return countQuickFilters(each(fields, func(f analysis.FieldChanges) metric.Counts { return f.Now }), besides), err
 }
 

@@ -1999,6 +1999,113 @@ func (v *ComparedDocumentRow) GetResult() DocumentRow { return v.Result }
 // GetChange returns ComparedDocumentRow.Change, and is useful for accessing the field via an interface.
 func (v *ComparedDocumentRow) GetChange() MetricChange { return v.Change }
 
+// ComparedDocumentsTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ComparedDocumentsTabExtractNode struct {
+	// A run, or null.
+	Run *ComparedDocumentsTabExtractNodeRun `json:"run"`
+}
+
+// GetRun returns ComparedDocumentsTabExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNode) GetRun() *ComparedDocumentsTabExtractNodeRun { return v.Run }
+
+// ComparedDocumentsTabExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ComparedDocumentsTabExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow ComparedDocumentsTabExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns ComparedDocumentsTabExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRun) GetNarrow() ComparedDocumentsTabExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ComparedDocumentsTabExtractNodeRunNarrowRun struct {
+	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
+	Comparison *ComparedDocumentsTabExtractNodeRunNarrowRunComparison `json:"comparison"`
+}
+
+// GetComparison returns ComparedDocumentsTabExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRun) GetComparison() *ComparedDocumentsTabExtractNodeRunNarrowRunComparison {
+	return v.Comparison
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type ComparedDocumentsTabExtractNodeRunNarrowRunComparison struct {
+	// The documents that are compared.
+	Documents ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
+}
+
+// GetDocuments returns ComparedDocumentsTabExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparison) GetDocuments() ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
+	return v.Documents
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
+// The GraphQL type's documentation follows.
+//
+// A page of compared documents.
+type ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison `json:"items"`
+}
+
+// GetTotalCount returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison {
+	return v.Items
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison includes the requested fields of the GraphQL type DocumentComparison.
+// The GraphQL type's documentation follows.
+//
+// One document in a run and its baseline.
+type ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison struct {
+	// The document in the run.
+	Result DocumentRow `json:"result"`
+	// How several metrics changed.
+	Changes []Delta `json:"changes"`
+}
+
+// GetResult returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Result, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetResult() DocumentRow {
+	return v.Result
+}
+
+// GetChanges returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Changes, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetChanges() []Delta {
+	return v.Changes
+}
+
+// ComparedDocumentsTabResponse is returned by ComparedDocumentsTab on success.
+type ComparedDocumentsTabResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ComparedDocumentsTabExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ComparedDocumentsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabResponse) GetExtractNode() *ComparedDocumentsTabExtractNode {
+	return v.ExtractNode
+}
+
 // ComparedFieldsTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -5001,104 +5108,6 @@ var AllDirection = []Direction{
 	DirectionAsc,
 	DirectionDesc,
 }
-
-// DocumentChangesExtractNode includes the requested fields of the GraphQL type ExtractNode.
-// The GraphQL type's documentation follows.
-//
-// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
-type DocumentChangesExtractNode struct {
-	// A run, or null.
-	Run *DocumentChangesExtractNodeRun `json:"run"`
-}
-
-// GetRun returns DocumentChangesExtractNode.Run, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNode) GetRun() *DocumentChangesExtractNodeRun { return v.Run }
-
-// DocumentChangesExtractNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One evaluation: predictions scored against one revision of the dataset, under one version.
-type DocumentChangesExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
-	Narrow DocumentChangesExtractNodeRunNarrowRun `json:"narrow"`
-}
-
-// GetNarrow returns DocumentChangesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRun) GetNarrow() DocumentChangesExtractNodeRunNarrowRun {
-	return v.Narrow
-}
-
-// DocumentChangesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One evaluation: predictions scored against one revision of the dataset, under one version.
-type DocumentChangesExtractNodeRunNarrowRun struct {
-	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
-	Comparison *DocumentChangesExtractNodeRunNarrowRunComparison `json:"comparison"`
-}
-
-// GetComparison returns DocumentChangesExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRun) GetComparison() *DocumentChangesExtractNodeRunNarrowRunComparison {
-	return v.Comparison
-}
-
-// DocumentChangesExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
-// The GraphQL type's documentation follows.
-//
-// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
-type DocumentChangesExtractNodeRunNarrowRunComparison struct {
-	// The documents that are compared.
-	Documents DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
-}
-
-// GetDocuments returns DocumentChangesExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparison) GetDocuments() DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
-	return v.Documents
-}
-
-// DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
-// The GraphQL type's documentation follows.
-//
-// A page of compared documents.
-type DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
-	// This page's items.
-	Items []DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison `json:"items"`
-}
-
-// GetItems returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison {
-	return v.Items
-}
-
-// DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison includes the requested fields of the GraphQL type DocumentComparison.
-// The GraphQL type's documentation follows.
-//
-// One document in a run and its baseline.
-type DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison struct {
-	// The document's id.
-	DocumentId string `json:"documentId"`
-	// How several metrics changed.
-	Changes []Delta `json:"changes"`
-}
-
-// GetDocumentId returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.DocumentId, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetDocumentId() string {
-	return v.DocumentId
-}
-
-// GetChanges returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Changes, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetChanges() []Delta {
-	return v.Changes
-}
-
-// DocumentChangesResponse is returned by DocumentChanges on success.
-type DocumentChangesResponse struct {
-	// The node of this name, or null.
-	ExtractNode *DocumentChangesExtractNode `json:"extractNode"`
-}
-
-// GetExtractNode returns DocumentChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
-func (v *DocumentChangesResponse) GetExtractNode() *DocumentChangesExtractNode { return v.ExtractNode }
 
 // DocumentPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -9707,8 +9716,15 @@ func (v *NameCompletionPageExtractNodeDataset) GetDimensions() []NamedDimension 
 
 // NameCompletionPageResponse is returned by NameCompletionPage on success.
 type NameCompletionPageResponse struct {
+	// Every metric, in the order in which tables show them.
+	MetricDefinitions []MetricDefinition `json:"metricDefinitions"`
 	// The node of this name, or null.
 	ExtractNode *NameCompletionPageExtractNode `json:"extractNode"`
+}
+
+// GetMetricDefinitions returns NameCompletionPageResponse.MetricDefinitions, and is useful for accessing the field via an interface.
+func (v *NameCompletionPageResponse) GetMetricDefinitions() []MetricDefinition {
+	return v.MetricDefinitions
 }
 
 // GetExtractNode returns NameCompletionPageResponse.ExtractNode, and is useful for accessing the field via an interface.
@@ -21345,6 +21361,66 @@ func (v *__CompareTypesInput) GetFirst() int { return v.First }
 // GetOffset returns __CompareTypesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__CompareTypesInput) GetOffset() int { return v.Offset }
 
+// __ComparedDocumentsTabInput is used internally by genqlient
+type __ComparedDocumentsTabInput struct {
+	Node              string           `json:"node"`
+	Run               int              `json:"run"`
+	Only              *string          `json:"only"`
+	BaselineRun       int              `json:"baselineRun"`
+	Metrics           []Metric         `json:"metrics"`
+	AllMetrics        bool             `json:"allMetrics"`
+	WithinVariability bool             `json:"withinVariability"`
+	ColorAll          bool             `json:"colorAll"`
+	Search            *string          `json:"search"`
+	Filter            *string          `json:"filter"`
+	Status            []DocumentStatus `json:"status"`
+	Order             *ChangeOrder     `json:"order"`
+	First             int              `json:"first"`
+	Offset            int              `json:"offset"`
+}
+
+// GetNode returns __ComparedDocumentsTabInput.Node, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetNode() string { return v.Node }
+
+// GetRun returns __ComparedDocumentsTabInput.Run, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ComparedDocumentsTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetOnly() *string { return v.Only }
+
+// GetBaselineRun returns __ComparedDocumentsTabInput.BaselineRun, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetBaselineRun() int { return v.BaselineRun }
+
+// GetMetrics returns __ComparedDocumentsTabInput.Metrics, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetMetrics() []Metric { return v.Metrics }
+
+// GetAllMetrics returns __ComparedDocumentsTabInput.AllMetrics, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetAllMetrics() bool { return v.AllMetrics }
+
+// GetWithinVariability returns __ComparedDocumentsTabInput.WithinVariability, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetWithinVariability() bool { return v.WithinVariability }
+
+// GetColorAll returns __ComparedDocumentsTabInput.ColorAll, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetColorAll() bool { return v.ColorAll }
+
+// GetSearch returns __ComparedDocumentsTabInput.Search, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetSearch() *string { return v.Search }
+
+// GetFilter returns __ComparedDocumentsTabInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetFilter() *string { return v.Filter }
+
+// GetStatus returns __ComparedDocumentsTabInput.Status, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetStatus() []DocumentStatus { return v.Status }
+
+// GetOrder returns __ComparedDocumentsTabInput.Order, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetOrder() *ChangeOrder { return v.Order }
+
+// GetFirst returns __ComparedDocumentsTabInput.First, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ComparedDocumentsTabInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetOffset() int { return v.Offset }
+
 // __ComparedFieldsTabInput is used internally by genqlient
 type __ComparedFieldsTabInput struct {
 	Node              string            `json:"node"`
@@ -21680,50 +21756,6 @@ func (v *__DeleteRunInput) GetNode() string { return v.Node }
 
 // GetRun returns __DeleteRunInput.Run, and is useful for accessing the field via an interface.
 func (v *__DeleteRunInput) GetRun() int { return v.Run }
-
-// __DocumentChangesInput is used internally by genqlient
-type __DocumentChangesInput struct {
-	Node              string   `json:"node"`
-	Run               int      `json:"run"`
-	Only              *string  `json:"only"`
-	BaselineRun       int      `json:"baselineRun"`
-	Documents         []string `json:"documents"`
-	First             int      `json:"first"`
-	Metrics           []Metric `json:"metrics"`
-	AllMetrics        bool     `json:"allMetrics"`
-	WithinVariability bool     `json:"withinVariability"`
-	ColorAll          bool     `json:"colorAll"`
-}
-
-// GetNode returns __DocumentChangesInput.Node, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetNode() string { return v.Node }
-
-// GetRun returns __DocumentChangesInput.Run, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetRun() int { return v.Run }
-
-// GetOnly returns __DocumentChangesInput.Only, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetOnly() *string { return v.Only }
-
-// GetBaselineRun returns __DocumentChangesInput.BaselineRun, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetBaselineRun() int { return v.BaselineRun }
-
-// GetDocuments returns __DocumentChangesInput.Documents, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetDocuments() []string { return v.Documents }
-
-// GetFirst returns __DocumentChangesInput.First, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetFirst() int { return v.First }
-
-// GetMetrics returns __DocumentChangesInput.Metrics, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetMetrics() []Metric { return v.Metrics }
-
-// GetAllMetrics returns __DocumentChangesInput.AllMetrics, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetAllMetrics() bool { return v.AllMetrics }
-
-// GetWithinVariability returns __DocumentChangesInput.WithinVariability, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetWithinVariability() bool { return v.WithinVariability }
-
-// GetColorAll returns __DocumentChangesInput.ColorAll, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetColorAll() bool { return v.ColorAll }
 
 // __DocumentPageInput is used internally by genqlient
 type __DocumentPageInput struct {
@@ -25252,6 +25284,132 @@ func CompareTypes(
 	return data_, err_
 }
 
+// The query executed by ComparedDocumentsTab.
+const ComparedDocumentsTab_Operation = `
+query ComparedDocumentsTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $search: String, $filter: String, $status: [DocumentStatus!], $order: ChangeOrder, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				comparison(baseline: $baselineRun) {
+					documents(all: true, search: $search, filter: $filter, status: $status, orderBy: $order, first: $first, offset: $offset) {
+						totalCount
+						items {
+							result {
+								... DocumentRow
+							}
+							changes(metrics: $metrics) {
+								... Delta
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+}
+fragment DocumentRow on DocumentResult {
+	documentId
+	documentType
+	predictedType
+	tags
+	status
+	error
+	rating
+	latencyMs
+	cost
+	inputTokens
+	outputTokens
+	metrics {
+		... Metrics
+	}
+}
+fragment Delta on MetricChange {
+	metric
+	before
+	after
+	delta
+	direction
+	verdict
+	interval {
+		low
+		high
+	}
+	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func ComparedDocumentsTab(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	baselineRun int,
+	metrics []Metric,
+	allMetrics bool,
+	withinVariability bool,
+	colorAll bool,
+	search *string,
+	filter *string,
+	status []DocumentStatus,
+	order *ChangeOrder,
+	first int,
+	offset int,
+) (data_ *ComparedDocumentsTabResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ComparedDocumentsTab",
+		Query:  ComparedDocumentsTab_Operation,
+		Variables: &__ComparedDocumentsTabInput{
+			Node:              node,
+			Run:               run,
+			Only:              only,
+			BaselineRun:       baselineRun,
+			Metrics:           metrics,
+			AllMetrics:        allMetrics,
+			WithinVariability: withinVariability,
+			ColorAll:          colorAll,
+			Search:            search,
+			Filter:            filter,
+			Status:            status,
+			Order:             order,
+			First:             first,
+			Offset:            offset,
+		},
+	}
+
+	data_ = &ComparedDocumentsTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ComparedFieldsTab.
 const ComparedFieldsTab_Operation = `
 query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $search: String, $filter: String, $quick: [QuickFilterKind!], $order: ChangeOrder, $first: Int!, $offset: Long!) {
@@ -25485,7 +25643,7 @@ query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: In
 							}
 						}
 					}
-					fields(search: $search, filter: $filter, orderBy: {metric:$metric,by:DELTA,direction:$worstFirst}, first: $fieldsFirst, offset: $fieldsOffset) {
+					fields(search: $search, filter: $filter, metric: $metric, orderBy: {metric:$metric,by:DELTA,direction:$worstFirst}, first: $fieldsFirst, offset: $fieldsOffset) {
 						totalCount
 						items {
 							path
@@ -25495,16 +25653,16 @@ query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: In
 							}
 						}
 					}
-					broken: changedPredictions(kind: BROKEN, path: $field, first: 0) {
+					broken: changedPredictions(kind: BROKEN, path: $field, search: $search, filter: $filter, metric: $metric, first: 0) {
 						totalCount
 					}
-					fixed: changedPredictions(kind: FIXED, path: $field, first: 0) {
+					fixed: changedPredictions(kind: FIXED, path: $field, search: $search, filter: $filter, metric: $metric, first: 0) {
 						totalCount
 					}
-					stillWrong: changedPredictions(kind: STILL_WRONG, path: $field, first: 0) {
+					stillWrong: changedPredictions(kind: STILL_WRONG, path: $field, search: $search, filter: $filter, metric: $metric, first: 0) {
 						totalCount
 					}
-					changedPredictions(kind: $kind, path: $field, first: $first, offset: $offset) {
+					changedPredictions(kind: $kind, path: $field, search: $search, filter: $filter, metric: $metric, first: $first, offset: $offset) {
 						... ChangedValues
 					}
 				}
@@ -26270,84 +26428,6 @@ func DeleteRun(
 	}
 
 	data_ = &DeleteRunResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The query executed by DocumentChanges.
-const DocumentChanges_Operation = `
-query DocumentChanges ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $documents: [String!]!, $first: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
-	extractNode(name: $node) {
-		run(number: $run) {
-			narrow(only: $only) {
-				comparison(baseline: $baselineRun) {
-					documents(documentIds: $documents, first: $first) {
-						items {
-							documentId
-							changes(metrics: $metrics) {
-								... Delta
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-fragment Delta on MetricChange {
-	metric
-	before
-	after
-	delta
-	direction
-	verdict
-	interval {
-		low
-		high
-	}
-	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
-}
-`
-
-func DocumentChanges(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	run int,
-	only *string,
-	baselineRun int,
-	documents []string,
-	first int,
-	metrics []Metric,
-	allMetrics bool,
-	withinVariability bool,
-	colorAll bool,
-) (data_ *DocumentChangesResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "DocumentChanges",
-		Query:  DocumentChanges_Operation,
-		Variables: &__DocumentChangesInput{
-			Node:              node,
-			Run:               run,
-			Only:              only,
-			BaselineRun:       baselineRun,
-			Documents:         documents,
-			First:             first,
-			Metrics:           metrics,
-			AllMetrics:        allMetrics,
-			WithinVariability: withinVariability,
-			ColorAll:          colorAll,
-		},
-	}
-
-	data_ = &DocumentChangesResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -29452,6 +29532,9 @@ func ModelsPage(
 // The query executed by NameCompletionPage.
 const NameCompletionPage_Operation = `
 query NameCompletionPage ($node: String!, $runs: [Int!], $ofDataset: Boolean!) {
+	metricDefinitions {
+		... MetricDefinition
+	}
 	extractNode(name: $node) {
 		dimensions(runs: $runs) @skip(if: $ofDataset) {
 			... NamedDimension
@@ -29462,6 +29545,15 @@ query NameCompletionPage ($node: String!, $runs: [Int!], $ofDataset: Boolean!) {
 			}
 		}
 	}
+}
+fragment MetricDefinition on MetricDefinition {
+	metric
+	name
+	label
+	description
+	category
+	rate
+	higherIsBetter
 }
 fragment NamedDimension on Dimension {
 	name

@@ -27,7 +27,7 @@ type suggestion struct {
 
 const mostSuggestions = 200
 
-// serveCompletion completes a condition or, with the key name, only a dimension's name.
+// serveCompletion completes a condition, with the key filter a filter, or with the key name only a dimension's name.
 func serveCompletion(exec Executor) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := newView(exec, r, link{r.URL.Path, r.URL.Query()})
@@ -88,12 +88,19 @@ var operators = map[client.DimensionKind][]string{
 }
 
 func suggestNames(v *view, at *caret) (suggestions []suggestion, err error) {
-	node, err := client.NodeOf(client.NameCompletionPage(v.ctx, v, v.NodeName, v.numbers("run"), v.Here.Get("dataset") != ""))
+	data, err := client.NameCompletionPage(v.ctx, v, v.NodeName, v.numbers("run"), v.Here.Get("dataset") != "")
+	node, err := client.NodeOf(data, err)
 	if err != nil {
 		return nil, err
 	}
 	search := strings.ToLower(strings.ReplaceAll(strings.Trim(at.typed, "`"), "``", "`"))
 	all := slices.Concat(node.Dimensions, node.Dataset.Dimensions)
+	if of := v.Here.Get("filter"); of != "" {
+		all = slices.DeleteFunc(all, func(d client.NamedDimension) bool {
+			return of != "documents" || d.Of != client.DimensionSubjectDocument && d.Of != client.DimensionSubjectResult
+		})
+		all = append(filterTerms(data.MetricDefinitions, v.Here.Get("compared") != ""), all...)
+	}
 	// Those that start with the text come first, and of the others the many that stand for a field or a response's key come last.
 	rank := func(d client.NamedDimension) int {
 		family, _, isMember := strings.Cut(d.Name, ".")
@@ -120,6 +127,24 @@ func suggestNames(v *view, at *caret) (suggestions []suggestion, err error) {
 		}
 	}
 	return suggestions, nil
+}
+
+// filterTerms lists the figures that all filters take, as if they were dimensions.
+func filterTerms(metrics metricDefinitions, compared bool) (terms []client.NamedDimension) {
+	add := func(name string, kind client.DimensionKind, description string) {
+		terms = append(terms, client.NamedDimension{Name: name, Quoted: name, Kind: kind, Description: description})
+	}
+	if compared {
+		add("regressed", "", "Worse than in the baseline.")
+		add("improved", "", "Better than in the baseline.")
+	}
+	for _, m := range metrics {
+		add(m.Label, client.DimensionKindNumber, m.Description)
+		if compared {
+			add(m.Label+" delta", client.DimensionKindNumber, "Its change from the baseline.")
+		}
+	}
+	return terms
 }
 
 func suggestValues(v *view, at *caret) (suggestions []suggestion, err error) {

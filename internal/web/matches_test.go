@@ -51,7 +51,7 @@ func TestALinkFindsAForgivenValueOnAnyPageOfRows(t *testing.T) {
 		load(t, b.server, node, record(outside, ""), record(outside, ".0"))
 		for _, row := range []string{"100", "150", "200"} {
 			b.open("/run/matches?node=" + node)
-			b.follow("#matched-values tbody th a[href$='row-" + row + "']")
+			b.follow("#matched-values tbody th a[href*='row=" + row + "&']")
 			b.expect(":target .forgiven", "≈ "+row+".0")
 		}
 	}

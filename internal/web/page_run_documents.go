@@ -28,39 +28,49 @@ func loadRunDocuments(v *view) (*runDocumentsPage, error) {
 	sorted := v.Here.Set("sort", cmp.Or(v.Here.Get("sort"), worstFirst))
 	p := &runDocumentsPage{metricTable: newMetricTable(header, sorted, defaultDocumentColumns, 50)}
 	statuses := client.Enums[client.DocumentStatus](v.Here.All("status")...)
-	run, err := client.RunOf(client.NodeOf(client.DocumentsTab(v.ctx, v, v.NodeName, v.RunNumber, p.only,
-		v.Here.text("search"), v.Here.text("filter"), statuses, sortOrder(sorted), p.Pager.size, p.Pager.offset)))
-	if err != nil {
-		return nil, err
+	if p.Run.Comparison == nil {
+		err = p.loadPlain(statuses, sortOrder(sorted))
+	} else {
+		err = p.loadCompared(statuses, changeOrder(sorted))
 	}
-	documents := run.Narrow.Documents
-	p.Pager.setTotal(documents.TotalCount)
-	var ids []string
 	mostErrors := 0
-	for _, d := range documents.Items {
-		ids = append(ids, d.DocumentId)
+	for _, d := range p.Documents {
 		mostErrors = max(mostErrors, d.Metrics.TotalErrors)
 	}
-	changes, err := p.loadChanges(ids)
-	for _, d := range documents.Items {
-		p.Documents = append(p.Documents, documentRow{d, p.Shown.cells(d.Metrics, d.Rating, changes[d.DocumentId]), newErrorBar(d.Metrics, mostErrors)})
+	for i, d := range p.Documents {
+		p.Documents[i].Bar = newErrorBar(d.Metrics, mostErrors)
 	}
 	return p, err
 }
 
-// loadChanges asks apart from the page's list, which also has the documents that are not compared.
-func (p *runDocumentsPage) loadChanges(ids []string) (map[string][]client.Delta, error) {
-	if p.Run.Comparison == nil || len(ids) == 0 {
-		return nil, nil
-	}
-	run, err := client.RunOf(client.NodeOf(client.DocumentChanges(p.ctx, p.view, p.NodeName, p.RunNumber, p.only, p.Run.Comparison.Baseline.Number,
-		ids, p.Pager.size, p.changedMetrics(p.Shown), p.allMetrics, p.withinVariability, p.colorAll)))
+func (p *runDocumentsPage) loadPlain(statuses []client.DocumentStatus, order *client.Order) error {
+	run, err := client.RunOf(client.NodeOf(client.DocumentsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.only,
+		p.Here.text("search"), p.Here.text("filter"), statuses, order, p.Pager.size, p.Pager.offset)))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	changes := map[string][]client.Delta{}
-	for _, d := range client.Value(run.Narrow.Comparison).Documents.Items {
-		changes[d.DocumentId] = d.Changes
+	p.Pager.setTotal(run.Narrow.Documents.TotalCount)
+	for _, d := range run.Narrow.Documents.Items {
+		p.add(d, nil)
 	}
-	return changes, nil
+	return nil
+}
+
+func (p *runDocumentsPage) loadCompared(statuses []client.DocumentStatus, order *client.ChangeOrder) error {
+	run, err := client.RunOf(client.NodeOf(client.ComparedDocumentsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.only, p.Run.Comparison.Baseline.Number,
+		p.changedMetrics(p.Shown), p.allMetrics, p.withinVariability, p.colorAll,
+		p.Here.text("search"), p.Here.text("filter"), statuses, order, p.Pager.size, p.Pager.offset)))
+	if err != nil {
+		return err
+	}
+	documents := client.Value(run.Narrow.Comparison).Documents
+	p.Pager.setTotal(documents.TotalCount)
+	for _, d := range documents.Items {
+		p.add(d.Result, d.Changes)
+	}
+	return nil
+}
+
+func (p *runDocumentsPage) add(d client.DocumentRow, changes []client.Delta) {
+	p.Documents = append(p.Documents, documentRow{DocumentRow: d, Cells: p.Shown.cells(d.Metrics, d.Rating, changes)})
 }

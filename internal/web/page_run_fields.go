@@ -93,13 +93,9 @@ func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
 }
 
 func (p *runFieldsPage) loadCompared(quick []client.QuickFilterKind) error {
-	var order *client.ChangeOrder
-	if by := sortOrder(p.Here); by != nil {
-		order = &client.ChangeOrder{Metric: by.Metric, By: client.ChangeFigureValue, Direction: by.Direction}
-	}
 	run, err := client.RunOf(client.NodeOf(client.ComparedFieldsTab(p.ctx, p.view, p.NodeName, p.RunNumber, p.only, p.Run.Comparison.Baseline.Number,
 		p.changedMetrics(p.Shown), p.allMetrics, p.withinVariability, p.colorAll,
-		p.Here.text("search"), p.Here.text("filter"), quick, order, p.Pager.size, p.Pager.offset)))
+		p.Here.text("search"), p.Here.text("filter"), quick, changeOrder(p.Here), p.Pager.size, p.Pager.offset)))
 	if err != nil {
 		return err
 	}

@@ -254,7 +254,7 @@ func TestLongListsArePaged(t *testing.T) {
 		"/taxonomy?node=wide&page=2":                  "101–200 of 503",
 		"/document?node=wide&document=big":            "1–100 of 1,203",
 		"/document?node=wide&document=big&rows=wrong": "item 1100",
-		"/field?node=wide&field=items.qty":            "rows=wrong&amp;run=2#row-",
+		"/field?node=wide&field=items.qty":            "row=1103&amp;run=2#value",
 	} {
 		if page := string(s.Get(t, path)); !strings.Contains(page, want) || len(page) > 500_000 {
 			t.Errorf("%s has %d bytes, and should have %q in under 500,000", path, len(page), want)

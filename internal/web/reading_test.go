@@ -67,7 +67,7 @@ func toOneWrongValue(b *browser) {
 	if dots := b.texts("#trend .dot"); len(dots) != 3 {
 		b.fail("the trend has the points %q, want 3", dots)
 	}
-	b.follow("#health a", " fields")
+	b.follow("#health a", " fields have")
 	if ratings := slices.Compact(evaluate[[]string](b, `[...document.querySelectorAll("tr.field .rated")].map((e) => e.title)`)); !slices.Equal(ratings, []string{"Fair"}) {
 		b.fail("the warning leads to fields rated %q", ratings)
 	}

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+
 	"github.com/fieldscore/fieldscore/internal/client"
 )
 
@@ -63,6 +65,15 @@ func (h runHeader) HasTypes() bool {
 	return len(h.Run.Evaluated.Definition.Taxonomy.DocumentTypes) > 0 || h.Run.Classification != nil
 }
 
+// FilterCompletion returns the address that completes a filter on its fields or documents.
+func (h runHeader) FilterCompletion(of string) link {
+	to := h.Here.Completion().Set("filter", of)
+	if h.Run.Comparison != nil {
+		return to.Set("compared", h.Run.Comparison.Baseline.Number)
+	}
+	return to
+}
+
 // changedMetrics lists the columns whose changes can be shown.
 func (h runHeader) changedMetrics(shown columns) []client.Metric {
 	metrics := []client.Metric{}
@@ -84,5 +95,5 @@ type metricTable struct {
 
 func newMetricTable(h runHeader, here link, defaults []string, pageSize int) metricTable {
 	all := newColumns(here, h.metrics, defaults)
-	return metricTable{h, all, all.Shown(), h.pager("page", pageSize)}
+	return metricTable{h, all, all.Shown(), h.pager("page", cmp.Or(h.pageSize, pageSize))}
 }

@@ -114,6 +114,15 @@ func sortOrder(here link) *client.Order {
 	return &client.Order{Metric: client.Enum[client.Metric](key), Direction: direction}
 }
 
+// changeOrder is sortOrder for a compared table.
+func changeOrder(here link) *client.ChangeOrder {
+	by := sortOrder(here)
+	if by == nil {
+		return nil
+	}
+	return &client.ChangeOrder{Metric: by.Metric, By: client.ChangeFigureValue, Direction: by.Direction}
+}
+
 // cell is a metric in a table.
 type cell struct {
 	Text   string

@@ -29,6 +29,8 @@ type view struct {
 	api client.InProcess
 	// unreadable is a mistake in the address that the page cannot do without.
 	unreadable error
+	// pageSize takes the place of that of a table of metrics, unless it is 0.
+	pageSize int
 	// instead is the address to show if this one names a page of a list that is not the right one.
 	instead *link
 	// queries and variables are those that were run, for the playground.

@@ -86,6 +86,8 @@ func Handler(exec Executor) http.Handler {
 		mux.Handle("POST /actions/"+name, serveAction(exec, act))
 	}
 	mux.HandleFunc("GET /dataset/document", redirectToReview)
+	mux.Handle("GET /run/csv", serveListExport(exec, exportListedFields))
+	mux.Handle("GET /run/documents/csv", serveListExport(exec, exportListedDocuments))
 	mux.Handle("GET /complete", serveCompletion(exec))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
 	return mux

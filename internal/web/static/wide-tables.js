@@ -10,9 +10,8 @@ import { all } from "./page.js";
  */
 function pointAt(end, cells, side) {
   let [button] = all(".unseen-errors", end);
-  if (!button && cells.length === 0) return;
   button ??= end.appendChild(Object.assign(document.createElement("button"), { className: "unseen-errors" }));
-  button.hidden = cells.length === 0;
+  button.style.visibility = cells.length === 0 ? "hidden" : ""; // it keeps its room, so that rows do not jump
   button.textContent = side === "left" ? `← ${cells.length}` : `${cells.length} →`;
   button.title = `${cells.length} wrong to the ${side}`;
   button.ariaLabel = button.title;
@@ -48,6 +47,7 @@ addEventListener("load", () => {
       if (box.scrollLeft !== left) pointAtUnseenErrors(box);
       left = box.scrollLeft;
     });
+    pointAtUnseenErrors(box);
     new ResizeObserver(() => pointAtUnseenErrors(box)).observe(box);
   }
   const [linked] = all(".aligned :target");
