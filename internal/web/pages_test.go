@@ -30,6 +30,11 @@ func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 	queue, seen, visited := []string{"/"}, map[string]bool{}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		from, _ := url.Parse(queue[0])
+		if strings.HasSuffix(from.Path, "/csv") { // it leads to an export
+			reply, _ := s.Send(t, http.MethodGet, queue[0], nil)
+			s.Get(t, reply.Header.Get("Location"))
+			continue
+		}
 		before := queriesRun(t, s)
 		page := string(s.Get(t, queue[0]))
 		if !slices.Contains(pages, from.Path) {

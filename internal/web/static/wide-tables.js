@@ -11,8 +11,8 @@ import { all } from "./page.js";
 function pointAt(end, cells, side) {
   let [button] = all(".unseen-errors", end);
   button ??= end.appendChild(Object.assign(document.createElement("button"), { className: "unseen-errors" }));
-  button.style.visibility = cells.length === 0 ? "hidden" : ""; // it keeps its room, so that rows do not jump
-  button.textContent = side === "left" ? `← ${cells.length}` : `${cells.length} →`;
+  const count = side === "left" ? `← ${cells.length}` : `${cells.length} →`;
+  button.textContent = cells.length > 0 ? count : "";
   button.title = `${cells.length} wrong to the ${side}`;
   button.ariaLabel = button.title;
   button.onclick = () => {
