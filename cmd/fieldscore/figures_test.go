@@ -88,7 +88,7 @@ func TestInterfacesShowTheSameFigures(t *testing.T) {
 			"the list of runs": {page("/runs?"), c.errorRate + "% 3,000", c.f1},
 			"the leaderboard":  {cli("runs leaderboard"), strings.Repeat(c.f1+" ", 3) + "-" + c.fall + " " + c.verdict},
 			"node show":        {u.run("node", "show", node), "Health " + c.headline, "Trend 100.0, " + c.f1},
-			"the node's page":  {page("/node?"), c.f1 + " pooled"},
+			"the node's page":  {page("/node?"), "total " + c.f1 + " " + c.errors, "Completed 1 " + c.f1},
 			"the field's page": {page("/field?field=total&"), "F1 " + c.f1, "Precision " + c.f1 + "%"},
 		} {
 			text := words(shown[0])
