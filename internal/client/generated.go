@@ -1982,6 +1982,130 @@ type CompareTypesResponse struct {
 // GetExtractNode returns CompareTypesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *CompareTypesResponse) GetExtractNode() *CompareTypesExtractNode { return v.ExtractNode }
 
+// ComparedDocumentRow includes the requested fields of the GraphQL type DocumentComparison.
+// The GraphQL type's documentation follows.
+//
+// One document in a run and its baseline.
+type ComparedDocumentRow struct {
+	// The document in the run.
+	Result DocumentRow `json:"result"`
+	// How one metric changed.
+	Change MetricChange `json:"change"`
+}
+
+// GetResult returns ComparedDocumentRow.Result, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentRow) GetResult() DocumentRow { return v.Result }
+
+// GetChange returns ComparedDocumentRow.Change, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentRow) GetChange() MetricChange { return v.Change }
+
+// ComparedDocumentsTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ComparedDocumentsTabExtractNode struct {
+	// A run, or null.
+	Run *ComparedDocumentsTabExtractNodeRun `json:"run"`
+}
+
+// GetRun returns ComparedDocumentsTabExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNode) GetRun() *ComparedDocumentsTabExtractNodeRun { return v.Run }
+
+// ComparedDocumentsTabExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ComparedDocumentsTabExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow ComparedDocumentsTabExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns ComparedDocumentsTabExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRun) GetNarrow() ComparedDocumentsTabExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ComparedDocumentsTabExtractNodeRunNarrowRun struct {
+	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
+	Comparison *ComparedDocumentsTabExtractNodeRunNarrowRunComparison `json:"comparison"`
+}
+
+// GetComparison returns ComparedDocumentsTabExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRun) GetComparison() *ComparedDocumentsTabExtractNodeRunNarrowRunComparison {
+	return v.Comparison
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type ComparedDocumentsTabExtractNodeRunNarrowRunComparison struct {
+	// The documents that are compared.
+	Documents ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
+}
+
+// GetDocuments returns ComparedDocumentsTabExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparison) GetDocuments() ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
+	return v.Documents
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
+// The GraphQL type's documentation follows.
+//
+// A page of compared documents.
+type ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison `json:"items"`
+}
+
+// GetTotalCount returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison {
+	return v.Items
+}
+
+// ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison includes the requested fields of the GraphQL type DocumentComparison.
+// The GraphQL type's documentation follows.
+//
+// One document in a run and its baseline.
+type ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison struct {
+	// The document in the run.
+	Result DocumentRow `json:"result"`
+	// How several metrics changed.
+	Changes []Delta `json:"changes"`
+}
+
+// GetResult returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Result, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetResult() DocumentRow {
+	return v.Result
+}
+
+// GetChanges returns ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Changes, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetChanges() []Delta {
+	return v.Changes
+}
+
+// ComparedDocumentsTabResponse is returned by ComparedDocumentsTab on success.
+type ComparedDocumentsTabResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ComparedDocumentsTabExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ComparedDocumentsTabResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ComparedDocumentsTabResponse) GetExtractNode() *ComparedDocumentsTabExtractNode {
+	return v.ExtractNode
+}
+
 // ComparedFieldsTabExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -2013,17 +2137,10 @@ func (v *ComparedFieldsTabExtractNodeRun) GetNarrow() ComparedFieldsTabExtractNo
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type ComparedFieldsTabExtractNodeRunNarrowRun struct {
-	// How many fields each quick filter matches.
-	QuickFilters []QuickFilter `json:"quickFilters"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
 	Comparison *ComparedFieldsTabExtractNodeRunNarrowRunComparison `json:"comparison"`
-}
-
-// GetQuickFilters returns ComparedFieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
-func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter {
-	return v.QuickFilters
 }
 
 // GetDocumentTypes returns ComparedFieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
@@ -2041,10 +2158,17 @@ func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetComparison() *ComparedFiel
 //
 // A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
 type ComparedFieldsTabExtractNodeRunNarrowRunComparison struct {
+	// How many of some fields each quick filter matches.
+	QuickFiltersAmong []QuickFilter `json:"quickFiltersAmong"`
 	// The run's fields, sorted across the run. One that the baseline lacks is `NOT_COMPARABLE`.
 	Worst ComparedFieldsTabExtractNodeRunNarrowRunComparisonWorstFieldComparisonPage `json:"worst"`
 	// The groups that have matching fields, with those fields sorted within each.
 	FieldGroups []ComparedFieldsTabExtractNodeRunNarrowRunComparisonFieldGroupsGroupComparison `json:"fieldGroups"`
+}
+
+// GetQuickFiltersAmong returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.QuickFiltersAmong, and is useful for accessing the field via an interface.
+func (v *ComparedFieldsTabExtractNodeRunNarrowRunComparison) GetQuickFiltersAmong() []QuickFilter {
+	return v.QuickFiltersAmong
 }
 
 // GetWorst returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.Worst, and is useful for accessing the field via an interface.
@@ -4777,6 +4901,8 @@ type Diagnosis struct {
 	DocumentIds []string `json:"documentIds"`
 	// The condition that selects a weak slice or the confused documents; null for other kinds.
 	Only *string `json:"only"`
+	// The condition that selects the wrong values behind it, for `values` or `narrow`. Null if it is about documents or about too little support.
+	Values *string `json:"values"`
 }
 
 // GetKind returns Diagnosis.Kind, and is useful for accessing the field via an interface.
@@ -4805,6 +4931,9 @@ func (v *Diagnosis) GetDocumentIds() []string { return v.DocumentIds }
 
 // GetOnly returns Diagnosis.Only, and is useful for accessing the field via an interface.
 func (v *Diagnosis) GetOnly() *string { return v.Only }
+
+// GetValues returns Diagnosis.Values, and is useful for accessing the field via an interface.
+func (v *Diagnosis) GetValues() *string { return v.Values }
 
 // DiagnosisField includes the requested fields of the GraphQL type Field.
 // The GraphQL type's documentation follows.
@@ -4979,104 +5108,6 @@ var AllDirection = []Direction{
 	DirectionAsc,
 	DirectionDesc,
 }
-
-// DocumentChangesExtractNode includes the requested fields of the GraphQL type ExtractNode.
-// The GraphQL type's documentation follows.
-//
-// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
-type DocumentChangesExtractNode struct {
-	// A run, or null.
-	Run *DocumentChangesExtractNodeRun `json:"run"`
-}
-
-// GetRun returns DocumentChangesExtractNode.Run, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNode) GetRun() *DocumentChangesExtractNodeRun { return v.Run }
-
-// DocumentChangesExtractNodeRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One evaluation: predictions scored against one revision of the dataset, under one version.
-type DocumentChangesExtractNodeRun struct {
-	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
-	Narrow DocumentChangesExtractNodeRunNarrowRun `json:"narrow"`
-}
-
-// GetNarrow returns DocumentChangesExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRun) GetNarrow() DocumentChangesExtractNodeRunNarrowRun {
-	return v.Narrow
-}
-
-// DocumentChangesExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
-// The GraphQL type's documentation follows.
-//
-// One evaluation: predictions scored against one revision of the dataset, under one version.
-type DocumentChangesExtractNodeRunNarrowRun struct {
-	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
-	Comparison *DocumentChangesExtractNodeRunNarrowRunComparison `json:"comparison"`
-}
-
-// GetComparison returns DocumentChangesExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRun) GetComparison() *DocumentChangesExtractNodeRunNarrowRunComparison {
-	return v.Comparison
-}
-
-// DocumentChangesExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
-// The GraphQL type's documentation follows.
-//
-// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
-type DocumentChangesExtractNodeRunNarrowRunComparison struct {
-	// The documents that are compared.
-	Documents DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
-}
-
-// GetDocuments returns DocumentChangesExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparison) GetDocuments() DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
-	return v.Documents
-}
-
-// DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
-// The GraphQL type's documentation follows.
-//
-// A page of compared documents.
-type DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
-	// This page's items.
-	Items []DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison `json:"items"`
-}
-
-// GetItems returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison {
-	return v.Items
-}
-
-// DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison includes the requested fields of the GraphQL type DocumentComparison.
-// The GraphQL type's documentation follows.
-//
-// One document in a run and its baseline.
-type DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison struct {
-	// The document's id.
-	DocumentId string `json:"documentId"`
-	// How several metrics changed.
-	Changes []Delta `json:"changes"`
-}
-
-// GetDocumentId returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.DocumentId, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetDocumentId() string {
-	return v.DocumentId
-}
-
-// GetChanges returns DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison.Changes, and is useful for accessing the field via an interface.
-func (v *DocumentChangesExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPageItemsDocumentComparison) GetChanges() []Delta {
-	return v.Changes
-}
-
-// DocumentChangesResponse is returned by DocumentChanges on success.
-type DocumentChangesResponse struct {
-	// The node of this name, or null.
-	ExtractNode *DocumentChangesExtractNode `json:"extractNode"`
-}
-
-// GetExtractNode returns DocumentChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
-func (v *DocumentChangesResponse) GetExtractNode() *DocumentChangesExtractNode { return v.ExtractNode }
 
 // DocumentPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -6451,16 +6482,18 @@ func (v *FieldsTabExtractNodeRun) GetNarrow() FieldsTabExtractNodeRunNarrowRun {
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldsTabExtractNodeRunNarrowRun struct {
-	// How many fields each quick filter matches.
-	QuickFilters []QuickFilter `json:"quickFilters"`
+	// How many of some fields each quick filter matches.
+	QuickFiltersAmong []QuickFilter `json:"quickFiltersAmong"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult `json:"fieldGroups"`
 }
 
-// GetQuickFilters returns FieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter { return v.QuickFilters }
+// GetQuickFiltersAmong returns FieldsTabExtractNodeRunNarrowRun.QuickFiltersAmong, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFiltersAmong() []QuickFilter {
+	return v.QuickFiltersAmong
+}
 
 // GetDocumentTypes returns FieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
@@ -6741,8 +6774,8 @@ type Gain struct {
 	Path string `json:"path"`
 	// The rating of its F1; null if that is.
 	Rating *Rating `json:"rating"`
-	// The points that the run's score would gain if this field had no errors.
-	ScoreGain float64 `json:"scoreGain"`
+	// The points that the score and the pooled F1 would gain on average if this field had no errors, discounted where few documents have those errors.
+	SureGain float64 `json:"sureGain"`
 	// Its metrics.
 	Metrics GainMetrics `json:"metrics"`
 }
@@ -6753,8 +6786,8 @@ func (v *Gain) GetPath() string { return v.Path }
 // GetRating returns Gain.Rating, and is useful for accessing the field via an interface.
 func (v *Gain) GetRating() *Rating { return v.Rating }
 
-// GetScoreGain returns Gain.ScoreGain, and is useful for accessing the field via an interface.
-func (v *Gain) GetScoreGain() float64 { return v.ScoreGain }
+// GetSureGain returns Gain.SureGain, and is useful for accessing the field via an interface.
+func (v *Gain) GetSureGain() float64 { return v.SureGain }
 
 // GetMetrics returns Gain.Metrics, and is useful for accessing the field via an interface.
 func (v *Gain) GetMetrics() GainMetrics { return v.Metrics }
@@ -7199,8 +7232,8 @@ type Insights struct {
 	DiagnosisCount int `json:"diagnosisCount"`
 	// The diagnoses of the run, its groups and its fields, each once: up to three confusions of types, up to three weak slices and the run's own first, then by the number of errors that they explain.
 	Diagnoses []Diagnosis `json:"diagnoses"`
-	// The fields that have errors, by their `scoreGain`, largest first.
-	FieldsByGain []Gain `json:"fieldsByGain"`
+	// The fields that have errors, by their `sureGain`, largest first.
+	FieldsToFix []Gain `json:"fieldsToFix"`
 	// Why its incorrect and extra values are wrong, most frequent first.
 	MismatchReasons []ReasonCount `json:"mismatchReasons"`
 	// How its correct values matched, most frequent first. `predictions(matches:)` lists them.
@@ -7217,8 +7250,8 @@ func (v *Insights) GetDiagnosisCount() int { return v.DiagnosisCount }
 // GetDiagnoses returns Insights.Diagnoses, and is useful for accessing the field via an interface.
 func (v *Insights) GetDiagnoses() []Diagnosis { return v.Diagnoses }
 
-// GetFieldsByGain returns Insights.FieldsByGain, and is useful for accessing the field via an interface.
-func (v *Insights) GetFieldsByGain() []Gain { return v.FieldsByGain }
+// GetFieldsToFix returns Insights.FieldsToFix, and is useful for accessing the field via an interface.
+func (v *Insights) GetFieldsToFix() []Gain { return v.FieldsToFix }
 
 // GetMismatchReasons returns Insights.MismatchReasons, and is useful for accessing the field via an interface.
 func (v *Insights) GetMismatchReasons() []ReasonCount { return v.MismatchReasons }
@@ -7524,6 +7557,94 @@ type ListChangesResponse struct {
 
 // GetExtractNode returns ListChangesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListChangesResponse) GetExtractNode() *ListChangesExtractNode { return v.ExtractNode }
+
+// ListComparedDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListComparedDocumentsExtractNode struct {
+	// A run, or null.
+	Run *ListComparedDocumentsExtractNodeRun `json:"run"`
+}
+
+// GetRun returns ListComparedDocumentsExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNode) GetRun() *ListComparedDocumentsExtractNodeRun {
+	return v.Run
+}
+
+// ListComparedDocumentsExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListComparedDocumentsExtractNodeRun struct {
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Narrow ListComparedDocumentsExtractNodeRunNarrowRun `json:"narrow"`
+}
+
+// GetNarrow returns ListComparedDocumentsExtractNodeRun.Narrow, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRun) GetNarrow() ListComparedDocumentsExtractNodeRunNarrowRun {
+	return v.Narrow
+}
+
+// ListComparedDocumentsExtractNodeRunNarrowRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type ListComparedDocumentsExtractNodeRunNarrowRun struct {
+	// What changed against another run. Null if there is no earlier run to default to, or while either has no figures.
+	Comparison *ListComparedDocumentsExtractNodeRunNarrowRunComparison `json:"comparison"`
+}
+
+// GetComparison returns ListComparedDocumentsExtractNodeRunNarrowRun.Comparison, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRun) GetComparison() *ListComparedDocumentsExtractNodeRunNarrowRunComparison {
+	return v.Comparison
+}
+
+// ListComparedDocumentsExtractNodeRunNarrowRunComparison includes the requested fields of the GraphQL type Comparison.
+// The GraphQL type's documentation follows.
+//
+// A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
+type ListComparedDocumentsExtractNodeRunNarrowRunComparison struct {
+	// The documents that are compared.
+	Documents ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage `json:"documents"`
+}
+
+// GetDocuments returns ListComparedDocumentsExtractNodeRunNarrowRunComparison.Documents, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRunComparison) GetDocuments() ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage {
+	return v.Documents
+}
+
+// ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage includes the requested fields of the GraphQL type DocumentComparisonPage.
+// The GraphQL type's documentation follows.
+//
+// A page of compared documents.
+type ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage struct {
+	// How many items all pages hold.
+	TotalCount int `json:"totalCount"`
+	// This page's items.
+	Items []ComparedDocumentRow `json:"items"`
+}
+
+// GetTotalCount returns ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.TotalCount, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetTotalCount() int {
+	return v.TotalCount
+}
+
+// GetItems returns ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage.Items, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsExtractNodeRunNarrowRunComparisonDocumentsDocumentComparisonPage) GetItems() []ComparedDocumentRow {
+	return v.Items
+}
+
+// ListComparedDocumentsResponse is returned by ListComparedDocuments on success.
+type ListComparedDocumentsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListComparedDocumentsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListComparedDocumentsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListComparedDocumentsResponse) GetExtractNode() *ListComparedDocumentsExtractNode {
+	return v.ExtractNode
+}
 
 // ListDimensionValuesExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -9595,8 +9716,15 @@ func (v *NameCompletionPageExtractNodeDataset) GetDimensions() []NamedDimension 
 
 // NameCompletionPageResponse is returned by NameCompletionPage on success.
 type NameCompletionPageResponse struct {
+	// Every metric, in the order in which tables show them.
+	MetricDefinitions []MetricDefinition `json:"metricDefinitions"`
 	// The node of this name, or null.
 	ExtractNode *NameCompletionPageExtractNode `json:"extractNode"`
+}
+
+// GetMetricDefinitions returns NameCompletionPageResponse.MetricDefinitions, and is useful for accessing the field via an interface.
+func (v *NameCompletionPageResponse) GetMetricDefinitions() []MetricDefinition {
+	return v.MetricDefinitions
 }
 
 // GetExtractNode returns NameCompletionPageResponse.ExtractNode, and is useful for accessing the field via an interface.
@@ -10046,8 +10174,8 @@ type NodePageExtractNodeHealth struct {
 	Model string `json:"model"`
 	// The run's version.
 	Version NodePageExtractNodeHealthVersion `json:"version"`
-	// How many fields have each warning.
-	Warnings []NodePageExtractNodeHealthWarningsFieldWarningCount `json:"warnings"`
+	// What keeps it from being `healthy`, the gravest first; empty if it is.
+	Reasons []NodePageExtractNodeHealthReasonsHealthReason `json:"reasons"`
 	// The latest completed full runs up to `run`, oldest first.
 	Trend []TrendRun `json:"trend"`
 	// The run.
@@ -10072,9 +10200,9 @@ func (v *NodePageExtractNodeHealth) GetModel() string { return v.Model }
 // GetVersion returns NodePageExtractNodeHealth.Version, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealth) GetVersion() NodePageExtractNodeHealthVersion { return v.Version }
 
-// GetWarnings returns NodePageExtractNodeHealth.Warnings, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealth) GetWarnings() []NodePageExtractNodeHealthWarningsFieldWarningCount {
-	return v.Warnings
+// GetReasons returns NodePageExtractNodeHealth.Reasons, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealth) GetReasons() []NodePageExtractNodeHealthReasonsHealthReason {
+	return v.Reasons
 }
 
 // GetTrend returns NodePageExtractNodeHealth.Trend, and is useful for accessing the field via an interface.
@@ -10082,6 +10210,23 @@ func (v *NodePageExtractNodeHealth) GetTrend() []TrendRun { return v.Trend }
 
 // GetRun returns NodePageExtractNodeHealth.Run, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealth) GetRun() NodePageExtractNodeHealthRun { return v.Run }
+
+// NodePageExtractNodeHealthReasonsHealthReason includes the requested fields of the GraphQL type HealthReason.
+// The GraphQL type's documentation follows.
+//
+// One thing that keeps a node from being healthy.
+type NodePageExtractNodeHealthReasonsHealthReason struct {
+	// The reason in words, such as `2 fields have an F1 under 40`.
+	Text string `json:"text"`
+	// The `filter` that lists its fields; null if it is about the score.
+	Filter *string `json:"filter"`
+}
+
+// GetText returns NodePageExtractNodeHealthReasonsHealthReason.Text, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthReasonsHealthReason) GetText() string { return v.Text }
+
+// GetFilter returns NodePageExtractNodeHealthReasonsHealthReason.Filter, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthReasonsHealthReason) GetFilter() *string { return v.Filter }
 
 // NodePageExtractNodeHealthRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -10092,16 +10237,14 @@ type NodePageExtractNodeHealthRun struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
-	// The mean F1 of fields with at least 10 annotated values, which rare fields cannot steer.
-	SupportedScore *float64 `json:"supportedScore"`
+	// What can be done with it as the node and the server are now, besides deleting it. It takes no notice of `narrow`.
+	Actions []RunAction `json:"actions"`
 	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
 	DraftedDocuments int `json:"draftedDocuments"`
 	// How its documents were chosen; null for a full run.
 	Subset *NodePageExtractNodeHealthRunSubset `json:"subset"`
-	// The metrics of all values pooled; null while it has no figures.
-	Metrics *NodePageExtractNodeHealthRunMetrics `json:"metrics"`
-	// The fields that have errors, by their `scoreGain`, largest first.
-	FieldsByGain []Gain `json:"fieldsByGain"`
+	// The fields that have errors, by their `sureGain`, largest first.
+	FieldsToFix []Gain `json:"fieldsToFix"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
@@ -10114,8 +10257,8 @@ func (v *NodePageExtractNodeHealthRun) GetNumber() int { return v.Number }
 // GetName returns NodePageExtractNodeHealthRun.Name, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetName() string { return v.Name }
 
-// GetSupportedScore returns NodePageExtractNodeHealthRun.SupportedScore, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRun) GetSupportedScore() *float64 { return v.SupportedScore }
+// GetActions returns NodePageExtractNodeHealthRun.Actions, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetActions() []RunAction { return v.Actions }
 
 // GetDraftedDocuments returns NodePageExtractNodeHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
@@ -10125,31 +10268,14 @@ func (v *NodePageExtractNodeHealthRun) GetSubset() *NodePageExtractNodeHealthRun
 	return v.Subset
 }
 
-// GetMetrics returns NodePageExtractNodeHealthRun.Metrics, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRun) GetMetrics() *NodePageExtractNodeHealthRunMetrics {
-	return v.Metrics
-}
-
-// GetFieldsByGain returns NodePageExtractNodeHealthRun.FieldsByGain, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRun) GetFieldsByGain() []Gain { return v.FieldsByGain }
+// GetFieldsToFix returns NodePageExtractNodeHealthRun.FieldsToFix, and is useful for accessing the field via an interface.
+func (v *NodePageExtractNodeHealthRun) GetFieldsToFix() []Gain { return v.FieldsToFix }
 
 // GetDocumentTypes returns NodePageExtractNodeHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
 
 // GetClassification returns NodePageExtractNodeHealthRun.Classification, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthRun) GetClassification() *Accuracy { return v.Classification }
-
-// NodePageExtractNodeHealthRunMetrics includes the requested fields of the GraphQL type Metrics.
-// The GraphQL type's documentation follows.
-//
-// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
-type NodePageExtractNodeHealthRunMetrics struct {
-	// Twice the correct values, as a share of predicted plus annotated values.
-	F1 *float64 `json:"f1"`
-}
-
-// GetF1 returns NodePageExtractNodeHealthRunMetrics.F1, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthRunMetrics) GetF1() *float64 { return v.F1 }
 
 // NodePageExtractNodeHealthRunSubset includes the requested fields of the GraphQL type Subset.
 // The GraphQL type's documentation follows.
@@ -10179,23 +10305,6 @@ type NodePageExtractNodeHealthVersion struct {
 
 // GetNumber returns NodePageExtractNodeHealthVersion.Number, and is useful for accessing the field via an interface.
 func (v *NodePageExtractNodeHealthVersion) GetNumber() int { return v.Number }
-
-// NodePageExtractNodeHealthWarningsFieldWarningCount includes the requested fields of the GraphQL type FieldWarningCount.
-// The GraphQL type's documentation follows.
-//
-// How many fields have a warning.
-type NodePageExtractNodeHealthWarningsFieldWarningCount struct {
-	// The warning.
-	Kind FieldWarning `json:"kind"`
-	// The number of fields.
-	Count int `json:"count"`
-}
-
-// GetKind returns NodePageExtractNodeHealthWarningsFieldWarningCount.Kind, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthWarningsFieldWarningCount) GetKind() FieldWarning { return v.Kind }
-
-// GetCount returns NodePageExtractNodeHealthWarningsFieldWarningCount.Count, and is useful for accessing the field via an interface.
-func (v *NodePageExtractNodeHealthWarningsFieldWarningCount) GetCount() int { return v.Count }
 
 // NodePageExtractNodeRunsRunPage includes the requested fields of the GraphQL type RunPage.
 // The GraphQL type's documentation follows.
@@ -10517,6 +10626,8 @@ type NodeSummaryHealth struct {
 	Version NodeSummaryHealthVersion `json:"version"`
 	// How many fields have each warning.
 	Warnings []NodeSummaryHealthWarningsFieldWarningCount `json:"warnings"`
+	// What keeps it from being `healthy`, the gravest first; empty if it is.
+	Reasons []NodeSummaryHealthReasonsHealthReason `json:"reasons"`
 	// The latest completed full runs up to `run`, oldest first.
 	Trend []NodeSummaryHealthTrendRun `json:"trend"`
 	// The run.
@@ -10543,11 +10654,26 @@ func (v *NodeSummaryHealth) GetWarnings() []NodeSummaryHealthWarningsFieldWarnin
 	return v.Warnings
 }
 
+// GetReasons returns NodeSummaryHealth.Reasons, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealth) GetReasons() []NodeSummaryHealthReasonsHealthReason { return v.Reasons }
+
 // GetTrend returns NodeSummaryHealth.Trend, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetTrend() []NodeSummaryHealthTrendRun { return v.Trend }
 
 // GetRun returns NodeSummaryHealth.Run, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealth) GetRun() NodeSummaryHealthRun { return v.Run }
+
+// NodeSummaryHealthReasonsHealthReason includes the requested fields of the GraphQL type HealthReason.
+// The GraphQL type's documentation follows.
+//
+// One thing that keeps a node from being healthy.
+type NodeSummaryHealthReasonsHealthReason struct {
+	// The reason in words, such as `2 fields have an F1 under 40`.
+	Text string `json:"text"`
+}
+
+// GetText returns NodeSummaryHealthReasonsHealthReason.Text, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthReasonsHealthReason) GetText() string { return v.Text }
 
 // NodeSummaryHealthRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -10558,6 +10684,8 @@ type NodeSummaryHealthRun struct {
 	Number int `json:"number"`
 	// How many of the scored documents have labels that its own model helped to draft, which lifts its score.
 	DraftedDocuments int `json:"draftedDocuments"`
+	// The fields that have errors, by their `sureGain`, largest first.
+	FieldsToFix []NodeSummaryHealthRunFieldsToFixFieldResult `json:"fieldsToFix"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeRow `json:"documentTypes"`
 }
@@ -10568,8 +10696,51 @@ func (v *NodeSummaryHealthRun) GetNumber() int { return v.Number }
 // GetDraftedDocuments returns NodeSummaryHealthRun.DraftedDocuments, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetDraftedDocuments() int { return v.DraftedDocuments }
 
+// GetFieldsToFix returns NodeSummaryHealthRun.FieldsToFix, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRun) GetFieldsToFix() []NodeSummaryHealthRunFieldsToFixFieldResult {
+	return v.FieldsToFix
+}
+
 // GetDocumentTypes returns NodeSummaryHealthRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *NodeSummaryHealthRun) GetDocumentTypes() []TypeRow { return v.DocumentTypes }
+
+// NodeSummaryHealthRunFieldsToFixFieldResult includes the requested fields of the GraphQL type FieldResult.
+// The GraphQL type's documentation follows.
+//
+// One field in one run.
+type NodeSummaryHealthRunFieldsToFixFieldResult struct {
+	// The field's path.
+	Path string `json:"path"`
+	// The points that the score and the pooled F1 would gain on average if this field had no errors, discounted where few documents have those errors.
+	SureGain float64 `json:"sureGain"`
+	// Its metrics.
+	Metrics NodeSummaryHealthRunFieldsToFixFieldResultMetrics `json:"metrics"`
+}
+
+// GetPath returns NodeSummaryHealthRunFieldsToFixFieldResult.Path, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResult) GetPath() string { return v.Path }
+
+// GetSureGain returns NodeSummaryHealthRunFieldsToFixFieldResult.SureGain, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResult) GetSureGain() float64 { return v.SureGain }
+
+// GetMetrics returns NodeSummaryHealthRunFieldsToFixFieldResult.Metrics, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResult) GetMetrics() NodeSummaryHealthRunFieldsToFixFieldResultMetrics {
+	return v.Metrics
+}
+
+// NodeSummaryHealthRunFieldsToFixFieldResultMetrics includes the requested fields of the GraphQL type Metrics.
+// The GraphQL type's documentation follows.
+//
+// The metrics of any set of scored values. Rates run from 0 to 100, and are null where their denominator is 0.
+type NodeSummaryHealthRunFieldsToFixFieldResultMetrics struct {
+	// Incorrect values, missed predictions and extra predictions.
+	TotalErrors int `json:"totalErrors"`
+}
+
+// GetTotalErrors returns NodeSummaryHealthRunFieldsToFixFieldResultMetrics.TotalErrors, and is useful for accessing the field via an interface.
+func (v *NodeSummaryHealthRunFieldsToFixFieldResultMetrics) GetTotalErrors() int {
+	return v.TotalErrors
+}
 
 // NodeSummaryHealthTrendRun includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -15242,6 +15413,93 @@ type RevisionActionResponse struct {
 // GetExtractNode returns RevisionActionResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *RevisionActionResponse) GetExtractNode() *RevisionActionExtractNode { return v.ExtractNode }
 
+// RowPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type RowPageExtractNode struct {
+	// A run, or null.
+	Run *RowPageExtractNodeRun `json:"run"`
+}
+
+// GetRun returns RowPageExtractNode.Run, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNode) GetRun() *RowPageExtractNodeRun { return v.Run }
+
+// RowPageExtractNodeRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RowPageExtractNodeRun struct {
+	// One document, or null if the run has not scored it.
+	Document *RowPageExtractNodeRunDocumentDocumentResult `json:"document"`
+}
+
+// GetDocument returns RowPageExtractNodeRun.Document, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRun) GetDocument() *RowPageExtractNodeRunDocumentDocumentResult {
+	return v.Document
+}
+
+// RowPageExtractNodeRunDocumentDocumentResult includes the requested fields of the GraphQL type DocumentResult.
+// The GraphQL type's documentation follows.
+//
+// One document in one run.
+type RowPageExtractNodeRunDocumentDocumentResult struct {
+	// Finds one of its `rows`: by its number, or else by the value of a field that fits the other arguments best, a wrong one in a tie. Null if the field has no value.
+	FindRow *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace `json:"findRow"`
+}
+
+// GetFindRow returns RowPageExtractNodeRunDocumentDocumentResult.FindRow, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRunDocumentDocumentResult) GetFindRow() *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace {
+	return v.FindRow
+}
+
+// RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace includes the requested fields of the GraphQL type RowPlace.
+// The GraphQL type's documentation follows.
+//
+// Where a row stands among all `rows` of its document.
+type RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace struct {
+	// Its `number`.
+	Number int `json:"number"`
+	// How many rows come before it.
+	Offset int `json:"offset"`
+}
+
+// GetNumber returns RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace.Number, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace) GetNumber() int { return v.Number }
+
+// GetOffset returns RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace.Offset, and is useful for accessing the field via an interface.
+func (v *RowPageExtractNodeRunDocumentDocumentResultFindRowRowPlace) GetOffset() int { return v.Offset }
+
+// RowPageResponse is returned by RowPage on success.
+type RowPageResponse struct {
+	// The node of this name, or null.
+	ExtractNode *RowPageExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns RowPageResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *RowPageResponse) GetExtractNode() *RowPageExtractNode { return v.ExtractNode }
+
+// Something to do with a run.
+type RunAction string
+
+const (
+	// `cancelRun`.
+	RunActionCancel RunAction = "CANCEL"
+	// `resumeRun`.
+	RunActionResume RunAction = "RESUME"
+	// `rescoreRun`.
+	RunActionRescore RunAction = "RESCORE"
+	// `rerun`.
+	RunActionRerun RunAction = "RERUN"
+)
+
+var AllRunAction = []RunAction{
+	RunActionCancel,
+	RunActionResume,
+	RunActionRescore,
+	RunActionRerun,
+}
+
 // RunAutomationExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -15672,6 +15930,9 @@ func (v *RunOverview) GetDraftedDocuments() int { return v.RunState.DraftedDocum
 // GetRescoredFrom returns RunOverview.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetRescoredFrom() *int { return v.RunState.RescoredFrom }
 
+// GetActions returns RunOverview.Actions, and is useful for accessing the field via an interface.
+func (v *RunOverview) GetActions() []RunAction { return v.RunState.Actions }
+
 // GetAwaitsJudges returns RunOverview.AwaitsJudges, and is useful for accessing the field via an interface.
 func (v *RunOverview) GetAwaitsJudges() bool { return v.RunState.AwaitsJudges }
 
@@ -15795,6 +16056,8 @@ type __premarshalRunOverview struct {
 
 	RescoredFrom *int `json:"rescoredFrom"`
 
+	Actions []RunAction `json:"actions"`
+
 	AwaitsJudges bool `json:"awaitsJudges"`
 
 	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
@@ -15859,6 +16122,7 @@ func (v *RunOverview) __premarshalJSON() (*__premarshalRunOverview, error) {
 	retval.KeptPredictions = v.RunState.KeptPredictions
 	retval.DraftedDocuments = v.RunState.DraftedDocuments
 	retval.RescoredFrom = v.RunState.RescoredFrom
+	retval.Actions = v.RunState.Actions
 	retval.AwaitsJudges = v.RunState.AwaitsJudges
 	retval.JudgeUsage = v.RunState.JudgeUsage
 	retval.Version = v.RunState.Version
@@ -16185,6 +16449,8 @@ type RunState struct {
 	DraftedDocuments int `json:"draftedDocuments"`
 	// The number of the run that first had its predictions; null if that is this one.
 	RescoredFrom *int `json:"rescoredFrom"`
+	// What can be done with it as the node and the server are now, besides deleting it. It takes no notice of `narrow`.
+	Actions []RunAction `json:"actions"`
 	// Whether it has all of its predictions and lacks only verdicts, which `resumeRun` asks for if it has stopped.
 	AwaitsJudges bool `json:"awaitsJudges"`
 	// What its judges took, which its own tokens and cost leave out. Null if it has no verdicts.
@@ -16247,6 +16513,9 @@ func (v *RunState) GetDraftedDocuments() int { return v.DraftedDocuments }
 
 // GetRescoredFrom returns RunState.RescoredFrom, and is useful for accessing the field via an interface.
 func (v *RunState) GetRescoredFrom() *int { return v.RescoredFrom }
+
+// GetActions returns RunState.Actions, and is useful for accessing the field via an interface.
+func (v *RunState) GetActions() []RunAction { return v.Actions }
 
 // GetAwaitsJudges returns RunState.AwaitsJudges, and is useful for accessing the field via an interface.
 func (v *RunState) GetAwaitsJudges() bool { return v.AwaitsJudges }
@@ -16833,6 +17102,8 @@ type RunWithDocument struct {
 	Number int `json:"number"`
 	// A name for people.
 	Name string `json:"name"`
+	// What can be done with it as the node and the server are now, besides deleting it. It takes no notice of `narrow`.
+	Actions []RunAction `json:"actions"`
 	// How well it tells the types apart. Null unless documents and predictions have a `documentType`.
 	Classification *RunWithDocumentClassification `json:"classification"`
 	// The version that it evaluates.
@@ -16846,6 +17117,9 @@ func (v *RunWithDocument) GetNumber() int { return v.Number }
 
 // GetName returns RunWithDocument.Name, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetName() string { return v.Name }
+
+// GetActions returns RunWithDocument.Actions, and is useful for accessing the field via an interface.
+func (v *RunWithDocument) GetActions() []RunAction { return v.Actions }
 
 // GetClassification returns RunWithDocument.Classification, and is useful for accessing the field via an interface.
 func (v *RunWithDocument) GetClassification() *RunWithDocumentClassification { return v.Classification }
@@ -17014,6 +17288,10 @@ type RunWithField struct {
 	Score *float64 `json:"score"`
 	// How many documents it has scored.
 	DocumentCount int `json:"documentCount"`
+	// The completed run before it, or null. For a full run it is a full one too.
+	Previous *RunWithFieldPreviousRun `json:"previous"`
+	// The same run, with every figure and table narrowed to some documents or values. All arguments must hold. An empty list narrows nothing.
+	Confused RunWithFieldConfusedRun `json:"confused"`
 	// One field. Null while the run has no figures; an unknown path is an error that names the nearest one.
 	Field *RunWithFieldFieldFieldResult `json:"field"`
 }
@@ -17030,8 +17308,26 @@ func (v *RunWithField) GetScore() *float64 { return v.Score }
 // GetDocumentCount returns RunWithField.DocumentCount, and is useful for accessing the field via an interface.
 func (v *RunWithField) GetDocumentCount() int { return v.DocumentCount }
 
+// GetPrevious returns RunWithField.Previous, and is useful for accessing the field via an interface.
+func (v *RunWithField) GetPrevious() *RunWithFieldPreviousRun { return v.Previous }
+
+// GetConfused returns RunWithField.Confused, and is useful for accessing the field via an interface.
+func (v *RunWithField) GetConfused() RunWithFieldConfusedRun { return v.Confused }
+
 // GetField returns RunWithField.Field, and is useful for accessing the field via an interface.
 func (v *RunWithField) GetField() *RunWithFieldFieldFieldResult { return v.Field }
+
+// RunWithFieldConfusedRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunWithFieldConfusedRun struct {
+	// The scored values, by field and then by document.
+	Predictions ScoredValues `json:"predictions"`
+}
+
+// GetPredictions returns RunWithFieldConfusedRun.Predictions, and is useful for accessing the field via an interface.
+func (v *RunWithFieldConfusedRun) GetPredictions() ScoredValues { return v.Predictions }
 
 // RunWithFieldFieldFieldResult includes the requested fields of the GraphQL type FieldResult.
 // The GraphQL type's documentation follows.
@@ -17306,6 +17602,18 @@ func (v *RunWithFieldFieldFieldResultWrongPairsWrongPair) GetPredicted() string 
 // GetCount returns RunWithFieldFieldFieldResultWrongPairsWrongPair.Count, and is useful for accessing the field via an interface.
 func (v *RunWithFieldFieldFieldResultWrongPairsWrongPair) GetCount() int { return v.Count }
 
+// RunWithFieldPreviousRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type RunWithFieldPreviousRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns RunWithFieldPreviousRun.Number, and is useful for accessing the field via an interface.
+func (v *RunWithFieldPreviousRun) GetNumber() int { return v.Number }
+
 // RunsPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -17497,6 +17805,9 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetRescoredFrom() *int {
 	return v.RunState.RescoredFrom
 }
 
+// GetActions returns RunsPageExtractNodeRunsRunPageItemsRun.Actions, and is useful for accessing the field via an interface.
+func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetActions() []RunAction { return v.RunState.Actions }
+
 // GetAwaitsJudges returns RunsPageExtractNodeRunsRunPageItemsRun.AwaitsJudges, and is useful for accessing the field via an interface.
 func (v *RunsPageExtractNodeRunsRunPageItemsRun) GetAwaitsJudges() bool {
 	return v.RunState.AwaitsJudges
@@ -17616,6 +17927,8 @@ type __premarshalRunsPageExtractNodeRunsRunPageItemsRun struct {
 
 	RescoredFrom *int `json:"rescoredFrom"`
 
+	Actions []RunAction `json:"actions"`
+
 	AwaitsJudges bool `json:"awaitsJudges"`
 
 	JudgeUsage *RunStateJudgeUsage `json:"judgeUsage"`
@@ -17672,6 +17985,7 @@ func (v *RunsPageExtractNodeRunsRunPageItemsRun) __premarshalJSON() (*__premarsh
 	retval.KeptPredictions = v.RunState.KeptPredictions
 	retval.DraftedDocuments = v.RunState.DraftedDocuments
 	retval.RescoredFrom = v.RunState.RescoredFrom
+	retval.Actions = v.RunState.Actions
 	retval.AwaitsJudges = v.RunState.AwaitsJudges
 	retval.JudgeUsage = v.RunState.JudgeUsage
 	retval.Version = v.RunState.Version
@@ -21047,6 +21361,66 @@ func (v *__CompareTypesInput) GetFirst() int { return v.First }
 // GetOffset returns __CompareTypesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__CompareTypesInput) GetOffset() int { return v.Offset }
 
+// __ComparedDocumentsTabInput is used internally by genqlient
+type __ComparedDocumentsTabInput struct {
+	Node              string           `json:"node"`
+	Run               int              `json:"run"`
+	Only              *string          `json:"only"`
+	BaselineRun       int              `json:"baselineRun"`
+	Metrics           []Metric         `json:"metrics"`
+	AllMetrics        bool             `json:"allMetrics"`
+	WithinVariability bool             `json:"withinVariability"`
+	ColorAll          bool             `json:"colorAll"`
+	Search            *string          `json:"search"`
+	Filter            *string          `json:"filter"`
+	Status            []DocumentStatus `json:"status"`
+	Order             *ChangeOrder     `json:"order"`
+	First             int              `json:"first"`
+	Offset            int              `json:"offset"`
+}
+
+// GetNode returns __ComparedDocumentsTabInput.Node, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetNode() string { return v.Node }
+
+// GetRun returns __ComparedDocumentsTabInput.Run, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ComparedDocumentsTabInput.Only, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetOnly() *string { return v.Only }
+
+// GetBaselineRun returns __ComparedDocumentsTabInput.BaselineRun, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetBaselineRun() int { return v.BaselineRun }
+
+// GetMetrics returns __ComparedDocumentsTabInput.Metrics, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetMetrics() []Metric { return v.Metrics }
+
+// GetAllMetrics returns __ComparedDocumentsTabInput.AllMetrics, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetAllMetrics() bool { return v.AllMetrics }
+
+// GetWithinVariability returns __ComparedDocumentsTabInput.WithinVariability, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetWithinVariability() bool { return v.WithinVariability }
+
+// GetColorAll returns __ComparedDocumentsTabInput.ColorAll, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetColorAll() bool { return v.ColorAll }
+
+// GetSearch returns __ComparedDocumentsTabInput.Search, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetSearch() *string { return v.Search }
+
+// GetFilter returns __ComparedDocumentsTabInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetFilter() *string { return v.Filter }
+
+// GetStatus returns __ComparedDocumentsTabInput.Status, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetStatus() []DocumentStatus { return v.Status }
+
+// GetOrder returns __ComparedDocumentsTabInput.Order, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetOrder() *ChangeOrder { return v.Order }
+
+// GetFirst returns __ComparedDocumentsTabInput.First, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ComparedDocumentsTabInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ComparedDocumentsTabInput) GetOffset() int { return v.Offset }
+
 // __ComparedFieldsTabInput is used internally by genqlient
 type __ComparedFieldsTabInput struct {
 	Node              string            `json:"node"`
@@ -21383,50 +21757,6 @@ func (v *__DeleteRunInput) GetNode() string { return v.Node }
 // GetRun returns __DeleteRunInput.Run, and is useful for accessing the field via an interface.
 func (v *__DeleteRunInput) GetRun() int { return v.Run }
 
-// __DocumentChangesInput is used internally by genqlient
-type __DocumentChangesInput struct {
-	Node              string   `json:"node"`
-	Run               int      `json:"run"`
-	Only              *string  `json:"only"`
-	BaselineRun       int      `json:"baselineRun"`
-	Documents         []string `json:"documents"`
-	First             int      `json:"first"`
-	Metrics           []Metric `json:"metrics"`
-	AllMetrics        bool     `json:"allMetrics"`
-	WithinVariability bool     `json:"withinVariability"`
-	ColorAll          bool     `json:"colorAll"`
-}
-
-// GetNode returns __DocumentChangesInput.Node, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetNode() string { return v.Node }
-
-// GetRun returns __DocumentChangesInput.Run, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetRun() int { return v.Run }
-
-// GetOnly returns __DocumentChangesInput.Only, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetOnly() *string { return v.Only }
-
-// GetBaselineRun returns __DocumentChangesInput.BaselineRun, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetBaselineRun() int { return v.BaselineRun }
-
-// GetDocuments returns __DocumentChangesInput.Documents, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetDocuments() []string { return v.Documents }
-
-// GetFirst returns __DocumentChangesInput.First, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetFirst() int { return v.First }
-
-// GetMetrics returns __DocumentChangesInput.Metrics, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetMetrics() []Metric { return v.Metrics }
-
-// GetAllMetrics returns __DocumentChangesInput.AllMetrics, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetAllMetrics() bool { return v.AllMetrics }
-
-// GetWithinVariability returns __DocumentChangesInput.WithinVariability, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetWithinVariability() bool { return v.WithinVariability }
-
-// GetColorAll returns __DocumentChangesInput.ColorAll, and is useful for accessing the field via an interface.
-func (v *__DocumentChangesInput) GetColorAll() bool { return v.ColorAll }
-
 // __DocumentPageInput is used internally by genqlient
 type __DocumentPageInput struct {
 	Node       string `json:"node"`
@@ -21748,6 +22078,9 @@ type __FieldPageInput struct {
 	Matches      []Match          `json:"matches"`
 	First        int              `json:"first"`
 	Offset       int              `json:"offset"`
+	Whole        bool             `json:"whole"`
+	Confused     bool             `json:"confused"`
+	Confusion    *string          `json:"confusion"`
 }
 
 // GetNode returns __FieldPageInput.Node, and is useful for accessing the field via an interface.
@@ -21782,6 +22115,15 @@ func (v *__FieldPageInput) GetFirst() int { return v.First }
 
 // GetOffset returns __FieldPageInput.Offset, and is useful for accessing the field via an interface.
 func (v *__FieldPageInput) GetOffset() int { return v.Offset }
+
+// GetWhole returns __FieldPageInput.Whole, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetWhole() bool { return v.Whole }
+
+// GetConfused returns __FieldPageInput.Confused, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetConfused() bool { return v.Confused }
+
+// GetConfusion returns __FieldPageInput.Confusion, and is useful for accessing the field via an interface.
+func (v *__FieldPageInput) GetConfusion() *string { return v.Confusion }
 
 // __FieldValuesInput is used internally by genqlient
 type __FieldValuesInput struct {
@@ -21996,6 +22338,8 @@ type __ListChangedValuesInput struct {
 	Kind     PredictionChange `json:"kind"`
 	Field    *string          `json:"field"`
 	Document *string          `json:"document"`
+	Filter   *string          `json:"filter"`
+	Metric   Metric           `json:"metric"`
 	First    int              `json:"first"`
 	Offset   int              `json:"offset"`
 }
@@ -22021,6 +22365,12 @@ func (v *__ListChangedValuesInput) GetField() *string { return v.Field }
 // GetDocument returns __ListChangedValuesInput.Document, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetDocument() *string { return v.Document }
 
+// GetFilter returns __ListChangedValuesInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ListChangedValuesInput) GetFilter() *string { return v.Filter }
+
+// GetMetric returns __ListChangedValuesInput.Metric, and is useful for accessing the field via an interface.
+func (v *__ListChangedValuesInput) GetMetric() Metric { return v.Metric }
+
 // GetFirst returns __ListChangedValuesInput.First, and is useful for accessing the field via an interface.
 func (v *__ListChangedValuesInput) GetFirst() int { return v.First }
 
@@ -22042,6 +22392,46 @@ func (v *__ListChangesInput) GetFirst() int { return v.First }
 
 // GetOffset returns __ListChangesInput.Offset, and is useful for accessing the field via an interface.
 func (v *__ListChangesInput) GetOffset() int { return v.Offset }
+
+// __ListComparedDocumentsInput is used internally by genqlient
+type __ListComparedDocumentsInput struct {
+	Node     string       `json:"node"`
+	Run      int          `json:"run"`
+	Only     *string      `json:"only"`
+	Baseline *int         `json:"baseline"`
+	Metric   Metric       `json:"metric"`
+	Filter   *string      `json:"filter"`
+	Order    *ChangeOrder `json:"order"`
+	First    int          `json:"first"`
+	Offset   int          `json:"offset"`
+}
+
+// GetNode returns __ListComparedDocumentsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetNode() string { return v.Node }
+
+// GetRun returns __ListComparedDocumentsInput.Run, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetRun() int { return v.Run }
+
+// GetOnly returns __ListComparedDocumentsInput.Only, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetOnly() *string { return v.Only }
+
+// GetBaseline returns __ListComparedDocumentsInput.Baseline, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetBaseline() *int { return v.Baseline }
+
+// GetMetric returns __ListComparedDocumentsInput.Metric, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetMetric() Metric { return v.Metric }
+
+// GetFilter returns __ListComparedDocumentsInput.Filter, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetFilter() *string { return v.Filter }
+
+// GetOrder returns __ListComparedDocumentsInput.Order, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetOrder() *ChangeOrder { return v.Order }
+
+// GetFirst returns __ListComparedDocumentsInput.First, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetFirst() int { return v.First }
+
+// GetOffset returns __ListComparedDocumentsInput.Offset, and is useful for accessing the field via an interface.
+func (v *__ListComparedDocumentsInput) GetOffset() int { return v.Offset }
 
 // __ListDimensionValuesInput is used internally by genqlient
 type __ListDimensionValuesInput struct {
@@ -23146,6 +23536,42 @@ type __RevisionActionInput struct {
 
 // GetNode returns __RevisionActionInput.Node, and is useful for accessing the field via an interface.
 func (v *__RevisionActionInput) GetNode() string { return v.Node }
+
+// __RowPageInput is used internally by genqlient
+type __RowPageInput struct {
+	Node      string  `json:"node"`
+	Run       *int    `json:"run"`
+	Document  string  `json:"document"`
+	Row       *int    `json:"row"`
+	Field     string  `json:"field"`
+	At        []int   `json:"at"`
+	Annotated *string `json:"annotated"`
+	Predicted *string `json:"predicted"`
+}
+
+// GetNode returns __RowPageInput.Node, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetNode() string { return v.Node }
+
+// GetRun returns __RowPageInput.Run, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetRun() *int { return v.Run }
+
+// GetDocument returns __RowPageInput.Document, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetDocument() string { return v.Document }
+
+// GetRow returns __RowPageInput.Row, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetRow() *int { return v.Row }
+
+// GetField returns __RowPageInput.Field, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetField() string { return v.Field }
+
+// GetAt returns __RowPageInput.At, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetAt() []int { return v.At }
+
+// GetAnnotated returns __RowPageInput.Annotated, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetAnnotated() *string { return v.Annotated }
+
+// GetPredicted returns __RowPageInput.Predicted, and is useful for accessing the field via an interface.
+func (v *__RowPageInput) GetPredicted() *string { return v.Predicted }
 
 // __RunAutomationInput is used internally by genqlient
 type __RunAutomationInput struct {
@@ -24702,7 +25128,7 @@ query CompareRuns ($node: String!, $run: Int!, $only: String, $baseline: Int, $m
 							}
 						}
 					}
-					fieldGroups(filter: $filter) {
+					fieldGroups(filter: $filter, metric: $metric) {
 						path
 						fields {
 							path
@@ -24858,19 +25284,145 @@ func CompareTypes(
 	return data_, err_
 }
 
+// The query executed by ComparedDocumentsTab.
+const ComparedDocumentsTab_Operation = `
+query ComparedDocumentsTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $search: String, $filter: String, $status: [DocumentStatus!], $order: ChangeOrder, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				comparison(baseline: $baselineRun) {
+					documents(all: true, search: $search, filter: $filter, status: $status, orderBy: $order, first: $first, offset: $offset) {
+						totalCount
+						items {
+							result {
+								... DocumentRow
+							}
+							changes(metrics: $metrics) {
+								... Delta
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+}
+fragment DocumentRow on DocumentResult {
+	documentId
+	documentType
+	predictedType
+	tags
+	status
+	error
+	rating
+	latencyMs
+	cost
+	inputTokens
+	outputTokens
+	metrics {
+		... Metrics
+	}
+}
+fragment Delta on MetricChange {
+	metric
+	before
+	after
+	delta
+	direction
+	verdict
+	interval {
+		low
+		high
+	}
+	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func ComparedDocumentsTab(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	baselineRun int,
+	metrics []Metric,
+	allMetrics bool,
+	withinVariability bool,
+	colorAll bool,
+	search *string,
+	filter *string,
+	status []DocumentStatus,
+	order *ChangeOrder,
+	first int,
+	offset int,
+) (data_ *ComparedDocumentsTabResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ComparedDocumentsTab",
+		Query:  ComparedDocumentsTab_Operation,
+		Variables: &__ComparedDocumentsTabInput{
+			Node:              node,
+			Run:               run,
+			Only:              only,
+			BaselineRun:       baselineRun,
+			Metrics:           metrics,
+			AllMetrics:        allMetrics,
+			WithinVariability: withinVariability,
+			ColorAll:          colorAll,
+			Search:            search,
+			Filter:            filter,
+			Status:            status,
+			Order:             order,
+			First:             first,
+			Offset:            offset,
+		},
+	}
+
+	data_ = &ComparedDocumentsTabResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ComparedFieldsTab.
 const ComparedFieldsTab_Operation = `
 query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!, $search: String, $filter: String, $quick: [QuickFilterKind!], $order: ChangeOrder, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
-				quickFilters {
-					... QuickFilter
-				}
 				documentTypes {
 					... TypeResult
 				}
 				comparison(baseline: $baselineRun) {
+					quickFiltersAmong(search: $search, filter: $filter, besides: $quick) {
+						... QuickFilter
+					}
 					worst: fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,by:VALUE,direction:DESC}, first: 1) {
 						totalCount
 						items {
@@ -24902,11 +25454,6 @@ query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun
 		}
 	}
 }
-fragment QuickFilter on QuickFilterCount {
-	kind
-	label
-	count
-}
 fragment TypeResult on DocumentTypeResult {
 	name
 	only
@@ -24921,6 +25468,11 @@ fragment TypeResult on DocumentTypeResult {
 	metrics {
 		... Metrics
 	}
+}
+fragment QuickFilter on QuickFilterCount {
+	kind
+	label
+	count
 }
 fragment GroupRow on GroupResult {
 	path
@@ -25091,7 +25643,7 @@ query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: In
 							}
 						}
 					}
-					fields(search: $search, filter: $filter, orderBy: {metric:$metric,by:DELTA,direction:$worstFirst}, first: $fieldsFirst, offset: $fieldsOffset) {
+					fields(search: $search, filter: $filter, metric: $metric, orderBy: {metric:$metric,by:DELTA,direction:$worstFirst}, first: $fieldsFirst, offset: $fieldsOffset) {
 						totalCount
 						items {
 							path
@@ -25101,16 +25653,16 @@ query ComparisonTab ($node: String!, $run: Int!, $only: String, $baselineRun: In
 							}
 						}
 					}
-					broken: changedPredictions(kind: BROKEN, path: $field, first: 0) {
+					broken: changedPredictions(kind: BROKEN, path: $field, search: $search, filter: $filter, metric: $metric, first: 0) {
 						totalCount
 					}
-					fixed: changedPredictions(kind: FIXED, path: $field, first: 0) {
+					fixed: changedPredictions(kind: FIXED, path: $field, search: $search, filter: $filter, metric: $metric, first: 0) {
 						totalCount
 					}
-					stillWrong: changedPredictions(kind: STILL_WRONG, path: $field, first: 0) {
+					stillWrong: changedPredictions(kind: STILL_WRONG, path: $field, search: $search, filter: $filter, metric: $metric, first: 0) {
 						totalCount
 					}
-					changedPredictions(kind: $kind, path: $field, first: $first, offset: $offset) {
+					changedPredictions(kind: $kind, path: $field, search: $search, filter: $filter, metric: $metric, first: $first, offset: $offset) {
 						... ChangedValues
 					}
 				}
@@ -25887,84 +26439,6 @@ func DeleteRun(
 	return data_, err_
 }
 
-// The query executed by DocumentChanges.
-const DocumentChanges_Operation = `
-query DocumentChanges ($node: String!, $run: Int!, $only: String, $baselineRun: Int!, $documents: [String!]!, $first: Int!, $metrics: [Metric!], $allMetrics: Boolean!, $withinVariability: Boolean!, $colorAll: Boolean!) {
-	extractNode(name: $node) {
-		run(number: $run) {
-			narrow(only: $only) {
-				comparison(baseline: $baselineRun) {
-					documents(documentIds: $documents, first: $first) {
-						items {
-							documentId
-							changes(metrics: $metrics) {
-								... Delta
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-fragment Delta on MetricChange {
-	metric
-	before
-	after
-	delta
-	direction
-	verdict
-	interval {
-		low
-		high
-	}
-	display(allMetrics: $allMetrics, withinVariability: $withinVariability, colorAll: $colorAll)
-}
-`
-
-func DocumentChanges(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	node string,
-	run int,
-	only *string,
-	baselineRun int,
-	documents []string,
-	first int,
-	metrics []Metric,
-	allMetrics bool,
-	withinVariability bool,
-	colorAll bool,
-) (data_ *DocumentChangesResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "DocumentChanges",
-		Query:  DocumentChanges_Operation,
-		Variables: &__DocumentChangesInput{
-			Node:              node,
-			Run:               run,
-			Only:              only,
-			BaselineRun:       baselineRun,
-			Documents:         documents,
-			First:             first,
-			Metrics:           metrics,
-			AllMetrics:        allMetrics,
-			WithinVariability: withinVariability,
-			ColorAll:          colorAll,
-		},
-	}
-
-	data_ = &DocumentChangesResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
 // The query executed by DocumentPage.
 const DocumentPage_Operation = `
 query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: Boolean!, $first: Int!, $offset: Long!) {
@@ -25980,6 +26454,7 @@ query DocumentPage ($node: String!, $run: Int, $document: String!, $withErrors: 
 		run(number: $run) {
 			number
 			name
+			actions
 			classification {
 				correct
 			}
@@ -26730,6 +27205,7 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 `
 
@@ -26766,7 +27242,7 @@ func FieldDiagnoses(
 
 // The query executed by FieldPage.
 const FieldPage_Operation = `
-query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $slicesFirst: Int!, $slicesOffset: Long!, $outcomes: [Outcome!], $reasons: [MismatchReason!], $matches: [Match!], $first: Int!, $offset: Long!) {
+query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $slicesFirst: Int!, $slicesOffset: Long!, $outcomes: [Outcome!], $reasons: [MismatchReason!], $matches: [Match!], $first: Int!, $offset: Long!, $whole: Boolean!, $confused: Boolean!, $confusion: String) {
 	metricDefinitions {
 		... MetricDefinition
 	}
@@ -26777,6 +27253,14 @@ query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $sli
 				partial
 				score
 				documentCount
+				previous {
+					number
+				}
+				confused: narrow(only: $confusion) @include(if: $confused) {
+					predictions(first: $first, offset: $offset) {
+						... ScoredValues
+					}
+				}
 				field(path: $field) {
 					path
 					rating
@@ -26816,10 +27300,10 @@ query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $sli
 							}
 						}
 					}
-					predictions(outcomes: $outcomes, reasons: $reasons, matches: $matches, first: $first, offset: $offset) {
+					predictions(outcomes: $outcomes, reasons: $reasons, matches: $matches, first: $first, offset: $offset) @skip(if: $confused) {
 						... ScoredValues
 					}
-					trend(first: 20) {
+					trend(first: 20) @include(if: $whole) {
 						run {
 							number
 							name
@@ -26849,6 +27333,28 @@ fragment MetricDefinition on MetricDefinition {
 	category
 	rate
 	higherIsBetter
+}
+fragment ScoredValues on PredictionPage {
+	totalCount
+	items {
+		documentId
+		field {
+			fieldId
+			path
+		}
+		annotatedRows
+		predictedRows
+		alignedRow
+		outcome
+		annotated
+		predicted
+		confidence
+		reason
+		otherField {
+			path
+		}
+		match
+	}
 }
 fragment Metrics on Metrics {
 	f1
@@ -26883,6 +27389,7 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 fragment ReasonCount on ReasonCount {
 	reason
@@ -26895,28 +27402,6 @@ fragment ReasonCount on ReasonCount {
 fragment MatchCount on MatchCount {
 	match
 	count
-}
-fragment ScoredValues on PredictionPage {
-	totalCount
-	items {
-		documentId
-		field {
-			fieldId
-			path
-		}
-		annotatedRows
-		predictedRows
-		alignedRow
-		outcome
-		annotated
-		predicted
-		confidence
-		reason
-		otherField {
-			path
-		}
-		match
-	}
 }
 fragment Slices on SlicePage {
 	totalCount
@@ -26983,6 +27468,9 @@ func FieldPage(
 	matches []Match,
 	first int,
 	offset int,
+	whole bool,
+	confused bool,
+	confusion *string,
 ) (data_ *FieldPageResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "FieldPage",
@@ -26999,6 +27487,9 @@ func FieldPage(
 			Matches:      matches,
 			First:        first,
 			Offset:       offset,
+			Whole:        whole,
+			Confused:     confused,
+			Confusion:    confusion,
 		},
 	}
 
@@ -27098,7 +27589,7 @@ query FieldsTab ($node: String!, $run: Int!, $only: String, $search: String, $fi
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
-				quickFilters {
+				quickFiltersAmong(search: $search, filter: $filter, besides: $quick) {
 					... QuickFilter
 				}
 				documentTypes {
@@ -27483,7 +27974,7 @@ query InsightsTab ($node: String!, $run: Int!, $only: String, $first: Int!, $off
 				diagnoses(first: $first, offset: $offset) {
 					... Diagnosis
 				}
-				fieldsByGain(first: 8) {
+				fieldsToFix(first: 8) {
 					... Gain
 				}
 				mismatchReasons {
@@ -27514,11 +28005,12 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 fragment Gain on FieldResult {
 	path
 	rating
-	scoreGain
+	sureGain
 	metrics {
 		f1
 		totalErrors
@@ -27772,12 +28264,12 @@ func Leaderboard(
 
 // The query executed by ListChangedValues.
 const ListChangedValues_Operation = `
-query ListChangedValues ($node: String!, $run: Int!, $only: String, $baseline: Int, $kind: PredictionChange!, $field: String, $document: String, $first: Int!, $offset: Long!) {
+query ListChangedValues ($node: String!, $run: Int!, $only: String, $baseline: Int, $kind: PredictionChange!, $field: String, $document: String, $filter: String, $metric: Metric!, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
 				comparison(baseline: $baseline) {
-					changedPredictions(kind: $kind, path: $field, documentId: $document, first: $first, offset: $offset) {
+					changedPredictions(kind: $kind, path: $field, filter: $filter, metric: $metric, documentId: $document, first: $first, offset: $offset) {
 						... ChangedValues
 					}
 				}
@@ -27812,6 +28304,8 @@ func ListChangedValues(
 	kind PredictionChange,
 	field *string,
 	document *string,
+	filter *string,
+	metric Metric,
 	first int,
 	offset int,
 ) (data_ *ListChangedValuesResponse, err_ error) {
@@ -27826,6 +28320,8 @@ func ListChangedValues(
 			Kind:     kind,
 			Field:    field,
 			Document: document,
+			Filter:   filter,
+			Metric:   metric,
 			First:    first,
 			Offset:   offset,
 		},
@@ -27886,6 +28382,124 @@ func ListChanges(
 	}
 
 	data_ = &ListChangesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListComparedDocuments.
+const ListComparedDocuments_Operation = `
+query ListComparedDocuments ($node: String!, $run: Int!, $only: String, $baseline: Int, $metric: Metric!, $filter: String, $order: ChangeOrder, $first: Int!, $offset: Long!) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			narrow(only: $only) {
+				comparison(baseline: $baseline) {
+					documents(all: true, filter: $filter, metric: $metric, orderBy: $order, first: $first, offset: $offset) {
+						totalCount
+						items {
+							result {
+								... DocumentRow
+							}
+							change(metric: $metric) {
+								... MetricChange
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+}
+fragment DocumentRow on DocumentResult {
+	documentId
+	documentType
+	predictedType
+	tags
+	status
+	error
+	rating
+	latencyMs
+	cost
+	inputTokens
+	outputTokens
+	metrics {
+		... Metrics
+	}
+}
+fragment MetricChange on MetricChange {
+	value
+	baseline
+	before
+	after
+	delta
+	interval {
+		low
+		high
+	}
+	pValue
+	direction
+	verdict
+	display(allMetrics: true)
+}
+fragment Metrics on Metrics {
+	f1
+	precision
+	recall
+	errorRate
+	errorRateExcludingMissing
+	totalErrors
+	incorrectValues
+	missedPredictions
+	extraPredictions
+	totalPredictions
+	predictedValues
+	correctValues
+	correctMissing
+	totalAnnotations
+	annotatedValues
+	annotatedAsMissing
+	documentsWithErrors
+	annotatedDocuments
+	percentDocumentsWithErrors
+}
+`
+
+func ListComparedDocuments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run int,
+	only *string,
+	baseline *int,
+	metric Metric,
+	filter *string,
+	order *ChangeOrder,
+	first int,
+	offset int,
+) (data_ *ListComparedDocumentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListComparedDocuments",
+		Query:  ListComparedDocuments_Operation,
+		Variables: &__ListComparedDocumentsInput{
+			Node:     node,
+			Run:      run,
+			Only:     only,
+			Baseline: baseline,
+			Metric:   metric,
+			Filter:   filter,
+			Order:    order,
+			First:    first,
+			Offset:   offset,
+		},
+	}
+
+	data_ = &ListComparedDocumentsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -28918,6 +29532,9 @@ func ModelsPage(
 // The query executed by NameCompletionPage.
 const NameCompletionPage_Operation = `
 query NameCompletionPage ($node: String!, $runs: [Int!], $ofDataset: Boolean!) {
+	metricDefinitions {
+		... MetricDefinition
+	}
 	extractNode(name: $node) {
 		dimensions(runs: $runs) @skip(if: $ofDataset) {
 			... NamedDimension
@@ -28928,6 +29545,15 @@ query NameCompletionPage ($node: String!, $runs: [Int!], $ofDataset: Boolean!) {
 			}
 		}
 	}
+}
+fragment MetricDefinition on MetricDefinition {
+	metric
+	name
+	label
+	description
+	category
+	rate
+	higherIsBetter
 }
 fragment NamedDimension on Dimension {
 	name
@@ -29137,9 +29763,9 @@ query NodePage ($node: String!) {
 			version {
 				number
 			}
-			warnings {
-				kind
-				count
+			reasons {
+				text
+				filter
 			}
 			trend(first: 30) {
 				... TrendRun
@@ -29147,16 +29773,13 @@ query NodePage ($node: String!) {
 			run {
 				number
 				name
-				supportedScore
+				actions
 				draftedDocuments
 				subset {
 					tags
 					only
 				}
-				metrics {
-					f1
-				}
-				fieldsByGain(first: 5) {
+				fieldsToFix(first: 5) {
 					... Gain
 				}
 				documentTypes {
@@ -29213,7 +29836,7 @@ fragment TrendRun on Run {
 fragment Gain on FieldResult {
 	path
 	rating
-	scoreGain
+	sureGain
 	metrics {
 		f1
 		totalErrors
@@ -29283,6 +29906,7 @@ fragment RunState on Run {
 	keptPredictions
 	draftedDocuments
 	rescoredFrom
+	actions
 	awaitsJudges
 	judgeUsage {
 		asked
@@ -31434,6 +32058,61 @@ func RevisionAction(
 	return data_, err_
 }
 
+// The query executed by RowPage.
+const RowPage_Operation = `
+query RowPage ($node: String!, $run: Int, $document: String!, $row: Int, $field: String!, $at: [Int!], $annotated: String, $predicted: String) {
+	extractNode(name: $node) {
+		run(number: $run) {
+			document(id: $document) {
+				findRow(number: $row, path: $field, annotatedRows: $at, annotated: $annotated, predicted: $predicted) {
+					number
+					offset
+				}
+			}
+		}
+	}
+}
+`
+
+func RowPage(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	run *int,
+	document string,
+	row *int,
+	field string,
+	at []int,
+	annotated *string,
+	predicted *string,
+) (data_ *RowPageResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "RowPage",
+		Query:  RowPage_Operation,
+		Variables: &__RowPageInput{
+			Node:      node,
+			Run:       run,
+			Document:  document,
+			Row:       row,
+			Field:     field,
+			At:        at,
+			Annotated: annotated,
+			Predicted: predicted,
+		},
+	}
+
+	data_ = &RowPageResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by RunAutomation.
 const RunAutomation_Operation = `
 query RunAutomation ($node: String!, $run: Int!, $only: String, $precision: Float!, $fields: [String!]) {
@@ -31524,6 +32203,7 @@ fragment Diagnosis on Diagnosis {
 	cure
 	documentIds
 	only
+	values
 }
 `
 
@@ -31781,6 +32461,7 @@ fragment RunState on Run {
 	keptPredictions
 	draftedDocuments
 	rescoredFrom
+	actions
 	awaitsJudges
 	judgeUsage {
 		asked
@@ -32116,6 +32797,7 @@ fragment RunState on Run {
 	keptPredictions
 	draftedDocuments
 	rescoredFrom
+	actions
 	awaitsJudges
 	judgeUsage {
 		asked
@@ -32644,6 +33326,9 @@ query ShowNode ($node: String!) {
 				kind
 				count
 			}
+			reasons {
+				text
+			}
 			trend(first: 8) {
 				number
 				score
@@ -32651,6 +33336,13 @@ query ShowNode ($node: String!) {
 			run {
 				number
 				draftedDocuments
+				fieldsToFix(first: 5) {
+					path
+					sureGain
+					metrics {
+						totalErrors
+					}
+				}
 				documentTypes {
 					... TypeRow
 				}

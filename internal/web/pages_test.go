@@ -30,6 +30,11 @@ func crawl(t *testing.T, s *apptest.Server) map[string]bool {
 	queue, seen, visited := []string{"/"}, map[string]bool{}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		from, _ := url.Parse(queue[0])
+		if strings.HasSuffix(from.Path, "/csv") { // it leads to an export
+			reply, _ := s.Send(t, http.MethodGet, queue[0], nil)
+			s.Get(t, reply.Header.Get("Location"))
+			continue
+		}
 		before := queriesRun(t, s)
 		page := string(s.Get(t, queue[0]))
 		if !slices.Contains(pages, from.Path) {
@@ -254,7 +259,7 @@ func TestLongListsArePaged(t *testing.T) {
 		"/taxonomy?node=wide&page=2":                  "101–200 of 503",
 		"/document?node=wide&document=big":            "1–100 of 1,203",
 		"/document?node=wide&document=big&rows=wrong": "item 1100",
-		"/field?node=wide&field=items.qty":            "rows=wrong&amp;run=2#row-",
+		"/field?node=wide&field=items.qty":            "row=1103&amp;run=2#value",
 	} {
 		if page := string(s.Get(t, path)); !strings.Contains(page, want) || len(page) > 500_000 {
 			t.Errorf("%s has %d bytes, and should have %q in under 500,000", path, len(page), want)
