@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -51,6 +52,9 @@ func (s *settings) match(text string) string {
 	if groups == nil {
 		return ""
 	}
+	if !s.patternMatched.Load() { // cores that only read it do not slow each other
+		s.patternMatched.Store(true)
+	}
 	return NormalizeID(groups[min(1, len(groups)-1)])
 }
 
@@ -66,6 +70,9 @@ func (p *parser) identify(doc *document, name naming) error {
 		p.record.ID = name.id
 		doc.idAsked = true
 		return nil
+	}
+	if name.matched && p.IDKey == keysAreIDs {
+		p.notes.Add(reading.IDKeyFound, "")
 	}
 	id := p.findID(doc, name)
 	text := id.String()
@@ -104,6 +111,7 @@ func (p *parser) findID(doc *document, name naming) record.View {
 		}
 		doc.idAsked = id.Exists()
 		if doc.idAsked {
+			p.notes.Add(reading.IDKeyFound, "")
 			return id
 		}
 	}
@@ -138,7 +146,12 @@ func (p *parser) missingID(doc *document) error {
 	case holdsDocuments(doc.other):
 		cure = "if its keys are the ids of documents, set `idKey` to " + reading.Quote(keysAreIDs)
 	}
-	return fmt.Errorf("%w: the record has no key %s; %s", reading.ErrNoID, reading.Quote(cmp.Or(p.IDKey, "id")), cure)
+	texts := textsOf(doc.other.Tree())
+	maps.Copy(texts, textsOf(doc.meta.Tree()))
+	return &reading.MissingID{
+		Cause: fmt.Errorf("%w: the record has no key %s; %s", reading.ErrNoID, reading.Quote(cmp.Or(p.IDKey, "id")), cure),
+		Texts: texts,
+	}
 }
 
 // likeliestID returns the key that is named most like an id, or "". One such as customer_id comes last.

@@ -35,6 +35,7 @@ func Load(ctx context.Context, path string, opts Options) (*Spool, error) {
 	spool := l.spool
 	spool.form = strings.Join(l.notes.Names(reading.FormRead), ", ")
 	spool.notices = l.notes.Sentences()
+	spool.used = l.used()
 	return spool, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -29,6 +30,8 @@ type settings struct {
 	idOptional bool
 	// merged reads a record whose type is not known. It is nil without a taxonomy.
 	merged *taxonomy.Index
+
+	patternMatched atomic.Bool
 }
 
 func newSettings(opts Options, scale confidenceScale) (*settings, error) {

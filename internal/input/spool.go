@@ -25,6 +25,7 @@ type Spool struct {
 
 	form          string
 	notices       []string
+	used          Used
 	decimalCommas []string
 	hasTables     bool
 	types         map[string]int

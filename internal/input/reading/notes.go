@@ -17,6 +17,8 @@ const (
 	FormRead Topic = "form"
 	// NameMapped has the names of the setting `map` that the input has.
 	NameMapped Topic = "mapped"
+	// IDKeyFound says that the input has what the setting `idKey` names.
+	IDKeyFound Topic = "id key found"
 )
 
 // Notes has the names that each topic concerns. It is for one goroutine.

@@ -86,11 +86,11 @@ func Report(problems ...error) error {
 	}
 	switch {
 	case len(problems) == 1:
-		return fault.New(code, "%s", lines[0])
+		return fault.Wrap(Problems(problems), code, "%s", lines[0])
 	case len(problems) > MaxProblems:
-		return fault.New(code, "the first %d problems in the input:\n  %s", MaxProblems, strings.Join(lines, "\n  "))
+		return fault.Wrap(Problems(problems), code, "the first %d problems in the input:\n  %s", MaxProblems, strings.Join(lines, "\n  "))
 	}
-	return fault.New(code, "%d problems in the input:\n  %s", len(lines), strings.Join(lines, "\n  "))
+	return fault.Wrap(Problems(problems), code, "%d problems in the input:\n  %s", len(lines), strings.Join(lines, "\n  "))
 }
 
 // Unreadable explains a failure to read, without the path of the file, which may be the server's own.

@@ -41,7 +41,7 @@ func (a *Assembler) Assemble(doc Document, root *record.Slot) (at reading.Place,
 			position, err = t.long.fill(a.reader.Options, root.Member("values"), a.line)
 		}
 		if err != nil {
-			return at, t.place(a.line, position, doc.ID).Wrap(err)
+			return at, t.place(a.line, position, doc.ID).Wrap(a.withAllConflicts(t, err))
 		}
 	}
 	return at, nil

@@ -1,11 +1,13 @@
 package table
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/input/reading"
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 const (
@@ -64,7 +67,7 @@ func (o *Options) findHeader(lines []line) int {
 	found := -1
 	for i, ln := range lines {
 		idColumn, _ := o.findID(ln.headings())
-		if idColumn < 0 {
+		if idColumn < 0 || o.isData(lines, i, idColumn) {
 			continue
 		}
 		width := ln.filled()
@@ -76,6 +79,32 @@ func (o *Options) findHeader(lines []line) int {
 		}
 	}
 	return found
+}
+
+// isData reports whether a line only happens to have a cell that reads like the heading of ids, as "ID" for Idaho does.
+// It stands below one that is as wide, and has a number, or a cell that the line below or above it has too.
+func (o *Options) isData(lines []line, at, idColumn int) bool {
+	ln := lines[at]
+	heading := ln.cell(idColumn).Trimmed()
+	if heading == "id" || heading == o.IDKey || !slices.ContainsFunc(lines[:at], func(above line) bool { return above.filled() >= ln.filled() }) {
+		return false
+	}
+	neighbours := []line{lines[at-1]}
+	if at+1 < len(lines) && !lines[at+1].cell(idColumn).Equal(ln.cell(idColumn)) {
+		neighbours = append(neighbours, lines[at+1])
+	}
+	for position, cell := range ln.cells {
+		recurs := slices.ContainsFunc(neighbours, func(other line) bool { return other.cell(position).Equal(cell) })
+		if !cell.Blank() && (recurs || isNumber(cell)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNumber takes no heading such as "Q1" for one, though a field would read it as an amount with a unit.
+func isNumber(cell record.Scalar) bool {
+	return !bytes.ContainsFunc(cell.Text, unicode.IsLetter) && value.ReadsAs(value.Number, cell.Text, cell.Kind)
 }
 
 // firstLines reads as far as the header may lie, and returns why it stopped sooner.
@@ -106,7 +135,8 @@ func (r *Reader) open(t *table, next lineReader) (titles []line, below lineReade
 		return nil, nil, t.place(line{}, wholeLine, "").Errorf("%w: it has no header and no documents", reading.ErrNoID)
 	case at < 0:
 		widest := slices.MaxFunc(lines, func(a, b line) int { return a.filled() - b.filled() })
-		return nil, nil, t.place(widest, wholeLine, "").Wrap(r.missingID(widest.headings()))
+		missing := &reading.MissingID{Cause: r.missingID(widest.headings()), Texts: textsBelow(widest, lines)}
+		return nil, nil, t.place(widest, wholeLine, "").Wrap(missing)
 	}
 	if err := r.plan(t, lines[at].headings()); err != nil {
 		return nil, nil, t.place(lines[at], wholeLine, "").Wrap(err)
@@ -142,6 +172,20 @@ func (r *Reader) noteTitles(titles []line) {
 	}
 }
 
+// textsBelow returns what some lines have under each heading of a header among them.
+func textsBelow(header line, lines []line) map[string][]string {
+	texts := map[string][]string{}
+	headings := header.headings()
+	for _, ln := range lines {
+		for position, text := range ln.headings()[:min(len(ln.cells), len(headings))] {
+			if ln.number > header.number && text != "" {
+				texts[headings[position]] = append(texts[headings[position]], text)
+			}
+		}
+	}
+	return texts
+}
+
 func (o *Options) missingID(headings []string) error {
 	wanted := `"id" or "document"`
 	likeliest := ""
@@ -149,11 +193,11 @@ func (o *Options) missingID(headings []string) error {
 		wanted = reading.Quote(o.IDKey)
 		likeliest = fault.Nearest(o.IDKey, headings)
 	}
-	cure := "`idKey` names the one with the ids"
+	cure := "`idKey` names the one with the ids; if there is none, add a column \"id\" that names each line's document"
 	if likeliest != "" {
 		cure = "if the ids are in " + reading.Quote(likeliest) + ", set `idKey` to " + reading.Quote(likeliest)
 	}
-	return fmt.Errorf("%w: no column is headed %s; the columns are %s, and %s", reading.ErrNoID, wanted, reading.List(headings), cure)
+	return fmt.Errorf("%w: no column is headed %s; the columns are %s, and %s", reading.ErrNoID, wanted, listHeadings(headings), cure)
 }
 
 // indexHeadings are those that a data frame gives its index when it has no name.
@@ -167,13 +211,13 @@ func (r *Reader) plan(t *table, headings []string) error {
 	t.unused = make([]bool, len(headings))
 	t.columns = make([]*column, len(headings))
 	t.sparse = len(headings) > r.NullColumns
-	seen := map[string]bool{}
+	if err := checkRepeats(headings); err != nil {
+		return err
+	}
+	if r.IDKey != "" && (t.idPath != "" || record.SameName(headings[t.idColumn], r.IDKey)) {
+		r.notes.Add(reading.IDKeyFound, "")
+	}
 	for i, heading := range headings {
-		// A list is the one thing that several columns can fill.
-		if seen[heading] && heading != "" && !strings.HasSuffix(heading, "[]") {
-			return fmt.Errorf("two columns are headed %s", reading.Quote(heading))
-		}
-		seen[heading] = true
 		name := r.canonicalHeading(heading)
 		switch {
 		case i == t.idColumn && t.idPath == "", t.long != nil && t.long.uses(i):
@@ -195,6 +239,36 @@ func (r *Reader) plan(t *table, headings []string) error {
 		t.rows = &rowEvidence{}
 	}
 	return nil
+}
+
+// checkRepeats names the headings that several columns have.
+func checkRepeats(headings []string) error {
+	columns := map[string]int{}
+	var repeated []string
+	for _, heading := range headings {
+		columns[heading]++
+		// A list is the one thing that several columns can fill.
+		if columns[heading] == 2 && heading != "" && !strings.HasSuffix(heading, "[]") {
+			repeated = append(repeated, heading)
+		}
+	}
+	if repeated == nil {
+		return nil
+	}
+	return fmt.Errorf("two columns are headed %s", listHeadings(repeated))
+}
+
+// listHeadings quotes all that a sheet for people has, so that they can be mended in one go.
+func listHeadings(headings []string) string {
+	const shown = 100
+	var quoted []string
+	for _, heading := range headings[:min(len(headings), shown)] {
+		quoted = append(quoted, reading.Quote(heading))
+	}
+	if len(headings) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(headings)-shown)
+	}
+	return strings.Join(quoted, ", ")
 }
 
 func (r *Reader) noteMapped(c *column) {

@@ -102,9 +102,9 @@ func (c scopedColumn) fill(row *record.Slot, cell record.Scalar) error {
 		into.Add(cell, nil)
 	case !cell.Equal(into.First()):
 		example := "items[]." + c.within[len(c.within)-1].key
-		return fmt.Errorf("the id is a duplicate with different content: %s is %s here and %s on an earlier line; "+
+		return fmt.Errorf("%w: %s is %s here and %s on an earlier line; "+
 			"if the lines are rows of a table, head each of its columns like %s",
-			reading.Quote(c.name), reading.Quote(cell.Trimmed()), reading.Quote(into.First().Trimmed()), strings.Trim(reading.Quote(example), `"`))
+			errConflict, reading.Quote(c.name), reading.Quote(cell.Trimmed()), reading.Quote(into.First().Trimmed()), strings.Trim(reading.Quote(example), `"`))
 	}
 	return nil
 }
