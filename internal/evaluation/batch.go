@@ -18,8 +18,7 @@ import (
 func (s *Service) AddPredictions(ctx context.Context, name string, number int, in Records) (*model.Node, *model.Run, error) {
 	defer s.DiscardUpload(in.Upload)
 	return s.feed(ctx, name, number, func(ctx context.Context, n *session) error {
-		in.storedTypes = n.roster.types
-		predictions, err := s.load(ctx, in, input.Predictions, model.Dataset{}, n.index, &meter{})
+		predictions, err := n.loadBatch(ctx, in)
 		if err != nil {
 			return err
 		}

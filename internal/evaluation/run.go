@@ -98,7 +98,7 @@ func (s *Service) Evaluate(ctx context.Context, name string, e Evaluation) (*mod
 
 // addScoredRun scores predictions and puts their run in the edit. It is completed, unless it waits for judges.
 func (s *Service) addScoredRun(ctx context.Context, d *nodeEdit, n newRun, predictions Records, m *meter, started time.Time) (run *model.Run, err error) {
-	if n.predictions, err = s.load(ctx, predictions, input.Predictions, d.Dataset, d.Definition.Index, m); err != nil {
+	if n.predictions, err = s.loadPredictions(ctx, d, predictions, m); err != nil {
 		return nil, err
 	}
 	defer n.predictions.close()
@@ -289,7 +289,7 @@ func (s *Service) StartRun(ctx context.Context, name string, start Start) (*mode
 			return n, err
 		}
 		if start.Predictions != nil {
-			n.predictions, err = s.load(ctx, *start.Predictions, input.Predictions, d.Dataset, d.Definition.Index, s.track(d, start.Predictions.Upload))
+			n.predictions, err = s.loadPredictions(ctx, d, *start.Predictions, s.track(d, start.Predictions.Upload))
 		} else if !start.Batches {
 			n.source = model.Extractor
 		}
