@@ -85,6 +85,18 @@ models:
   VersionTag: {model: github.com/fieldscore/fieldscore/internal/model.VersionTag}
   WarningExample: {model: github.com/fieldscore/fieldscore/internal/model.Example}
 
+  CheckedInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.CheckedInput}
+  InputsReport: {model: github.com/fieldscore/fieldscore/internal/evaluation.InputsReport}
+  Names: {model: github.com/fieldscore/fieldscore/internal/evaluation.Names}
+  Pairing: {model: github.com/fieldscore/fieldscore/internal/evaluation.Pairing}
+  Proposal: {model: github.com/fieldscore/fieldscore/internal/evaluation.Proposal}
+  ReadingSettings: {model: github.com/fieldscore/fieldscore/internal/model.Reading}
+  RememberedReading:
+    model: github.com/fieldscore/fieldscore/internal/model.RememberedReading
+    fields:
+      readingId: {fieldName: ID}
+      settings: {fieldName: Reading}
+
   CellInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.Cell}
   FieldCount: {model: github.com/fieldscore/fieldscore/internal/evaluation.FieldCount}
   ModelConfigurationInput: {model: github.com/fieldscore/fieldscore/internal/evaluation.ModelChange}

@@ -87,7 +87,10 @@ func (m mutation) SetPrices(ctx context.Context, node, name string, prices *mode
 func (m mutation) CommitDataset(ctx context.Context, node string, annotations evaluation.Records, replace, overwriteCorrections, create bool,
 	file *evaluation.TaxonomyFile,
 ) (*object.DatasetChange, error) {
-	return m.change(m.service.CommitDataset(ctx, node, annotations, evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections, Create: create, Taxonomy: file}))
+	return advised(ctx, m, evaluation.Inputs{Node: &node, Annotations: &annotations, Taxonomy: file}, func() (*object.DatasetChange, error) {
+		merge := evaluation.Merge{Replace: replace, OverwriteCorrections: overwriteCorrections, Create: create, Taxonomy: file}
+		return m.change(m.service.CommitDataset(ctx, node, annotations, merge))
+	})
 }
 
 func (m mutation) TagDocuments(ctx context.Context, node string, ids, add, remove []string) (*object.DatasetChange, error) {
@@ -134,21 +137,27 @@ func (m mutation) ConfirmMissing(ctx context.Context, node, path string, ids []s
 func (m mutation) Evaluate(ctx context.Context, node string, predictions evaluation.Records, annotations *evaluation.Records,
 	replaceDataset bool, baseline *evaluation.Records, file *evaluation.TaxonomyFile, options *evaluation.RunOptions,
 ) (*object.Run, error) {
-	return m.run(m.service.Evaluate(ctx, node, evaluation.Evaluation{
-		Predictions: predictions, Annotations: annotations, ReplaceDataset: replaceDataset, Baseline: baseline, Taxonomy: file, Options: object.Or(options),
-	}))
+	return advised(ctx, m, evaluation.Inputs{Node: &node, Annotations: annotations, Predictions: &predictions, Taxonomy: file}, func() (*object.Run, error) {
+		return m.run(m.service.Evaluate(ctx, node, evaluation.Evaluation{
+			Predictions: predictions, Annotations: annotations, ReplaceDataset: replaceDataset, Baseline: baseline, Taxonomy: file, Options: object.Or(options),
+		}))
+	})
 }
 
 func (m mutation) StartRun(ctx context.Context, node string, predictions *evaluation.Records, batches bool, extractor *string,
 	options *evaluation.RunOptions,
 ) (*object.Run, error) {
-	return m.run(m.service.StartRun(ctx, node, evaluation.Start{
-		Predictions: predictions, Batches: batches, Extractor: extractor, Options: object.Or(options),
-	}))
+	return advised(ctx, m, evaluation.Inputs{Node: &node, Predictions: predictions}, func() (*object.Run, error) {
+		return m.run(m.service.StartRun(ctx, node, evaluation.Start{
+			Predictions: predictions, Batches: batches, Extractor: extractor, Options: object.Or(options),
+		}))
+	})
 }
 
 func (m mutation) AddPredictions(ctx context.Context, node string, number int, predictions evaluation.Records) (*object.Run, error) {
-	return m.run(m.service.AddPredictions(ctx, node, number, predictions))
+	return advised(ctx, m, evaluation.Inputs{Node: &node, Predictions: &predictions}, func() (*object.Run, error) {
+		return m.run(m.service.AddPredictions(ctx, node, number, predictions))
+	})
 }
 
 func (m mutation) FinishRun(ctx context.Context, node string, number int) (*object.Run, error) {
@@ -187,12 +196,4 @@ func (m mutation) Unpublish(ctx context.Context, node string, tag model.VersionT
 
 func (m mutation) RevertToVersion(ctx context.Context, node string, number int, basedOn *string) (*object.ExtractNode, error) {
 	return m.node(m.service.Revert(ctx, node, number, basedOn))
-}
-
-func (m mutation) CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, file *evaluation.TaxonomyFile, node *string) (*object.InputReport, error) {
-	report, err := m.service.CheckRecords(ctx, evaluation.Check{Records: records, Predictions: predictions, Taxonomy: file, Node: node})
-	if err != nil {
-		return nil, err
-	}
-	return &object.InputReport{Report: report}, nil
 }

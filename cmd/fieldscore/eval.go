@@ -35,9 +35,12 @@ first and needs no --node. If a later command checks the gate, make the run with
 --id-key, --values-at, --id-pattern, --map and --keys-as-rows apply to both
 inputs, and their --truth- forms take their place for the annotations.
 --encoding is that of the predictions, and --truth-encoding that of the
-annotations.`,
+annotations. Where ids or keys do not pair, the error gives the flags that would
+pair them, and --dry-run shows how both inputs are read. A node remembers the
+flags for later files that need them; 'fieldscore node readings' lists them.`,
 		Example: `  fieldscore eval --truth truth.jsonl predictions.jsonl
   fieldscore eval --truth truth/ --id-pattern '^(.*)_out' answers/
+  fieldscore eval --dry-run --truth truth.xlsx answers/
   fieldscore eval --taxonomy schemas/ --truth truth/ answers/
   fieldscore eval --node invoices --truth truth.xlsx --model small run1.jsonl
   fieldscore eval --node invoices --filter 'F1 < 80' --sort f1 run2.jsonl
@@ -51,6 +54,7 @@ annotations.`,
 	taxonomy := flags.String("taxonomy", "", "the fields to score, at this `PATH`: YAML, JSON, JSON Schema or UiPath IXP, or a folder or zip with one for each document type")
 	nodeFlag(cmd, cfg, "keep the run in the node of this `NAME`")
 	replace := flags.Bool("replace-dataset", false, "make the node's dataset equal to --truth, deleting other documents and undoing corrections")
+	dryRun := flags.Bool("dry-run", false, "show what the inputs are read as and how their ids and keys pair; score and store nothing")
 	options := bindRunOptions(cmd)
 	report := bindReport(cmd)
 	flags.Lookup("baseline").Usage = "compare with this `RUN` (a number, a version such as v2, live or staging), or with a file of predictions"
@@ -67,13 +71,18 @@ annotations.`,
 			return usageError("give the annotations with --truth, or a --node that has some")
 		case *truth == "" && *replace:
 			return usageError("--replace-dataset needs --truth")
+		case *dryRun && (gate.enforced() || gate.compares()):
+			return usageError("--dry-run scores nothing, so it takes no gate and no baseline")
 		case s.node == "" && gate.compares() && !gate.baselineFile:
 			return usageError("there is no earlier run to compare with: give --baseline a file of predictions, or name a --node that keeps runs")
 		}
-		s.scratchNode()
 		predictions := records(cmd, "", args[0])
 		annotations := annotations(cmd, truthPrefix, *truth)
 		taxonomy := taxonomyAt(*taxonomy)
+		if *dryRun {
+			return s.dryRun(*report.output, annotations, predictions, taxonomy)
+		}
+		s.scratchNode()
 		var baseline *input
 		if gate.baselineFile {
 			baseline = records(cmd, "", gate.baseline)

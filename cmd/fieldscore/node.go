@@ -15,7 +15,7 @@ func init() { register(groupManage, nodeCommand) }
 func nodeCommand(cfg *connect.Options) *cobra.Command {
 	cmd := parent("node", "Create nodes and edit their definitions",
 		nodeList(cfg), nodeCreate(cfg), nodeShow(cfg), nodeRename(cfg), nodeDelete(cfg), nodeSetModel(cfg), nodePrompt(cfg), nodeExtractors(cfg),
-		nodePrices(cfg), nodeSetPrices(cfg))
+		nodePrices(cfg), nodeSetPrices(cfg), nodeReadings(cfg), nodeForgetReadings(cfg))
 	cmd.AddCommand(taxonomyEdits(cfg)...)
 	cmd.Long = `A node is a project: a dataset, the runs that were scored against it, and a
 definition, which is a taxonomy with instructions and a model configuration.

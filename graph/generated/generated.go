@@ -101,6 +101,8 @@ type MutationResolver interface {
 	RevertToVersion(ctx context.Context, node string, number int, basedOn *string) (*object.ExtractNode, error)
 	CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, taxonomy *evaluation.TaxonomyFile, node *string) (*object.InputReport, error)
 	CheckGate(ctx context.Context, node string, number int, rules analysis.Rules) (*object.Gate, error)
+	CheckInputs(ctx context.Context, annotations *evaluation.Records, predictions *evaluation.Records, taxonomy *evaluation.TaxonomyFile, node *string) (*evaluation.InputsReport, error)
+	ForgetReadings(ctx context.Context, node string, readingID *string) (*object.ExtractNode, error)
 }
 type QueryResolver interface {
 	ExtractNodes(ctx context.Context, search *string, first int, after *string, offset *int64) (*object.ExtractNodePage, error)
@@ -256,6 +258,119 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
+	{Name: "../../schema-intake.graphqls", Input: `# Pairing inputs
+
+extend type Mutation {
+  """
+  Says what the inputs of ` + "`" + `evaluate` + "`" + ` are read as and how their ids and keys pair, proposes settings that would pair more,
+  and stores nothing. Annotations are paired with the node's documents and taxonomy, and predictions with those and ` + "`" + `annotations` + "`" + `.
+  """
+  checkInputs(
+    "The annotations."
+    annotations: RecordsInput
+    "The predictions."
+    predictions: RecordsInput
+    "A taxonomy in the place of the node's."
+    taxonomy: TaxonomyFile
+    "The node's name. With ` + "`" + `annotations` + "`" + `, the node need not exist."
+    node: String
+  ): InputsReport!
+  "Makes a node forget how earlier uploads were read. Stored documents and runs stay as they are."
+  forgetReadings(
+    "The node's name."
+    node: String!
+    "The ` + "`" + `readingId` + "`" + ` of the one to forget. Without it, all are."
+    readingId: String
+  ): ExtractNode!
+}
+
+extend type ExtractNode {
+  "The settings that earlier uploads were read by, the latest first. A later upload is read by them where that pairs more of its ids or keys."
+  readings: [RememberedReading!]!
+}
+
+"The settings that an upload to a node was read by."
+type RememberedReading {
+  "Names it within its node."
+  readingId: String!
+  "Whether it is for predictions, and not for annotations."
+  forPredictions: Boolean!
+  "The settings."
+  settings: ReadingSettings!
+}
+
+"Where the ids and the values of an input are, as ` + "`" + `RecordsInput` + "`" + ` takes it. What is not set is empty."
+type ReadingSettings {
+  "The key or column that holds the id."
+  idKey: String!
+  "A regular expression whose first group takes the id from a file's name or a record's id."
+  idPattern: String!
+  "Where the values are."
+  valuesAt: String!
+  "Names or whole paths to replace, each as ` + "`" + `from=to` + "`" + `."
+  map: [String!]!
+  "The paths of objects whose keys are data."
+  keysAsRows: [String!]!
+}
+
+"What inputs are read as, and how they meet."
+type InputsReport {
+  "Null if none were given."
+  annotations: CheckedInput
+  "Null if none were given."
+  predictions: CheckedInput
+}
+
+"What one input is read as."
+type CheckedInput {
+  "The name of its upload."
+  name: String!
+  "Why it cannot be read; null if it can."
+  problem: String
+  "The form, such as ` + "`" + `JSON Lines` + "`" + `."
+  form: String!
+  "The ids of its documents."
+  ids: Names!
+  "The paths of its keys that have values."
+  keys: Names!
+  "How its ids meet the documents'; null if there are no documents."
+  idPairing: Pairing
+  "How its keys meet the fields; null if there are no fields."
+  keyPairing: Pairing
+  "What to know of how it was read."
+  notices: [String!]!
+  "Settings under which more would pair; null if none were found."
+  proposal: Proposal
+}
+
+"Settings under which an input would pair more. The figures of the predictions' take the annotations' as accepted."
+type Proposal {
+  "All settings to read it by, with those that were given or remembered."
+  settings: ReadingSettings!
+  "How its ids would meet the documents'."
+  idPairing: Pairing
+  "How its keys would meet the fields."
+  keyPairing: Pairing
+}
+
+"How the ids of an input meet the documents', or its keys the fields."
+type Pairing {
+  "Those of the input that have a document or a field."
+  paired: Names!
+  "Those of the input that have none."
+  unpaired: Names!
+  "The documents or fields that the input has nothing for."
+  lacking: Names!
+}
+
+"Some ids or keys."
+type Names {
+  "How many there are."
+  count: Long!
+  "The first 20."
+  first: [String!]!
+}
+`, BuiltIn: false},
 	{Name: "../../schema.graphqls", Input: `"A whole number that may pass 32 bits."
 scalar Long
 
@@ -4357,6 +4472,30 @@ func (ec *executionContext) childFields_ChangedPredictionPage(ctx context.Contex
 	return nil, fmt.Errorf("no field named %q was found under type ChangedPredictionPage", field.Name)
 }
 
+func (ec *executionContext) childFields_CheckedInput(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_CheckedInput_name(ctx, field)
+	case "problem":
+		return ec.fieldContext_CheckedInput_problem(ctx, field)
+	case "form":
+		return ec.fieldContext_CheckedInput_form(ctx, field)
+	case "ids":
+		return ec.fieldContext_CheckedInput_ids(ctx, field)
+	case "keys":
+		return ec.fieldContext_CheckedInput_keys(ctx, field)
+	case "idPairing":
+		return ec.fieldContext_CheckedInput_idPairing(ctx, field)
+	case "keyPairing":
+		return ec.fieldContext_CheckedInput_keyPairing(ctx, field)
+	case "notices":
+		return ec.fieldContext_CheckedInput_notices(ctx, field)
+	case "proposal":
+		return ec.fieldContext_CheckedInput_proposal(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckedInput", field.Name)
+}
+
 func (ec *executionContext) childFields_Choice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -4807,6 +4946,8 @@ func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field g
 		return ec.fieldContext_ExtractNode_reviewQueue(ctx, field)
 	case "suspectAnnotations":
 		return ec.fieldContext_ExtractNode_suspectAnnotations(ctx, field)
+	case "readings":
+		return ec.fieldContext_ExtractNode_readings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ExtractNode", field.Name)
 }
@@ -5163,6 +5304,16 @@ func (ec *executionContext) childFields_InputReport(ctx context.Context, field g
 		return ec.fieldContext_InputReport_warnings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InputReport", field.Name)
+}
+
+func (ec *executionContext) childFields_InputsReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "annotations":
+		return ec.fieldContext_InputsReport_annotations(ctx, field)
+	case "predictions":
+		return ec.fieldContext_InputsReport_predictions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InputsReport", field.Name)
 }
 
 func (ec *executionContext) childFields_Interval(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5543,6 +5694,16 @@ func (ec *executionContext) childFields_ModelPrices(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type ModelPrices", field.Name)
 }
 
+func (ec *executionContext) childFields_Names(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "count":
+		return ec.fieldContext_Names_count(ctx, field)
+	case "first":
+		return ec.fieldContext_Names_first(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Names", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -5555,6 +5716,18 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_previousCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_Pairing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "paired":
+		return ec.fieldContext_Pairing_paired(ctx, field)
+	case "unpaired":
+		return ec.fieldContext_Pairing_unpaired(ctx, field)
+	case "lacking":
+		return ec.fieldContext_Pairing_lacking(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Pairing", field.Name)
 }
 
 func (ec *executionContext) childFields_PredictedCell(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5629,6 +5802,18 @@ func (ec *executionContext) childFields_Progress(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Progress", field.Name)
 }
 
+func (ec *executionContext) childFields_Proposal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "settings":
+		return ec.fieldContext_Proposal_settings(ctx, field)
+	case "idPairing":
+		return ec.fieldContext_Proposal_idPairing(ctx, field)
+	case "keyPairing":
+		return ec.fieldContext_Proposal_keyPairing(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Proposal", field.Name)
+}
+
 func (ec *executionContext) childFields_QuickFilterCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -5639,6 +5824,22 @@ func (ec *executionContext) childFields_QuickFilterCount(ctx context.Context, fi
 		return ec.fieldContext_QuickFilterCount_count(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QuickFilterCount", field.Name)
+}
+
+func (ec *executionContext) childFields_ReadingSettings(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "idKey":
+		return ec.fieldContext_ReadingSettings_idKey(ctx, field)
+	case "idPattern":
+		return ec.fieldContext_ReadingSettings_idPattern(ctx, field)
+	case "valuesAt":
+		return ec.fieldContext_ReadingSettings_valuesAt(ctx, field)
+	case "map":
+		return ec.fieldContext_ReadingSettings_map(ctx, field)
+	case "keysAsRows":
+		return ec.fieldContext_ReadingSettings_keysAsRows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReadingSettings", field.Name)
 }
 
 func (ec *executionContext) childFields_ReasonCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5655,6 +5856,18 @@ func (ec *executionContext) childFields_ReasonCount(ctx context.Context, field g
 		return ec.fieldContext_ReasonCount_f1IfForgiven(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReasonCount", field.Name)
+}
+
+func (ec *executionContext) childFields_RememberedReading(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "readingId":
+		return ec.fieldContext_RememberedReading_readingId(ctx, field)
+	case "forPredictions":
+		return ec.fieldContext_RememberedReading_forPredictions(ctx, field)
+	case "settings":
+		return ec.fieldContext_RememberedReading_settings(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RememberedReading", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewQueue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -8345,6 +8558,44 @@ func (ec *executionContext) field_Mutation_checkGate_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_checkInputs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "annotations",
+		func(ctx context.Context, v any) (*evaluation.Records, error) {
+			return ec.unmarshalORecordsInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotations"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "predictions",
+		func(ctx context.Context, v any) (*evaluation.Records, error) {
+			return ec.unmarshalORecordsInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["predictions"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "taxonomy",
+		func(ctx context.Context, v any) (*evaluation.TaxonomyFile, error) {
+			return ec.unmarshalOTaxonomyFile2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐTaxonomyFile(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["taxonomy"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_checkRecords_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8766,6 +9017,28 @@ func (ec *executionContext) field_Mutation_finishRun_args(ctx context.Context, r
 		return nil, err
 	}
 	args["number"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_forgetReadings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "readingId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["readingId"] = arg1
 	return args, nil
 }
 
@@ -11886,6 +12159,258 @@ func (ec *executionContext) fieldContext_ChangedPredictionPage_pageInfo(_ contex
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_name(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_problem(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_form(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_form(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Form, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_form(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_ids(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_ids(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_ids(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_keys(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_keys(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Keys, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_keys(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_idPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_idPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_idPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_keyPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_keyPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.KeyPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_keyPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_notices(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_notices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notices, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_notices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_proposal(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Proposal) graphql.Marshaler {
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Proposal(ctx, field)
 		},
 	}
 	return fc, nil
@@ -16917,6 +17442,38 @@ func (ec *executionContext) fieldContext_ExtractNode_suspectAnnotations(ctx cont
 	return fc, nil
 }
 
+func (ec *executionContext) _ExtractNode_readings(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_readings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Readings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.RememberedReading) graphql.Marshaler {
+			return ec.marshalNRememberedReading2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReadingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_readings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RememberedReading(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ExtractNodePage_items(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNodePage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20323,6 +20880,70 @@ func (ec *executionContext) fieldContext_InputReport_warnings(_ context.Context,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Warning(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _InputsReport_annotations(ctx context.Context, field graphql.CollectedField, obj *evaluation.InputsReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InputsReport_annotations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.CheckedInput) graphql.Marshaler {
+			return ec.marshalOCheckedInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCheckedInput(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InputsReport_annotations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InputsReport",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CheckedInput(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _InputsReport_predictions(ctx context.Context, field graphql.CollectedField, obj *evaluation.InputsReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InputsReport_predictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predictions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.CheckedInput) graphql.Marshaler {
+			return ec.marshalOCheckedInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCheckedInput(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InputsReport_predictions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InputsReport",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CheckedInput(ctx, field)
 		},
 	}
 	return fc, nil
@@ -25180,6 +25801,140 @@ func (ec *executionContext) fieldContext_Mutation_checkGate(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_checkInputs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_checkInputs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CheckInputs(ctx, fc.Args["annotations"].(*evaluation.Records), fc.Args["predictions"].(*evaluation.Records), fc.Args["taxonomy"].(*evaluation.TaxonomyFile), fc.Args["node"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.InputsReport) graphql.Marshaler {
+			return ec.marshalNInputsReport2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐInputsReport(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_checkInputs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_InputsReport(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_checkInputs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_forgetReadings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_forgetReadings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ForgetReadings(ctx, fc.Args["node"].(string), fc.Args["readingId"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNode) graphql.Marshaler {
+			return ec.marshalNExtractNode2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐExtractNode(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_forgetReadings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ExtractNode(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_forgetReadings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Names_count(ctx context.Context, field graphql.CollectedField, obj *evaluation.Names) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Names_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Names_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Names", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Names_first(ctx context.Context, field graphql.CollectedField, obj *evaluation.Names) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Names_first(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.First, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Names_first(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Names", field, false, false, "String")
+}
+
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *object.PageInfo) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25270,6 +26025,102 @@ func (ec *executionContext) _PageInfo_previousCursor(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_PageInfo_previousCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
+}
+
+func (ec *executionContext) _Pairing_paired(ctx context.Context, field graphql.CollectedField, obj *evaluation.Pairing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Pairing_paired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Paired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Pairing_paired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Pairing",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Pairing_unpaired(ctx context.Context, field graphql.CollectedField, obj *evaluation.Pairing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Pairing_unpaired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unpaired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Pairing_unpaired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Pairing",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Pairing_lacking(ctx context.Context, field graphql.CollectedField, obj *evaluation.Pairing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Pairing_lacking(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Lacking, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Pairing_lacking(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Pairing",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _PredictedCell_run(ctx context.Context, field graphql.CollectedField, obj *object.PredictedCell) (ret graphql.Marshaler) {
@@ -25878,6 +26729,102 @@ func (ec *executionContext) fieldContext_Progress_total(_ context.Context, field
 	return graphql.NewScalarFieldContext("Progress", field, false, false, "Long")
 }
 
+func (ec *executionContext) _Proposal_settings(ctx context.Context, field graphql.CollectedField, obj *evaluation.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Settings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Reading) graphql.Marshaler {
+			return ec.marshalNReadingSettings2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐReading(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReadingSettings(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Proposal_idPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_idPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_idPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Proposal_keyPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_keyPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.KeyPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_keyPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_extractNodes(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26330,6 +27277,121 @@ func (ec *executionContext) fieldContext_QuickFilterCount_count(_ context.Contex
 	return graphql.NewScalarFieldContext("QuickFilterCount", field, false, false, "Long")
 }
 
+func (ec *executionContext) _ReadingSettings_idKey(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_idKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDKey, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_idKey(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_idPattern(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_idPattern(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDPattern, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_idPattern(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_valuesAt(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_valuesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ValuesAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_valuesAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_map(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_map(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Map, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_map(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_keysAsRows(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_keysAsRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.KeysAsRows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_keysAsRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
 func (ec *executionContext) _ReasonCount_reason(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26452,6 +27514,84 @@ func (ec *executionContext) _ReasonCount_f1IfForgiven(ctx context.Context, field
 }
 func (ec *executionContext) fieldContext_ReasonCount_f1IfForgiven(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Float")
+}
+
+func (ec *executionContext) _RememberedReading_readingId(ctx context.Context, field graphql.CollectedField, obj *model.RememberedReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RememberedReading_readingId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RememberedReading_readingId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RememberedReading", field, true, false, "String")
+}
+
+func (ec *executionContext) _RememberedReading_forPredictions(ctx context.Context, field graphql.CollectedField, obj *model.RememberedReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RememberedReading_forPredictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ForPredictions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RememberedReading_forPredictions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RememberedReading", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _RememberedReading_settings(ctx context.Context, field graphql.CollectedField, obj *model.RememberedReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RememberedReading_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reading, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Reading) graphql.Marshaler {
+			return ec.marshalNReadingSettings2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐReading(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RememberedReading_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RememberedReading",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReadingSettings(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ReviewQueue_items(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
@@ -35650,6 +36790,79 @@ func (ec *executionContext) _ChangedPredictionPage(ctx context.Context, sel ast.
 	return out
 }
 
+var checkedInputImplementors = []string{"CheckedInput"}
+
+func (ec *executionContext) _CheckedInput(ctx context.Context, sel ast.SelectionSet, obj *evaluation.CheckedInput) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, checkedInputImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CheckedInput")
+		case "name":
+			out.Values[i] = ec._CheckedInput_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "problem":
+			out.Values[i] = ec._CheckedInput_problem(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "form":
+			out.Values[i] = ec._CheckedInput_form(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ids":
+			out.Values[i] = ec._CheckedInput_ids(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "keys":
+			out.Values[i] = ec._CheckedInput_keys(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "idPairing":
+			out.Values[i] = ec._CheckedInput_idPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "keyPairing":
+			out.Values[i] = ec._CheckedInput_keyPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "notices":
+			out.Values[i] = ec._CheckedInput_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._CheckedInput_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var choiceImplementors = []string{"Choice"}
 
 func (ec *executionContext) _Choice(ctx context.Context, sel ast.SelectionSet, obj *value.Alternative) graphql.Marshaler {
@@ -37084,6 +38297,11 @@ func (ec *executionContext) _ExtractNode(ctx context.Context, sel ast.SelectionS
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ExtractNode_suspectAnnotations(ctx, field, obj)
 				})
+		case "readings":
+			out.Values[i] = ec._ExtractNode_readings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -38237,6 +39455,44 @@ func (ec *executionContext) _InputReport(ctx context.Context, sel ast.SelectionS
 		case "warnings":
 			out.Values[i] = ec._InputReport_warnings(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var inputsReportImplementors = []string{"InputsReport"}
+
+func (ec *executionContext) _InputsReport(ctx context.Context, sel ast.SelectionSet, obj *evaluation.InputsReport) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, inputsReportImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("InputsReport")
+		case "annotations":
+			out.Values[i] = ec._InputsReport_annotations(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "predictions":
+			out.Values[i] = ec._InputsReport_predictions(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -39751,6 +41007,58 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "checkInputs":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_checkInputs(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "forgetReadings":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_forgetReadings(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var namesImplementors = []string{"Names"}
+
+func (ec *executionContext) _Names(ctx context.Context, sel ast.SelectionSet, obj *evaluation.Names) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, namesImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Names")
+		case "count":
+			out.Values[i] = ec._Names_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "first":
+			out.Values[i] = ec._Names_first(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -39797,6 +41105,49 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 		case "previousCursor":
 			out.Values[i] = ec._PageInfo_previousCursor(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var pairingImplementors = []string{"Pairing"}
+
+func (ec *executionContext) _Pairing(ctx context.Context, sel ast.SelectionSet, obj *evaluation.Pairing) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, pairingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Pairing")
+		case "paired":
+			out.Values[i] = ec._Pairing_paired(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "unpaired":
+			out.Values[i] = ec._Pairing_unpaired(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lacking":
+			out.Values[i] = ec._Pairing_lacking(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -40049,6 +41400,49 @@ func (ec *executionContext) _Progress(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var proposalImplementors = []string{"Proposal"}
+
+func (ec *executionContext) _Proposal(ctx context.Context, sel ast.SelectionSet, obj *evaluation.Proposal) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, proposalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Proposal")
+		case "settings":
+			out.Values[i] = ec._Proposal_settings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "idPairing":
+			out.Values[i] = ec._Proposal_idPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "keyPairing":
+			out.Values[i] = ec._Proposal_keyPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -40190,6 +41584,59 @@ func (ec *executionContext) _QuickFilterCount(ctx context.Context, sel ast.Selec
 	return out
 }
 
+var readingSettingsImplementors = []string{"ReadingSettings"}
+
+func (ec *executionContext) _ReadingSettings(ctx context.Context, sel ast.SelectionSet, obj *model.Reading) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, readingSettingsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReadingSettings")
+		case "idKey":
+			out.Values[i] = ec._ReadingSettings_idKey(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "idPattern":
+			out.Values[i] = ec._ReadingSettings_idPattern(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "valuesAt":
+			out.Values[i] = ec._ReadingSettings_valuesAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "map":
+			out.Values[i] = ec._ReadingSettings_map(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "keysAsRows":
+			out.Values[i] = ec._ReadingSettings_keysAsRows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var reasonCountImplementors = []string{"ReasonCount"}
 
 func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionSet, obj *object.ReasonCount) graphql.Marshaler {
@@ -40224,6 +41671,49 @@ func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionS
 		case "f1IfForgiven":
 			out.Values[i] = ec._ReasonCount_f1IfForgiven(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rememberedReadingImplementors = []string{"RememberedReading"}
+
+func (ec *executionContext) _RememberedReading(ctx context.Context, sel ast.SelectionSet, obj *model.RememberedReading) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rememberedReadingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RememberedReading")
+		case "readingId":
+			out.Values[i] = ec._RememberedReading_readingId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "forPredictions":
+			out.Values[i] = ec._RememberedReading_forPredictions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "settings":
+			out.Values[i] = ec._RememberedReading_settings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -43509,6 +44999,14 @@ func (ec *executionContext) marshalNInputReport2ᚖgithubᚗcomᚋfieldscoreᚋf
 	return ec._InputReport(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNInputsReport2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐInputsReport(ctx context.Context, sel ast.SelectionSet, v *evaluation.InputsReport) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "InputsReport!")
+		return graphql.Null
+	}
+	return ec._InputsReport(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNInt2int(ctx context.Context, v any) (int, error) {
 	res, err := object.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -43942,6 +45440,10 @@ func (ec *executionContext) marshalNModelPrices2ᚕgithubᚗcomᚋfieldscoreᚋf
 	return ret
 }
 
+func (ec *executionContext) marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx context.Context, sel ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+	return ec._Names(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNNodeExportFormat2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐNodeExportFormat(ctx context.Context, v any) (object.NodeExportFormat, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := object.NodeExportFormat(tmp)
@@ -44120,6 +45622,10 @@ func (ec *executionContext) marshalNQuickFilterKind2githubᚗcomᚋfieldscoreᚋ
 	return res
 }
 
+func (ec *executionContext) marshalNReadingSettings2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐReading(ctx context.Context, sel ast.SelectionSet, v model.Reading) graphql.Marshaler {
+	return ec._ReadingSettings(ctx, sel, &v)
+}
+
 func (ec *executionContext) marshalNReasonCount2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ReasonCount) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -44147,6 +45653,26 @@ func (ec *executionContext) marshalNReasonCount2ᚖgithubᚗcomᚋfieldscoreᚋf
 func (ec *executionContext) unmarshalNRecordsInput2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx context.Context, v any) (evaluation.Records, error) {
 	res, err := ec.unmarshalInputRecordsInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRememberedReading2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReading(ctx context.Context, sel ast.SelectionSet, v model.RememberedReading) graphql.Marshaler {
+	return ec._RememberedReading(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNRememberedReading2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.RememberedReading) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRememberedReading2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReading(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNReviewQueue2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewQueue(ctx context.Context, sel ast.SelectionSet, v *object.ReviewQueue) graphql.Marshaler {
@@ -45076,6 +46602,13 @@ func (ec *executionContext) unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscore�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOCheckedInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCheckedInput(ctx context.Context, sel ast.SelectionSet, v *evaluation.CheckedInput) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._CheckedInput(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOChoice2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx context.Context, sel ast.SelectionSet, v []value.Alternative) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -45797,6 +47330,13 @@ func (ec *executionContext) marshalOOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfield
 	return ret
 }
 
+func (ec *executionContext) marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx context.Context, sel ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Pairing(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOPdfForm2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -45866,6 +47406,13 @@ func (ec *executionContext) marshalOProjectRating2ᚖgithubᚗcomᚋfieldscore�
 	_ = ctx
 	res := graphql.MarshalString(string(*v))
 	return res
+}
+
+func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐProposal(ctx context.Context, sel ast.SelectionSet, v *evaluation.Proposal) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Proposal(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx context.Context, v any) ([]object.QuickFilterKind, error) {

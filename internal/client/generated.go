@@ -1264,6 +1264,16 @@ func (v *ChangedValues) GetTotalCount() int { return v.TotalCount }
 // GetItems returns ChangedValues.Items, and is useful for accessing the field via an interface.
 func (v *ChangedValues) GetItems() []ChangedValue { return v.Items }
 
+// CheckInputsResponse is returned by CheckInputs on success.
+type CheckInputsResponse struct {
+	// Says what the inputs of `evaluate` are read as and how their ids and keys pair, proposes settings that would pair more,
+	// and stores nothing. Annotations are paired with the node's documents and taxonomy, and predictions with those and `annotations`.
+	CheckInputs InputsReport `json:"checkInputs"`
+}
+
+// GetCheckInputs returns CheckInputsResponse.CheckInputs, and is useful for accessing the field via an interface.
+func (v *CheckInputsResponse) GetCheckInputs() InputsReport { return v.CheckInputs }
+
 // CheckRecordsResponse is returned by CheckRecords on success.
 type CheckRecordsResponse struct {
 	// Says what an input is read as, and stores nothing. An input that cannot be read gives the error that a commit would.
@@ -1319,6 +1329,58 @@ type CheckValueResponse struct {
 
 // GetExtractNode returns CheckValueResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *CheckValueResponse) GetExtractNode() *CheckValueExtractNode { return v.ExtractNode }
+
+// CheckedInput includes the GraphQL fields of CheckedInput requested by the fragment CheckedInput.
+// The GraphQL type's documentation follows.
+//
+// What one input is read as.
+type CheckedInput struct {
+	// The name of its upload.
+	Name string `json:"name"`
+	// Why it cannot be read; null if it can.
+	Problem *string `json:"problem"`
+	// The form, such as `JSON Lines`.
+	Form string `json:"form"`
+	// What to know of how it was read.
+	Notices []string `json:"notices"`
+	// The ids of its documents.
+	Ids Names `json:"ids"`
+	// The paths of its keys that have values.
+	Keys Names `json:"keys"`
+	// How its ids meet the documents'; null if there are no documents.
+	IdPairing *Pairing `json:"idPairing"`
+	// How its keys meet the fields; null if there are no fields.
+	KeyPairing *Pairing `json:"keyPairing"`
+	// Settings under which more would pair; null if none were found.
+	Proposal *Proposal `json:"proposal"`
+}
+
+// GetName returns CheckedInput.Name, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetName() string { return v.Name }
+
+// GetProblem returns CheckedInput.Problem, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetProblem() *string { return v.Problem }
+
+// GetForm returns CheckedInput.Form, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetForm() string { return v.Form }
+
+// GetNotices returns CheckedInput.Notices, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetNotices() []string { return v.Notices }
+
+// GetIds returns CheckedInput.Ids, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetIds() Names { return v.Ids }
+
+// GetKeys returns CheckedInput.Keys, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetKeys() Names { return v.Keys }
+
+// GetIdPairing returns CheckedInput.IdPairing, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetIdPairing() *Pairing { return v.IdPairing }
+
+// GetKeyPairing returns CheckedInput.KeyPairing, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetKeyPairing() *Pairing { return v.KeyPairing }
+
+// GetProposal returns CheckedInput.Proposal, and is useful for accessing the field via an interface.
+func (v *CheckedInput) GetProposal() *Proposal { return v.Proposal }
 
 // A value that a `CHOICE` field can take.
 type ChoiceInput struct {
@@ -6732,6 +6794,29 @@ type FinishRunResponse struct {
 // GetFinishRun returns FinishRunResponse.FinishRun, and is useful for accessing the field via an interface.
 func (v *FinishRunResponse) GetFinishRun() FinishRunFinishRun { return v.FinishRun }
 
+// ForgetReadingsForgetReadingsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ForgetReadingsForgetReadingsExtractNode struct {
+	// The node's unique name.
+	Name string `json:"name"`
+}
+
+// GetName returns ForgetReadingsForgetReadingsExtractNode.Name, and is useful for accessing the field via an interface.
+func (v *ForgetReadingsForgetReadingsExtractNode) GetName() string { return v.Name }
+
+// ForgetReadingsResponse is returned by ForgetReadings on success.
+type ForgetReadingsResponse struct {
+	// Makes a node forget how earlier uploads were read. Stored documents and runs stay as they are.
+	ForgetReadings ForgetReadingsForgetReadingsExtractNode `json:"forgetReadings"`
+}
+
+// GetForgetReadings returns ForgetReadingsResponse.ForgetReadings, and is useful for accessing the field via an interface.
+func (v *ForgetReadingsResponse) GetForgetReadings() ForgetReadingsForgetReadingsExtractNode {
+	return v.ForgetReadings
+}
+
 // Gain includes the GraphQL fields of FieldResult requested by the fragment Gain.
 // The GraphQL type's documentation follows.
 //
@@ -7189,6 +7274,23 @@ type InputReportTaxonomyDocumentTypesGroup struct {
 
 // GetName returns InputReportTaxonomyDocumentTypesGroup.Name, and is useful for accessing the field via an interface.
 func (v *InputReportTaxonomyDocumentTypesGroup) GetName() string { return v.Name }
+
+// InputsReport includes the requested fields of the GraphQL type InputsReport.
+// The GraphQL type's documentation follows.
+//
+// What inputs are read as, and how they meet.
+type InputsReport struct {
+	// Null if none were given.
+	Annotations *CheckedInput `json:"annotations"`
+	// Null if none were given.
+	Predictions *CheckedInput `json:"predictions"`
+}
+
+// GetAnnotations returns InputsReport.Annotations, and is useful for accessing the field via an interface.
+func (v *InputsReport) GetAnnotations() *CheckedInput { return v.Annotations }
+
+// GetPredictions returns InputsReport.Predictions, and is useful for accessing the field via an interface.
+func (v *InputsReport) GetPredictions() *CheckedInput { return v.Predictions }
 
 // Insights includes the requested fields of the GraphQL type Run.
 // The GraphQL type's documentation follows.
@@ -7850,6 +7952,27 @@ type ListPricesResponse struct {
 
 // GetExtractNode returns ListPricesResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *ListPricesResponse) GetExtractNode() *ListPricesExtractNode { return v.ExtractNode }
+
+// ListReadingsExtractNode includes the requested fields of the GraphQL type ExtractNode.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type ListReadingsExtractNode struct {
+	// The settings that earlier uploads were read by, the latest first. A later upload is read by them where that pairs more of its ids or keys.
+	Readings []RememberedReading `json:"readings"`
+}
+
+// GetReadings returns ListReadingsExtractNode.Readings, and is useful for accessing the field via an interface.
+func (v *ListReadingsExtractNode) GetReadings() []RememberedReading { return v.Readings }
+
+// ListReadingsResponse is returned by ListReadings on success.
+type ListReadingsResponse struct {
+	// The node of this name, or null.
+	ExtractNode *ListReadingsExtractNode `json:"extractNode"`
+}
+
+// GetExtractNode returns ListReadingsResponse.ExtractNode, and is useful for accessing the field via an interface.
+func (v *ListReadingsResponse) GetExtractNode() *ListReadingsExtractNode { return v.ExtractNode }
 
 // ListRunDocumentsExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -9636,6 +9759,23 @@ func (v *NamedDimension) GetOf() DimensionSubject { return v.Of }
 // GetDescription returns NamedDimension.Description, and is useful for accessing the field via an interface.
 func (v *NamedDimension) GetDescription() string { return v.Description }
 
+// Names includes the GraphQL fields of Names requested by the fragment Names.
+// The GraphQL type's documentation follows.
+//
+// Some ids or keys.
+type Names struct {
+	// How many there are.
+	Count int `json:"count"`
+	// The first 20.
+	First []string `json:"first"`
+}
+
+// GetCount returns Names.Count, and is useful for accessing the field via an interface.
+func (v *Names) GetCount() int { return v.Count }
+
+// GetFirst returns Names.First, and is useful for accessing the field via an interface.
+func (v *Names) GetFirst() []string { return v.First }
+
 // NewRunPageExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
 //
@@ -11214,6 +11354,28 @@ func (v *OwnFiguresMetrics) GetF1() *float64 { return v.F1 }
 // GetTotalErrors returns OwnFiguresMetrics.TotalErrors, and is useful for accessing the field via an interface.
 func (v *OwnFiguresMetrics) GetTotalErrors() int { return v.TotalErrors }
 
+// Pairing includes the GraphQL fields of Pairing requested by the fragment Pairing.
+// The GraphQL type's documentation follows.
+//
+// How the ids of an input meet the documents', or its keys the fields.
+type Pairing struct {
+	// Those of the input that have a document or a field.
+	Paired Names `json:"paired"`
+	// Those of the input that have none.
+	Unpaired Names `json:"unpaired"`
+	// The documents or fields that the input has nothing for.
+	Lacking Names `json:"lacking"`
+}
+
+// GetPaired returns Pairing.Paired, and is useful for accessing the field via an interface.
+func (v *Pairing) GetPaired() Names { return v.Paired }
+
+// GetUnpaired returns Pairing.Unpaired, and is useful for accessing the field via an interface.
+func (v *Pairing) GetUnpaired() Names { return v.Unpaired }
+
+// GetLacking returns Pairing.Lacking, and is useful for accessing the field via an interface.
+func (v *Pairing) GetLacking() Names { return v.Lacking }
+
 // What became of a value that is wrong in either run.
 type PredictionChange string
 
@@ -11393,6 +11555,28 @@ func (v *PromptTemplateResponse) GetExtractors() []PromptTemplateExtractorsExtra
 
 // GetExtractNode returns PromptTemplateResponse.ExtractNode, and is useful for accessing the field via an interface.
 func (v *PromptTemplateResponse) GetExtractNode() *PromptTemplateExtractNode { return v.ExtractNode }
+
+// Proposal includes the requested fields of the GraphQL type Proposal.
+// The GraphQL type's documentation follows.
+//
+// Settings under which an input would pair more. The figures of the predictions' take the annotations' as accepted.
+type Proposal struct {
+	// All settings to read it by, with those that were given or remembered.
+	Settings ReadingSettings `json:"settings"`
+	// How its ids would meet the documents'.
+	IdPairing *Pairing `json:"idPairing"`
+	// How its keys would meet the fields.
+	KeyPairing *Pairing `json:"keyPairing"`
+}
+
+// GetSettings returns Proposal.Settings, and is useful for accessing the field via an interface.
+func (v *Proposal) GetSettings() ReadingSettings { return v.Settings }
+
+// GetIdPairing returns Proposal.IdPairing, and is useful for accessing the field via an interface.
+func (v *Proposal) GetIdPairing() *Pairing { return v.IdPairing }
+
+// GetKeyPairing returns Proposal.KeyPairing, and is useful for accessing the field via an interface.
+func (v *Proposal) GetKeyPairing() *Pairing { return v.KeyPairing }
 
 // PublishVersionPublishVersion includes the requested fields of the GraphQL type Version.
 // The GraphQL type's documentation follows.
@@ -11793,6 +11977,38 @@ var AllRating = []Rating{
 	RatingPoor,
 }
 
+// ReadingSettings includes the GraphQL fields of ReadingSettings requested by the fragment ReadingSettings.
+// The GraphQL type's documentation follows.
+//
+// Where the ids and the values of an input are, as `RecordsInput` takes it. What is not set is empty.
+type ReadingSettings struct {
+	// The key or column that holds the id.
+	IdKey string `json:"idKey"`
+	// A regular expression whose first group takes the id from a file's name or a record's id.
+	IdPattern string `json:"idPattern"`
+	// Where the values are.
+	ValuesAt string `json:"valuesAt"`
+	// Names or whole paths to replace, each as `from=to`.
+	Map []string `json:"map"`
+	// The paths of objects whose keys are data.
+	KeysAsRows []string `json:"keysAsRows"`
+}
+
+// GetIdKey returns ReadingSettings.IdKey, and is useful for accessing the field via an interface.
+func (v *ReadingSettings) GetIdKey() string { return v.IdKey }
+
+// GetIdPattern returns ReadingSettings.IdPattern, and is useful for accessing the field via an interface.
+func (v *ReadingSettings) GetIdPattern() string { return v.IdPattern }
+
+// GetValuesAt returns ReadingSettings.ValuesAt, and is useful for accessing the field via an interface.
+func (v *ReadingSettings) GetValuesAt() string { return v.ValuesAt }
+
+// GetMap returns ReadingSettings.Map, and is useful for accessing the field via an interface.
+func (v *ReadingSettings) GetMap() []string { return v.Map }
+
+// GetKeysAsRows returns ReadingSettings.KeysAsRows, and is useful for accessing the field via an interface.
+func (v *ReadingSettings) GetKeysAsRows() []string { return v.KeysAsRows }
+
 // ReasonCount includes the GraphQL fields of ReasonCount requested by the fragment ReasonCount.
 // The GraphQL type's documentation follows.
 //
@@ -11995,6 +12211,28 @@ func (v *RecordsInput) GetTypesFromFolders() bool { return v.TypesFromFolders }
 
 // GetSourcesOnly returns RecordsInput.SourcesOnly, and is useful for accessing the field via an interface.
 func (v *RecordsInput) GetSourcesOnly() bool { return v.SourcesOnly }
+
+// RememberedReading includes the requested fields of the GraphQL type RememberedReading.
+// The GraphQL type's documentation follows.
+//
+// The settings that an upload to a node was read by.
+type RememberedReading struct {
+	// Names it within its node.
+	ReadingId string `json:"readingId"`
+	// Whether it is for predictions, and not for annotations.
+	ForPredictions bool `json:"forPredictions"`
+	// The settings.
+	Settings ReadingSettings `json:"settings"`
+}
+
+// GetReadingId returns RememberedReading.ReadingId, and is useful for accessing the field via an interface.
+func (v *RememberedReading) GetReadingId() string { return v.ReadingId }
+
+// GetForPredictions returns RememberedReading.ForPredictions, and is useful for accessing the field via an interface.
+func (v *RememberedReading) GetForPredictions() bool { return v.ForPredictions }
+
+// GetSettings returns RememberedReading.Settings, and is useful for accessing the field via an interface.
+func (v *RememberedReading) GetSettings() ReadingSettings { return v.Settings }
 
 // RenameNodeRenameExtractNode includes the requested fields of the GraphQL type ExtractNode.
 // The GraphQL type's documentation follows.
@@ -20891,6 +21129,26 @@ func (v *__CancelRunInput) GetNode() string { return v.Node }
 // GetRun returns __CancelRunInput.Run, and is useful for accessing the field via an interface.
 func (v *__CancelRunInput) GetRun() int { return v.Run }
 
+// __CheckInputsInput is used internally by genqlient
+type __CheckInputsInput struct {
+	Annotations *RecordsInput `json:"annotations"`
+	Predictions *RecordsInput `json:"predictions"`
+	Taxonomy    *TaxonomyFile `json:"taxonomy"`
+	Node        *string       `json:"node"`
+}
+
+// GetAnnotations returns __CheckInputsInput.Annotations, and is useful for accessing the field via an interface.
+func (v *__CheckInputsInput) GetAnnotations() *RecordsInput { return v.Annotations }
+
+// GetPredictions returns __CheckInputsInput.Predictions, and is useful for accessing the field via an interface.
+func (v *__CheckInputsInput) GetPredictions() *RecordsInput { return v.Predictions }
+
+// GetTaxonomy returns __CheckInputsInput.Taxonomy, and is useful for accessing the field via an interface.
+func (v *__CheckInputsInput) GetTaxonomy() *TaxonomyFile { return v.Taxonomy }
+
+// GetNode returns __CheckInputsInput.Node, and is useful for accessing the field via an interface.
+func (v *__CheckInputsInput) GetNode() *string { return v.Node }
+
 // __CheckRecordsInput is used internally by genqlient
 type __CheckRecordsInput struct {
 	Records     RecordsInput  `json:"records"`
@@ -21911,6 +22169,18 @@ func (v *__FinishRunInput) GetNode() string { return v.Node }
 // GetRun returns __FinishRunInput.Run, and is useful for accessing the field via an interface.
 func (v *__FinishRunInput) GetRun() int { return v.Run }
 
+// __ForgetReadingsInput is used internally by genqlient
+type __ForgetReadingsInput struct {
+	Node    string  `json:"node"`
+	Reading *string `json:"reading"`
+}
+
+// GetNode returns __ForgetReadingsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ForgetReadingsInput) GetNode() string { return v.Node }
+
+// GetReading returns __ForgetReadingsInput.Reading, and is useful for accessing the field via an interface.
+func (v *__ForgetReadingsInput) GetReading() *string { return v.Reading }
+
 // __HoldTemporaryNodeInput is used internally by genqlient
 type __HoldTemporaryNodeInput struct {
 	Node string `json:"node"`
@@ -22190,6 +22460,14 @@ type __ListPricesInput struct {
 
 // GetNode returns __ListPricesInput.Node, and is useful for accessing the field via an interface.
 func (v *__ListPricesInput) GetNode() string { return v.Node }
+
+// __ListReadingsInput is used internally by genqlient
+type __ListReadingsInput struct {
+	Node string `json:"node"`
+}
+
+// GetNode returns __ListReadingsInput.Node, and is useful for accessing the field via an interface.
+func (v *__ListReadingsInput) GetNode() string { return v.Node }
 
 // __ListRunDocumentsInput is used internally by genqlient
 type __ListRunDocumentsInput struct {
@@ -24294,6 +24572,102 @@ func CancelRun(
 	}
 
 	data_ = &CancelRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CheckInputs.
+const CheckInputs_Operation = `
+mutation CheckInputs ($annotations: RecordsInput, $predictions: RecordsInput, $taxonomy: TaxonomyFile, $node: String) {
+	checkInputs(annotations: $annotations, predictions: $predictions, taxonomy: $taxonomy, node: $node) {
+		annotations {
+			... CheckedInput
+		}
+		predictions {
+			... CheckedInput
+		}
+	}
+}
+fragment CheckedInput on CheckedInput {
+	name
+	problem
+	form
+	notices
+	ids {
+		... Names
+	}
+	keys {
+		... Names
+	}
+	idPairing {
+		... Pairing
+	}
+	keyPairing {
+		... Pairing
+	}
+	proposal {
+		settings {
+			... ReadingSettings
+		}
+		idPairing {
+			... Pairing
+		}
+		keyPairing {
+			... Pairing
+		}
+	}
+}
+fragment Names on Names {
+	count
+	first
+}
+fragment Pairing on Pairing {
+	paired {
+		... Names
+	}
+	unpaired {
+		... Names
+	}
+	lacking {
+		... Names
+	}
+}
+fragment ReadingSettings on ReadingSettings {
+	idKey
+	idPattern
+	valuesAt
+	map
+	keysAsRows
+}
+`
+
+func CheckInputs(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	annotations *RecordsInput,
+	predictions *RecordsInput,
+	taxonomy *TaxonomyFile,
+	node *string,
+) (data_ *CheckInputsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CheckInputs",
+		Query:  CheckInputs_Operation,
+		Variables: &__CheckInputsInput{
+			Annotations: annotations,
+			Predictions: predictions,
+			Taxonomy:    taxonomy,
+			Node:        node,
+		},
+	}
+
+	data_ = &CheckInputsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -27384,6 +27758,42 @@ func FinishRun(
 	return data_, err_
 }
 
+// The mutation executed by ForgetReadings.
+const ForgetReadings_Operation = `
+mutation ForgetReadings ($node: String!, $reading: String) {
+	forgetReadings(node: $node, readingId: $reading) {
+		name
+	}
+}
+`
+
+func ForgetReadings(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	reading *string,
+) (data_ *ForgetReadingsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ForgetReadings",
+		Query:  ForgetReadings_Operation,
+		Variables: &__ForgetReadingsInput{
+			Node:    node,
+			Reading: reading,
+		},
+	}
+
+	data_ = &ForgetReadingsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The subscription executed by HoldTemporaryNode.
 const HoldTemporaryNode_Operation = `
 subscription HoldTemporaryNode ($node: String!) {
@@ -28339,6 +28749,53 @@ func ListPrices(
 	}
 
 	data_ = &ListPricesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListReadings.
+const ListReadings_Operation = `
+query ListReadings ($node: String!) {
+	extractNode(name: $node) {
+		readings {
+			readingId
+			forPredictions
+			settings {
+				... ReadingSettings
+			}
+		}
+	}
+}
+fragment ReadingSettings on ReadingSettings {
+	idKey
+	idPattern
+	valuesAt
+	map
+	keysAsRows
+}
+`
+
+func ListReadings(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+) (data_ *ListReadingsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListReadings",
+		Query:  ListReadings_Operation,
+		Variables: &__ListReadingsInput{
+			Node: node,
+		},
+	}
+
+	data_ = &ListReadingsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

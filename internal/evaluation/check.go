@@ -84,12 +84,8 @@ func (s *Service) survey(ctx context.Context, in *loaded, role input.Role, repor
 		report.Fields[i].Field = field
 		counts[field.ID] = &report.Fields[i]
 	}
-	positions := make([]int, in.Len())
-	for i := range positions {
-		positions[i] = i
-	}
 	var mu sync.Mutex
-	return spread(ctx, positions, func(ctx context.Context, chunks iter.Seq[[]int]) error {
+	return spread(ctx, in.spread(in.Len()), func(ctx context.Context, chunks iter.Seq[[]int]) error {
 		scorer := s.newScorer(report.Index)
 		var r record.Record
 		reader := in.Reader()

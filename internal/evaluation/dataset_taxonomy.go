@@ -23,7 +23,7 @@ type fitting struct {
 // loadAndFit reads records and fits the edited node's taxonomy to them.
 func (s *Service) loadAndFit(ctx context.Context, d *nodeEdit, in Records, role input.Role, m *meter, how fitting) (*loaded, []taxonomy.Seen, error) {
 	in.keepLists = d.Dataset.LastDoc == 0
-	records, err := s.read(ctx, in, role, d.Dataset, d.Definition.Index, m)
+	records, err := s.counterpartOf(&d.State).read(ctx, in, role, m, d.Remember)
 	if err != nil {
 		return nil, nil, err
 	}

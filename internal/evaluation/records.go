@@ -2,9 +2,9 @@ package evaluation
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -18,18 +18,16 @@ import (
 
 // Records is annotations or predictions, as an upload or in place, and how to read them.
 type Records struct {
-	Upload                               *string
-	Records                              []json.RawMessage
-	IDKey, ValuesAt, IDPattern, Encoding string
-	Map, KeysAsRows                      []string
-	TypesFromFolders, SourcesOnly        bool
+	Upload  *string
+	Records []json.RawMessage
+	model.Reading
+	Encoding                      string
+	TypesFromFolders, SourcesOnly bool
 
 	// alone says that the mutation has no other input, whose settings a message could mean.
 	alone bool
 	// keepLists is the reader's option of that name.
 	keepLists bool
-	// storedTypes spares looking up those of the dataset, if they are at hand.
-	storedTypes map[string]string
 }
 
 // loaded is an input that has proved sound.
@@ -75,65 +73,75 @@ func (s *Service) storedTypes(ctx context.Context, ds model.Dataset) (map[string
 	})
 }
 
-// load reads records by a taxonomy that stays as it is. The caller closes the result.
-func (s *Service) load(ctx context.Context, in Records, role input.Role, ds model.Dataset, ix *taxonomy.Index, m *meter) (*loaded, error) {
-	l, err := s.read(ctx, in, role, ds, ix, m)
+// spread returns the positions of n documents, from all over the input.
+func (l *loaded) spread(n int) []int {
+	total := l.Len()
+	positions := make([]int, min(n, total))
+	for i := range positions {
+		positions[i] = i * total / len(positions)
+	}
+	return positions
+}
+
+// each calls visit with the records at some positions. A record is valid during the call.
+func (l *loaded) each(positions []int, visit func(*record.Record)) error {
+	var r record.Record
+	reader := l.Reader()
+	for _, i := range positions {
+		if _, err := reader.Read(i, &r); err != nil {
+			return err
+		}
+		visit(&r)
+	}
+	return nil
+}
+
+// loadPredictions reads them by the edited node's taxonomy. The caller closes the result.
+func (s *Service) loadPredictions(ctx context.Context, d *nodeEdit, in Records, m *meter) (*loaded, error) {
+	l, err := s.counterpartOf(&d.State).read(ctx, in, input.Predictions, m, d.Remember)
 	if err == nil {
-		l.noteDecimalCommas(ix)
+		l.noteDecimalCommas(d.Definition.Index)
 	}
 	return l, err
 }
 
-func (s *Service) read(ctx context.Context, in Records, role input.Role, ds model.Dataset, ix *taxonomy.Index, m *meter) (_ *loaded, err error) {
-	if in.storedTypes == nil && len(ix.Types) > 0 {
-		in.storedTypes, err = s.storedTypes(ctx, ds)
-		if err != nil {
-			return nil, err
-		}
-	}
-	u, err := s.takeRecords(ctx, in)
+// loadBatch reads predictions by the run's taxonomy and documents. The caller closes the result.
+func (n *session) loadBatch(ctx context.Context, in Records) (*loaded, error) {
+	node, run, err := n.result()
 	if err != nil {
 		return nil, err
 	}
-	l := &loaded{name: u.name, readBy: ix, role: role, storedTypes: in.storedTypes, discard: func() { s.uploads.discard(u) }}
-	options := input.Options{
-		Role:             role,
-		Name:             u.name,
-		IDKey:            in.IDKey,
-		ValuesAt:         in.ValuesAt,
-		IDPattern:        in.IDPattern,
-		Encoding:         in.Encoding,
-		KeysAsRows:       in.KeysAsRows,
-		KeepLists:        in.keepLists,
-		Limits:           s.limits.Limits,
-		TempDir:          s.tempDir,
-		TypesFromFolders: in.TypesFromFolders,
-		SourcesOnly:      in.SourcesOnly,
-		StoredTypes:      in.storedTypes,
-		Progress:         func(done, total int64) { m.begin("Reading "+u.name, done, total) },
-	}
-	if len(ix.Fields)+len(ix.Types) > 0 {
-		options.Taxonomy = ix
-	}
-	options.Map, err = parseMap(in.Map)
+	to := &counterpart{service: n.service, ix: n.index, dataset: run.Dataset, readings: node.Readings, types: n.roster.types}
+	l, err := to.read(ctx, in, input.Predictions, &meter{}, func(model.RememberedReading) {})
 	if err == nil {
-		l.Spool, err = input.Load(ctx, u.path, options)
+		l.noteDecimalCommas(n.index)
 	}
-	reword := func(message string) string { return message }
-	if role == input.Annotations && !in.alone {
-		reword = ofAnnotations
-	}
+	return l, err
+}
+
+// read returns records, and calls remember if settings that came with them had a bearing.
+func (c *counterpart) read(ctx context.Context, in Records, role input.Role, m *meter, remember func(model.RememberedReading)) (*loaded, error) {
+	u, err := c.service.takeRecords(ctx, in)
 	if err != nil {
-		l.discard()
-		if coded, is := errors.AsType[*fault.Error](err); is {
-			err = fault.Wrap(coded.Cause, coded.Code, "%s", reword(coded.Message))
-		}
-		return nil, diskFault(err)
+		return nil, err
 	}
-	for _, notice := range l.Spool.Notices() {
-		l.notices = append(l.notices, reword(notice))
+	discard := func() { c.service.uploads.discard(u) }
+	src := &source{counterpart: c, upload: u, in: in, role: role, meter: m}
+	a, hadSettings := src.settle(ctx)
+	if a.err == nil && role == input.Predictions {
+		src.noteProposal(ctx, a)
 	}
-	return l, nil
+	if err := cmp.Or(src.failure, a.err); err != nil {
+		src.closeAllBut(nil)
+		discard()
+		return nil, err
+	}
+	src.closeAllBut(a)
+	if hadSettings {
+		remember(model.RememberedReading{Reading: a.settings, ForPredictions: role == input.Predictions})
+	}
+	a.discard = discard
+	return a.loaded, nil
 }
 
 // takeRecords returns the upload that records name, or one that it makes of those in place.

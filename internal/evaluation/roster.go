@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
 	"github.com/fieldscore/fieldscore/internal/input"
@@ -125,7 +124,7 @@ func (r *roster) checkDocuments(in *loaded, covered bool) error {
 	for _, id := range ids {
 		known.add(id)
 	}
-	return fault.New(fault.BadInput, "%s: no prediction matches a document to be scored. Its ids are %s, and the documents' are %s%s "+
+	return fault.Wrap(errUnpaired, fault.BadInput, "%s: no prediction matches a document to be scored. Its ids are %s, and the documents' are %s%s "+
 		"(`idKey` and `idPattern` say where ids come from)", in.name, &predicted, &known, fault.DidYouMean(in.ID(0), ids))
 }
 
@@ -136,7 +135,6 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 		warnings   model.Warnings
 		prediction record.Record
 		reader     = in.Reader()
-		envelope   string
 	)
 	for i := range in.Len() {
 		if _, err := reader.Read(i, &prediction); err != nil {
@@ -153,38 +151,10 @@ func (sc *scoring) checkFields(ctx context.Context, in *loaded) error {
 		for _, note := range result.Notes {
 			warnings.Note(prediction.ID, note)
 		}
-		if envelope == "" && len(result.Notes) > 0 {
-			envelope = findEnvelope(sc.index.Part(documentType), prediction.Values.Root(), prediction.Values.Keys(nil), nil)
-		}
 	}
 	if len(warnings) == 0 {
 		return nil
 	}
-	cure := "Use `valuesAt` if the values lie under a key, or `map` (from=to) if the fields have other names."
-	if envelope != "" {
-		cure = fmt.Sprintf("The fields seem to lie under a key: try `valuesAt` %.200q", envelope)
-	}
-	return fault.New(fault.BadInput, "%s: no predicted value matches any field. %s %s", in.name, warnings[0].Message(sc.index.FieldPaths()), cure)
-}
-
-// findEnvelope returns the path of an object, or of a model's answer as text, that has keys of the taxonomy; or "".
-func findEnvelope(ix *taxonomy.Index, n record.Node, keys [][]byte, path []string) string {
-	if n.Kind() == record.String {
-		answer, err := input.ParseAnswer(string(n.Text()))
-		if err != nil || answer.Root().Kind() != record.Object {
-			return ""
-		}
-		n, keys = answer.Root(), answer.Keys(nil)
-	}
-	for key := range n.Members() {
-		if target := ix.Resolve("", string(keys[key])); len(path) > 0 && (target.Field != nil || target.Group != nil) {
-			return strings.Join(path, ".")
-		}
-	}
-	for key, member := range n.Members() {
-		if found := findEnvelope(ix, member, keys, append(slices.Clip(path), string(keys[key]))); found != "" {
-			return found
-		}
-	}
-	return ""
+	return fault.Wrap(errUnpaired, fault.BadInput, "%s: no predicted value matches any field. %s "+
+		"Use `valuesAt` if the values lie under a key, or `map` (from=to) if the fields have other names.", in.name, warnings[0].Message(sc.index.FieldPaths()))
 }

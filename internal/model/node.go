@@ -38,6 +38,9 @@ type State struct {
 	// Prices has those of models, by name.
 	Prices map[string]*Prices `json:"prices,omitempty"`
 
+	// Readings are those of earlier uploads, the latest first.
+	Readings []RememberedReading `json:"readings,omitempty"`
+
 	// Overrulings has people's verdicts by their pairs, and Overruled counts the changes to them.
 	Overrulings map[string]Overruling `json:"overrulings,omitempty"`
 	Overruled   int                   `json:"overruled,omitempty"`

@@ -44,7 +44,12 @@ func list[T any](p *Printer, items []T, columns []table.Column, row func(T) []ta
 // Notes prints what to know beside a result.
 func (p *Printer) Notes(notes []string) {
 	for _, note := range notes {
-		p.Err.Hang(2, faint("note: "), plain(p.Reword(note)))
+		// A second line has flags to paste, which wrapping would break.
+		text, flags, hasFlags := strings.Cut(p.Reword(note), "\n")
+		p.Err.Hang(2, faint("note: "), plain(text))
+		if hasFlags {
+			p.Err.Block(plain(""), flags)
+		}
 	}
 }
 

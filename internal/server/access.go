@@ -172,13 +172,21 @@ func (a *access) admit(w http.ResponseWriter, r *http.Request, needs right) bool
 
 func wantsPage(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
 
+// signIn serves the sign-in page's form, and a page's script, which asks for JSON and stays where it is.
 func (a *access) signIn(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, 64<<10)
+	byScript := r.Header.Get("Accept") == "application/json"
 	if !a.open() {
 		token := digestOf(r.PostFormValue("token"))
-		if a.rights[token] == none {
-			web.SignIn(w, r, "That is not a token of this server.")
+		const unknown = "That is not a token of this server."
+		switch granted := a.rights[token]; {
+		case granted == none && byScript:
+			return fault.New(fault.Unauthenticated, unknown)
+		case granted == none:
+			web.SignIn(w, r, unknown)
 			return nil
+		case granted == read && r.PostFormValue("writes") != "":
+			return fault.New(fault.Forbidden, "That token may only read, and this page makes changes.")
 		}
 		// The browser is about to forget its old cookie, and could then never sign that one out.
 		if err := a.endSession(r); err != nil {
@@ -189,6 +197,10 @@ func (a *access) signIn(w http.ResponseWriter, r *http.Request) error {
 			return fault.Wrap(err, fault.Unavailable, "signing in needs a file in the data folder, which the server cannot write")
 		}
 		setSession(w, r, cookie, int(sessionLifetime.Seconds()))
+	}
+	if byScript {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
 	}
 	http.Redirect(w, r, localPath(r.PostFormValue("next")), http.StatusSeeOther)
 	return nil

@@ -27,6 +27,8 @@ type reply struct {
 	Message  string `json:"message"`
 	// Download is a file to save, while the page stays.
 	Download string `json:"download,omitempty"`
+	// Preview is HTML that says what the form's files are read as.
+	Preview string `json:"preview,omitempty"`
 }
 
 func say(message string, args ...any) reply { return reply{Message: fmt.Sprintf(message, args...)} }
@@ -41,6 +43,8 @@ type action func(form) (reply, error)
 // actions are each in the file of the page that has their form.
 var actions = map[string]action{
 	"evaluate":       evaluate,
+	"preview":        previewFiles,
+	"forget-reading": forgetReading,
 	"rescore":        rescore,
 	"draft":          draft,
 	"undo":           undo,
@@ -117,6 +121,14 @@ func (f form) records(input string) *client.RecordsInput {
 		Map: lines("map"), KeysAsRows: lines("keysAsRows"),
 		TypesFromFolders: text("typesFromFolders") != nil, SourcesOnly: text("sourcesOnly") != nil,
 	}
+}
+
+// taxonomy returns the upload of the input of that name, or nil if no file was chosen.
+func (f form) taxonomy() *client.TaxonomyFile {
+	if f.Get("taxonomy") == "" {
+		return nil
+	}
+	return &client.TaxonomyFile{Upload: f.text("taxonomy")}
 }
 
 func (f form) runOptions() client.RunOptions {

@@ -16,10 +16,7 @@ func evaluate(f form) (reply, error) {
 	if existing.ExtractNode != nil {
 		return reply{}, fault.New(fault.Conflict, "a node named %q exists already: choose another name, or start a run from its page", existing.ExtractNode.Name)
 	}
-	var taxonomy *client.TaxonomyFile
-	if upload := f.text("taxonomy"); upload != nil {
-		taxonomy = &client.TaxonomyFile{Upload: upload}
-	}
+	taxonomy := f.taxonomy()
 	predictions := f.records("predictions")
 	if predictions == nil {
 		data, err := client.CommitAction(f.ctx, f.api, f.node, client.Value(f.records("annotations")), false, true, taxonomy)

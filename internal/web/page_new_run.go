@@ -8,12 +8,17 @@ type newRunPage struct {
 	*view
 	Node       *client.NewRunPageExtractNode
 	Extractors []client.Extractor
+	Readings   []rememberedReading
 }
 
 func loadNewRun(v *view) (newRunPage, error) {
 	data, err := client.NewRunPage(v.ctx, v, v.NodeName)
 	node, err := client.NodeOf(data, err)
-	return newRunPage{v, node, data.Extractors}, err
+	if err != nil {
+		return newRunPage{}, err
+	}
+	readings, err := loadReadings(v)
+	return newRunPage{v, node, data.Extractors, readings}, err
 }
 
 func startRun(f form) (reply, error) {

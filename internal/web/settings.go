@@ -20,7 +20,7 @@ var readingOptions = []readingOption{
 	{Setting: "encoding", Label: "Encoding", Placeholder: "utf-8"},
 	{Setting: "map", Label: "Names to replace", Hint: "one on each line", Placeholder: "from=to", Lines: 2},
 	{Setting: "keysAsRows", Label: "Keys as rows", Hint: "the paths of objects whose keys are data, one on each line", Lines: 1},
-	{Setting: "typesFromFolders", Label: "Types from folders", Hint: "In a zip, each folder names the type of its documents.", Switch: true},
+	{Setting: "typesFromFolders", Label: "Types from folders", Hint: "Each folder names the type of its documents.", Switch: true},
 	{Setting: "sourcesOnly", Label: "Sources only", Hint: "Every file is a document to annotate, tables and text too.", Switch: true},
 }
 

@@ -86,6 +86,9 @@ func Handler(exec Executor) http.Handler {
 		mux.Handle("POST /actions/"+name, serveAction(exec, act))
 	}
 	mux.HandleFunc("GET /dataset/document", redirectToReview)
+	// Whoever has not signed in gets the form at any address, and then comes back to it.
+	mux.Handle("GET /login", http.RedirectHandler("/", http.StatusSeeOther))
+	mux.Handle("GET /logout", http.RedirectHandler("/", http.StatusSeeOther))
 	mux.Handle("GET /complete", serveCompletion(exec))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
 	return mux

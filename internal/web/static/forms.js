@@ -1,39 +1,37 @@
 // @ts-check
 // Sends the forms that change something, with their files.
-import { all, dialog, graphql, toast } from "./page.js";
+import { chosenSize, uploadChosen } from "./files.js";
+import { all, dialog, element, graphql, toast } from "./page.js";
+import { readAnswer, request, signedIn } from "./sign-in.js";
 
 /** @typedef {import("./page.js").Progress} Progress */
-/** @typedef {(text: string, done?: number, total?: number) => void} Reporter */
+/** @typedef {import("./page.js").Reporter} Reporter */
 
 /**
- * Reads an answer of the server, and throws its error if it is one.
- * @param {number} status
- * @param {string} text
- */
-function readAnswer(status, text) {
-  const answer = text.startsWith("{") ? JSON.parse(text) : {};
-  if (status < 400) return answer;
-  const message = answer.errors?.[0].message ?? `The server answered with status ${status}.`;
-  // An upload goes straight to the API, whose words the dashboard has not changed.
-  throw new Error(message.replace("`maxUploadSize`", all("#operations")[0].dataset.uploadLimit));
-}
-
-/**
- * @param {File} file
+ * Returns what a form holds, with the ids of uploads in the place of its files.
+ * @param {HTMLFormElement} form
  * @param {Reporter} report
- * @returns {Promise<string>} the upload's id
+ * @param {AbortSignal} [signal]
  */
-async function upload(file, report) {
-  const request = new XMLHttpRequest(); // fetch cannot tell how much it has sent
-  await new Promise((resolve, reject) => {
-    request.upload.onprogress = (event) => report(`Uploading ${file.name}`, event.loaded, event.total);
-    request.onload = resolve;
-    request.onerror = () => reject(new Error(`${file.name} could not be uploaded. Is it a file, and is the server running?`));
-    request.open("POST", "/uploads?name=" + encodeURIComponent(file.name));
-    request.send(file);
-  });
-  return readAnswer(request.status, request.responseText).id;
+async function uploadFiles(form, report, signal) {
+  const body = new URLSearchParams();
+  for (const [name, value] of new FormData(form)) if (typeof value === "string") body.append(name, value);
+  for (const input of fileInputs(form)) {
+    const title = input.name === "predictions" ? body.get("model") : null; // a run is named after its file
+    if (input.files?.length) body.append(input.name, await uploadChosen(input, title, report, signal));
+  }
+  return body;
 }
+
+/** @param {HTMLFormElement} form */
+const fileInputs = (form) => /** @type {HTMLInputElement[]} */ (all("[type=file][name]", form));
+
+/**
+ * @param {string} action
+ * @param {URLSearchParams} body
+ * @param {AbortSignal} [signal]
+ */
+const post = async (action, body, signal) => readAnswer(await signedIn(() => request(action, { method: "POST", body, signal })));
 
 /**
  * Reports how far the server has come with an upload.
@@ -79,22 +77,15 @@ async function submit(form) {
     else bar.removeAttribute("value");
   };
   form.ariaBusy = "true";
+  previews.get(form)?.abort();
   if (problem) problem.hidden = true;
   let polling = 0;
   try {
-    const body = new URLSearchParams();
-    for (const [name, value] of new FormData(form)) if (typeof value === "string") body.append(name, value);
-    for (const input of /** @type {HTMLInputElement[]} */ (all("[type=file]", form))) {
-      const files = [...(input.files ?? [])];
-      const title = (input.name === "predictions" && body.get("model")) || `${files.length} files`; // a run is named after its file
-      const file = files.length > 1 ? await (await import("./zip.js")).zip(files, title, report) : files[0];
-      if (file) body.append(input.name, await upload(file, report));
-    }
+    const body = await uploadFiles(form, report);
     report("Working");
     const id = body.get("predictions") ?? body.get("annotations");
     if (id) polling = window.setInterval(() => reportReading(id, report).catch(() => {}), 500);
-    const response = await fetch(form.action, { method: "POST", body });
-    const { location: to, message, download } = readAnswer(response.status, await response.text());
+    const { location: to, message, download } = await post(form.action, body);
     if (download) {
       Object.assign(document.createElement("a"), { href: download, download: "" }).click();
       toast(message);
@@ -105,7 +96,7 @@ async function submit(form) {
     if (next) location.assign(next);
     else location.reload();
   } catch (error) {
-    const message = error instanceof TypeError ? "The server cannot be reached." : /** @type {Error} */ (error).message;
+    const { message } = /** @type {Error} */ (error);
     if (problem) Object.assign(problem, { hidden: false, textContent: message });
     else toast(message);
     resetForm(form);
@@ -128,24 +119,73 @@ document.addEventListener("submit", (event) => {
   }
 });
 
-// The whole box around a file input takes dropped files.
-for (const type of /** @type {const} */ (["dragover", "drop"])) {
-  document.addEventListener(type, (event) => {
-    const input = /** @type {Element} */ (event.target).closest(".file")?.querySelector("input");
-    if (!input || !event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    const { files, items } = event.dataTransfer;
-    if (files.length === 0) return;
-    if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) return toast("A folder cannot be dropped. Drop its files, or a zip of it.");
-    if (files.length > 1 && !input.multiple) return toast("This box takes one file, or a zip of several.");
-    input.files = files;
-    input.dispatchEvent(new Event("change", { bubbles: true }));
-  });
+/** @type {WeakMap<HTMLFormElement, AbortController>} */
+const previews = new WeakMap();
+
+/** Above this many bytes, files are sent for a preview only when asked. */
+const previewedSize = 100e6;
+
+/**
+ * Shows what a form's files are read as.
+ * @param {HTMLFormElement} form
+ * @param {boolean} asked
+ */
+async function preview(form, asked) {
+  const [place] = all("[data-preview]", form);
+  if (!place || form.ariaBusy) return;
+  previews.get(form)?.abort();
+  const controller = new AbortController();
+  const { signal } = controller;
+  previews.set(form, controller);
+  for (const problem of all(".problem", form)) problem.hidden = true;
+  const inputs = fileInputs(form).filter((input) => input.files?.length);
+  if (inputs.every((input) => input.name === "taxonomy")) return place.replaceChildren();
+  const status = element("p", { className: "muted", textContent: "Reading the files" });
+  const again = element("button", { className: "button small", type: "button", textContent: "Show how the files are read" });
+  again.onclick = () => preview(form, true);
+  /** @param {(Node | string)[]} content */
+  const show = (...content) => {
+    place.ariaBusy = null;
+    place.replaceChildren(...content);
+  };
+  signal.onabort = () => place.ariaBusy && show();
+  place.ariaBusy = "true";
+  place.replaceChildren(status);
+  try {
+    const size = await chosenSize(inputs);
+    signal.throwIfAborted();
+    if (size > previewedSize && !asked) return show(again);
+    const body = await uploadFiles(form, (text) => (status.textContent = text), signal);
+    status.textContent = "Reading the files";
+    const answer = await post(place.dataset.preview ?? "", body, signal);
+    again.textContent = "Read them again";
+    show(...new DOMParser().parseFromString(answer.preview, "text/html").body.childNodes, again);
+  } catch (error) {
+    if (!signal.aborted) show(element("p", { className: "unreadable", textContent: /** @type {Error} */ (error).message }), again);
+  }
 }
 
-document.addEventListener("change", (event) => {
-  const input = /** @type {HTMLInputElement} */ (event.target);
-  if (input.files) input.classList.toggle("chosen", input.files.length > 0);
+/** @type {WeakMap<HTMLFormElement, number>} */
+const typing = new WeakMap();
+
+// A box's change comes as it loses the focus, and a preview then would move the button that is being pressed.
+document.addEventListener("input", (event) => {
+  const { form, files } = /** @type {HTMLInputElement} */ (event.target);
+  if (!form || !(/** @type {Element} */ (event.target).closest(".file"))) return;
+  clearTimeout(typing.get(form));
+  if (files) preview(form, false);
+  else typing.set(form, window.setTimeout(preview, 700, form, false));
+});
+
+document.addEventListener("click", (event) => {
+  const button = /** @type {Element} */ (event.target).closest("button");
+  const form = button?.form;
+  if (!form || !button.dataset.accepts) return;
+  for (const [name, value] of Object.entries(JSON.parse(button.dataset.accepts))) {
+    /** @type {HTMLInputElement} */ (form.elements.namedItem(name)).value = value;
+  }
+  all("[data-preview]", form)[0].focus();
+  preview(form, true);
 });
 
 addEventListener("pagehide", () => all("form[aria-busy]").forEach(resetForm));

@@ -2,6 +2,7 @@
 // What the scripts of all pages share.
 
 /** @typedef {{stage: string, done: number, total: number}} Progress */
+/** @typedef {(text: string, done?: number, total?: number) => void} Reporter */
 
 /**
  * @param {string} selector
@@ -12,6 +13,18 @@ export const all = (selector, within = document) => /** @type {HTMLElement[]} */
 
 /** @param {string} id */
 export const dialog = (id) => /** @type {HTMLDialogElement} */ (document.getElementById(id));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
 
 /** @param {string} message */
 export function toast(message) {

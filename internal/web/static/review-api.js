@@ -1,4 +1,5 @@
 // The review page's calls to the API. The operations are in internal/client/operations/page_review.graphql.
+import { signedIn } from "./sign-in.js";
 import { root } from "./review-dom.js";
 import { parse } from "./review-values.js";
 
@@ -54,9 +55,13 @@ export const isConflict = (error) => error instanceof Refusal && error.code === 
  */
 export async function ask(name, variables, signal) {
   const body = JSON.stringify({ query: operations[name], variables: { node, ...variables } });
-  const response = await fetch("/graphql", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal }).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
+  const send = () =>
+    fetch("/graphql", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal }).catch(() => {
+      throw new Error("The server cannot be reached.");
+    });
+  // What the page asks by itself, to follow others' changes, must not interrupt anyone.
+  const isWanted = navigator.userActivation.isActive || /^\s*mutation/.test(operations[name]);
+  const response = await (isWanted ? signedIn(send) : send());
   const text = await response.text();
   if (!text.startsWith("{")) throw new Error(`The server answered with status ${response.status}.`);
   const { data, errors } = /** @type {any} */ (parse(text));

@@ -10,8 +10,9 @@ const crcTable = Uint32Array.from({ length: 256 }, (_, crc) => {
 async function crc32(file) {
   const reader = file.stream().getReader();
   let crc = -1;
-  for (let chunk; !(chunk = await reader.read()).done; ) {
-    for (const byte of chunk.value) crc = crcTable[(crc ^ byte) & 255] ^ (crc >>> 8);
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const bytes = chunk.value;
+    for (let i = 0; i < bytes.length; i++) crc = crcTable[(crc ^ bytes[i]) & 255] ^ (crc >>> 8);
   }
   return ~crc;
 }
@@ -26,27 +27,27 @@ const words = (...numbers) => Uint8Array.from(numbers.flatMap((n) => [n, n >>> 8
 const halves = (n) => [n & 0xffff, n >>> 16];
 
 /**
- * @param {File[]} files
- * @param {string} title the name without its ending
- * @param {(text: string, done: number, total: number) => void} report
+ * @param {import("./files.js").Member[]} members
+ * @param {import("./page.js").Reporter} report
  */
-export async function zip(files, title, report) {
+export async function zip(members, report) {
   const [version, utf8, stored, midnight, firstDay] = [20, 0x800, 0, 0, 0x21];
-  const members = [];
+  const headerSize = 30;
+  const content = [];
   const directory = [];
   let offset = 0;
-  for (const [i, file] of files.entries()) {
-    report(`Packing ${file.name}`, i, files.length);
-    const name = new TextEncoder().encode(file.name);
-    const crc = await crc32(file).catch(() => Promise.reject(new Error(`${file.name} cannot be read.`)));
-    const header = [version, utf8, stored, midnight, firstDay, ...halves(crc), ...halves(file.size), ...halves(file.size), name.length, 0];
-    const member = new Blob(["PK\x03\x04", words(...header), name, file]);
-    members.push(member);
+  for (const [i, { path, file }] of members.entries()) {
+    report(`Packing ${path}`, i, members.length);
+    const name = new TextEncoder().encode(path);
+    const size = headerSize + name.length + file.size;
+    if (offset + size >= 0xffffffff) throw new RangeError("Above 4 GiB, give the files as a zip, or in parts.");
+    const header = [version, utf8, stored, midnight, firstDay, ...halves(await crc32(file)), ...halves(file.size), ...halves(file.size), name.length, 0];
+    content.push("PK\x03\x04", words(...header), name, file);
     directory.push("PK\x01\x02", words(version, ...header, 0, 0, 0, 0, 0, ...halves(offset)), name);
-    offset += member.size;
+    offset += size;
   }
-  if (files.length >= 0xffff || offset >= 0xffffffff) throw new Error("Above 65,534 files or 4 GiB, give them as a zip, or in parts.");
   const index = new Blob(directory);
-  const end = words(0, 0, files.length, files.length, ...halves(index.size), ...halves(offset), 0);
-  return new File([...members, index, "PK\x05\x06", end], title + ".zip");
+  // The count overflows at 65,536 files, which the server's reader allows for.
+  const end = words(0, 0, members.length, members.length, ...halves(index.size), ...halves(offset), 0);
+  return new Blob([...content, index, "PK\x05\x06", end]);
 }
