@@ -5,6 +5,7 @@ import "github.com/fieldscore/fieldscore/internal/input/reading"
 // What a reading notes for itself.
 const (
 	valuesFound  reading.Topic = "values found"
+	placeFound   reading.Topic = "place found"
 	valuesAbsent reading.Topic = "values absent"
 	rowPathFound reading.Topic = "row path found"
 )

@@ -18,7 +18,7 @@ func (l *loader) used() Used {
 	return Used{
 		IDKey:     l.notes[reading.IDKeyFound] != nil,
 		IDPattern: l.patternMatched.Load(),
-		ValuesAt:  l.notes[valuesFound] != nil,
+		ValuesAt:  l.notes[placeFound] != nil,
 		Names:     l.notes.Names(reading.NameMapped),
 		RowPaths:  l.notes.Names(rowPathFound),
 	}

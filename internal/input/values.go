@@ -48,6 +48,7 @@ func (p *parser) takePlaced(doc *document) {
 		if p.hasValues {
 			doc.keep("_values", own)
 		}
+		p.notes.Add(placeFound, "")
 		doc.stated = true
 		p.values.Add(doc.placed)
 		doc.values = p.values.finish()
