@@ -24,6 +24,9 @@ var (
 func hintedFlags(t *testing.T, message string) []string {
 	t.Helper()
 	message = strings.Join(strings.Fields(message), " ")
+	if _, flags, advised := strings.Cut(message, "To make the ids and keys meet, set: "); advised {
+		return strings.Fields(flags)
+	}
 	if limit := limitHint.FindStringSubmatch(message); limit != nil {
 		return []string{limit[1], "100000"}
 	}

@@ -77,14 +77,15 @@ func (src *source) compareValues(ctx context.Context, a *attempt, names *pairing
 	})
 }
 
-// noteProposal tells of settings that would score more of predictions. Those of which nothing pairs are refused instead.
+// noteProposal tells of settings that would score more of predictions. Those that have only unknown keys are refused instead.
 func (src *source) noteProposal(ctx context.Context, a *attempt) {
-	if src.keysOf(a).Paired == 0 {
+	paired, unknown := src.keysOf(a).Paths()
+	if len(paired) == 0 && len(unknown) > 0 {
 		return
 	}
 	better := src.proposeValues(ctx, a)
 	if better != a {
-		a.notices = append(a.notices, "Some keys that are not scored seem to be fields. To score them, set:\n  "+spell(better.settings.OfValues()))
+		a.notices = append(a.notices, "Some values that are not scored seem to be of fields. To score them, set:\n  "+spell(better.settings.OfValues()))
 	}
 }
 

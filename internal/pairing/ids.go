@@ -51,8 +51,9 @@ func IDs(c *input.Clues, known Known) (model.Reading, bool) {
 }
 
 func findIDs(c *input.Clues, known Known) (best idWay) {
-	best.offer(findPattern(c.IDs, false, known))
+	// Files come first, since a pattern that matches a file's name is applied to that, with its extension.
 	best.offer(findPattern(c.Files, true, known))
+	best.offer(findPattern(c.IDs, false, known))
 	for _, key := range shortestFirst(c.Keys) {
 		way := findPattern(c.Keys[key], false, known)
 		way.IDKey = key

@@ -190,6 +190,7 @@ func (b *browser) choose(selector string, files ...string) {
 		paths = append(paths, path)
 	}
 	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), paths))
+	b.previewed()
 }
 
 // download clicks a link and returns the file that the browser saves.
