@@ -151,6 +151,8 @@ func TestRememberedSettingsOfAnnotations(t *testing.T) {
 		"first":     "Invoice,total\ninv-1.pdf,1\n",
 		"more":      "Invoice,total\ninv-2.pdf,2\n",
 		"broken":    "Invoice,total\ninv-3.pdf,3,3\n",
+		"gap":       "id,Invoice,total\ninv-5,A-18,5\n,A-19,6\n",
+		"gap.jsonl": `{"id": "inv-5", "Invoice": "A-18"}` + "\n" + `{"Invoice": "A-19"}`,
 		"with-ids":  "id,Invoice,total\ninv-4,A-17,4\n",
 		"lookalike": "id,total\ninv-1.pdf,5\ninv-2,2\n",
 	})
@@ -159,6 +161,9 @@ func TestRememberedSettingsOfAnnotations(t *testing.T) {
 	broken := u.start("dataset", "add", "-n", "n", "broken")
 	broken.exits(exitError)
 	contains(t, broken.errOut.String(), "the line has 3 cells")
+	for _, oneIDMissing := range []string{"gap", "gap.jsonl"} {
+		u.start("dataset", "add", "-n", "n", oneIDMissing).exits(exitError)
+	}
 	u.run("dataset", "add", "-n", "n", "with-ids")
 	contains(t, u.run("dataset", "add", "-n", "n", "lookalike"), "1 added")
 	contains(t, u.run("dataset", "list", "-n", "n"), "inv-1 ", "inv-2 ", "inv-4 ", "inv-1.pdf ")

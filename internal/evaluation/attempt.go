@@ -169,14 +169,15 @@ func (src *source) try(ctx context.Context, current *attempt, settings model.Rea
 
 // isBetter reports whether each part of the settings that differs pairs more.
 func (src *source) isBetter(ctx context.Context, next, current *attempt) bool {
-	switch {
-	case next.err != nil:
+	if next.err != nil {
 		// With its ids found, an input shows what else is wrong with it.
 		return current.err != nil && current.clues != nil && next.clues == nil
-	case current.err != nil:
-		return src.role == input.Annotations || src.pairedIDs(ctx, next) > 0 || len(src.ids) == 0
 	}
 	otherIDs := !sameSettings(next.settings.OfIDs(), current.settings.OfIDs())
+	if current.err != nil {
+		// Other ids must not paper over a mistake in the input's own.
+		return !otherIDs || src.pairedIDs(ctx, next) > 0 || src.role == input.Annotations && current.clues.LackedIDs(next.Len())
+	}
 	if otherIDs && src.pairedIDs(ctx, next) <= src.pairedIDs(ctx, current) {
 		return false
 	}

@@ -16,6 +16,16 @@ type Clues struct {
 	// Files are the names of those that are one document each.
 	Files []string
 	Keys  map[string][]string
+
+	// withoutID counts the records that had none, and tableWithoutID says that a whole table had none.
+	withoutID      int
+	tableWithoutID bool
+}
+
+// LackedIDs reports whether an input that failed had no ids of its own, as against some faulty ones among its documents.
+// The clues may be nil.
+func (c *Clues) LackedIDs(documents int) bool {
+	return c != nil && (c.tableWithoutID || c.Files != nil || c.withoutID >= min(documents, reading.MaxProblems))
 }
 
 // Add takes in a record.
@@ -65,6 +75,8 @@ func CluesIn(err error) *Clues {
 		switch {
 		case lacksID:
 			c.addTexts(missing.Texts)
+			c.withoutID++
+			c.tableWithoutID = c.tableWithoutID || missing.OfTable
 		case isPlaced && placed.At.Document != "" && placed.At.Line == 0 && placed.At.Sheet == "":
 			c.Files = append(c.Files, placed.At.File) // files of one name in several folders have one id
 		}

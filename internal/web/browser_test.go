@@ -142,7 +142,7 @@ func (b *browser) click(selector string, text ...string) {
 	b.t.Helper()
 	find := fmt.Sprintf(`[...document.querySelectorAll(%s)].find((e) => e.checkVisibility() && e.textContent.includes(%s))`,
 		quote(selector), quote(strings.Join(text, "")))
-	b.waitFor(find)
+	b.waitFor(noPreviewPending + " && " + find)
 	at := evaluate[[2]float64](b, `((e) => {
 		e.scrollIntoView({block: "nearest", inline: "nearest"});
 		const box = e.getClientRects()[0];

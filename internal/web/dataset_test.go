@@ -21,7 +21,6 @@ func (b *browser) drop(selector string, names ...string) {
 		for (const name of %s.split("/")) dataTransfer.items.add(new File(["%%PDF-1.4 " + name], name));
 		return document.querySelector(%s).closest(".file").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 	})(new DataTransfer())`, quote(strings.Join(names, "/")), quote(selector)))
-	b.previewed()
 }
 
 func (b *browser) uploadRun(node, model, predictions string) {

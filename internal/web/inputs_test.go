@@ -31,10 +31,12 @@ func onDisk(t *testing.T, files ...string) func(string) string {
 	return func(name string) string { return filepath.Join(root, name) }
 }
 
-// previewed waits until the page has shown what its files are read as, after which its buttons stay in place.
+// noPreviewPending holds once the page has shown what its files are read as, after which its buttons stay in place.
+const noPreviewPending = `!document.querySelector(".preview[aria-busy]")`
+
 func (b *browser) previewed() {
 	b.t.Helper()
-	b.waitFor(`!document.querySelector(".preview[aria-busy]")`)
+	b.waitFor(noPreviewPending)
 }
 
 // drag drops files and folders of the disk on the box around a file input.

@@ -9,6 +9,8 @@ func (Problems) Error() string { return "the input has problems" }
 type MissingID struct {
 	Cause error
 	Texts map[string][]string
+	// OfTable says that it concerns all documents of a table, and not one record.
+	OfTable bool
 }
 
 func (e *MissingID) Error() string { return e.Cause.Error() }

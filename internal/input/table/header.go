@@ -135,7 +135,7 @@ func (r *Reader) open(t *table, next lineReader) (titles []line, below lineReade
 		return nil, nil, t.place(line{}, wholeLine, "").Errorf("%w: it has no header and no documents", reading.ErrNoID)
 	case at < 0:
 		widest := slices.MaxFunc(lines, func(a, b line) int { return a.filled() - b.filled() })
-		missing := &reading.MissingID{Cause: r.missingID(widest.headings()), Texts: textsBelow(widest, lines)}
+		missing := &reading.MissingID{Cause: r.missingID(widest.headings()), Texts: textsBelow(widest, lines), OfTable: true}
 		return nil, nil, t.place(widest, wholeLine, "").Wrap(missing)
 	}
 	if err := r.plan(t, lines[at].headings()); err != nil {

@@ -2,6 +2,7 @@
 // The boxes that take files: choosing and dropping files and folders, and uploading what a box holds.
 import { all, element } from "./page.js";
 import { readAnswer, request, signedIn } from "./sign-in.js";
+import { readThrough, zip } from "./zip.js";
 
 /** @typedef {import("./page.js").Reporter} Reporter */
 /** @typedef {{path: string, file: File}} Member */
@@ -87,11 +88,10 @@ export async function uploadChosen(input, title, report, signal) {
   /** @param {Error} error */
   const explain = (error) => Promise.reject(signal?.aborted || error instanceof RangeError ? error : changed(input));
   if (isFolder || members.length > 1) {
-    const { zip } = await import("./zip.js");
     const within = members.map(({ path, file }) => ({ path: isFolder ? path.slice(top.length + 1) : path, file }));
     content = await zip(within, reportUnlessStopped).catch(explain);
   } else {
-    await content.slice(-1).arrayBuffer().catch(explain);
+    await readThrough(members[0].file).catch(explain);
   }
   return (await readAnswer(await signedIn(() => upload(name, content, report, signal)))).id;
 }

@@ -128,9 +128,9 @@ const previewedSize = 100e6;
 /**
  * Shows what a form's files are read as.
  * @param {HTMLFormElement} form
- * @param {boolean} asked
+ * @param {{asked?: boolean, typing?: boolean}} why
  */
-async function preview(form, asked) {
+async function preview(form, { asked, typing }) {
   const [place] = all("[data-preview]", form);
   if (!place || form.ariaBusy) return;
   previews.get(form)?.abort();
@@ -140,18 +140,24 @@ async function preview(form, asked) {
   for (const problem of all(".problem", form)) problem.hidden = true;
   const inputs = fileInputs(form).filter((input) => input.files?.length);
   if (inputs.every((input) => input.name === "taxonomy")) return place.replaceChildren();
-  const status = element("p", { className: "muted", textContent: "Reading the files" });
+  const status = element("p", { className: "muted", role: "status", textContent: "Reading the files" });
   const again = element("button", { className: "button small", type: "button", textContent: "Show how the files are read" });
-  again.onclick = () => preview(form, true);
+  again.onclick = () => preview(form, { asked: true });
   /** @param {(Node | string)[]} content */
   const show = (...content) => {
     place.ariaBusy = null;
     place.replaceChildren(...content);
   };
-  signal.onabort = () => place.ariaBusy && show();
+  // What was shown stays until there is something new, so that the form does not jump.
+  place.lastElementChild?.remove();
+  place.append(status);
   place.ariaBusy = "true";
-  place.replaceChildren(status);
+  signal.onabort = () => {
+    place.ariaBusy = null;
+    status.replaceWith(again);
+  };
   try {
+    if (typing) await new Promise((resolve) => setTimeout(resolve, 700));
     const size = await chosenSize(inputs);
     signal.throwIfAborted();
     if (size > previewedSize && !asked) return show(again);
@@ -165,16 +171,10 @@ async function preview(form, asked) {
   }
 }
 
-/** @type {WeakMap<HTMLFormElement, number>} */
-const typing = new WeakMap();
-
 // A box's change comes as it loses the focus, and a preview then would move the button that is being pressed.
 document.addEventListener("input", (event) => {
-  const { form, files } = /** @type {HTMLInputElement} */ (event.target);
-  if (!form || !(/** @type {Element} */ (event.target).closest(".file"))) return;
-  clearTimeout(typing.get(form));
-  if (files) preview(form, false);
-  else typing.set(form, window.setTimeout(preview, 700, form, false));
+  const box = /** @type {HTMLInputElement} */ (event.target);
+  if (box.form && box.closest(".file")) preview(box.form, { typing: !box.files });
 });
 
 document.addEventListener("click", (event) => {
@@ -182,10 +182,12 @@ document.addEventListener("click", (event) => {
   const form = button?.form;
   if (!form || !button.dataset.accepts) return;
   for (const [name, value] of Object.entries(JSON.parse(button.dataset.accepts))) {
-    /** @type {HTMLInputElement} */ (form.elements.namedItem(name)).value = value;
+    const box = /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
+    box.value = value;
+    box.closest("details")?.setAttribute("open", ""); // they hold for any file that is chosen next
   }
   all("[data-preview]", form)[0].focus();
-  preview(form, true);
+  preview(form, { asked: true });
 });
 
 addEventListener("pagehide", () => all("form[aria-busy]").forEach(resetForm));

@@ -6,14 +6,29 @@ const crcTable = Uint32Array.from({ length: 256 }, (_, crc) => {
   return crc;
 });
 
+/**
+ * Reads a file through, and fails if it has changed on disk. Firefox would send such a file cut to its old size.
+ * @param {File} file
+ * @param {(bytes: Uint8Array) => void} [visit]
+ */
+export async function readThrough(file, visit) {
+  const reader = file.stream().getReader();
+  let size = 0;
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    size += chunk.value.length;
+    visit?.(chunk.value);
+  }
+  if (size !== file.size) throw new Error(`${file.name} has changed.`);
+}
+
 /** @param {File} file */
 async function crc32(file) {
-  const reader = file.stream().getReader();
   let crc = -1;
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const bytes = chunk.value;
-    for (let i = 0; i < bytes.length; i++) crc = crcTable[(crc ^ bytes[i]) & 255] ^ (crc >>> 8);
-  }
+  await readThrough(file, (bytes) => {
+    let sum = crc;
+    for (let i = 0; i < bytes.length; i++) sum = crcTable[(sum ^ bytes[i]) & 255] ^ (sum >>> 8);
+    crc = sum;
+  });
   return ~crc;
 }
 
