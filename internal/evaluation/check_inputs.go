@@ -73,7 +73,7 @@ func (s *Service) CheckInputs(ctx context.Context, in Inputs) (*InputsReport, er
 		defer s.DiscardUpload(id)
 	}
 	if in.Annotations == nil && in.Predictions == nil {
-		return nil, fault.New(fault.BadInput, "give `annotations`, `predictions` or both")
+		return nil, fault.New(fault.BadInput, "give annotations, predictions or both")
 	}
 	c := &inputsCheck{service: s, node: nodeEdit{Node: model.Node{State: emptyState()}}}
 	defer c.close()
