@@ -28,6 +28,7 @@ func TestMessagesNameTheInputsOfForms(t *testing.T) {
 	b.fill("[name=node]", "small")
 	b.choose("[name=predictions]", "first.jsonl", smallPredictions)
 	refused(413, strings.Repeat(smallTruth, 20), "the server operator’s setting maxUploadSize raises it")
+	b.expectRefusal(413) // that of the preview
 	refused(413, `{"id": "a", "values": {"a": [[[[[[[1]]]]]]]}}`, "the server operator’s setting maxDepth raises it")
 	otherKey := strings.ReplaceAll(smallTruth, `"id"`, `"doc"`)
 	refused(400, otherKey, `set the annotations’ reading option “Id key” to "doc"`)

@@ -96,7 +96,7 @@ func TestFromAnEmptyServerToACorrectedRun(t *testing.T) {
 	b.follow("#new-run")
 	b.choose("#by-upload [type=file]", "second.csv", "id,total\nc,3\n")
 	b.click("#by-upload [name=predictedOnly]")
-	b.follow("#by-upload button")
+	b.follow("#by-upload footer button")
 	b.waitForText("#run-heading", "Completed")
 	b.waitForText("#run-heading", "Subset")
 
