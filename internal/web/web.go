@@ -87,6 +87,9 @@ func Handler(exec Executor) http.Handler {
 	mux.HandleFunc("GET /dataset/document", redirectToReview)
 	mux.Handle("GET /run/csv", serveListExport(exec, exportListedFields))
 	mux.Handle("GET /run/documents/csv", serveListExport(exec, exportListedDocuments))
+	// Whoever has not signed in gets the form at any address, and then comes back to it.
+	mux.Handle("GET /login", http.RedirectHandler("/", http.StatusSeeOther))
+	mux.Handle("GET /logout", http.RedirectHandler("/", http.StatusSeeOther))
 	mux.Handle("GET /complete", serveCompletion(exec))
 	mux.HandleFunc("GET /static/{file}", serveStatic)
 	return mux
