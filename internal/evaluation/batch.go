@@ -58,7 +58,7 @@ func (s *Service) finishStopped(ctx context.Context, name string, run *model.Run
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, _, err := s.reopen(ctx, name, run.Number, &loaded{Spool: none, discard: func() {}}); err != nil {
+	if _, _, err := s.reopen(ctx, name, run.Number, &loaded{Spool: none}); err != nil {
 		_ = none.Close()
 		return nil, nil, err
 	}

@@ -33,8 +33,7 @@ type Records struct {
 // loaded is an input that has proved sound.
 type loaded struct {
 	*input.Spool
-	name    string
-	discard func()
+	name string
 	// readBy is the taxonomy before it was fitted to the input.
 	readBy  *taxonomy.Index
 	notices []string
@@ -43,10 +42,7 @@ type loaded struct {
 	storedTypes map[string]string
 }
 
-func (l *loaded) close() {
-	_ = l.Close()
-	l.discard()
-}
+func (l *loaded) close() { _ = l.Close() }
 
 // Notices says what was decided or left out in reading the input.
 func (l *loaded) Notices() []string { return l.notices }
@@ -125,7 +121,7 @@ func (c *counterpart) read(ctx context.Context, in Records, role input.Role, m *
 	if err != nil {
 		return nil, err
 	}
-	discard := func() { c.service.uploads.discard(u) }
+	defer c.service.uploads.discard(u) // a spool that has source files keeps it open
 	src := &source{counterpart: c, upload: u, in: in, role: role, meter: m}
 	a, hadSettings := src.settle(ctx)
 	if a.err == nil && role == input.Predictions {
@@ -133,14 +129,12 @@ func (c *counterpart) read(ctx context.Context, in Records, role input.Role, m *
 	}
 	if err := cmp.Or(src.failure, a.err); err != nil {
 		src.closeAllBut(nil)
-		discard()
 		return nil, err
 	}
 	src.closeAllBut(a)
 	if hadSettings {
 		remember(model.RememberedReading{Reading: a.settings, ForPredictions: role == input.Predictions})
 	}
-	a.discard = discard
 	return a.loaded, nil
 }
 

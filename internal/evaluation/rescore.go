@@ -41,7 +41,7 @@ func (s *Service) storedPredictions(ctx context.Context, run *model.Run) (*loade
 		_ = spool.Close()
 		return nil, diskFault(err)
 	}
-	return &loaded{Spool: spool, role: input.Predictions, name: "run " + strconv.Itoa(run.Number), discard: func() {}}, nil
+	return &loaded{Spool: spool, role: input.Predictions, name: "run " + strconv.Itoa(run.Number)}, nil
 }
 
 // withInstructions returns a taxonomy with the instructions of another, for all that the other has too.

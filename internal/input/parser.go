@@ -37,6 +37,9 @@ type parser struct {
 	collector           record.Collector
 	assembler           *table.Assembler
 	splitter            splitter
+	unpacker            unpacker
+	mover               mover
+	reshaped            record.Builder
 	document            document
 	record              record.Record
 	// part is what of the taxonomy serves the record, and at is where that stands. Either may be nil.

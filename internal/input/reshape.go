@@ -11,23 +11,41 @@ type node struct {
 	value, confidence record.View
 }
 
-func unpack(key string, v, confidence record.View) *node {
-	n := &node{key: key}
-	confidences := confidence.Companion()
-	switch {
-	case !hasGroups(v):
+// unpacker makes nodes, and reuses those of one document for the next.
+type unpacker struct {
+	nodes []*node
+	used  int
+	keys  []string
+}
+
+func (u *unpacker) document(values, confidence record.View, keys [][]byte) *node {
+	u.used = 0
+	u.keys = u.keys[:0]
+	for _, key := range keys {
+		u.keys = append(u.keys, string(key))
+	}
+	return u.unpack("", values, confidence)
+}
+
+func (u *unpacker) unpack(key string, v, confidence record.View) *node {
+	if u.used == len(u.nodes) {
+		u.nodes = append(u.nodes, &node{})
+	}
+	n := u.nodes[u.used]
+	u.used++
+	*n = node{key: key, children: n.children[:0]}
+	if !hasGroups(v) {
 		n.value = v
 		n.confidence = confidence
-	case v.Is(record.Object):
-		n.kind = record.Object
-		for key, member := range v.Members() {
-			n.children = append(n.children, unpack(string(key), member, confidences.Member(key)))
-		}
-	default:
-		n.kind = record.Array
-		for _, item := range v.Items() {
-			n.children = append(n.children, unpack("", item, confidences.NextItem()))
-		}
+		return n
+	}
+	n.kind = v.Kind()
+	confidences := confidence.Companion()
+	for key, member := range v.Node.Members() {
+		n.children = append(n.children, u.unpack(u.keys[key], v.With(member), confidences.Member(v.Key(key))))
+	}
+	for _, item := range v.Items() {
+		n.children = append(n.children, u.unpack("", item, confidences.NextItem()))
 	}
 	return n
 }
@@ -52,9 +70,8 @@ func (n *node) hasValue() bool {
 }
 
 // pack returns the tree of the part that each whole value gives: itself or its confidence.
-func (n *node) pack(part func(*node) record.View) record.Tree {
-	var b record.Builder
-	n.write(&b, part)
+func (n *node) pack(b *record.Builder, part func(*node) record.View) record.Tree {
+	n.write(b, part)
 	return b.Finish(nil)
 }
 
@@ -83,20 +100,20 @@ func (p *parser) reshape(doc *document) {
 	if r.Values == nil || p.mapping == nil && len(p.rowPaths) == 0 {
 		return
 	}
-	given := r.Values.View()
-	root := unpack("", given, r.Confidence.View())
+	var keys [][]byte
+	given := r.Values.ViewIn(&keys)
+	root := p.unpacker.document(given, r.Confidence.View(), keys)
 	if p.mapping != nil {
-		m := mover{parser: p}
-		root = m.moveRow(root, "", "")
-		if m.leftBehind && !doc.keeps(leavesKey) {
+		root = p.mover.apply(p, root)
+		if p.mover.leftBehind && !doc.keeps(leavesKey) {
 			doc.keep(leavesKey, given)
 		}
 	}
 	if len(p.rowPaths) > 0 {
 		root = p.keysAsRows(root)
 	}
-	r.Values = root.pack(func(n *node) record.View { return n.value })
+	r.Values = root.pack(&p.reshaped, func(n *node) record.View { return n.value })
 	if r.Confidence != nil {
-		r.Confidence = root.pack(func(n *node) record.View { return n.confidence })
+		r.Confidence = root.pack(&p.reshaped, func(n *node) record.View { return n.confidence })
 	}
 }

@@ -80,7 +80,7 @@ func (s *splitter) enter(at *spot, key int) *spot {
 	return child
 }
 
-// maxSpotBytes is how much of a path counts as one spot.
+// maxSpotBytes is how much of a path counts as one remembered place.
 const maxSpotBytes = 100
 
 // leaf returns the parts of an object if it is a value with its confidence. Only the taxonomy can tell a leaf

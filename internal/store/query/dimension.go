@@ -111,6 +111,14 @@ var Dimensions = []Dimension{
 		Term: number("row", "if(annotated_row = 0, NULL, annotated_row - 1)"), Of: OfValue, grain: valueGrain,
 		Description: "The position of its annotated row in the table, from 0.",
 	},
+	{
+		Term: number("predicted row", "if(predicted_row = 0, NULL, predicted_row - 1)"), Of: OfValue, grain: valueGrain,
+		Description: "The position of its predicted row in the table, from 0.",
+	},
+	{
+		Term: text("other field", "other_field"), Of: OfValue, grain: valueGrain, bind: bindFields,
+		Description: "The field whose value was predicted, where that is the reason.",
+	},
 
 	{Term: number("run", ""), Of: OfRun, Description: "The run's number.", column: ofEachRun(func(v View) int { return v.Number })},
 	{Term: number("version", ""), Of: OfRun, Description: "The number of the run's version.", column: ofEachRun(func(v View) int { return v.Version })},
