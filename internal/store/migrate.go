@@ -183,8 +183,10 @@ func (e *entry) change(step func(kind string, body map[string]json.RawMessage) e
 }
 
 func (s *Store) upgradeRows(ctx context.Context, nodes Catalog, from int) error {
+	defer s.db.ForgetCached()
 	for _, m := range migrations[from:] {
 		for _, step := range m.rows {
+			s.db.ForgetCached() // only here do the rows of a committed batch change
 			if err := step(ctx, s, nodes); err != nil {
 				return err
 			}
