@@ -254,7 +254,7 @@ func (b *Breakdown) Changes(ctx context.Context, rows []*query.Row) (map[uint64]
 		changes := Changes{Now: row.Counts}
 		if histogram := histograms[row.ID]; histogram != nil {
 			changes.paired = pair(histogram)
-			changes.Was = &changes.paired.before
+			changes.Was = &changes.paired.Before
 		}
 		result[row.ID] = changes
 	}

@@ -94,18 +94,22 @@ type Changes struct {
 
 // paired is the like-for-like figures of a field, a group or a run.
 type paired struct {
-	before, after metric.Counts
-	tests         map[*metric.Metric]stats.Test
-	// correctBefore and correctAfter count the documents with a correct value.
-	correctBefore, correctAfter int64
+	Before, After metric.Counts
+	// Tests is by the name of the metric.
+	Tests map[string]stats.Test
+	// CorrectBefore and CorrectAfter count the documents with a correct value.
+	CorrectBefore, CorrectAfter int64
 }
 
 func pairsOf(histogram []query.Alike, ratio func(metric.Counts) stats.Ratio) stats.Paired {
-	pairs := make([]stats.Pair, len(histogram))
-	for i, alike := range histogram {
-		pairs[i] = stats.Pair{Before: ratio(alike.Before), After: ratio(alike.After), Documents: alike.Documents}
-	}
-	return stats.PairRatios(pairs)
+	return stats.PairEach(func(yield func(stats.Pair) bool) {
+		for i := range histogram {
+			alike := &histogram[i]
+			if !yield(stats.Pair{Before: ratio(alike.Before), After: ratio(alike.After), Documents: alike.Documents}) {
+				return
+			}
+		}
+	})
 }
 
 func pairRates(histogram []query.Alike, m *metric.Metric) stats.Paired {
@@ -113,18 +117,18 @@ func pairRates(histogram []query.Alike, m *metric.Metric) stats.Paired {
 }
 
 func pair(histogram []query.Alike) *paired {
-	p := &paired{tests: map[*metric.Metric]stats.Test{}}
+	p := &paired{Tests: map[string]stats.Test{}}
 	for _, alike := range histogram {
-		for i := range p.before {
-			p.before[i] += alike.Documents * alike.Before[i]
-			p.after[i] += alike.Documents * alike.After[i]
+		for i := range p.Before {
+			p.Before[i] += alike.Documents * alike.Before[i]
+			p.After[i] += alike.Documents * alike.After[i]
 		}
-		p.correctBefore += alike.Documents * min(alike.Before.CorrectValues(), 1)
-		p.correctAfter += alike.Documents * min(alike.After.CorrectValues(), 1)
+		p.CorrectBefore += alike.Documents * min(alike.Before.CorrectValues(), 1)
+		p.CorrectAfter += alike.Documents * min(alike.After.CorrectValues(), 1)
 	}
 	for _, m := range metric.All {
 		if m.Category == metric.Performance {
-			p.tests[m] = pairRates(histogram, m).Test(scaleOf(m.Better))
+			p.Tests[m.Name] = pairRates(histogram, m).Test(scaleOf(m.Better))
 		}
 	}
 	return p
@@ -135,7 +139,7 @@ func DocumentChanges(d *query.ComparedDocument) Changes {
 	if !d.Compared {
 		return Changes{Now: d.Counts, untested: true}
 	}
-	return Changes{Now: d.Counts, Was: &d.Baseline, paired: &paired{before: d.Before, after: d.After}, untested: true}
+	return Changes{Now: d.Counts, Was: &d.Baseline, paired: &paired{Before: d.Before, After: d.After}, untested: true}
 }
 
 // Of returns the change of one metric.
@@ -148,8 +152,8 @@ func (c Changes) Of(m *metric.Metric) *Change {
 		change.Verdict = stats.NotComparable
 	}
 	if c.paired != nil {
-		change.setPaired(m.Value(c.paired.before), m.Value(c.paired.after))
-		change.Test = c.paired.tests[m]
+		change.setPaired(m.Value(c.paired.Before), m.Value(c.paired.After))
+		change.Test = c.paired.Tests[m.Name]
 	}
 	return change
 }

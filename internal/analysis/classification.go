@@ -166,7 +166,7 @@ func (c *Comparison) Classification(ctx context.Context) (*ClassificationChange,
 	both := classify(rows, c.Run.Index)
 	changesOf := func(alikes []query.Alike) Changes {
 		p := pair(alikes)
-		return Changes{Now: p.after, Was: &p.before, paired: p}
+		return Changes{Now: p.After, Was: &p.Before, paired: p}
 	}
 	change := &ClassificationChange{Accuracy: changesOf(both.all).Of(metric.Recall)}
 	change.Accuracy.Metric = nil

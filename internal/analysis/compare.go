@@ -156,25 +156,26 @@ func (c *Comparison) overlap(ctx context.Context, rescored uint32) (*Overlap, in
 
 // level is the like-for-like figures of all fields, of all groups, or of the run.
 type level struct {
-	items map[taxonomy.ID]*paired
-	// f1 and documentErrorRate are those of the run.
-	f1, documentErrorRate stats.Paired
+	Items map[taxonomy.ID]*paired
+	// F1 and DocumentErrorRate are those of the run.
+	F1, DocumentErrorRate stats.Paired
 }
 
 func (c *Comparison) level(ctx context.Context, by query.Level) (*level, error) {
-	return query.Cached(ctx, c.Run.reader, "paired "+string(by)+c.Key(), func(ctx context.Context) (*level, int, error) {
+	return query.Remembered(ctx, c.Run.reader, "paired "+string(by)+c.Key(), func(ctx context.Context) (*level, error) {
 		histogram, err := c.Run.reader.Histogram(ctx, c.Sample, by)
-		l := &level{items: map[taxonomy.ID]*paired{}}
+		l := &level{Items: map[taxonomy.ID]*paired{}}
 		for _, field := range c.shared {
 			id := map[query.Level]taxonomy.ID{query.ByField: field.ID, query.ByGroup: field.Group.ID}[by]
-			if c.Documents > 0 && l.items[id] == nil {
-				l.items[id] = pair(histogram[id])
+			if c.Documents > 0 && l.Items[id] == nil {
+				l.Items[id] = pair(histogram[id])
 			}
 		}
 		if by == query.ByRun {
-			l.f1, l.documentErrorRate = pairRates(histogram[0], metric.F1), pairsOf(histogram[0], documentErrorRate)
+			l.F1 = pairRates(histogram[0], metric.F1)
+			l.DocumentErrorRate = pairsOf(histogram[0], documentErrorRate)
 		}
-		return l, 8 * itemBytes * len(l.items), err
+		return l, err
 	})
 }
 
@@ -202,7 +203,7 @@ func (c *Comparison) ChangesBy(ctx context.Context, by query.Level) (map[taxonom
 	}
 	result := make(map[taxonomy.ID]Changes, len(now))
 	for id, counts := range now {
-		changes := Changes{Now: counts, paired: l.items[id]}
+		changes := Changes{Now: counts, paired: l.Items[id]}
 		if counts, found := was[id]; found {
 			changes.Was = &counts
 		}
@@ -236,7 +237,7 @@ func (c *Comparison) DocumentErrorRate(ctx context.Context) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.overall(ctx, run.documentErrorRate, metric.Lower, func(s *model.Summary) *float64 { return s.DocumentErrorRate })
+	return c.overall(ctx, run.DocumentErrorRate, metric.Lower, func(s *model.Summary) *float64 { return s.DocumentErrorRate })
 }
 
 // likeForLike returns the counts of each field within the sample.
@@ -252,8 +253,8 @@ func (c *Comparison) likeForLike(ctx context.Context) (before, after Totals, err
 		return nil, nil, err
 	}
 	before, after = Totals{}, Totals{}
-	for id, field := range fields.items {
-		before[id], after[id] = field.before, field.after
+	for id, field := range fields.Items {
+		before[id], after[id] = field.Before, field.After
 	}
 	return before, after, nil
 }
@@ -282,7 +283,7 @@ func (c *Comparison) pairedScore(ctx context.Context) (stats.Paired, error) {
 		}
 		run, err := c.level(ctx, query.ByRun) // the sign test goes by each document's own F1
 		if err == nil {
-			p.Up, p.Down = run.f1.Up, run.f1.Down
+			p.Up, p.Down = run.F1.Up, run.F1.Down
 		}
 		return p, 0, err
 	})

@@ -63,7 +63,7 @@ func TestGroupingDocumentsThatAreAlikeChangesNoTest(t *testing.T) {
 			}
 		}
 		got, want := pair(grouped), pair(single)
-		if got.before != want.before || got.after != want.after || got.correctAfter != want.correctAfter || !sameTest(got.tests[metric.F1], want.tests[metric.F1]) {
+		if got.Before != want.Before || got.After != want.After || got.CorrectAfter != want.CorrectAfter || !sameTest(got.Tests[metric.F1.Name], want.Tests[metric.F1.Name]) {
 			t.Fatalf("seed %d: grouped %+v, one by one %+v", seed, got, want)
 		}
 	}

@@ -230,9 +230,9 @@ func (g *Gate) checkRegression(ctx context.Context) error {
 			m.name, format.Points(m.Delta), c.Baseline.Number, interval(m.Interval), format.PValue(regressions[i]))
 	}
 	for _, f := range fields {
-		if f.paired != nil && stats.Lost(f.paired.correctBefore, f.paired.correctAfter) {
+		if f.paired != nil && stats.Lost(f.paired.CorrectBefore, f.paired.CorrectAfter) {
 			g.fail(FieldLost, f.Field, "%s was correct in %s of run %d, and now is in none.",
-				text(f.Field.Path), format.Plural(f.paired.correctBefore, "document"), c.Baseline.Number)
+				text(f.Field.Path), format.Plural(f.paired.CorrectBefore, "document"), c.Baseline.Number)
 		}
 	}
 	if correct := run[0].Of(metric.CorrectValues).Delta; pooled.Delta != nil && stats.Collapsed(*pooled.Delta, *correct, g.rules.MaxDrop) {

@@ -127,7 +127,7 @@ func (l *Leaderboard) Gap(ctx context.Context, e *Entry) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	gap := Changes{Now: e.Counts, Was: &leader.Counts, paired: run.items[0]}.Of(l.metric)
+	gap := Changes{Now: e.Counts, Was: &leader.Counts, paired: run.Items[0]}.Of(l.metric)
 	gap.Value = e.Value
 	gap.Baseline = leader.Value
 	gap.setPaired(l.perRun(gap.Before, len(samples)), l.perRun(gap.After, len(samples)))

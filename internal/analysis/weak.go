@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -48,27 +49,52 @@ func (r *Run) weakSlices(ctx context.Context, m *query.Sample) ([]WeakSlice, err
 	if m.Documents < 2*stats.MinSliceDocuments {
 		return nil, nil
 	}
+	dimensions, err := r.scope().Dimensions(ctx, query.OfDocument)
+	if err != nil {
+		return nil, err
+	}
+	dimensions = slices.DeleteFunc(dimensions, func(d *query.Dimension) bool { return d.Name == "document" })
+	dimensions = dimensions[:min(len(dimensions), searchedDimensions)]
 	key := fmt.Sprint("weak slices ", m.Key(), r.node.Dataset.Batches)
-	return query.Cached(ctx, r.reader, key, func(ctx context.Context) (found []WeakSlice, size int, err error) {
-		s := &sliceSearch{reader: r.reader, sample: m}
-		factors, err := s.load(ctx, r.scope())
-		if err != nil {
-			return nil, 0, err
+	for _, d := range dimensions {
+		key += fmt.Sprintf("%q %s", d.Name, d.Kind)
+	}
+	search := &sliceSearch{reader: r.reader, sample: m}
+	found, err := query.Remembered(ctx, r.reader, key, func(ctx context.Context) ([]foundSlice, error) { return search.run(ctx, dimensions) })
+	var weak []WeakSlice
+	for _, slice := range found {
+		var only *metric.Filter
+		for _, part := range slice.Parts {
+			only = metric.And(only, part.only(&dimensions[part.Dimension].Term))
 		}
-		searched := make([]stats.Factor, len(factors))
-		for i, f := range factors {
-			searched[i] = f.Factor
-		}
-		for _, slice := range stats.WeakSlices(s.scores, searched, s.isWorse) {
-			weak := WeakSlice{PValue: slice.PValue}
-			for _, part := range slice.Parts {
-				weak.Only = metric.And(weak.Only, factors[part.Factor].only(part))
-			}
-			found = append(found, weak)
-			size += 1024 + len(weak.Only.String())
-		}
-		return found, size, nil
-	})
+		weak = append(weak, WeakSlice{only, slice.PValue})
+	}
+	return weak, err
+}
+
+// foundSlice is a WeakSlice in a form that can be stored.
+type foundSlice struct {
+	Parts  []slicePart
+	PValue float64
+}
+
+// slicePart is the documents in which a dimension, by its place among the searched ones, is null, or else equal to a
+// value, or else within bounds.
+type slicePart struct {
+	Dimension int
+	Null      bool
+	Equal     *metric.Value
+	Low, High *float64
+}
+
+func (p slicePart) only(term *metric.Term) *metric.Filter {
+	switch {
+	case p.Null:
+		return metric.Test(term, metric.IsNull)
+	case p.Equal != nil:
+		return metric.Test(term, metric.Equal, *p.Equal)
+	}
+	return cmp.Or(metric.Range(term, p.Low, p.High), metric.Not(metric.Test(term, metric.IsNull)))
 }
 
 // sliceSearch prepares a sample for stats.WeakSlices.
@@ -81,23 +107,31 @@ type sliceSearch struct {
 	scores []float64
 }
 
-func (s *sliceSearch) load(ctx context.Context, scope *query.Scope) ([]factor, error) {
+func (s *sliceSearch) run(ctx context.Context, dimensions []*query.Dimension) (found []foundSlice, err error) {
 	if err := s.loadScores(ctx); err != nil {
 		return nil, err
 	}
-	dimensions, err := scope.Dimensions(ctx, query.OfDocument)
-	if err != nil {
-		return nil, err
-	}
-	dimensions = slices.DeleteFunc(dimensions, func(d *query.Dimension) bool { return d.Name == "document" })
-	factors := make([]factor, min(len(dimensions), searchedDimensions))
+	factors := make([]factor, len(dimensions))
 	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(4)
+	g.SetLimit(min(1+runtime.GOMAXPROCS(0), 8))
 	for i := range factors {
-		factors[i].term = &dimensions[i].Term
 		g.Go(func() error { return s.loadFactor(ctx, dimensions[i], &factors[i]) })
 	}
-	return factors, g.Wait()
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	searched := make([]stats.Factor, len(factors))
+	for i, f := range factors {
+		searched[i] = f.Factor
+	}
+	for _, slice := range stats.WeakSlices(s.scores, searched, s.isWorse) {
+		weak := foundSlice{PValue: slice.PValue}
+		for _, part := range slice.Parts {
+			weak.Parts = append(weak.Parts, factors[part.Factor].describe(part))
+		}
+		found = append(found, weak)
+	}
+	return found, nil
 }
 
 func (s *sliceSearch) loadScores(ctx context.Context) error {
@@ -105,6 +139,8 @@ func (s *sliceSearch) loadScores(ctx context.Context) error {
 	if len(documents.Docs) > 0 {
 		s.places = make([]int32, slices.Max(documents.Docs)+1)
 	}
+	s.counts = make([][2]stats.Ratio, 0, len(documents.Docs))
+	s.scores = make([]float64, 0, len(documents.Docs))
 	for i, doc := range documents.Docs {
 		var counts [2]stats.Ratio
 		sides := counts[len(counts)-len(documents.Errors):]
@@ -151,7 +187,6 @@ func (s *sliceSearch) isWorse(documents []int32) bool {
 // factor is a dimension's cells, with what makes a condition of them.
 type factor struct {
 	stats.Factor
-	term *metric.Term
 	// values has that of each cell, or the lowest of a range; nil for null.
 	values []*metric.Value
 	// exact says that each of the ordered cells has one value.
@@ -163,22 +198,20 @@ func (f *factor) add(value *metric.Value, documents []int32) {
 	f.Cells = append(f.Cells, documents)
 }
 
-func (f *factor) only(part stats.Part) *metric.Filter {
+func (f *factor) describe(part stats.Part) slicePart {
 	first := f.values[part.From]
-	switch {
-	case first == nil:
-		return metric.Test(f.term, metric.IsNull)
-	case part.From >= f.Ordered || part.From == part.To && f.exact:
-		return metric.Test(f.term, metric.Equal, *first)
+	p := slicePart{Dimension: part.Factor, Null: first == nil}
+	if p.Null || part.From >= f.Ordered || part.From == part.To && f.exact {
+		p.Equal = first
+		return p
 	}
-	var low, high *float64
 	if part.From > 0 {
-		low = &first.Number
+		p.Low = &first.Number
 	}
 	if part.To+1 < f.Ordered {
-		high = &f.values[part.To+1].Number
+		p.High = &f.values[part.To+1].Number
 	}
-	return cmp.Or(metric.Range(f.term, low, high), metric.Not(metric.Test(f.term, metric.IsNull)))
+	return p
 }
 
 func (s *sliceSearch) loadFactor(ctx context.Context, d *query.Dimension, f *factor) error {
@@ -193,7 +226,7 @@ func (s *sliceSearch) loadFactor(ctx context.Context, d *query.Dimension, f *fac
 	postings, err := s.reader.Postings(ctx, s.sample, d, stats.MinSliceDocuments)
 	slices.SortStableFunc(postings, func(a, b query.Posting) int { return cmp.Compare(len(b.Docs), len(a.Docs)) })
 	for _, posting := range postings {
-		var documents []int32
+		documents := make([]int32, 0, len(posting.Docs))
 		for _, doc := range posting.Docs {
 			if place, searched := s.placeOf(doc); searched {
 				documents = append(documents, place)
@@ -257,15 +290,23 @@ func (s *sliceSearch) addRanges(f *factor, docs []uint32, numbers []float64, kno
 		edges = cutsOf(byPlace, known)
 	}
 	f.Ordered = len(edges)
-	for _, edge := range edges {
-		f.add(&metric.Value{Number: edge}, nil)
-	}
+	cells := make([]uint8, len(known))
+	sizes := make([]int, len(edges))
 	for place, number := range byPlace {
 		if known[place] {
-			cell, onEdge := slices.BinarySearch(edges, number)
-			if !onEdge && cell > 0 {
-				cell--
+			for _, edge := range edges[1:] {
+				if edge <= number {
+					cells[place]++
+				}
 			}
+			sizes[cells[place]]++
+		}
+	}
+	for cell, edge := range edges {
+		f.add(&metric.Value{Number: edge}, make([]int32, 0, sizes[cell]))
+	}
+	for place, cell := range cells {
+		if known[place] {
 			f.Cells[cell] = append(f.Cells[cell], int32(place))
 		}
 	}
@@ -274,7 +315,8 @@ func (s *sliceSearch) addRanges(f *factor, docs []uint32, numbers []float64, kno
 
 // cutsOf returns the known numbers at the cuts, which a few thousand of them give well enough.
 func cutsOf(byPlace []float64, known []bool) (edges []float64) {
-	var numbers, drawn []float64
+	var drawn []float64
+	numbers := make([]float64, 0, len(byPlace))
 	for place, number := range byPlace {
 		if known[place] {
 			numbers = append(numbers, number)

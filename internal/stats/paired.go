@@ -4,6 +4,7 @@ package stats
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -100,15 +101,18 @@ func without(total, one Ratio) float64 {
 }
 
 // PairRatios sums up a pooled rate, leaving one document at a time out of both runs.
-func PairRatios(pairs []Pair) Paired {
+func PairRatios(pairs []Pair) Paired { return PairEach(slices.Values(pairs)) }
+
+// PairEach is PairRatios for pairs that are made on the way. It passes over them twice.
+func PairEach(pairs iter.Seq[Pair]) Paired {
 	var before, after Ratio
-	for _, p := range pairs {
+	for p := range pairs {
 		before = before.plus(p.Before, float64(p.Documents))
 		after = after.plus(p.After, float64(p.Documents))
 	}
 	out := Paired{Before: without(before, Ratio{}), After: without(after, Ratio{})}
 	var left moments
-	for _, p := range pairs {
+	for p := range pairs {
 		if p.Documents == 0 || p.Before == (Ratio{}) && p.After == (Ratio{}) {
 			continue
 		}

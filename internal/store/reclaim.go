@@ -151,6 +151,9 @@ func (s *Store) sweep(ctx context.Context, m moment) error {
 			}
 		}
 	}
+	if err := s.sweepPrepared(ctx, m); err != nil {
+		return err
+	}
 	// Deletions stay, as empty rows: a read-only server learns of them from these.
 	return s.db.Exec(ctx, db.Statement{Name: "drop superseded catalog rows", Bulk: true, SQL: "OPTIMIZE TABLE catalog FINAL"})
 }

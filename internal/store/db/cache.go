@@ -27,8 +27,15 @@ func newCache() cache {
 // Cached returns the value under key, which load makes once, along with its rough size in bytes.
 // The key must name all that the value depends on.
 func Cached[T any](ctx context.Context, d *DB, key string, load func(context.Context) (T, int, error)) (T, error) {
+	if p := preparationOf(ctx); p != nil {
+		return get(ctx, p.cache, key, load)
+	}
+	return get(ctx, d.cache, key, load)
+}
+
+func get[T any](ctx context.Context, from cache, key string, load func(context.Context) (T, int, error)) (T, error) {
 	for {
-		c, err := d.cache.Get(ctx, key, otter.LoaderFunc[string, cached](func(ctx context.Context, _ string) (cached, error) {
+		c, err := from.Get(ctx, key, otter.LoaderFunc[string, cached](func(ctx context.Context, _ string) (cached, error) {
 			value, bytes, err := load(ctx)
 			return cached{value, bytes}, err
 		}))

@@ -40,6 +40,8 @@ type DB struct {
 	shards   []*DB
 	database string
 	cache    cache
+	// remembers is set by Remembering.
+	remembers bool
 	// pushesConditions says that the server has the setting pushConditions.
 	pushesConditions bool
 }

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,8 +138,8 @@ func (d *DB) Exec(ctx context.Context, st Statement) error {
 	return d.run(ctx, st, func(ctx context.Context, args []any) error { return d.conn.Exec(ctx, st.SQL, args...) })
 }
 
-// Each scans every row of a result into dest and then calls row.
-func (d *DB) Each(ctx context.Context, st Statement, dest []any, row func() error) error {
+// each is Each that always asks ClickHouse.
+func (d *DB) each(ctx context.Context, st Statement, dest []any, row func() error) error {
 	return d.run(ctx, st, func(ctx context.Context, args []any) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -199,4 +200,4 @@ func (d *DB) Begin(ctx context.Context, id, sql string) (io.Closer, error) {
 }
 
 // String returns the values, for the key of a cache.
-func (p *Params) String() string { return fmt.Sprintf("%#v", p.args) }
+func (p *Params) String() string { return fmt.Sprintf("%#v", cmp.Or(p, &Params{}).args) }

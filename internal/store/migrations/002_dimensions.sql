@@ -56,3 +56,13 @@ CREATE TABLE IF NOT EXISTS verdicts (
     same Bool,
     reason String
 ) ENGINE = MergeTree ORDER BY (run, pair) SETTINGS {{.Settings}};
+
+-- The results of the queries that a large run's pages make, which can be made again at any time. `keys` has 16 bytes
+-- for each. It stays on the server of the catalog, and out of backups.
+CREATE TABLE IF NOT EXISTS prepared (
+    run UInt32,
+    baseline UInt32,
+    stamp String,
+    keys String,
+    results Array(String) CODEC(ZSTD)
+) ENGINE = ReplacingMergeTree ORDER BY run SETTINGS index_granularity = 1, {{.Settings}};

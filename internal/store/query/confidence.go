@@ -31,8 +31,7 @@ func (r *Reader) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy
 		if fields != nil {
 			item, from = "field", from+" AND field IN "+db.Numbers(fields)
 		}
-		var confident bool
-		err := r.db.One(ctx, db.Statement{Name: "any confidence", Params: p, SQL: "SELECT true FROM " + from + " AND confidence >= 0 LIMIT 1"}, &confident)
+		confident, err := r.anyConfidence(ctx, p, from)
 		if err != nil || !confident {
 			return nil, 0, err
 		}
@@ -75,6 +74,12 @@ func (r *Reader) ConfidenceCounts(ctx context.Context, v View, fields []taxonomy
 	})
 }
 
+// anyConfidence is quick, since the table has an index for it.
+func (r *Reader) anyConfidence(ctx context.Context, p *db.Params, outcomes string) (found bool, err error) {
+	err = r.db.One(ctx, db.Statement{Name: "any confidence", Params: p, SQL: "SELECT true FROM " + outcomes + " AND confidence >= 0 LIMIT 1"}, &found)
+	return found, err
+}
+
 // confidenceLevel has a small addend that undoes the rounding of a Float32, in which 0.9 is a little less.
 func confidenceLevel(confidence string) string {
 	return fmt.Sprintf("toInt16(greatest(floor(%s * %d + 0.002), -1))", confidence, ConfidenceLevels)
@@ -85,11 +90,15 @@ func confidenceLevel(confidence string) string {
 func (r *Reader) DocumentLevels(ctx context.Context, v View) ([]ConfidenceCount, error) {
 	return Cached(ctx, r, "document levels "+v.Key(), func(ctx context.Context) (levels []ConfidenceCount, _ int, err error) {
 		p := &db.Params{}
+		from := v.rows(p, valueGrain)
+		if confident, err := r.anyConfidence(ctx, p, from); err != nil || !confident {
+			return nil, 0, err
+		}
 		var row ConfidenceCount
 		err = r.db.Each(ctx, r.grouping("lowest confidences", p,
 			"SELECT level, toInt64(sum(given)), toInt64(sum(right)), toInt64(count()), toInt64(sum(wrong)) FROM %s GROUP BY level ORDER BY level DESC",
 			r.shardwise(`SELECT %s AS level, countIf(%s) AS given, countIf(outcome = 'CORRECT') AS right, max(%s) AS wrong FROM %s GROUP BY doc HAVING given > 0 AND level >= 0`,
-				confidenceLevel("minIf(confidence, "+isPredicted+")"), isPredicted, isError, v.rows(p, valueGrain)),
+				confidenceLevel("minIf(confidence, "+isPredicted+")"), isPredicted, isError, from),
 		), []any{&row.Level, &row.Values, &row.Correct, &row.Documents, &row.WrongDocuments}, func() error {
 			levels = append(levels, row)
 			return nil

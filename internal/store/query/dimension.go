@@ -65,7 +65,7 @@ type Dimension struct {
 var Dimensions = []Dimension{
 	{Term: text("document", "id"), Of: OfDocument, Description: "The document's id.", bind: spellAsID},
 	{Term: text(DocumentType, "document_type"), Of: OfDocument, Description: "The document's type.", bind: bindType, load: loadTypes},
-	{Term: text(TagKey, ""), Of: OfDocument, Description: "Each of the document's tags.", complete: true, bind: bindTags},
+	{Term: text(TagKey, ""), Of: OfDocument, Description: "Each of the document's tags.", complete: true, bind: bindTags, load: loadTags},
 	{Term: text(TagPrefix+"KEY", ""), Of: OfDocument, Description: "The rest of a tag that starts with the key and a colon.", family: keyFamily{}},
 	{Term: text(MetadataPrefix+"KEY", ""), Of: OfDocument, Description: "A key of the document's metadata.", family: keyFamily{}},
 	{
@@ -152,6 +152,19 @@ func spellAsID(_ *Scope, d *Dimension) {
 func bindTags(s *Scope, d *Dimension) {
 	spellAsID(s, d)
 	d.lists = keyFamily{}.lists(s.dataset, keyKind{key: TagKey, kind: value.Text})
+}
+
+// loadTags finds the latest states once, and not in each query.
+func loadTags(ctx context.Context, s *Scope, d *Dimension) error {
+	if s.dataset.Batches.Single() {
+		return nil
+	}
+	keys, err := keyFamily{}.kinds(ctx, s, "equals", TagKey)
+	for _, k := range keys {
+		k.kind = value.Text
+		d.lists = keyFamily{}.lists(s.dataset, k)
+	}
+	return err
 }
 
 func bindModels(s *Scope, d *Dimension) {

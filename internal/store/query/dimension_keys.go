@@ -71,7 +71,7 @@ func (f keyFamily) lists(ds model.Dataset, k keyKind) func(*db.Params, Views) []
 	return func(p *db.Params, vs Views) []string {
 		from, latest := f.from(ds, vs, true)
 		if k.outdated != nil && latest != "true" {
-			latest = stateKey + " NOT IN " + db.Numbers(k.outdated)
+			latest = fmt.Sprintf("batch IN %s AND %s NOT IN %s", db.Numbers(k.batches), stateKey, db.Numbers(k.outdated))
 		}
 		return []string{fmt.Sprintf("SELECT %s, %s AS list FROM %s AND key = %s AND %s", columns, listOf(k.kind), from, p.Bind(k.key), latest)}
 	}
@@ -82,7 +82,9 @@ type keyKind struct {
 	key     string
 	kind    value.Type
 	whyText string
-	// outdated has the earlier states that have the key, unless they are many. It saves a query the search for the latest.
+	// batches are those in which a latest state has the key, and outdated has their other states with it, unless those
+	// are many. They save a query the search for the latest.
+	batches  []uint32
 	outdated []uint64
 }
 
@@ -93,23 +95,26 @@ func (f keyFamily) kinds(ctx context.Context, s *Scope, test, argument string) (
 	p := &db.Params{}
 	from, latest := f.from(s.dataset, s.views, true)
 	st := db.Statement{Name: "keys of attributes", Params: p, SQL: fmt.Sprintf(`
-		SELECT toString(key) AS name, toString(minIf(kind, latest) AS first), toBool(first != maxIf(kind, latest)), groupArrayIf(%d)(state, NOT latest)
-		FROM (SELECT key, kind, %s AS state, %s AS latest FROM %s AND %s(key, %s)) GROUP BY key HAVING max(latest) ORDER BY name LIMIT %d`,
+		SELECT toString(key) AS name, toString(min(lowest) AS first), toBool(first != max(highest)), arraySort(groupArray(batch)), groupArrayArray(%d)(outdated)
+		FROM (SELECT key, batch, minIf(kind, latest) AS lowest, maxIf(kind, latest) AS highest, groupArrayIf(%[1]d)(state, NOT latest) AS outdated
+			FROM (SELECT key, batch, kind, %s AS state, %s AS latest FROM %s AND %s(key, %s)) GROUP BY key, batch HAVING max(latest))
+		GROUP BY key ORDER BY name LIMIT %d`,
 		fewOutdated, stateKey, latest, from, test, p.Bind(argument), MaxKeys)}
 	return Cached(ctx, s.reader, st.SQL+p.String(), func(ctx context.Context) (keys []keyKind, size int, err error) {
 		var row keyKind
 		var mixed bool
-		err = s.reader.db.Each(ctx, st, []any{&row.key, (*string)(&row.kind), &mixed, &row.outdated}, func() (err error) {
+		err = s.reader.db.Each(ctx, st, []any{&row.key, (*string)(&row.kind), &mixed, &row.batches, &row.outdated}, func() (err error) {
 			found := row
 			if mixed {
 				found, err = f.settle(ctx, s, row.key)
 			}
+			found.batches = row.batches
 			found.outdated = nil
 			if len(row.outdated) < fewOutdated {
 				found.outdated = append([]uint64{0}, slices.Sorted(slices.Values(row.outdated))...)
 			}
 			keys = append(keys, found)
-			size += 64 + len(found.key) + len(found.whyText) + 8*len(found.outdated)
+			size += 64 + len(found.key) + len(found.whyText) + 4*len(found.batches) + 8*len(found.outdated)
 			return err
 		})
 		return keys, size, err
@@ -182,7 +187,7 @@ func (r *Reader) TagsOf(ctx context.Context, ds model.Dataset, docs []uint32) (m
 	var doc uint32
 	var tags []string
 	return result, r.db.Each(ctx, db.Statement{Name: "tags of documents", SQL: "SELECT * FROM " + r.shardwise(
-		"SELECT doc, texts FROM document_attributes WHERE node = %d AND key = '%s' AND (doc, batch) IN (SELECT doc, max(batch) FROM documents WHERE node = %[1]d AND %[3]s AND doc IN %s GROUP BY doc)",
+		"SELECT doc, texts FROM document_attributes WHERE node = %d AND key = '%s' AND doc IN %[4]s AND (doc, batch) IN (SELECT doc, max(batch) FROM documents WHERE node = %[1]d AND %[3]s AND doc IN %s GROUP BY doc)",
 		ds.Node, TagKey, db.InBatches(ds.Batches), db.Numbers(docs),
 	)}, []any{&doc, &tags}, func() error {
 		result[doc] = tags

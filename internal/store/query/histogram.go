@@ -100,28 +100,39 @@ func (r *Reader) Histogram(ctx context.Context, m *Sample, level Level) (map[tax
 	}
 	rows := byDocument(m.sides, item, from, "sum", m.words()...)
 	var (
-		result = map[taxonomy.ID][]Alike{}
-		id     taxonomy.ID
-		alike  Alike
-		words  = make([]uint64, len(names))
-		dest   = []any{&id, &alike.Documents}
-		last   = len(words) - len(words)/len(m.sides)
+		id        taxonomy.ID
+		documents uint64
+		words     = make([]uint64, len(names))
+		dest      = []any{&id, &documents}
+		// packed has each row's documents and words. An Alike is too large for a list that is still growing.
+		packed = map[taxonomy.ID][]uint64{}
 	)
 	for i := range words {
 		dest = append(dest, &words[i])
 	}
 	// The order is fixed, so that sums of floats made from the result are too.
-	return result, r.db.Each(ctx, r.grouping("counts by "+string(level), p,
-		"SELECT item, toInt64(sum(documents)), %s FROM %s GROUP BY item, %[1]s ORDER BY %[1]s", strings.Join(names, ", "),
+	err := r.db.Each(ctx, r.grouping("counts by "+string(level), p,
+		"SELECT item, sum(documents), %s FROM %s GROUP BY item, %[1]s ORDER BY %[1]s", strings.Join(names, ", "),
 		r.shardwise("SELECT item, count() AS documents, %s FROM %s GROUP BY item, %[1]s HAVING (%[3]s)",
 			strings.Join(names, ", "), rows, strings.Join(names, " != 0 OR ")+" != 0"),
 	), dest, func() error {
-		if alike.After = m.unpack(words[last:]); last > 0 {
-			alike.Before = m.unpack(words)
-		}
-		result[id] = append(result[id], alike)
+		packed[id] = append(append(packed[id], documents), words...)
 		return nil
 	})
+	result := map[taxonomy.ID][]Alike{}
+	perSide := len(words) / len(m.sides)
+	for id, numbers := range packed {
+		list := make([]Alike, 0, len(numbers)/(1+len(words)))
+		for row := range slices.Chunk(numbers, 1+len(words)) {
+			alike := Alike{Documents: int64(row[0]), After: m.unpack(row[len(row)-perSide:])}
+			if len(m.sides) > 1 {
+				alike.Before = m.unpack(row[1:])
+			}
+			list = append(list, alike)
+		}
+		result[id] = list
+	}
+	return result, err
 }
 
 // ScoreSpread describes the score, or its change, with each document left out in turn.

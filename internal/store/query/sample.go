@@ -186,6 +186,9 @@ func (r *Reader) SampleOf(ctx context.Context, v View) (*Sample, error) {
 // chosen by what they are in the run.
 func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy.ID) (*Sample, error) {
 	m := &Sample{run: run.View, sides: []Side{baseline, run}, fields: fields}
+	if alike, err := r.pairAlike(ctx, m); alike || err != nil {
+		return m, err
+	}
 	var (
 		p                  = &db.Params{}
 		largest            uint32
@@ -209,6 +212,27 @@ func (r *Reader) Pair(ctx context.Context, baseline, run Side, fields []taxonomy
 	m.AnnotationsChanged = int64(len(m.changed))
 	m.Documents -= m.AnnotationsChanged
 	return m, err
+}
+
+// pairAlike completes the sample of two runs if they have just the same documents and annotations, as most do.
+// Sums tell that, with no need to join them.
+func (r *Reader) pairAlike(ctx context.Context, m *Sample) (alike bool, err error) {
+	baseline, run := m.sides[0], m.sides[1]
+	if baseline.Dataset.Digest != run.Dataset.Digest || baseline.Summary.Documents != run.Summary.Documents {
+		return false, nil
+	}
+	p := &db.Params{}
+	var largest uint32
+	sum := func(s Side) string {
+		return fmt.Sprintf("sumIf(cityHash64(doc, annotation_hash, toUInt64(%s)), %s)", s.part(p), s.is())
+	}
+	// A condition on documents may choose others in the baseline, but those are then in both runs all the same.
+	err = r.db.One(ctx, db.Statement{Name: "runs alike", Params: p, SQL: fmt.Sprintf(
+		"SELECT toBool(%s = %s), toInt64(countIf(%s)), max(%s) FROM document_totals WHERE %s",
+		sum(baseline), sum(run), Views{m.run}.documents(p), largestCount, m.whole().committed(),
+	)}, &alike, &m.Documents, &largest)
+	m.width = bits.Len32(largest)
+	return alike, err
 }
 
 // changedAnnotations leaves out of some rewritten ones those whose rows hold the same values of the fields that count.
