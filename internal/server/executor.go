@@ -29,6 +29,7 @@ type executor struct {
 	limits   Limits
 	metrics  *metrics
 	capacity *capacity
+	traffic  *traffic
 	feeds    *feeds
 }
 
@@ -40,6 +41,7 @@ func newExecutor(backend Backend, access *access, limits Limits, metrics *metric
 		limits:   limits,
 		metrics:  metrics,
 		capacity: newCapacity(limits),
+		traffic:  newTraffic(),
 		feeds:    &feeds{byKey: map[string]*feed{}},
 	}
 	e.SetParserTokenLimit(limits.Tokens)
@@ -105,8 +107,13 @@ func (e *executor) DispatchOperation(ctx context.Context, op *graphql.OperationC
 
 // answer computes one response, and reports whether it kept the limits.
 func (e *executor) answer(ctx context.Context, next graphql.ResponseHandler) (response *graphql.Response, ok bool) {
-	defer e.backend.Hold()()
 	op := graphql.GetOperationContext(ctx)
+	if op.Operation.Operation == ast.Mutation {
+		defer e.traffic.beginChange()()
+	} else {
+		defer e.traffic.beginQuery(ctx)()
+	}
+	defer e.backend.Hold()()
 	b := newBudget(ctx, e.limits, e.capacity, op.Variables)
 	op.ResolverMiddleware = b.resolve
 	defer func() {
