@@ -42,6 +42,9 @@ func (a *App) openBackend(ctx context.Context, database *clickhouse.Options, tem
 		Restore:        restorer{service, tempDir}.restore,
 		Ping:           a.store.Ping,
 	}
+	if a.lasting && !a.config.ReadOnly {
+		backend.Idle = (&preparer{store: a.store, log: a.logger, tried: map[uint32]string{}}).work
+	}
 	if a.engine != nil {
 		backend.Collectors = append(backend.Collectors, prometheus.NewCounterFunc(prometheus.CounterOpts{
 			Name: "fieldscore_engine_restarts_total", Help: "Times that the embedded ClickHouse died and was started again.",

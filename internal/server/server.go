@@ -58,6 +58,8 @@ type Backend struct {
 	// Ping fails while the store cannot be reached.
 	Ping       func(context.Context) error
 	Collectors []prometheus.Collector
+	// Idle is called now and then while nothing changes, and ctx ends when something does. It may be nil.
+	Idle func(ctx context.Context, visit Visit)
 }
 
 // Server is an open port. It answers from Serve until Close.
@@ -132,6 +134,7 @@ func (s *Server) Serve(backend Backend) {
 func (s *Server) routes(backend Backend) http.Handler {
 	exec := newExecutor(backend, s.access, s.config.Limits, s.metrics)
 	dashboard := web.Handler(exec)
+	s.useIdleTime(backend, exec.traffic)
 	downloads := newPool(maxDownloads)
 	mux := http.NewServeMux()
 	route := func(pattern string, needs right, handler http.Handler) {
@@ -150,7 +153,7 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /sources", read, backend.holding(failing(backend.serveSource)))
 	route("GET /sources/page", read, backend.holding(failing(backend.servePage)))
 	route("GET /exports", read, downloads.inTurn(backend.holding(backend.Exports)))
-	route("POST /uploads", write, receiving(backend.upload))
+	route("POST /uploads", write, exec.traffic.changing(receiving(backend.upload)))
 	route("GET /backup", read, downloads.inTurn(backend.holding(backend.Backup)))
 	route("POST /restore", write, receiving(backend.restore))
 	route("/", read, dashboard)
