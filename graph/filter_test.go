@@ -197,9 +197,10 @@ func TestNoQueryPerListItem(t *testing.T) {
 		onRun(`documents(first: %d) { items { document { id } predictions(first: 1) { totalCount } rows(first: 1) { items { number } } } }`),
 	} {
 		queries := func(items int) int {
-			before := strings.Count(a.Log(), "msg=query")
+			before := len(a.Log())
 			a.get(fmt.Sprintf(query, items))
-			return strings.Count(a.Log(), "msg=query") - before
+			log := a.Log()[before:]
+			return strings.Count(log, "msg=query") - strings.Count(log, `name="prepared runs"`) // which goes by the clock
 		}
 		if one, four := queries(1), queries(4); one == 0 || one != four {
 			t.Errorf("%d queries for one item and %d for four: %s", one, four, query)

@@ -109,7 +109,7 @@ func (e *executor) DispatchOperation(ctx context.Context, op *graphql.OperationC
 func (e *executor) answer(ctx context.Context, next graphql.ResponseHandler) (response *graphql.Response, ok bool) {
 	op := graphql.GetOperationContext(ctx)
 	if op.Operation.Operation == ast.Mutation {
-		defer e.traffic.beginChange()()
+		defer e.traffic.beginJob()()
 	} else {
 		defer e.traffic.beginQuery(ctx)()
 	}

@@ -58,7 +58,7 @@ type Backend struct {
 	// Ping fails while the store cannot be reached.
 	Ping       func(context.Context) error
 	Collectors []prometheus.Collector
-	// Idle is called now and then while nothing changes, and ctx ends when something does. It may be nil.
+	// Idle is called now and then while no change, upload or download is under way, and ctx ends when one begins. It may be nil.
 	Idle func(ctx context.Context, visit Visit)
 }
 
@@ -152,9 +152,9 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /playground/{file}", read, http.HandlerFunc(servePlaygroundFile))
 	route("GET /sources", read, backend.holding(failing(backend.serveSource)))
 	route("GET /sources/page", read, backend.holding(failing(backend.servePage)))
-	route("GET /exports", read, downloads.inTurn(backend.holding(backend.Exports)))
-	route("POST /uploads", write, exec.traffic.changing(receiving(backend.upload)))
-	route("GET /backup", read, downloads.inTurn(backend.holding(backend.Backup)))
+	route("GET /exports", read, downloads.inTurn(exec.traffic.asJob(backend.holding(backend.Exports))))
+	route("POST /uploads", write, exec.traffic.asJob(receiving(backend.upload)))
+	route("GET /backup", read, downloads.inTurn(exec.traffic.asJob(backend.holding(backend.Backup))))
 	route("POST /restore", write, receiving(backend.restore))
 	route("/", read, dashboard)
 	return mux

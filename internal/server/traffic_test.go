@@ -10,7 +10,7 @@ import (
 
 // These run on a fake clock.
 
-func TestQueriesTakeTurnsOnlyBesideAChange(t *testing.T) {
+func TestQueriesTakeTurnsOnlyBesideAJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		traffic := newTraffic()
 		waitOfOneTooMany := func(slow bool) time.Duration {
@@ -26,9 +26,9 @@ func TestQueriesTakeTurnsOnlyBesideAChange(t *testing.T) {
 			return time.Since(began)
 		}
 		if wait := waitOfOneTooMany(true); wait != 0 {
-			t.Errorf("without a change, a query waited %v", wait)
+			t.Errorf("without a job, a query waited %v", wait)
 		}
-		defer traffic.beginChange()()
+		defer traffic.beginJob()()
 		if wait := waitOfOneTooMany(false); wait != 0 {
 			t.Errorf("after quick queries, one waited %v", wait)
 		}
@@ -38,7 +38,7 @@ func TestQueriesTakeTurnsOnlyBesideAChange(t *testing.T) {
 	})
 }
 
-func TestIdleWorkGivesWayToChanges(t *testing.T) {
+func TestIdleWorkGivesWayToJobs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		traffic := newTraffic()
 		var working atomic.Bool
@@ -55,11 +55,11 @@ func TestIdleWorkGivesWayToChanges(t *testing.T) {
 			}
 		}
 		after(quietAfter, true, "at the start")
-		end := traffic.beginChange()
-		after(0, false, "as a change begins")
-		after(time.Minute+time.Second, false, "during a change")
+		end := traffic.beginJob()
+		after(0, false, "as a job begins")
+		after(time.Minute+time.Second, false, "during a job")
 		end()
-		after(quietAfter/2, false, "just after a change")
+		after(quietAfter/2, false, "just after a job")
 		after(quietAfter, true, "once it is quiet")
 	})
 }

@@ -27,5 +27,7 @@ func (s *Store) sweepPrepared(ctx context.Context, m moment) error {
 			living = append(living, run.ID)
 		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, deleteTimeout)
+	defer cancel()
 	return s.db.DropPrepared(ctx, living, m.horizon)
 }

@@ -109,6 +109,7 @@ func (d *DB) Each(ctx context.Context, st Statement, dest []any, row func() erro
 	case data == nil:
 		return d.each(ctx, st, dest, row)
 	}
+	d.config.Logger.DebugContext(ctx, "query", "name", st.Name, "remembered", true)
 	for data[0] == moreRows {
 		data = data[1:]
 		for _, column := range columns {
