@@ -54,10 +54,11 @@ func (b *bench) newServer() *server {
 }
 
 // restart gives a process that has nothing in its caches.
-func (s *server) restart() {
+func (s *server) restart(flags ...string) {
 	s.stop()
 	o := s.engine.Options()
 	s.process = exec.Command(s.program, "serve", "--data", filepath.Join(s.dir, "data"), "--listen", "127.0.0.1:0", "--log-level", "warn")
+	s.process.Args = append(s.process.Args, flags...)
 	s.process.Env = append(os.Environ(), fmt.Sprintf("FIELDSCORE_CLICKHOUSE=clickhouse://%s:%s@%s/%s", o.Auth.Username, o.Auth.Password, o.Addr[0], o.Auth.Database))
 	s.process.Stderr = os.Stderr
 	output := bufio.NewReader(must(s.process.StdoutPipe()))
@@ -91,12 +92,14 @@ func (s *server) evaluate(node string, in files, args ...string) time.Duration {
 	return s.command(slices.Concat([]string{"eval", "--node", node, "--truth", in.truth(), in.run(1)}, args)...)
 }
 
-// settle waits for ClickHouse's merges, which would otherwise be timed with whatever comes next.
+// settle waits for ClickHouse's merges and for the server to prepare its runs, which would otherwise be timed with
+// whatever comes next.
 func (s *server) settle() {
-	for quiet := 0; quiet < 5; quiet++ {
-		var merges uint64
-		check(s.sql.QueryRow(s.ctx, "SELECT count() FROM system.merges").Scan(&merges))
-		if merges > 0 {
+	for quiet := 0; quiet < 15; quiet++ {
+		var busy uint64
+		check(s.sql.QueryRow(s.ctx, `SELECT count() FROM (SELECT 1 FROM system.merges
+			UNION ALL SELECT 1 FROM system.processes WHERE query LIKE '%batch%' AND query_id != queryID())`).Scan(&busy))
+		if busy > 0 {
 			quiet = 0
 		}
 		time.Sleep(100 * time.Millisecond)
