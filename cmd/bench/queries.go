@@ -33,6 +33,19 @@ func onRun(selection string) string {
 }
 
 func (b *bench) requests() []request {
+	requests := b.basicRequests()
+	for _, q := range b.questions() {
+		requests = append(requests, q.request)
+	}
+	return append(requests,
+		request{name: "Page: run by field, of one tag", text: "/run?node=large&run=2&tag=source:1"},
+		request{name: "Command: regressed documents", text: "runs documents --node large 2 --filter regressed", paired: true},
+		request{name: "Page: automation", text: "/run/automation?node=confident&run=1"},
+	)
+}
+
+// basicRequests are those that every release can answer.
+func (b *bench) basicRequests() []request {
 	const (
 		figures    = `metrics { f1 errorRate totalErrors totalAnnotations annotatedValues }`
 		worst      = `orderBy: {metric: ERROR_RATE, direction: DESC}, first: 50`
@@ -47,7 +60,7 @@ func (b *bench) requests() []request {
 		return onRun(`field(path: "items.amount") { predictions(outcomes: [INCORRECT], first: 50` + args + `) { totalCount items { documentId annotated predicted } } }`)
 	}
 	deep := fmt.Sprintf(", after: %q", object.Cursor(b.documents/2))
-	requests := []request{
+	return []request{
 		{name: "Field table, filtered and sorted", text: onRun(`fields(filter: "F1 < 95 or annotated values < 10", orderBy: {metric: F1}) { totalCount items { path rating ` + figures + ` } }`)},
 		{name: "Worst documents", text: documents(`filter: "error rate > 20", ` + worst)},
 		{name: "Worst documents, a deep page", text: documents(worst + deep)},
@@ -74,10 +87,6 @@ func (b *bench) requests() []request {
 		{name: "Page: document", text: "/document" + run + "&document=d77"},
 		{name: "Command: compare", text: "compare --node large 2 1", paired: true},
 	}
-	for _, q := range b.questions() {
-		requests = append(requests, q.request)
-	}
-	return requests
 }
 
 func (s *server) send(r request) error {
@@ -91,15 +100,21 @@ func (s *server) send(r request) error {
 	return nil
 }
 
-// loadedServer has two runs of the invoices with their metadata, and one of other documents that has confidences.
-func (b *bench) loadedServer() (*server, files) {
+// basicServer has two runs of the invoices, and one of other documents that has confidences.
+func (b *bench) basicServer() (*server, files) {
 	large := b.invoices(b.documents, 10)
 	confident := b.shaped(invoiceLike.with(b.documents, func(s *shape) { s.confidence = true }))
 	s := b.newServer()
 	s.evaluate("large", large)
 	s.command("eval", "--node", "large", large.run(2))
-	s.command("dataset", "add", "--node", "large", b.metadata())
 	s.evaluate("confident", confident)
+	return s, large
+}
+
+// loadedServer also has the invoices' metadata.
+func (b *bench) loadedServer() (*server, files) {
+	s, large := b.basicServer()
+	s.command("dataset", "add", "--node", "large", b.metadata())
 	return s, large
 }
 
@@ -113,14 +128,22 @@ func (s *server) yardstick(scan string) func() time.Duration {
 	return func() time.Duration { return timed(func() { check(must(s.sql.Query(s.ctx, scan)).Close()) }) }
 }
 
+// timeUnprepared is timeRequests on runs that have nothing stored with them. A read-only server leaves them so.
+func (s *server) timeUnprepared() []time.Duration {
+	s.restart("--read-only")
+	check(s.sql.Exec(s.ctx, "TRUNCATE TABLE prepared"))
+	defer s.restart()
+	return s.timeRequests("--read-only")
+}
+
 // timeRequests returns the times of the two yardsticks and then of the requests, each as the first on a new process.
-func (s *server) timeRequests() []time.Duration {
+func (s *server) timeRequests(flags ...string) []time.Duration {
 	s.settle()
 	measures := []func() time.Duration{s.yardstick(fieldScan), s.yardstick(pairedScan)}
 	for _, r := range s.requests() {
 		measures = append(measures, func() time.Duration {
 			if !r.repeated {
-				s.restart()
+				s.restart(flags...)
 			}
 			return timed(func() { check(s.send(r)) })
 		})
@@ -129,10 +152,10 @@ func (s *server) timeRequests() []time.Duration {
 }
 
 // printRequests prints the first times against their yardsticks, and the later ones against the first.
-func (b *bench) printRequests(columns []any, first []time.Duration, later ...[]time.Duration) {
-	heading("Queries", append([]any{"Request", "Time", "Share of its scan"}, columns...)...)
+func (b *bench) printRequests(columns []any, unprepared, first []time.Duration, later ...[]time.Duration) {
+	heading("Queries", append([]any{"Request", "Time", "Share of its scan", "Unprepared, in field scans"}, columns...)...)
 	for i, r := range append([]request{{name: "Field scan"}, {name: "Paired scan", paired: true}}, b.requests()...) {
-		cells := []any{r.name, first[i], ratio(first[i], first[0])}
+		cells := []any{r.name, first[i], ratio(first[i], first[0]), ratio(unprepared[i], unprepared[0])}
 		if r.paired {
 			cells[2] = fmt.Sprintf("%.2f of the paired", ratio(first[i], first[1]))
 		}
@@ -146,5 +169,5 @@ func (b *bench) printRequests(columns []any, first []time.Duration, later ...[]t
 func (b *bench) queries() {
 	s, _ := b.loadedServer()
 	defer s.close()
-	b.printRequests(nil, s.timeRequests())
+	b.printRequests(nil, s.timeUnprepared(), s.timeRequests())
 }

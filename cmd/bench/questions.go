@@ -75,6 +75,8 @@ func (b *bench) besideDuckDB() {
 	defer s.close()
 	s.command("export", "--node", "large", "--run", "2", "--format", "parquet", "--output", filepath.Join(s.dir, "run.parquet"))
 	b.execute(b.duckdb, "-c", fmt.Sprintf("COPY (FROM '%s') TO '%s/metadata.parquet'", b.metadata(), s.dir))
+	s.restart("--read-only") // which prepares nothing, as DuckDB does not
+	check(s.sql.Exec(s.ctx, "TRUNCATE TABLE prepared"))
 	s.settle()
 	heading("Questions", "Question", "Time", "Field scans", "DuckDB", "Times DuckDB's speed", "Peak of fieldscore")
 	for _, q := range b.questions() {
@@ -82,7 +84,7 @@ func (b *bench) besideDuckDB() {
 			ExtractNode struct{ Answer struct{ TotalCount int } }
 		}
 		measures := []func() time.Duration{s.yardstick(fieldScan), func() time.Duration {
-			s.restart()
+			s.restart("--read-only")
 			return timed(func() { check(s.api.Do(s.ctx, q.text, nil, &answer)) })
 		}}
 		if q.sql != "" {
