@@ -111,7 +111,7 @@ func (e *executor) answer(ctx context.Context, next graphql.ResponseHandler) (re
 	if op.Operation.Operation == ast.Mutation {
 		defer e.traffic.beginJob()()
 	} else {
-		defer e.traffic.beginQuery(ctx)()
+		defer e.traffic.beginQuery(ctx, op.RawQuery)()
 	}
 	defer e.backend.Hold()()
 	b := newBudget(ctx, e.limits, e.capacity, op.Variables)

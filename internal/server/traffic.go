@@ -7,12 +7,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/zeebo/xxh3"
 )
 
 const (
 	// turnLength is how long an answer keeps others waiting. One that takes longer is waiting for ClickHouse, or is slow,
 	// and must not hold up the quick ones.
 	turnLength = 20 * time.Millisecond
+	// An operation is quick if its last answer took less than quickAnswer.
+	quickAnswer = 2 * time.Millisecond
 	// quietAfter is how long after a job the next one is no longer expected at once.
 	quietAfter = 100 * time.Millisecond
 )
@@ -21,8 +25,10 @@ const (
 type traffic struct {
 	jobs, queries atomic.Int64
 	// turns admit queries in order while a job is under way. Go shares the cores among goroutines, so each further
-	// client would otherwise slow a load down.
-	turns slots
+	// client would otherwise slow a load down. Quick operations have turns of their own.
+	turns, quickTurns slots
+	// quick has the hashes of some of those, each at its remainder.
+	quick [256]atomic.Uint64
 	// jobEnded has a token once a job has ended.
 	jobEnded chan struct{}
 	// interrupt ends the idle work.
@@ -30,7 +36,8 @@ type traffic struct {
 }
 
 func newTraffic() *traffic {
-	return &traffic{turns: make(slots, max(runtime.GOMAXPROCS(0)/2, 1)), jobEnded: make(chan struct{}, 1)}
+	half := max(runtime.GOMAXPROCS(0)/2, 1)
+	return &traffic{turns: make(slots, half), quickTurns: make(slots, half), jobEnded: make(chan struct{}, 1)}
 }
 
 func (t *traffic) beginJob() (end func()) {
@@ -55,17 +62,29 @@ func (t *traffic) asJob(next http.Handler) http.Handler {
 	})
 }
 
-func (t *traffic) beginQuery(ctx context.Context) (end func()) {
+// beginQuery waits for the turn of an operation, which it knows by its text.
+func (t *traffic) beginQuery(ctx context.Context, operation string) (end func()) {
 	t.queries.Add(1)
-	if t.jobs.Load() == 0 || !t.turns.take(ctx) {
-		return func() { t.queries.Add(-1) }
+	hash := xxh3.HashString(operation)
+	known := &t.quick[hash%uint64(len(t.quick))]
+	turns := t.turns
+	if known.Load() == hash {
+		turns = t.quickTurns
 	}
-	free := sync.OnceFunc(t.turns.free)
-	timer := time.AfterFunc(turnLength, free)
+	endTurn := func() {}
+	if t.jobs.Load() > 0 && turns.take(ctx) {
+		endTurn = sync.OnceFunc(turns.free)
+		time.AfterFunc(turnLength, endTurn)
+	}
+	began := time.Now()
 	return func() {
-		timer.Stop()
-		free()
+		endTurn()
 		t.queries.Add(-1)
+		if time.Since(began) < quickAnswer {
+			known.Store(hash)
+		} else {
+			known.CompareAndSwap(hash, 0)
+		}
 	}
 }
 

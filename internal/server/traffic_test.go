@@ -13,27 +13,30 @@ import (
 func TestQueriesTakeTurnsOnlyBesideAJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		traffic := newTraffic()
-		waitOfOneTooMany := func(slow bool) time.Duration {
+		wait := func(operation string) time.Duration {
 			began := time.Now()
-			for range cap(traffic.turns) + 1 {
-				end := traffic.beginQuery(t.Context())
-				if slow {
-					defer end()
-				} else {
-					end()
-				}
-			}
+			traffic.beginQuery(t.Context(), operation)()
 			return time.Since(began)
 		}
-		if wait := waitOfOneTooMany(true); wait != 0 {
-			t.Errorf("without a job, a query waited %v", wait)
+		takeAllTurns := func() {
+			for range cap(traffic.turns) {
+				traffic.beginQuery(t.Context(), "never ends")
+			}
+		}
+		takeAllTurns()
+		if got := wait("quick"); got != 0 {
+			t.Errorf("without a job, a query waited %v", got)
 		}
 		defer traffic.beginJob()()
-		if wait := waitOfOneTooMany(false); wait != 0 {
-			t.Errorf("after quick queries, one waited %v", wait)
+		takeAllTurns()
+		if got := wait("quick"); got != 0 {
+			t.Errorf("behind slow queries, a quick one waited %v", got)
 		}
-		if wait := waitOfOneTooMany(true); wait != turnLength {
-			t.Errorf("behind slow queries, one waited %v", wait)
+		if got := wait("new"); got != turnLength {
+			t.Errorf("behind slow queries, a new one waited %v", got)
+		}
+		if got := wait("another"); got != 0 {
+			t.Errorf("after the others' turns had ended, a query waited %v", got)
 		}
 	})
 }
