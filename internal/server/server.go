@@ -59,6 +59,8 @@ type Backend struct {
 	// Ping fails while the store cannot be reached.
 	Ping       func(context.Context) error
 	Collectors []prometheus.Collector
+	// Idle is called now and then while no change, upload or download is under way, and ctx ends when one begins. It may be nil.
+	Idle func(ctx context.Context, visit Visit)
 }
 
 // Server is an open port. It answers from Serve until Close.
@@ -133,6 +135,7 @@ func (s *Server) Serve(backend Backend) {
 func (s *Server) routes(backend Backend) http.Handler {
 	exec := newExecutor(backend, s.access, s.config.Limits, s.metrics)
 	dashboard := web.Handler(exec)
+	s.useIdleTime(backend, exec.traffic)
 	downloads := newPool(maxDownloads)
 	mux := http.NewServeMux()
 	route := func(pattern string, needs right, handler http.Handler) {
@@ -150,10 +153,10 @@ func (s *Server) routes(backend Backend) http.Handler {
 	route("GET /playground/{file}", read, http.HandlerFunc(servePlaygroundFile))
 	route("GET /sources", read, backend.holding(failing(backend.serveSource)))
 	route("GET /sources/page", read, backend.holding(failing(backend.servePage)))
-	route("GET /exports", read, downloads.inTurn(backend.holding(backend.Exports)))
-	route("POST /uploads", write, receiving(backend.upload))
+	route("GET /exports", read, downloads.inTurn(exec.traffic.asJob(backend.holding(backend.Exports))))
+	route("POST /uploads", write, exec.traffic.asJob(receiving(backend.upload)))
 	route("POST /uploads/links", write, receiving(backend.link))
-	route("GET /backup", read, downloads.inTurn(backend.holding(backend.Backup)))
+	route("GET /backup", read, downloads.inTurn(exec.traffic.asJob(backend.holding(backend.Backup))))
 	route("POST /restore", write, receiving(backend.restore))
 	route("/", read, dashboard)
 	return mux
