@@ -149,16 +149,9 @@ func (e *export) parseValues(ctx context.Context, svc *evaluation.Service, param
 
 // valueTable is the results of several runs, after a column for the run.
 func (e *export) valueTable(ctx context.Context, w io.Writer) error {
-	return spreadsheet.WriteCSV(w, slices.Concat([]spreadsheet.Column{{Name: "run"}}, resultTable.Columns), func(add spreadsheet.Rows) error {
-		var line []spreadsheet.Cell
-		for _, run := range e.runs {
-			if err := resultTable.rows(&export{store: e.store, run: run}, ctx, func(cells ...spreadsheet.Cell) error {
-				line = append(append(line[:0], spreadsheet.Count(run.Number)), cells...)
-				return add(line...)
-			}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	_, err := w.Write(spreadsheet.CSVHeader(slices.Concat([]spreadsheet.Column{{Name: "run"}}, resultTable.Columns)))
+	for i := 0; i < len(e.runs) && err == nil; i++ {
+		err = e.writeLines(ctx, w, e.runs[i], spreadsheet.Count(e.runs[i].Number))
+	}
+	return err
 }

@@ -57,7 +57,7 @@ var formats = map[string]fileFormat{
 	"json":        {ofRun, true, ".json", respond.JSON, (*export).report},
 	"csv":         {ofFigures, true, "-fields.csv", csvType, asCSV(fieldTable)},
 	"documents":   {ofFigures, false, "-documents.csv", csvType, (*export).documentsAsCSV},
-	"results":     {ofFigures, false, "-results.csv", csvType, asCSV(resultTable)},
+	"results":     {ofFigures, false, "-results.csv", csvType, (*export).resultsAsCSV},
 	"parquet":     {ofFigures, false, "-results.parquet", "application/vnd.apache.parquet", (*export).parquet},
 	"xlsx":        {ofFigures, false, ".xlsx", xlsxType, (*export).workbook},
 	"breakdown":   {ofQuestion, true, "-breakdown.csv", csvType, (*export).breakdownTable},

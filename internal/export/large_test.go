@@ -63,7 +63,22 @@ func TestALargeRun(t *testing.T) {
 		}
 		check(t, got)
 	})
-	// The file is larger than the sockets' buffers, so the server is still writing when something happens.
+}
+
+// The files are larger than what the server prepares ahead, so it is still reading when something happens.
+func TestLongValues(t *testing.T) {
+	const documents = 18
+	var records strings.Builder
+	for doc := range documents {
+		fmt.Fprintf(&records, `{"id": "d%d", "values": {"text": %q}}`+"\n", doc, strings.Repeat("x", 4<<20))
+	}
+	s := apptest.Start(t)
+	evaluate(t, s, "large", `fields: [{name: text, type: text}]`, records.String(), records.String())
+	t.Run("a dataset comes whole and in order", func(t *testing.T) {
+		if got := string(s.Get(t, "/exports?node=large&format=dataset")); got != strings.ReplaceAll(records.String(), " ", "") {
+			t.Errorf("%d bytes, from %.40q", len(got), got)
+		}
+	})
 	readAfter := func(t *testing.T, happen func()) ([]byte, error) {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/exports?node=large&format=results", nil))(t)
 		response, err := http.DefaultClient.Do(request)
@@ -89,6 +104,6 @@ func TestALargeRun(t *testing.T) {
 	})
 	t.Run("a run that is deleted meanwhile comes whole", func(t *testing.T) {
 		body := must(readAfter(t, func() { s.Query(t, `mutation { deleteRun(node: "large", number: 1) }`, nil, nil) }))(t)
-		same(t, 1+len(want), bytes.Count(body, []byte("\n")))
+		same(t, 1+documents, bytes.Count(body, []byte("\n")))
 	})
 }

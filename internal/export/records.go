@@ -55,7 +55,7 @@ func (e *export) eachDocument(ctx context.Context, visit func(*model.Document) e
 			}
 		}
 	}
-	return e.store.EachDocument(ctx, e.node.Dataset, docs, func(d *model.Document) error {
+	return e.store.ExportDocuments(ctx, e.node.Dataset, docs, func(d *model.Document) error {
 		if paths := pending[d.FieldSet][d.TypeIn(ix)]; paths != nil {
 			d.Extra = annotate.WithList(d.Extra, annotate.PendingKey, paths)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fieldscore/fieldscore/internal/export/spreadsheet"
 	"github.com/fieldscore/fieldscore/internal/metric"
-	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
@@ -114,35 +113,4 @@ func (e *export) documentRows(ctx context.Context, add spreadsheet.Rows) error {
 		}
 		return add(cells...)
 	})
-}
-
-var outcomeTones = [...]spreadsheet.Tone{score.Correct: spreadsheet.Good, score.Incorrect: spreadsheet.Poor, score.Missed: spreadsheet.Poor, score.Extra: spreadsheet.Poor}
-
-var resultTable = table{
-	spreadsheet.Table{Name: "Predictions", Frozen: 2, Columns: []spreadsheet.Column{
-		column("documentId", "Document", 22), column("field", "Field", 28), column("outcome", "Outcome", 20),
-		column("annotated", "Annotated", 34), column("predicted", "Predicted", 34), numeric("confidence", "Confidence"),
-		column("reason", "Reason", 23), column("otherField", "Other field", 22),
-		numeric("annotatedRow", "Annotated row"), numeric("predictedRow", "Predicted row"),
-		column("annotatedParents", "Annotated parent rows", 14), column("predictedParents", "Predicted parent rows", 14),
-		numeric("alignedRow", "Aligned row"), column("match", "Match", 16),
-	}},
-	func(e *export, ctx context.Context, add spreadsheet.Rows) error {
-		var cells []spreadsheet.Cell
-		return e.eachResult(ctx, func(r *result, kind score.Kind) error {
-			cells = append(cells[:0],
-				spreadsheet.Text(r.DocumentID), spreadsheet.Text(r.Field), spreadsheet.Text(r.Outcome).In(outcomeTones[kind]),
-				spreadsheet.Text(r.Annotated), spreadsheet.Text(r.Predicted), spreadsheet.Decimal(r.Confidence),
-				spreadsheet.Text(r.Reason), spreadsheet.Text(r.OtherField), rowCell(r.AnnotatedRow), rowCell(r.PredictedRow),
-				spreadsheet.Text(r.AnnotatedParents), spreadsheet.Text(r.PredictedParents), spreadsheet.Count(r.AlignedRow), spreadsheet.Text(r.Match))
-			return add(cells...)
-		})
-	},
-}
-
-func rowCell(row *int32) spreadsheet.Cell {
-	if row == nil {
-		return spreadsheet.Cell{}
-	}
-	return spreadsheet.Count(*row)
 }

@@ -55,10 +55,14 @@ func (c Cell) In(tone Tone) Cell {
 func (c Cell) hasLines() bool { return strings.IndexByte(c.text, '\n') >= 0 }
 
 func (c Cell) appendNumber(dst []byte) []byte {
-	if c.decimal {
+	switch n := int64(c.number); {
+	case c.decimal:
 		return strconv.AppendFloat(dst, c.number, 'f', -1, 64)
+	case uint64(n) < 10:
+		return append(dst, '0'+byte(n))
+	default:
+		return strconv.AppendInt(dst, n, 10)
 	}
-	return strconv.AppendInt(dst, int64(c.number), 10)
 }
 
 // Column is a table's column.

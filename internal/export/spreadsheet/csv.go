@@ -1,10 +1,8 @@
 package spreadsheet
 
 import (
-	"encoding/csv"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,6 +22,9 @@ func skipPadding(text string) string {
 
 // startsFormula reports whether a spreadsheet could run a cell that starts with the text.
 func startsFormula(text string) bool {
+	if text == "" || startsPlainly(text) {
+		return false
+	}
 	first, _ := utf8.DecodeRuneInString(skipPadding(text))
 	return strings.ContainsRune("=@+-＝＠＋－", first)
 }
@@ -60,32 +61,70 @@ func SafeCSV(text string) string {
 
 // WriteCSV writes a header and the rows that fill gives.
 func WriteCSV(w io.Writer, columns []Column, fill func(Rows) error) error {
-	out := csv.NewWriter(w)
-	line := make([]string, len(columns))
-	for i, column := range columns {
-		line[i] = column.Name
-	}
-	if err := out.Write(line); err != nil {
+	line := CSVHeader(columns)
+	if _, err := w.Write(line); err != nil {
 		return err
 	}
-	if err := fill(func(cells ...Cell) error {
-		for i, cell := range cells {
-			switch {
-			case cell.decimal:
-				line[i] = strconv.FormatFloat(cell.number, 'f', -1, 64)
-			case cell.isNumber:
-				line[i] = strconv.FormatInt(int64(cell.number), 10)
-			case i == 0 && isSignedNumber(cell.text):
-				// Where commas do not split, the rest of the line would follow it in its cell.
-				line[i] = "'" + SafeCSV(cell.text)
-			default:
-				line[i] = SafeCSV(cell.text)
-			}
+	return fill(func(cells ...Cell) error {
+		line = AppendCSV(line[:0], cells)
+		_, err := w.Write(line)
+		return err
+	})
+}
+
+// CSVHeader returns the first line of a table.
+func CSVHeader(columns []Column) (line []byte) {
+	for _, column := range columns {
+		line = append(appendField(line, column.Name), ',')
+	}
+	line[len(line)-1] = '\n'
+	return line
+}
+
+// AppendCSV appends a row of one cell or more as a line.
+func AppendCSV(dst []byte, cells []Cell) []byte {
+	for i := range cells {
+		switch cell := &cells[i]; {
+		case cell.isNumber:
+			dst = cell.appendNumber(dst)
+		case cell.text == "":
+		case isPlain(cell.text):
+			dst = append(dst, cell.text...)
+		case i == 0 && isSignedNumber(cell.text):
+			// Where commas do not split, the rest of the line would follow it in its cell.
+			dst = appendField(dst, "'"+SafeCSV(cell.text))
+		default:
+			dst = appendField(dst, SafeCSV(cell.text))
 		}
-		return out.Write(line)
-	}); err != nil {
-		return err
+		dst = append(dst, ',')
 	}
-	out.Flush()
-	return out.Error()
+	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+// special marks the bytes that call for quotes or apostrophes anywhere in a text.
+var special = [256]bool{',': true, '"': true, ';': true, '\t': true, '\r': true, '\n': true}
+
+// isPlain is a quick test that most texts pass which need neither.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if special[text[i]] {
+			return false
+		}
+	}
+	return startsPlainly(text)
+}
+
+// startsPlainly reports whether a text begins with an ASCII letter or digit.
+func startsPlainly(text string) bool {
+	return text != "" && (text[0]-'0' < 10 || (text[0]|0x20)-'a' < 26)
+}
+
+// appendField quotes as encoding/csv does.
+func appendField(dst []byte, text string) []byte {
+	first, _ := utf8.DecodeRuneInString(text)
+	if !unicode.IsSpace(first) && text != `\.` && !strings.ContainsAny(text, ",\"\r\n") {
+		return append(dst, text...)
+	}
+	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }

@@ -14,6 +14,8 @@ import (
 // with fewer than four digits too, and the closing underscore may come from the escape of the next character.
 var looksEscaped = regexp.MustCompile(`^_x[0-9A-Fa-f]{1,4}[_\x00-\x1f\x{FFFE}\x{FFFF}]`)
 
+var marksUp = [256]bool{'&': true, '<': true, '>': true, '_': true}
+
 // appendText appends a cell's <t> element. Characters that XML forbids are written as _xHHHH_, which readers turn back.
 func appendText(dst []byte, text string) []byte {
 	text = fit(text)
@@ -22,6 +24,12 @@ func appendText(dst []byte, text string) []byte {
 	} else {
 		dst = append(dst, `<t>`...)
 	}
+	plain := 0
+	for plain < len(text) && text[plain] >= ' ' && text[plain] < utf8.RuneSelf && !marksUp[text[plain]] {
+		plain++
+	}
+	dst = append(dst, text[:plain]...)
+	text = text[plain:]
 	for i, r := range text {
 		switch {
 		case r == '&':

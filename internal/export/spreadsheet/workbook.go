@@ -9,7 +9,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
 	"github.com/xuri/excelize/v2"
 )
@@ -28,7 +27,7 @@ type Workbook struct {
 // NewWorkbook starts a workbook, which Close completes.
 func NewWorkbook(w io.Writer, created time.Time) *Workbook {
 	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 2) })
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return &deflater{out: w}, nil })
 	return &Workbook{archive: archive, created: created, maxRows: excelize.TotalRows}
 }
 

@@ -3,11 +3,10 @@ package query
 import (
 	"context"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
-	"github.com/fieldscore/fieldscore/internal/metric"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/db"
 )
@@ -46,95 +45,42 @@ func (r *Reader) EachDocumentResult(ctx context.Context, v View, ds model.Datase
 	return flush()
 }
 
-// The table is sorted by field and an export by document, so it is sorted a stretch of documents at a time.
-const (
-	// rowsPerField keeps a stretch wide enough that most of each granule that it reads is of use.
-	rowsPerField     = 8192
-	fewestRowsSorted = 1 << 17
-	mostRowsSorted   = 1 << 21
-	// mostBytesSorted sends the sort to disk where values are long.
-	mostBytesSorted  = 256 << 20
-	documentsPerRead = 1 << 15
-	// A stretch sorts in half the time as one block. bytesPerRow is what a row takes besides its values.
-	bytesPerBlock = 32 << 20
-	bytesPerRow   = 64
-)
+// mostBytesSorted sends a sort to disk where rows are many or long.
+const mostBytesSorted = 256 << 20
 
-// stretch is consecutive documents of a run.
-type stretch struct {
-	docs []uint32
-	ids  []string
-	rows int64
-	// bytes is known once it is read.
-	bytes int64
-}
-
-// EachOutcome calls visit for every scored value of the view's run: by document, and in reading order within each.
-// The outcome is visit's to keep only if it is copied.
-func (r *Reader) EachOutcome(ctx context.Context, v View, visit func(*Outcome) error) error {
-	rows := min(max(rowsPerField*int64(len(v.Index.Fields)), fewestRowsSorted), mostRowsSorted)
-	blockRows := int64(rowsPerField) // until a stretch shows how long the values are
-	for after := uint32(0); ; {
-		stretches, err := r.stretches(ctx, v, after, rows)
-		if err != nil || len(stretches) == 0 {
-			return err
-		}
-		for _, part := range stretches {
-			if err := r.eachOutcomeIn(ctx, v, part, blockRows, visit); err != nil {
-				return err
-			}
-			if after = part.docs[len(part.docs)-1]; part.bytes > 0 {
-				blockRows = max(1, min(bytesPerBlock*part.rows/part.bytes, 2*rows))
-			}
-		}
+// ExportDocuments is EachDocument for a reader that may stall. ClickHouse bounds an ordered result only by its rows,
+// so each query asks for a bounded number of bytes.
+func (r *Reader) ExportDocuments(ctx context.Context, ds model.Dataset, docs []uint32, visit func(*model.Document) error) error {
+	if len(docs) == 0 {
+		return nil
 	}
-}
-
-// stretches cuts the next documents into stretches of about so many outcomes.
-func (r *Reader) stretches(ctx context.Context, v View, after uint32, rows int64) ([]*stretch, error) {
+	const bytesPerQuery = 16 << 20
 	var (
-		p      = &db.Params{}
-		result []*stretch
-		last   *stretch
-		doc    uint32
-		id     string
-		count  int64
+		ends       []int // in docs
+		doc        uint32
+		size, held uint64
 	)
-	outcomes := metric.TotalErrors.SQL("") + " + " + metric.CorrectValues.SQL("") + " + " + metric.CorrectMissing.SQL("")
-	err := r.db.Each(ctx, db.Statement{Name: "export document ids", Bulk: true, Params: p, SQL: fmt.Sprintf(
-		"SELECT doc, id, toInt64(%s) FROM %s AND doc > %d ORDER BY doc LIMIT %d", outcomes, v.rows(p, documentGrain), after, documentsPerRead,
-	)}, []any{&doc, &id, &count}, func() error {
-		if last == nil || last.rows >= rows || doc-last.docs[0] > math.MaxUint16 {
-			last = &stretch{}
-			result = append(result, last)
+	err := r.db.Each(ctx, db.Statement{Name: "export document sizes", Bulk: true, SQL: fmt.Sprintf(
+		"SELECT doc, argMax(length(record) + length(review), batch) FROM documents WHERE node = %d AND %s AND doc BETWEEN %d AND %d GROUP BY doc ORDER BY doc",
+		ds.Node, db.InBatches(ds.Batches), docs[0], docs[len(docs)-1],
+	)}, []any{&doc, &size}, func() error {
+		at, chosen := slices.BinarySearch(docs, doc)
+		if !chosen {
+			return nil
 		}
-		last.docs, last.ids, last.rows = append(last.docs, doc), append(last.ids, id), last.rows+count
+		held += size
+		if held > bytesPerQuery {
+			ends = append(ends, at)
+			held = size
+		}
 		return nil
 	})
-	return result, err
-}
-
-func (r *Reader) eachOutcomeIn(ctx context.Context, v View, part *stretch, blockRows int64, visit func(*Outcome) error) error {
-	p, fields := &db.Params{}, model.FieldIDs(v.Index.Fields)
-	first, last := part.docs[0], part.docs[len(part.docs)-1]
-	// One number sorts faster than three: the document within the stretch, the pair of rows and the field's place.
-	order := fmt.Sprintf("bitShiftLeft(toUInt64(doc - %d), 48) + bitShiftLeft(toUInt64(pair), 16) + %s", first, placeOf("field", fields))
-	var outcome Outcome
-	at := 0
-	return r.db.Each(ctx, db.Statement{
-		Name: "export outcomes", Bulk: true, Params: p,
-		Settings: clickhouse.Settings{
-			"max_bytes_before_external_sort": mostBytesSorted, "max_threads": 1,
-			"max_block_size": blockRows, "preferred_block_size_bytes": bytesPerBlock,
-		},
-		SQL: fmt.Sprintf("SELECT %s FROM %s AND field IN %s AND doc BETWEEN %d AND %d ORDER BY %s, %s",
-			outcomeRow, v.rows(p, valueGrain), db.Numbers(fields), first, last, order, withinCell),
-	}, outcome.dest(), func() error {
-		for part.docs[at] < outcome.Doc {
-			at++
+	start := 0
+	for _, end := range append(ends, len(docs)) {
+		if err == nil {
+			err = r.EachDocument(ctx, ds, docs[start:end], visit)
 		}
-		outcome.DocumentID = part.ids[at]
-		part.bytes += int64(bytesPerRow + len(outcome.Annotated) + len(outcome.Predicted))
-		return visit(&outcome)
-	})
+		start = end
+	}
+	return err
 }
