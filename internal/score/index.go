@@ -108,14 +108,37 @@ func (ix *index) each(visit func(end int, f *field, l *leaf)) {
 }
 
 // build indexes ix.rows, of which so many pairs are open, and reports whether the pairs of rows and of classes are sure to be within the limit.
-// If no threshold makes them so, it keeps the pairs of rows few, in the hope that most rows will find their partner
-// among those and never turn to their class.
+//
+// It first spends little on the neighbours of fuzzy values, since other columns may tell the rows apart. Where many
+// rows are left to be weighed against all, it tries again, unless so many pairs match that each row soon finds one.
 func (ix *index) build(s *Scorer, pairs int64) (sure bool) {
 	const (
-		rowCost      = 32 // a pair of rows, in pairs of classes, which are quicker to rank and often not needed
-		stepsPerPair = 16 // a small part of what weighing one takes
+		stepsPerPair = 4  // a small part of what weighing one takes
+		stepsPerOpen = 48 // what it takes for a line of text
+		sparse       = 16
 	)
-	ix.tokenize(s, stepsPerPair*min(pairs, s.limits.MaxRowPairs))
+	pairs = min(pairs, s.limits.MaxRowPairs)
+	complete := ix.tokenize(s, stepsPerPair*pairs, math.MaxInt64)
+	sure = ix.makeClasses(s)
+	if complete || s.err != nil {
+		return sure
+	}
+	steps := s.mostTextWork() / 4
+	if open := ix.leastPairs() * classPairs; 2*open < pairs {
+		steps = min(steps, stepsPerOpen*open)
+	}
+	if steps <= stepsPerPair*pairs {
+		return sure
+	}
+	ix.tokenize(s, steps, pairs/sparse)
+	return ix.makeClasses(s)
+}
+
+// makeClasses chooses the threshold between rare and common tokens, and reports what build does.
+// If no threshold makes them so, it keeps the pairs of rows few, in the hope that most rows will find their partner
+// among those and never turn to their class.
+func (ix *index) makeClasses(s *Scorer) (sure bool) {
+	const rowCost = 32 // a pair of rows, in pairs of classes, which are quicker to rank and often not needed
 	ix.fillBags()
 	few := int64(64 * (len(ix.rows[source]) + len(ix.rows[sink])))
 	cheapest, chosen, lastRare := int64(math.MaxInt64), firstShared, int64(-1)

@@ -30,6 +30,9 @@ type sparseAligner struct {
 	// metered says that the table could pass the limit, so that the pairs looked at are counted against it.
 	metered      bool
 	looked, arcs int64
+	// share is how much of the work on texts is allowed so far. The others are the scratch's figures from before solving.
+	share                float64
+	workBefore, mostWork int64
 }
 
 func (al *aligner) alignSparse() {
@@ -150,7 +153,12 @@ func (sp *sparseAligner) solve() {
 			net.waiting = append(net.waiting, i)
 		}
 	}
-	if !net.solve() {
+	sp.share = 0
+	sp.workBefore = sp.s.scratch.Work
+	sp.mostWork = sp.s.scratch.MostWork
+	solved := net.solve()
+	sp.s.scratch.MostWork = sp.mostWork
+	if !solved {
 		return
 	}
 	for j, index := range sp.left[sink] {
@@ -179,6 +187,9 @@ func (sp *sparseAligner) deepen(node int32) int64 {
 	sp.arcs += int64(len(batch))
 	if sp.s.stopped(offered) || !sp.s.withinPairs(sp.group, max(sp.looked, sp.arcs)) {
 		return exhausted
+	}
+	if before == 0 {
+		sp.paceTexts(node)
 	}
 	net.reserve(node, len(batch))
 	for _, c := range batch {

@@ -7,8 +7,9 @@ import (
 	"github.com/fieldscore/fieldscore/internal/value"
 )
 
-// tokenize gives each value of ix.rows its token. Finding the neighbours of a fuzzy field may take so many steps.
-func (ix *index) tokenize(s *Scorer, steps int64) {
+// tokenize gives each value of ix.rows its token. The neighbours of a fuzzy field may take so many steps to find, and
+// so many entries in bags. It reports whether that was enough for all.
+func (ix *index) tokenize(s *Scorer, steps, entries int64) (complete bool) {
 	values := 0
 	ix.exact = true
 	for end, rows := range ix.rows {
@@ -64,8 +65,10 @@ func (ix *index) tokenize(s *Scorer, steps int64) {
 		split = append(split, splitValue{l, parts})
 	})
 	const spareEntries = 1 << 23
+	complete = true
 	for f, leaves := range fuzzy {
-		if !ix.findNeighbours(s, f, leaves, steps, int64(4*len(leaves[source])+spareEntries/len(fuzzy))) {
+		if !ix.findNeighbours(s, f, leaves, steps, int64(4*len(leaves[source]))+min(entries, int64(spareEntries/len(fuzzy)))) {
+			complete = false
 			// One token for all says only that any two may match.
 			for _, l := range slices.Concat(leaves[source], leaves[sink]) {
 				l.token = ix.tokenOf(f, 0)
@@ -76,6 +79,7 @@ func (ix *index) tokenize(s *Scorer, steps int64) {
 		ix.joinTokens(v)
 	}
 	ix.tokens = extend(ix.tokens[:0], ix.numbers.len())
+	return complete
 }
 
 // splitValue is a value with several readings, each of which gets its tokens as a value would.
@@ -113,23 +117,25 @@ func (ix *index) findNeighbours(s *Scorer, f *field, leaves *[2][]*leaf, steps, 
 	}
 	const leastSample = 32
 	neighbourhood, sources := f.matcher.Neighbourhood(&s.scratch, distinct), leaves[source]
-	var spent, filled int64
+	var filled int64
+	start := s.scratch.Work
 	for i, l := range sources {
 		if i == 0 || l.Key != sources[i-1].Key {
-			items, work := neighbourhood.Find(ix.near.items, l.Value)
+			before := s.scratch.Work
+			items := neighbourhood.Find(ix.near.items, l.Value)
 			for at := len(ix.near.items); at < len(items); at++ {
 				items[at] = tokens[items[at]]
 			}
 			ix.near.items = items
 			ix.near.ends = append(ix.near.ends, int32(len(items)))
-			spent += int64(work)
-			if s.stopped(work) {
+			if s.stopped(int(s.scratch.Work - before)) {
 				return false
 			}
 		}
 		l.token = ^int32(len(ix.near.ends) - 1)
 		filled += int64(len(ix.near.at(^l.token)))
-		if share := min(1, float64(i+leastSample)/float64(len(sources))); float64(spent) > share*float64(steps) || float64(filled) > share*float64(entries) {
+		share := min(1, float64(i+leastSample)/float64(len(sources)))
+		if float64(s.scratch.Work-start) > share*float64(steps) || float64(filled) > share*float64(entries) {
 			return false
 		}
 	}

@@ -45,7 +45,17 @@ func (m *Matcher) near(s *Scratch, annotated, predicted Value) bool {
 		return m.tolerance.allows(a.size, p.size, textA, textP) && m.detailsFit(annotated.Detail, predicted.Detail)
 	}
 	edits := allowedEdits(m.similarity, int(max(a.size, p.size)))
-	return math.Abs(a.size-p.size) <= float64(edits) && a.letters.leastEdits(p.letters) <= edits && s.withinEdits(textA, textP, edits)
+	if math.Abs(a.size-p.size) > float64(edits) || a.letters.leastEdits(p.letters) > edits {
+		return false
+	}
+	if s.Refuse == nil {
+		return s.withinEdits(textA, textP, edits)
+	}
+	within, decided := s.compareTexts(textA, textP, edits, s.MostWork)
+	if !decided {
+		s.Refuse(annotated)
+	}
+	return within
 }
 
 // allowedEdits is the most edits that leave a text of the given length similar enough.

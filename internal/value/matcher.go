@@ -29,6 +29,11 @@ type Raw struct {
 type Scratch struct {
 	// Stop, if set, is asked during long comparisons. Once it says true their results mean nothing.
 	Stop func() bool
+	// Work counts the steps that comparing texts has taken, each of a few instructions.
+	Work int64
+	// Refuse, if set, is told of a value whose comparison would bring Work past MostWork. That result means nothing.
+	Refuse   func(Value)
+	MostWork int64
 
 	composed, normal, cased, folded, ascii []byte
 	sides                                  [2][]byte

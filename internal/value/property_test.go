@@ -85,8 +85,8 @@ func checkLaws(t *testing.T, m *Matcher, textA, textP string) {
 	}
 	must(a == p || a.Slack() != 0 || p.Slack() != 0, "values without slack match only when equal")
 	if a.Fuzzy() && p.Fuzzy() {
-		forth, _ := m.Neighbourhood(s, []Value{p}).Find(nil, a)
-		back, _ := m.Neighbourhood(s, []Value{a}).Find(nil, p)
+		forth := m.Neighbourhood(s, []Value{p}).Find(nil, a)
+		back := m.Neighbourhood(s, []Value{a}).Find(nil, p)
 		must(len(forth) == 1 && len(back) == 1, "matching values are each other's neighbours")
 	} else {
 		must(a.Key == p.Key, "matching values share a key")
