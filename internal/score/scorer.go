@@ -85,6 +85,7 @@ func NewScorer(ix *taxonomy.Index, limits Limits) *Scorer {
 	s := &Scorer{taxonomy: ix, layouts: map[*taxonomy.Group]*layout{}, limits: limits, notes: map[noteKey]int{}}
 	s.reader.Scorer = s
 	s.scratch.Stop = func() bool { return s.stopped(workPerCheck) }
+	s.scratch.Refuse = s.refuseText
 	return s
 }
 
@@ -122,6 +123,8 @@ func (s *Scorer) begin(ctx context.Context, doc Document) {
 	s.err = ctx.Err()
 	s.errors = 0
 	s.scratch.Reset()
+	s.scratch.Work = 0
+	s.scratch.MostWork = s.mostTextWork()
 	s.forgetRareKeys()
 	if len(s.result.Notes) > 0 {
 		clear(s.notes)
