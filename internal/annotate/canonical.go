@@ -9,14 +9,83 @@ import (
 
 // Canonical returns the values nested and named as the taxonomy has them now. Unknown keys are kept.
 func Canonical(values record.Tree, ix *taxonomy.Index) record.Tree {
-	root := unpack(values)
-	if root.kind != record.Object {
+	if values.Root().Kind() != record.Object || isCanonical(values, ix) {
 		return values
 	}
+	return rewritten(values, ix)
+}
+
+func rewritten(values record.Tree, ix *taxonomy.Index) record.Tree {
 	w := rewriter{ix: ix, members: map[slot]*node{}}
 	out := &frame{group: ix.Groups[0], object: newObject()}
-	w.copy(root, "", out)
+	w.copy(unpack(values), "", out)
 	return out.object.pack()
+}
+
+// isCanonical is a quick test that most values pass which are so already.
+func isCanonical(values record.Tree, ix *taxonomy.Index) bool {
+	keys := values.Keys(nil)
+	c := checker{ix: ix, keys: keys, known: make([]knownKey, len(keys))}
+	return c.object(values.Root(), ix.Groups[0])
+}
+
+type checker struct {
+	ix      *taxonomy.Index
+	keys    [][]byte
+	known   []knownKey // by key
+	objects int        // that have been begun
+}
+
+// knownKey is what a key meant in the group that last had it.
+type knownKey struct {
+	in, group *taxonomy.Group
+	object    int
+}
+
+// object reports whether each key is there once, and is either unknown or the very name of one of the group's own.
+func (c *checker) object(object record.Node, g *taxonomy.Group) bool {
+	if object.Kind() != record.Object {
+		return false
+	}
+	c.objects++
+	for key := range object.Members() {
+		if c.known[key].object == c.objects {
+			return false
+		}
+		c.known[key].object = c.objects
+	}
+	for key, member := range object.Members() {
+		if c.known[key].in != g && !c.resolve(key, g) {
+			return false
+		}
+		if child := c.known[key].group; child != nil && !c.group(member, child) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *checker) resolve(key int, g *taxonomy.Group) bool {
+	name := string(c.keys[key])
+	t := c.ix.Resolve(g.Path, name)
+	c.known[key].in = g
+	c.known[key].group = t.Group
+	return !t.Within && (t.Field == nil || t.Field.Group == g && t.Field.Name == name) && (t.Group == nil || t.Group.Parent == g && t.Group.Name == name)
+}
+
+func (c *checker) group(value record.Node, g *taxonomy.Group) bool {
+	if value.Kind() == record.Null {
+		return true
+	}
+	if !g.Repeating {
+		return c.object(value, g)
+	}
+	for _, row := range value.Items() {
+		if !c.object(row, g) {
+			return false
+		}
+	}
+	return value.Kind() == record.Array
 }
 
 type rewriter struct {

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"slices"
 
 	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
@@ -17,17 +18,17 @@ func (d *Drafter) align(ctx context.Context, table *taxonomy.Group, voters []*ro
 		if err != nil {
 			return nil, err
 		}
-		following := map[int][][]*row{} // by the set before, from 1
+		following := make([][][]*row, len(sets)+1) // by the set before, from 1
 		before := 0
 		for i, r := range rows {
 			if partners[i] == 0 {
-				following[before] = append(following[before], []*row{r})
+				following[before] = append(following[before], append(make([]*row, 0, len(voters)), r))
 				continue
 			}
 			before = partners[i]
 			sets[before-1] = append(sets[before-1], r)
 		}
-		all := following[0]
+		all := slices.Grow(following[0], len(sets))
 		for i, set := range sets {
 			all = append(append(all, set), following[i+1]...)
 		}
@@ -46,7 +47,7 @@ func (d *Drafter) partners(ctx context.Context, table *taxonomy.Group, sets [][]
 	for i, set := range sets {
 		firsts[i] = set[0]
 	}
-	result, err := d.scorerOf(table).Score(ctx, score.Document{Annotated: asDocument(table, firsts), Predicted: asDocument(table, rows)})
+	result, err := d.scorerOf(table).Score(ctx, score.Document{Annotated: d.asDocument(table, firsts), Predicted: d.asDocument(table, rows)})
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (d *Drafter) partners(ctx context.Context, table *taxonomy.Group, sets [][]
 		if pair.AnnotatedRow == 0 || pair.PredictedRow == 0 {
 			continue
 		}
-		if o.Kind == score.Correct || max(len(firsts[pair.AnnotatedRow-1].cells), len(rows[pair.PredictedRow-1].cells)) <= fewCells {
+		if o.Kind == score.Correct || max(firsts[pair.AnnotatedRow-1].filled, rows[pair.PredictedRow-1].filled) <= fewCells {
 			partners[pair.PredictedRow-1] = int(pair.AnnotatedRow)
 		}
 	}
@@ -80,11 +81,11 @@ func (d *Drafter) scorerOf(table *taxonomy.Group) *score.Scorer {
 	return d.scorers[table]
 }
 
-func asDocument(table *taxonomy.Group, rows []*row) record.Tree {
-	var b record.Builder
+func (d *Drafter) asDocument(table *taxonomy.Group, rows []*row) record.Tree {
+	b := &d.builder
 	b.BeginObject()
 	b.Key([]byte(table.Name))
-	writeRows(&b, table, rows)
+	d.writeRows(table, rows)
 	b.End()
 	return b.Finish(nil)
 }

@@ -11,8 +11,10 @@ import (
 
 // row is the document, or a row of a table, as one run has it or as it is drafted.
 type row struct {
-	run    int
-	cells  map[*taxonomy.Field]*cell
+	run int
+	// cells are by the slots of their fields. filled counts those that are not nil.
+	cells  []*cell
+	filled int
 	tables map[*taxonomy.Group][]*row
 }
 
@@ -21,16 +23,37 @@ type cell struct {
 	values []record.View
 	// confidence is the lowest that its values have, and 1 without any.
 	confidence float64
+	// first is the memory of values, while there is only one.
+	first [1]record.View
 }
 
-func newRow(run int) *row {
-	return &row{run: run, cells: map[*taxonomy.Field]*cell{}, tables: map[*taxonomy.Group][]*row{}}
+// newRow returns one of a table, or for nil the document.
+func (d *Drafter) newRow(run int, table *taxonomy.Group) *row {
+	return &row{run: run, cells: make([]*cell, d.widths[table])}
 }
 
-func (r *row) empty() bool { return len(r.cells)+len(r.tables) == 0 }
+func (r *row) empty() bool { return r.filled+len(r.tables) == 0 }
+
+func (r *row) add(table *taxonomy.Group, inner *row) {
+	if r.tables == nil {
+		r.tables = map[*taxonomy.Group][]*row{}
+	}
+	r.tables[table] = append(r.tables[table], inner)
+}
+
+// newCell returns one that is valid until the next document.
+func (d *Drafter) newCell() *cell {
+	if len(d.cells) == cap(d.cells) {
+		d.cells = make([]cell, 0, 2*cap(d.cells)+64)
+	}
+	d.cells = append(d.cells, cell{confidence: 1})
+	c := &d.cells[len(d.cells)-1]
+	c.values = c.first[:0]
+	return c
+}
 
 func (d *Drafter) read(p Prediction) *row {
-	r := newRow(p.Run)
+	r := d.newRow(p.Run, nil)
 	var confidence record.View
 	if p.Confidence != nil {
 		confidence = annotate.Canonical(p.Confidence, d.ix).View()
@@ -47,7 +70,8 @@ func (d *Drafter) readObject(into *row, g *taxonomy.Group, object, confidence re
 		own := confidences.Member(key)
 		switch target := d.ix.Resolve(g.Path, string(key)); {
 		case target.Field != nil && target.Field.Group == g:
-			eachItem(member, own, func(value, confidence record.View) { d.readValue(into, target.Field, value, confidence) })
+			column := d.columns[target.Field]
+			eachItem(member, own, func(value, confidence record.View) { d.readValue(into, column, value, confidence) })
 		case target.Group != nil && target.Group.Parent == g:
 			eachItem(member, own, func(item, confidence record.View) { d.readGroup(into, target.Group, item, confidence) })
 		}
@@ -71,58 +95,63 @@ func (d *Drafter) readGroup(into *row, g *taxonomy.Group, object, confidence rec
 		d.readObject(into, g, object, confidence)
 		return
 	}
-	inner := newRow(into.run)
+	inner := d.newRow(into.run, g)
 	d.readObject(inner, g, object, confidence)
 	if !inner.empty() {
-		into.tables[g] = append(into.tables[g], inner)
+		into.add(g, inner)
 	}
 }
 
-func (d *Drafter) readValue(into *row, field *taxonomy.Field, value, confidence record.View) {
+func (d *Drafter) readValue(into *row, column *column, value, confidence record.View) {
 	d.scratch.Reset()
-	if value.Text() == nil || d.parse(field, value).Key == 0 {
+	if value.Text() == nil || d.parse(column, value).Key == 0 {
 		return
 	}
-	if into.cells[field] == nil {
-		into.cells[field] = &cell{confidence: 1}
+	if into.cells[column.slot] == nil {
+		into.cells[column.slot] = d.newCell()
+		into.filled++
 	}
-	c := into.cells[field]
+	c := into.cells[column.slot]
 	c.values = append(c.values, value)
+	if confidence.Text() == nil {
+		return
+	}
 	if given, err := strconv.ParseFloat(confidence.String(), 64); err == nil && given >= 0 {
 		c.confidence = min(c.confidence, given)
 	}
 }
 
-func (r *row) tree(g *taxonomy.Group) record.Tree {
-	var b record.Builder
-	r.write(&b, g)
-	return b.Finish(nil)
+func (d *Drafter) tree(r *row, g *taxonomy.Group) record.Tree {
+	d.write(r, g)
+	return d.builder.Finish(nil)
 }
 
 // write gives an empty cell null, which says that it was looked for.
-func (r *row) write(b *record.Builder, g *taxonomy.Group) {
+func (d *Drafter) write(r *row, g *taxonomy.Group) {
+	b := &d.builder
 	b.BeginObject()
 	for _, field := range g.Fields {
-		b.Key([]byte(field.Name))
-		r.cells[field].write(b)
+		column := d.columns[field]
+		b.Key(column.name)
+		r.cells[column.slot].write(b)
 	}
 	for _, child := range g.Groups {
 		b.Key([]byte(child.Name))
 		if child.Repeating {
-			writeRows(b, child, r.tables[child])
+			d.writeRows(child, r.tables[child])
 		} else {
-			r.write(b, child)
+			d.write(r, child)
 		}
 	}
 	b.End()
 }
 
-func writeRows(b *record.Builder, table *taxonomy.Group, rows []*row) {
-	b.BeginArray()
+func (d *Drafter) writeRows(table *taxonomy.Group, rows []*row) {
+	d.builder.BeginArray()
 	for _, r := range rows {
-		r.write(b, table)
+		d.write(r, table)
 	}
-	b.End()
+	d.builder.End()
 }
 
 func (c *cell) write(b *record.Builder) {
@@ -143,6 +172,9 @@ func (c *cell) write(b *record.Builder) {
 func (c *cell) json() []byte {
 	if c == nil {
 		return nil
+	}
+	if len(c.values) == 1 {
+		return c.values[0].JSON()
 	}
 	var b record.Builder
 	c.write(&b)

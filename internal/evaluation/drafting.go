@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fieldscore/fieldscore/internal/analysis"
 	"github.com/fieldscore/fieldscore/internal/draft"
@@ -97,9 +100,12 @@ func (s *Service) prepareDrafts(ctx context.Context, x *drafting, runs []int, ch
 		return fault.New(fault.BadInput, "there is nothing to draft: no chosen document is without an annotation, or a draft")
 	}
 	for _, number := range runs {
-		if err := s.addVoter(ctx, x, number); err != nil {
+		if err := s.addVoter(x, number); err != nil {
 			return err
 		}
+	}
+	if err := s.loadVotes(ctx, x); err != nil {
+		return err
 	}
 	for _, h := range heads {
 		if slices.ContainsFunc(x.voters, func(v voter) bool { _, found := v.predictions.Find(h.ID); return found }) {
@@ -119,7 +125,7 @@ func (s *Service) prepareDrafts(ctx context.Context, x *drafting, runs []int, ch
 	return nil
 }
 
-func (s *Service) addVoter(ctx context.Context, x *drafting, number int) error {
+func (s *Service) addVoter(x *drafting, number int) error {
 	run, err := x.edit.FindRun(number)
 	switch {
 	case err != nil:
@@ -134,12 +140,23 @@ func (s *Service) addVoter(ctx context.Context, x *drafting, number int) error {
 		return err
 	}
 	x.voters = append(x.voters, voter{model.Drafter{Run: number, Model: x.edit.ModelOf(run)}, spool})
-	return diskFault(s.Store.EachPrediction(ctx, run, func(prediction *record.Record) error {
-		if _, wanted := x.types[prediction.ID]; !wanted || prediction.Error != "" {
-			return nil
-		}
-		return spool.Add(prediction)
-	}))
+	return nil
+}
+
+func (s *Service) loadVotes(ctx context.Context, x *drafting) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, v := range x.voters {
+		group.Go(func() error {
+			return s.Store.EachPrediction(ctx, x.edit.Run(v.Run), func(prediction *record.Record) error {
+				if _, wanted := x.types[prediction.ID]; !wanted || prediction.Error != "" {
+					return nil
+				}
+				return v.predictions.Add(prediction)
+			})
+		})
+	}
+	return diskFault(group.Wait())
 }
 
 // inferFromPredictions gives fields to the parts of an inferred taxonomy that have none yet.
