@@ -3,14 +3,16 @@ package evaluation
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/fieldscore/fieldscore/internal/fault"
+	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
-// completeByVerdicts asks the judges about a run whose documents are all scored, and scores it anew by what they say.
+// completeByVerdicts asks the judges about a run whose documents are all scored, and scores it anew if that changes a value.
 // Its predictions are stored by then, so a judge that fails loses none. The caller holds mu.
 func (n *session) completeByVerdicts() (err error) {
 	defer func() {
@@ -23,31 +25,22 @@ func (n *session) completeByVerdicts() (err error) {
 	if err != nil {
 		return err
 	}
-	predictions, err := s.storedPredictions(ctx, run)
-	if err != nil {
-		return err
-	}
-	defer predictions.close()
 	sc := *n.scoring
-	if sc.roster, err = s.newRoster(ctx, run.Dataset, sc.index, run.Subset, predictions.Spool); err != nil {
-		return err
-	}
-	sc.mixture = newMixture(sc.index, sc.roster)
-	w := sc.plan(predictions.Spool, func(string) bool { return false }, true)
-	t, err := sc.judge(ctx, n.node, run, w)
+	t, err := sc.judgeStored(ctx, n.node, run)
 	if err != nil {
 		return err
 	}
-
-	batch, err := s.Store.BeginBatch(ctx, n.run)
-	if err != nil {
-		return err
-	}
-	defer s.Store.EndBatch(batch)
-	sc.meter.begin("Scoring", 0, run.Covered)
-	scored, err := sc.batch(ctx, run.Unscored(), batch, w)
-	if err != nil {
-		return err
+	scored := run
+	if t.changesAny() {
+		batch, err := s.Store.BeginBatch(ctx, n.run)
+		if err != nil {
+			return err
+		}
+		defer s.Store.EndBatch(batch)
+		scored, err = sc.scoreAnew(ctx, run, batch)
+		if err != nil {
+			return err
+		}
 	}
 	node, err := s.updateRun(ctx, n.node, n.number, func(run *model.Run) {
 		run.TakeScores(scored)
@@ -61,6 +54,40 @@ func (n *session) completeByVerdicts() (err error) {
 		n.completed(ctx, node)
 	}
 	return err
+}
+
+// judgeStored gets the verdicts on a run, whose outcomes say which documents have anything to decide.
+func (sc *scoring) judgeStored(ctx context.Context, nodeID uint32, run *model.Run) (*trial, error) {
+	s := sc.service
+	docs, err := s.Store.DocumentsWithIncorrect(ctx, run, slices.Collect(maps.Keys(sc.judges)))
+	if err != nil {
+		return nil, err
+	}
+	predictions, err := input.NewSpool(s.tempDir)
+	if err != nil {
+		return nil, err
+	}
+	defer predictions.Close()
+	if err := s.Store.PredictionsAt(ctx, run, docs, predictions.Add); err != nil {
+		return nil, diskFault(err)
+	}
+	return sc.judge(ctx, nodeID, run, &work{predictions: predictions, docs: docs})
+}
+
+// scoreAnew returns the run with all its stored predictions scored into one batch.
+func (sc *scoring) scoreAnew(ctx context.Context, run *model.Run, batch model.Batch) (*model.Run, error) {
+	predictions, err := sc.service.storedPredictions(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	defer predictions.close()
+	sc.roster, err = sc.service.newRoster(ctx, run.Dataset, sc.index, run.Subset, predictions.Spool)
+	if err != nil {
+		return nil, err
+	}
+	sc.mixture = newMixture(sc.index, sc.roster)
+	sc.meter.begin("Scoring", 0, run.Covered)
+	return sc.batch(ctx, run.Unscored(), batch, sc.plan(predictions.Spool, func(string) bool { return false }, true))
 }
 
 // awaitJudges returns a run once the judges of it and of the runs made with it are done.

@@ -217,6 +217,9 @@ func (t *trial) save(ctx context.Context) error {
 	return err
 }
 
+// changesAny reports whether a verdict makes a value correct.
+func (t *trial) changesAny() bool { return slices.Contains(slices.Collect(maps.Values(t.same)), true) }
+
 func (t *trial) notices() []string {
 	if t.overlong == 0 {
 		return nil
