@@ -79,18 +79,3 @@ func (b *bench) clients() {
 	heading("32 clients while a large run loads", "Requests", "Errors", "p50", "p99", "The run")
 	row(len(all), failed.Load(), percentile(all, 50), percentile(all, 99), took)
 }
-
-func (b *bench) exports() {
-	s := b.newServer()
-	defer s.close()
-	s.evaluate("large", b.invoices(b.documents, 10))
-	heading("Exports of a large run", "Format", "Time", "Size", "Peak of fieldscore")
-	for _, format := range []string{"json", "documents", "results", "parquet", "xlsx", "dataset"} {
-		s.restart()
-		file := s.dir + "/export"
-		took := s.command("export", "--node", "large", "--format", format, "--output", file)
-		fieldscore, _ := s.peaks()
-		row("`"+format+"`", took, humanize.IBytes(uint64(must(os.Stat(file)).Size())), fieldscore)
-		check(os.Remove(file))
-	}
-}
