@@ -34,6 +34,7 @@ var sections = []struct {
 }{
 	{"load", (*bench).load}, {"queries", (*bench).queries}, {"stored", (*bench).stored}, {"questions", (*bench).besideDuckDB},
 	{"clients", (*bench).clients}, {"exports", (*bench).exports}, {"million", (*bench).million}, {"tables", (*bench).tables}, {"shapes", (*bench).shapes},
+	{"similar", (*bench).similar},
 }
 
 func main() {
@@ -51,7 +52,7 @@ func run() (err error) {
 		names = append(names, section.name)
 	}
 	// The section stored has all that queries has.
-	only := flag.String("only", "load,stored,questions,clients,exports,million,tables,shapes", "the `sections` to run, of "+strings.Join(names, ", "))
+	only := flag.String("only", "load,stored,questions,clients,exports,million,tables,shapes,similar", "the `sections` to run, of "+strings.Join(names, ", "))
 	flag.StringVar(&b.program, "program", "", "the fieldscore `binary` (default: built from this checkout)")
 	flag.StringVar(&b.python, "python", "python3", "a Python `interpreter` that has numpy and scipy")
 	flag.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `binary`")
