@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
@@ -26,9 +25,6 @@ const (
 	documentsPerPlan = 1 << 15
 	mostWorkers      = 4
 )
-
-// wholeGranules suits a query that keeps most of the rows that it reads.
-var wholeGranules = clickhouse.Settings{"optimize_move_to_prewhere": 0, "max_threads": 1}
 
 // spareWorkers is shared by all exports, each of which has one worker of its own besides. That bounds their memory.
 var spareWorkers = semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0), 2*mostWorkers)))
@@ -146,7 +142,7 @@ func (plan *exportPlan) extend(ctx context.Context) error {
 		doc        uint32
 		rows, text int64
 	)
-	return plan.reader.db.Each(ctx, db.Statement{Name: "export sizes", Bulk: true, Params: p, Settings: wholeGranules, SQL: fmt.Sprintf(
+	return plan.reader.db.Each(ctx, db.Statement{Name: "export sizes", Bulk: true, Params: p, SQL: fmt.Sprintf(
 		`SELECT doc, toInt64(count()), toInt64(sum(length(annotated) + if(length(predicted) = 0, length(annotated), length(predicted))))
 		FROM %s GROUP BY doc ORDER BY doc`, v.outcomesBetween(p, first, plan.after),
 	)}, []any{&doc, &rows, &text}, func() error {

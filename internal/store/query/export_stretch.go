@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
+
 	"github.com/fieldscore/fieldscore/internal/model"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/db"
@@ -108,7 +110,7 @@ func (s *Stretch) read(ctx context.Context, r *Reader, v View, part *span) error
 		}
 	}
 	err := r.db.One(ctx, db.Statement{
-		Name: "export outcomes", Bulk: true, Params: p, Settings: wholeGranules,
+		Name: "export outcomes", Bulk: true, Params: p, Settings: clickhouse.Settings{"max_threads": 1},
 		SQL: fmt.Sprintf("SELECT %s FROM %s", eachColumn("toString(groupArrayState(materialize(%s)))", columns),
 			v.outcomesBetween(p, part.first, part.first+uint32(len(part.ids))-1)),
 	}, dest...)
