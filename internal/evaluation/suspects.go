@@ -60,19 +60,35 @@ func (x *suspect) value(ix *taxonomy.Index) record.Tree {
 	return record.TextView(x.Predicted).Tree()
 }
 
-// suspectsIn finds the errors that a run made in one document.
-func (s *Service) suspectsIn(ctx context.Context, node *model.Node, run *model.Run, doc *model.Document, outcomes ...*query.Outcome) ([]*suspect, error) {
-	scored, err := s.Store.Documents(ctx, run.Dataset, []uint32{doc.Doc})
-	if err != nil || scored[doc.Doc] == nil {
+// suspectsIn finds some errors that a run made in some documents, which are given as they are now.
+func (s *Service) suspectsIn(ctx context.Context, node *model.Node, run *model.Run, docs map[uint32]*model.Document, outcomes ...*query.Outcome) (map[*query.Outcome]*suspect, error) {
+	numbers := slices.Sorted(maps.Keys(docs))
+	scored, err := s.Store.Documents(ctx, run.Dataset, numbers)
+	if err != nil || len(scored) < len(docs) {
 		return nil, cmp.Or(err, errTaskDone)
 	}
-	var prediction record.Tree
-	err = s.Store.PredictionsAt(ctx, run, []uint32{doc.Doc}, func(r *record.Record) error {
-		prediction = r.Values
+	predictions := map[string]record.Tree{}
+	err = s.Store.PredictionsAt(ctx, run, numbers, func(r *record.Record) error {
+		predictions[r.ID] = r.Values
 		return nil
 	})
+	byDoc := map[uint32][]*query.Outcome{}
+	for _, o := range outcomes {
+		byDoc[o.Doc] = append(byDoc[o.Doc], o)
+	}
+	found := map[*query.Outcome]*suspect{}
+	for number, doc := range docs {
+		for _, x := range followSuspects(node, run, scored[number], doc, predictions[scored[number].ID], byDoc[number]) {
+			found[x.Outcome] = x
+		}
+	}
+	return found, err
+}
+
+// followSuspects finds errors of one document, as it was scored, in what it is now.
+func followSuspects(node *model.Node, run *model.Run, scored, doc *model.Document, prediction record.Tree, outcomes []*query.Outcome) []*suspect {
 	ix := doc.PartOf(node.Definition.Index)
-	follower := annotate.NewFollower(annotate.StateOf(scored[doc.Doc].Values, ix), annotate.StateOf(doc.Values, ix))
+	follower := annotate.NewFollower(annotate.StateOf(scored.Values, ix), annotate.StateOf(doc.Values, ix))
 	var all []*suspect
 	for _, o := range outcomes {
 		tables := len(node.Index(run).Field(o.Field).Group.Tables())
@@ -85,28 +101,24 @@ func (s *Service) suspectsIn(ctx context.Context, node *model.Node, run *model.R
 		}
 		all = append(all, x)
 	}
-	return all, err
+	return all
 }
 
 // SuspectTasks returns the tasks of some suspects, but for those whose field the taxonomy no longer has.
 func (s *Service) SuspectTasks(ctx context.Context, node *model.Node, run *model.Run, suspects []*query.Suspect) ([]*Task, error) {
-	outcomes := map[uint32][]*query.Outcome{}
+	var outcomes []*query.Outcome
+	var numbers []uint32
 	for _, each := range suspects {
-		outcomes[each.Outcome.Doc] = append(outcomes[each.Outcome.Doc], each.Outcome)
+		outcomes = append(outcomes, each.Outcome)
+		numbers = append(numbers, each.Outcome.Doc)
 	}
-	docs, err := s.Store.Documents(ctx, node.Dataset, slices.Collect(maps.Keys(outcomes)))
-	if err != nil {
+	docs, err := s.Store.Documents(ctx, node.Dataset, numbers)
+	if err != nil || len(docs) == 0 {
 		return nil, err
 	}
-	found := map[*query.Outcome]*suspect{}
-	for number, doc := range docs {
-		own, err := s.suspectsIn(ctx, node, run, doc, outcomes[number]...)
-		if err != nil {
-			return nil, err
-		}
-		for _, x := range own {
-			found[x.Outcome] = x
-		}
+	found, err := s.suspectsIn(ctx, node, run, docs, outcomes...)
+	if err != nil {
+		return nil, err
 	}
 	var tasks []*Task
 	for _, each := range suspects {
@@ -158,11 +170,11 @@ func (s *Service) settleSuspect(ctx context.Context, e *editor, at query.Suspect
 	if err != nil || outcome == nil {
 		return cmp.Or(err, errTaskDone)
 	}
-	found, err := s.suspectsIn(ctx, &e.node.Node, run, e.doc, outcome)
+	found, err := s.suspectsIn(ctx, &e.node.Node, run, map[uint32]*model.Document{e.doc.Doc: e.doc}, outcome)
 	if err != nil {
 		return err
 	}
-	x := found[0]
+	x := found[outcome]
 	if x.field == nil || slices.Contains(e.doc.Review.SeenKeys(), x.seenKey()) {
 		return errTaskDone
 	}
