@@ -96,24 +96,29 @@ type cell struct{ row, column int32 }
 // guide returns a longest chain of cells, from the first to the last, at which both texts have a gram that seems
 // to be unique in the short one.
 func (c comparison[L]) guide(size int) []cell {
+	// Both texts take the same one in so many grams, by its hash.
 	const stride = 8
 	var shared []cell
-	if size > 0 {
+	if size > 0 && !c.stopped() {
 		type sample struct{ check, row int32 } // the row is 0 for a gram that repeats
 		width := bits.Len(uint(2 * len(c.short) / stride))
 		samples := make([]sample, 1<<width)
 		for g := gramsOf(c.short, size); g.end < len(c.short); {
 			hash := g.next()
+			if hash>>32%stride != 0 {
+				continue
+			}
 			known := &samples[hash>>(64-width)]
 			if known.check == int32(hash>>8) {
 				known.row = 0
-			} else if g.end%stride == 0 {
+			} else {
 				*known = sample{int32(hash >> 8), int32(g.end)}
 			}
 		}
 		for g := gramsOf(c.long, size); g.end < len(c.long); {
 			hash := g.next()
-			if known := &samples[hash>>(64-width)]; known.check == int32(hash>>8) && known.row > 0 {
+			known := &samples[hash>>(64-width)]
+			if hash>>32%stride == 0 && known.check == int32(hash>>8) && known.row > 0 {
 				shared = append(shared, cell{known.row, int32(g.end)})
 			}
 		}

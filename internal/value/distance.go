@@ -129,7 +129,7 @@ func (c comparison[L]) within(limit int) (within, decided bool) {
 	}
 	rows := 0 // about how many it takes to pass the limit; 0 until the bounds have been tried
 	for band := min(gap+64, limit); ; band = min(4*band, limit) {
-		if band >= wideBand && rows == 0 {
+		if band >= wideBand && rows == 0 && stepsOf(limit, limit) > int64(len(c.short)) {
 			within, rows = c.fitsRoughly(limit)
 			if within || c.surelyExceeds(limit) {
 				return within, true
