@@ -133,7 +133,7 @@ func (s *Stretch) unpack(numbers [len(packedNumbers)]string) error {
 	}
 	word := func(column, i int) uint32 { return binary.LittleEndian.Uint32([]byte(numbers[column][4*i : 4*i+4])) }
 	id := func(column, i int) taxonomy.ID {
-		return taxonomy.ID(binary.LittleEndian.Uint16([]byte(numbers[column][2*i : 2*i+2])))
+		return binary.LittleEndian.Uint16([]byte(numbers[column][2*i : 2*i+2]))
 	}
 	values := slices.Grow(s.values[:0], count)[:count]
 	s.values = values
