@@ -6,12 +6,15 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fieldscore/fieldscore/internal/input"
 )
 
 //go:embed *.py
@@ -35,6 +38,12 @@ func (b *bench) generated(name, suffix string, write func(files)) files {
 		check(os.MkdirAll(unfinished.dir, 0o700))
 		write(unfinished)
 		check(os.Rename(unfinished.dir, f.dir))
+	}
+	// Whoever reads them first must not pay for the disk.
+	for _, name := range must(input.Files(f.dir)) {
+		file := must(os.Open(filepath.Join(f.dir, name)))
+		must(io.Copy(io.Discard, file))
+		check(file.Close())
 	}
 	return f
 }

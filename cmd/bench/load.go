@@ -21,28 +21,35 @@ func (b *bench) load() {
 	large := b.invoices(b.documents, 10)
 	s := b.newServer()
 	defer s.close()
-	s.evaluate("large", large)
 	var counts map[string]float64
-	times := b.medians(func() (took time.Duration) {
+	measures := append([]func() time.Duration{func() (took time.Duration) {
 		took, counts = b.baseline(large)
 		return took
-	}, func() time.Duration {
-		return b.firstEvaluation(large, counts)
-	}, func() time.Duration {
-		defer s.settle()
-		return s.command("eval", "--node", "large", large.run(2))
-	})
-	heading("Scoring and storing", "Work", "Time", "Times the baseline's speed")
-	row("`baseline.py`, which stores nothing", times[0], 1.0)
-	row("`eval --node` of both files into an empty data folder, whole process", times[1], ratio(times[0], times[1]))
-	row("A further run against the stored dataset, server running", times[2], ratio(times[0], times[2]))
+	}}, s.loads(large, &counts)...)
+	if b.earlier != "" {
+		earlier := *b
+		earlier.program = b.earlier
+		other := earlier.newServer()
+		defer other.close()
+		measures = append(measures, other.loads(large, &counts)...)
+	}
+	times := b.medians(measures...)
+	heading("Scoring and storing", "Work", "Time", "Times the baseline's speed", "Times that of the earlier build")
+	row("`baseline.py`, which stores nothing", times[0], 1.0, "")
+	for i, name := range loadNames {
+		var gain any = ""
+		if b.earlier != "" {
+			gain = ratio(times[1+len(loadNames)+i], times[1+i])
+		}
+		row(name, times[1+i], ratio(times[0], times[1+i]), gain)
+	}
 	if b.cord != "" {
 		in := files{b.cord, ".jsonl"}
 		row("`eval` of CORD, whole process", b.medians(func() time.Duration {
 			return timed(func() {
 				b.execute(b.program, "eval", "--truth", in.truth(), "--taxonomy", filepath.Join(b.cord, "taxonomy.yaml"), filepath.Join(b.cord, "qwen-vl-72b.jsonl"))
 			})
-		})[0], "")
+		})[0], "", "")
 	}
 
 	heading("Bytes on disk for each value", "Table", "Bytes")
@@ -58,6 +65,25 @@ func (b *bench) load() {
 	check(rows.Err())
 }
 
+var loadNames = []string{
+	"`eval --node` of both files into an empty data folder, whole process",
+	"A further run against the stored dataset, server running",
+	"The same, uploaded with `--server`",
+}
+
+// loads stores a dataset, and returns a measure for each of loadNames.
+func (s *server) loads(in files, counts *map[string]float64) []func() time.Duration {
+	s.evaluate("large", in)
+	s.settle()
+	further := func(command func(...string) time.Duration) func() time.Duration {
+		return func() time.Duration {
+			defer s.settle()
+			return command("eval", "--node", "large", in.run(2))
+		}
+	}
+	return []func() time.Duration{func() time.Duration { return s.firstEvaluation(in, *counts) }, further(s.command), further(s.remote)}
+}
+
 func (b *bench) firstEvaluation(in files, want map[string]float64) time.Duration {
 	data := must(os.MkdirTemp(b.work, "data-"))
 	defer os.RemoveAll(data)
@@ -67,7 +93,7 @@ func (b *bench) firstEvaluation(in files, want map[string]float64) time.Duration
 	took := timed(func() {
 		check(json.Unmarshal(b.execute(b.program, "eval", "--data", data, "--node", "n", "--truth", in.truth(), "--format", "json", in.run(1)), &report))
 	})
-	if got := report.Run.Metrics["correctValues"]; got != want["correctValues"] {
+	if got := report.Run.Metrics["correctValues"]; want != nil && got != want["correctValues"] {
 		check(fmt.Errorf("%s has %v correct values, and %v by the baseline", in.dir, got, want["correctValues"]))
 	}
 	return took
@@ -92,14 +118,17 @@ func (s shape) with(documents int, change func(*shape)) shape {
 }
 
 func (b *bench) million() {
-	heading("Ten times the documents", "Documents", "Time", "Time for each, against the first", "Peak of fieldscore", "Peak of the engine")
+	heading("Ten times the documents", "Documents", "Whole process", "Time for each, against the first",
+		"On a ClickHouse that merges meanwhile", "Peak of fieldscore", "Peak of the engine")
 	var first time.Duration
 	for _, times := range []int{1, 10} {
-		took, fieldscore, engine := b.alone(b.shaped(invoiceLike.with(times*b.documents, nil)))
+		in := b.shaped(invoiceLike.with(times*b.documents, nil))
+		merging, fieldscore, engine := b.alone(in)
+		took := b.firstEvaluation(in, nil)
 		if times == 1 {
 			first = took
 		}
-		row(humanize.Comma(int64(times*b.documents)), took, ratio(took, first)/float64(times), fieldscore, engine)
+		row(humanize.Comma(int64(times*b.documents)), took, ratio(took, first)/float64(times), merging, fieldscore, engine)
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 type bench struct {
 	ctx                  context.Context
 	program, python      string
-	duckdb               string
+	earlier, duckdb      string
 	inputs, work, cord   string
 	documents, smallRuns int
 	rounds               int
@@ -54,6 +54,7 @@ func run() (err error) {
 	// The section stored has all that queries has.
 	only := flag.String("only", "load,stored,questions,clients,exports,million,tables,shapes,similar", "the `sections` to run, of "+strings.Join(names, ", "))
 	flag.StringVar(&b.program, "program", "", "the fieldscore `binary` (default: built from this checkout)")
+	flag.StringVar(&b.earlier, "earlier", "", "another fieldscore `binary`, whose loading is timed in turns with this one's")
 	flag.StringVar(&b.python, "python", "python3", "a Python `interpreter` that has numpy and scipy")
 	flag.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `binary`")
 	flag.StringVar(&b.inputs, "inputs", "", "a `folder` that keeps the generated inputs for the next time")

@@ -96,7 +96,7 @@ func (s *server) send(r request) error {
 	case '{':
 		return s.api.Do(s.ctx, r.text, nil, new(any))
 	}
-	s.command(strings.Fields(r.text)...)
+	s.remote(strings.Fields(r.text)...)
 	return nil
 }
 

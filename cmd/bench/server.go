@@ -56,10 +56,9 @@ func (b *bench) newServer() *server {
 // restart gives a process that has nothing in its caches.
 func (s *server) restart(flags ...string) {
 	s.stop()
-	o := s.engine.Options()
 	s.process = exec.Command(s.program, "serve", "--data", filepath.Join(s.dir, "data"), "--listen", "127.0.0.1:0", "--log-level", "warn")
 	s.process.Args = append(s.process.Args, flags...)
-	s.process.Env = append(os.Environ(), fmt.Sprintf("FIELDSCORE_CLICKHOUSE=clickhouse://%s:%s@%s/%s", o.Auth.Username, o.Auth.Password, o.Addr[0], o.Auth.Database))
+	s.process.Env = append(os.Environ(), "FIELDSCORE_CLICKHOUSE="+s.dsn())
 	s.process.Stderr = os.Stderr
 	output := bufio.NewReader(must(s.process.StdoutPipe()))
 	check(s.process.Start())
@@ -68,6 +67,11 @@ func (s *server) restart(flags ...string) {
 	}
 	s.api = client.New(s.url, "")
 	check(s.api.Do(s.ctx, "{ __typename }", nil, new(any)))
+}
+
+func (s *server) dsn() string {
+	o := s.engine.Options()
+	return fmt.Sprintf("clickhouse://%s:%s@%s/%s", o.Auth.Username, o.Auth.Password, o.Addr[0], o.Auth.Database)
 }
 
 func (s *server) stop() {
@@ -82,8 +86,15 @@ func (s *server) close() {
 	_, _, _ = s.sql.Close(), s.engine.Close(), os.RemoveAll(s.dir)
 }
 
-// command times a command that is a client of the server.
+// command times a command that finds the server by its data folder.
 func (s *server) command(args ...string) time.Duration {
+	return timed(func() {
+		s.execute(s.program, slices.Concat(args, []string{"--data", filepath.Join(s.dir, "data"), "--clickhouse", s.dsn()})...)
+	})
+}
+
+// remote times a command that knows only the server's address, and so uploads its files.
+func (s *server) remote(args ...string) time.Duration {
 	return timed(func() { s.execute(s.program, slices.Concat(args, []string{"--server", s.url})...) })
 }
 

@@ -14,6 +14,8 @@ import (
 	"github.com/fieldscore/fieldscore/internal/client"
 	"github.com/fieldscore/fieldscore/internal/connect"
 	"github.com/fieldscore/fieldscore/internal/format"
+	"github.com/fieldscore/fieldscore/internal/metric"
+	"github.com/fieldscore/fieldscore/internal/value"
 )
 
 func datasetDraft(cfg *connect.Options) *cobra.Command {
@@ -71,6 +73,9 @@ Documents in other states stay as they are.`,
 		if len(slices.DeleteFunc(ways, func(given bool) bool { return !given })) != 1 {
 			return usageError("give one of ID..., --only and --all")
 		}
+		if len(ids) > 0 && len(ids) <= mostIDsInCondition {
+			only = new(metric.OneOf(&metric.Term{Name: "document", Kind: value.Text}, ids).String())
+		}
 		doubts, err := s.doubtsOfDrafts(only)
 		if err != nil {
 			return err
@@ -101,6 +106,8 @@ Documents in other states stay as they are.`,
 	})
 	return cmd
 }
+
+const mostIDsInCondition = 50
 
 // doubtsOfDrafts returns how many open doubts each draft has, by its id.
 func (s *session) doubtsOfDrafts(only *string) (map[string]int, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/fieldscore/fieldscore/internal/format"
 	"github.com/fieldscore/fieldscore/internal/input"
 	"github.com/fieldscore/fieldscore/internal/model"
+	"github.com/fieldscore/fieldscore/internal/record"
 	"github.com/fieldscore/fieldscore/internal/score"
 	"github.com/fieldscore/fieldscore/internal/store/query"
 	"github.com/fieldscore/fieldscore/internal/taxonomy"
@@ -130,7 +131,7 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded,
 		return nil, fault.New(fault.Conflict, "%s lacks %s of the dataset's %d (%s). To score only what the predictions name, set `predictedOnly`; "+
 			"to delete the others, set `replaceDataset`", in.name, format.Plural(len(o.absent), "document"), d.Dataset.Documents(), &o.absentIDs)
 	}
-	r, err := s.beginRevision(ctx, d, model.Uploaded, fmt.Sprintf("Uploaded %.200q", path.Base(in.name)))
+	r, err := s.beginRevision(ctx, d, model.Uploaded, in.changeNote())
 	if err != nil {
 		return nil, err
 	}
@@ -156,6 +157,22 @@ func (s *Service) mergeAnnotations(ctx context.Context, d *nodeEdit, in *loaded,
 		err = r.revise(ctx, o.absent, remove)
 	}
 	return r.finish(), err
+}
+
+// changeNote says in the history what an upload did. The API sets a type by a record that states nothing else.
+func (l *loaded) changeNote() string {
+	onlyTypes := l.name == inPlaceName && len(l.Types()) == 1
+	name := ""
+	if onlyTypes {
+		_ = l.each(l.spread(l.Len()), func(r *record.Record) {
+			name = r.DocumentType
+			onlyTypes = onlyTypes && name != "" && r.Given == record.ValuesLeftOut && r.Tags == nil && r.Extra == nil
+		})
+	}
+	if onlyTypes {
+		return fmt.Sprintf("Set the type to %.200q", name)
+	}
+	return fmt.Sprintf("Uploaded %.200q", path.Base(l.name))
 }
 
 // sample counts ids and keeps the first few, for a message. It is safe for concurrent use.

@@ -138,6 +138,9 @@ func (c *counterpart) read(ctx context.Context, in Records, role input.Role, m *
 	return a.loaded, nil
 }
 
+// inPlaceName is what messages call the records that come within a mutation.
+const inPlaceName = "records.jsonl"
+
 // takeRecords returns the upload that records name, or one that it makes of those in place.
 func (s *Service) takeRecords(ctx context.Context, in Records) (*upload, error) {
 	if (in.Upload == nil) == (in.Records == nil) {
@@ -151,7 +154,7 @@ func (s *Service) takeRecords(ctx context.Context, in Records) (*upload, error) 
 		lines.Write(r)
 		lines.WriteByte('\n')
 	}
-	id, err := s.SaveUpload(ctx, "records.jsonl", &lines)
+	id, err := s.SaveUpload(ctx, inPlaceName, &lines)
 	if err != nil {
 		return nil, err
 	}
