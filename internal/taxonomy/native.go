@@ -61,7 +61,10 @@ func keyHint(p pair, names []string) string {
 func (r *reader) native(root *yaml.Node) *Taxonomy {
 	t := &Taxonomy{}
 	known := r.contentKeys(&t.Group)
-	known["defaults"] = func(n *yaml.Node) { r.read(n, `"defaults"`, r.optionKeys(&t.Defaults)) }
+	known["defaults"] = func(n *yaml.Node) {
+		r.lines[&t.Defaults] = n.Line
+		r.read(n, `"defaults"`, r.optionKeys(&t.Defaults))
+	}
 	var types []*Group
 	known["documentTypes"] = func(n *yaml.Node) {
 		for _, item := range r.list(n, "documentTypes") {

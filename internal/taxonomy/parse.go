@@ -42,7 +42,7 @@ func Parse(name string, data []byte) (*Taxonomy, error) {
 type reader struct {
 	name   string
 	err    error
-	lines  map[any]int // of each *Field and *Group
+	lines  map[any]int // of each *Field and *Group, and of the defaults
 	pairs  map[*yaml.Node][]pair
 	visits int
 	depth  int
@@ -112,7 +112,8 @@ func (r *reader) document(data []byte) *yaml.Node {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			r.fail(nil, "not valid YAML: %s%s", strings.TrimPrefix(err.Error(), "yaml: "), yamlHint(data))
+			line, problem := findSyntaxError(data, err)
+			r.failAt(line, fault.BadInput, "not valid YAML: %s%s", problem, yamlHint(data))
 		} else if n := plain(document.Content[0]); n != nil && root != nil {
 			r.fail(n, "a second YAML document starts here, and a taxonomy is one")
 		} else if n != nil {
@@ -120,21 +121,6 @@ func (r *reader) document(data []byte) *yaml.Node {
 		}
 	}
 	return root
-}
-
-// yamlHint names what a paste or an editor leaves in a file, which YAML's own errors do not.
-func yamlHint(data []byte) string {
-	for i, line := range strings.Split(string(data), "\n") {
-		switch line = strings.TrimLeft(line, " "); {
-		case strings.HasPrefix(line, "\t"):
-			return fmt.Sprintf("; line %d is indented with a tab, and YAML takes only spaces", i+1)
-		case strings.HasPrefix(line, "```"):
-			return fmt.Sprintf("; remove the Markdown fence on line %d", i+1)
-		case strings.Contains(line, "\u00a0"):
-			return fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", i+1)
-		}
-	}
-	return ""
 }
 
 // jsonDocument reads JSON into the nodes that YAML is read into.

@@ -63,7 +63,7 @@ func TestBadFiles(t *testing.T) {
 		{"t.yaml", "instructions: x", "describes no fields"},
 		{"t.yaml", "fields: [caf\xe9]", "not valid UTF-8"},
 		{"t.yaml", "fields: [a]\n---\nfields: [b]", "line 3: a second YAML document"},
-		{"t.yaml", "fields:\n\t- a", "not valid YAML: line 2"},
+		{"t.yaml", "fields:\n\t- a", "line 2: not valid YAML"},
 		{"t.yaml", "fields:\n  - name: a\n\ttype: text", "line 3 is indented with a tab"},
 		{"t.yaml", "```yaml\nfields: [a]\n```", "Markdown fence on line 1"},
 		{"t.yaml", "instructions:\u00a0x\nfields: [a]", "line 1 has a no-break space"},

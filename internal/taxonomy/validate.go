@@ -84,7 +84,7 @@ func (t *Taxonomy) validate(maxFields int) (culprit any, err error) {
 		}
 	})
 	if err := (value.Rule{Type: value.Text, Options: t.Defaults}).Validate(); err != nil {
-		return nil, fault.New(fault.BadInput, "defaults: %v", err)
+		return &t.Defaults, fault.New(fault.BadInput, "defaults: %v", err)
 	}
 	v := validator{closed: closed, paths: map[string]bool{}, ids: map[ID]string{}}
 	t.walk("", v.group)
