@@ -57,13 +57,14 @@ func versionsDiff(cfg *connect.Options) *cobra.Command {
 }
 
 func versionsStar(cfg *connect.Options) *cobra.Command {
-	return &cobra.Command{
-		Use: "star VERSION", Short: "Star a version, so that it is listed first and shown with the node", Args: arguments(1, 1),
-		RunE: numbered(cfg, "version", func(s *session, n int, _ []string) error {
-			_, err := client.StarVersion(s.ctx, s, s.node, n, true)
-			return confirm(err, "Starred version %d.", n)
-		}),
-	}
+	cmd := &cobra.Command{Use: "star VERSION", Short: "Star a version, so that it is listed first and shown with the node", Args: arguments(1, 1)}
+	cmd.Flags().String("name", "", "a name for the version")
+	cmd.Flags().String("note", "", "a note on what it tried, or why it is kept")
+	cmd.RunE = numbered(cfg, "version", func(s *session, n int, _ []string) error {
+		_, err := client.NameVersion(s.ctx, s, s.node, n, given(cmd, "name"), given(cmd, "note"))
+		return confirm(err, "Starred version %d.", n)
+	})
+	return cmd
 }
 
 func versionsUnstar(cfg *connect.Options) *cobra.Command {

@@ -101,6 +101,7 @@ type MutationResolver interface {
 	RevertToVersion(ctx context.Context, node string, number int, basedOn *string) (*object.ExtractNode, error)
 	CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, taxonomy *evaluation.TaxonomyFile, node *string) (*object.InputReport, error)
 	CheckGate(ctx context.Context, node string, number int, rules analysis.Rules) (*object.Gate, error)
+	NameVersion(ctx context.Context, node string, number int, name *string, note *string) (*object.Version, error)
 }
 type QueryResolver interface {
 	ExtractNodes(ctx context.Context, search *string, first int, after *string, offset *int64) (*object.ExtractNodePage, error)
@@ -256,6 +257,27 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
+	{Name: "../../schema-shell.graphqls", Input: `extend type Version {
+  "What people call it; empty if it has no name."
+  name: String!
+  "What people have noted about it; empty if nothing."
+  note: String!
+}
+
+extend type Mutation {
+  "Stars a version, and gives it a name and a note. Both stay if the star is taken away."
+  nameVersion(
+    "The node's name."
+    node: String!
+    "The version's number."
+    number: Int!
+    "The name. An empty one removes it, and null leaves it as it is."
+    name: String
+    "The note, of up to 2,000 characters. An empty one removes it, and null leaves it as it is."
+    note: String
+  ): Version!
+}
+`, BuiltIn: false},
 	{Name: "../../schema.graphqls", Input: `"A whole number that may pass 32 bits."
 scalar Long
 
@@ -6115,6 +6137,10 @@ func (ec *executionContext) childFields_Version(ctx context.Context, field graph
 		return ec.fieldContext_Version_run(ctx, field)
 	case "spread":
 		return ec.fieldContext_Version_spread(ctx, field)
+	case "name":
+		return ec.fieldContext_Version_name(ctx, field)
+	case "note":
+		return ec.fieldContext_Version_note(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Version", field.Name)
 }
@@ -8820,6 +8846,44 @@ func (ec *executionContext) field_Mutation_moveRow_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["basedOn"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_nameVersion_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "number",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["number"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["note"] = arg3
 	return args, nil
 }
 
@@ -25180,6 +25244,50 @@ func (ec *executionContext) fieldContext_Mutation_checkGate(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_nameVersion(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_nameVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().NameVersion(ctx, fc.Args["node"].(string), fc.Args["number"].(int), fc.Args["name"].(*string), fc.Args["note"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.Version) graphql.Marshaler {
+			return ec.marshalNVersion2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐVersion(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_nameVersion(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Version(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_nameVersion_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *object.PageInfo) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -31178,6 +31286,52 @@ func (ec *executionContext) fieldContext_Version_spread(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Version_name(ctx context.Context, field graphql.CollectedField, obj *object.Version) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Version_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Version_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Version", field, false, false, "String")
+}
+
+func (ec *executionContext) _Version_note(ctx context.Context, field graphql.CollectedField, obj *object.Version) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Version_note(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Note, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Version_note(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Version", field, false, false, "String")
 }
 
 func (ec *executionContext) _VersionPage_items(ctx context.Context, field graphql.CollectedField, obj *object.VersionPage) (ret graphql.Marshaler) {
@@ -39751,6 +39905,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "nameVersion":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_nameVersion(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -41715,6 +41876,16 @@ func (ec *executionContext) _Version(ctx context.Context, sel ast.SelectionSet, 
 		case "spread":
 			out.Values[i] = ec._Version_spread(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._Version_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "note":
+			out.Values[i] = ec._Version_note(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:

@@ -8778,6 +8778,10 @@ func (v *ListedValueRun) GetNumber() int { return v.Number }
 type ListedVersion struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// What people call it; empty if it has no name.
+	Name string `json:"name"`
+	// What people have noted about it; empty if nothing.
+	Note string `json:"note"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// The model's name; empty if none was given.
@@ -8794,6 +8798,12 @@ type ListedVersion struct {
 
 // GetNumber returns ListedVersion.Number, and is useful for accessing the field via an interface.
 func (v *ListedVersion) GetNumber() int { return v.Number }
+
+// GetName returns ListedVersion.Name, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetName() string { return v.Name }
+
+// GetNote returns ListedVersion.Note, and is useful for accessing the field via an interface.
+func (v *ListedVersion) GetNote() string { return v.Note }
 
 // GetCreatedAt returns ListedVersion.CreatedAt, and is useful for accessing the field via an interface.
 func (v *ListedVersion) GetCreatedAt() time.Time { return v.CreatedAt }
@@ -9603,6 +9613,27 @@ type NameCompletionPageResponse struct {
 func (v *NameCompletionPageResponse) GetExtractNode() *NameCompletionPageExtractNode {
 	return v.ExtractNode
 }
+
+// NameVersionNameVersion includes the requested fields of the GraphQL type Version.
+// The GraphQL type's documentation follows.
+//
+// A numbered snapshot of a definition, made by the first run that used it.
+type NameVersionNameVersion struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns NameVersionNameVersion.Number, and is useful for accessing the field via an interface.
+func (v *NameVersionNameVersion) GetNumber() int { return v.Number }
+
+// NameVersionResponse is returned by NameVersion on success.
+type NameVersionResponse struct {
+	// Stars a version, and gives it a name and a note. Both stay if the star is taken away.
+	NameVersion NameVersionNameVersion `json:"nameVersion"`
+}
+
+// GetNameVersion returns NameVersionResponse.NameVersion, and is useful for accessing the field via an interface.
+func (v *NameVersionResponse) GetNameVersion() NameVersionNameVersion { return v.NameVersion }
 
 // NamedDimension includes the GraphQL fields of Dimension requested by the fragment NamedDimension.
 // The GraphQL type's documentation follows.
@@ -19068,7 +19099,8 @@ func (v *TaxonomyGroupParentGroup) GetPath() string { return v.Path }
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type TaxonomyPageExtractNode struct {
-	NodeHeader `json:"-"`
+	NodeHeader  `json:"-"`
+	Unevaluated `json:"-"`
 	// Whether uploads of annotations add their new keys to the taxonomy. Giving a taxonomy, or removing from it, ends that.
 	InfersTaxonomy bool `json:"infersTaxonomy"`
 	// The path on this server from which the dataset or taxonomy can be fetched.
@@ -19099,6 +19131,14 @@ func (v *TaxonomyPageExtractNode) GetRunCount() NodeHeaderRunCountRunPage {
 // GetSize returns TaxonomyPageExtractNode.Size, and is useful for accessing the field via an interface.
 func (v *TaxonomyPageExtractNode) GetSize() NodeHeaderSizeDataset { return v.NodeHeader.Size }
 
+// GetHealth returns TaxonomyPageExtractNode.Health, and is useful for accessing the field via an interface.
+func (v *TaxonomyPageExtractNode) GetHealth() *UnevaluatedHealth { return v.Unevaluated.Health }
+
+// GetUnevaluatedChanges returns TaxonomyPageExtractNode.UnevaluatedChanges, and is useful for accessing the field via an interface.
+func (v *TaxonomyPageExtractNode) GetUnevaluatedChanges() []Difference {
+	return v.Unevaluated.UnevaluatedChanges
+}
+
 func (v *TaxonomyPageExtractNode) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
@@ -19121,6 +19161,11 @@ func (v *TaxonomyPageExtractNode) UnmarshalJSON(b []byte) error {
 	if err != nil {
 		return err
 	}
+	err = json.Unmarshal(
+		b, &v.Unevaluated)
+	if err != nil {
+		return err
+	}
 	return nil
 }
 
@@ -19136,6 +19181,10 @@ type __premarshalTaxonomyPageExtractNode struct {
 	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
 
 	Size NodeHeaderSizeDataset `json:"size"`
+
+	Health *UnevaluatedHealth `json:"health"`
+
+	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
 }
 
 func (v *TaxonomyPageExtractNode) MarshalJSON() ([]byte, error) {
@@ -19155,6 +19204,8 @@ func (v *TaxonomyPageExtractNode) __premarshalJSON() (*__premarshalTaxonomyPageE
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
 	retval.Size = v.NodeHeader.Size
+	retval.Health = v.Unevaluated.Health
+	retval.UnevaluatedChanges = v.Unevaluated.UnevaluatedChanges
 	return &retval, nil
 }
 
@@ -19795,6 +19846,47 @@ func (v *UndoActionUndoChangeDatasetChange) __premarshalJSON() (*__premarshalUnd
 	return &retval, nil
 }
 
+// Unevaluated includes the GraphQL fields of ExtractNode requested by the fragment Unevaluated.
+// The GraphQL type's documentation follows.
+//
+// A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
+type Unevaluated struct {
+	// How well the model does. Null until a run over all annotated documents has completed.
+	Health *UnevaluatedHealth `json:"health"`
+	// What has changed since the latest completed full run.
+	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
+}
+
+// GetHealth returns Unevaluated.Health, and is useful for accessing the field via an interface.
+func (v *Unevaluated) GetHealth() *UnevaluatedHealth { return v.Health }
+
+// GetUnevaluatedChanges returns Unevaluated.UnevaluatedChanges, and is useful for accessing the field via an interface.
+func (v *Unevaluated) GetUnevaluatedChanges() []Difference { return v.UnevaluatedChanges }
+
+// UnevaluatedHealth includes the requested fields of the GraphQL type Health.
+// The GraphQL type's documentation follows.
+//
+// A node's standing, from its latest completed full run: one of the current version if there is one.
+type UnevaluatedHealth struct {
+	// The run.
+	Run UnevaluatedHealthRun `json:"run"`
+}
+
+// GetRun returns UnevaluatedHealth.Run, and is useful for accessing the field via an interface.
+func (v *UnevaluatedHealth) GetRun() UnevaluatedHealthRun { return v.Run }
+
+// UnevaluatedHealthRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One evaluation: predictions scored against one revision of the dataset, under one version.
+type UnevaluatedHealthRun struct {
+	// Its number within the node, from 1.
+	Number int `json:"number"`
+}
+
+// GetNumber returns UnevaluatedHealthRun.Number, and is useful for accessing the field via an interface.
+func (v *UnevaluatedHealthRun) GetNumber() int { return v.Number }
+
 // UnpublishResponse is returned by Unpublish on success.
 type UnpublishResponse struct {
 	// Takes a tag from the version that has it.
@@ -20255,9 +20347,14 @@ func (v *VersionTaxonomyResponse) GetExtractNode() *VersionTaxonomyExtractNode {
 //
 // A project: a dataset, the definition of what to extract from it, and the runs that were scored against it.
 type VersionsPageExtractNode struct {
-	NodeHeader `json:"-"`
+	NodeHeader  `json:"-"`
+	Unevaluated `json:"-"`
 	// The current taxonomy and model configuration.
 	Definition VersionsPageExtractNodeDefinition `json:"definition"`
+	// A version, or null.
+	From *ListedVersion `json:"from"`
+	// A version, or null.
+	To *ListedVersion `json:"to"`
 	// What differs between two versions.
 	VersionDifference []Difference `json:"versionDifference"`
 	// The versions: starred ones first, then the newest.
@@ -20268,6 +20365,12 @@ type VersionsPageExtractNode struct {
 func (v *VersionsPageExtractNode) GetDefinition() VersionsPageExtractNodeDefinition {
 	return v.Definition
 }
+
+// GetFrom returns VersionsPageExtractNode.From, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNode) GetFrom() *ListedVersion { return v.From }
+
+// GetTo returns VersionsPageExtractNode.To, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNode) GetTo() *ListedVersion { return v.To }
 
 // GetVersionDifference returns VersionsPageExtractNode.VersionDifference, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNode) GetVersionDifference() []Difference { return v.VersionDifference }
@@ -20287,6 +20390,14 @@ func (v *VersionsPageExtractNode) GetRunCount() NodeHeaderRunCountRunPage {
 
 // GetSize returns VersionsPageExtractNode.Size, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNode) GetSize() NodeHeaderSizeDataset { return v.NodeHeader.Size }
+
+// GetHealth returns VersionsPageExtractNode.Health, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNode) GetHealth() *UnevaluatedHealth { return v.Unevaluated.Health }
+
+// GetUnevaluatedChanges returns VersionsPageExtractNode.UnevaluatedChanges, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNode) GetUnevaluatedChanges() []Difference {
+	return v.Unevaluated.UnevaluatedChanges
+}
 
 func (v *VersionsPageExtractNode) UnmarshalJSON(b []byte) error {
 
@@ -20310,11 +20421,20 @@ func (v *VersionsPageExtractNode) UnmarshalJSON(b []byte) error {
 	if err != nil {
 		return err
 	}
+	err = json.Unmarshal(
+		b, &v.Unevaluated)
+	if err != nil {
+		return err
+	}
 	return nil
 }
 
 type __premarshalVersionsPageExtractNode struct {
 	Definition VersionsPageExtractNodeDefinition `json:"definition"`
+
+	From *ListedVersion `json:"from"`
+
+	To *ListedVersion `json:"to"`
 
 	VersionDifference []Difference `json:"versionDifference"`
 
@@ -20325,6 +20445,10 @@ type __premarshalVersionsPageExtractNode struct {
 	RunCount NodeHeaderRunCountRunPage `json:"runCount"`
 
 	Size NodeHeaderSizeDataset `json:"size"`
+
+	Health *UnevaluatedHealth `json:"health"`
+
+	UnevaluatedChanges []Difference `json:"unevaluatedChanges"`
 }
 
 func (v *VersionsPageExtractNode) MarshalJSON() ([]byte, error) {
@@ -20339,11 +20463,15 @@ func (v *VersionsPageExtractNode) __premarshalJSON() (*__premarshalVersionsPageE
 	var retval __premarshalVersionsPageExtractNode
 
 	retval.Definition = v.Definition
+	retval.From = v.From
+	retval.To = v.To
 	retval.VersionDifference = v.VersionDifference
 	retval.Versions = v.Versions
 	retval.Name = v.NodeHeader.Name
 	retval.RunCount = v.NodeHeader.RunCount
 	retval.Size = v.NodeHeader.Size
+	retval.Health = v.Unevaluated.Health
+	retval.UnevaluatedChanges = v.Unevaluated.UnevaluatedChanges
 	return &retval, nil
 }
 
@@ -20412,6 +20540,16 @@ func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetNumber() int
 	return v.ListedVersion.Number
 }
 
+// GetName returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Name, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetName() string {
+	return v.ListedVersion.Name
+}
+
+// GetNote returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.Note, and is useful for accessing the field via an interface.
+func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetNote() string {
+	return v.ListedVersion.Note
+}
+
 // GetCreatedAt returns VersionsPageExtractNodeVersionsVersionPageItemsVersion.CreatedAt, and is useful for accessing the field via an interface.
 func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) GetCreatedAt() time.Time {
 	return v.ListedVersion.CreatedAt
@@ -20472,6 +20610,10 @@ type __premarshalVersionsPageExtractNodeVersionsVersionPageItemsVersion struct {
 
 	Number int `json:"number"`
 
+	Name string `json:"name"`
+
+	Note string `json:"note"`
+
 	CreatedAt time.Time `json:"createdAt"`
 
 	Model string `json:"model"`
@@ -20498,6 +20640,8 @@ func (v *VersionsPageExtractNodeVersionsVersionPageItemsVersion) __premarshalJSO
 
 	retval.Definition = v.Definition
 	retval.Number = v.ListedVersion.Number
+	retval.Name = v.ListedVersion.Name
+	retval.Note = v.ListedVersion.Note
 	retval.CreatedAt = v.ListedVersion.CreatedAt
 	retval.Model = v.ListedVersion.Model
 	retval.Starred = v.ListedVersion.Starred
@@ -22402,6 +22546,26 @@ func (v *__NameCompletionPageInput) GetRuns() []int { return v.Runs }
 
 // GetOfDataset returns __NameCompletionPageInput.OfDataset, and is useful for accessing the field via an interface.
 func (v *__NameCompletionPageInput) GetOfDataset() bool { return v.OfDataset }
+
+// __NameVersionInput is used internally by genqlient
+type __NameVersionInput struct {
+	Node    string  `json:"node"`
+	Version int     `json:"version"`
+	Name    *string `json:"name"`
+	Note    *string `json:"note"`
+}
+
+// GetNode returns __NameVersionInput.Node, and is useful for accessing the field via an interface.
+func (v *__NameVersionInput) GetNode() string { return v.Node }
+
+// GetVersion returns __NameVersionInput.Version, and is useful for accessing the field via an interface.
+func (v *__NameVersionInput) GetVersion() int { return v.Version }
+
+// GetName returns __NameVersionInput.Name, and is useful for accessing the field via an interface.
+func (v *__NameVersionInput) GetName() *string { return v.Name }
+
+// GetNote returns __NameVersionInput.Note, and is useful for accessing the field via an interface.
+func (v *__NameVersionInput) GetNote() *string { return v.Note }
 
 // __NewRunPageInput is used internally by genqlient
 type __NewRunPageInput struct {
@@ -28967,6 +29131,46 @@ func NameCompletionPage(
 	return data_, err_
 }
 
+// The mutation executed by NameVersion.
+const NameVersion_Operation = `
+mutation NameVersion ($node: String!, $version: Int!, $name: String, $note: String) {
+	nameVersion(node: $node, number: $version, name: $name, note: $note) {
+		number
+	}
+}
+`
+
+func NameVersion(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	node string,
+	version int,
+	name *string,
+	note *string,
+) (data_ *NameVersionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "NameVersion",
+		Query:  NameVersion_Operation,
+		Variables: &__NameVersionInput{
+			Node:    node,
+			Version: version,
+			Name:    name,
+			Note:    note,
+		},
+	}
+
+	data_ = &NameVersionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by NewRunPage.
 const NewRunPage_Operation = `
 query NewRunPage ($node: String!) {
@@ -29252,6 +29456,8 @@ fragment Difference on Change {
 }
 fragment ListedVersion on Version {
 	number
+	name
+	note
 	createdAt
 	model
 	starred
@@ -33235,6 +33441,7 @@ const TaxonomyPage_Operation = `
 query TaxonomyPage ($node: String!, $edit: Boolean!) {
 	extractNode(name: $node) {
 		... NodeHeader
+		... Unevaluated
 		infersTaxonomy
 		download: exportUrl(format: TAXONOMY)
 		definition {
@@ -33292,6 +33499,16 @@ fragment NodeHeader on ExtractNode {
 		fullyAnnotated
 	}
 }
+fragment Unevaluated on ExtractNode {
+	health {
+		run {
+			number
+		}
+	}
+	unevaluatedChanges {
+		... Difference
+	}
+}
 fragment MatchOptions on MatchOptions {
 	ignoreCase
 	ignoreWhitespace
@@ -33312,6 +33529,13 @@ fragment MatchOptions on MatchOptions {
 		value
 		aliases
 	}
+}
+fragment Difference on Change {
+	kind
+	path
+	description
+	before
+	after
 }
 `
 
@@ -34095,10 +34319,17 @@ const VersionsPage_Operation = `
 query VersionsPage ($node: String!, $differ: Boolean!, $from: Int = 1, $to: Int, $first: Int!, $offset: Long!) {
 	extractNode(name: $node) {
 		... NodeHeader
+		... Unevaluated
 		definition {
 			taxonomy {
 				fingerprint
 			}
+		}
+		from: version(number: $from) @include(if: $differ) {
+			... ListedVersion
+		}
+		to: version(number: $to) @include(if: $differ) {
+			... ListedVersion
 		}
 		versionDifference(from: $from, to: $to) @include(if: $differ) {
 			... Difference
@@ -34124,15 +34355,20 @@ fragment NodeHeader on ExtractNode {
 		fullyAnnotated
 	}
 }
-fragment Difference on Change {
-	kind
-	path
-	description
-	before
-	after
+fragment Unevaluated on ExtractNode {
+	health {
+		run {
+			number
+		}
+	}
+	unevaluatedChanges {
+		... Difference
+	}
 }
 fragment ListedVersion on Version {
 	number
+	name
+	note
 	createdAt
 	model
 	starred
@@ -34145,6 +34381,13 @@ fragment ListedVersion on Version {
 		partial
 		draftedDocuments
 	}
+}
+fragment Difference on Change {
+	kind
+	path
+	description
+	before
+	after
 }
 fragment TypeNames on Definition {
 	taxonomy {

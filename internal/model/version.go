@@ -25,6 +25,8 @@ type Version struct {
 	CreatedAt  time.Time  `json:"createdAt"`
 	Definition Definition `json:"definition"`
 	Starred    bool       `json:"starred,omitempty"`
+	Name       string     `json:"name,omitempty"`
+	Note       string     `json:"note,omitempty"`
 }
 
 // Configuration says which model makes the predictions, and how.
