@@ -1,11 +1,14 @@
 package web
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/fieldscore/fieldscore/internal/format"
 )
 
 // Playground returns the address that opens the page's operations in the playground, or "" if it has none.
@@ -21,8 +24,9 @@ func (v *view) Playground() string {
 			}
 		}
 	}
-	vars, _ := json.MarshalIndent(v.variables, "", "  ") // they are plain JSON values
-	return link{Path: "/playground"}.Set("query", strings.Join(definitions, "\n\n"), "variables", string(vars)).String()
+	var vars bytes.Buffer
+	_ = json.Indent(&vars, []byte(format.JSON(v.variables)), "", "  ") // which is valid JSON
+	return link{Path: "/playground"}.Set("query", strings.Join(definitions, "\n\n"), "variables", vars.String()).String()
 }
 
 // readableQueries keeps the results of readable, one for each generated query.

@@ -15,6 +15,12 @@ const link = new URLSearchParams(location.search);
 const query = link.get("query");
 const linked = query === null ? undefined : { query, variables: link.get("variables") ?? "" };
 
+// The way back leads to the page that opened the playground, if that was one of the dashboard's.
+const from = new URL(document.referrer || "/", location.href);
+if (from.origin === location.origin && !["/playground", "/login"].includes(from.pathname)) {
+  document.getElementById("back")?.setAttribute("href", from.href);
+}
+
 // Each example begins with a comment, after an empty line.
 const examples = await (await fetch("/playground/examples.graphql")).text();
 const tabs = examples.split(/\n\n(?=#)/).map((example) => ({ query: example }));
@@ -34,9 +40,20 @@ const fetcher = (request, options) => {
   return send({ ...request, operationName: named ? request.operationName : undefined }, options);
 };
 
+// GraphiQL's editors have no names, and its tabs hide their buttons from screen readers.
+new MutationObserver(() => {
+  for (const box of document.querySelectorAll(".CodeMirror textarea")) box.ariaLabel ??= box.closest("section")?.ariaLabel ?? "Editor";
+  for (const pane of document.querySelectorAll(".CodeMirror-scroll")) pane.setAttribute("tabindex", "0");
+  for (const tab of document.querySelectorAll(".graphiql-tabs, .graphiql-tab")) {
+    tab.removeAttribute("role");
+    tab.removeAttribute("aria-selected");
+  }
+}).observe(document.body, { subtree: true, childList: true, attributeFilter: ["aria-selected"] });
+
 ReactDOM.createRoot(document.getElementById("playground")).render(
   React.createElement(GraphiQL, {
     fetcher,
+    forcedTheme: document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"),
     defaultTabs: linked ? [linked, ...tabs] : tabs,
     defaultEditorToolsVisibility: linked?.variables ? "variables" : false,
     ...linked,
