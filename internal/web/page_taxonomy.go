@@ -8,10 +8,11 @@ import (
 
 type taxonomyPage struct {
 	*view
-	Node    *client.TaxonomyPageExtractNode
-	Editing bool
-	Rows    []taxonomyRow
-	Pager   *pager
+	Node        *client.TaxonomyPageExtractNode
+	Editing     bool
+	Rows        []taxonomyRow
+	Pager       *pager
+	Unevaluated unevaluatedChanges
 }
 
 // taxonomyRow is a field, or a document type that has none.
@@ -47,7 +48,7 @@ func loadTaxonomy(v *view) (taxonomyPage, error) {
 		}
 	}
 	pager := v.pager("page", fieldsPerPage)
-	return taxonomyPage{v, node, editing, cut(pager, rows), pager}, nil
+	return taxonomyPage{v, node, editing, cut(pager, rows), pager, newUnevaluatedChanges(v, node.Unevaluated)}, nil
 }
 
 func setTaxonomy(f form) (reply, error) {

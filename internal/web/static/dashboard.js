@@ -1,14 +1,11 @@
 // @ts-check
-// Pages are rendered by the server. This script follows running runs and keeps the reader's place.
-import { all, dialog, graphql, toast } from "./page.js";
-
-/** @typedef {import("./page.js").Progress} Progress */
+// Pages are rendered by the server. This script fits them to the reader's clock, theme and window, and keeps the reader's place.
+import { all, dialog, toast } from "./page.js";
 
 const root = document.documentElement;
 
-/** @param {ParentNode} within */
-function showLocalTimes(within) {
-  for (const time of all("time", within)) {
+function showLocalTimes() {
+  for (const time of all("time:not([title])")) {
     const date = new Date(time.getAttribute("datetime") ?? "");
     const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
     time.title = time.textContent ?? "";
@@ -48,108 +45,63 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-/** Lets the headings of tables stick to the window, which they cannot within a box that scrolls sideways. */
+/** The headings of a table that fits stick to the window. One that scrolls sideways does so by keyboard too. */
 function markFittingTables() {
   const boxes = all(".scroll").map((box) => ({ box, fits: box.scrollWidth <= box.clientWidth }));
-  for (const { box, fits } of boxes) box.classList.toggle("fits", fits);
-}
-
-addEventListener("resize", markFittingTables);
-
-// Live progress
-
-const mostStreams = 3; // a browser opens six connections to a server at most
-/** @type {Map<string, AbortController>} */
-const streams = new Map();
-let stale = false;
-
-function followRuns() {
-  for (const { dataset: { running: run = "", node } } of all("[data-running]")) {
-    if (document.hidden || streams.has(run) || streams.size >= mostStreams) continue;
-    const stream = new AbortController();
-    streams.set(run, stream);
-    follow(run, node, stream.signal).catch(() => {}).finally(() => {
-      streams.delete(run);
-      stale = true; // the run has ended, or the stream broke and is opened again
-    });
+  for (const { box, fits } of boxes) {
+    box.classList.toggle("fits", fits);
+    if (fits) box.removeAttribute("tabindex");
+    else box.tabIndex = 0;
   }
-  if (all("[data-running]").length > streams.size) stale = true; // the others are seen by loading again
 }
 
-/**
- * @param {string} run
- * @param {string | undefined} node
- * @param {AbortSignal} signal
- */
-async function follow(run, node, signal) {
-  const response = await graphql("runProgress", { node, run: Number(run) }, "text/event-stream", signal);
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let chunk; reader && !(chunk = await reader.read()).done; ) {
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines.filter((text) => text.startsWith("data: {"))) {
-      /** @type {Progress | undefined} */
-      const progress = JSON.parse(line.slice("data: ".length)).data?.runProgress.progress;
-      const [status] = all(`[data-running="${run}"]`);
-      if (!progress || !status) continue;
-      Object.assign(all("progress", status)[0], { max: progress.total, value: progress.done });
-      all(".done", status)[0].textContent = `${progress.done.toLocaleString("en")} of ${progress.total.toLocaleString("en")}`;
-      stale = true;
+/** Tells each cell of a list its heading, which a narrow window shows beside it. */
+function labelCells() {
+  for (const table of /** @type {HTMLTableElement[]} */ (all(".values:not(.aligned), .roomy"))) {
+    const headings = [...table.rows[0].cells].map((cell) => cell.textContent?.trim());
+    for (const { rows } of table.tBodies) {
+      for (const row of rows) {
+        let column = row.sectionRowIndex > 0 && rows[0].cells[0].rowSpan > 1 ? 1 : 0; // below a cell of several rows
+        for (const cell of row.cells) {
+          if (headings[column]) cell.dataset.heading = headings[column];
+          column += cell.colSpan;
+        }
+      }
     }
   }
 }
 
-/** Renders the page's live parts again, but not under an open menu. */
-async function refresh() {
-  const busy = () => document.hidden || all(":popover-open, dialog[open]").length > 0;
-  if (!stale || busy()) return;
-  stale = false;
-  const response = await fetch(location.href);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (response.status === 404) return location.reload(); // the run was deleted
-  if (!response.ok || busy()) return void (stale = true);
-  const focused = document.activeElement;
-  const opened = all("details[open][id]").map((details) => details.id);
-  for (const old of all("[data-live]")) {
-    const part = fresh.getElementById(old.id);
-    if (!part) continue;
-    showLocalTimes(part);
-    old.replaceWith(part);
-  }
-  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
-  if (focused && !focused.isConnected) {
-    const same = document.getElementById(focused.id) ?? all("main a").find((a) => a.getAttribute("href") === focused.getAttribute("href"));
-    same?.focus({ preventScroll: true });
-  }
+function fitPage() {
+  showLocalTimes();
+  labelCells();
   markFittingTables();
-  followRuns();
 }
 
-async function keepFresh() {
-  const start = performance.now();
-  await refresh().catch(() => (stale = true));
-  setTimeout(keepFresh, Math.max(700, 4 * (performance.now() - start))); // a slow page is asked for less often
-}
+addEventListener("resize", markFittingTables);
+document.addEventListener("refreshed", fitPage);
 
-document.addEventListener("visibilitychange", () => {
-  if (document.hidden) streams.forEach((stream) => stream.abort());
+// After Back, a browser fills boxes with what was last typed in them. They must say what the page shows.
+addEventListener("pageshow", (event) => {
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (!event.persisted && navigation.type === "navigate") return;
+  for (const form of document.forms) if (form.matches("[action]:not([method])")) form.reset();
 });
 
-// The reader's place survives a sort, a filter or a form, each of which loads the page again.
+// The reader's place survives a sort, a filter, a form or a change of tabs, each of which loads a page.
 
-const placeKey = () => location.pathname + ["node", "run", "document"].map((key) => new URLSearchParams(location.search).get(key));
+/** @param {Location | HTMLAnchorElement} address */
+const placeKey = (address = location) => address.pathname + ["node", "run", "document"].map((key) => new URLSearchParams(address.search).get(key));
 
 addEventListener("pagehide", () => {
   const focused = document.activeElement;
   const menu = focused?.closest("[popover]");
   const control = menu ? all(`[popovertarget="${menu.id}"]`)[0] : focused;
-  sessionStorage.place = JSON.stringify({ key: placeKey(), top: scrollY, id: control?.id });
+  const tab = focused instanceof HTMLAnchorElement && focused.matches(".tabs a") ? focused : undefined;
+  sessionStorage.place = JSON.stringify({ key: placeKey(tab), top: scrollY, id: control?.id });
 });
 
 document.addEventListener("DOMContentLoaded", () => {
-  showLocalTimes(document);
-  markFittingTables();
+  fitPage();
   const place = JSON.parse(sessionStorage.place ?? "{}");
   if (place.key === placeKey() && !location.hash) {
     scrollTo(0, place.top);
@@ -157,6 +109,4 @@ document.addEventListener("DOMContentLoaded", () => {
   }
   if (sessionStorage.message) toast(sessionStorage.message);
   sessionStorage.removeItem("message");
-  followRuns();
-  if (all("[data-running]").length > 0) keepFresh();
 });
