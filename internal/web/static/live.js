@@ -68,10 +68,10 @@ async function refresh() {
 }
 
 async function keepFresh() {
-  const running = all("[data-running]");
+  const running = [...new Set(all("[data-running]").map((part) => Number(part.dataset.running)))];
   if (running.length === 0) return stream?.abort();
   // A browser opens only six connections to a server, so one run is followed and the others are seen by asking.
-  if (!stream && !document.hidden) follow(Number(running[0].dataset.running));
+  if (!stream && !document.hidden) follow(running[0]);
   const start = performance.now();
   if ((stale || running.length > 1) && !isBusy()) await refresh();
   setTimeout(keepFresh, Math.max(700, 4 * (performance.now() - start))); // a slow page is asked for less often
