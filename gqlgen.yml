@@ -1,5 +1,5 @@
 # The schema is bound straight to Go types: those of graph/object, found by name, and the ones listed below.
-schema: [schema*.graphqls]
+schema: [schema.graphqls]
 exec:
   package: generated
   layout: single-file

@@ -101,6 +101,8 @@ type MutationResolver interface {
 	RevertToVersion(ctx context.Context, node string, number int, basedOn *string) (*object.ExtractNode, error)
 	CheckRecords(ctx context.Context, records evaluation.Records, predictions bool, taxonomy *evaluation.TaxonomyFile, node *string) (*object.InputReport, error)
 	CheckGate(ctx context.Context, node string, number int, rules analysis.Rules) (*object.Gate, error)
+	CheckInputs(ctx context.Context, annotations *evaluation.Records, predictions *evaluation.Records, taxonomy *evaluation.TaxonomyFile, node *string) (*evaluation.InputsReport, error)
+	ForgetReadings(ctx context.Context, node string, readingID *string) (*object.ExtractNode, error)
 	NameVersion(ctx context.Context, node string, number int, name *string, note *string) (*object.Version, error)
 }
 type QueryResolver interface {
@@ -257,27 +259,6 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
-	{Name: "../../schema-shell.graphqls", Input: `extend type Version {
-  "What people call it; empty if it has no name."
-  name: String!
-  "What people have noted about it; empty if nothing."
-  note: String!
-}
-
-extend type Mutation {
-  "Stars a version, and gives it a name and a note. Both stay if the star is taken away."
-  nameVersion(
-    "The node's name."
-    node: String!
-    "The version's number."
-    number: Int!
-    "The name. An empty one removes it, and null leaves it as it is."
-    name: String
-    "The note, of up to 2,000 characters. An empty one removes it, and null leaves it as it is."
-    note: String
-  ): Version!
-}
-`, BuiltIn: false},
 	{Name: "../../schema.graphqls", Input: `"A whole number that may pass 32 bits."
 scalar Long
 
@@ -729,6 +710,40 @@ type Mutation {
     "What the run must meet."
     rules: GateRules!
   ): Gate!
+
+  """
+  Says what the inputs of ` + "`" + `evaluate` + "`" + ` are read as and how their ids and keys pair, proposes settings that would pair more,
+  and stores nothing. Annotations are paired with the node's documents and taxonomy, and predictions with those and ` + "`" + `annotations` + "`" + `.
+  """
+  checkInputs(
+    "The annotations."
+    annotations: RecordsInput
+    "The predictions."
+    predictions: RecordsInput
+    "A taxonomy in the place of the node's."
+    taxonomy: TaxonomyFile
+    "The node's name. With ` + "`" + `annotations` + "`" + `, the node need not exist."
+    node: String
+  ): InputsReport!
+  "Makes a node forget how earlier uploads were read. Stored documents and runs stay as they are."
+  forgetReadings(
+    "The node's name."
+    node: String!
+    "The ` + "`" + `readingId` + "`" + ` of the one to forget. Without it, all are."
+    readingId: String
+  ): ExtractNode!
+
+  "Stars a version, and gives it a name and a note. Both stay if the star is taken away."
+  nameVersion(
+    "The node's name."
+    node: String!
+    "The version's number."
+    number: Int!
+    "The name. An empty one removes it, and null leaves it as it is."
+    name: String
+    "The note, of up to 2,000 characters. An empty one removes it, and null leaves it as it is."
+    note: String
+  ): Version!
 }
 
 "Live updates, over WebSocket or server-sent events."
@@ -949,6 +964,8 @@ type ExtractNode {
     "How many items to skip, in place of ` + "`" + `after` + "`" + `."
     offset: Long
   ): SuspectAnnotationPage!
+  "The settings that earlier uploads were read by, the latest first. A later upload is read by them where that pairs more of its ids or keys."
+  readings: [RememberedReading!]!
 }
 
 "A page of nodes."
@@ -1050,6 +1067,10 @@ type Version {
   Null with fewer than two. Uploaded runs count only if the version names a model.
   """
   spread: VersionSpread
+  "What people call it; empty if it has no name."
+  name: String!
+  "What people have noted about it; empty if nothing."
+  note: String!
 }
 
 "A page of versions."
@@ -1093,6 +1114,16 @@ type Health {
     "How many runs, at most 1,000."
     first: Int! = 30
   ): [Run!]!
+  "What keeps it from being ` + "`" + `healthy` + "`" + `, the gravest first; empty if it is."
+  reasons: [HealthReason!]!
+}
+
+"One thing that keeps a node from being healthy."
+type HealthReason {
+  "The reason in words, such as ` + "`" + `2 fields have an F1 under 40` + "`" + `."
+  text: String!
+  "The ` + "`" + `filter` + "`" + ` that lists its fields; null if it is about the score."
+  filter: String
 }
 
 "How many fields have a warning."
@@ -1733,6 +1764,88 @@ type FieldCount {
   example: String!
 }
 
+"The settings that an upload to a node was read by."
+type RememberedReading {
+  "Names it within its node."
+  readingId: String!
+  "Whether it is for predictions, and not for annotations."
+  forPredictions: Boolean!
+  "The settings."
+  settings: ReadingSettings!
+}
+
+"Where the ids and the values of an input are, as ` + "`" + `RecordsInput` + "`" + ` takes it. What is not set is empty."
+type ReadingSettings {
+  "The key or column that holds the id."
+  idKey: String!
+  "A regular expression whose first group takes the id from a file's name or a record's id."
+  idPattern: String!
+  "Where the values are."
+  valuesAt: String!
+  "Names or whole paths to replace, each as ` + "`" + `from=to` + "`" + `."
+  map: [String!]!
+  "The paths of objects whose keys are data."
+  keysAsRows: [String!]!
+}
+
+"What inputs are read as, and how they meet."
+type InputsReport {
+  "Null if none were given."
+  annotations: CheckedInput
+  "Null if none were given."
+  predictions: CheckedInput
+}
+
+"What one input is read as."
+type CheckedInput {
+  "The name of its upload."
+  name: String!
+  "Why it cannot be read; null if it can."
+  problem: String
+  "The form, such as ` + "`" + `JSON Lines` + "`" + `."
+  form: String!
+  "The ids of its documents."
+  ids: Names!
+  "The paths of its keys that have values."
+  keys: Names!
+  "How its ids meet the documents'; null if there are no documents."
+  idPairing: Pairing
+  "How its keys meet the fields; null if there are no fields."
+  keyPairing: Pairing
+  "What to know of how it was read."
+  notices: [String!]!
+  "Settings under which more would pair; null if none were found."
+  proposal: Proposal
+}
+
+"Settings under which an input would pair more. The figures of the predictions' take the annotations' as accepted."
+type Proposal {
+  "All settings to read it by, with those that were given or remembered."
+  settings: ReadingSettings!
+  "How its ids would meet the documents'."
+  idPairing: Pairing
+  "How its keys would meet the fields."
+  keyPairing: Pairing
+}
+
+"How the ids of an input meet the documents', or its keys the fields."
+type Pairing {
+  "Those of the input that have a document or a field."
+  paired: Names!
+  "Those of the input that have none."
+  unpaired: Names!
+  "The documents or fields that the input has nothing for."
+  lacking: Names!
+}
+
+"Some ids or keys."
+type Names {
+  "How many there are."
+  count: Long!
+  "The first 20."
+  first: [String!]!
+}
+
 # Previews and judges
 
 "What a run of an extractor would ask."
@@ -2073,8 +2186,6 @@ type Run {
   documentTypes: [DocumentTypeResult!]!
   "How well it tells the types apart. Null unless documents and predictions have a ` + "`" + `documentType` + "`" + `."
   classification: Classification
-  "How many fields each quick filter matches."
-  quickFilters: [QuickFilterCount!]!
   "The fields, sorted across the run. Their conditions may also use ` + "`" + `field` + "`" + `, ` + "`" + `field name` + "`" + `, ` + "`" + `group` + "`" + ` and ` + "`" + `document type` + "`" + `."
   fields(
     "A condition as text, such as ` + "`" + `F1 < 50 or annotated values < 10` + "`" + `."
@@ -2236,6 +2347,22 @@ type Run {
     "How many, at most 1,000."
     first: Int! = 10
   ): [WeakSlice!]!
+  "What can be done with it as the node and the server are now, besides deleting it. It takes no notice of ` + "`" + `narrow` + "`" + `."
+  actions: [RunAction!]!
+  "The fields that have errors, by their ` + "`" + `sureGain` + "`" + `, largest first."
+  fieldsToFix(
+    "How many, at most 1,000."
+    first: Int! = 10
+  ): [FieldResult!]!
+  "How many fields each quick filter matches."
+  quickFilters(
+    "A condition as text, as in ` + "`" + `fields` + "`" + `."
+    filter: String
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Leaves out the fields that match any of these, so that each count is what its filter would add to them."
+    besides: [QuickFilterKind!]
+  ): [QuickFilterCount!]!
 }
 
 "A page of runs."
@@ -2258,6 +2385,18 @@ enum RunStatus {
   FAILED
   "Someone stopped it. It can be resumed."
   CANCELLED
+}
+
+"Something to do with a run."
+enum RunAction {
+  "` + "`" + `cancelRun` + "`" + `."
+  CANCEL
+  "` + "`" + `resumeRun` + "`" + `."
+  RESUME
+  "` + "`" + `rescoreRun` + "`" + `."
+  RESCORE
+  "` + "`" + `rerun` + "`" + `."
+  RERUN
 }
 
 "Where a run's predictions come from."
@@ -2498,6 +2637,8 @@ type FieldResult {
   ): SlicePage!
   "What the model's confidence is worth on this field. Null if none of its predictions has one."
   confidence: Confidence
+  "The points that the score and the pooled F1 would gain on average if this field had no errors, discounted where few documents have those errors."
+  sureGain: Float!
 }
 
 "A page of a run's fields."
@@ -2607,6 +2748,19 @@ type DocumentResult {
   predictedValues: JSON
   "Whether its annotations were changed or deleted after the run started."
   annotationChanged: Boolean!
+  "Finds one of its ` + "`" + `rows` + "`" + `: by its number, or else by the value of a field that fits the other arguments best, a wrong one in a tie. Null if the field has no value."
+  findRow(
+    "The row's ` + "`" + `number` + "`" + `."
+    number: Int
+    "The field's path."
+    path: String!
+    "The value's ` + "`" + `annotatedRows` + "`" + `."
+    annotatedRows: [Int!]
+    "Its annotation, of which the first 100 characters count."
+    annotated: String
+    "Its prediction, of which the first 100 characters count."
+    predicted: String
+  ): RowPlace
 }
 
 "A page of a run's documents."
@@ -2637,6 +2791,14 @@ type AlignedRowPage {
   totalCount: Long!
   "Where the next page starts."
   pageInfo: PageInfo!
+}
+
+"Where a row stands among all ` + "`" + `rows` + "`" + ` of its document."
+type RowPlace {
+  "Its ` + "`" + `number` + "`" + `."
+  number: Int!
+  "How many rows come before it."
+  offset: Long!
 }
 
 "Whether a scored document had a prediction."
@@ -2912,6 +3074,8 @@ type Comparison {
     filter: String
     "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
     where: MetricFilter
+    "The metric that ` + "`" + `regressed` + "`" + `, the other verdicts, ` + "`" + `p value` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = F1
     "Keeps fields whose path contains this text, in any case."
     search: String
     "Keeps fields that match any of these."
@@ -2931,6 +3095,8 @@ type Comparison {
     filter: String
     "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
     where: MetricFilter
+    "The metric that ` + "`" + `regressed` + "`" + `, the other verdicts, ` + "`" + `p value` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = F1
     "Keeps fields whose path contains this text, in any case."
     search: String
     "Keeps fields that match any of these."
@@ -2949,12 +3115,18 @@ type Comparison {
   ): FieldComparison!
   "The documents that are compared."
   documents(
-    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. Here ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean more and fewer errors."
+    "A condition as text on metrics and their changes, such as ` + "`" + `F1 delta < -5` + "`" + `. One document has no test, so ` + "`" + `regressed` + "`" + ` and ` + "`" + `improved` + "`" + ` mean any change for the worse or the better."
     filter: String
     "A condition as typed input on this run's metrics. With ` + "`" + `filter` + "`" + `, both must hold."
     where: MetricFilter
+    "The metric that ` + "`" + `regressed` + "`" + `, ` + "`" + `improved` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = TOTAL_ERRORS
     "Keeps documents whose id contains this text, in any case."
     search: String
+    "Keeps documents with one of these statuses."
+    status: [DocumentStatus!]
+    "Also lists the run's documents that are not compared, with null changes, unless a condition or the order needs the baseline."
+    all: Boolean! = false
     "Keeps these documents, such as those of a page of ` + "`" + `Run.documents` + "`" + `."
     documentIds: [String!]
     "The order. Without it, that in which the documents were added."
@@ -2979,6 +3151,12 @@ type Comparison {
     kind: PredictionChange
     "Keeps the field with this path."
     path: String
+    "Keeps the fields that meet this condition, as in ` + "`" + `fields` + "`" + `."
+    filter: String
+    "The metric that ` + "`" + `regressed` + "`" + `, the other verdicts, ` + "`" + `p value` + "`" + ` and ` + "`" + `delta` + "`" + ` in a condition are of."
+    metric: Metric! = F1
+    "Keeps fields whose path contains this text, in any case."
+    search: String
     "Keeps this document."
     documentId: String
     "The page size, at most 1,000."
@@ -2988,6 +3166,15 @@ type Comparison {
     "How many items to skip, in place of ` + "`" + `after` + "`" + `."
     offset: Long
   ): ChangedPredictionPage!
+  "How many fields each quick filter matches."
+  quickFilters(
+    "A condition as text, as in ` + "`" + `fields` + "`" + `."
+    filter: String
+    "Keeps fields whose path contains this text, in any case."
+    search: String
+    "Leaves out the fields that match any of these, so that each count is what its filter would add to them."
+    besides: [QuickFilterKind!]
+  ): [QuickFilterCount!]!
 }
 
 "What a comparison's deltas do not cover."
@@ -3475,6 +3662,8 @@ type Diagnosis {
   documentIds: [String!]!
   "The condition that selects a weak slice or the confused documents; null for other kinds."
   only: String
+  "The condition that selects the wrong values behind it, for ` + "`" + `values` + "`" + ` or ` + "`" + `narrow` + "`" + `. Null if it is about documents or about too little support."
+  values: String
 }
 
 "What a diagnosis found."
@@ -4379,6 +4568,30 @@ func (ec *executionContext) childFields_ChangedPredictionPage(ctx context.Contex
 	return nil, fmt.Errorf("no field named %q was found under type ChangedPredictionPage", field.Name)
 }
 
+func (ec *executionContext) childFields_CheckedInput(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_CheckedInput_name(ctx, field)
+	case "problem":
+		return ec.fieldContext_CheckedInput_problem(ctx, field)
+	case "form":
+		return ec.fieldContext_CheckedInput_form(ctx, field)
+	case "ids":
+		return ec.fieldContext_CheckedInput_ids(ctx, field)
+	case "keys":
+		return ec.fieldContext_CheckedInput_keys(ctx, field)
+	case "idPairing":
+		return ec.fieldContext_CheckedInput_idPairing(ctx, field)
+	case "keyPairing":
+		return ec.fieldContext_CheckedInput_keyPairing(ctx, field)
+	case "notices":
+		return ec.fieldContext_CheckedInput_notices(ctx, field)
+	case "proposal":
+		return ec.fieldContext_CheckedInput_proposal(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckedInput", field.Name)
+}
+
 func (ec *executionContext) childFields_Choice(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -4457,6 +4670,8 @@ func (ec *executionContext) childFields_Comparison(ctx context.Context, field gr
 		return ec.fieldContext_Comparison_changedCounts(ctx, field)
 	case "changedPredictions":
 		return ec.fieldContext_Comparison_changedPredictions(ctx, field)
+	case "quickFilters":
+		return ec.fieldContext_Comparison_quickFilters(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Comparison", field.Name)
 }
@@ -4585,6 +4800,8 @@ func (ec *executionContext) childFields_Diagnosis(ctx context.Context, field gra
 		return ec.fieldContext_Diagnosis_documentIds(ctx, field)
 	case "only":
 		return ec.fieldContext_Diagnosis_only(ctx, field)
+	case "values":
+		return ec.fieldContext_Diagnosis_values(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Diagnosis", field.Name)
 }
@@ -4741,6 +4958,8 @@ func (ec *executionContext) childFields_DocumentResult(ctx context.Context, fiel
 		return ec.fieldContext_DocumentResult_predictedValues(ctx, field)
 	case "annotationChanged":
 		return ec.fieldContext_DocumentResult_annotationChanged(ctx, field)
+	case "findRow":
+		return ec.fieldContext_DocumentResult_findRow(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DocumentResult", field.Name)
 }
@@ -4829,6 +5048,8 @@ func (ec *executionContext) childFields_ExtractNode(ctx context.Context, field g
 		return ec.fieldContext_ExtractNode_reviewQueue(ctx, field)
 	case "suspectAnnotations":
 		return ec.fieldContext_ExtractNode_suspectAnnotations(ctx, field)
+	case "readings":
+		return ec.fieldContext_ExtractNode_readings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ExtractNode", field.Name)
 }
@@ -4971,6 +5192,8 @@ func (ec *executionContext) childFields_FieldResult(ctx context.Context, field g
 		return ec.fieldContext_FieldResult_slices(ctx, field)
 	case "confidence":
 		return ec.fieldContext_FieldResult_confidence(ctx, field)
+	case "sureGain":
+		return ec.fieldContext_FieldResult_sureGain(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FieldResult", field.Name)
 }
@@ -5131,8 +5354,20 @@ func (ec *executionContext) childFields_Health(ctx context.Context, field graphq
 		return ec.fieldContext_Health_warnings(ctx, field)
 	case "trend":
 		return ec.fieldContext_Health_trend(ctx, field)
+	case "reasons":
+		return ec.fieldContext_Health_reasons(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Health", field.Name)
+}
+
+func (ec *executionContext) childFields_HealthReason(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "text":
+		return ec.fieldContext_HealthReason_text(ctx, field)
+	case "filter":
+		return ec.fieldContext_HealthReason_filter(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HealthReason", field.Name)
 }
 
 func (ec *executionContext) childFields_HistoryEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5185,6 +5420,16 @@ func (ec *executionContext) childFields_InputReport(ctx context.Context, field g
 		return ec.fieldContext_InputReport_warnings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InputReport", field.Name)
+}
+
+func (ec *executionContext) childFields_InputsReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "annotations":
+		return ec.fieldContext_InputsReport_annotations(ctx, field)
+	case "predictions":
+		return ec.fieldContext_InputsReport_predictions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InputsReport", field.Name)
 }
 
 func (ec *executionContext) childFields_Interval(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5565,6 +5810,16 @@ func (ec *executionContext) childFields_ModelPrices(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type ModelPrices", field.Name)
 }
 
+func (ec *executionContext) childFields_Names(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "count":
+		return ec.fieldContext_Names_count(ctx, field)
+	case "first":
+		return ec.fieldContext_Names_first(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Names", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -5577,6 +5832,18 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_previousCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_Pairing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "paired":
+		return ec.fieldContext_Pairing_paired(ctx, field)
+	case "unpaired":
+		return ec.fieldContext_Pairing_unpaired(ctx, field)
+	case "lacking":
+		return ec.fieldContext_Pairing_lacking(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Pairing", field.Name)
 }
 
 func (ec *executionContext) childFields_PredictedCell(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5651,6 +5918,18 @@ func (ec *executionContext) childFields_Progress(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Progress", field.Name)
 }
 
+func (ec *executionContext) childFields_Proposal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "settings":
+		return ec.fieldContext_Proposal_settings(ctx, field)
+	case "idPairing":
+		return ec.fieldContext_Proposal_idPairing(ctx, field)
+	case "keyPairing":
+		return ec.fieldContext_Proposal_keyPairing(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Proposal", field.Name)
+}
+
 func (ec *executionContext) childFields_QuickFilterCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -5661,6 +5940,22 @@ func (ec *executionContext) childFields_QuickFilterCount(ctx context.Context, fi
 		return ec.fieldContext_QuickFilterCount_count(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QuickFilterCount", field.Name)
+}
+
+func (ec *executionContext) childFields_ReadingSettings(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "idKey":
+		return ec.fieldContext_ReadingSettings_idKey(ctx, field)
+	case "idPattern":
+		return ec.fieldContext_ReadingSettings_idPattern(ctx, field)
+	case "valuesAt":
+		return ec.fieldContext_ReadingSettings_valuesAt(ctx, field)
+	case "map":
+		return ec.fieldContext_ReadingSettings_map(ctx, field)
+	case "keysAsRows":
+		return ec.fieldContext_ReadingSettings_keysAsRows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReadingSettings", field.Name)
 }
 
 func (ec *executionContext) childFields_ReasonCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5677,6 +5972,18 @@ func (ec *executionContext) childFields_ReasonCount(ctx context.Context, field g
 		return ec.fieldContext_ReasonCount_f1IfForgiven(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReasonCount", field.Name)
+}
+
+func (ec *executionContext) childFields_RememberedReading(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "readingId":
+		return ec.fieldContext_RememberedReading_readingId(ctx, field)
+	case "forPredictions":
+		return ec.fieldContext_RememberedReading_forPredictions(ctx, field)
+	case "settings":
+		return ec.fieldContext_RememberedReading_settings(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RememberedReading", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewQueue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5731,6 +6038,16 @@ func (ec *executionContext) childFields_RowCounts(ctx context.Context, field gra
 		return ec.fieldContext_RowCounts_exact(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RowCounts", field.Name)
+}
+
+func (ec *executionContext) childFields_RowPlace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_RowPlace_number(ctx, field)
+	case "offset":
+		return ec.fieldContext_RowPlace_offset(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RowPlace", field.Name)
 }
 
 func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5819,8 +6136,6 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_documentTypes(ctx, field)
 	case "classification":
 		return ec.fieldContext_Run_classification(ctx, field)
-	case "quickFilters":
-		return ec.fieldContext_Run_quickFilters(ctx, field)
 	case "fields":
 		return ec.fieldContext_Run_fields(ctx, field)
 	case "fieldGroups":
@@ -5861,6 +6176,12 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_automation(ctx, field)
 	case "weakSlices":
 		return ec.fieldContext_Run_weakSlices(ctx, field)
+	case "actions":
+		return ec.fieldContext_Run_actions(ctx, field)
+	case "fieldsToFix":
+		return ec.fieldContext_Run_fieldsToFix(ctx, field)
+	case "quickFilters":
+		return ec.fieldContext_Run_quickFilters(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -6442,38 +6763,62 @@ func (ec *executionContext) field_Comparison_changedPredictions_args(ctx context
 		return nil, err
 	}
 	args["path"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "documentId",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["documentId"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["filter"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "documentId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["documentId"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg5
+	args["offset"] = arg8
 	return args, nil
 }
 
@@ -6510,54 +6855,78 @@ func (ec *executionContext) field_Comparison_documents_args(ctx context.Context,
 		return nil, err
 	}
 	args["where"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "documentIds",
+	args["search"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "status",
+		func(ctx context.Context, v any) ([]model.DocumentStatus, error) {
+			return ec.unmarshalODocumentStatus2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐDocumentStatusᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["status"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "all",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["all"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "documentIds",
 		func(ctx context.Context, v any) ([]string, error) {
 			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["documentIds"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+	args["documentIds"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
 			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["orderBy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["orderBy"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg8
+	arg9, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg9
+	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg7
+	args["offset"] = arg10
 	return args, nil
 }
 
@@ -6580,46 +6949,54 @@ func (ec *executionContext) field_Comparison_fieldGroups_args(ctx context.Contex
 		return nil, err
 	}
 	args["where"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
+	args["search"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
 		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
 			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["quickFilters"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+	args["quickFilters"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
 			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["orderBy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["orderBy"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["first"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg6
+	args["offset"] = arg7
 	return args, nil
 }
 
@@ -6656,54 +7033,92 @@ func (ec *executionContext) field_Comparison_fields_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["where"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (object.Metric, error) {
+			return ec.unmarshalNMetric2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["search"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
+	args["search"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "quickFilters",
 		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
 			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["quickFilters"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+	args["quickFilters"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
 		func(ctx context.Context, v any) (*object.ChangeOrder, error) {
 			return ec.unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐChangeOrder(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["orderBy"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	args["orderBy"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg5
-	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+	args["first"] = arg6
+	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "after",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["after"] = arg6
-	arg7, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
+	args["after"] = arg7
+	arg8, err := graphql.ProcessArgField(ctx, rawArgs, "offset",
 		func(ctx context.Context, v any) (*int64, error) {
 			return ec.unmarshalOLong2ᚖint64(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["offset"] = arg7
+	args["offset"] = arg8
+	return args, nil
+}
+
+func (ec *executionContext) field_Comparison_quickFilters_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "besides",
+		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
+			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["besides"] = arg2
 	return args, nil
 }
 
@@ -6952,6 +7367,52 @@ func (ec *executionContext) field_DocumentComparison_changes_args(ctx context.Co
 		return nil, err
 	}
 	args["metrics"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_DocumentResult_findRow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "number",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["number"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "path",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["path"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "annotatedRows",
+		func(ctx context.Context, v any) ([]int, error) {
+			return ec.unmarshalOInt2ᚕintᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotatedRows"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "annotated",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotated"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "predicted",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["predicted"] = arg4
 	return args, nil
 }
 
@@ -8371,6 +8832,44 @@ func (ec *executionContext) field_Mutation_checkGate_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_checkInputs_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "annotations",
+		func(ctx context.Context, v any) (*evaluation.Records, error) {
+			return ec.unmarshalORecordsInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["annotations"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "predictions",
+		func(ctx context.Context, v any) (*evaluation.Records, error) {
+			return ec.unmarshalORecordsInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["predictions"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "taxonomy",
+		func(ctx context.Context, v any) (*evaluation.TaxonomyFile, error) {
+			return ec.unmarshalOTaxonomyFile2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐTaxonomyFile(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["taxonomy"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_checkRecords_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -8792,6 +9291,28 @@ func (ec *executionContext) field_Mutation_finishRun_args(ctx context.Context, r
 		return nil, err
 	}
 	args["number"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_forgetReadings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "node",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["node"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "readingId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["readingId"] = arg1
 	return args, nil
 }
 
@@ -9875,6 +10396,20 @@ func (ec *executionContext) field_Run_fieldsByGain_args(ctx context.Context, raw
 	return args, nil
 }
 
+func (ec *executionContext) field_Run_fieldsToFix_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Run_fields_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -10048,6 +10583,36 @@ func (ec *executionContext) field_Run_predictions_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["offset"] = arg5
+	return args, nil
+}
+
+func (ec *executionContext) field_Run_quickFilters_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "besides",
+		func(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
+			return ec.unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["besides"] = arg2
 	return args, nil
 }
 
@@ -11955,6 +12520,258 @@ func (ec *executionContext) fieldContext_ChangedPredictionPage_pageInfo(_ contex
 	return fc, nil
 }
 
+func (ec *executionContext) _CheckedInput_name(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_problem(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_form(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_form(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Form, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_form(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_ids(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_ids(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_ids(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_keys(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_keys(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Keys, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_keys(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_idPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_idPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_idPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_keyPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_keyPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.KeyPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_keyPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CheckedInput_notices(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_notices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notices, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_notices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CheckedInput", field, false, false, "String")
+}
+
+func (ec *executionContext) _CheckedInput_proposal(ctx context.Context, field graphql.CollectedField, obj *evaluation.CheckedInput) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CheckedInput_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Proposal) graphql.Marshaler {
+			return ec.marshalOProposal2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CheckedInput_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CheckedInput",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Proposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Choice_value(ctx context.Context, field graphql.CollectedField, obj *value.Alternative) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12633,7 +13450,7 @@ func (ec *executionContext) _Comparison_fields(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.Fields(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.FieldComparisonPage) graphql.Marshaler {
@@ -12677,7 +13494,7 @@ func (ec *executionContext) _Comparison_fieldGroups(ctx context.Context, field g
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(*int), fc.Args["offset"].(*int64))
+			return obj.FieldGroups(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["quickFilters"].([]object.QuickFilterKind), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(*int), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*object.GroupComparison) graphql.Marshaler {
@@ -12765,7 +13582,7 @@ func (ec *executionContext) _Comparison_documents(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["search"].(*string), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.Documents(ctx, fc.Args["filter"].(*string), fc.Args["where"].(map[string]any), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["status"].([]model.DocumentStatus), fc.Args["all"].(bool), fc.Args["documentIds"].([]string), fc.Args["orderBy"].(*object.ChangeOrder), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.DocumentComparisonPage) graphql.Marshaler {
@@ -12885,7 +13702,7 @@ func (ec *executionContext) _Comparison_changedPredictions(ctx context.Context, 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*query.ValueChange), fc.Args["path"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
+			return obj.ChangedPredictions(ctx, fc.Args["kind"].(*query.ValueChange), fc.Args["path"].(*string), fc.Args["filter"].(*string), fc.Args["metric"].(object.Metric), fc.Args["search"].(*string), fc.Args["documentId"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["offset"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *object.ChangedPredictionPage) graphql.Marshaler {
@@ -12913,6 +13730,50 @@ func (ec *executionContext) fieldContext_Comparison_changedPredictions(ctx conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Comparison_changedPredictions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Comparison_quickFilters(ctx context.Context, field graphql.CollectedField, obj *object.Comparison) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Comparison_quickFilters(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.QuickFilters(ctx, fc.Args["filter"].(*string), fc.Args["search"].(*string), fc.Args["besides"].([]object.QuickFilterKind))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.QuickFilterCount) graphql.Marshaler {
+			return ec.marshalNQuickFilterCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Comparison_quickFilters(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Comparison",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QuickFilterCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Comparison_quickFilters_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14137,6 +14998,29 @@ func (ec *executionContext) _Diagnosis_only(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Diagnosis_only(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Diagnosis", field, false, false, "String")
+}
+
+func (ec *executionContext) _Diagnosis_values(ctx context.Context, field graphql.CollectedField, obj *analysis.Diagnosis) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Diagnosis_values(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Values(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Diagnosis_values(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Diagnosis", field, true, false, "String")
 }
 
 func (ec *executionContext) _Dimension_name(ctx context.Context, field graphql.CollectedField, obj *object.Dimension) (ret graphql.Marshaler) {
@@ -15792,6 +16676,50 @@ func (ec *executionContext) fieldContext_DocumentResult_annotationChanged(_ cont
 	return graphql.NewScalarFieldContext("DocumentResult", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _DocumentResult_findRow(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DocumentResult_findRow(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.FindRow(ctx, fc.Args["number"].(*int), fc.Args["path"].(string), fc.Args["annotatedRows"].([]int), fc.Args["annotated"].(*string), fc.Args["predicted"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.RowPlace) graphql.Marshaler {
+			return ec.marshalORowPlace2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRowPlace(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DocumentResult_findRow(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DocumentResult",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RowPlace(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_DocumentResult_findRow_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _DocumentResultPage_items(ctx context.Context, field graphql.CollectedField, obj *object.DocumentResultPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16977,6 +17905,38 @@ func (ec *executionContext) fieldContext_ExtractNode_suspectAnnotations(ctx cont
 	if fc.Args, err = ec.field_ExtractNode_suspectAnnotations_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ExtractNode_readings(ctx context.Context, field graphql.CollectedField, obj *object.ExtractNode) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ExtractNode_readings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Readings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.RememberedReading) graphql.Marshaler {
+			return ec.marshalNRememberedReading2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReadingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ExtractNode_readings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ExtractNode",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RememberedReading(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -18450,6 +19410,29 @@ func (ec *executionContext) fieldContext_FieldResult_confidence(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _FieldResult_sureGain(ctx context.Context, field graphql.CollectedField, obj *object.FieldResult) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FieldResult_sureGain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SureGain(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FieldResult_sureGain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FieldResult", field, true, false, "Float")
 }
 
 func (ec *executionContext) _FieldResultPage_items(ctx context.Context, field graphql.CollectedField, obj *object.FieldResultPage) (ret graphql.Marshaler) {
@@ -19956,6 +20939,84 @@ func (ec *executionContext) fieldContext_Health_trend(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Health_reasons(ctx context.Context, field graphql.CollectedField, obj *object.Health) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Health_reasons(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reasons(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.HealthReason) graphql.Marshaler {
+			return ec.marshalNHealthReason2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReasonᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Health_reasons(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Health",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HealthReason(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _HealthReason_text(ctx context.Context, field graphql.CollectedField, obj *object.HealthReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HealthReason_text(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Text, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HealthReason_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HealthReason", field, false, false, "String")
+}
+
+func (ec *executionContext) _HealthReason_filter(ctx context.Context, field graphql.CollectedField, obj *object.HealthReason) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HealthReason_filter(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Filter, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HealthReason_filter(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HealthReason", field, false, false, "String")
+}
+
 func (ec *executionContext) _HistoryEntry_changeId(ctx context.Context, field graphql.CollectedField, obj *object.HistoryEntry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -20387,6 +21448,70 @@ func (ec *executionContext) fieldContext_InputReport_warnings(_ context.Context,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Warning(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _InputsReport_annotations(ctx context.Context, field graphql.CollectedField, obj *evaluation.InputsReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InputsReport_annotations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Annotations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.CheckedInput) graphql.Marshaler {
+			return ec.marshalOCheckedInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCheckedInput(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InputsReport_annotations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InputsReport",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CheckedInput(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _InputsReport_predictions(ctx context.Context, field graphql.CollectedField, obj *evaluation.InputsReport) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_InputsReport_predictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Predictions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.CheckedInput) graphql.Marshaler {
+			return ec.marshalOCheckedInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCheckedInput(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_InputsReport_predictions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "InputsReport",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CheckedInput(ctx, field)
 		},
 	}
 	return fc, nil
@@ -25244,6 +26369,94 @@ func (ec *executionContext) fieldContext_Mutation_checkGate(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_checkInputs(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_checkInputs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CheckInputs(ctx, fc.Args["annotations"].(*evaluation.Records), fc.Args["predictions"].(*evaluation.Records), fc.Args["taxonomy"].(*evaluation.TaxonomyFile), fc.Args["node"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.InputsReport) graphql.Marshaler {
+			return ec.marshalNInputsReport2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐInputsReport(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_checkInputs(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_InputsReport(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_checkInputs_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_forgetReadings(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_forgetReadings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ForgetReadings(ctx, fc.Args["node"].(string), fc.Args["readingId"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *object.ExtractNode) graphql.Marshaler {
+			return ec.marshalNExtractNode2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐExtractNode(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_forgetReadings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ExtractNode(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_forgetReadings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_nameVersion(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -25286,6 +26499,52 @@ func (ec *executionContext) fieldContext_Mutation_nameVersion(ctx context.Contex
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Names_count(ctx context.Context, field graphql.CollectedField, obj *evaluation.Names) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Names_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Names_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Names", field, false, false, "Long")
+}
+
+func (ec *executionContext) _Names_first(ctx context.Context, field graphql.CollectedField, obj *evaluation.Names) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Names_first(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.First, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Names_first(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Names", field, false, false, "String")
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *object.PageInfo) (ret graphql.Marshaler) {
@@ -25378,6 +26637,102 @@ func (ec *executionContext) _PageInfo_previousCursor(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_PageInfo_previousCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
+}
+
+func (ec *executionContext) _Pairing_paired(ctx context.Context, field graphql.CollectedField, obj *evaluation.Pairing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Pairing_paired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Paired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Pairing_paired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Pairing",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Pairing_unpaired(ctx context.Context, field graphql.CollectedField, obj *evaluation.Pairing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Pairing_unpaired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unpaired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Pairing_unpaired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Pairing",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Pairing_lacking(ctx context.Context, field graphql.CollectedField, obj *evaluation.Pairing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Pairing_lacking(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Lacking, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+			return ec.marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Pairing_lacking(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Pairing",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Names(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _PredictedCell_run(ctx context.Context, field graphql.CollectedField, obj *object.PredictedCell) (ret graphql.Marshaler) {
@@ -25986,6 +27341,102 @@ func (ec *executionContext) fieldContext_Progress_total(_ context.Context, field
 	return graphql.NewScalarFieldContext("Progress", field, false, false, "Long")
 }
 
+func (ec *executionContext) _Proposal_settings(ctx context.Context, field graphql.CollectedField, obj *evaluation.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Settings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Reading) graphql.Marshaler {
+			return ec.marshalNReadingSettings2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐReading(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReadingSettings(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Proposal_idPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_idPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_idPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Proposal_keyPairing(ctx context.Context, field graphql.CollectedField, obj *evaluation.Proposal) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Proposal_keyPairing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.KeyPairing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+			return ec.marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Proposal_keyPairing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Proposal",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Pairing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_extractNodes(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26438,6 +27889,121 @@ func (ec *executionContext) fieldContext_QuickFilterCount_count(_ context.Contex
 	return graphql.NewScalarFieldContext("QuickFilterCount", field, false, false, "Long")
 }
 
+func (ec *executionContext) _ReadingSettings_idKey(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_idKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDKey, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_idKey(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_idPattern(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_idPattern(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IDPattern, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_idPattern(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_valuesAt(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_valuesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ValuesAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_valuesAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_map(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_map(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Map, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_map(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReadingSettings_keysAsRows(ctx context.Context, field graphql.CollectedField, obj *model.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReadingSettings_keysAsRows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.KeysAsRows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReadingSettings_keysAsRows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReadingSettings", field, false, false, "String")
+}
+
 func (ec *executionContext) _ReasonCount_reason(ctx context.Context, field graphql.CollectedField, obj *object.ReasonCount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -26560,6 +28126,84 @@ func (ec *executionContext) _ReasonCount_f1IfForgiven(ctx context.Context, field
 }
 func (ec *executionContext) fieldContext_ReasonCount_f1IfForgiven(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ReasonCount", field, false, false, "Float")
+}
+
+func (ec *executionContext) _RememberedReading_readingId(ctx context.Context, field graphql.CollectedField, obj *model.RememberedReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RememberedReading_readingId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RememberedReading_readingId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RememberedReading", field, true, false, "String")
+}
+
+func (ec *executionContext) _RememberedReading_forPredictions(ctx context.Context, field graphql.CollectedField, obj *model.RememberedReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RememberedReading_forPredictions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ForPredictions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RememberedReading_forPredictions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RememberedReading", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _RememberedReading_settings(ctx context.Context, field graphql.CollectedField, obj *model.RememberedReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RememberedReading_settings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reading, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.Reading) graphql.Marshaler {
+			return ec.marshalNReadingSettings2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐReading(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RememberedReading_settings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RememberedReading",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReadingSettings(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ReviewQueue_items(ctx context.Context, field graphql.CollectedField, obj *object.ReviewQueue) (ret graphql.Marshaler) {
@@ -27019,6 +28663,52 @@ func (ec *executionContext) _RowCounts_exact(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_RowCounts_exact(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RowCounts", field, false, false, "Long")
+}
+
+func (ec *executionContext) _RowPlace_number(ctx context.Context, field graphql.CollectedField, obj *object.RowPlace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RowPlace_number(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Number, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RowPlace_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RowPlace", field, false, false, "Int")
+}
+
+func (ec *executionContext) _RowPlace_offset(ctx context.Context, field graphql.CollectedField, obj *object.RowPlace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RowPlace_offset(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Offset, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNLong2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RowPlace_offset(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RowPlace", field, false, false, "Long")
 }
 
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
@@ -28137,38 +29827,6 @@ func (ec *executionContext) fieldContext_Run_classification(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _Run_quickFilters(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Run_quickFilters(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.QuickFilters(ctx)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []object.QuickFilterCount) graphql.Marshaler {
-			return ec.marshalNQuickFilterCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCountᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Run_quickFilters(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "Run",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_QuickFilterCount(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
 func (ec *executionContext) _Run_fields(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -28974,6 +30632,117 @@ func (ec *executionContext) fieldContext_Run_weakSlices(ctx context.Context, fie
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Run_weakSlices_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_actions(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_actions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Actions(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.RunAction) graphql.Marshaler {
+			return ec.marshalNRunAction2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunActionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_actions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, false, "RunAction")
+}
+
+func (ec *executionContext) _Run_fieldsToFix(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_fieldsToFix(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.FieldsToFix(ctx, fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*object.FieldResult) graphql.Marshaler {
+			return ec.marshalNFieldResult2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐFieldResultᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_fieldsToFix(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FieldResult(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_fieldsToFix_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Run_quickFilters(ctx context.Context, field graphql.CollectedField, obj *object.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_quickFilters(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.QuickFilters(ctx, fc.Args["filter"].(*string), fc.Args["search"].(*string), fc.Args["besides"].([]object.QuickFilterKind))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []object.QuickFilterCount) graphql.Marshaler {
+			return ec.marshalNQuickFilterCount2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Run_quickFilters(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QuickFilterCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Run_quickFilters_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -35804,6 +37573,79 @@ func (ec *executionContext) _ChangedPredictionPage(ctx context.Context, sel ast.
 	return out
 }
 
+var checkedInputImplementors = []string{"CheckedInput"}
+
+func (ec *executionContext) _CheckedInput(ctx context.Context, sel ast.SelectionSet, obj *evaluation.CheckedInput) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, checkedInputImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CheckedInput")
+		case "name":
+			out.Values[i] = ec._CheckedInput_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "problem":
+			out.Values[i] = ec._CheckedInput_problem(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "form":
+			out.Values[i] = ec._CheckedInput_form(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ids":
+			out.Values[i] = ec._CheckedInput_ids(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "keys":
+			out.Values[i] = ec._CheckedInput_keys(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "idPairing":
+			out.Values[i] = ec._CheckedInput_idPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "keyPairing":
+			out.Values[i] = ec._CheckedInput_keyPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "notices":
+			out.Values[i] = ec._CheckedInput_notices(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._CheckedInput_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var choiceImplementors = []string{"Choice"}
 
 func (ec *executionContext) _Choice(ctx context.Context, sel ast.SelectionSet, obj *value.Alternative) graphql.Marshaler {
@@ -36055,6 +37897,12 @@ func (ec *executionContext) _Comparison(ctx context.Context, sel ast.SelectionSe
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Comparison_changedPredictions(ctx, field, obj)
+				})
+		case "quickFilters":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Comparison_quickFilters(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -36471,6 +38319,11 @@ func (ec *executionContext) _Diagnosis(ctx context.Context, sel ast.SelectionSet
 			}
 		case "only":
 			out.Values[i] = ec._Diagnosis_only(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "values":
+			out.Values[i] = ec._Diagnosis_values(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -36969,6 +38822,12 @@ func (ec *executionContext) _DocumentResult(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._DocumentResult_annotationChanged(ctx, field, obj)
 				})
+		case "findRow":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DocumentResult_findRow(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -37238,6 +39097,11 @@ func (ec *executionContext) _ExtractNode(ctx context.Context, sel ast.SelectionS
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ExtractNode_suspectAnnotations(ctx, field, obj)
 				})
+		case "readings":
+			out.Values[i] = ec._ExtractNode_readings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -37698,6 +39562,12 @@ func (ec *executionContext) _FieldResult(ctx context.Context, sel ast.SelectionS
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._FieldResult_confidence(ctx, field, obj)
+				})
+		case "sureGain":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._FieldResult_sureGain(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -38223,6 +40093,49 @@ func (ec *executionContext) _Health(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "reasons":
+			out.Values[i] = ec._Health_reasons(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var healthReasonImplementors = []string{"HealthReason"}
+
+func (ec *executionContext) _HealthReason(ctx context.Context, sel ast.SelectionSet, obj *object.HealthReason) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, healthReasonImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HealthReason")
+		case "text":
+			out.Values[i] = ec._HealthReason_text(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "filter":
+			out.Values[i] = ec._HealthReason_filter(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -38391,6 +40304,44 @@ func (ec *executionContext) _InputReport(ctx context.Context, sel ast.SelectionS
 		case "warnings":
 			out.Values[i] = ec._InputReport_warnings(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var inputsReportImplementors = []string{"InputsReport"}
+
+func (ec *executionContext) _InputsReport(ctx context.Context, sel ast.SelectionSet, obj *evaluation.InputsReport) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, inputsReportImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("InputsReport")
+		case "annotations":
+			out.Values[i] = ec._InputsReport_annotations(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "predictions":
+			out.Values[i] = ec._InputsReport_predictions(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -39905,10 +41856,62 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "checkInputs":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_checkInputs(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "forgetReadings":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_forgetReadings(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "nameVersion":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_nameVersion(ctx, field)
 			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var namesImplementors = []string{"Names"}
+
+func (ec *executionContext) _Names(ctx context.Context, sel ast.SelectionSet, obj *evaluation.Names) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, namesImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Names")
+		case "count":
+			out.Values[i] = ec._Names_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "first":
+			out.Values[i] = ec._Names_first(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -39958,6 +41961,49 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 		case "previousCursor":
 			out.Values[i] = ec._PageInfo_previousCursor(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var pairingImplementors = []string{"Pairing"}
+
+func (ec *executionContext) _Pairing(ctx context.Context, sel ast.SelectionSet, obj *evaluation.Pairing) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, pairingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Pairing")
+		case "paired":
+			out.Values[i] = ec._Pairing_paired(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "unpaired":
+			out.Values[i] = ec._Pairing_unpaired(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lacking":
+			out.Values[i] = ec._Pairing_lacking(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -40210,6 +42256,49 @@ func (ec *executionContext) _Progress(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var proposalImplementors = []string{"Proposal"}
+
+func (ec *executionContext) _Proposal(ctx context.Context, sel ast.SelectionSet, obj *evaluation.Proposal) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, proposalImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Proposal")
+		case "settings":
+			out.Values[i] = ec._Proposal_settings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "idPairing":
+			out.Values[i] = ec._Proposal_idPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "keyPairing":
+			out.Values[i] = ec._Proposal_keyPairing(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -40351,6 +42440,59 @@ func (ec *executionContext) _QuickFilterCount(ctx context.Context, sel ast.Selec
 	return out
 }
 
+var readingSettingsImplementors = []string{"ReadingSettings"}
+
+func (ec *executionContext) _ReadingSettings(ctx context.Context, sel ast.SelectionSet, obj *model.Reading) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, readingSettingsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReadingSettings")
+		case "idKey":
+			out.Values[i] = ec._ReadingSettings_idKey(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "idPattern":
+			out.Values[i] = ec._ReadingSettings_idPattern(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "valuesAt":
+			out.Values[i] = ec._ReadingSettings_valuesAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "map":
+			out.Values[i] = ec._ReadingSettings_map(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "keysAsRows":
+			out.Values[i] = ec._ReadingSettings_keysAsRows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var reasonCountImplementors = []string{"ReasonCount"}
 
 func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionSet, obj *object.ReasonCount) graphql.Marshaler {
@@ -40385,6 +42527,49 @@ func (ec *executionContext) _ReasonCount(ctx context.Context, sel ast.SelectionS
 		case "f1IfForgiven":
 			out.Values[i] = ec._ReasonCount_f1IfForgiven(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rememberedReadingImplementors = []string{"RememberedReading"}
+
+func (ec *executionContext) _RememberedReading(ctx context.Context, sel ast.SelectionSet, obj *model.RememberedReading) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rememberedReadingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RememberedReading")
+		case "readingId":
+			out.Values[i] = ec._RememberedReading_readingId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "forPredictions":
+			out.Values[i] = ec._RememberedReading_forPredictions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "settings":
+			out.Values[i] = ec._RememberedReading_settings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -40558,6 +42743,44 @@ func (ec *executionContext) _RowCounts(ctx context.Context, sel ast.SelectionSet
 			}
 		case "exact":
 			out.Values[i] = ec._RowCounts_exact(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rowPlaceImplementors = []string{"RowPlace"}
+
+func (ec *executionContext) _RowPlace(ctx context.Context, sel ast.SelectionSet, obj *object.RowPlace) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rowPlaceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RowPlace")
+		case "number":
+			out.Values[i] = ec._RowPlace_number(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "offset":
+			out.Values[i] = ec._RowPlace_offset(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -40814,12 +43037,6 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_classification(ctx, field, obj)
 				})
-		case "quickFilters":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Run_quickFilters(ctx, field, obj)
-				})
 		case "fields":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -40938,6 +43155,23 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_weakSlices(ctx, field, obj)
+				})
+		case "actions":
+			out.Values[i] = ec._Run_actions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "fieldsToFix":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_fieldsToFix(ctx, field, obj)
+				})
+		case "quickFilters":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_quickFilters(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -43626,6 +45860,26 @@ func (ec *executionContext) marshalNGroupResult2ᚖgithubᚗcomᚋfieldscoreᚋf
 	return ec._GroupResult(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNHealthReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReason(ctx context.Context, sel ast.SelectionSet, v object.HealthReason) graphql.Marshaler {
+	return ec._HealthReason(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNHealthReason2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReasonᚄ(ctx context.Context, sel ast.SelectionSet, v []object.HealthReason) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNHealthReason2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHealthReason(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.HistoryEntry) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -43678,6 +45932,14 @@ func (ec *executionContext) marshalNInputReport2ᚖgithubᚗcomᚋfieldscoreᚋf
 		return graphql.Null
 	}
 	return ec._InputReport(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNInputsReport2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐInputsReport(ctx context.Context, sel ast.SelectionSet, v *evaluation.InputsReport) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "InputsReport!")
+		return graphql.Null
+	}
+	return ec._InputsReport(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNInt2int(ctx context.Context, v any) (int, error) {
@@ -44113,6 +46375,10 @@ func (ec *executionContext) marshalNModelPrices2ᚕgithubᚗcomᚋfieldscoreᚋf
 	return ret
 }
 
+func (ec *executionContext) marshalNNames2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐNames(ctx context.Context, sel ast.SelectionSet, v evaluation.Names) graphql.Marshaler {
+	return ec._Names(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNNodeExportFormat2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐNodeExportFormat(ctx context.Context, v any) (object.NodeExportFormat, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := object.NodeExportFormat(tmp)
@@ -44291,6 +46557,10 @@ func (ec *executionContext) marshalNQuickFilterKind2githubᚗcomᚋfieldscoreᚋ
 	return res
 }
 
+func (ec *executionContext) marshalNReadingSettings2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐReading(ctx context.Context, sel ast.SelectionSet, v model.Reading) graphql.Marshaler {
+	return ec._ReadingSettings(ctx, sel, &v)
+}
+
 func (ec *executionContext) marshalNReasonCount2ᚕᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReasonCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*object.ReasonCount) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -44318,6 +46588,26 @@ func (ec *executionContext) marshalNReasonCount2ᚖgithubᚗcomᚋfieldscoreᚋf
 func (ec *executionContext) unmarshalNRecordsInput2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐRecords(ctx context.Context, v any) (evaluation.Records, error) {
 	res, err := ec.unmarshalInputRecordsInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRememberedReading2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReading(ctx context.Context, sel ast.SelectionSet, v model.RememberedReading) graphql.Marshaler {
+	return ec._RememberedReading(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNRememberedReading2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []model.RememberedReading) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRememberedReading2githubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋmodelᚐRememberedReading(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNReviewQueue2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐReviewQueue(ctx context.Context, sel ast.SelectionSet, v *object.ReviewQueue) graphql.Marshaler {
@@ -44374,6 +46664,51 @@ func (ec *executionContext) marshalNRun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscor
 		return graphql.Null
 	}
 	return ec._Run(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx context.Context, v any) (object.RunAction, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := object.RunAction(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx context.Context, sel ast.SelectionSet, v object.RunAction) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "RunAction!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNRunAction2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunActionᚄ(ctx context.Context, v any) ([]object.RunAction, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]object.RunAction, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNRunAction2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunActionᚄ(ctx context.Context, sel ast.SelectionSet, v []object.RunAction) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 8, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRunAction2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunAction(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNRunExportFormat2githubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRunExportFormat(ctx context.Context, v any) (object.RunExportFormat, error) {
@@ -45247,6 +47582,13 @@ func (ec *executionContext) unmarshalOChangeOrder2ᚖgithubᚗcomᚋfieldscore�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOCheckedInput2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐCheckedInput(ctx context.Context, sel ast.SelectionSet, v *evaluation.CheckedInput) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._CheckedInput(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOChoice2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋvalueᚐAlternativeᚄ(ctx context.Context, sel ast.SelectionSet, v []value.Alternative) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -45968,6 +48310,13 @@ func (ec *executionContext) marshalOOutcome2ᚕgithubᚗcomᚋfieldscoreᚋfield
 	return ret
 }
 
+func (ec *executionContext) marshalOPairing2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐPairing(ctx context.Context, sel ast.SelectionSet, v *evaluation.Pairing) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Pairing(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOPdfForm2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -46039,6 +48388,13 @@ func (ec *executionContext) marshalOProjectRating2ᚖgithubᚗcomᚋfieldscore�
 	return res
 }
 
+func (ec *executionContext) marshalOProposal2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋinternalᚋevaluationᚐProposal(ctx context.Context, sel ast.SelectionSet, v *evaluation.Proposal) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Proposal(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOQuickFilterKind2ᚕgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐQuickFilterKindᚄ(ctx context.Context, v any) ([]object.QuickFilterKind, error) {
 	if v == nil {
 		return nil, nil
@@ -46107,6 +48463,13 @@ func (ec *executionContext) marshalORowCounts2ᚖgithubᚗcomᚋfieldscoreᚋfie
 		return graphql.Null
 	}
 	return ec._RowCounts(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORowPlace2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRowPlace(ctx context.Context, sel ast.SelectionSet, v *object.RowPlace) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RowPlace(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalORun2ᚖgithubᚗcomᚋfieldscoreᚋfieldscoreᚋgraphᚋobjectᚐRun(ctx context.Context, sel ast.SelectionSet, v *object.Run) graphql.Marshaler {

@@ -118,20 +118,6 @@ type QuickFilterCount struct {
 	Count int64
 }
 
-// QuickFilters counts the fields that each quick filter matches.
-func (r *Run) QuickFilters(ctx context.Context) ([]QuickFilterCount, error) {
-	counts, err := loadForSiblings(r, []any{"quickFilters"}, func(v query.Views) (map[uint32][]int64, error) {
-		return r.reader().CountFields(ctx, v, metric.QuickFilters)
-	})
-	result := each(metric.QuickFilters, func(c metric.Condition) QuickFilterCount {
-		return QuickFilterCount{Kind: QuickFilterKind(c.Kind), Label: c.Label}
-	})
-	for i, count := range counts {
-		result[i].Count = count
-	}
-	return result, err
-}
-
 // GroupResult is one group in one run.
 type GroupResult struct {
 	Group   *taxonomy.Group

@@ -8,14 +8,14 @@ import (
 	"github.com/fieldscore/fieldscore/internal/store/query"
 )
 
-// QuickFiltersAmong counts within the fields that a search and a filter keep.
-func (r *Run) QuickFiltersAmong(ctx context.Context, filter, search *string, besides []QuickFilterKind) ([]QuickFilterCount, error) {
+// QuickFilters counts within the fields that a search and a filter keep.
+func (r *Run) QuickFilters(ctx context.Context, filter, search *string, besides []QuickFilterKind) ([]QuickFilterCount, error) {
 	page, err := r.fieldItems(ctx, fieldArguments{Filter: filter, Search: search}, query.Everything)
 	return countQuickFilters(each(Or(page).Items, func(item query.Item) metric.Counts { return item.Counts }), besides), err
 }
 
-// QuickFiltersAmong counts within the fields that a search and a filter keep.
-func (c *Comparison) QuickFiltersAmong(ctx context.Context, filter, search *string, besides []QuickFilterKind) ([]QuickFilterCount, error) {
+// QuickFilters counts within the fields that a search and a filter keep.
+func (c *Comparison) QuickFilters(ctx context.Context, filter, search *string, besides []QuickFilterKind) ([]QuickFilterCount, error) {
 	fields, err := c.fields(ctx, fieldArguments{Filter: filter, Search: search}, Metric(metric.F1.Enum), nil)
 	return countQuickFilters(each(fields, func(f analysis.FieldChanges) metric.Counts { return f.Now }), besides), err
 }

@@ -2220,17 +2220,17 @@ func (v *ComparedFieldsTabExtractNodeRunNarrowRun) GetComparison() *ComparedFiel
 //
 // A run beside its baseline. Changes are like for like: on the documents that both scored, against the run's annotations.
 type ComparedFieldsTabExtractNodeRunNarrowRunComparison struct {
-	// How many of some fields each quick filter matches.
-	QuickFiltersAmong []QuickFilter `json:"quickFiltersAmong"`
+	// How many fields each quick filter matches.
+	QuickFilters []QuickFilter `json:"quickFilters"`
 	// The run's fields, sorted across the run. One that the baseline lacks is `NOT_COMPARABLE`.
 	Worst ComparedFieldsTabExtractNodeRunNarrowRunComparisonWorstFieldComparisonPage `json:"worst"`
 	// The groups that have matching fields, with those fields sorted within each.
 	FieldGroups []ComparedFieldsTabExtractNodeRunNarrowRunComparisonFieldGroupsGroupComparison `json:"fieldGroups"`
 }
 
-// GetQuickFiltersAmong returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.QuickFiltersAmong, and is useful for accessing the field via an interface.
-func (v *ComparedFieldsTabExtractNodeRunNarrowRunComparison) GetQuickFiltersAmong() []QuickFilter {
-	return v.QuickFiltersAmong
+// GetQuickFilters returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.QuickFilters, and is useful for accessing the field via an interface.
+func (v *ComparedFieldsTabExtractNodeRunNarrowRunComparison) GetQuickFilters() []QuickFilter {
+	return v.QuickFilters
 }
 
 // GetWorst returns ComparedFieldsTabExtractNodeRunNarrowRunComparison.Worst, and is useful for accessing the field via an interface.
@@ -6544,18 +6544,16 @@ func (v *FieldsTabExtractNodeRun) GetNarrow() FieldsTabExtractNodeRunNarrowRun {
 //
 // One evaluation: predictions scored against one revision of the dataset, under one version.
 type FieldsTabExtractNodeRunNarrowRun struct {
-	// How many of some fields each quick filter matches.
-	QuickFiltersAmong []QuickFilter `json:"quickFiltersAmong"`
+	// How many fields each quick filter matches.
+	QuickFilters []QuickFilter `json:"quickFilters"`
 	// The figures of each document type, after those of the documents that have none. Empty if the taxonomy has no types.
 	DocumentTypes []TypeResult `json:"documentTypes"`
 	// The groups that have matching fields, with those fields sorted within each. A filter picks fields and leaves a group's metrics whole.
 	FieldGroups []FieldsTabExtractNodeRunNarrowRunFieldGroupsGroupResult `json:"fieldGroups"`
 }
 
-// GetQuickFiltersAmong returns FieldsTabExtractNodeRunNarrowRun.QuickFiltersAmong, and is useful for accessing the field via an interface.
-func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFiltersAmong() []QuickFilter {
-	return v.QuickFiltersAmong
-}
+// GetQuickFilters returns FieldsTabExtractNodeRunNarrowRun.QuickFilters, and is useful for accessing the field via an interface.
+func (v *FieldsTabExtractNodeRunNarrowRun) GetQuickFilters() []QuickFilter { return v.QuickFilters }
 
 // GetDocumentTypes returns FieldsTabExtractNodeRunNarrowRun.DocumentTypes, and is useful for accessing the field via an interface.
 func (v *FieldsTabExtractNodeRunNarrowRun) GetDocumentTypes() []TypeResult { return v.DocumentTypes }
@@ -11138,6 +11136,8 @@ type NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth struct {
 	Rating *ProjectRating `json:"rating"`
 	// Whether the score is rated good or better and no field has a warning.
 	Healthy bool `json:"healthy"`
+	// What keeps it from being `healthy`, the gravest first; empty if it is.
+	Reasons []NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthReasonsHealthReason `json:"reasons"`
 	// The run's version.
 	Version NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthVersion `json:"version"`
 	// The run.
@@ -11161,6 +11161,11 @@ func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetHealthy(
 	return v.Healthy
 }
 
+// GetReasons returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth.Reasons, and is useful for accessing the field via an interface.
+func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetReasons() []NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthReasonsHealthReason {
+	return v.Reasons
+}
+
 // GetVersion returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth.Version, and is useful for accessing the field via an interface.
 func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetVersion() NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthVersion {
 	return v.Version
@@ -11174,6 +11179,20 @@ func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetRun() No
 // GetTrend returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth.Trend, and is useful for accessing the field via an interface.
 func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealth) GetTrend() []TrendRun {
 	return v.Trend
+}
+
+// NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthReasonsHealthReason includes the requested fields of the GraphQL type HealthReason.
+// The GraphQL type's documentation follows.
+//
+// One thing that keeps a node from being healthy.
+type NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthReasonsHealthReason struct {
+	// The reason in words, such as `2 fields have an F1 under 40`.
+	Text string `json:"text"`
+}
+
+// GetText returns NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthReasonsHealthReason.Text, and is useful for accessing the field via an interface.
+func (v *NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthReasonsHealthReason) GetText() string {
+	return v.Text
 }
 
 // NodesPageExtractNodesExtractNodePageItemsExtractNodeHealthRun includes the requested fields of the GraphQL type Run.
@@ -17551,6 +17570,8 @@ func (v *RunWithDocumentVersionDefinition) GetTaxonomy() Outline { return v.Taxo
 type RunWithField struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// Where it stands.
+	Status RunStatus `json:"status"`
 	// Whether it has not completed. Such a run has figures from 10 scored documents on, and they cover only those.
 	Partial bool `json:"partial"`
 	// The mean of its fields' F1, leaving out nulls.
@@ -17567,6 +17588,9 @@ type RunWithField struct {
 
 // GetNumber returns RunWithField.Number, and is useful for accessing the field via an interface.
 func (v *RunWithField) GetNumber() int { return v.Number }
+
+// GetStatus returns RunWithField.Status, and is useful for accessing the field via an interface.
+func (v *RunWithField) GetStatus() RunStatus { return v.Status }
 
 // GetPartial returns RunWithField.Partial, and is useful for accessing the field via an interface.
 func (v *RunWithField) GetPartial() bool { return v.Partial }
@@ -20729,6 +20753,10 @@ func (v *VerdictsResponse) GetExtractNode() *VerdictsExtractNode { return v.Extr
 type Version struct {
 	// Its number within the node, from 1.
 	Number int `json:"number"`
+	// What people call it; empty if it has no name.
+	Name string `json:"name"`
+	// What people have noted about it; empty if nothing.
+	Note string `json:"note"`
 	// When it was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// The model's name; empty if none was given.
@@ -20745,6 +20773,12 @@ type Version struct {
 
 // GetNumber returns Version.Number, and is useful for accessing the field via an interface.
 func (v *Version) GetNumber() int { return v.Number }
+
+// GetName returns Version.Name, and is useful for accessing the field via an interface.
+func (v *Version) GetName() string { return v.Name }
+
+// GetNote returns Version.Note, and is useful for accessing the field via an interface.
+func (v *Version) GetNote() string { return v.Note }
 
 // GetCreatedAt returns Version.CreatedAt, and is useful for accessing the field via an interface.
 func (v *Version) GetCreatedAt() time.Time { return v.CreatedAt }
@@ -25958,7 +25992,7 @@ query ComparedFieldsTab ($node: String!, $run: Int!, $only: String, $baselineRun
 					... TypeResult
 				}
 				comparison(baseline: $baselineRun) {
-					quickFiltersAmong(search: $search, filter: $filter, besides: $quick) {
+					quickFilters(search: $search, filter: $filter, besides: $quick) {
 						... QuickFilter
 					}
 					worst: fields(search: $search, filter: $filter, quickFilters: $quick, orderBy: {metric:TOTAL_ERRORS,by:VALUE,direction:DESC}, first: 1) {
@@ -27788,6 +27822,7 @@ query FieldPage ($node: String!, $run: Int, $only: String, $field: String!, $sli
 		run(number: $run) {
 			narrow(only: $only) {
 				number
+				status
 				partial
 				score
 				documentCount
@@ -28127,7 +28162,7 @@ query FieldsTab ($node: String!, $run: Int!, $only: String, $search: String, $fi
 	extractNode(name: $node) {
 		run(number: $run) {
 			narrow(only: $only) {
-				quickFiltersAmong(search: $search, filter: $filter, besides: $quick) {
+				quickFilters(search: $search, filter: $filter, besides: $quick) {
 					... QuickFilter
 				}
 				documentTypes {
@@ -29908,6 +29943,8 @@ query ListVersions ($node: String!, $starred: Boolean, $first: Int!, $offset: Lo
 }
 fragment Version on Version {
 	number
+	name
+	note
 	createdAt
 	model
 	starred
@@ -30731,6 +30768,9 @@ query NodesPage ($search: String, $first: Int!, $offset: Long!) {
 				score
 				rating
 				healthy
+				reasons {
+					text
+				}
 				version {
 					number
 					model
@@ -34056,6 +34096,8 @@ fragment TypeRow on DocumentTypeResult {
 }
 fragment Version on Version {
 	number
+	name
+	note
 	createdAt
 	model
 	starred

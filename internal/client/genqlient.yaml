@@ -1,4 +1,4 @@
-schema: ../../schema*.graphqls
+schema: ../../schema.graphqls
 operations: operations/*.graphql
 generated: generated.go
 optional: pointer

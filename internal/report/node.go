@@ -105,7 +105,7 @@ func versionSummary(v *client.Version) string {
 	if v == nil {
 		return ""
 	}
-	text := format.List(fmt.Sprint("version ", v.Number), v.Model)
+	text := format.List(fmt.Sprint("version ", v.Number), v.Name, v.Model)
 	if v.Run != nil {
 		text += fmt.Sprintf(", score %s in run %d", format.Score(v.Run.Score), v.Run.Number)
 	}
@@ -127,7 +127,8 @@ func (p *Printer) Versions(versions []client.Version) {
 		for _, tag := range v.Tags {
 			marks = format.List(marks, format.Words(tag))
 		}
-		return []table.Cell{number(v.Number), table.Text(v.Model), table.Rate(client.Value(v.Run).Score), run, table.Words(marks), moment(v.CreatedAt)}
+		marks = format.List(marks, v.Name)
+		return []table.Cell{number(v.Number), table.Text(v.Model), table.Rate(client.Value(v.Run).Score), run, table.Text(marks), moment(v.CreatedAt)}
 	})
 }
 

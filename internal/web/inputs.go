@@ -69,7 +69,7 @@ func previewFiles(f form) (reply, error) {
 	p.add("annotations", data.CheckInputs.Annotations, accepted)
 	p.add("predictions", data.CheckInputs.Predictions, accepted)
 	var html strings.Builder
-	err = templates()["new-node"].ExecuteTemplate(&html, "previewed", p)
+	err = templates["new-node"]().ExecuteTemplate(&html, "previewed", p)
 	return reply{Preview: html.String()}, err
 }
 

@@ -62,7 +62,7 @@ func (p *runFieldsPage) loadPlain(quick []client.QuickFilterKind) error {
 	if err != nil {
 		return err
 	}
-	p.QuickFilters = run.Narrow.QuickFiltersAmong
+	p.QuickFilters = run.Narrow.QuickFilters
 	p.types = run.Narrow.DocumentTypes
 	total := 0
 	for _, group := range run.Narrow.FieldGroups {
@@ -100,7 +100,7 @@ func (p *runFieldsPage) loadCompared(quick []client.QuickFilterKind) error {
 		return err
 	}
 	comparison := client.Value(run.Narrow.Comparison)
-	p.QuickFilters = comparison.QuickFiltersAmong
+	p.QuickFilters = comparison.QuickFilters
 	p.types = run.Narrow.DocumentTypes
 	p.Pager.setTotal(comparison.Worst.TotalCount)
 	for _, worst := range comparison.Worst.Items {

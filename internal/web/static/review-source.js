@@ -41,6 +41,7 @@ export async function showSource({ documentId, source, uri }) {
     shown.answer = whole;
     const instead = source ? "This kind of file cannot be shown here. Its name above opens it." : "This document has no source.";
     draw(answer.source?.pages ?? [], answer.source?.text ?? answer.text, instead);
+    byId("source-pane").classList.toggle("vacant", !source && !answer.text);
   } catch (error) {
     if (asked === shown) draw([], "", /** @type {Error} */ (error).message);
   }
