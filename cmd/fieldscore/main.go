@@ -43,7 +43,7 @@ func main() {
 	// The heap is mostly large buffers without pointers, so collecting sooner saves much memory at little cost.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(40)
-		heapFloor = make([]byte, 128<<20)
+		heapFloor = make([]byte, 256<<20)
 	}
 	app.RunIfChild()
 	os.Exit(execute(interruptible()))

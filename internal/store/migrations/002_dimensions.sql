@@ -66,3 +66,7 @@ CREATE TABLE IF NOT EXISTS prepared (
     keys String,
     results Array(String) CODEC(ZSTD)
 ) ENGINE = ReplacingMergeTree ORDER BY run SETTINGS index_granularity = 1, {{.Settings}};
+
+-- A block of records becomes one file, not two for each column, each of which would be synced.
+ALTER TABLE documents MODIFY SETTING min_bytes_for_wide_part = 33554432;
+ALTER TABLE predictions MODIFY SETTING min_bytes_for_wide_part = 33554432;

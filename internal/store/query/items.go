@@ -82,24 +82,6 @@ func (r *Reader) Items(ctx context.Context, vs Views, q ItemQuery) (map[uint32]*
 	}, q.Window, dest, func() Item { return item })
 }
 
-// CountFields returns, for each view, how many fields satisfy each condition.
-func (r *Reader) CountFields(ctx context.Context, vs Views, conditions []metric.Condition) (map[uint32][]int64, error) {
-	p := &db.Params{}
-	result := map[uint32][]int64{}
-	for _, run := range vs {
-		result[run.ID] = make([]int64, len(conditions))
-	}
-	var run uint32
-	var counts []int64
-	return result, r.db.Each(ctx, db.Statement{
-		Name: "count fields", Params: p,
-		SQL: fmt.Sprintf("SELECT run, %s FROM %s GROUP BY run", countEach(p, conditions), vs.items(p, ItemQuery{})),
-	}, []any{&run, &counts}, func() error {
-		copy(result[run], counts)
-		return nil
-	})
-}
-
 // countEach returns an array of the number of rows that satisfy each condition.
 func countEach(p *db.Params, conditions []metric.Condition) string {
 	filters := make([]string, len(conditions))
