@@ -17,8 +17,8 @@ func TestBadPredictionsChangeNothing(t *testing.T) {
 	for predictions, words := range map[string]string{
 		`{"id": "1", "values": `:                   "line 1",
 		`{"id": "1.pdf", "a": "x"}`:                `no prediction matches a document to be scored. Its ids are "1.pdf", and the documents' are "1", "2"`,
-		`{"id": "1", "out": {"data": {"a": "x"}}}`: "`valuesAt` \"out.data\"",
-		`{"id": "1", "answer": "{\"a\": \"x\"}"}`:  "`valuesAt` \"answer\"",
+		`{"id": "1", "out": {"data": {"a": "x"}}}`: "`valuesAt`: \"out.data\"",
+		`{"id": "1", "answer": "{\"a\": \"x\"}"}`:  "`valuesAt`: \"answer\"",
 		`{"id": "1", "row": "x"}`:                  "no predicted value matches any field",
 	} {
 		a.refuse(evaluate, "BAD_INPUT", words, vars{"truth": a.file(one, two), "predictions": a.file(predictions)})

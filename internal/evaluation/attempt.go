@@ -64,7 +64,7 @@ func (src *source) attempt(ctx context.Context, settings model.Reading) *attempt
 	}
 	a.settings = onlyUsed(settings, a.Used())
 	const sampleBytes, fewest, most = 1 << 20, 5, 1000
-	a.sample = a.spread(min(max(int(sampleBytes*int64(a.Len())/max(src.upload.size, 1)), fewest), most))
+	a.sample = a.spread(min(max(int(sampleBytes*int64(a.Len())/max(a.Size(), 1)), fewest), most))
 	return a
 }
 

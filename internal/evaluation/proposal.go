@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"strconv"
 	"strings"
 
@@ -105,26 +104,20 @@ func spell(r model.Reading) string {
 // Advise runs a mutation that takes inputs. If that refuses them for ids or keys that do not pair, it adds the
 // settings under which they would.
 func (s *Service) Advise(ctx context.Context, in Inputs, mutate func() error) error {
-	// The mutation removes its uploads, and an open file outlasts that.
-	var saveAgain []func()
+	var held []*upload
 	for _, id := range in.uploadIDs() {
-		waiting, found := s.uploads.waiting.Load(*id)
-		if !found {
-			continue
+		if u := s.uploads.hold(*id); u != nil {
+			defer s.uploads.discard(u)
+			held = append(held, u)
 		}
-		file, err := os.Open(waiting.(*upload).path)
-		if err != nil {
-			continue
-		}
-		defer file.Close()
-		saveAgain = append(saveAgain, func() { *id, _ = s.SaveUpload(ctx, waiting.(*upload).name, file) })
 	}
 	refusal := mutate()
 	if !errors.Is(refusal, errUnpaired) && input.CluesIn(refusal) == nil {
 		return refusal
 	}
-	for _, save := range saveAgain {
-		save()
+	for _, u := range held {
+		s.keepUpload(u)
+		defer s.DiscardUpload(&u.id)
 	}
 	report, err := s.CheckInputs(ctx, in)
 	if err != nil {

@@ -26,7 +26,9 @@ const uploadLife = time.Hour
 type upload struct {
 	id, name, path string
 	size           int64
-	expiry         *time.Timer
+	expiry         atomic.Pointer[time.Timer]
+	// holders counts those who must discard it before its file goes.
+	holders atomic.Int32
 }
 
 // uploads holds the files that wait for a mutation, and the progress of those that one is reading.
@@ -44,7 +46,8 @@ func (s *Service) newUpload(name string) (*upload, error) {
 }
 
 func (s *Service) keepUpload(u *upload) string {
-	u.expiry = time.AfterFunc(uploadLife, func() { s.DiscardUpload(&u.id) })
+	u.holders.Add(1)
+	u.expiry.Store(time.AfterFunc(uploadLife, func() { s.DiscardUpload(&u.id) }))
 	s.uploads.waiting.Store(u.id, u)
 	return u.id
 }
@@ -124,9 +127,21 @@ func (us *uploads) take(id string) (*upload, error) {
 	return u.(*upload), nil
 }
 
+// hold returns a waiting upload, or nil. Its file stays until the caller too has discarded it.
+func (us *uploads) hold(id string) *upload {
+	u, found := us.waiting.Load(id)
+	if !found {
+		return nil
+	}
+	u.(*upload).holders.Add(1)
+	return u.(*upload)
+}
+
 func (*uploads) discard(u *upload) {
-	u.expiry.Stop()
-	_ = os.Remove(u.path) // Close removes the folder in any case
+	if u.holders.Add(-1) == 0 {
+		u.expiry.Load().Stop()
+		_ = os.Remove(u.path) // Close removes the folder in any case
+	}
 }
 
 // meter is the progress of one mutation or run.

@@ -118,6 +118,13 @@ func (s *Spool) Len() int {
 	return len(s.entries)
 }
 
+// Size returns the bytes of all packed records.
+func (s *Spool) Size() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.data.Size()
+}
+
 // ID returns the id of document i.
 func (s *Spool) ID(i int) string {
 	s.mu.RLock()

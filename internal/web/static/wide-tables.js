@@ -48,6 +48,7 @@ addEventListener("load", () => {
       left = box.scrollLeft;
     });
     pointAtUnseenErrors(box);
+    document.addEventListener("refreshed", () => pointAtUnseenErrors(box));
     new ResizeObserver(() => pointAtUnseenErrors(box)).observe(box);
   }
   const [linked] = all(".aligned :target");
