@@ -99,12 +99,14 @@ func (b *bench) firstEvaluation(in files, want map[string]float64) time.Duration
 	return took
 }
 
-// alone scores and stores some inputs on a new server, and returns the time and the peaks of memory.
+// alone scores and stores some inputs on new servers, and returns the median time and the last peaks of memory.
 func (b *bench) alone(in files, args ...string) (took time.Duration, fieldscore, engine string) {
-	s := b.newServer()
-	defer s.close()
-	took = s.evaluate("n", in, args...)
-	fieldscore, engine = s.peaks()
+	took = b.medians(func() time.Duration {
+		s := b.newServer()
+		defer s.close()
+		defer func() { fieldscore, engine = s.peaks() }()
+		return s.evaluate("n", in, args...)
+	})[0]
 	return took, fieldscore, engine
 }
 
@@ -120,15 +122,16 @@ func (s shape) with(documents int, change func(*shape)) shape {
 func (b *bench) million() {
 	heading("Ten times the documents", "Documents", "Whole process", "Time for each, against the first",
 		"On a ClickHouse that merges meanwhile", "Peak of fieldscore", "Peak of the engine")
-	var first time.Duration
-	for _, times := range []int{1, 10} {
-		in := b.shaped(invoiceLike.with(times*b.documents, nil))
-		merging, fieldscore, engine := b.alone(in)
-		took := b.firstEvaluation(in, nil)
-		if times == 1 {
-			first = took
-		}
-		row(humanize.Comma(int64(times*b.documents)), took, ratio(took, first)/float64(times), merging, fieldscore, engine)
+	inputs := []files{b.shaped(invoiceLike.with(b.documents, nil)), b.shaped(invoiceLike.with(10*b.documents, nil))}
+	times := b.medians(
+		func() time.Duration { return b.firstEvaluation(inputs[0], nil) },
+		func() time.Duration { return b.firstEvaluation(inputs[1], nil) },
+	)
+	once := *b
+	once.rounds = 1
+	for i, factor := range []int{1, 10} {
+		merging, fieldscore, engine := once.alone(inputs[i])
+		row(humanize.Comma(int64(factor*b.documents)), times[i], ratio(times[i], times[0])/float64(factor), merging, fieldscore, engine)
 	}
 }
 

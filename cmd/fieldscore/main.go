@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fieldscore/fieldscore/internal/app"
+	"github.com/fieldscore/fieldscore/internal/engine"
 	"github.com/fieldscore/fieldscore/internal/terminal"
 )
 
@@ -36,14 +38,13 @@ type wrongUsage struct{ error }
 // usageError is a mistake on the command line itself.
 func usageError(format string, args ...any) error { return wrongUsage{fmt.Errorf(format, args...)} }
 
-// heapFloor is never touched, and so takes no memory. It keeps the collector from running hundreds of times while the heap is small.
-var heapFloor []byte
-
 func main() {
+	engine.RunIfChild()
 	// The heap is mostly large buffers without pointers, so collecting sooner saves much memory at little cost.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(40)
-		heapFloor = make([]byte, 256<<20)
+		// This is never touched, and so takes no memory. It spares a small heap hundreds of collections.
+		defer runtime.KeepAlive(make([]byte, 256<<20))
 	}
 	app.RunIfChild()
 	os.Exit(execute(interruptible()))

@@ -93,6 +93,7 @@ func (w *ResultWriter) flush(ctx context.Context, all bool) error {
 		return nil
 	}
 	var g errgroup.Group
+	g.SetLimit(2) // one is sent while the other is synced
 	for _, send := range sends {
 		g.Go(func() error { return send(w, ctx) })
 	}
