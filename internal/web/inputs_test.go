@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -218,4 +219,8 @@ func TestSigningInAgainKeepsWhatWasTyped(t *testing.T) {
 	offer(write)
 	b.until("the edit", func() bool { return strings.Contains(storedValues(t, b.server, "small", "b"), "8.5") })
 	b.expectRefusal(401)
+	// Whatever else the page asked while it was signed out was refused too.
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.console = slices.DeleteFunc(b.console, func(line string) bool { return strings.Contains(line, "status of 401") })
 }
