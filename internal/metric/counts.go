@@ -30,9 +30,7 @@ type Counts [baseCounts]int64
 
 // Add returns the counts of both sets. Document counts add up only if the sets share no document.
 func (c Counts) Add(other Counts) Counts {
-	for i, n := range other {
-		c[i] += n
-	}
+	c.Include(&other)
 	return c
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -170,20 +168,8 @@ func TestEveryCountOpensThatMany(t *testing.T) {
 }
 
 func TestTheCountsAndTheRankingOfCORD(t *testing.T) {
-	corpus := os.Getenv("FIELDSCORE_CORPUS")
-	if corpus == "" {
-		t.Skip("FIELDSCORE_CORPUS names no folder of public data")
-	}
-	read := func(name string) string {
-		content, err := os.ReadFile(filepath.Join(corpus, "cord", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(content)
-	}
 	c := newCounter(startBrowser(t))
-	c.server.Query(t, `mutation($text: String) { createExtractNode(name: "cord", taxonomy: {text: $text}) { id } }`, map[string]any{"text": read("taxonomy.yaml")}, nil)
-	load(t, c.server, "cord", read("truth.jsonl"), read("qwen-vl-72b.jsonl"))
+	loadCORD(t, c.server)
 	c.check("/field?node=cord&field=sub_total.subtotal_price")
 	c.check("/node?node=cord")
 	c.open("/node?node=cord")

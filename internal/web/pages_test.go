@@ -103,7 +103,9 @@ func followLinks(b *browser) {
 	}
 }
 
-func TestEveryLinkOfCORDLeadsToAPage(t *testing.T) {
+// loadCORD gives a server the node cord, or skips the test.
+func loadCORD(t *testing.T, s *apptest.Server) {
+	t.Helper()
 	corpus := os.Getenv("FIELDSCORE_CORPUS")
 	if corpus == "" {
 		t.Skip("FIELDSCORE_CORPUS names no folder of public data")
@@ -115,9 +117,13 @@ func TestEveryLinkOfCORDLeadsToAPage(t *testing.T) {
 		}
 		return string(content)
 	}
-	s := apptest.Start(t)
 	s.Query(t, `mutation($text: String) { createExtractNode(name: "cord", taxonomy: {text: $text}) { id } }`, map[string]any{"text": read("taxonomy.yaml")}, nil)
 	load(t, s, "cord", read("truth.jsonl"), read("qwen-vl-72b.jsonl"))
+}
+
+func TestEveryLinkOfCORDLeadsToAPage(t *testing.T) {
+	s := apptest.Start(t)
+	loadCORD(t, s)
 	if page := string(s.Get(t, "/run?node=cord")); !strings.Contains(page, "<strong>77.1</strong>") {
 		t.Error("the run's page lacks the published F1")
 	}
